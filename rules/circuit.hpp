@@ -1,0 +1,55 @@
+// Circuits of three-input gates, the form in which bit-sliced kernels take a rule.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+namespace halocell {
+
+/// Any function of three signals: the output for (a, b, c) is bit 4a + 2b + c of `table`,
+/// as in NVIDIA's LOP3 and AVX-512's VPTERNLOG.
+struct Gate {
+  std::uint8_t table = 0;
+  std::array<int, 3> operands{};
+
+  /// The gate on 64 cases at once.
+  std::uint64_t apply(std::uint64_t a, std::uint64_t b, std::uint64_t c) const;
+  bool depends_on(int operand) const;
+};
+
+/// Signals are numbered: the inputs first, then one for each gate. A gate reads only earlier signals.
+struct Circuit {
+  int inputs = 0;
+  std::vector<Gate> gates;
+  std::vector<int> outputs;
+
+  /// Appends a gate and returns its signal.
+  int add(std::uint8_t table, int a, int b, int c);
+  std::vector<std::uint64_t> evaluate(std::vector<std::uint64_t> signals) const;
+};
+
+/// One generation of a rule of radius 1, in two stages, so that the work on a row serves three rows.
+struct StencilCircuit {
+  enum Column { kWest, kCentre, kEast };
+  enum Row { kAbove, kMiddle, kBelow };
+
+  /// From one row to the signals that it carries. Input 3 * plane + Column.
+  Circuit row;
+  /// From the carried signals of three rows to the next state, an output a plane.
+  Circuit column;
+
+  int planes() const { return row.inputs / 3; }
+  int carried() const { return static_cast<int>(row.outputs.size()); }
+  int column_input(Row which, int signal) const { return which * carried() + signal; }
+  /// Gates for each word of cells and generation.
+  int gates() const { return static_cast<int>(row.gates.size() + column.gates.size()); }
+
+  /// The outputs for 64 neighbourhoods at once. `cells` is indexed by 9 * plane + 3 * Row + Column.
+  std::vector<std::uint64_t> evaluate(const std::vector<std::uint64_t>& cells) const;
+};
+
+/// The same function without the gates that no output needs.
+StencilCircuit pruned(StencilCircuit circuit);
+
+}  // namespace halocell
