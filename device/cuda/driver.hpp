@@ -1,0 +1,45 @@
+// The CUDA driver, looked up at run time: one binary starts with no driver, or with one that lacks a feature.
+#pragma once
+
+#include <cuda.h>
+
+#include <memory>
+#include <type_traits>
+
+namespace halocell::cuda {
+
+/// Throws Failure with the driver's words, unless `result` is success.
+void check(CUresult result, const char* function);
+
+void* find_function(const char* name);
+
+/// The driver's function of that name. Throws Failure if the driver or the function is missing.
+template <class Function>
+Function* function(const char* name) {
+  return reinterpret_cast<Function*>(find_function(name));
+}
+
+/// Owns a stream, an event, a module and so on.
+template <class Handle>
+using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
+
+/// `destroy` is the driver's function for that kind of handle. Nothing can be done about its failure.
+template <class Handle>
+Owned<Handle> own(Handle handle, CUresult (*destroy)(Handle)) {
+  return Owned<Handle>(handle, destroy);
+}
+
+}  // namespace halocell::cuda
+
+// cuda.h renames functions to their current versions by macro, so a name is expanded before it is spelled out.
+#define HALOCELL_SPELL(name) #name
+
+/// A driver function, looked up once for each place that uses it.
+#define HALOCELL_CU(name)                                                                            \
+  ([] {                                                                                              \
+    static auto* const entry_point = halocell::cuda::function<decltype(name)>(HALOCELL_SPELL(name)); \
+    return entry_point;                                                                              \
+  }())
+
+/// Calls a driver function, and throws if it fails.
+#define HALOCELL_CU_CALL(name, ...) halocell::cuda::check(HALOCELL_CU(name)(__VA_ARGS__), #name)

@@ -1,0 +1,29 @@
+// What this process may use of the machine that it runs on.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace halocell {
+
+/// A set of vector instructions that kernels can be compiled for.
+struct HostTarget {
+  std::string name;
+  int vector_bits = 0;
+  std::vector<std::string> compiler_flags;
+};
+
+/// Those that this processor runs, best first. The last needs nothing special.
+std::vector<HostTarget> host_targets();
+
+std::string processor_name();
+std::string host_name();
+
+/// The logical CPUs that this process is allowed on.
+std::vector<int> allowed_cpus();
+
+/// Memory that can be had without swapping, within this process's control groups.
+std::int64_t available_memory_bytes();
+
+}  // namespace halocell

@@ -1,0 +1,39 @@
+// A window of the grid scaled down: the count of live cells in each square.
+#pragma once
+
+#include <vector>
+
+#include "plan/box.hpp"
+
+namespace halocell {
+
+struct DensityMap {
+  /// The least whole scale at which neither side is over `longest_side` pixels.
+  DensityMap(const Box& cells, Index longest_side)
+      : window(cells),
+        scale(ceil_div(std::max(cells.extent(kX), cells.extent(kY)), longest_side)),
+        width(ceil_div(cells.extent(kX), scale)),
+        height(ceil_div(cells.extent(kY), scale)),
+        counts(width * height) {}
+
+  /// The pixels that `cells`, a part of the window, fall in.
+  Box pixels_of(const Box& cells) const {
+    const Box box = cells.shifted(Point{} - window.low);
+    return {{box.low[kX] / scale, box.low[kY] / scale, 0},
+            {ceil_div(box.high[kX], scale), ceil_div(box.high[kY], scale), 1}};
+  }
+
+  /// The share of a pixel's cells that are alive. Those at the right and bottom edges may have fewer cells.
+  double density(Index x, Index y) const {
+    const Box square = Box::rectangle(x * scale, y * scale, scale, scale).shifted(window.low).intersection(window);
+    return static_cast<double>(counts[y * width + x]) / static_cast<double>(square.cells());
+  }
+
+  Box window;
+  Index scale;
+  Index width;
+  Index height;
+  std::vector<std::uint64_t> counts;
+};
+
+}  // namespace halocell

@@ -1,0 +1,121 @@
+#include "plan/kernel_shape.hpp"
+
+#include <bit>
+
+#include "base/error.hpp"
+
+namespace halocell {
+namespace {
+
+/// A pass spoils one cell a generation at each side of a run or tile, which gives up one word there.
+constexpr int kDeepestPass = kWordBits;
+
+KernelShape default_cuda_shape(const DeviceDescription& device, int planes, const Box& block) {
+  // More words a thread mean fewer shifts for each gate, but also fewer threads and wider margins.
+  const Index cells_per_processor = block.cells() / device.processors;
+  const auto suits = [&](Index cells, Index width) {
+    return cells_per_processor >= cells && block.extent(kX) >= width;
+  };
+  const int interleave = suits(1 << 20, 4096) ? 4 : suits(1 << 16, 1024) ? 2 : 1;
+  // Eight generations of one plane, four words wide, fill a thread's 255 registers.
+  return {.interleave = interleave, .depth = std::max(8 / planes, 1), .rows = 4, .width = 128};
+}
+
+KernelShape default_cpu_shape(const DeviceDescription& device, int planes, const Box& block) {
+  // Two chunks of 16 rows of 768 bytes stay in a 32 KiB cache.
+  constexpr int kTileWords = 192;
+  const Index tile_cells = std::min<Index>(block.extent(kX), Index{kTileWords} * kWordBits);
+  const Index rows_per_thread = std::min(block.extent(kY), block.cells() / tile_cells / device.processors);
+  // A band repeats about one row for each fused generation.
+  const auto depth = std::bit_floor(static_cast<unsigned>(std::clamp<Index>(rows_per_thread / 16, 8, kDeepestPass)));
+  return {.interleave = 1, .depth = static_cast<int>(depth), .rows = std::max(16 / planes, 4), .width = kTileWords};
+}
+
+/// Bands for whole waves of blocks. Each band repeats 2 * generations rows, so short bands prefer fewer threads.
+Index cuda_bands(const Tiling& tiling, int generations, const KernelShape& shape, const DeviceDescription& device,
+                 int sharers) {
+  const Index lanes_per_block = Index{shape.width} / kWarpLanes * kKeptLanes;
+  const auto bands_for = [&](Index blocks_per_processor) {
+    return std::max<Index>(device.processors * blocks_per_processor / sharers * lanes_per_block / tiling.columns, 1);
+  };
+  const Index resident = resident_blocks(shape, device);
+  const Index rows_in_one_wave = tiling.cover.extent(kY) / bands_for(resident);
+  if (rows_in_one_wave < 2 * Index{generations}) return bands_for(1);
+  // A second wave evens out the finish, once the bands are long enough to afford it.
+  return bands_for(resident * std::clamp<Index>(rows_in_one_wave / (64 * Index{generations}), 1, 16));
+}
+
+/// Enough bands that the tiles come out even among the threads, and that a slow thread holds up little.
+Index host_bands(const Tiling& tiling, int generations, const DeviceDescription& device, int sharers) {
+  constexpr Index kLongestBand = 4096;
+  constexpr Index kLeastTileCells = Index{1} << 16;  // Less is not worth waking a thread for.
+  const Index rows = tiling.cover.extent(kY);
+  const Index threads = ceil_div(device.processors, sharers);
+  const Index turns = ceil_div(tiling.columns * ceil_div(rows, kLongestBand), threads);
+  const Index worthwhile = std::min(rows / generations, tiling.cover.cells() / tiling.columns / kLeastTileCells);
+  return std::max<Index>(std::min(turns * threads / tiling.columns, worthwhile), 1);
+}
+
+}  // namespace
+
+KernelShape default_shape(const DeviceDescription& device, int planes, const Box& block) {
+  if (device.kind == DeviceKind::kCuda) return default_cuda_shape(device, planes, block);
+  if (device.kind == DeviceKind::kCpu) return default_cpu_shape(device, planes, block);
+  return {};
+}
+
+void check_shape(const KernelShape& shape, const DeviceDescription& device) {
+  const auto require = [](bool holds, std::string_view what) {
+    if (!holds) throw InputError("the kernel shape needs {}", what);
+  };
+  require(shape.depth >= 1 && shape.depth <= kDeepestPass, "a depth from 1 to 32");
+  if (device.kind == DeviceKind::kCuda) {
+    require(shape.interleave == 1 || shape.interleave == 2 || shape.interleave == 4, "an interleave of 1, 2 or 4");
+    require(shape.rows >= 1 && shape.rows <= 8, "1 to 8 rows");
+    require(shape.width >= kWarpLanes && shape.width <= 256 && shape.width % kWarpLanes == 0,
+            "a width of 32 to 256 threads, in whole warps");
+  } else if (device.kind == DeviceKind::kCpu) {
+    require(shape.interleave == 1, "an interleave of 1");
+    require(shape.rows >= 1 && shape.rows <= 256, "1 to 256 rows");
+    require(shape.width >= 3 && shape.width <= 4096, "a width of 3 to 4096 words");
+  } else {
+    require(shape == KernelShape{}, "to be left alone on the reference device");
+  }
+}
+
+std::vector<int> pass_depths(const KernelShape& shape, DeviceKind kind) {
+  std::vector<int> depths{shape.depth};
+  while (depths.back() > 1) {
+    const unsigned less = depths.back() - 1;
+    depths.push_back(static_cast<int>(kind == DeviceKind::kCuda ? std::bit_floor(less) : less));
+  }
+  return depths;
+}
+
+int resident_blocks(const KernelShape& shape, const DeviceDescription& device) {
+  // Blocks are sized for threads that use every register they can address.
+  constexpr int kRegistersPerThread = 256;
+  return std::max(device.registers_per_processor / (shape.width * kRegistersPerThread), 1);
+}
+
+int slack_rows(const KernelShape& shape, DeviceKind kind) { return kind == DeviceKind::kCuda ? 2 * shape.rows - 1 : 0; }
+
+Tiling tile_pass(const Box& region, int generations, const KernelShape& shape, const DeviceDescription& device,
+                 int sharers) {
+  const Patch cover(region.grown({generations, 0, 0}), {1, shape.interleave});
+  Tiling tiling{cover.box()};
+  if (device.kind == DeviceKind::kCuda) {
+    tiling.columns = cover.row_words() / shape.interleave;
+    tiling.bands = cuda_bands(tiling, generations, shape, device, sharers);
+  } else {
+    // Neighbouring tiles overlap by two words.
+    tiling.columns = std::max<Index>(ceil_div(cover.row_words() - 2, std::max(shape.width - 2, 1)), 1);
+    tiling.bands = host_bands(tiling, generations, device, sharers);
+  }
+  constexpr Index kMostBandRows = Index{1} << 30;  // Kernels count a band's rows in an int.
+  tiling.band_rows = std::min(ceil_div(region.extent(kY), tiling.bands), kMostBandRows);
+  tiling.bands = ceil_div(region.extent(kY), tiling.band_rows);
+  return tiling;
+}
+
+}  // namespace halocell

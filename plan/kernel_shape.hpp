@@ -1,0 +1,55 @@
+// The shape of the stepping kernel, and how a pass is cut up for a device's processors.
+#pragma once
+
+#include <vector>
+
+#include "base/device_description.hpp"
+#include "plan/patch.hpp"
+
+namespace halocell {
+
+struct KernelShape {
+  /// Words that a GPU thread holds of each row. Hosts use 1.
+  int interleave = 1;
+  /// Generations fused in one pass over memory.
+  int depth = 1;
+  /// Rows handled at a time: loaded ahead and unrolled on a GPU, or kept in the first-level cache on a host.
+  int rows = 1;
+  /// Threads in a GPU block, or 32-bit words across a host tile.
+  int width = 1;
+
+  friend bool operator==(const KernelShape&, const KernelShape&) = default;
+};
+
+inline constexpr int kWarpLanes = 32;
+/// A warp's outer two lanes lack a neighbour, go stale and are not stored.
+inline constexpr int kKeptLanes = kWarpLanes - 2;
+
+KernelShape default_shape(const DeviceDescription& device, int planes, const Box& block);
+
+/// Throws InputError for a shape that the device's kernel cannot take.
+void check_shape(const KernelShape& shape, const DeviceDescription& device);
+
+/// The depths that a pass can have, deepest first. A GPU needs a kernel for each.
+std::vector<int> pass_depths(const KernelShape& shape, DeviceKind kind);
+
+/// GPU blocks that one multiprocessor holds at once.
+int resident_blocks(const KernelShape& shape, const DeviceDescription& device);
+
+/// Rows past the end of a patch that the kernel may read ahead, and ignores.
+int slack_rows(const KernelShape& shape, DeviceKind kind);
+
+/// A pass as columns x bands of independent work. A column is a GPU thread's run, or a host tile.
+struct Tiling {
+  /// The runs that the pass reads, and may overwrite, in the rows that it computes.
+  Box cover;
+  Index columns = 0;
+  Index bands = 0;
+  Index band_rows = 0;
+};
+
+/// `sharers` is the number of such passes that run side by side on the device.
+Tiling tile_pass(const Box& region, int generations, const KernelShape& shape, const DeviceDescription& device,
+                 int sharers = 1);
+
+}  // namespace halocell

@@ -1,0 +1,105 @@
+#include "plan/layout.hpp"
+
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace halocell {
+namespace {
+
+bool fits(const Point& split, const Point& size) { return Box::of_size(size).contains(Box::of_size(split)); }
+
+std::vector<Index> divisors(Index number) {
+  std::vector<Index> found;
+  for (Index d = 1; d * d <= number; ++d) {
+    if (number % d == 0) found.insert(found.end(), {d, number / d});
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+/// The cells on a block's cut faces. A cut through rows weighs more, as its halo is stored, sent and
+/// computed in whole runs, and read with a stride.
+double cut_cost(const Point& split, const Point& size) {
+  constexpr std::array kWeights{8.0, 1.0, 1.0};
+  double cost = 0;
+  for (int axis = 0; axis < kAxes; ++axis) {
+    if (split[axis] > 1) cost += kWeights[axis] * static_cast<double>(split[axis]) / static_cast<double>(size[axis]);
+  }
+  return cost;
+}
+
+void check_split(const Problem& problem, const Point& split, Index blocks) {
+  const std::string name = format_extents(split, problem.dimensions());
+  if (!fits(split, problem.size)) {
+    throw InputError("split {} has more blocks along an axis than the {} grid has cells", name,
+                     format_extents(problem.size, problem.dimensions()));
+  }
+  if (Box::of_size(split).cells() != blocks) {
+    throw InputError("split {} makes {}, but each device takes one, and this run has {} over all its ranks", name,
+                     counted(Box::of_size(split).cells(), "block"), counted(blocks, "device"));
+  }
+}
+
+/// Roughly the cells that a device could update in the fixed time of one exchange.
+double exchange_cost_in_cells(const DeviceDescription& device, bool sends_messages) {
+  const double cells_per_processor_second = device.kind == DeviceKind::kCuda  ? 3e11
+                                            : device.kind == DeviceKind::kCpu ? 1e11
+                                                                              : 1e8;
+  return cells_per_processor_second * device.processors * (sends_messages ? 30e-6 : 10e-6);
+}
+
+}  // namespace
+
+Point choose_split(const Problem& problem, const Layout& layout) {
+  if (layout.split) {
+    check_split(problem, *layout.split, layout.blocks);
+    return *layout.split;
+  }
+  std::optional<Point> best;
+  for (const Index across : divisors(layout.blocks)) {
+    for (const Index down : divisors(layout.blocks / across)) {
+      const Point split{across, down, layout.blocks / across / down};
+      if (!fits(split, problem.size)) continue;
+      if (!best || cut_cost(split, problem.size) < cut_cost(*best, problem.size)) best = split;
+    }
+  }
+  if (!best) {
+    throw InputError("a grid of {} is too small to cut into {} blocks: use fewer ranks or devices",
+                     format_extents(problem.size, problem.dimensions()), layout.blocks);
+  }
+  return *best;
+}
+
+Index choose_halo_depth(const Problem& problem, const Layout& layout, const Partition& partition,
+                        const KernelShape& shape, const DeviceDescription& device) {
+  Index thinnest = kLongestSide;
+  double redundant_cells = 0;  // In each generation, for each generation of depth.
+  const Box block = partition.box(0);
+  for (int axis = 0; axis < problem.dimensions(); ++axis) {
+    thinnest = std::min(thinnest, partition.thinnest(axis));
+    redundant_cells += static_cast<double>(block.cells()) / static_cast<double>(block.extent(axis));
+  }
+  if (const std::optional<Index> depth = layout.halo_depth) {
+    if (*depth < 1 || *depth > kDeepestHalo) {
+      throw InputError("halo depth must be from 1 to {}, not {}", kDeepestHalo, *depth);
+    }
+    if (partition.most_halo_pieces(problem.reach(*depth)) > kMostHaloPieces) {
+      throw InputError("halo depth {} is too deep for blocks only {} thick: a halo would have over {} pieces", *depth,
+                       counted(thinnest, "cell"), kMostHaloPieces);
+    }
+    return *depth;
+  }
+  // Redundant work grows with the depth and the exchanges' fixed cost falls: the sum is least where they are equal.
+  const Index reach = problem.rule->reach();
+  const double balance = std::sqrt(exchange_cost_in_cells(device, partition.blocks() > 1) /
+                                   (redundant_cells * static_cast<double>(reach)));
+  constexpr Index kDeepestChosen = 128;
+  constexpr Index kCellsPerGhost = 32;  // Holds each axis's margins to a sixteenth of the block.
+  const Index wanted = std::min({static_cast<Index>(balance), kDeepestChosen, thinnest / (kCellsPerGhost * reach)});
+  const Index whole_passes = std::max<Index>(round_down(wanted, shape.depth), shape.depth);
+  return std::clamp<Index>(thinnest / reach, 1, whole_passes);
+}
+
+}  // namespace halocell

@@ -1,0 +1,31 @@
+// How a problem is spread over devices. Nothing here changes a result.
+#pragma once
+
+#include <optional>
+
+#include "plan/kernel_shape.hpp"
+#include "plan/partition.hpp"
+
+namespace halocell {
+
+inline constexpr Index kDeepestHalo = 4096;
+inline constexpr Index kMostHaloPieces = Index{1} << 17;
+
+/// What is left empty is chosen.
+struct Layout {
+  /// One block for each device of each rank.
+  Index blocks = 1;
+  std::optional<Point> split;
+  /// Generations between exchanges.
+  std::optional<Index> halo_depth;
+  /// Advance the boundary first, so that it travels while the interior is computed.
+  bool overlap = true;
+  std::optional<KernelShape> shape;
+};
+
+/// Each returns the user's choice, or throws InputError with the reason why it cannot work, or chooses.
+Point choose_split(const Problem& problem, const Layout& layout);
+Index choose_halo_depth(const Problem& problem, const Layout& layout, const Partition& partition,
+                        const KernelShape& shape, const DeviceDescription& device);
+
+}  // namespace halocell

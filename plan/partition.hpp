@@ -1,0 +1,46 @@
+// Cuts a grid into blocks, and says where each block's ghost cells come from. Pure box arithmetic.
+#pragma once
+
+#include <vector>
+
+#include "plan/problem.hpp"
+
+namespace halocell {
+
+/// A box of ghost cells with one owner. The owner holds them at box.shifted(shift).
+struct HaloPiece {
+  Index owner = 0;
+  Box box;
+  Point shift{};
+};
+
+/// Blocks are numbered with x fastest. Along an axis their extents differ by one cell at most.
+class Partition {
+ public:
+  Partition(const Problem& problem, const Point& split);
+
+  const Point& split() const { return split_; }
+  Index blocks() const { return Box::of_size(split_).cells(); }
+  Box box(Index block) const;
+  Index thinnest(int axis) const { return size_[axis] / split_[axis]; }
+  /// The blocks that hold a part of `cells`, in rising order.
+  std::vector<Index> blocks_meeting(const Box& cells) const;
+
+  /// The ghost cells within `margin` of a block, but for those beyond a dead edge. A margin wider than a
+  /// block reaches on to the next ones, and round a torus as often as it takes.
+  std::vector<HaloPiece> halo(Index block, const Point& margin) const;
+  /// An upper bound on the size of halo(), for any block.
+  Index most_halo_pieces(const Point& margin) const;
+
+ private:
+  Index start(int axis, Index slot) const;
+  Index slot_of(int axis, Index position) const;
+  /// Cuts `cells` wherever the owner changes.
+  std::vector<HaloPiece> pieces(const Box& cells) const;
+
+  Point size_;
+  Box live_;
+  Point split_;
+};
+
+}  // namespace halocell

@@ -1,0 +1,125 @@
+#include "plan/plan.hpp"
+
+#include <set>
+
+namespace halocell {
+namespace {
+
+Problem checked(Problem problem) {
+  check_limits(problem);
+  return problem;
+}
+
+/// Places a patch at the end of a buffer that has `bytes` so far.
+Store append(Store::Buffer buffer, Index& bytes, const Patch& patch, Index slack_rows = 0) {
+  constexpr Index kAlignment = 16;  // A GPU thread's widest load.
+  const Store store{buffer, bytes, patch};
+  bytes += round_up(patch.bytes() + slack_rows * patch.row_words() * kWordBytes, kAlignment);
+  return store;
+}
+
+Part append_part(const Plan& plan, BlockPlan& block, const Box& box) {
+  const Patch patch(box.grown(plan.margin()), plan.format());
+  return {box, append(Store::kCells, block.cell_buffer_bytes, patch, slack_rows(plan.shape(), plan.device().kind))};
+}
+
+/// Moves each face that borders on another block out of the interior, unless that would leave none.
+void add_strips(const Plan& plan, BlockPlan& block) {
+  const Point margin = plan.margin();
+  const Box live = plan.problem().live_box();
+  Box interior = block.owned;
+  std::vector<Box> faces;
+  for (int axis = 0; axis < kAxes; ++axis) {
+    if (plan.partition().split()[axis] == 1) continue;
+    if (block.owned.low[axis] > live.low[axis]) {
+      faces.emplace_back(block.owned).high[axis] = interior.low[axis] += margin[axis];
+    }
+    if (block.owned.high[axis] < live.high[axis]) {
+      faces.emplace_back(block.owned).low[axis] = interior.high[axis] -= margin[axis];
+    }
+  }
+  if (interior.empty()) return;
+  block.interior.box = interior;
+  for (const Box& face : faces) {
+    const Part& strip = block.strips.emplace_back(append_part(plan, block, face));
+    block.lift.push_back({block.interior.store, strip.store, face.grown(margin)});
+    block.merge.push_back({strip.store, block.interior.store, face});
+  }
+}
+
+void add_receive(const Plan& plan, BlockPlan& block, Index peer, const std::vector<HaloPiece>& halo) {
+  const Index offset = block.inbox_bytes;
+  for (const HaloPiece& piece : halo) {
+    if (piece.owner != peer) continue;
+    const Store from = append(Store::kInbox, block.inbox_bytes, Patch(piece.box, plan.format()));
+    block.unpack.push_back({from, block.interior.store, piece.box});
+  }
+  block.receives.push_back({peer, offset, block.inbox_bytes - offset});
+}
+
+/// The sender lays a message out in the receiver's order and coordinates.
+void add_send(const Plan& plan, BlockPlan& block, Index peer) {
+  const Index offset = block.outbox_bytes;
+  for (const HaloPiece& piece : plan.partition().halo(peer, plan.margin())) {
+    if (piece.owner != block.index) continue;
+    const Store to = append(Store::kOutbox, block.outbox_bytes, Patch(piece.box, plan.format()));
+    const auto strip = std::ranges::find_if(
+        block.strips, [&](const Part& part) { return part.box.contains(piece.box.shifted(piece.shift)); });
+    const Part& source = strip != block.strips.end() ? *strip : block.interior;
+    block.pack.push_back({source.store, to, piece.box, piece.shift});
+  }
+  block.sends.push_back({peer, offset, block.outbox_bytes - offset});
+}
+
+}  // namespace
+
+Plan::Plan(Problem problem, const Layout& layout, DeviceDescription device)
+    : problem_(checked(std::move(problem))),
+      device_(std::move(device)),
+      partition_(problem_, choose_split(problem_, layout)),
+      shape_(layout.shape.value_or(default_shape(device_, problem_.rule->planes(), partition_.box(0)))),
+      overlap_(layout.overlap) {
+  check_shape(shape_, device_);
+  halo_depth_ = choose_halo_depth(problem_, layout, partition_, shape_, device_);
+}
+
+BlockPlan Plan::block(Index index) const {
+  BlockPlan block;
+  block.index = index;
+  block.owned = partition_.box(index);
+  block.interior = append_part(*this, block, block.owned);
+  if (overlap_) add_strips(*this, block);
+
+  const std::vector<HaloPiece> halo = partition_.halo(index, margin());
+  std::set<Index> peers;
+  for (const HaloPiece& piece : halo) {
+    if (piece.owner == index) {
+      block.unpack.push_back({block.interior.store, block.interior.store, piece.box, piece.shift});
+    } else {
+      peers.insert(piece.owner);
+    }
+  }
+  for (const Index peer : peers) {
+    add_receive(*this, block, peer, halo);
+    add_send(*this, block, peer);
+  }
+  return block;
+}
+
+std::vector<Pass> Plan::passes(const std::vector<Part>& parts, Index generations) const {
+  std::vector<Pass> passes;
+  for (const int depth : pass_depths(shape_, device_.kind)) {
+    while (generations >= depth) {
+      generations -= depth;
+      Pass& pass = passes.emplace_back(Pass{depth, {}});
+      for (const Part& part : parts) {
+        const Box region = part.box.grown(problem_.reach(generations)).intersection(problem_.live_box());
+        const Tiling tiling = tile_pass(region, depth, shape_, device_, static_cast<int>(parts.size()));
+        pass.sweeps.push_back({part.store, region, tiling});
+      }
+    }
+  }
+  return passes;
+}
+
+}  // namespace halocell

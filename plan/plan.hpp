@@ -1,0 +1,108 @@
+// The plan: every buffer, copy, message and pass of a run, as a pure function of the problem, the layout
+// and a description of the device. The engine runs it as it stands and decides nothing more.
+#pragma once
+
+#include "plan/layout.hpp"
+
+namespace halocell {
+
+/// A patch within one of a block's buffers.
+struct Store {
+  /// A block has two cell buffers of one layout, which swap roles at every pass.
+  enum Buffer { kCells, kOutbox, kInbox };
+
+  Buffer buffer = kCells;
+  Index offset_bytes = 0;
+  Patch patch;
+};
+
+/// Fills `box` of one store from box.shifted(shift) of another.
+struct Copy {
+  Store from;
+  Store to;
+  Box box;
+  Point shift{};
+};
+
+/// All that two blocks exchange in one direction in a round. As there is only one, it needs no tag.
+struct Message {
+  Index peer = 0;
+  Index offset_bytes = 0;
+  Index bytes = 0;
+};
+
+/// Cells that a round must get right, and the store in which it advances them.
+struct Part {
+  Box box;
+  Store store;
+};
+
+/// Advances the `region` of a store.
+struct Sweep {
+  Store store;
+  Box region;
+  Tiling tiling;
+};
+
+/// One launch: its sweeps run side by side.
+struct Pass {
+  int generations = 0;
+  std::vector<Sweep> sweeps;
+};
+
+/// A round starts and ends with the ghost margin up to date.
+///   Without strips: advance the interior, which is the whole block; pack; exchange; unpack.
+///   With strips: lift; advance the strips; pack; exchange while the interior advances; merge; unpack.
+struct BlockPlan {
+  Index index = 0;
+  Box owned;
+  /// Its store is the block with its ghost margin.
+  Part interior;
+  /// The cells that other blocks need, each face in a scratch store with a margin of its own.
+  std::vector<Part> strips;
+
+  std::vector<Copy> lift;
+  std::vector<Copy> merge;
+  /// Into the outbox, from the strips if there are any.
+  std::vector<Copy> pack;
+  /// From the inbox, and from the block itself along an axis that it spans and that wraps.
+  std::vector<Copy> unpack;
+  std::vector<Message> sends;
+  std::vector<Message> receives;
+
+  Index cell_buffer_bytes = 0;
+  Index outbox_bytes = 0;
+  Index inbox_bytes = 0;
+
+  Index bytes() const { return 2 * cell_buffer_bytes + outbox_bytes + inbox_bytes; }
+};
+
+class Plan {
+ public:
+  /// Throws InputError if the problem is past the limits, or the layout cannot work.
+  Plan(Problem problem, const Layout& layout, DeviceDescription device);
+
+  const Problem& problem() const { return problem_; }
+  const DeviceDescription& device() const { return device_; }
+  const Partition& partition() const { return partition_; }
+  const KernelShape& shape() const { return shape_; }
+  CellFormat format() const { return {problem_.rule->planes(), shape_.interleave}; }
+  Index halo_depth() const { return halo_depth_; }
+  Point margin() const { return problem_.reach(halo_depth_); }
+  bool overlap() const { return overlap_; }
+
+  /// Made on demand, so that a plan for many thousands of devices stays small.
+  BlockPlan block(Index index) const;
+  /// The passes that advance `parts` by up to halo_depth() generations. Each covers less than the one before.
+  std::vector<Pass> passes(const std::vector<Part>& parts, Index generations) const;
+
+ private:
+  Problem problem_;
+  DeviceDescription device_;
+  Partition partition_;
+  KernelShape shape_;
+  Index halo_depth_ = 1;
+  bool overlap_;
+};
+
+}  // namespace halocell

@@ -1,0 +1,82 @@
+#include "plan/problem.hpp"
+
+#include <fmt/format.h>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace halocell {
+
+Point Problem::reach(Index generations) const {
+  Point reach{};
+  std::fill_n(reach.begin(), dimensions(), generations * rule->reach());
+  return reach;
+}
+
+Box Problem::live_box() const {
+  constexpr Index kEndless = Index{1} << 60;
+  Point margin{};
+  for (int axis = 0; axis < dimensions(); ++axis) margin[axis] = boundaries[axis] == Boundary::kTorus ? kEndless : 0;
+  return grid().grown(margin);
+}
+
+bool Problem::has_dead_edge() const {
+  return std::count(boundaries.begin(), boundaries.begin() + dimensions(), Boundary::kDead) > 0;
+}
+
+void check_limits(const Problem& problem) {
+  if (problem.steps < 0 || problem.steps > kMostGenerations) {
+    throw InputError("steps must be between 0 and 2^61, not {}", problem.steps);
+  }
+  const std::string size = format_extents(problem.size, problem.dimensions());
+  Index room = kMostCells;
+  for (const Index side : problem.size) {
+    if (side < 1 || side > kLongestSide) throw InputError("each side of a grid must be from 1 to 2^36, not {}", size);
+    room /= side;
+  }
+  if (room == 0) throw InputError("a grid of {} is past the limit of 2^54 cells", size);
+}
+
+std::string format_extents(const Point& extents, int dimensions) {
+  return fmt::format("{}", fmt::join(extents.begin(), extents.begin() + dimensions, "x"));
+}
+
+Point parse_extents(std::string_view text, int dimensions, std::string_view what) {
+  const std::vector<std::string> parts = split(text, "xX");
+  Point extents{1, 1, 1};
+  if (std::ssize(parts) != dimensions) {
+    throw InputError("{} {} must be {} joined by x, one for each axis of the rule, like {}", what, in_quotes(text),
+                     counted(dimensions, "number"), format_extents({4, 2, 2}, dimensions));
+  }
+  for (int axis = 0; axis < dimensions; ++axis) {
+    const std::optional<Index> extent = parse_integer(parts[axis]);
+    if (!extent || *extent < 1 || *extent > kLongestSide) {
+      throw InputError("{} {}: {} is not a whole number from 1 to 2^36", what, in_quotes(text), in_quotes(parts[axis]));
+    }
+    extents[axis] = *extent;
+  }
+  return extents;
+}
+
+std::string format_boundaries(const Boundaries& boundaries, int dimensions) {
+  std::vector<std::string_view> names(dimensions);
+  for (int axis = 0; axis < dimensions; ++axis) names[axis] = boundaries[axis] == Boundary::kTorus ? "torus" : "dead";
+  if (std::ranges::count(names, names.front()) == dimensions) names.resize(1);
+  return fmt::format("{}", fmt::join(names, ","));
+}
+
+Boundaries parse_boundaries(std::string_view text, int dimensions) {
+  const std::vector<std::string> parts = split(lower_case(text), ",");
+  if (parts.size() != 1 && std::ssize(parts) != dimensions) {
+    throw InputError("boundary {} must name one kind of edge, or one for each of {} axes", in_quotes(text), dimensions);
+  }
+  Boundaries boundaries = all_axes(Boundary::kTorus);
+  for (int axis = 0; axis < dimensions; ++axis) {
+    const std::string& name = parts[axis % parts.size()];
+    if (name != "torus" && name != "dead") throw InputError("boundary {} is neither torus nor dead", in_quotes(name));
+    boundaries[axis] = name == "torus" ? Boundary::kTorus : Boundary::kDead;
+  }
+  return boundaries;
+}
+
+}  // namespace halocell

@@ -1,0 +1,52 @@
+// What is computed: a rule on a grid for some generations. Nothing here depends on the machine.
+#pragma once
+
+#include <string>
+
+#include "plan/box.hpp"
+#include "rules/rule.hpp"
+
+namespace halocell {
+
+inline constexpr Index kLongestSide = Index{1} << 36;
+inline constexpr Index kMostCells = Index{1} << 54;
+inline constexpr Index kMostGenerations = Index{1} << 61;
+
+enum class Boundary { kTorus, kDead };
+using Boundaries = std::array<Boundary, kAxes>;
+
+constexpr Boundaries all_axes(Boundary boundary) { return {boundary, boundary, boundary}; }
+
+struct Problem {
+  RulePointer rule;
+  Point size{1, 1, 1};
+  Boundaries boundaries = all_axes(Boundary::kTorus);
+  Index steps = 0;
+
+  int dimensions() const { return rule->dimensions(); }
+  Box grid() const { return Box::of_size(size); }
+  /// How far a signal travels in `generations`, along each axis.
+  Point reach(Index generations) const;
+  /// Where cells may be alive: the grid, endless along the axes that wrap.
+  Box live_box() const;
+  bool has_dead_edge() const;
+};
+
+/// Every cell starts in state 1 with this probability, by a draw that depends on the seed and its position.
+struct Soup {
+  double density = 0.5;
+  std::uint64_t seed = 0;
+};
+
+/// Throws InputError for a size or a count of steps past the limits above.
+void check_limits(const Problem& problem);
+
+/// "640x480", and back. `what` names the text in messages.
+std::string format_extents(const Point& extents, int dimensions);
+Point parse_extents(std::string_view text, int dimensions, std::string_view what);
+
+/// "torus", or "torus,dead" where the axes differ, and back.
+std::string format_boundaries(const Boundaries& boundaries, int dimensions);
+Boundaries parse_boundaries(std::string_view text, int dimensions);
+
+}  // namespace halocell

@@ -1,0 +1,67 @@
+// What a finished run says about itself.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plan/kernel_shape.hpp"
+#include "plan/problem.hpp"
+
+namespace halocell {
+
+/// Sums over cells, which any layout adds up to the same.
+struct Tally {
+  std::uint64_t population = 0;
+  std::uint64_t checksum = 0;
+
+  friend bool operator==(const Tally&, const Tally&) = default;
+};
+
+/// Where a device's stepping time went. Transfer runs beside the others; waiting is the part that nothing hid.
+struct PhaseTimes {
+  double interior_seconds = 0;
+  double boundary_seconds = 0;
+  double packing_seconds = 0;
+  double transfer_seconds = 0;
+  double waiting_seconds = 0;
+  /// Short rounds are only sampled. The times above are the shares in this many, scaled to the whole run.
+  Index timed_rounds = 0;
+};
+
+struct Record {
+  Problem problem;
+  std::optional<Soup> soup;
+  std::optional<std::string> input;
+
+  Index start_generation = 0;
+  Index generation = 0;
+  Tally tally;
+
+  DeviceDescription device;
+  int ranks = 1;
+  Point split{1, 1, 1};
+  Index halo_depth = 1;
+  bool overlap = false;
+  std::string transport;
+  KernelShape shape;
+  /// For each word and generation. The reference device has none.
+  std::optional<int> gates;
+  Index bytes_per_device = 0;
+
+  double compile_seconds = 0;
+  double step_seconds = 0;
+  double stats_seconds = 0;
+  double output_seconds = 0;
+  double total_seconds = 0;
+  /// One for each device, in the order of their blocks.
+  std::vector<PhaseTimes> device_times;
+
+  double cell_updates_per_second() const {
+    const double updates =
+        static_cast<double>(problem.grid().cells()) * static_cast<double>(generation - start_generation);
+    return step_seconds > 0 ? updates / step_seconds : 0;
+  }
+};
+
+}  // namespace halocell

@@ -1,0 +1,57 @@
+// A modest box of cells on the host: the unit in which cells pass between files and devices.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "plan/patch.hpp"
+#include "rules/rule.hpp"
+
+namespace halocell {
+
+/// Coordinates are the grid's. Starts all 0, and bits outside its box stay 0.
+class Tile {
+ public:
+  Tile(const Box& box, int planes);
+
+  const Box& box() const { return box_; }
+  const Patch& patch() const { return patch_; }
+  std::span<Word> words() { return words_; }
+  std::span<const Word> words() const { return words_; }
+
+  State at(Index x, Index y) const;
+  /// Sets `length` cells that are still 0.
+  void fill(Index x, Index y, Index length, State state);
+  /// Where the run of equal cells that starts at (x, y) ends, within the box.
+  Index run_end(Index x, Index y) const;
+  /// Whole rows, a byte a cell. Writing sets cells that are still 0.
+  void read_row(Index y, std::span<State> states) const;
+  void write_row(Index y, std::span<const State> states);
+
+  /// Takes over the cells of a tile within this one.
+  void add(const Tile& part);
+  /// The bounding box of the cells that are not 0.
+  Box live_box() const;
+
+ private:
+  Index word_index(int plane, Index x, Index y) const;
+
+  Box box_;
+  Patch patch_;
+  std::vector<Word> words_;
+};
+
+/// Gives any box of a grid that is no larger than for_each_band() makes them.
+using TileSource = std::function<Tile(const Box&)>;
+using TileSink = std::function<void(const Tile&)>;
+
+/// Bounds the host's memory for input and output: 2 MiB a plane.
+inline constexpr Index kTileCells = Index{1} << 24;
+
+/// A box is cut into bands in reading order: several whole rows, or a part of one very long row.
+/// This is the band of `whole` that holds (x, y).
+Box band_at(const Box& whole, Index x, Index y);
+void for_each_band(const Box& whole, const std::function<void(const Box&)>& visit);
+
+}  // namespace halocell
