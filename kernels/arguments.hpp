@@ -1,0 +1,48 @@
+// From the plan's values to the plain structs that skeletons take.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+
+#include "kernels/skeletons/sweep.hpp"
+#include "kernels/skeletons/view.hpp"
+#include "plan/plan.hpp"
+
+namespace halocell {
+
+inline skeleton::Rectangle rectangle_of(const Box& box) {
+  return {box.low[kX], box.low[kY], box.high[kX], box.high[kY]};
+}
+
+inline skeleton::View view_of(const Patch& patch, void* words) {
+  return {.words = static_cast<Word*>(words),
+          .first_word = patch.box().low[kX] / kWordBits,
+          .first_row = patch.box().low[kY],
+          .row_words = patch.row_words(),
+          .plane_words = patch.plane_words(),
+          .planes = patch.format().planes,
+          .shift = std::countr_zero(static_cast<unsigned>(patch.format().interleave))};
+}
+
+inline skeleton::View view_of(const Store& store, std::byte* buffer) {
+  return view_of(store.patch, buffer + store.offset_bytes);
+}
+
+inline skeleton::SweepArguments sweep_arguments(const Sweep& sweep, const Box& live, std::byte* from, std::byte* to) {
+  const Box& cover = sweep.tiling.cover;
+  const auto corner = [&](std::byte* buffer) {
+    return view_of(sweep.store, buffer).address(0, cover.low[kY], cover.low[kX] / kWordBits);
+  };
+  return {.from = corner(from),
+          .to = corner(to),
+          .row_words = sweep.store.patch.row_words(),
+          .plane_words = sweep.store.patch.plane_words(),
+          .words = cover.extent(kX) / kWordBits,
+          .rows = cover.extent(kY),
+          .live = rectangle_of(live.shifted(Point{} - cover.low)),
+          .columns = sweep.tiling.columns,
+          .bands = sweep.tiling.bands,
+          .band_rows = static_cast<int>(sweep.tiling.band_rows)};
+}
+
+}  // namespace halocell

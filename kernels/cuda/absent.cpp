@@ -1,0 +1,19 @@
+// Stands in for the CUDA kernels in a build without them.
+#include "base/error.hpp"
+#include "device/gpus.hpp"
+#include "kernels/cuda/cuda_kernels.hpp"
+
+namespace halocell {
+
+Compiler cuda_compiler() { throw InputError("{}", survey_gpus().why_none); }
+
+std::unique_ptr<Stepper> make_cuda_stepper(const Plan& /*plan*/, const StencilCircuit& /*circuit*/,
+                                           const KernelCache& /*cache*/, Device& /*device*/) {
+  throw InputError("{}", survey_gpus().why_none);
+}
+
+std::unique_ptr<TaskRunner> make_cuda_task_runner(const KernelCache& /*cache*/, Device& /*device*/) {
+  throw InputError("{}", survey_gpus().why_none);
+}
+
+}  // namespace halocell

@@ -1,0 +1,15 @@
+// The kernels of a GPU. A build without CUDA has these functions too, and they throw.
+#pragma once
+
+#include "kernels/kernels.hpp"
+
+namespace halocell {
+
+/// NVRTC, which needs no GPU. It makes cubins, since a driver refuses the PTX of a newer toolkit.
+Compiler cuda_compiler();
+
+std::unique_ptr<Stepper> make_cuda_stepper(const Plan& plan, const StencilCircuit& circuit, const KernelCache& cache,
+                                           Device& device);
+std::unique_ptr<TaskRunner> make_cuda_task_runner(const KernelCache& cache, Device& device);
+
+}  // namespace halocell

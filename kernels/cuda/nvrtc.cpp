@@ -1,0 +1,52 @@
+#include <nvrtc.h>
+
+#include "base/error.hpp"
+#include "kernels/cuda/cuda_kernels.hpp"
+
+namespace halocell {
+namespace {
+
+void check(nvrtcResult result) {
+  if (result != NVRTC_SUCCESS) throw Failure("NVRTC failed: {}", nvrtcGetErrorString(result));
+}
+
+std::string fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, std::size_t*),
+                  nvrtcResult (*get)(nvrtcProgram, char*)) {
+  std::size_t size = 0;
+  check(get_size(program, &size));
+  std::string bytes(size, '\0');
+  check(get(program, bytes.data()));
+  return bytes;
+}
+
+std::string compile(const Program& program) {
+  std::vector<const char*> names;
+  std::vector<const char*> texts;
+  for (const auto& [name, text] : program.files) {
+    names.push_back(name.c_str());
+    texts.push_back(text.c_str());
+  }
+  nvrtcProgram handle = nullptr;
+  check(nvrtcCreateProgram(&handle, program.files.at(program.main).c_str(), "kernel.cu", static_cast<int>(names.size()),
+                           texts.data(), names.data()));
+  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&handle, nvrtcDestroyProgram);
+
+  std::vector<const char*> flags(program.flags.size());
+  std::ranges::transform(program.flags, flags.begin(), &std::string::c_str);
+  if (nvrtcCompileProgram(handle, static_cast<int>(flags.size()), flags.data()) != NVRTC_SUCCESS) {
+    throw Failure("NVRTC could not compile {}:\n{}", program.main,
+                  fetch(handle, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str());
+  }
+  return fetch(handle, nvrtcGetCUBINSize, nvrtcGetCUBIN);
+}
+
+}  // namespace
+
+Compiler cuda_compiler() {
+  int major = 0;
+  int minor = 0;
+  check(nvrtcVersion(&major, &minor));
+  return {fmt::format("NVRTC {}.{}", major, minor), compile};
+}
+
+}  // namespace halocell

@@ -1,0 +1,98 @@
+#include "kernels/host/compiler.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+#include <fstream>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
+
+namespace halocell {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<fs::path> find_program(const std::string& name) {
+  const bool is_path = name.find('/') != std::string::npos;
+  for (const fs::path folder : split(is_path ? "" : environment("PATH").value_or("/usr/bin:/bin"), ":")) {
+    const fs::path path = folder / name;
+    if (::access(path.c_str(), X_OK) == 0 && fs::is_regular_file(path)) return fs::absolute(path);
+  }
+  return std::nullopt;
+}
+
+std::optional<fs::path> find_compiler() {
+  if (const auto chosen = environment("HALOCELL_CXX")) return find_program(*chosen);
+  for (const char* name : {"c++", "g++", "clang++"}) {
+    if (auto path = find_program(name)) return path;
+  }
+  return std::nullopt;
+}
+
+/// Runs a program with no shell between, and tells whether it succeeded.
+bool run(std::vector<std::string> command, const fs::path& log) {
+  std::vector<char*> arguments(command.size() + 1);
+  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
+  ::posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  pid_t child = 0;
+  const int error = ::posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw Failure("cannot start {}: {}", command[0], error_text(error));
+  int status = 0;
+  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status == 0;
+}
+
+std::string compile(const fs::path& compiler, const Program& program) {
+  const TemporaryFolder folder;
+  for (const auto& [name, text] : program.files) {
+    fs::create_directories((folder / name).parent_path());
+    std::ofstream(folder / name) << text;
+  }
+  std::vector<std::string> command{compiler};
+  command.insert(command.end(), program.flags.begin(), program.flags.end());
+  command.insert(command.end(), {"-I", folder / ".", folder / program.main, "-o", folder / "kernel.so"});
+  if (!run(command, folder / "log")) {
+    throw Failure("{} could not compile the rule's kernel (HALOCELL_CXX names another C++20 compiler):\n{:.2000}",
+                  compiler.string(), read_file(folder / "log"));
+  }
+  return read_file(folder / "kernel.so");
+}
+
+Descriptor memory_file(const std::string& bytes) {
+  Descriptor file(::memfd_create("halocell-kernel", MFD_CLOEXEC));
+  if (!file || ::write(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) {
+    throw Failure("cannot load a kernel: {}", error_text(errno));
+  }
+  return file;
+}
+
+}  // namespace
+
+Compiler host_compiler() {
+  const std::optional<fs::path> path = find_compiler();
+  if (!path) {
+    return {"", [](const Program& /*program*/) -> std::string {
+              throw InputError(
+                  "this rule is not in the kernel cache, and no C++ compiler was found. Install g++ or name a compiler "
+                  "in HALOCELL_CXX; or run the rule once on a like machine that has one and shares the cache; or use "
+                  "--backend reference, which is slow");
+            }};
+  }
+  // Asking for its version would cost a process on every start.
+  const std::string identity = fmt::format("{} {} {}", fs::canonical(*path).string(), fs::file_size(*path),
+                                           fs::last_write_time(*path).time_since_epoch().count());
+  return {identity, [compiler = *path](const Program& program) { return compile(compiler, program); }};
+}
+
+HostModule::HostModule(const std::string& binary)
+    : memory_(memory_file(binary)), library_(fmt::format("/proc/self/fd/{}", memory_.get())) {}
+
+}  // namespace halocell

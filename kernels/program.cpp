@@ -1,0 +1,70 @@
+#include "kernels/program.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "device/host_machine.hpp"
+
+namespace halocell {
+namespace {
+
+using Constants = std::map<std::string, int>;
+
+std::string function_source(std::string_view name, const Circuit& circuit) {
+  const auto signal = [&](int s) { return s < circuit.inputs ? fmt::format("in[{}]", s) : fmt::format("s{}", s); };
+  std::string text =
+      fmt::format("  template <class Word>\n  static HALOCELL_INLINE void {}(const Word* in, Word* out) {{\n", name);
+  int next = circuit.inputs;
+  for (const auto& [table, in] : circuit.gates) {
+    text += fmt::format("    const Word {} = gate<{:#04x}>({}, {}, {});\n", signal(next++), table, signal(in[0]),
+                        signal(in[1]), signal(in[2]));
+  }
+  for (std::size_t i = 0; i < circuit.outputs.size(); ++i) {
+    text += fmt::format("    out[{}] = {};\n", i, signal(circuit.outputs[i]));
+  }
+  return text + "  }\n";
+}
+
+/// The skeletons, and the header that gives them their rule and constants.
+SourceFiles files_with(const StencilCircuit& circuit, const Constants& constants) {
+  std::string text = "#include \"kernels/skeletons/window.hpp\"\nnamespace halocell::skeleton {\n";
+  for (const auto& [name, value] : constants) text += fmt::format("constexpr int {} = {};\n", name, value);
+  text += fmt::format("struct Rule {{\n  static constexpr int kPlanes = {}, kCarried = {};\n{}{}}};\n}}\n",
+                      circuit.planes(), circuit.carried(), function_source("row", circuit.row),
+                      function_source("column", circuit.column));
+  SourceFiles files = skeleton_files();
+  files["generated.hpp"] = text;
+  return files;
+}
+
+std::vector<std::string> cuda_flags(const std::string& target) { return {"-std=c++20", "-arch=" + target}; }
+
+}  // namespace
+
+Program host_pass_program(const StencilCircuit& circuit, const KernelShape& shape, const DeviceDescription& device) {
+  const std::vector<HostTarget> targets = host_targets();
+  const auto target = std::ranges::find(targets, device.target, &HostTarget::name);
+  if (target == targets.end()) throw InputError("this processor cannot run code for {}", device.target);
+  std::vector<std::string> flags{"-std=c++20", "-O2", "-fPIC", "-shared", "-fno-exceptions", "-fno-strict-aliasing"};
+  flags.insert(flags.end(), target->compiler_flags.begin(), target->compiler_flags.end());
+#ifdef __SANITIZE_ADDRESS__
+  flags.emplace_back("-fsanitize=address,undefined");
+  flags.emplace_back("-fno-sanitize-recover=all");
+#endif
+  return {"kernels/skeletons/host_entry.cpp",
+          files_with(circuit, {{"kVectorBytes", device.vector_bits / 8}, {"kRows", shape.rows}}), flags};
+}
+
+Program cuda_pass_program(const StencilCircuit& circuit, const KernelShape& shape, int generations, bool dead_edges,
+                          const std::string& target) {
+  const Constants constants{
+      {"kInterleave", shape.interleave}, {"kDepth", generations},    {"kRows", shape.rows},
+      {"kThreads", shape.width},         {"kKeptLanes", kKeptLanes}, {"kDeadEdges", dead_edges ? 1 : 0}};
+  return {"kernels/skeletons/bit_sliced.cu", files_with(circuit, constants), cuda_flags(target)};
+}
+
+Program cuda_cell_task_program(const std::string& target) {
+  return {"kernels/skeletons/cell_tasks.cu", skeleton_files(), cuda_flags(target)};
+}
+
+}  // namespace halocell

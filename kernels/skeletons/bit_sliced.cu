@@ -1,0 +1,139 @@
+// The bit-sliced skeleton for GPUs. Each thread streams one run down a band of rows, through all the
+// generations of a pass, in registers: no shared memory and no barriers.
+//
+// Threads are dealt out along the first band, then along the next, with no regard for where a warp ends, so
+// no lanes are lost to rounding. A thread at the end of a row then has a stranger for a neighbour, which
+// spoils only the cells that a sweep gives up at its sides anyway.
+#include "generated.hpp"
+#include "kernels/skeletons/sweep.hpp"
+
+namespace halocell::skeleton {
+
+constexpr int kPlanes = Rule::kPlanes;
+constexpr int kShift = kInterleave / 2;  // log2 of 1, 2 or 4.
+
+struct alignas(4 * kInterleave) Run {
+  u32 word[kInterleave];
+};
+
+struct Row {
+  Run plane[kPlanes];
+};
+
+struct Generation {
+  Window<Rule, u32> windows[kInterleave];
+
+  HALOCELL_INLINE Row push(const Row& row) {
+    u32 west[kPlanes];
+    u32 east[kPlanes];
+    HALOCELL_UNROLL
+    for (int p = 0; p < kPlanes; ++p) {
+      const u32 first = row.plane[p].word[0];
+      const u32 last = row.plane[p].word[kInterleave - 1];
+      west[p] = __funnelshift_l(__shfl_up_sync(~0U, last, 1), last, 1);
+      east[p] = __funnelshift_r(first, __shfl_down_sync(~0U, first, 1), 1);
+    }
+    Row next;
+    HALOCELL_UNROLL
+    for (int w = 0; w < kInterleave; ++w) {
+      u32 taps[3 * kPlanes];
+      u32 result[kPlanes];
+      HALOCELL_UNROLL
+      for (int p = 0; p < kPlanes; ++p) {
+        taps[3 * p] = w > 0 ? row.plane[p].word[(w + kInterleave - 1) % kInterleave] : west[p];
+        taps[3 * p + 1] = row.plane[p].word[w];
+        taps[3 * p + 2] = w + 1 < kInterleave ? row.plane[p].word[(w + 1) % kInterleave] : east[p];
+      }
+      windows[w].push(taps, result);
+      HALOCELL_UNROLL
+      for (int p = 0; p < kPlanes; ++p) next.plane[p].word[w] = result[p];
+    }
+    return next;
+  }
+};
+
+/// Which of a thread's cells lie inside the dead edges. Rows count from the top of its band.
+struct EdgeMask {
+  Run columns;
+  int top;
+  unsigned height;
+
+  HALOCELL_INLINE void apply(Row& row, int y) const {
+    const bool inside = static_cast<unsigned>(y - top) < height;
+    HALOCELL_UNROLL
+    for (int p = 0; p < kPlanes; ++p) {
+      HALOCELL_UNROLL
+      for (int w = 0; w < kInterleave; ++w) row.plane[p].word[w] &= inside ? columns.word[w] : 0;
+    }
+  }
+};
+
+template <int Depth, bool Masked>
+HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool kept, const EdgeMask& mask) {
+  const u32* from = sweep.from + (offset - Depth * sweep.row_words);
+  u32* to = sweep.to + (offset - 2 * Depth * sweep.row_words);
+  const auto load = [&] {
+    Row row;
+    HALOCELL_UNROLL
+    for (int p = 0; p < kPlanes; ++p) row.plane[p] = *reinterpret_cast<const Run*>(from + p * sweep.plane_words);
+    from += sweep.row_words;
+    return row;
+  };
+  Generation generations[Depth] = {};
+  Row ahead[kRows];
+  HALOCELL_UNROLL
+  for (Row& row : ahead) row = load();
+  const unsigned stored_rows = kept ? sweep.band_rows : 0;
+#pragma unroll 1
+  for (int y = -2 * Depth; y < sweep.band_rows; y += kRows) {
+    HALOCELL_UNROLL
+    for (int i = 0; i < kRows; ++i, to += sweep.row_words) {
+      Row row = ahead[i];
+      ahead[i] = load();
+      HALOCELL_UNROLL
+      for (int g = 0; g < Depth; ++g) {
+        row = generations[g].push(row);
+        if constexpr (Masked) mask.apply(row, y + i + Depth - 1 - g);
+      }
+      if (static_cast<unsigned>(y + i) >= stored_rows) continue;
+      HALOCELL_UNROLL
+      for (int p = 0; p < kPlanes; ++p) *reinterpret_cast<Run*>(to + p * sweep.plane_words) = row.plane[p];
+    }
+  }
+}
+
+template <int Depth>
+HALOCELL_INLINE void advance(const SweepArguments& sweep) {
+  const int lane = threadIdx.x % 32;
+  const i64 places = sweep.columns * sweep.bands;
+  if (i64{blockIdx.x} * (kThreads / 32) * kKeptLanes >= places) return;
+  const i64 wanted = (i64{blockIdx.x} * (kThreads / 32) + threadIdx.x / 32) * kKeptLanes + lane - 1;
+  const bool kept = lane >= 1 && lane <= kKeptLanes && wanted < places;
+  const i64 place = greatest(least(wanted, places - 1), 0);
+  const i64 word = place % sweep.columns * kInterleave;
+  // All bands are equally long. The last overlaps the one before, and stores the same cells there.
+  const i64 top = least(place / sweep.columns * sweep.band_rows, sweep.rows - sweep.band_rows);
+  const i64 offset = top * sweep.row_words + word;
+
+  if constexpr (kDeadEdges) {
+    EdgeMask mask;
+    mask.top = static_cast<int>(greatest(sweep.live.top - top, -Depth));
+    mask.height = static_cast<unsigned>(least(sweep.live.bottom - top, sweep.band_rows + Depth) - mask.top);
+    bool inside = mask.height == static_cast<unsigned>(sweep.band_rows + 2 * Depth);
+    HALOCELL_UNROLL
+    for (int w = 0; w < kInterleave; ++w) {
+      mask.columns.word[w] = bits_between(sweep.live.left, sweep.live.right, 32 * word + w, kShift);
+      inside = inside && mask.columns.word[w] == ~0U;
+    }
+    // Only the warps that touch an edge pay for the mask.
+    if (!__all_sync(~0U, inside)) return stream_band<Depth, true>(sweep, offset, kept, mask);
+  }
+  stream_band<Depth, false>(sweep, offset, kept, {});
+}
+
+}  // namespace halocell::skeleton
+
+extern "C" __global__ void __launch_bounds__(halocell::skeleton::kThreads, 1)
+    advance(const __grid_constant__ halocell::skeleton::PassArguments pass) {
+  halocell::skeleton::advance<halocell::skeleton::kDepth>(pass.sweeps[blockIdx.y]);
+}

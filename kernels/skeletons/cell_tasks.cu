@@ -1,0 +1,45 @@
+// The GPU's entry points for cell_tasks.hpp. Any launch size is right; threads stride over the items.
+#include "kernels/skeletons/cell_tasks.hpp"
+
+using namespace halocell::skeleton;
+
+template <class Task, class... Extra>
+HALOCELL_INLINE void for_each_item(const Task& task, Extra&... extra) {
+  const i64 rows = task.rows();
+  const i64 columns = task.columns();
+  const i64 stride = i64{gridDim.x} * blockDim.x;
+  const i64 thread = i64{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (thread >= rows * columns) return;
+  const i64 row_step = stride / columns;
+  const i64 column_step = stride % columns;
+  for (i64 row = thread / columns, column = thread % columns; row < rows; row += row_step) {
+    task(row, column, extra...);
+    column += column_step;
+    if (column >= columns) column -= columns, ++row;
+  }
+}
+
+extern "C" __global__ void copy(const CopyTask* __restrict__ tasks, i64 count) {
+  for (i64 i = blockIdx.y; i < count; i += gridDim.y) {
+    const CopyTask task = tasks[i];
+    for_each_item(task);
+  }
+}
+
+extern "C" __global__ void soup(const SoupTask task) { for_each_item(task); }
+
+extern "C" __global__ void density(const DensityTask task) { for_each_item(task); }
+
+HALOCELL_INLINE void add_once_a_warp(u64* total, u64 value) {
+  for (int distance = 16; distance > 0; distance /= 2) value += __shfl_down_sync(~0U, value, distance);
+  if (threadIdx.x % 32 == 0 && value != 0) atomicAdd(total, value);
+}
+
+extern "C" __global__ void tally(const TallyTask task) {
+  PartialTally partial;
+  for_each_item(task, partial);
+  const Totals mine = partial.totals();
+  add_once_a_warp(&task.totals->population, mine.population);
+  add_once_a_warp(&task.totals->checksum_low, mine.checksum_low);
+  add_once_a_warp(&task.totals->checksum_high, mine.checksum_high);
+}

@@ -1,0 +1,175 @@
+// Everything done to cells but stepping: copying, seeding, summing and scaling down. A task is rows() x
+// columns() independent items, which the host loops over and a GPU spreads over its threads.
+#pragma once
+
+#include "kernels/skeletons/philox.hpp"
+#include "kernels/skeletons/view.hpp"
+
+namespace halocell::skeleton {
+
+/// Fills `box` of one view from (x + dx, y + dy) of another. If their interleaves differ, one is 1 and dx is 0.
+struct CopyTask {
+  View from;
+  View to;
+  Rectangle box;
+  i64 dx;
+  i64 dy;
+
+  HALOCELL_INLINE i64 rows() const { return box.bottom - box.top; }
+  HALOCELL_INLINE i64 columns() const { return to.words_covering(box); }
+
+  HALOCELL_INLINE void operator()(i64 row, i64 column) const {
+    const i64 y = box.top + row;
+    const i64 word = to.run_at(box.left) + column;
+    const u32 mask = to.bits_within(box, word);
+    for (int plane = 0; plane < to.planes; ++plane) {
+      const auto plain = [&](i64 index) { return from.plain_word(plane, y + dy, index); };
+      const u32 value = from.shift == to.shift ? from.strided_word(plane, y + dy, to.first_cell(word) + dx)
+                                               : to.interleaved_word(word, plain);
+      to.store(plane, y, word, value, mask);
+    }
+  }
+};
+
+/// Sets each cell of `box` to 1 if its 32-bit random number is below `threshold`. The same seed must give
+/// the same soup in every release, so the mapping from position to random bits is fixed.
+struct SoupTask {
+  View to;
+  Rectangle box;
+  u64 seed;
+  u64 threshold;
+
+  HALOCELL_INLINE i64 rows() const { return box.bottom - box.top; }
+  HALOCELL_INLINE i64 columns() const { return ((box.right - 1) >> 7) - (box.left >> 7) + 1; }
+
+  /// One draw gives one binary digit of the numbers of 128 cells, the highest first. Each digit settles half
+  /// of the cells still in doubt, so about eight draws do.
+  HALOCELL_INLINE Quad draw(i64 y, i64 group) const {
+    const u32 all = threshold >> 32 != 0 ? ~0U : 0;
+    Quad alive{{all, all, all, all}};
+    Quad doubtful{{~0U, ~0U, ~0U, ~0U}};
+    u32 digit = 0;
+    for (u32 rest = static_cast<u32>(threshold), any = 1; rest != 0 && any != 0; rest <<= 1, ++digit) {
+      const u32 high_bits = static_cast<u32>(y >> 32) << 8;
+      const Quad random = philox({{static_cast<u32>(group), static_cast<u32>(y), 0, high_bits | digit}}, seed);
+      const u32 wanted = rest >> 31 != 0 ? ~0U : 0;
+      any = 0;
+      HALOCELL_UNROLL
+      for (int i = 0; i < 4; ++i) {
+        alive.word[i] |= doubtful.word[i] & wanted & ~random.word[i];
+        doubtful.word[i] &= ~(random.word[i] ^ wanted);
+        any |= doubtful.word[i];
+      }
+    }
+    return alive;
+  }
+
+  HALOCELL_INLINE void operator()(i64 row, i64 column) const {
+    const i64 y = box.top + row;
+    const i64 group = (box.left >> 7) + column;
+    const Quad cells = draw(y, group);
+    const auto plain = [&](i64 index) { return cells.word[index & 3]; };
+    for (i64 word = 4 * group; word < 4 * group + 4; ++word) {
+      to.store(0, y, word, to.interleaved_word(word, plain), to.bits_within(box, word));
+    }
+  }
+};
+
+inline constexpr u64 kChecksumModulus = (u64{1} << 61) - 1;
+
+HALOCELL_INLINE u64 reduce_checksum(u64 value) {
+  const u64 folded = (value & kChecksumModulus) + (value >> 61);
+  return folded >= kChecksumModulus ? folded - kChecksumModulus : folded;
+}
+
+/// value * 2^32 modulo 2^61 - 1, for a reduced value: a rotation.
+HALOCELL_INLINE u64 shift_checksum(u64 value) { return (value << 32 & kChecksumModulus) | value >> 29; }
+
+/// SplitMix64's finaliser.
+HALOCELL_INLINE u64 mix(u64 z) {
+  z = (z ^ z >> 30) * 0xBF58476D1CE4E5B9;
+  z = (z ^ z >> 27) * 0x94D049BB133111EB;
+  return z ^ z >> 31;
+}
+
+/// Sums that plain addition combines, as atomics and MPI do: the checksum is kept as two halves.
+struct Totals {
+  u64 population;
+  u64 checksum_low;
+  u64 checksum_high;
+
+  HALOCELL_INLINE u64 checksum() const {
+    return reduce_checksum(reduce_checksum(checksum_low) + shift_checksum(reduce_checksum(checksum_high)));
+  }
+};
+
+/// One thread's share of a tally.
+struct PartialTally {
+  u64 population = 0;
+  u64 checksum = 0;
+
+  HALOCELL_INLINE Totals totals() const { return {population, checksum & 0xFFFFFFFF, checksum >> 32}; }
+};
+
+/// The live cells of one word that lie between the sides of `box`.
+HALOCELL_INLINE int live_cells(const View& view, const Rectangle& box, i64 y, i64 word) {
+  u32 live = 0;
+  for (int plane = 0; plane < view.planes; ++plane) live |= *view.address(plane, y, word);
+  const i64 first = view.first_cell(word);
+  const bool inside = first >= box.left && first + (31 << view.shift) < box.right;
+  return count_ones(inside ? live : live & view.bits_within(box, word));
+}
+
+/// The checksum is the sum, modulo 2^61 - 1, of each plain word times a hash of its place. It is fixed for good.
+struct TallyTask {
+  View from;
+  Rectangle box;
+  bool with_checksum;
+  Totals* totals;
+
+  HALOCELL_INLINE i64 rows() const { return box.bottom - box.top; }
+  HALOCELL_INLINE i64 columns() const { return from.words_covering(box); }
+
+  HALOCELL_INLINE void operator()(i64 row, i64 column, PartialTally& tally) const {
+    const i64 y = box.top + row;
+    const i64 word = from.run_at(box.left) + column;
+    tally.population += live_cells(from, box, y, word);
+    for (int plane = 0; with_checksum && plane < from.planes; ++plane) {
+      const u64 cells = from.plain_word(plane, y, word) & bits_between(box.left, box.right, 32 * word, 0);
+      if (cells == 0) continue;
+      const u64 weight = mix(mix(mix(plane + 1) + y) + word) >> 3;
+      const u64 product = reduce_checksum(cells * (weight & 0xFFFFFFFF)) + shift_checksum(cells * (weight >> 32));
+      tally.checksum = reduce_checksum(tally.checksum + product);
+    }
+  }
+};
+
+/// Counts the live cells of `box` in each of `pixels`. Pixel (0, 0) is the square of side `scale` at (x, y).
+struct DensityTask {
+  View from;
+  Rectangle box;
+  i64 x;
+  i64 y;
+  i64 scale;
+  Rectangle pixels;
+  u64* counts;
+
+  HALOCELL_INLINE i64 rows() const { return pixels.bottom - pixels.top; }
+  HALOCELL_INLINE i64 columns() const { return pixels.right - pixels.left; }
+
+  HALOCELL_INLINE void operator()(i64 row, i64 column) const {
+    const i64 left = x + (pixels.left + column) * scale;
+    const i64 top = y + (pixels.top + row) * scale;
+    const Rectangle square{greatest(left, box.left), greatest(top, box.top), least(left + scale, box.right),
+                           least(top + scale, box.bottom)};
+    const i64 first = from.run_at(square.left);
+    const i64 end = first + from.words_covering(square);
+    u64 count = 0;
+    for (i64 line = square.top; line < square.bottom; ++line) {
+      for (i64 word = first; word < end; ++word) count += live_cells(from, square, line, word);
+    }
+    counts[row * columns() + column] = count;
+  }
+};
+
+}  // namespace halocell::skeleton

@@ -1,0 +1,43 @@
+// The ground that all skeletons stand on. They are compiled at run time, where no header may be installed,
+// so they include nothing from outside this folder.
+#pragma once
+
+#ifdef __CUDACC_RTC__
+#define HALOCELL_INLINE __device__ __forceinline__
+#define HALOCELL_UNROLL _Pragma("unroll")
+#else
+#define HALOCELL_INLINE inline __attribute__((always_inline))
+#define HALOCELL_UNROLL _Pragma("GCC unroll 32")
+#endif
+
+namespace halocell::skeleton {
+
+using u32 = unsigned;
+using u64 = unsigned long long;
+using i64 = long long;
+
+struct Rectangle {
+  i64 left, top, right, bottom;
+};
+
+HALOCELL_INLINE i64 least(i64 a, i64 b) { return a < b ? a : b; }
+HALOCELL_INLINE i64 greatest(i64 a, i64 b) { return a > b ? a : b; }
+
+HALOCELL_INLINE int count_ones(u32 word) {
+#ifdef __CUDACC_RTC__
+  return __popc(word);
+#else
+  return __builtin_popcount(word);
+#endif
+}
+
+/// Bit b of a word is the cell at x = first + (b << shift). These are the bits with left <= x < right.
+HALOCELL_INLINE u32 bits_between(i64 left, i64 right, i64 first, int shift) {
+  const auto bits_before = [&](i64 x) {
+    const i64 count = (greatest(x - first, 0) + (1 << shift) - 1) >> shift;
+    return count >= 32 ? ~0U : (1U << count) - 1;
+  };
+  return bits_before(right) & ~bits_before(left);
+}
+
+}  // namespace halocell::skeleton

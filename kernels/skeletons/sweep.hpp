@@ -1,0 +1,44 @@
+// What the host hands to the bit-sliced skeletons.
+#pragma once
+
+#include "kernels/skeletons/portable.hpp"
+
+namespace halocell::skeleton {
+
+/// A rectangle of whole runs to advance. Positions count from its top left corner, at which both pointers point.
+/// The rows read reach as many rows above and below it as there are generations.
+struct SweepArguments {
+  const u32* from;
+  u32* to;
+  i64 row_words;
+  i64 plane_words;
+  i64 words;
+  i64 rows;
+  /// Cells outside this are 0 in every generation.
+  Rectangle live;
+
+  i64 columns;
+  i64 bands;
+  int band_rows;
+};
+
+/// One GPU launch: a sweep for each blockIdx.y, enough for the six faces of a block.
+struct PassArguments {
+  static constexpr int kMostSweeps = 6;
+  SweepArguments sweeps[kMostSweeps];
+};
+
+/// One host tile of a sweep.
+struct TileArguments {
+  const SweepArguments* sweep;
+  i64 column;
+  i64 band;
+  int generations;
+  /// As many bytes as the kernel's scratch_bytes() asks for, aligned to a vector.
+  void* scratch;
+  /// Called after every few rows, unless null.
+  void (*heartbeat)(void* context);
+  void* context;
+};
+
+}  // namespace halocell::skeleton

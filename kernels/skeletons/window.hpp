@@ -1,0 +1,25 @@
+// The heart of the bit-sliced skeletons: one generation of one word, streamed down the rows.
+#pragma once
+
+#include "kernels/skeletons/gate.hpp"
+
+namespace halocell::skeleton {
+
+/// `Rule` is a StencilCircuit as generated code. The window remembers what the last two rows carried.
+template <class Rule, class Word>
+struct Window {
+  Word carried[2 * Rule::kCarried];
+
+  /// Takes west, centre and east of each plane of row y, and gives row y - 1 of the next generation.
+  HALOCELL_INLINE void push(const Word (&taps)[3 * Rule::kPlanes], Word (&next)[Rule::kPlanes]) {
+    Word rows[3 * Rule::kCarried];
+    HALOCELL_UNROLL
+    for (int i = 0; i < 2 * Rule::kCarried; ++i) rows[i] = carried[i];
+    Rule::row(taps, rows + 2 * Rule::kCarried);
+    Rule::column(rows, next);
+    HALOCELL_UNROLL
+    for (int i = 0; i < 2 * Rule::kCarried; ++i) carried[i] = rows[i + Rule::kCarried];
+  }
+};
+
+}  // namespace halocell::skeleton

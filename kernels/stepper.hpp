@@ -1,0 +1,18 @@
+// Runs a plan's passes on one device.
+#pragma once
+
+#include "device/device.hpp"
+#include "plan/plan.hpp"
+
+namespace halocell {
+
+class Stepper {
+ public:
+  virtual ~Stepper() = default;
+
+  /// Reads one of a block's cell buffers and writes the other. Each sweep's region comes out right, and cells
+  /// beyond a dead edge stay 0. The rest of the sweep's cover may hold anything.
+  virtual void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) = 0;
+};
+
+}  // namespace halocell
