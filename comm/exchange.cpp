@@ -1,0 +1,139 @@
+#include "comm/exchange.hpp"
+
+#include <set>
+
+#include "base/text.hpp"
+
+namespace halocell {
+namespace {
+
+/// NCCL refuses two ranks on one GPU of a host, unless NCCL_HOSTID makes them out to be on two hosts.
+bool gpus_are_shared(const Devices& devices, const World& world) {
+  std::string mine;
+  for (const auto& device : devices) mine += device->memory_id() + environment("NCCL_HOSTID").value_or("") + "\n";
+  std::set<std::string> distinct;
+  for (const std::string& lines : world.node().all_gather(mine)) {
+    for (const std::string& id : split(trimmed(lines), "\n")) distinct.insert(id);
+  }
+  return distinct.size() < devices.size() * world.node().size();
+}
+
+std::optional<std::string> obstacle_to_nccl(const Devices& devices, const World& world) {
+  if (devices.front()->description().kind != DeviceKind::kCuda) return "it only connects GPUs";
+  if (gpus_are_shared(devices, world)) return "it needs a whole GPU for each block, and here blocks share one";
+  return why_no_nccl();
+}
+
+}  // namespace
+
+std::string_view name_of(TransportKind kind) {
+  constexpr std::array kNames{"auto", "peer", "mpi", "nccl"};
+  return kNames[static_cast<std::size_t>(kind)];
+}
+
+TransportKind choose_transport(const TransportChoice& choice, const Devices& devices, const World& world) {
+  if (choice.kind == TransportKind::kAuto) {
+    if (world.size() == 1) return TransportKind::kPeer;
+    if (choice.mpi_device_buffers) return TransportKind::kMpi;
+    return world.max(obstacle_to_nccl(devices, world) ? 1 : 0) > 0 ? TransportKind::kMpi : TransportKind::kNccl;
+  }
+  const auto obstacle = choice.kind == TransportKind::kNccl ? obstacle_to_nccl(devices, world) : std::nullopt;
+  world.agree([&] {
+    if (obstacle) throw InputError("transport nccl cannot be used: {}", *obstacle);
+    if (choice.kind == TransportKind::kPeer && world.size() > 1) {
+      throw InputError("transport peer only works inside one process, and there are {} ranks", world.size());
+    }
+    if (choice.kind == TransportKind::kMpi && !world.has_mpi())
+      throw InputError("transport mpi needs MPI to be started");
+  });
+  return choice.kind;
+}
+
+Exchange::Exchange(const std::vector<Endpoint>& endpoints, const Devices& devices, const TransportChoice& choice,
+                   const World& world)
+    : world_(world) {
+  const TransportKind kind = choose_transport(choice, devices, world);
+  if (world.size() == 1 && endpoints.size() == 1) return;
+  for (const Endpoint& endpoint : endpoints) {
+    Device& device = *endpoint.device;
+    lanes_.push_back({endpoint.work, device.make_stream(Device::Priority::kHigh),
+                      device.make_event(Device::Timing::kUntimed), device.make_event(Device::Timing::kUntimed),
+                      device.make_event(Device::Timing::kTimed), device.make_event(Device::Timing::kTimed)});
+  }
+
+  const bool peers_too = choice.kind == TransportKind::kAuto && endpoints.size() > 1;
+  const auto by_peer_copy = [&](Index peer) {
+    return kind == TransportKind::kPeer || (peers_too && rank_of(peer, endpoints.size()) == world.rank());
+  };
+  if (kind == TransportKind::kPeer || peers_too)
+    transports_.push_back(make_peer_transport(ports(endpoints, by_peer_copy)));
+  const std::vector<Port> remote = ports(endpoints, std::not_fn(by_peer_copy));
+  if (kind == TransportKind::kMpi) transports_.push_back(make_mpi_transport(remote, world, choice.mpi_device_buffers));
+  if (kind == TransportKind::kNccl) transports_.push_back(make_nccl_transport(remote, world));
+  name_ = fmt::format("{}{}", transports_.size() > 1 ? "peer+" : "", name_of(kind));
+  for (const Lane& lane : lanes_) lane.work->poll_while_busy([this] { poll(); });
+}
+
+Exchange::~Exchange() {
+  for (const Lane& lane : lanes_) lane.work->poll_while_busy({});
+}
+
+std::vector<Port> Exchange::ports(const std::vector<Endpoint>& endpoints,
+                                  const std::function<bool(Index)>& carries) const {
+  const auto carried = [&](std::vector<Message> messages) {
+    std::erase_if(messages, [&](const Message& message) { return !carries(message.peer); });
+    return messages;
+  };
+  std::vector<Port> ports;
+  for (std::size_t i = 0; i < endpoints.size(); ++i) {
+    const Endpoint& end = endpoints[i];
+    ports.push_back({end.plan->index, end.device, lanes_[i].transfers.get(), lanes_[i].packed.get(), end.outbox,
+                     end.inbox, carried(end.plan->sends), carried(end.plan->receives)});
+  }
+  return ports;
+}
+
+void Exchange::start(bool timed) {
+  for (const Lane& lane : lanes_) {
+    lane.work->record(*lane.packed);
+    lane.transfers->wait(*lane.packed);
+    if (timed) lane.transfers->record(*lane.began);
+  }
+  for (const auto& transport : transports_) transport->start();
+  in_flight_ = true;
+  timed_ = timed;
+  poll();
+}
+
+bool Exchange::poll() {
+  if (!in_flight_) return true;
+  bool finished = true;
+  for (const auto& transport : transports_) finished = transport->poll() && finished;
+  if (!finished) return false;
+  for (const Lane& lane : lanes_) {
+    if (timed_) lane.transfers->record(*lane.ended);
+    lane.transfers->record(*lane.arrived);
+  }
+  in_flight_ = false;
+  return true;
+}
+
+void Exchange::finish() {
+  world_.wait([&] { return poll(); }, "halos");
+  for (const Lane& lane : lanes_) lane.work->wait(*lane.arrived);
+}
+
+void Exchange::wait(const Event& event) {
+  world_.wait(
+      [&] {
+        for (const auto& transport : transports_) transport->check();
+        return event.done();
+      },
+      "halos");
+}
+
+double Exchange::transfer_seconds(std::size_t endpoint) const {
+  return lanes_.empty() ? 0 : lanes_[endpoint].ended->seconds_since(*lanes_[endpoint].began);
+}
+
+}  // namespace halocell

@@ -1,0 +1,77 @@
+// One rank's part in a halo exchange: picks a transport for each message, and orders them with the blocks' work.
+#pragma once
+
+#include "comm/transport.hpp"
+
+namespace halocell {
+
+enum class TransportKind { kAuto, kPeer, kMpi, kNccl };
+
+std::string_view name_of(TransportKind kind);
+
+struct TransportChoice {
+  TransportKind kind = TransportKind::kAuto;
+  /// Hand MPI the GPU's own buffers. It must be CUDA-aware, which cannot be asked of it reliably.
+  bool mpi_device_buffers = false;
+};
+
+/// Collective. The transport that carries messages between ranks, or all of them in a single process; never
+/// kAuto. Throws InputError, on all ranks, if the one that was asked for cannot work.
+TransportKind choose_transport(const TransportChoice& choice, const Devices& devices, const World& world);
+
+/// A block as the exchange sees it.
+struct Endpoint {
+  const BlockPlan* plan = nullptr;
+  Device* device = nullptr;
+  /// The stream that packs and unpacks.
+  Stream* work = nullptr;
+  std::byte* outbox = nullptr;
+  std::byte* inbox = nullptr;
+};
+
+class Exchange {
+ public:
+  /// Collective. Under kAuto, blocks of one rank use peer copies among themselves; a transport that the
+  /// user named carries every message.
+  Exchange(const std::vector<Endpoint>& endpoints, const Devices& devices, const TransportChoice& choice,
+           const World& world);
+  Exchange(const Exchange&) = delete;
+  Exchange& operator=(const Exchange&) = delete;
+  ~Exchange();
+
+  /// "none", "mpi", "peer+nccl" and so on.
+  const std::string& name() const { return name_; }
+
+  /// Sends the outboxes as soon as the work queued so far has filled them. Later work runs alongside.
+  /// A timed exchange leaves transfer_seconds().
+  void start(bool timed = false);
+  /// Work queued after this finds the inboxes full and the outboxes free.
+  void finish();
+
+  /// Waits for anything that may hang on an exchange, within the world's deadline.
+  void wait(const Event& event);
+  /// Of the last timed exchange, once the work after it is done.
+  double transfer_seconds(std::size_t endpoint) const;
+
+ private:
+  struct Lane {
+    Stream* work;
+    std::unique_ptr<Stream> transfers;
+    std::unique_ptr<Event> packed;
+    std::unique_ptr<Event> arrived;
+    std::unique_ptr<Event> began;
+    std::unique_ptr<Event> ended;
+  };
+
+  std::vector<Port> ports(const std::vector<Endpoint>& endpoints, const std::function<bool(Index peer)>& carries) const;
+  bool poll();
+
+  World world_;
+  std::string name_ = "none";
+  std::vector<Lane> lanes_;
+  std::vector<std::unique_ptr<Transport>> transports_;
+  bool in_flight_ = false;
+  bool timed_ = false;
+};
+
+}  // namespace halocell

@@ -1,0 +1,36 @@
+#include "comm/mpi_session.hpp"
+
+#include <cstdlib>
+
+#include "base/text.hpp"
+#include "comm/mpi_error.hpp"
+
+namespace halocell {
+
+bool started_by_launcher() {
+  // Open MPI, PMIx, PMI 1 and 2 (MPICH, Intel MPI, srun), Cray's PALS, and MVAPICH.
+  constexpr std::array kVariables{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK",          "PMI_RANK", "PMI_FD", "PMI_PORT",
+                                  "PALS_RANKID",          "MV2_COMM_WORLD_SIZE"};
+  if (std::ranges::any_of(kVariables, [](const char* name) { return environment(name).has_value(); })) return true;
+  return parse_integer(environment("SLURM_STEP_NUM_TASKS").value_or("1")).value_or(1) > 1;
+}
+
+MpiSession::MpiSession(bool use_mpi) {
+  if (!use_mpi) return;
+  int provided = 0;
+  check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
+  world_ = World(MPI_COMM_WORLD);
+}
+
+MpiSession::~MpiSession() {
+  if (!world_.has_mpi()) return;
+  world_ = {};
+  MPI_Finalize();
+}
+
+void MpiSession::abort(int exit_code) const {
+  if (world_.has_mpi()) MPI_Abort(MPI_COMM_WORLD, exit_code);
+  std::_Exit(exit_code);
+}
+
+}  // namespace halocell

@@ -1,0 +1,29 @@
+// Starts and ends MPI for a program that does not do so itself.
+#pragma once
+
+#include "comm/world.hpp"
+
+namespace halocell {
+
+/// Whether mpirun, srun or the like started this process. If not, MPI is best left alone: starting it
+/// takes a good part of a second, and fails on some login nodes.
+bool started_by_launcher();
+
+class MpiSession {
+ public:
+  /// Without `use_mpi`, the world is this process alone.
+  explicit MpiSession(bool use_mpi);
+  MpiSession(const MpiSession&) = delete;
+  MpiSession& operator=(const MpiSession&) = delete;
+  ~MpiSession();
+
+  const World& world() const { return world_; }
+
+  /// Ends every rank, after an error that the others do not know of.
+  [[noreturn]] void abort(int exit_code) const;
+
+ private:
+  World world_;
+};
+
+}  // namespace halocell

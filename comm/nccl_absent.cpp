@@ -1,0 +1,17 @@
+// Stands in for the NCCL transport in a build without it.
+#include "comm/transport.hpp"
+
+namespace halocell {
+namespace {
+
+constexpr const char* kAbsent = "this halocell was built without NCCL";
+
+}  // namespace
+
+std::unique_ptr<Transport> make_nccl_transport(const std::vector<Port>& /*ports*/, const World& /*world*/) {
+  throw InputError("{}", kAbsent);
+}
+
+std::optional<std::string> why_no_nccl() { return kAbsent; }
+
+}  // namespace halocell

@@ -1,0 +1,121 @@
+#include "comm/world.hpp"
+
+#include <numeric>
+
+#include "comm/mpi_error.hpp"
+#include "device/host_machine.hpp"
+
+namespace halocell {
+namespace {
+
+template <class Error>
+struct Shared final : Error, SharedByAllRanks {
+  explicit Shared(const std::string& message) : Error("{}", message) {}
+};
+
+constexpr std::string_view kOtherRanks = "the other ranks";
+
+}  // namespace
+
+World::World(Communicator communicator, std::shared_ptr<Watchdog> watchdog)
+    : communicator_(std::make_shared<Communicator>(std::move(communicator))),
+      watchdog_(std::move(watchdog)),
+      rank_(communicator_->rank()),
+      size_(communicator_->size()) {}
+
+World::World(MPI_Comm communicator) : World(Communicator::duplicate(communicator), nullptr) {
+  if (size_ == 1) return;
+  std::vector<std::string> hosts = all_gather(host_name());
+  watchdog_ = std::make_shared<Watchdog>(Communicator::duplicate(communicator), std::move(hosts));
+  node_ = std::make_shared<World>(World(Communicator::of_this_node(communicator), watchdog_));
+}
+
+void World::set_stall_deadline(double seconds) const {
+  if (watchdog_) watchdog_->set_deadline(seconds);
+}
+
+void World::wait(const std::function<bool()>& ready, std::string_view what) const {
+  if (watchdog_) {
+    watchdog_->wait(ready, what);
+  } else {
+    poll_until(ready);
+  }
+}
+
+void World::wait(Requests& requests, std::string_view what) const {
+  wait([&] { return requests.done(); }, what);
+}
+
+void World::barrier() const { max(0); }
+
+void World::reduce_in_place(void* values, std::size_t count, MPI_Datatype type, MPI_Op operation) const {
+  if (size_ == 1) return;
+  Requests request;
+  check_mpi(
+      MPI_Iallreduce(MPI_IN_PLACE, values, static_cast<int>(count), type, operation, communicator(), request.add()));
+  wait(request, kOtherRanks);
+}
+
+double World::max(double value) const {
+  reduce_in_place(&value, 1, MPI_DOUBLE, MPI_MAX);
+  return value;
+}
+
+void World::sum(std::span<std::uint64_t> values) const {
+  reduce_in_place(values.data(), values.size(), MPI_UINT64_T, MPI_SUM);
+}
+
+void World::broadcast_in_place(void* bytes, std::size_t count, int from) const {
+  if (size_ == 1) return;
+  Requests request;
+  check_mpi(MPI_Ibcast(bytes, static_cast<int>(count), MPI_BYTE, from, communicator(), request.add()));
+  wait(request, kOtherRanks);
+}
+
+std::string World::broadcast(std::string bytes, int from) const {
+  std::size_t length = bytes.size();
+  broadcast_in_place(&length, sizeof length, from);
+  bytes.resize(length);
+  broadcast_in_place(bytes.data(), length, from);
+  return bytes;
+}
+
+std::vector<std::string> World::all_gather(const std::string& bytes) const {
+  if (size_ == 1) return {bytes};
+  const auto length = static_cast<int>(bytes.size());
+  std::vector<int> lengths(size_);
+  Requests request;
+  check_mpi(MPI_Iallgather(&length, 1, MPI_INT, lengths.data(), 1, MPI_INT, communicator(), request.add()));
+  wait(request, kOtherRanks);
+
+  std::vector<int> starts(size_ + 1);
+  std::partial_sum(lengths.begin(), lengths.end(), starts.begin() + 1);
+  std::string joined(starts.back(), '\0');
+  check_mpi(MPI_Iallgatherv(bytes.data(), length, MPI_BYTE, joined.data(), lengths.data(), starts.data(), MPI_BYTE,
+                            communicator(), request.add()));
+  wait(request, kOtherRanks);
+  std::vector<std::string> parts(size_);
+  for (int rank = 0; rank < size_; ++rank) parts[rank] = joined.substr(starts[rank], lengths[rank]);
+  return parts;
+}
+
+void World::agree(const std::function<void()>& work) const {
+  constexpr char kInputMark = 'I';
+  std::string error;  // A mark for its kind, then its message.
+  try {
+    work();
+  } catch (const InputError& bad_input) {
+    error = kInputMark + std::string(bad_input.what());
+  } catch (const std::exception& failure) {
+    error = 'F' + std::string(failure.what());
+  }
+  int first = error.empty() ? size_ : rank_;
+  reduce_in_place(&first, 1, MPI_INT, MPI_MIN);
+  if (first == size_) return;
+  error = broadcast(error, first);
+  const std::string message = (first == 0 ? "" : fmt::format("rank {}: ", first)) + error.substr(1);
+  if (error.front() == kInputMark) throw Shared<InputError>(message);
+  throw Shared<Failure>(message);
+}
+
+}  // namespace halocell

@@ -1,0 +1,109 @@
+#include "engine/block.hpp"
+
+#include "engine/trace.hpp"
+#include "kernels/arguments.hpp"
+
+namespace halocell {
+namespace {
+
+const char* name_of(Phase phase) {
+  constexpr std::array kNames{"interior", "boundary", "packing"};
+  return kNames[static_cast<std::size_t>(phase)];
+}
+
+}  // namespace
+
+Block::Block(const Plan& plan, Index index, Device& device, Kernels kernels, bool graphs)
+    : plan_(plan),
+      layout_(plan.block(index)),
+      device_(device),
+      kernels_(std::move(kernels)),
+      cells_{device.allocate(layout_.cell_buffer_bytes), device.allocate(layout_.cell_buffer_bytes)},
+      outbox_(device.allocate(layout_.outbox_bytes)),
+      inbox_(device.allocate(layout_.inbox_bytes)),
+      stream_(device.make_stream(Device::Priority::kNormal)),
+      access_(device, *stream_, *kernels_.tasks),
+      timer_(device, *stream_) {
+  for (const int side : {0, 1}) {
+    copies_[side] = {upload(layout_.lift, side), upload(layout_.pack, side), upload(layout_.merge, side),
+                     upload(layout_.unpack, side)};
+  }
+  if (!graphs) return;
+  for (const int front : {0, 1}) capture(rounds_[{plan.halo_depth(), front}] = make_round(plan.halo_depth(), front));
+}
+
+skeleton::View Block::cells() const { return view_of(layout_.interior.store, cells_[front_].get()); }
+
+CopyBatch Block::upload(const std::vector<Copy>& copies, int side) {
+  const std::array buffers{cells_[side].get(), outbox_.get(), inbox_.get()};
+  std::vector<skeleton::CopyTask> tasks;
+  tasks.reserve(copies.size());
+  for (const Copy& copy : copies) {
+    tasks.push_back({view_of(copy.from, buffers[copy.from.buffer]), view_of(copy.to, buffers[copy.to.buffer]),
+                     rectangle_of(copy.box), copy.shift[kX], copy.shift[kY]});
+  }
+  return access_.upload(tasks);
+}
+
+Block::Step Block::copy_step(const CopyBatch& batch) const {
+  return {Phase::kPacking, [this, &batch] { kernels_.tasks->run(*stream_, batch); }};
+}
+
+Block::Step Block::advance_step(Phase phase, std::vector<Pass> passes, int front) const {
+  return {phase, [this, front, all = std::move(passes)] {
+            int from = front;
+            for (const Pass& pass : all) {
+              kernels_.stepper->advance(*stream_, pass, cells_[from].get(), cells_[1 - from].get());
+              from = 1 - from;
+            }
+          }};
+}
+
+Block::Round Block::make_round(Index generations, int front) const {
+  std::vector<Pass> passes = plan_.passes({layout_.interior}, generations);
+  Round round;
+  round.front_after = static_cast<int>((front + passes.size()) % 2);
+  const Copies& after = copies_[round.front_after];
+  const Step interior = advance_step(Phase::kInterior, std::move(passes), front);
+  if (layout_.strips.empty()) {
+    round.steps[kBefore] = {interior, copy_step(after.pack)};
+  } else {
+    const Step boundary = advance_step(Phase::kBoundary, plan_.passes(layout_.strips, generations), front);
+    round.steps[kBefore] = {copy_step(copies_[front].lift), boundary, copy_step(after.pack)};
+    round.steps[kDuring] = {interior, copy_step(after.merge)};
+  }
+  round.steps[kAfter] = {copy_step(after.unpack)};
+  return round;
+}
+
+void Block::capture(Round& round) const {
+  for (int stage = 0; stage < kStages; ++stage) {
+    if (round.steps[stage].size() < 2) continue;
+    round.captured[stage] = stream_->capture([steps = round.steps[stage]] {
+      for (const Step& step : steps) step.work();
+    });
+  }
+}
+
+void Block::queue(Stage stage, Index generations, bool timed) {
+  auto found = rounds_.find({generations, front_});
+  if (found == rounds_.end())
+    found = rounds_.emplace(std::pair(generations, front_), make_round(generations, front_)).first;
+  const Round& round = found->second;
+  if (round.captured[stage] && !timed) {
+    const TraceRange range(stage == kBefore && !layout_.strips.empty() ? "boundary" : "interior");
+    round.captured[stage]();
+  } else {
+    for (const Step& step : round.steps[stage]) {
+      const TraceRange range(name_of(step.phase));
+      if (timed) {
+        timer_.time(step.phase, step.work);
+      } else {
+        step.work();
+      }
+    }
+  }
+  if (stage == kAfter) front_ = round.front_after;
+}
+
+}  // namespace halocell

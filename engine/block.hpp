@@ -1,0 +1,78 @@
+// One device's box of the grid, with its buffers, and its part in a round.
+#pragma once
+
+#include "comm/exchange.hpp"
+#include "engine/cell_access.hpp"
+#include "engine/phase_timer.hpp"
+#include "kernels/kernels.hpp"
+
+namespace halocell {
+
+class Block {
+ public:
+  /// A round's work in the order in which it is queued: before the exchange starts, while it runs, and after.
+  enum Stage { kBefore, kDuring, kAfter, kStages };
+
+  /// With `graphs`, the launches of a full round are captured once and replayed.
+  Block(const Plan& plan, Index index, Device& device, Kernels kernels, bool graphs);
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+
+  const Box& owned() const { return layout_.owned; }
+  Device& device() const { return device_; }
+  Stream& stream() const { return *stream_; }
+  Endpoint endpoint() const { return {&layout_, &device_, stream_.get(), outbox_.get(), inbox_.get()}; }
+  PhaseTimer& timer() { return timer_; }
+
+  /// The present generation, ghost margin included, and the means to get at it between rounds.
+  skeleton::View cells() const;
+  CellAccess& access() { return access_; }
+
+  /// Queues one stage of a round of 0 to halo_depth() generations.
+  void queue(Stage stage, Index generations, bool timed);
+
+ private:
+  struct Step {
+    Phase phase;
+    Stream::Work work;
+  };
+
+  struct Round {
+    std::array<std::vector<Step>, kStages> steps;
+    /// Each stage's steps as one launch, where that is worth having.
+    std::array<Stream::Work, kStages> captured;
+    int front_after = 0;
+  };
+
+  /// The plan's lists of copies, as they apply to one of the two cell buffers.
+  struct Copies {
+    CopyBatch lift;
+    CopyBatch pack;
+    CopyBatch merge;
+    CopyBatch unpack;
+  };
+
+  CopyBatch upload(const std::vector<Copy>& copies, int side);
+  Step copy_step(const CopyBatch& batch) const;
+  Step advance_step(Phase phase, std::vector<Pass> passes, int front) const;
+  Round make_round(Index generations, int front) const;
+  void capture(Round& round) const;
+
+  const Plan& plan_;
+  BlockPlan layout_;
+  Device& device_;
+  Kernels kernels_;
+  std::array<Buffer, 2> cells_;
+  Buffer outbox_;
+  Buffer inbox_;
+  std::unique_ptr<Stream> stream_;
+  CellAccess access_;
+  PhaseTimer timer_;
+  std::array<Copies, 2> copies_;
+  /// By generations and front buffer. A run has rounds of only a few lengths.
+  std::map<std::pair<Index, int>, Round> rounds_;
+  /// The cell buffer that holds the present generation.
+  int front_ = 0;
+};
+
+}  // namespace halocell

@@ -1,0 +1,73 @@
+// Runs a finished plan on this rank's devices. One GPU, many GPUs and a cluster take the same path.
+#pragma once
+
+#include "engine/block.hpp"
+
+namespace halocell {
+
+struct EngineOptions {
+  TransportChoice transport;
+  bool graphs = true;
+};
+
+/// Every rank must make each call, unless it says otherwise. The cells start all 0.
+class Simulation {
+ public:
+  /// A block for each device, run by the kernels of the same index. The devices must outlive this.
+  Simulation(Plan plan, const Devices& devices, std::vector<Kernels> kernels, const World& world,
+             const EngineOptions& options);
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+
+  const Plan& plan() const { return plan_; }
+  const World& world() const { return world_; }
+  const std::string& transport() const { return exchange_->name(); }
+
+  /// These four concern this rank alone. write() takes what it owns of a tile.
+  std::vector<Box> owned_boxes() const;
+  void seed(const Soup& soup);
+  void write(const Tile& tile);
+  /// A box of one of this rank's blocks, which may reach into its ghost margin.
+  Tile read(std::size_t local_block, const Box& box);
+
+  /// Returns with the devices drained. `on_round` hears how many of the generations are known to be done.
+  void advance(Index generations, const std::function<void(Index done)>& on_round = {});
+  /// Brings the ghost margins up to date `times` over, and drains the devices. advance() needs no such help.
+  void exchange_halos(Index times = 1);
+
+  Index population();
+  Tally tally();
+  DensityMap density(const Box& window, Index longest_side);
+
+  /// The wall time in advance() on the slowest rank.
+  double step_seconds() const;
+  /// Of every device of every rank.
+  std::vector<PhaseTimes> phase_times() const;
+
+ private:
+  /// The host stays at most this many rounds ahead of a device, so that it notices a stall and can show progress.
+  static constexpr std::size_t kRoundsAhead = 4;
+
+  void run_round(Index generations, bool timed);
+  void queue(Block::Stage stage, Index generations, bool timed);
+  void wait_for_round(std::size_t slot);
+  void drain();
+  /// Takes in the last timed round if it is done, and tells whether another may be timed.
+  bool collect_sample();
+  Tally tally(bool with_checksum);
+
+  Plan plan_;
+  World world_;
+  std::vector<std::unique_ptr<Block>> blocks_;
+  /// For each block, the ends of its last few rounds.
+  std::array<std::vector<std::unique_ptr<Event>>, kRoundsAhead> round_ends_;
+  std::optional<Exchange> exchange_;
+
+  std::size_t rounds_ = 0;
+  bool ghosts_current_ = false;
+  bool sample_pending_ = false;
+  std::optional<Stopwatch> since_sample_;
+  double step_seconds_ = 0;
+};
+
+}  // namespace halocell
