@@ -1,0 +1,20 @@
+// What main() needs to know of a command.
+#pragma once
+
+#include "cli/settings.hpp"
+#include "comm/world.hpp"
+
+namespace halocell::cli {
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  std::string_view examples;
+  OptionGroups options;
+  /// Runs on every rank. `started` has been running since the program began.
+  void (*run)(const Settings& settings, const World& world, const Stopwatch& started);
+};
+
+Command run_command();
+
+}  // namespace halocell::cli

@@ -1,0 +1,76 @@
+#include "cli/console.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace halocell::cli {
+namespace {
+
+constexpr const char* kEraseLine = "\r\x1b[K";
+
+int terminal_columns() {
+  winsize size{};
+  return ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+Console::Console(bool quiet) : quiet_(quiet), draws_bar_(!quiet && ::isatty(STDERR_FILENO) != 0) {}
+
+Console::~Console() { erase_bar(); }
+
+void Console::note(const std::string& text) {
+  erase_bar();
+  if (!quiet_) print_message(text);
+}
+
+void Console::warning(const std::string& text) {
+  erase_bar();
+  print_message("warning: " + text);
+}
+
+void Console::progress(Index done, Index total) {
+  constexpr double kDrawEverySeconds = 0.1;
+  if (!draws_bar_) return;
+  if (done == total) return erase_bar();
+  if (!since_first_ || done == 0) {
+    since_first_.emplace();
+    first_done_ = done;
+  }
+  if (done == first_done_ || since_drawing_.seconds() < kDrawEverySeconds) return;
+  since_drawing_ = {};
+  const double left =
+      since_first_->seconds() * static_cast<double>(total - done) / static_cast<double>(done - first_done_);
+  std::fputs((kEraseLine + format_progress(done, total, left, terminal_columns() - 1)).c_str(), stderr);
+  bar_shown_ = true;
+}
+
+void Console::erase_bar() {
+  if (std::exchange(bar_shown_, false)) std::fputs(kEraseLine, stderr);
+}
+
+std::string format_progress(Index done, Index total, double seconds_left, int columns) {
+  constexpr int kLongestBar = 30;
+  constexpr int kWordsColumns = 50;
+  const double share = static_cast<double>(done) / static_cast<double>(total);
+  const int length = std::clamp(columns - kWordsColumns, 0, kLongestBar);
+  const std::string bar(static_cast<std::size_t>(share * length), '#');
+  const std::string line = fmt::format("[{:.<{}}] {:3}%  {} left  {}/{}", bar, length, static_cast<int>(100 * share),
+                                       format_seconds(seconds_left), done, total);
+  return line.substr(0, columns);
+}
+
+void print_message(std::string_view text) { std::fputs(fmt::format("halocell: {}\n", text).c_str(), stderr); }
+
+void print_result(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw InputError("cannot write to standard output: {}", error_text(errno));
+  }
+}
+
+}  // namespace halocell::cli

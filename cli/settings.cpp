@@ -1,0 +1,185 @@
+#include "cli/settings.hpp"
+
+#include <boost/program_options.hpp>
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "base/text.hpp"
+#include "io/text_reader.hpp"
+
+namespace halocell::cli {
+namespace {
+
+namespace po = boost::program_options;
+
+using Values = std::map<std::string, std::vector<Sourced>>;
+
+constexpr unsigned kHelpColumns = 100;
+
+po::options_description describe(const OptionGroups& groups) {
+  po::options_description all(kHelpColumns);
+  for (const OptionGroup& group : groups) {
+    po::options_description described(group.title, kHelpColumns);
+    for (const Option& option : group.options) {
+      if (option.value == nullptr) {
+        described.add_options()(option.name, option.help);
+      } else {
+        described.add_options()(option.name, po::value<std::string>()->value_name(option.value), option.help);
+      }
+    }
+    all.add(described);
+  }
+  return all;
+}
+
+bool is_repeatable(const OptionGroups& groups, const std::string& name) {
+  return std::ranges::any_of(groups, [&](const OptionGroup& group) {
+    return std::ranges::any_of(group.options,
+                               [&](const Option& option) { return option.repeatable && option.name == name; });
+  });
+}
+
+/// Adds what Boost makes of the command line, or of one line of a file.
+template <class Parser>
+void add(Values& values, const OptionGroups& groups, const std::string& origin, const Parser& parser) {
+  try {
+    for (const po::option& option : parser().options) {
+      if (option.string_key.empty()) throw InputError("unexpected argument {}", in_quotes(option.value.front()));
+      std::vector<Sourced>& given = values[option.string_key];
+      if (!given.empty() && !is_repeatable(groups, option.string_key)) {
+        throw InputError("--{} is given more than once", option.string_key);
+      }
+      given.push_back({option.value.empty() ? "on" : option.value.front(), origin});
+      if (given.back().text.empty()) throw InputError("--{} has an empty value", option.string_key);
+    }
+  } catch (const po::error& error) {
+    throw InputError("{} (--help lists the options)", error.what());
+  }
+}
+
+/// Boost's syntax is "name = value", with # for a comment. People also copy a flag's dashes, and quote the value.
+po::parsed_options parse_config_line(std::string line, const po::options_description& described) {
+  if (line.starts_with("--")) line.erase(0, 2);
+  if (line.starts_with('[')) throw InputError("a config file has no sections");
+  const std::size_t hash = line.find('#');
+  if (hash != std::string::npos && hash > 0 && std::isspace(static_cast<unsigned char>(line[hash - 1])) == 0) {
+    throw InputError("# starts a comment: put a space before it, or give this value as a flag");
+  }
+  std::istringstream stream(line);
+  po::parsed_options parsed = po::parse_config_file(stream, described);
+  for (po::option& option : parsed.options) {
+    if (option.string_key == "config") throw InputError("a config file cannot name another");
+    std::string& value = option.value.front();
+    if (value.starts_with('"') || value.starts_with('\'')) {
+      if (value.size() < 2 || value.back() != value.front()) throw InputError("a quote is not closed");
+      value = value.substr(1, value.size() - 2);
+    }
+  }
+  return parsed;
+}
+
+}  // namespace
+
+OptionGroup general_options() {
+  return {"General",
+          {{"config", "FILE", "Options in a file, a line each: name = value. Flags win over it."},
+           {"json", nullptr, "Print the result as JSON, and nothing else on standard output."},
+           {"quiet", nullptr, "Print no notes and no progress bar."},
+           {"help,h", nullptr, "Print this help."}}};
+}
+
+std::string format_help(const OptionGroups& groups) {
+  std::ostringstream text;
+  text << describe(groups);
+  return text.str();
+}
+
+Settings::Settings(const OptionGroups& groups, const std::vector<std::string>& arguments) {
+  // An abbreviation that works today would break when an option is added.
+  constexpr int kStyle = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+  const po::options_description described = describe(groups);
+  add(values_, groups, "", [&] { return po::command_line_parser(arguments).options(described).style(kStyle).run(); });
+  if (has("config") && !has("help")) read_config(groups, get("config")->text);
+}
+
+void Settings::read_config(const OptionGroups& groups, const std::string& path) {
+  constexpr std::size_t kLongestLine = 8192;
+  const po::options_description described = describe(groups);
+  Values from_file;
+  for (TextReader text(path); text.peek() != TextReader::kEnd;) {
+    const std::string origin = text.place();
+    Sourced{text.get_line(kLongestLine), origin}.parse([&](const std::string& line) {
+      if (line.size() == kLongestLine) throw InputError("the line is over {} characters long", kLongestLine - 1);
+      add(from_file, groups, origin, [&] { return parse_config_line(trimmed(line), described); });
+    });
+  }
+  values_.merge(from_file);
+}
+
+void Settings::refuse(const std::string& name, std::string_view wanted) const {
+  const Sourced value = *get(name);
+  throw InputError("{}{} must be {}, not {}", value.origin.empty() ? "--" : value.origin + ": ", name, wanted,
+                   in_quotes(value.text));
+}
+
+std::optional<Sourced> Settings::get(const std::string& name) const {
+  if (!has(name)) return std::nullopt;
+  return values_.at(name).front();
+}
+
+std::vector<Sourced> Settings::all(const std::string& name) const {
+  return has(name) ? values_.at(name) : std::vector<Sourced>{};
+}
+
+bool Settings::enabled(const std::string& name, bool otherwise) const {
+  const auto picked = choice(name, {"on", "off", "true", "false", "yes", "no", "1", "0"});
+  return picked ? *picked % 2 == 0 : otherwise;
+}
+
+std::optional<Index> Settings::integer(const std::string& name, Index low, Index high) const {
+  const auto values = integers(name, 1, low, high);
+  return values ? std::optional(values->front()) : std::nullopt;
+}
+
+std::optional<std::vector<Index>> Settings::integers(const std::string& name, std::size_t count, Index low,
+                                                     Index high) const {
+  if (!has(name)) return std::nullopt;
+  const std::vector<std::string> parts = split(get(name)->text, ",");
+  std::vector<Index> values;
+  for (const std::string& part : parts) {
+    const std::optional<Index> value = parse_integer(part);
+    if (!value || *value < low || *value > high || (count > 0 && parts.size() != count)) {
+      const std::string range = fmt::format("from {} to {}", low, high);
+      refuse(name, count == 1 ? "a whole number " + range
+                              : fmt::format("{}whole numbers {}, parted by commas",
+                                            count > 0 ? fmt::format("{} ", count) : "", range));
+    }
+    values.push_back(*value);
+  }
+  return values;
+}
+
+std::optional<std::uint64_t> Settings::unsigned_integer(const std::string& name) const {
+  if (!has(name)) return std::nullopt;
+  const auto value = parse_number<std::uint64_t>(get(name)->text);
+  if (!value) refuse(name, "a whole number from 0 to 2^64 - 1");
+  return value;
+}
+
+std::optional<double> Settings::real(const std::string& name, double low, double high) const {
+  if (!has(name)) return std::nullopt;
+  const auto value = parse_number<double>(get(name)->text);
+  if (!value || !(*value >= low && *value <= high)) refuse(name, fmt::format("a number from {} to {}", low, high));
+  return value;
+}
+
+std::optional<std::size_t> Settings::choice(const std::string& name,
+                                            const std::vector<std::string_view>& choices) const {
+  if (!has(name)) return std::nullopt;
+  const auto found = std::ranges::find(choices, lower_case(get(name)->text));
+  if (found == choices.end()) refuse(name, fmt::format("one of {}", fmt::join(choices, ", ")));
+  return found - choices.begin();
+}
+
+}  // namespace halocell::cli

@@ -1,0 +1,64 @@
+// A command's options, from its flags and a config file, each value with where it came from.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "base/sourced.hpp"
+#include "plan/box.hpp"
+
+namespace halocell::cli {
+
+struct Option {
+  const char* name;
+  /// What the help calls the value. Null for a switch.
+  const char* value;
+  const char* help;
+  bool repeatable = false;
+};
+
+struct OptionGroup {
+  const char* title;
+  std::vector<Option> options;
+};
+
+using OptionGroups = std::vector<OptionGroup>;
+
+/// --help, --config, --json and --quiet.
+OptionGroup general_options();
+
+std::string format_help(const OptionGroups& groups);
+
+/// Every error is an InputError that names the option, with the file and line if it came from one.
+class Settings {
+ public:
+  Settings() = default;
+  /// Flags win over the file that --config names.
+  Settings(const OptionGroups& groups, const std::vector<std::string>& arguments);
+
+  bool has(const std::string& name) const { return values_.contains(name); }
+  bool is_flag(const std::string& name) const { return has(name) && get(name)->origin.empty(); }
+
+  std::optional<Sourced> get(const std::string& name) const;
+  std::vector<Sourced> all(const std::string& name) const;
+
+  /// A switch, or an option that is on or off.
+  bool enabled(const std::string& name, bool otherwise = false) const;
+  std::optional<Index> integer(const std::string& name, Index low, Index high) const;
+  /// Parted by commas. A `count` of 0 takes any number of them.
+  std::optional<std::vector<Index>> integers(const std::string& name, std::size_t count, Index low, Index high) const;
+  std::optional<std::uint64_t> unsigned_integer(const std::string& name) const;
+  std::optional<double> real(const std::string& name, double low, double high) const;
+  /// The value's place among `choices`.
+  std::optional<std::size_t> choice(const std::string& name, const std::vector<std::string_view>& choices) const;
+
+ private:
+  void read_config(const OptionGroups& groups, const std::string& path);
+  [[noreturn]] void refuse(const std::string& name, std::string_view wanted) const;
+
+  std::map<std::string, std::vector<Sourced>> values_;
+};
+
+}  // namespace halocell::cli

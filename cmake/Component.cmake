@@ -1,0 +1,21 @@
+# Each folder is one library. Headers are included by their path from the top, as "plan/box.hpp".
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Wno-missing-field-initializers)
+if(HALOCELL_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(HALOCELL_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# halocell_component(<name> SOURCES <file>... USES <folder>...)
+function(halocell_component name)
+  cmake_parse_arguments(PARSE_ARGV 1 component "" "" "SOURCES;USES")
+  add_library(halocell_${name} STATIC ${component_SOURCES})
+  add_library(halocell::${name} ALIAS halocell_${name})
+  target_include_directories(halocell_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_compile_features(halocell_${name} PUBLIC cxx_std_20)
+  list(TRANSFORM component_USES PREPEND halocell::)
+  target_link_libraries(halocell_${name} PUBLIC ${component_USES})
+endfunction()

@@ -1,0 +1,1 @@
+halocell_component(driver SOURCES devices.cpp outputs.cpp run.cpp setup.cpp USES engine io)

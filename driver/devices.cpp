@@ -1,0 +1,175 @@
+#include "driver/devices.hpp"
+
+#include <map>
+#include <numeric>
+
+#include "base/text.hpp"
+#include "device/host_device.hpp"
+#include "device/host_machine.hpp"
+
+namespace halocell {
+namespace {
+
+DeviceKind choose_backend(const DeviceRequest& request, const GpuSurvey& survey, const World& world,
+                          Reporter& reporter) {
+  const bool names_gpus = request.gpus || request.slicing.processors > 0;
+  if (request.backend.value_or(DeviceKind::kCuda) != DeviceKind::kCuda) {
+    world.agree([&] {
+      if (names_gpus)
+        throw InputError("--devices and --slice-size are for GPUs, not --backend {}", name_of(*request.backend));
+    });
+    return *request.backend;
+  }
+  if (request.backend || names_gpus) {
+    world.agree([&] {
+      if (survey.uuids.empty()) throw InputError("there is no GPU to run on: {}", survey.why_none);
+    });
+    return DeviceKind::kCuda;
+  }
+  if (world.max(survey.uuids.empty() ? 1 : 0) == 0) return DeviceKind::kCuda;
+  if (world.max(survey.uuids.empty() ? 0 : 1) > 0) reporter.warning("some ranks have no GPU, so all run on CPUs");
+  return DeviceKind::kCpu;
+}
+
+std::vector<int> gpu_pool(const DeviceRequest& request, const GpuSurvey& survey) {
+  std::vector<int> pool = request.gpus.value_or(std::vector<int>{});
+  if (pool.empty()) {
+    pool.resize(survey.uuids.size());
+    std::iota(pool.begin(), pool.end(), 0);
+  }
+  for (const int gpu : pool) {
+    if (gpu < 0 || gpu >= std::ssize(survey.uuids)) {
+      throw InputError("there is no GPU {}: this process sees {}, numbered from 0", gpu,
+                       counted(std::ssize(survey.uuids), "GPU"));
+    }
+    if (std::ranges::count(pool, gpu) > 1) throw InputError("GPU {} is named twice; --slices cuts one in parts", gpu);
+  }
+  return pool;
+}
+
+Devices open_rank_gpus(const DeviceRequest& request, const GpuSurvey& survey, const World& world, Reporter& reporter) {
+  std::vector<int> pool;
+  world.agree([&] { pool = gpu_pool(request, survey); });
+  const auto uuids_of = [&](const std::vector<int>& gpus) {
+    std::string uuids;
+    for (const int gpu : gpus) uuids += survey.uuids[gpu] + " ";
+    return uuids;
+  };
+  const World& node = world.node();
+  const std::vector<std::string> pools = node.all_gather(uuids_of(pool));
+  const auto place = static_cast<int>(std::count(pools.begin(), pools.begin() + node.rank(), pools[node.rank()]));
+  const auto sharers = static_cast<int>(std::ranges::count(pools, pools[node.rank()]));
+  std::vector<int> mine;
+  Devices devices;
+  world.agree([&] {
+    mine = deal_gpus(pool, request.gpus.has_value(), place, sharers);
+    devices = open_gpus(mine, request.slicing);
+  });
+
+  const std::vector<std::string> taken = node.all_gather(uuids_of(mine));
+  const bool shared = std::ranges::any_of(mine, [&](int gpu) {
+    return std::ranges::count_if(
+               taken, [&](const std::string& uuids) { return uuids.find(survey.uuids[gpu]) != std::string::npos; }) > 1;
+  });
+  if (world.max(shared ? 1 : 0) > 0) reporter.warning("ranks share a GPU, and will take turns on it");
+  return devices;
+}
+
+/// Each CPU is shared equally among the ranks that are allowed on it.
+double share_of_cpus(const World& node) {
+  const std::vector<int> mine = allowed_cpus();
+  std::map<int, int> claims;
+  for (const std::vector<int>& cpus : node.all_gather_values(mine)) {
+    for (const int cpu : cpus) ++claims[cpu];
+  }
+  double share = 1e-9;  // So that thirds add up to a whole.
+  for (const int cpu : mine) share += 1.0 / claims[cpu];
+  return share;
+}
+
+Devices open_rank_cpus(DeviceKind kind, const DeviceRequest& request, const World& world, Reporter& reporter) {
+  const double share = share_of_cpus(world.node());
+  const std::string from_environment = split(environment("OMP_NUM_THREADS").value_or(""), ",").front();
+  const Index usual = parse_integer(from_environment).value_or(static_cast<Index>(share));
+  const auto threads = static_cast<int>(std::clamp<Index>(request.threads.value_or(usual), 1, kMostThreads));
+  if (world.max(threads > share ? 1 : 0) > 0) {
+    reporter.warning(world.size() > 1 ? "ranks or their threads share a core, and will take turns on it"
+                                      : "there are more threads than cores, and they will take turns");
+  }
+  Devices devices(request.slicing.slices);
+  for (auto& device : devices) device = open_host_device(describe_host(kind, threads));
+  return devices;
+}
+
+}  // namespace
+
+std::vector<int> deal_gpus(const std::vector<int>& pool, bool several, int place, int sharers) {
+  const auto count = static_cast<int>(pool.size());
+  if (!several || count <= sharers) return {pool[place % count]};
+  if (count % sharers != 0) throw InputError("{} GPUs cannot be dealt evenly to the node's {} ranks", count, sharers);
+  const std::ptrdiff_t each = count / sharers;
+  return {pool.begin() + place * each, pool.begin() + (place + 1) * each};
+}
+
+Devices open_devices(const DeviceRequest& request, const World& world, Reporter& reporter) {
+  world.agree([&] {
+    if (request.slicing.slices < 1 || request.slicing.slices > kMostSlices) {
+      throw InputError("slices must be from 1 to {}, not {}", kMostSlices, request.slicing.slices);
+    }
+  });
+  const bool may_use_gpus = request.backend.value_or(DeviceKind::kCuda) == DeviceKind::kCuda;
+  const GpuSurvey survey = may_use_gpus ? survey_gpus() : GpuSurvey{};
+  const DeviceKind kind = choose_backend(request, survey, world, reporter);
+  if (may_use_gpus && kind != DeviceKind::kCuda && survey.unusable)
+    reporter.warning("no GPU is used: " + survey.why_none);
+  Devices devices = kind == DeviceKind::kCuda ? open_rank_gpus(request, survey, world, reporter)
+                                              : open_rank_cpus(kind, request, world, reporter);
+  const std::size_t on_first = world.broadcast_value(devices.size());
+  world.agree([&] {
+    if (devices.size() != on_first) {
+      throw InputError("every rank needs equally many devices, but this has {} and rank 0 has {}", devices.size(),
+                       on_first);
+    }
+  });
+  return devices;
+}
+
+DeviceDescription planning_device(const Devices& devices, const World& world) {
+  DeviceDescription device = devices.front()->description();
+  for (std::string* text : {&device.name, &device.target}) *text = world.broadcast(*text);
+  for (int* number : {&device.processors, &device.registers_per_processor, &device.vector_bits}) {
+    *number = world.broadcast_value(*number);
+  }
+  return device;
+}
+
+void check_memory(const Plan& plan, const Devices& devices, const World& world) {
+  constexpr double kReserveBytes = 64e6;  // For tiles, pictures and kernels.
+  struct Claim {
+    std::size_t memory;
+    double bytes;
+  };
+  const auto memory_of = [](const Device& device) { return std::hash<std::string>{}(device.memory_id()); };
+  std::vector<Claim> mine;
+  for (std::size_t i = 0; i < devices.size(); ++i) {
+    const BlockPlan block = plan.block(static_cast<Index>(world.rank() * devices.size() + i));
+    mine.push_back({memory_of(*devices[i]), static_cast<double>(block.bytes()) + (i == 0 ? kReserveBytes : 0)});
+  }
+  std::map<std::size_t, double> needed;
+  for (const std::vector<Claim>& claims : world.node().all_gather_values(mine)) {
+    for (const Claim& claim : claims) needed[claim.memory] += claim.bytes;
+  }
+  world.agree([&] {
+    for (const auto& device : devices) {
+      const auto free = static_cast<double>(device->free_bytes());
+      if (needed[memory_of(*device)] <= free) continue;
+      const bool gpu = device->description().kind == DeviceKind::kCuda;
+      throw InputError(
+          "a grid of {} needs {} of memory on {}, which has {} free: use a smaller --size or more {}",
+          format_extents(plan.problem().size, plan.problem().dimensions()), format_bytes(needed[memory_of(*device)]),
+          gpu ? "the " + device->description().name : host_name(), format_bytes(free), gpu ? "GPUs" : "nodes");
+    }
+  });
+}
+
+}  // namespace halocell

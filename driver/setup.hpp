@@ -1,0 +1,37 @@
+// Settles the problem and its first generation from what the user gave and what the input file says.
+#pragma once
+
+#include "io/pattern.hpp"
+
+namespace halocell {
+
+/// What is given here wins over the input file.
+struct ProblemRequest {
+  /// May have one of Golly's suffixes.
+  std::optional<Sourced> rule;
+  std::optional<Sourced> size;
+  std::optional<Sourced> boundary;
+  Index steps = 0;
+
+  /// One of these two.
+  std::optional<Soup> soup;
+  std::optional<std::filesystem::path> input;
+  /// Where the corner of the input's live cells goes.
+  std::optional<Point> at;
+};
+
+struct Setup {
+  Problem problem;
+  std::optional<Soup> soup;
+  std::optional<std::filesystem::path> input;
+  std::shared_ptr<const Pattern> pattern;
+  /// From the pattern's coordinates to the grid's.
+  Point offset{};
+  /// The number that the first generation goes by.
+  Index start_generation = 0;
+};
+
+/// Throws InputError. It needs no device, and takes no longer than reading the input.
+Setup resolve(const ProblemRequest& request);
+
+}  // namespace halocell

@@ -1,0 +1,32 @@
+// Golly's bounded grids: the suffix of a rule that gives one, as in B3/S23:T640,480, and its coordinates.
+#pragma once
+
+#include <optional>
+
+#include "base/sourced.hpp"
+#include "plan/problem.hpp"
+
+namespace halocell {
+
+struct Grid {
+  Point size{1, 1, 1};
+  Boundaries boundaries = all_axes(Boundary::kTorus);
+};
+
+struct RuleAndSuffix {
+  Sourced rule;
+  /// What follows the colon.
+  std::optional<Sourced> suffix;
+};
+
+RuleAndSuffix part_rule(const Sourced& text);
+
+/// Reads T640,480 and P640,480, or T640 for a square. Throws InputError, by name, for Golly's other surfaces.
+Grid parse_grid_suffix(std::string_view suffix);
+/// With its colon. Nothing if Golly has no such grid.
+std::optional<std::string> format_grid_suffix(const Grid& grid);
+
+/// The cell of a grid that Golly calls (0, 0).
+constexpr Point golly_origin(const Point& size) { return {size[kX] / 2, size[kY] / 2, 0}; }
+
+}  // namespace halocell

@@ -1,0 +1,16 @@
+// NumPy's .npy arrays, shaped (height, width).
+#pragma once
+
+#include "io/pattern.hpp"
+
+namespace halocell {
+
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+
+/// Booleans, integers or whole floats, of either byte order, in C or Fortran order.
+std::unique_ptr<Pattern> open_npy(const std::filesystem::path& path);
+
+/// As uint8.
+void write_npy(const std::filesystem::path& path, const Box& window, const TileSource& source);
+
+}  // namespace halocell

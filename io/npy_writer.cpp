@@ -1,0 +1,34 @@
+#include "base/atomic_file.hpp"
+#include "io/npy.hpp"
+
+namespace halocell {
+namespace {
+
+/// Format 1.0: the magic, the version, a two-byte length, and a dictionary padded to a multiple of 64 bytes.
+std::string header_of(const Box& window) {
+  constexpr std::size_t kHeaderBytes = 128;
+  constexpr std::size_t kDictionaryBytes = kHeaderBytes - kNpyMagic.size() - 4;
+  const std::string dictionary = fmt::format("{{'descr': '|u1', 'fortran_order': False, 'shape': ({}, {}), }}",
+                                             window.extent(kY), window.extent(kX));
+  return std::string(kNpyMagic) + std::string{1, 0, kDictionaryBytes, 0} +
+         fmt::format("{:<{}}\n", dictionary, kDictionaryBytes - 1);
+}
+
+}  // namespace
+
+void write_npy(const std::filesystem::path& path, const Box& window, const TileSource& source) {
+  AtomicFile file(path);
+  file.write(header_of(window));
+  std::vector<State> row;
+  for_each_band(window, [&](const Box& band) {
+    const Tile tile = source(band);
+    row.resize(band.extent(kX));
+    for (Index y = band.low[kY]; y < band.high[kY]; ++y) {
+      tile.read_row(y, row);
+      file.write({reinterpret_cast<const char*>(row.data()), row.size()});
+    }
+  });
+  file.commit();
+}
+
+}  // namespace halocell

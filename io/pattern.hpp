@@ -1,0 +1,42 @@
+// A file of cells, read as a stream so that memory does not grow with it.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "io/golly_grid.hpp"
+#include "plan/tile.hpp"
+
+namespace halocell {
+
+/// What a file says besides its cells. A file's own coordinates start at its top left corner.
+struct PatternHeader {
+  /// With its suffix, if it has one.
+  std::optional<Sourced> rule;
+  /// A grid that is given in another way than by a suffix.
+  std::optional<Grid> grid;
+  /// The box that the file declares. It may be empty, or wrong.
+  Box frame;
+  /// The frame holds all the cells for certain, as an array's does.
+  bool frame_is_exact = false;
+  /// Where the corner lies, in Golly's coordinates.
+  std::optional<Point> position;
+  Index generation = 0;
+};
+
+/// All errors are InputErrors that name the file, and the line or cell where there is one.
+class Pattern {
+ public:
+  virtual ~Pattern() = default;
+
+  virtual const PatternHeader& header() const = 0;
+  /// Reads and checks the whole file, and gives the bounding box of its live cells.
+  virtual Box live_box(const Rule& rule) const = 0;
+  /// Moves the cells by `offset`, and gives those that then lie in `wanted`. Tiles of only zeros may be left out.
+  virtual void read(const Rule& rule, const Point& offset, const Box& wanted, const TileSink& sink) const = 0;
+};
+
+/// An array if the name ends in .npy, and otherwise RLE, gzipped or not.
+std::unique_ptr<Pattern> open_pattern(const std::filesystem::path& path);
+
+}  // namespace halocell
