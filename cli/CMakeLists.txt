@@ -1,5 +1,5 @@
-halocell_component(cli SOURCES console.cpp device_options.cpp run_command.cpp settings.cpp USES driver)
-target_link_libraries(halocell_cli PRIVATE Boost::program_options)
+halocell_component(cli SOURCES check_command.cpp console.cpp device_options.cpp run_command.cpp settings.cpp USES driver)
+target_link_libraries(halocell_cli PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
 
 add_executable(halocell main.cpp)
 target_link_libraries(halocell PRIVATE halocell::cli)

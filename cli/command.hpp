@@ -16,5 +16,6 @@ struct Command {
 };
 
 Command run_command();
+Command check_command();
 
 }  // namespace halocell::cli

@@ -20,18 +20,18 @@ int terminal_columns() {
 
 }  // namespace
 
-Console::Console(bool quiet) : quiet_(quiet), draws_bar_(!quiet && ::isatty(STDERR_FILENO) != 0) {}
+Console::Console(Voice voice) : voice_(voice), draws_bar_(voice == Voice::kAll && ::isatty(STDERR_FILENO) != 0) {}
 
 Console::~Console() { erase_bar(); }
 
 void Console::note(const std::string& text) {
   erase_bar();
-  if (!quiet_) print_message(text);
+  if (voice_ == Voice::kAll) print_message(text);
 }
 
 void Console::warning(const std::string& text) {
   erase_bar();
-  print_message("warning: " + text);
+  if (voice_ != Voice::kSilent) print_message("warning: " + text);
 }
 
 void Console::progress(Index done, Index total) {
@@ -52,6 +52,10 @@ void Console::progress(Index done, Index total) {
 
 void Console::erase_bar() {
   if (std::exchange(bar_shown_, false)) std::fputs(kEraseLine, stderr);
+}
+
+Console::Voice voice_for(const World& world, bool quiet) {
+  return !world.is_root() ? Console::Voice::kSilent : quiet ? Console::Voice::kWarnings : Console::Voice::kAll;
 }
 
 std::string format_progress(Index done, Index total, double seconds_left, int columns) {

@@ -4,14 +4,17 @@
 #include <optional>
 
 #include "base/stopwatch.hpp"
+#include "comm/world.hpp"
 #include "driver/reporter.hpp"
 
 namespace halocell::cli {
 
 class Console final : public Reporter {
  public:
-  /// The bar is drawn only on a terminal. Warnings are printed even when `quiet`.
-  explicit Console(bool quiet);
+  enum class Voice { kSilent, kWarnings, kAll };
+
+  /// The bar is drawn only on a terminal.
+  explicit Console(Voice voice);
   ~Console() override;
 
   void note(const std::string& text) override;
@@ -21,7 +24,7 @@ class Console final : public Reporter {
  private:
   void erase_bar();
 
-  bool quiet_;
+  Voice voice_;
   bool draws_bar_;
   bool bar_shown_ = false;
   /// The rate is measured from the first report on.
@@ -29,6 +32,9 @@ class Console final : public Reporter {
   Index first_done_ = 0;
   Stopwatch since_drawing_;
 };
+
+/// Only the first rank speaks.
+Console::Voice voice_for(const World& world, bool quiet);
 
 /// One line of at most `columns` characters.
 std::string format_progress(Index done, Index total, double seconds_left, int columns);

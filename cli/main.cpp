@@ -35,7 +35,7 @@ struct Invocation {
 };
 
 Invocation understand(const std::vector<std::string>& arguments) {
-  const std::vector<Command> commands{run_command()};
+  const std::vector<Command> commands{run_command(), check_command()};
   if (arguments.empty()) throw InputError("no command was given\n\n{}", trimmed(overview(commands)));
   const std::string& word = arguments.front();
   const auto command = std::ranges::find(commands, word, &Command::name);

@@ -112,11 +112,9 @@ std::string summary(const Record& record) {
 void run_problem(const Settings& settings, const World& world, const Stopwatch& started) {
   Setup setup;
   RunOptions options;
-  bool json = false;
-  bool quiet = false;
+  GeneralSettings general;
   world.agree([&] {
-    json = settings.enabled("json");
-    quiet = settings.enabled("quiet");
+    general = read_general(settings);
     options.started = started;
     options.devices = read_device_request(settings);
     options.engine = {read_transport(settings), settings.enabled("graphs", true)};
@@ -124,10 +122,10 @@ void run_problem(const Settings& settings, const World& world, const Stopwatch& 
     setup = resolve(read_problem(settings));
     options.layout = read_layout(settings, setup.problem.dimensions());
   });
-  Console console(quiet);
+  Console console(voice_for(world, general.quiet));
   const Record record = run(setup, options, world, console);
   world.agree([&] {
-    if (world.is_root()) print_result(json ? to_json(record) : summary(record));
+    if (world.is_root()) print_result(general.json ? to_json(record) : summary(record));
   });
 }
 

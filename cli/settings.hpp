@@ -61,4 +61,13 @@ class Settings {
   std::map<std::string, std::vector<Sourced>> values_;
 };
 
+struct GeneralSettings {
+  bool json = false;
+  bool quiet = false;
+};
+
+inline GeneralSettings read_general(const Settings& settings) {
+  return {settings.enabled("json"), settings.enabled("quiet")};
+}
+
 }  // namespace halocell::cli

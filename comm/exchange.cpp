@@ -31,20 +31,25 @@ std::string_view name_of(TransportKind kind) {
   return kNames[static_cast<std::size_t>(kind)];
 }
 
+std::optional<std::string> obstacle_to(TransportKind kind, const Devices& devices, const World& world) {
+  if (kind == TransportKind::kPeer && world.size() > 1) return "it only works inside one process";
+  if (kind == TransportKind::kMpi && !world.has_mpi()) return "MPI was not started";
+  if (kind != TransportKind::kNccl) return std::nullopt;
+  const std::optional<std::string> mine = obstacle_to_nccl(devices, world);
+  const auto first = static_cast<int>(-world.max(mine ? -world.rank() : -world.size()));
+  if (first == world.size()) return std::nullopt;
+  return world.broadcast(mine.value_or(""), first);
+}
+
 TransportKind choose_transport(const TransportChoice& choice, const Devices& devices, const World& world) {
   if (choice.kind == TransportKind::kAuto) {
     if (world.size() == 1) return TransportKind::kPeer;
-    if (choice.mpi_device_buffers) return TransportKind::kMpi;
-    return world.max(obstacle_to_nccl(devices, world) ? 1 : 0) > 0 ? TransportKind::kMpi : TransportKind::kNccl;
+    const bool nccl = !choice.mpi_device_buffers && !obstacle_to(TransportKind::kNccl, devices, world);
+    return nccl ? TransportKind::kNccl : TransportKind::kMpi;
   }
-  const auto obstacle = choice.kind == TransportKind::kNccl ? obstacle_to_nccl(devices, world) : std::nullopt;
+  const std::optional<std::string> obstacle = obstacle_to(choice.kind, devices, world);
   world.agree([&] {
-    if (obstacle) throw InputError("transport nccl cannot be used: {}", *obstacle);
-    if (choice.kind == TransportKind::kPeer && world.size() > 1) {
-      throw InputError("transport peer only works inside one process, and there are {} ranks", world.size());
-    }
-    if (choice.kind == TransportKind::kMpi && !world.has_mpi())
-      throw InputError("transport mpi needs MPI to be started");
+    if (obstacle) throw InputError("transport {} cannot be used: {}", name_of(choice.kind), *obstacle);
   });
   return choice.kind;
 }

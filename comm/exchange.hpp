@@ -15,6 +15,9 @@ struct TransportChoice {
   bool mpi_device_buffers = false;
 };
 
+/// Collective. Why these devices cannot use a transport, as the first rank that cannot puts it; or nothing.
+std::optional<std::string> obstacle_to(TransportKind kind, const Devices& devices, const World& world);
+
 /// Collective. The transport that carries messages between ranks, or all of them in a single process; never
 /// kAuto. Throws InputError, on all ranks, if the one that was asked for cannot work.
 TransportKind choose_transport(const TransportChoice& choice, const Devices& devices, const World& world);

@@ -1,1 +1,1 @@
-halocell_component(driver SOURCES devices.cpp outputs.cpp run.cpp setup.cpp USES engine io)
+halocell_component(driver SOURCES devices.cpp halo_check.cpp outputs.cpp run.cpp setup.cpp site_check.cpp USES engine io)

@@ -134,13 +134,16 @@ Devices open_devices(const DeviceRequest& request, const World& world, Reporter&
   return devices;
 }
 
-DeviceDescription planning_device(const Devices& devices, const World& world) {
+Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, const World& world) {
+  layout.blocks = world.size() * std::ssize(devices);
   DeviceDescription device = devices.front()->description();
   for (std::string* text : {&device.name, &device.target}) *text = world.broadcast(*text);
   for (int* number : {&device.processors, &device.registers_per_processor, &device.vector_bits}) {
     *number = world.broadcast_value(*number);
   }
-  return device;
+  std::optional<Plan> plan;
+  world.agree([&] { plan.emplace(problem, layout, device); });
+  return *plan;
 }
 
 void check_memory(const Plan& plan, const Devices& devices, const World& world) {

@@ -27,8 +27,8 @@ struct DeviceRequest {
 /// Collective. Every rank gets equally many devices of one kind.
 Devices open_devices(const DeviceRequest& request, const World& world, Reporter& reporter);
 
-/// Collective. The first rank's first device, from which all ranks make the same plan.
-DeviceDescription planning_device(const Devices& devices, const World& world);
+/// Collective. A block for each device. All ranks plan for the first rank's first device, and so plan alike.
+Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, const World& world);
 
 /// Collective. Throws InputError, on every rank, if the blocks that share a memory do not fit in it.
 void check_memory(const Plan& plan, const Devices& devices, const World& world);

@@ -1,4 +1,4 @@
-// How the library tells its caller what is going on. Only the first rank's is called.
+// How the library tells its caller what is going on. All ranks hear the same, so one should tell it.
 #pragma once
 
 #include <string>

@@ -9,14 +9,6 @@
 namespace halocell {
 namespace {
 
-Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, const World& world) {
-  layout.blocks = world.size() * std::ssize(devices);
-  const DeviceDescription device = planning_device(devices, world);
-  std::optional<Plan> plan;
-  world.agree([&] { plan.emplace(problem, layout, device); });
-  return *plan;
-}
-
 std::vector<Kernels> compile(const Plan& plan, const Devices& devices, const World& world, Reporter& reporter,
                              Record& record) {
   const Stopwatch compiling;
@@ -110,13 +102,12 @@ void save_record(const std::filesystem::path& path, const Record& record) {
 
 }  // namespace
 
-Record run(const Setup& setup, const RunOptions& options, const World& world, Reporter& any_reporter) {
-  Reporter silent;
-  Reporter& reporter = world.is_root() ? any_reporter : silent;
+Record run(const Setup& setup, const RunOptions& options, const World& world, Reporter& reporter) {
   world.agree([&] {
     if (world.is_root()) check_outputs(options.outputs, setup.problem);
   });
   const Devices devices = open_devices(options.devices, world, reporter);
+  choose_transport(options.engine.transport, devices, world);  // To refuse a wrong one before compiling.
   const Plan plan = make_plan(setup.problem, options.layout, devices, world);
   check_memory(plan, devices, world);
 

@@ -56,14 +56,17 @@ struct Generation {
 struct EdgeMask {
   Run columns;
   int top;
-  unsigned height;
+  int last;
 
   HALOCELL_INLINE void apply(Row& row, int y) const {
-    const bool inside = static_cast<unsigned>(y - top) < height;
+    constexpr int kFirstAndSecondAndNotThird = 0x40;
+    const u32 outside = ((y - top) | (last - y)) >> 31;
     HALOCELL_UNROLL
     for (int p = 0; p < kPlanes; ++p) {
       HALOCELL_UNROLL
-      for (int w = 0; w < kInterleave; ++w) row.plane[p].word[w] &= inside ? columns.word[w] : 0;
+      for (int w = 0; w < kInterleave; ++w) {
+        row.plane[p].word[w] = gate<kFirstAndSecondAndNotThird>(row.plane[p].word[w], columns.word[w], outside);
+      }
     }
   }
 };
@@ -118,8 +121,8 @@ HALOCELL_INLINE void advance(const SweepArguments& sweep) {
   if constexpr (kDeadEdges) {
     EdgeMask mask;
     mask.top = static_cast<int>(greatest(sweep.live.top - top, -Depth));
-    mask.height = static_cast<unsigned>(least(sweep.live.bottom - top, sweep.band_rows + Depth) - mask.top);
-    bool inside = mask.height == static_cast<unsigned>(sweep.band_rows + 2 * Depth);
+    mask.last = static_cast<int>(least(sweep.live.bottom - top, sweep.band_rows + Depth)) - 1;
+    bool inside = mask.top == -Depth && mask.last == sweep.band_rows + Depth - 1;
     HALOCELL_UNROLL
     for (int w = 0; w < kInterleave; ++w) {
       mask.columns.word[w] = bits_between(sweep.live.left, sweep.live.right, 32 * word + w, kShift);
