@@ -1,0 +1,38 @@
+# One program for each folder of the source, in build/tests. A test's suite says what it needs:
+#   Gpu*   a GPU; skipped where there is none
+#   Long*  minutes or gigabytes; run only by scripts/test --long
+
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+# Tests spend their time in the library, and compile twice as fast like this.
+add_compile_options(-O0)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_subdirectory(support)
+
+# halocell_tests(<name> LABEL unit|system SOURCES <file>... USES <folder>...)
+# Unit tests also run under the sanitizers. System tests start programs.
+function(halocell_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 tests "" "LABEL" "SOURCES;USES")
+  add_executable(${name}_tests ${tests_SOURCES})
+  list(TRANSFORM tests_USES PREPEND halocell::)
+  target_link_libraries(${name}_tests PRIVATE ${tests_USES} halocell_test_support GTest::gmock_main)
+  set(cache HALOCELL_CACHE=${PROJECT_BINARY_DIR}/kernel-cache)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER -Long*
+    PROPERTIES LABELS ${tests_LABEL} TIMEOUT 600 ENVIRONMENT ${cache})
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES TEST_FILTER Long*
+    PROPERTIES LABELS long TIMEOUT 3600 RUN_SERIAL ON ENVIRONMENT ${cache})
+  if(tests_LABEL STREQUAL unit)
+    add_dependencies(unit_tests ${name}_tests)
+  endif()
+endfunction()
+
+add_custom_target(unit_tests)
+
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+list(TRANSFORM folders REPLACE /CMakeLists.txt "")
+list(REMOVE_ITEM folders support)
+foreach(folder IN LISTS folders)
+  add_subdirectory(${folder})
+endforeach()
