@@ -98,7 +98,10 @@ void Simulation::advance(Index generations, const std::function<void(Index)>& on
   const Index lag = plan_.device().kind == DeviceKind::kCuda ? depth * Index{kRoundsAhead} : 0;
   const Stopwatch stepping;
   for (Index queued = 0; queued < generations;) {
-    const bool timed = (!since_sample_ || since_sample_->seconds() >= sample_every_seconds) && collect_sample();
+    // In the first round the devices wait for the host, which is ahead of them after that.
+    const bool typical = queued > 0 || generations < 2 * depth;
+    const bool timed =
+        typical && (!since_sample_ || since_sample_->seconds() >= sample_every_seconds) && collect_sample();
     if (timed) {
       since_sample_.emplace();
       sample_pending_ = true;

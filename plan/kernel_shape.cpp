@@ -31,18 +31,27 @@ KernelShape default_cpu_shape(const DeviceDescription& device, int planes, const
   return {.interleave = 1, .depth = static_cast<int>(depth), .rows = std::max(16 / planes, 4), .width = kTileWords};
 }
 
-/// Bands for whole waves of blocks. Each band repeats 2 * generations rows, so short bands prefer fewer threads.
+/// The bands that fill whole waves of blocks with the fewest rows for the busiest multiprocessor. More waves
+/// repeat more rows, as each band starts 2 * generations early; fewer leave a longer, half-idle finish.
 Index cuda_bands(const Tiling& tiling, int generations, const KernelShape& shape, const DeviceDescription& device,
                  int sharers) {
+  constexpr Index kMostWaves = 16;
+  constexpr double kFinishBlocks = 0.2;
   const Index lanes_per_block = Index{shape.width} / kWarpLanes * kKeptLanes;
   const auto bands_for = [&](Index blocks_per_processor) {
     return std::max<Index>(device.processors * blocks_per_processor / sharers * lanes_per_block / tiling.columns, 1);
   };
-  const Index resident = resident_blocks(shape, device);
-  const Index rows_in_one_wave = tiling.cover.extent(kY) / bands_for(resident);
-  if (rows_in_one_wave < 2 * Index{generations}) return bands_for(1);
-  // A second wave evens out the finish, once the bands are long enough to afford it.
-  return bands_for(resident * std::clamp<Index>(rows_in_one_wave / (64 * Index{generations}), 1, 16));
+  const auto cost = [&](Index bands) {
+    const Index blocks = ceil_div(ceil_div(bands * tiling.columns, lanes_per_block) * sharers, device.processors);
+    const Index rows = round_up(ceil_div(tiling.cover.extent(kY), bands) + 2 * Index{generations}, shape.rows);
+    return (static_cast<double>(blocks) + kFinishBlocks) * static_cast<double>(rows);
+  };
+  Index best = bands_for(1);
+  for (Index waves = 1; waves <= kMostWaves; ++waves) {
+    const Index bands = bands_for(waves * resident_blocks(shape, device));
+    if (cost(bands) < cost(best)) best = bands;
+  }
+  return best;
 }
 
 /// Enough bands that the tiles come out even among the threads, and that a slow thread holds up little.

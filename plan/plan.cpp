@@ -57,6 +57,15 @@ void add_receive(const Plan& plan, BlockPlan& block, Index peer, const std::vect
   block.receives.push_back({peer, offset, block.inbox_bytes - offset});
 }
 
+/// Where a block is its own neighbour across whole runs, the copy takes whole runs too, which is far quicker.
+Copy wrap_around(const BlockPlan& block, const HaloPiece& piece) {
+  const Store& store = block.interior.store;
+  const Box widened = Patch(piece.box, store.patch.format()).box();
+  const bool aligned =
+      piece.shift[kX] % store.patch.format().run_cells() == 0 && block.owned.contains(widened.shifted(piece.shift));
+  return {store, store, aligned ? widened : piece.box, piece.shift};
+}
+
 /// The sender lays a message out in the receiver's order and coordinates.
 void add_send(const Plan& plan, BlockPlan& block, Index peer) {
   const Index offset = block.outbox_bytes;
@@ -94,7 +103,7 @@ BlockPlan Plan::block(Index index) const {
   std::set<Index> peers;
   for (const HaloPiece& piece : halo) {
     if (piece.owner == index) {
-      block.unpack.push_back({block.interior.store, block.interior.store, piece.box, piece.shift});
+      block.unpack.push_back(wrap_around(block, piece));
     } else {
       peers.insert(piece.owner);
     }

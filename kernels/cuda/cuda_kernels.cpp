@@ -94,11 +94,11 @@ class CudaTaskRunner final : public TaskRunner {
   void run(Stream& stream, const skeleton::DensityTask& task) override { run_task(stream, density_, task); }
 
  private:
-  /// At most what the device holds at once, for each task.
+  /// At most twice what the device holds at once, over all the tasks.
   LaunchSize size_for(Index items, Index tasks) const {
     constexpr int kThreads = 256;
-    constexpr Index kBlocksPerProcessor = 8;
-    return {std::min(ceil_div(items, kThreads), processors_ * kBlocksPerProcessor), tasks, kThreads};
+    constexpr Index kBlocksPerProcessor = 16;
+    return {std::min(ceil_div(items, kThreads), ceil_div(processors_ * kBlocksPerProcessor, tasks)), tasks, kThreads};
   }
 
   template <class Task>

@@ -7,6 +7,16 @@
 
 namespace halocell::skeleton {
 
+HALOCELL_INLINE void copy_run(u32* to, const u32* from, int shift) {
+#ifdef __CUDACC_RTC__
+  if (shift == 2) {
+    *reinterpret_cast<uint4*>(to) = *reinterpret_cast<const uint4*>(from);
+    return;
+  }
+#endif
+  for (int i = 0; i < 1 << shift; ++i) to[i] = from[i];
+}
+
 /// Fills `box` of one view from (x + dx, y + dy) of another. If their interleaves differ, one is 1 and dx is 0.
 struct CopyTask {
   View from;
@@ -16,17 +26,35 @@ struct CopyTask {
   i64 dy;
 
   HALOCELL_INLINE i64 rows() const { return box.bottom - box.top; }
-  HALOCELL_INLINE i64 columns() const { return to.words_covering(box); }
+  HALOCELL_INLINE i64 columns() const { return to.words_covering(box) >> to.shift; }
 
+  /// An item is a run. Most of a halo is whole runs that need no shift.
   HALOCELL_INLINE void operator()(i64 row, i64 column) const {
     const i64 y = box.top + row;
-    const i64 word = to.run_at(box.left) + column;
-    const u32 mask = to.bits_within(box, word);
-    for (int plane = 0; plane < to.planes; ++plane) {
-      const auto plain = [&](i64 index) { return from.plain_word(plane, y + dy, index); };
-      const u32 value = from.shift == to.shift ? from.strided_word(plane, y + dy, to.first_cell(word) + dx)
-                                               : to.interleaved_word(word, plain);
-      to.store(plane, y, word, value, mask);
+    const i64 run = to.run_at(box.left) + (column << to.shift);
+    const i64 cells = i64{32} << to.shift;
+    if (from.shift == to.shift && (dx & (cells - 1)) == 0 && 32 * run >= box.left && 32 * run + cells <= box.right) {
+      for (int plane = 0; plane < to.planes; ++plane) {
+        copy_run(to.address(plane, y, run), from.address(plane, y + dy, run + (dx >> 5)), to.shift);
+      }
+    } else {
+      for (int plane = 0; plane < to.planes; ++plane) copy_bits(plane, y, run);
+    }
+  }
+
+  /// Loads first and stores after, so that the loads need not wait for each other.
+  HALOCELL_INLINE void copy_bits(int plane, i64 y, i64 run) const {
+    const auto plain = [&](i64 index) { return from.plain_word(plane, y + dy, index); };
+    u32 values[4] = {};
+    HALOCELL_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      if (i >> to.shift != 0) break;
+      values[i] = from.shift == to.shift ? from.strided_word(plane, y + dy, to.first_cell(run + i) + dx)
+                                         : to.interleaved_word(run + i, plain);
+    }
+    HALOCELL_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      if (i >> to.shift == 0) to.store(plane, y, run + i, values[i], to.bits_within(box, run + i));
     }
   }
 };
