@@ -41,7 +41,8 @@ Invocation understand(const std::vector<std::string>& arguments) {
   const auto command = std::ranges::find(commands, word, &Command::name);
   Invocation invocation;
   if (word == "--help" || word == "-h" || word == "help") {
-    invocation.text = overview(commands);
+    const auto topic = std::ranges::find(commands, arguments.back(), &Command::name);
+    invocation.text = topic != commands.end() ? help(*topic) : overview(commands);
   } else if (word == "--version") {
     invocation.text = "halocell " HALOCELL_VERSION "\n";
   } else if (command == commands.end()) {

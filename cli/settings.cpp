@@ -51,25 +51,44 @@ void add(Values& values, const OptionGroups& groups, const std::string& origin, 
         throw InputError("--{} is given more than once", option.string_key);
       }
       given.push_back({option.value.empty() ? "on" : option.value.front(), origin});
-      if (given.back().text.empty()) throw InputError("--{} has an empty value", option.string_key);
+      const std::string& value = given.back().text;
+      if (value.empty()) throw InputError("--{} has an empty value", option.string_key);
+      // Boost would take the next flag for a value that was left out.
+      if (value.starts_with("--"))
+        throw InputError("--{} needs a value before {}", option.string_key, in_quotes(value));
     }
   } catch (const po::error& error) {
     throw InputError("{} (--help lists the options)", error.what());
   }
 }
 
-/// Boost's syntax is "name = value", with # for a comment. People also copy a flag's dashes, and quote the value.
-po::parsed_options parse_config_line(std::string line, const po::options_description& described) {
+/// Boost's syntax is "name = value". People also paste flags as they stand, and write "Halo_Depth: 4".
+std::string in_boost_syntax(std::string line, const po::options_description& described) {
   if (line.starts_with("--")) line.erase(0, 2);
+  const std::size_t name_end = std::min(line.find_first_of(" \t=:"), line.size());
+  std::string name = lower_case(line.substr(0, name_end));
+  std::ranges::replace(name, '_', '-');
+  const po::option_description* option = name.empty() ? nullptr : described.find_nothrow(name, false);
+  if (option == nullptr || name != option->long_name()) {
+    throw InputError("{} is not an option (--help lists them)", in_quotes(line.substr(0, name_end)));
+  }
+  if (name == "config" || name == "help") throw InputError("--{} cannot be given in a config file", name);
+  const std::string rest = trimmed(line.substr(name_end));
+  if (rest.starts_with('=') || rest.starts_with(':')) return name + "=" + rest.substr(1);
+  const bool bare_switch = option->semantic()->max_tokens() == 0 && (rest.empty() || rest.starts_with('#'));
+  return name + "=" + (bare_switch ? "on" : rest);
+}
+
+po::parsed_options parse_config_line(const std::string& line, const po::options_description& described) {
+  if (line.empty() || line.starts_with('#') || line.starts_with(';')) return po::parsed_options(&described);
   if (line.starts_with('[')) throw InputError("a config file has no sections");
   const std::size_t hash = line.find('#');
-  if (hash != std::string::npos && hash > 0 && std::isspace(static_cast<unsigned char>(line[hash - 1])) == 0) {
+  if (hash != std::string::npos && std::isspace(static_cast<unsigned char>(line[hash - 1])) == 0) {
     throw InputError("# starts a comment: put a space before it, or give this value as a flag");
   }
-  std::istringstream stream(line);
+  std::istringstream stream(in_boost_syntax(line, described));
   po::parsed_options parsed = po::parse_config_file(stream, described);
   for (po::option& option : parsed.options) {
-    if (option.string_key == "config") throw InputError("a config file cannot name another");
     std::string& value = option.value.front();
     if (value.starts_with('"') || value.starts_with('\'')) {
       if (value.size() < 2 || value.back() != value.front()) throw InputError("a quote is not closed");
