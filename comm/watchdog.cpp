@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 #include <thread>
 
@@ -15,6 +16,8 @@ enum Tag { kCall, kAnswer };
 
 constexpr double kAnswerEverySeconds = 0.05;
 constexpr double kRollCallSeconds = 3;
+/// One report is enough, so a lower rank that is calling the roll is given this long to make it.
+constexpr double kDeferSeconds = 2 * kRollCallSeconds;
 
 }  // namespace
 
@@ -38,8 +41,8 @@ void Watchdog::wait(const std::function<bool()>& ready, std::string_view what) {
   double limit = deadline_seconds_;
   bool arrived = false;
   poll_until([&] {
-    // One report is enough, so a lower rank that is already calling the roll is given time to make it.
-    if (since_answering_.seconds() > kAnswerEverySeconds && answer()) limit += 2 * kRollCallSeconds;
+    if (since_answering_.seconds() > kAnswerEverySeconds && answer())
+      limit = std::max(limit, waited.seconds() + kDeferSeconds);
     arrived = ready();
     return arrived || (deadline_seconds_ > 0 && waited.seconds() > limit);
   });
@@ -77,10 +80,11 @@ std::vector<int> Watchdog::silent_ranks() {
     signal(rank, kCall);
   }
   const Stopwatch called;
+  double not_before_seconds = 0;
   poll_until([&] {
-    answer();
+    if (answer()) not_before_seconds = called.seconds() + kDeferSeconds;
     for (int rank = take_signal(kAnswer); rank >= 0; rank = take_signal(kAnswer)) silent.erase(rank);
-    return silent.empty() || called.seconds() > kRollCallSeconds;
+    return called.seconds() >= not_before_seconds && (silent.empty() || called.seconds() > kRollCallSeconds);
   });
   return {silent.begin(), silent.end()};
 }
