@@ -43,7 +43,8 @@ void write_output(const fs::path& path, const OutputRequest& request, Simulation
 
 }  // namespace
 
-void check_outputs(const OutputRequest& request, const Problem& problem) {
+void check_outputs(const OutputRequest& request, const Setup& setup) {
+  const Problem& problem = setup.problem;
   const Box window = request.window.value_or(problem.grid());
   if (window.empty() || !problem.grid().contains(window)) {
     throw InputError("the window of {} at ({}, {}) does not lie within the grid of {}",
@@ -62,8 +63,14 @@ void check_outputs(const OutputRequest& request, const Problem& problem) {
     }
   };
   for (const fs::path& path : request.files) check(path, format_of(path) == Format::kNpy ? window.cells() : 0);
-  if (request.stats) check(*request.stats, 0);
-  if (request.record) check(*request.record, 0);
+  for (const std::optional<fs::path>& report : {request.stats, request.record}) {
+    if (!report) continue;
+    check(*report, 0);
+    // A pattern may be advanced in place, but nobody means to replace one with a report.
+    if (std::error_code missing; setup.input && fs::equivalent(*report, *setup.input, missing)) {
+      throw InputError("{} is the input, and would be overwritten", report->string());
+    }
+  }
 }
 
 void attempt(const std::function<void()>& write, std::vector<std::string>& refusals) {

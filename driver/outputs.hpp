@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "driver/setup.hpp"
 #include "engine/simulation.hpp"
 
 namespace halocell {
@@ -23,7 +24,7 @@ struct OutputRequest {
 };
 
 /// For the first rank, before the run. Throws InputError for anything that would fail after it.
-void check_outputs(const OutputRequest& request, const Problem& problem);
+void check_outputs(const OutputRequest& request, const Setup& setup);
 
 /// Collective. Writes request.files. One that cannot be written does not cost the others: its error is
 /// added to `refusals`.

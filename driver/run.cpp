@@ -9,6 +9,20 @@
 namespace halocell {
 namespace {
 
+/// Each rank reads the flags and files for itself, and a node's own copy of a file may be another version.
+void check_same_problem(const Setup& setup, const World& world) {
+  const Problem& problem = setup.problem;
+  const std::string mine = fmt::format(
+      "{} on {} ({}) from {} at generation {} for {}", problem.rule->name(),
+      format_extents(problem.size, problem.dimensions()), format_boundaries(problem.boundaries, problem.dimensions()),
+      setup.soup ? fmt::format("soup {} with seed {}", setup.soup->density, setup.soup->seed) : "a file",
+      setup.start_generation, counted(problem.steps, "step"));
+  const std::string first = world.broadcast(mine);
+  world.agree([&] {
+    if (mine != first) throw InputError("its problem differs from rank 0's: {}, not {}", mine, first);
+  });
+}
+
 std::vector<Kernels> compile(const Plan& plan, const Devices& devices, const World& world, Reporter& reporter,
                              Record& record) {
   const Stopwatch compiling;
@@ -103,8 +117,9 @@ void save_record(const std::filesystem::path& path, const Record& record) {
 }  // namespace
 
 Record run(const Setup& setup, const RunOptions& options, const World& world, Reporter& reporter) {
+  check_same_problem(setup, world);
   world.agree([&] {
-    if (world.is_root()) check_outputs(options.outputs, setup.problem);
+    if (world.is_root()) check_outputs(options.outputs, setup);
   });
   const Devices devices = open_devices(options.devices, world, reporter);
   choose_transport(options.engine.transport, devices, world);  // To refuse a wrong one before compiling.

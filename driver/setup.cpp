@@ -42,12 +42,13 @@ Point place(const ProblemRequest& request, const PatternHeader& header, const Bo
 
 /// The pattern's box, grown by as far as a signal can travel.
 Point room_to_grow(const Problem& problem, const PatternHeader& header, const Box& live) {
-  if (problem.steps > kLongestSide / (4 * Index{problem.rule->reach()})) {
-    throw InputError("no grid is large enough for an unbounded pattern to grow for {} steps: give --size",
-                     problem.steps);
+  const Box declared = header.frame.contains(live) ? header.frame : live;
+  const Box box = declared.empty() ? Box::rectangle(0, 0, 1, 1) : declared;
+  if (problem.steps <= kLongestSide / (4 * Index{problem.rule->reach()})) {
+    const Point size = box.grown(problem.reach(problem.steps)).size();
+    if (kMostCells / size[kX] / size[kY] >= size[kZ]) return size;
   }
-  const Box box = header.frame.contains(live) ? header.frame : live;
-  return box.hull(box.empty() ? Box::rectangle(0, 0, 1, 1) : box).grown(problem.reach(problem.steps)).size();
+  throw InputError("no grid is large enough for an unbounded pattern to grow for {} steps: give --size", problem.steps);
 }
 
 }  // namespace
