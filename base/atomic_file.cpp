@@ -12,7 +12,18 @@ namespace halocell {
 
 namespace fs = std::filesystem;
 
-AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
+namespace {
+
+/// Also follows a link to a file that is not there yet, where weakly_canonical() stops. The links must not loop.
+fs::path followed(const fs::path& path) {
+  std::error_code not_a_link;
+  const fs::path target = fs::read_symlink(path, not_a_link);
+  return not_a_link ? path : followed(path.parent_path() / target);
+}
+
+}  // namespace
+
+AtomicFile::AtomicFile(fs::path path, std::optional<fs::perms> permissions) : path_(std::move(path)) {
   std::error_code error;
   const fs::file_status existing = fs::status(path_, error);
   if (error && existing.type() != fs::file_type::not_found) fail(error.value());
@@ -23,13 +34,12 @@ AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
     if (!file_) fail(errno);
     return;
   }
-  target_ = fs::weakly_canonical(fs::absolute(path_), error);
-  if (error) fail(error.value());
+  target_ = followed(fs::absolute(path_));
   std::random_device random;
   aside_ = target_.parent_path() / fmt::format(".halocell-{:08x}{:08x}.partial", random(), random());
   file_.reset(std::fopen(aside_.c_str(), "wxe"));
   if (!file_) fail(errno);
-  if (fs::exists(existing)) fs::permissions(aside_, existing.permissions(), error);
+  if (permissions || fs::exists(existing)) fs::permissions(aside_, permissions.value_or(existing.permissions()), error);
 }
 
 AtomicFile::~AtomicFile() {
@@ -56,7 +66,7 @@ void check_writable(const fs::path& path, std::uint64_t bytes) {
   if (fs::is_fifo(path, error)) return;
   const AtomicFile probe(path);
   if (fs::is_other(path, error)) return;
-  const fs::space_info space = fs::space(fs::weakly_canonical(fs::absolute(path)).parent_path(), error);
+  const fs::space_info space = fs::space(followed(fs::absolute(path)).parent_path(), error);
   if (!error && space.capacity > 0 && space.available < bytes) {
     throw InputError("cannot write {}: it needs {}, and its disk has {} free", path.string(),
                      format_bytes(static_cast<double>(bytes)), format_bytes(static_cast<double>(space.available)));

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string_view>
 
 namespace halocell {
@@ -13,7 +14,8 @@ namespace halocell {
 /// A target that is a device or a pipe cannot be replaced, and is written directly.
 class AtomicFile {
  public:
-  explicit AtomicFile(std::filesystem::path path);
+  /// Without `permissions`, the file keeps those of the one that it replaces.
+  explicit AtomicFile(std::filesystem::path path, std::optional<std::filesystem::perms> permissions = {});
   AtomicFile(const AtomicFile&) = delete;
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
