@@ -89,7 +89,7 @@ std::string KernelCache::binary(const Program& program, const Compiler& compiler
   if (auto stored = read_entry(path)) return *stored;
   std::string binary = compiler.compile(program);
   try {
-    AtomicFile entry(path);
+    AtomicFile entry(path, fs::perms::owner_read | fs::perms::owner_write);
     entry.write(digest(binary) + binary);
     entry.commit();
   } catch (const InputError&) {
