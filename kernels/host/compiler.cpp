@@ -59,15 +59,27 @@ std::string compile(const fs::path& compiler, const Program& program) {
   std::vector<std::string> command{compiler};
   command.insert(command.end(), program.flags.begin(), program.flags.end());
   command.insert(command.end(), {"-I", folder / ".", folder / program.main, "-o", folder / "kernel.so"});
-  if (!run(command, folder / "log")) {
+  // An exit status is lost where SIGCHLD is ignored, and an empty binary would stay in the cache for good.
+  std::string binary = run(command, folder / "log") ? read_file(folder / "kernel.so") : "";
+  if (binary.empty()) {
     throw Failure("{} could not compile the rule's kernel (HALOCELL_CXX names another C++20 compiler):\n{:.2000}",
                   compiler.string(), read_file(folder / "log"));
   }
-  return read_file(folder / "kernel.so");
+  return binary;
+}
+
+std::string path_of(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.get()); }
+
+bool is_loaded(const std::string& path) {
+  void* library = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  if (library != nullptr) ::dlclose(library);
+  return library != nullptr;
 }
 
 Descriptor memory_file(const std::string& bytes) {
   Descriptor file(::memfd_create("halocell-kernel", MFD_CLOEXEC));
+  // The loader keeps some libraries after they are closed, and would give such a one for the same path.
+  while (file && is_loaded(path_of(file))) file = Descriptor(::fcntl(file.get(), F_DUPFD_CLOEXEC, file.get() + 1));
   if (!file || ::write(file.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) {
     throw Failure("cannot load a kernel: {}", error_text(errno));
   }
@@ -80,10 +92,12 @@ Compiler host_compiler() {
   const std::optional<fs::path> path = find_compiler();
   if (!path) {
     return {"", [](const Program& /*program*/) -> std::string {
+              const std::optional<std::string> chosen = environment("HALOCELL_CXX");
               throw InputError(
-                  "this rule is not in the kernel cache, and no C++ compiler was found. Install g++ or name a compiler "
-                  "in HALOCELL_CXX; or run the rule once on a like machine that has one and shares the cache; or use "
-                  "--backend reference, which is slow");
+                  "this rule is not in the kernel cache, and no C++ compiler{} was found. Install g++ or name a "
+                  "compiler in HALOCELL_CXX; or run the rule once on a like machine that has one and shares the "
+                  "cache; or use --backend reference, which is slow",
+                  chosen ? " called " + in_quotes(*chosen) : "");
             }};
   }
   // Asking for its version would cost a process on every start.
@@ -92,7 +106,6 @@ Compiler host_compiler() {
   return {identity, [compiler = *path](const Program& program) { return compile(compiler, program); }};
 }
 
-HostModule::HostModule(const std::string& binary)
-    : memory_(memory_file(binary)), library_(fmt::format("/proc/self/fd/{}", memory_.get())) {}
+HostModule::HostModule(const std::string& binary) : memory_(memory_file(binary)), library_(path_of(memory_)) {}
 
 }  // namespace halocell
