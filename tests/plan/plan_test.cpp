@@ -1,0 +1,277 @@
+// What must hold of every plan. The depths and shapes that are chosen are a matter of tuning, and not tested.
+#include "plan/plan.hpp"
+
+#include "tests/support/cell_array.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/support/scramble_rule.hpp"
+
+namespace halocell::test {
+namespace {
+
+using ::testing::IsEmpty;
+
+DeviceDescription h100() { return {DeviceKind::kCuda, "H100", "sm_90", 132, 65536, 0}; }
+DeviceDescription cpu() { return {DeviceKind::kCpu, "CPU", "avx2", 16, 0, 256}; }
+DeviceDescription reference() { return {DeviceKind::kReference, "CPU", "baseline", 1, 0, 128}; }
+
+Problem life(Index width, Index height, Boundary boundary = Boundary::kTorus) {
+  return {parse_rule("Life"), {width, height, 1}, all_axes(boundary)};
+}
+
+/// Blocks from one cell to many thousands a side, with halos that are chosen, shallow or deeper than a block.
+void for_random_plans(const std::function<void(const Plan&)>& check) {
+  Dice dice(1);
+  for (int trial = 0; trial < 150 && !::testing::Test::HasFailure(); ++trial) {
+    const Point split{dice.between(1, 3), dice.between(1, 4), 1};
+    const auto side = [&](int axis) { return dice.between(split[axis], Index{8} << 4 * dice.between(0, 3)); };
+    const auto edge = [&] { return dice.coin() ? Boundary::kTorus : Boundary::kDead; };
+    const Problem problem{dice.coin() ? parse_rule("Life") : std::make_shared<ScrambleRule>(),
+                          {side(kX), side(kY), 1},
+                          {edge(), edge(), Boundary::kTorus}};
+    Layout layout{.blocks = Box::of_size(split).cells(), .split = split, .overlap = trial % 4 != 0};
+    if (dice.coin()) layout.halo_depth = dice.between(1, 19);
+    SCOPED_TRACE(
+        fmt::format("trial {}: {} split {}", trial, format_extents(problem.size, 2), format_extents(split, 2)));
+    check(Plan(problem, layout, std::array{h100(), cpu(), reference()}[trial % 3]));
+  }
+}
+
+void for_random_blocks(const std::function<void(const Plan&, const BlockPlan&)>& check) {
+  for_random_plans([&](const Plan& plan) {
+    for (Index index = 0; index < plan.partition().blocks(); ++index) check(plan, plan.block(index));
+  });
+}
+
+std::vector<Part> parts_of(const BlockPlan& block) {
+  std::vector<Part> parts = block.strips;
+  parts.push_back(block.interior);
+  return parts;
+}
+
+/// The box, offset within the message and size of each piece that `copies` move through `end`.
+using Piece = std::tuple<Box, Index, Index>;
+std::vector<Piece> pieces_of(const Message& message, const std::vector<Copy>& copies, Store Copy::*end) {
+  std::vector<Piece> pieces;
+  for (const Copy& copy : copies) {
+    const Store& store = copy.*end;
+    const Index offset = store.offset_bytes - message.offset_bytes;
+    if (store.buffer != Store::kCells && offset >= 0 && offset < message.bytes) {
+      pieces.emplace_back(copy.box, offset, store.patch.bytes());
+    }
+  }
+  return pieces;
+}
+
+void expect_sweep_fits(const Plan& plan, const Sweep& sweep, int generations) {
+  const Tiling& tiling = sweep.tiling;
+  const Index rows = sweep.region.extent(kY);
+  EXPECT_TRUE(tiling.cover.contains(sweep.region.grown({generations, 0, 0})));
+  EXPECT_TRUE(sweep.store.patch.box().contains(tiling.cover.grown({0, generations, 0})));
+  EXPECT_GE(tiling.columns, 1);
+  EXPECT_LE(tiling.band_rows, rows);
+  EXPECT_EQ(tiling.bands, ceil_div(rows, tiling.band_rows));
+  if (plan.device().kind == DeviceKind::kCuda) {
+    EXPECT_EQ(tiling.columns * plan.format().run_cells(), tiling.cover.extent(kX));
+  } else if (plan.device().kind == DeviceKind::kCpu) {
+    EXPECT_GE(tiling.columns * (plan.shape().width - 2) + 2, tiling.cover.extent(kX) / kWordBits);
+  }
+}
+
+TEST(Plan, EachSendHasOneReceiveOfTheSameLayout) {
+  for_random_blocks([](const Plan& plan, const BlockPlan& block) {
+    EXPECT_EQ(block.sends.size(), block.receives.size());
+    for (const Message& send : block.sends) {
+      const BlockPlan peer = plan.block(send.peer);
+      ASSERT_NE(send.peer, block.index);
+      ASSERT_EQ(std::ranges::count(peer.receives, block.index, &Message::peer), 1);
+      const Message& receive = *std::ranges::find(peer.receives, block.index, &Message::peer);
+      EXPECT_GT(send.bytes, 0);
+      EXPECT_EQ(send.bytes, receive.bytes);
+      EXPECT_EQ(pieces_of(send, block.pack, &Copy::to), pieces_of(receive, peer.unpack, &Copy::from));
+    }
+  });
+}
+
+TEST(Plan, UnpackingFillsTheLiveMarginAndNothingElse) {
+  for_random_blocks([](const Plan& plan, const BlockPlan& block) {
+    const Box around = block.owned.grown(plan.margin()).intersection(plan.problem().live_box());
+    Index cells = block.owned.cells();
+    for (const Copy& copy : block.unpack) {
+      ASSERT_TRUE(around.contains(copy.box) && block.owned.intersection(copy.box).empty());
+      cells += copy.box.cells();
+    }
+    EXPECT_EQ(cells, around.cells());
+  });
+}
+
+TEST(Plan, CopiesStayWithinTheirStoresAndStoresWithinTheirBuffers) {
+  for_random_blocks([](const Plan& /*plan*/, const BlockPlan& block) {
+    const std::array sizes{block.cell_buffer_bytes, block.outbox_bytes, block.inbox_bytes};
+    const auto holds = [&](const Store& store, const Box& box) {
+      return store.patch.box().contains(box) && store.offset_bytes + store.patch.bytes() <= sizes[store.buffer];
+    };
+    for (const auto* copies : {&block.lift, &block.merge, &block.pack, &block.unpack}) {
+      for (const Copy& copy : *copies) {
+        ASSERT_TRUE(holds(copy.from, copy.box.shifted(copy.shift)) && holds(copy.to, copy.box));
+      }
+    }
+  });
+}
+
+TEST(Plan, CellStoresAreAlignedAndApartWithRoomToReadAhead) {
+  for_random_blocks([](const Plan& plan, const BlockPlan& block) {
+    std::vector<Part> parts = parts_of(block);
+    std::ranges::sort(parts, {}, [](const Part& part) { return part.store.offset_bytes; });
+    Index end = 0;
+    for (const Part& part : parts) {
+      const Patch& patch = part.store.patch;
+      EXPECT_GE(part.store.offset_bytes, end);
+      EXPECT_EQ(part.store.offset_bytes % 16, 0);
+      end = part.store.offset_bytes + patch.bytes() +
+            slack_rows(plan.shape(), plan.device().kind) * patch.row_words() * kWordBytes;
+    }
+    EXPECT_LE(end, block.cell_buffer_bytes);
+  });
+}
+
+TEST(Plan, StripsHoldAllThatIsSentAndWithTheInteriorMakeUpTheBlock) {
+  for_random_blocks([](const Plan& plan, const BlockPlan& block) {
+    EXPECT_TRUE(plan.overlap() || block.strips.empty());
+    for (const Copy& copy : block.pack) {
+      const bool from_strip = copy.from.offset_bytes != block.interior.store.offset_bytes;
+      EXPECT_EQ(from_strip, !block.strips.empty());
+    }
+    // Any cell that no part held would show at a corner of the interior, or just outside one.
+    const Box inner = block.interior.box;
+    const std::vector<Part> parts = parts_of(block);
+    for (const Index x : {block.owned.low[kX], inner.low[kX] - 1, inner.high[kX], block.owned.high[kX] - 1}) {
+      for (const Index y : {block.owned.low[kY], inner.low[kY] - 1, inner.high[kY], block.owned.high[kY] - 1}) {
+        const Box cell = Box::rectangle(x, y, 1, 1);
+        EXPECT_EQ(std::ranges::any_of(parts, [&](const Part& part) { return part.box.contains(cell); }),
+                  block.owned.contains(cell));
+      }
+    }
+  });
+}
+
+TEST(Plan, PassesAddUpToARoundAndEachComputesWhatTheNextReads) {
+  for_random_plans([](const Plan& plan) {
+    const std::vector<Part> parts = parts_of(plan.block(plan.partition().blocks() / 2));
+    for (const Index generations : {Index{1}, ceil_div(plan.halo_depth(), 2), plan.halo_depth()}) {
+      Index left = generations;
+      for (const Pass& pass : plan.passes(parts, generations)) {
+        left -= pass.generations;
+        EXPECT_THAT(pass_depths(plan.shape(), plan.device().kind), ::testing::Contains(pass.generations));
+        ASSERT_EQ(pass.sweeps.size(), parts.size());
+        for (std::size_t i = 0; i < parts.size(); ++i) {
+          const Box needed = parts[i].box.grown({left, left, 0}).intersection(plan.problem().live_box());
+          EXPECT_EQ(pass.sweeps[i].region, needed);
+          expect_sweep_fits(plan, pass.sweeps[i], pass.generations);
+        }
+      }
+      EXPECT_EQ(left, 0);
+    }
+  });
+}
+
+TEST(Plan, ALoneBlockWrapsWithoutMessages) {
+  const BlockPlan torus = Plan(life(100, 100), {.halo_depth = 4}, h100()).block(0);
+  EXPECT_THAT(torus.sends, IsEmpty());
+  EXPECT_THAT(torus.strips, IsEmpty());
+  EXPECT_EQ(torus.unpack.size(), 8);
+  EXPECT_THAT(Plan(life(100, 100, Boundary::kDead), {}, h100()).block(0).unpack, IsEmpty());
+}
+
+TEST(Plan, ThickBlocksGetAStripForEachFaceThatHasANeighbour) {
+  const auto strips = [](Boundary boundary, Index depth) {
+    const Layout layout{.blocks = 4, .split = Point{2, 2, 1}, .halo_depth = depth};
+    return Plan(life(200, 200, boundary), layout, cpu()).block(0).strips.size();
+  };
+  EXPECT_EQ(strips(Boundary::kTorus, 4), 4);
+  EXPECT_EQ(strips(Boundary::kDead, 4), 2);
+  EXPECT_EQ(strips(Boundary::kTorus, 50), 0);
+}
+
+TEST(Plan, LargeGridsTakeTwoBitsACellAndAtMostATenthMore) {
+  for (const DeviceDescription& device : {h100(), cpu()}) {
+    for (const auto& [side, blocks] : {std::pair<Index, Index>{65'536, 1}, {100'003, 2}, {500'000, 1}, {500'000, 8}}) {
+      const Plan plan(life(side, side), {.blocks = blocks}, device);
+      Index bits = 0;
+      for (Index block = 0; block < blocks; ++block) bits += 8 * plan.block(block).bytes();
+      EXPECT_GE(bits, 2 * side * side);
+      EXPECT_LE(bits, 22 * side * side / 10) << device.name << ", side " << side << ", blocks " << blocks;
+    }
+  }
+}
+
+TEST(Plan, GridsAtTheLimitsOverflowNothing) {
+  constexpr Index kShortSide = kMostCells / kLongestSide;
+  for (const Problem& problem :
+       {life(kLongestSide, kShortSide), life(kShortSide, kLongestSide), life(1, kLongestSide)}) {
+    for (const DeviceDescription& device : {h100(), cpu()}) {
+      const Plan plan(problem, {}, device);
+      const BlockPlan block = plan.block(0);
+      EXPECT_GE(block.bytes(), problem.grid().cells() / 4);
+      const Pass pass = plan.passes({block.interior}, 1).front();
+      expect_sweep_fits(plan, pass.sweeps.front(), 1);
+      EXPECT_LE(pass.sweeps.front().tiling.band_rows, INT32_MAX);
+    }
+  }
+}
+
+TEST(Layout, CutsASquareAcrossRowsAndAThinGridWhereItCan) {
+  EXPECT_EQ(choose_split(life(4096, 4096), {.blocks = 2}), (Point{1, 2, 1}));
+  EXPECT_EQ(choose_split(life(4096, 1), {.blocks = 6}), (Point{6, 1, 1}));
+  EXPECT_EQ(choose_split(life(3, 2), {.blocks = 6}), (Point{3, 2, 1}));
+}
+
+TEST(Layout, AChosenHaloReachesNoFurtherThanTheNextBlock) {
+  for (const DeviceDescription& device : {h100(), cpu(), reference()}) {
+    for (const Index thickness : {1, 2, 7, 100, 10'000}) {
+      const Plan plan(life(50'000, 4 * thickness), {.blocks = 4, .split = Point{1, 4, 1}}, device);
+      EXPECT_GE(plan.halo_depth(), 1);
+      EXPECT_LE(plan.halo_depth(), std::min(thickness, kDeepestHalo));
+    }
+  }
+}
+
+TEST(Layout, AForcedDepthIsKeptEvenPastTheNextBlock) {
+  EXPECT_EQ(Plan(life(64, 6), {.blocks = 3, .split = Point{1, 3, 1}, .halo_depth = 9}, cpu()).halo_depth(), 9);
+}
+
+TEST(Layout, OneThatCannotWorkIsRefusedWithTheReason) {
+  const auto planning = [](const Layout& layout) { return [layout] { return Plan(life(4, 3), layout, cpu()); }; };
+  EXPECT_THAT(planning({.blocks = 5}), is_refused_with("4x3 is too small to cut into 5 blocks"));
+  EXPECT_THAT(planning({.blocks = 4, .split = Point{1, 4, 1}}), is_refused_with("1x4 has more blocks along an axis"));
+  EXPECT_THAT(planning({.blocks = 2, .split = Point{2, 2, 1}}), is_refused_with("2x2 makes 4 blocks"));
+  EXPECT_THAT(planning({.halo_depth = 0}), is_refused_with("halo depth must be from 1"));
+  EXPECT_THAT(planning({.halo_depth = kDeepestHalo + 1}), is_refused_with("halo depth must be from 1"));
+  EXPECT_THAT(planning({.halo_depth = kDeepestHalo}), is_refused_with("too deep for blocks only 3 cells thick"));
+}
+
+TEST(KernelShape, OneThatTheKernelCannotTakeIsRefusedWithTheReason) {
+  const auto checking = [](const KernelShape& shape, const DeviceDescription& device) {
+    return [=] { check_shape(shape, device); };
+  };
+  EXPECT_THAT(checking({.depth = 33, .width = 32}, h100()), is_refused_with("depth"));
+  EXPECT_THAT(checking({.interleave = 3, .width = 32}, h100()), is_refused_with("interleave"));
+  EXPECT_THAT(checking({.rows = 0, .width = 32}, h100()), is_refused_with("rows"));
+  EXPECT_THAT(checking({.width = 48}, h100()), is_refused_with("whole warps"));
+  EXPECT_THAT(checking({.interleave = 2, .width = 32}, cpu()), is_refused_with("interleave"));
+  EXPECT_THAT(checking({.width = 2}, cpu()), is_refused_with("width"));
+  EXPECT_THAT(checking({.depth = 2}, reference()), is_refused_with("reference"));
+}
+
+TEST(KernelShape, PassDepthsFallFromTheShapesToOne) {
+  for (const DeviceKind kind : {DeviceKind::kCuda, DeviceKind::kCpu}) {
+    for (int depth = 1; depth <= 32; ++depth) {
+      const std::vector<int> depths = pass_depths({.depth = depth}, kind);
+      EXPECT_EQ(depths.front(), depth);
+      EXPECT_EQ(depths.back(), 1);
+      EXPECT_EQ(std::ranges::adjacent_find(depths, std::less_equal{}), depths.end());
+    }
+  }
+}
+
+}  // namespace
+}  // namespace halocell::test

@@ -1,0 +1,161 @@
+#include "rules/circuit.hpp"
+
+#include <bit>
+
+#include "rules/gate_search.hpp"
+#include "rules/life_like.hpp"
+#include "rules/truth_table.hpp"
+#include "tests/support/cell_array.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/support/scramble_rule.hpp"
+
+namespace halocell::test {
+namespace {
+
+/// One case at a time, without Gate::apply. Signal i is bit i of the argument and of the result.
+unsigned run_gates(const Circuit& circuit, std::uint64_t signals) {
+  int next = circuit.inputs;
+  for (const Gate& gate : circuit.gates) {
+    std::uint64_t entry = 0;
+    for (const int operand : gate.operands) entry = 2 * entry + (signals >> operand & 1);
+    signals |= (std::uint64_t{gate.table} >> entry & 1) << next++;
+  }
+  unsigned outputs = 0;
+  for (std::size_t i = 0; i < circuit.outputs.size(); ++i) outputs |= (signals >> circuit.outputs[i] & 1) << i;
+  return outputs;
+}
+
+/// `cells` has a bit for each of the nine, in reading order.
+unsigned run_stencil(const StencilCircuit& circuit, unsigned cells) {
+  unsigned carried = 0;
+  for (int y = 0; y < 3; ++y) carried |= run_gates(circuit.row, cells >> 3 * y & 7) << y * circuit.carried();
+  return run_gates(circuit.column, carried);
+}
+
+void expect_right_circuit(unsigned birth, unsigned survival, Neighbours neighbours) {
+  const unsigned counted = neighbours == Neighbours::kMoore       ? 0b111'101'111
+                           : neighbours == Neighbours::kHexagonal ? 0b110'101'011
+                                                                  : 0b010'101'010;
+  const LifeLike rule(birth, survival, neighbours);
+  const StencilCircuit circuit = rule.lower();
+  for (unsigned cells = 0; cells < 512; ++cells) {
+    const unsigned counts = (cells & 0b000'010'000) != 0 ? survival : birth;
+    ASSERT_EQ(run_stencil(circuit, cells), counts >> std::popcount(cells & counted) & 1) << rule.name() << ' ' << cells;
+  }
+}
+
+void expect_right_circuits(Neighbours neighbours, int rules, std::uint64_t seed) {
+  const unsigned all = (2U << neighbour_count(neighbours)) - 1;
+  // Constant rules and those that ignore the neighbours leave the search with nothing to read.
+  for (const unsigned birth : {0U, all}) {
+    for (const unsigned survival : {0U, all}) expect_right_circuit(birth, survival, neighbours);
+  }
+  Dice dice(seed);
+  for (int i = 0; i < rules; ++i) {
+    const unsigned birth = dice.bits() & all;
+    expect_right_circuit(birth, dice.bits() & all, neighbours);
+  }
+}
+
+bool computes(const Circuit& circuit, const PartialFunction& function) {
+  std::uint64_t ones = 0;
+  for (unsigned i = 0; i < 1U << function.variables; ++i) ones |= std::uint64_t{run_gates(circuit, i)} << i;
+  return (function.ones & ~ones) == 0 && (function.zeros & ones) == 0;
+}
+
+constexpr PartialFunction kParityOfFive{5, 0x96696996, 0x69969669};
+
+TEST(Gate, ReadsItsTableAsLop3Does) {
+  for (unsigned table = 0; table < 256; ++table) {
+    EXPECT_EQ((Gate{static_cast<std::uint8_t>(table), {}}.apply(0xF0, 0xCC, 0xAA) & 0xFF), table);
+  }
+}
+
+TEST(Gate, KnowsWhichOperandsItIgnores) {
+  const auto read = [](std::uint8_t table) {
+    const Gate gate{table, {}};
+    return std::array{gate.depends_on(0), gate.depends_on(1), gate.depends_on(2)};
+  };
+  EXPECT_EQ(read(0xFF), (std::array{false, false, false}));
+  EXPECT_EQ(read(0xF0), (std::array{true, false, false}));
+  EXPECT_EQ(read(0xCC ^ 0xAA), (std::array{false, true, true}));
+  EXPECT_EQ(read(0x80), (std::array{true, true, true}));
+}
+
+TEST(Circuit, PruningDropsUnreadGatesOfBothStagesAndKeepsTheFunction) {
+  StencilCircuit circuit{{3, {}, {}}, {6, {}, {}}};
+  circuit.row.outputs = {circuit.row.add(0xE8, 0, 1, 2), circuit.row.add(0x96, 0, 1, 2)};
+  const int ignored = circuit.column.add(0x80, 0, 2, 4);
+  circuit.column.outputs = {circuit.column.add(0xCC & ~0xAA, ignored, 1, 5)};
+  const StencilCircuit lean = pruned(circuit);
+  EXPECT_EQ(lean.gates(), 2);
+  for (unsigned cells = 0; cells < 512; ++cells) ASSERT_EQ(run_stencil(lean, cells), run_stencil(circuit, cells));
+}
+
+TEST(GateSearch, ParityOfFiveTakesTwoGatesAndNoFewer) {
+  std::int64_t budget = 1000;
+  EXPECT_FALSE(find_chain(kParityOfFive, 1, budget));
+  const std::optional<Circuit> chain = find_chain(kParityOfFive, 2, budget);
+  ASSERT_TRUE(chain);
+  EXPECT_EQ(chain->gates.size(), 2);
+  EXPECT_TRUE(computes(*chain, kParityOfFive));
+}
+
+TEST(GateSearch, CasesThatCannotOccurSaveGates) {
+  std::int64_t budget = 1000;
+  const PartialFunction where_the_last_two_agree{5, 0x96000096, 0x69000069};
+  const std::optional<Circuit> chain = find_chain(where_the_last_two_agree, 1, budget);
+  ASSERT_TRUE(chain);
+  EXPECT_TRUE(computes(*chain, where_the_last_two_agree));
+}
+
+TEST(GateSearch, GivesUpWhenItsBudgetIsSpent) {
+  std::int64_t budget = 1;
+  EXPECT_FALSE(find_chain(kParityOfFive, 2, budget));
+  EXPECT_EQ(budget, 0);
+}
+
+TEST(GateSearch, ExpansionComputesAnyFunctionWithinItsBound) {
+  Dice dice(1);
+  for (int trial = 0; trial < 200; ++trial) {
+    const int variables = 3 + trial % 4;
+    const std::uint64_t cases = (dice.coin() ? UINT64_MAX : dice.bits()) >> (64 - (1 << variables));
+    const std::uint64_t values = dice.bits();
+    const PartialFunction function{variables, cases & values, cases & ~values};
+    const Circuit circuit = expand(function);
+    EXPECT_TRUE(computes(circuit, function)) << trial;
+    EXPECT_LT(circuit.gates.size(), 1U << (variables - 2)) << trial;
+  }
+}
+
+TEST(CountingCircuit, LifeTakesEightGates) { EXPECT_EQ(verified_circuit(*parse_rule("Life")).gates(), 8); }
+
+TEST(CountingCircuit, MatchesRandomMooreRules) { expect_right_circuits(Neighbours::kMoore, 25, 1); }
+TEST(CountingCircuit, MatchesRandomHexagonalRules) { expect_right_circuits(Neighbours::kHexagonal, 25, 2); }
+TEST(CountingCircuit, MatchesRandomVonNeumannRules) { expect_right_circuits(Neighbours::kVonNeumann, 100, 3); }
+
+TEST(LongCountingCircuit, MatchesHundredsOfRandomRules) {
+  expect_right_circuits(Neighbours::kMoore, 500, 4);
+  expect_right_circuits(Neighbours::kHexagonal, 500, 5);
+}
+
+TEST(LongCountingCircuit, MatchesEveryVonNeumannRule) {
+  for (unsigned lists = 0; lists < 1024; ++lists) expect_right_circuit(lists % 32, lists / 32, Neighbours::kVonNeumann);
+}
+
+TEST(VerifiedCircuit, AcceptsARightCircuitOfTwoPlanes) { EXPECT_EQ(verified_circuit(ScrambleRule()).planes(), 2); }
+
+TEST(VerifiedCircuit, RejectsACircuitThatIsWrongOnlyInTheLastNeighbourhood) {
+  struct Flawed final : ScrambleRule {
+    State next(const Neighbourhood& cells) const override {
+      int sum = 0;
+      for (int i = 0; i < 9; ++i) sum += cells(i % 3 - 1, i / 3 - 1);
+      return static_cast<State>(ScrambleRule::next(cells) ^ (sum == 9 * 3 ? 2 : 0));
+    }
+  };
+  EXPECT_THAT([] { verified_circuit(Flawed()); },
+              ::testing::ThrowsMessage<Failure>(::testing::HasSubstr("Scramble does not match its truth table")));
+}
+
+}  // namespace
+}  // namespace halocell::test
