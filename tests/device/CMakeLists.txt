@@ -1,0 +1,1 @@
+halocell_tests(device LABEL unit SOURCES device_test.cpp USES device)

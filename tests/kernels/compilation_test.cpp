@@ -1,0 +1,229 @@
+// From a program's text to loaded code: the cache, the host's compiler and NVRTC.
+#include <sys/stat.h>
+
+#include <atomic>
+#include <future>
+#include <latch>
+
+#include "device/host_device.hpp"
+#include "kernels/cache.hpp"
+#include "kernels/cuda/cuda_kernels.hpp"
+#include "kernels/host/compiler.hpp"
+#include "tests/support/expect.hpp"
+#include "tests/support/scramble_rule.hpp"
+#include "tests/support/scratch_files.hpp"
+
+namespace halocell::test {
+namespace {
+
+namespace fs = std::filesystem;
+using ::testing::HasSubstr;
+using ::testing::Optional;
+using ::testing::StartsWith;
+using ::testing::ThrowsMessage;
+
+Program program_of(const std::string& text) {
+  return {"main.cpp", {{"main.cpp", text}}, {"-std=c++20", "-fPIC", "-shared"}};
+}
+
+class Cache : public ::testing::Test {
+ protected:
+  /// Each call opens the cache anew, as another process would.
+  std::string binary(const Program& program = program_of("source"), const std::string& identity = "compiler") {
+    const auto compile = [&](const Program& source) {
+      ++compilations;
+      return "binary of " + source.files.at(source.main);
+    };
+    return KernelCache(folder / "cache").binary(program, {identity, compile});
+  }
+
+  fs::path entry() const {
+    for (const fs::path name : folder.names("cache")) {
+      if (name.extension() != ".lock") return folder / "cache" / name;
+    }
+    return {};
+  }
+
+  ScratchFiles folder;
+  std::atomic<int> compilations = 0;
+};
+
+TEST_F(Cache, CompilesAProgramOnce) {
+  EXPECT_EQ(binary(), "binary of source");
+  EXPECT_EQ(binary(), "binary of source");
+  EXPECT_EQ(compilations, 1);
+}
+
+TEST_F(Cache, CompilesAgainWhenTheSourceAHeaderAFlagOrTheCompilerChanges) {
+  Program program = program_of("source");
+  binary(program);
+  program.files["main.cpp"] = "edited";
+  EXPECT_EQ(binary(program), "binary of edited");
+  program.files["other.cpp"] = "other";
+  binary(program);
+  program.main = "other.cpp";
+  binary(program);
+  program.flags.emplace_back("-mavx2");
+  binary(program);
+  binary(program, "newer compiler");
+  EXPECT_EQ(compilations, 6);
+}
+
+TEST_F(Cache, ReplacesADamagedEntry) {
+  binary();
+  const std::string whole = read_file(entry());
+  const std::string cut = whole.substr(0, whole.size() - 1);
+  for (const std::string& damaged : {std::string(), cut, cut + "?", whole + "?"}) {
+    folder.write(entry(), damaged);
+    EXPECT_EQ(binary(), "binary of source");
+    EXPECT_EQ(read_file(entry()), whole);
+  }
+  EXPECT_EQ(compilations, 5);
+}
+
+TEST_F(Cache, KeepsNothingOfAFailedCompilation) {
+  const Compiler failing{"compiler", [](const Program& /*program*/) -> std::string { throw Failure("no"); }};
+  EXPECT_THROW(KernelCache(folder / "cache").binary(program_of("source"), failing), Failure);
+  EXPECT_EQ(binary(), "binary of source");
+}
+
+TEST_F(Cache, CompilesOnceForManyThatStartTogether) {
+  std::vector<std::future<std::string>> results(16);
+  std::latch start(std::ssize(results));
+  for (auto& result : results) {
+    result = std::async(std::launch::async, [&] {
+      start.arrive_and_wait();
+      return binary();
+    });
+  }
+  for (auto& result : results) EXPECT_EQ(result.get(), "binary of source");
+  EXPECT_EQ(compilations, 1);
+}
+
+TEST_F(Cache, IsPrivateWhateverTheUmask) {
+  const mode_t before = ::umask(0);
+  binary();
+  ::umask(before);
+  EXPECT_EQ(fs::status(folder / "cache").permissions(), fs::perms::owner_all);
+  // A folder that the user made may let others in.
+  EXPECT_EQ(fs::status(entry()).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+}
+
+TEST_F(Cache, TrustsNoEntryInAFolderThatOthersCanWrite) {
+  binary();
+  for (const fs::perms others : {fs::perms::group_write, fs::perms::others_write}) {
+    fs::permissions(folder / "cache", fs::perms::owner_all | others);
+    EXPECT_THAT(KernelCache(folder / "cache").problem(), Optional(HasSubstr("other users can write")));
+    EXPECT_EQ(binary(), "binary of source");
+  }
+  EXPECT_EQ(compilations, 3);
+}
+
+TEST_F(Cache, StillCompilesWhereItsFolderCannotBeMade) {
+  folder.write("cache", "a file");
+  EXPECT_THAT(KernelCache(folder / "cache").problem(), Optional(HasSubstr("is not a folder")));
+  EXPECT_THAT(KernelCache(folder / "cache/below").problem(), Optional(HasSubstr("cannot make")));
+  EXPECT_EQ(binary(), "binary of source");
+}
+
+TEST_F(Cache, LiesInItsOwnVariableOrElseXdgsOrElseTheHome) {
+  const auto problem_with = [](const std::string& own, const std::string& xdg, const std::string& home) {
+    const VariableOverride first("HALOCELL_CACHE", own);
+    const VariableOverride second("XDG_CACHE_HOME", xdg);
+    const VariableOverride third("HOME", home);
+    return KernelCache().problem();
+  };
+  EXPECT_THAT(problem_with("", "", ""), Optional(HasSubstr("HOME is not set")));
+  problem_with(folder / "own", folder / "unused", folder / "unused");
+  problem_with("", folder / "xdg", folder / "unused");
+  problem_with("", "", folder / "home");
+  EXPECT_THAT(folder.names(), ::testing::ElementsAre("home", "own", "xdg"));
+  EXPECT_TRUE(fs::is_directory(folder / "xdg/halocell"));
+  EXPECT_TRUE(fs::is_directory(folder / "home/.cache/halocell"));
+}
+
+TEST_F(Cache, ServesANodeWithoutACompilerOrTellsItWhatToDo) {
+  binary();
+  const VariableOverride compiler("HALOCELL_CXX", "");
+  const VariableOverride path("PATH", folder / "nothing");
+  const KernelCache cache(folder / "cache");
+  EXPECT_EQ(cache.binary(program_of("source"), host_compiler()), "binary of source");
+  EXPECT_THAT([&] { cache.binary(program_of("new"), host_compiler()); }, is_refused_with("Install g++"));
+}
+
+TEST(HostCompiler, PassesOnTheCompilersComplaint) {
+  EXPECT_THAT([] { host_compiler().compile(program_of("#error on purpose")); },
+              ThrowsMessage<Failure>(HasSubstr("on purpose")));
+}
+
+TEST(HostCompiler, FailsIfTheCompilerSucceedsAndMakesNothing) {
+  const VariableOverride compiler("HALOCELL_CXX", "true");
+  EXPECT_THAT([] { host_compiler().compile(program_of("")); }, ThrowsMessage<Failure>(HasSubstr("could not compile")));
+}
+
+TEST(HostCompiler, NamesAChosenCompilerThatIsMissing) {
+  const VariableOverride compiler("HALOCELL_CXX", "no-such-compiler");
+  EXPECT_THAT([] { host_compiler().compile(program_of("")); }, is_refused_with("no-such-compiler"));
+}
+
+TEST(HostCompiler, RefusesATargetThatThisProcessorLacks) {
+  EXPECT_THAT([] { host_pass_program({}, {}, {.target = "sm_90"}); }, is_refused_with("cannot run code for sm_90"));
+}
+
+TEST(HostModule, IsNeverMistakenForAnEarlierOneThatTheLoaderKept) {
+  for (const int number : {1, 2, 3}) {
+    // g++ has the same effect on any library with a static table in a template.
+    Program program = program_of(fmt::format("extern \"C\" int number() {{ return {}; }}", number));
+    program.flags.emplace_back("-Wl,-z,nodelete");
+    const HostModule module(host_compiler().compile(program));
+    EXPECT_EQ(module.function<int()>("number")(), number);
+    EXPECT_THROW(module.function<int()>("missing"), Failure);
+  }
+}
+
+TEST(KernelFactory, CompilesNothingForTheReferenceDevice) {
+  const ScratchFiles folder;
+  const auto device = open_host_device(describe_host(DeviceKind::kReference, 1));
+  const KernelFactory factory(Plan({parse_rule("Life")}, {}, device->description()), KernelCache(folder / "cache"));
+  const Kernels kernels = factory.load(*device);
+  EXPECT_TRUE(kernels.stepper && kernels.tasks);
+  EXPECT_EQ(factory.gates(), std::nullopt);
+  EXPECT_THAT(folder.names("cache"), ::testing::IsEmpty());
+}
+
+class Nvrtc : public ::testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override {
+    if (HALOCELL_WITH_CUDA == 0) GTEST_SKIP() << "built without CUDA";
+    try {
+      cuda_compiler().compile({"empty.cu", {{"empty.cu", ""}}, {"-arch=" + GetParam()}});
+    } catch (const Failure& failure) {
+      if (GetParam() != "sm_120") throw;
+      GTEST_SKIP() << "this NVRTC is older than the target: " << failure.what();
+    }
+  }
+
+  static std::string cubin(const Program& program) { return KernelCache().binary(program, cuda_compiler()); }
+};
+INSTANTIATE_TEST_SUITE_P(Target, Nvrtc, ::testing::Values("sm_75", "sm_90", "sm_120"),
+                         [](const auto& target) { return target.param; });
+
+TEST_P(Nvrtc, CompilesTheBitSlicedSkeletonToACubin) {
+  const StencilCircuit life = parse_rule("Life")->lower();
+  EXPECT_THAT(cubin(cuda_pass_program(life, {4, 8, 4, 128}, 8, false, GetParam())), StartsWith("\177ELF"));
+  EXPECT_THAT(cubin(cuda_pass_program(ScrambleRule().lower(), {1, 2, 1, 32}, 2, true, GetParam())),
+              StartsWith("\177ELF"));
+}
+
+TEST_P(Nvrtc, CompilesTheCellTasksToACubin) {
+  EXPECT_THAT(cubin(cuda_cell_task_program(GetParam())), StartsWith("\177ELF"));
+}
+
+TEST_P(Nvrtc, PassesOnTheCompilersComplaint) {
+  Program program = cuda_cell_task_program(GetParam());
+  program.files[program.main] = "#error on purpose";
+  EXPECT_THAT([&] { cuda_compiler().compile(program); }, ThrowsMessage<Failure>(HasSubstr("on purpose")));
+}
+
+}  // namespace
+}  // namespace halocell::test
