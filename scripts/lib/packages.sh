@@ -1,0 +1,32 @@
+# shellcheck shell=bash
+# Sourced by the other scripts.
+
+# Installs those of the Debian packages that are missing, or prints the line that would and exits.
+# Does nothing where the libraries come from elsewhere: without apt, or with HALOCELL_PACKAGES=skip.
+need_packages() {
+  if [[ ${HALOCELL_PACKAGES:-} == skip ]] || ! command -v apt-get >/dev/null; then return; fi
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    if sudo -n true 2>/dev/null || { [[ -t 0 ]] && command -v sudo >/dev/null && sudo -v; }; then
+      as_root=(sudo)
+    else
+      echo "Packages are missing. This installs them (HALOCELL_PACKAGES=skip goes on without):" >&2
+      echo "  sudo apt-get update && sudo apt-get install -y ${missing[*]}" >&2
+      exit 1
+    fi
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# shellcheck disable=SC2034
+{
+  build_packages=(g++ cmake ninja-build libopenmpi-dev openmpi-bin libboost-program-options-dev libeigen3-dev
+    libfmt-dev nlohmann-json3-dev libpng-dev zlib1g-dev libxxhash-dev)
+  test_packages=(libgtest-dev libgmock-dev librandom123-dev golly)
+}
