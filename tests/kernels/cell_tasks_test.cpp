@@ -156,8 +156,10 @@ INSTANTIATE_TEST_SUITE_P(Gpu, CellTasks, ::testing::Values(DeviceKind::kCuda));
 TEST_P(CellTasks, CopyMovesABoxByAnyShiftAndTouchesNothingElse) {
   Dice dice(3);
   for (const int interleave : kInterleaves) {
-    for (int trial = 0; trial < 16; ++trial) {
-      const Index dx = trial % 2 == 0 ? dice.between(-200, 200) : 32 * dice.between(-3, 3);
+    for (int trial = 0; trial < 24; ++trial) {
+      // Shifts by whole words and by whole runs take paths of their own.
+      const Index unit = std::array{1, 32, 128}[trial % 3];
+      const Index dx = unit * dice.between(-256 / unit, 256 / unit);
       expect_copy(interleave, interleave, {dx, dice.between(-4, 4), 0}, dice);
     }
   }

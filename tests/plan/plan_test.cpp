@@ -20,13 +20,14 @@ Problem life(Index width, Index height, Boundary boundary = Boundary::kTorus) {
 
 /// Blocks from one cell to many thousands a side, with halos that are chosen, shallow or deeper than a block.
 void for_random_plans(const std::function<void(const Plan&)>& check) {
+  constexpr Index kLongestRun = 128;  // Widths in whole runs get quicker copies.
   Dice dice(1);
   for (int trial = 0; trial < 150 && !::testing::Test::HasFailure(); ++trial) {
     const Point split{dice.between(1, 3), dice.between(1, 4), 1};
     const auto side = [&](int axis) { return dice.between(split[axis], Index{8} << 4 * dice.between(0, 3)); };
     const auto edge = [&] { return dice.coin() ? Boundary::kTorus : Boundary::kDead; };
     const Problem problem{dice.coin() ? parse_rule("Life") : std::make_shared<ScrambleRule>(),
-                          {side(kX), side(kY), 1},
+                          {round_up(side(kX), dice.coin() ? 1 : kLongestRun), side(kY), 1},
                           {edge(), edge(), Boundary::kTorus}};
     Layout layout{.blocks = Box::of_size(split).cells(), .split = split, .overlap = trial % 4 != 0};
     if (dice.coin()) layout.halo_depth = dice.between(1, 19);
@@ -92,13 +93,15 @@ TEST(Plan, EachSendHasOneReceiveOfTheSameLayout) {
   });
 }
 
-TEST(Plan, UnpackingFillsTheLiveMarginAndNothingElse) {
+TEST(Plan, UnpackingFillsTheLiveMarginOnceAndSparesOwnedAndDeadCells) {
   for_random_blocks([](const Plan& plan, const BlockPlan& block) {
-    const Box around = block.owned.grown(plan.margin()).intersection(plan.problem().live_box());
+    const Box live = plan.problem().live_box();
+    const Box around = block.owned.grown(plan.margin()).intersection(live);
     Index cells = block.owned.cells();
     for (const Copy& copy : block.unpack) {
-      ASSERT_TRUE(around.contains(copy.box) && block.owned.intersection(copy.box).empty());
-      cells += copy.box.cells();
+      ASSERT_TRUE(live.contains(copy.box) && block.owned.intersection(copy.box).empty());
+      ASSERT_TRUE(copy.from.buffer == Store::kInbox || block.owned.contains(copy.box.shifted(copy.shift)));
+      cells += copy.box.intersection(around).cells();
     }
     EXPECT_EQ(cells, around.cells());
   });
