@@ -1,0 +1,125 @@
+#include "tests/engine/rig.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "driver/devices.hpp"
+#include "driver/halo_check.hpp"
+
+namespace halocell::test {
+namespace {
+
+constexpr Boundary kTorus = Boundary::kTorus;
+constexpr Boundary kDead = Boundary::kDead;
+
+/// The second gives birth in empty space, which shows any dead edge that is not held at 0.
+constexpr std::array kRules{"B3/S23", "B017/S1", "B2/S34H", "B13/S012V", "B3678/S34678"};
+
+std::string describe(const Point& size, const Boundaries& boundaries, const Layout& layout) {
+  return fmt::format("--size {} --boundary {} --split {} --halo-depth {} --overlap {}", format_extents(size, 2),
+                     format_boundaries(boundaries, 2), format_extents(*layout.split, 2),
+                     layout.halo_depth ? std::to_string(*layout.halo_depth) : "(chosen)", layout.overlap);
+}
+
+}  // namespace
+
+Rig::Rig(DeviceKind backend, int slices, const World& world, TransportKind transport)
+    : world_(world), transport_{transport} {
+  Reporter silent;
+  devices_ = open_devices({.backend = backend, .threads = 1, .slicing = {slices}}, world, silent);
+}
+
+std::vector<Point> Rig::splits() const {
+  const Index blocks = world_.size() * std::ssize(devices_);
+  std::vector<Point> all;
+  for (Index across = 1; across <= blocks; ++across) {
+    if (blocks % across == 0) all.push_back({across, blocks / across, 1});
+  }
+  return all;
+}
+
+std::unique_ptr<Simulation> Rig::simulate(const Problem& problem, const Layout& layout, bool graphs) const {
+  const Plan plan = make_plan(problem, layout, devices_, world_);
+  const KernelFactory factory(plan, KernelCache());
+  std::vector<Kernels> kernels;
+  for (const auto& device : devices_) kernels.push_back(factory.load(*device));
+  return std::make_unique<Simulation>(plan, devices_, std::move(kernels), world_, EngineOptions{transport_, graphs});
+}
+
+void Rig::expect_right_halos() const {
+  for (const Point& split : splits()) {
+    const Point roomy{split[kX] * 70 + 1, split[kY] * 12 + 1, 1};
+    const Point thin{split[kX] * 3 + 1, split[kY] * 2 + 1, 1};
+    std::vector<HaloCase> cases{{roomy, all_axes(kTorus), {.split = split, .halo_depth = 3}},
+                                {thin, {kTorus, kDead, kTorus}, {.split = split, .halo_depth = 7}},
+                                {roomy, {kDead, kTorus, kTorus}, {.split = split, .halo_depth = 1, .overlap = false}},
+                                {roomy, all_axes(kDead), {.split = split, .halo_depth = 5}},
+                                {split, all_axes(kTorus), {.split = split, .halo_depth = 2}}};
+    if (transport_.kind == TransportKind::kNccl) cases.resize(2);  // It takes a second to connect for each.
+    for (const HaloCase& halo_case : cases) {
+      SCOPED_TRACE(describe(halo_case.size, halo_case.boundaries, halo_case.layout));
+      const HaloResult result = check_halos(halo_case, devices_, world_, transport_);
+      EXPECT_GT(result.cells_checked, Box::of_size(halo_case.size).cells());
+      EXPECT_EQ(result.wrong_cells, 0);
+    }
+  }
+}
+
+void Rig::expect_naive_cells(const Draws& draws) const {
+  for (int i = 0; i < draws.count; ++i) {
+    expect_naive_cells(draws, draws.first_seed + 10000 * devices_.size() * world_.size() + i);
+  }
+}
+
+void Rig::expect_naive_cells(const Draws& draws, std::uint64_t seed) const {
+  std::mt19937_64 random(seed);
+  const auto between = [&](Index low, Index high) { return low + static_cast<Index>(random() % (high - low + 1)); };
+  const auto one_in = [&](Index count) { return between(1, count) == 1; };
+  const auto side = [&](Index blocks, Index longest) { return between(blocks, one_in(4) ? 3 * blocks : longest); };
+
+  const std::string rule = kRules[between(0, draws.rules - 1)];
+  const Point split = splits()[between(0, std::ssize(splits()) - 1)];
+  const Problem problem{parse_rule(rule),
+                        {side(split[kX], draws.widest), side(split[kY], draws.tallest), 1},
+                        {one_in(2) ? kTorus : kDead, one_in(2) ? kTorus : kDead, kTorus}};
+  Layout layout{.split = split, .overlap = !one_in(3), .shape = draws.shape};
+  if (!one_in(4)) layout.halo_depth = between(1, one_in(3) ? 40 : 9);
+  const bool graphs = !one_in(3);
+  SCOPED_TRACE(fmt::format("seed {}: --rule {} {} --graphs {}", seed, rule,
+                           describe(problem.size, problem.boundaries, layout), graphs));
+
+  const std::unique_ptr<Simulation> simulation = simulate(problem, layout, graphs);
+  NaiveGrid expected = NaiveGrid::random(problem.size[kX], problem.size[kY], seed);
+  write_cells(*simulation, expected);
+  // The second stretch starts from whichever buffer, and whatever margin, the first one left.
+  for (const Index steps : {between(0, 12), between(1, 45)}) {
+    SCOPED_TRACE(fmt::format("after {} more steps", steps));
+    simulation->advance(steps);
+    expected = expected.stepped(rule, steps, problem.boundaries[kX] == kTorus, problem.boundaries[kY] == kTorus);
+    expect_cells(*simulation, expected);
+    EXPECT_EQ(simulation->population(), expected.population());
+  }
+}
+
+void write_cells(Simulation& simulation, const NaiveGrid& grid) {
+  Tile tile(Box::rectangle(0, 0, grid.width, grid.height), 1);
+  for (Index y = 0; y < grid.height; ++y) tile.write_row(y, std::span(grid.cells).subspan(y * grid.width, grid.width));
+  simulation.write(tile);
+}
+
+void expect_cells(Simulation& simulation, const NaiveGrid& expected) {
+  const std::vector<Box> owned = simulation.owned_boxes();
+  for (std::size_t block = 0; block < owned.size(); ++block) {
+    const Box& box = owned[block];
+    const Tile tile = simulation.read(block, box);
+    NaiveGrid found{box.extent(kX), box.extent(kY)};
+    for (Index row = 0; row < found.height; ++row) {
+      tile.read_row(box.low[kY] + row, std::span(found.cells).subspan(row * found.width, found.width));
+    }
+    EXPECT_EQ(found, expected.part(box.low[kX], box.low[kY], found.width, found.height))
+        << "in the block at " << box.low[kX] << ", " << box.low[kY];
+  }
+}
+
+}  // namespace halocell::test
