@@ -1,0 +1,194 @@
+// Every test here runs on all ranks, however many there are. None may leave early on some of them.
+#include "comm/mpi_error.hpp"
+#include "device/host_machine.hpp"
+#include "driver/devices.hpp"
+#include "tests/engine/rig.hpp"
+#include "tests/support/expect.hpp"
+
+namespace halocell::test {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::StartsWith;
+using ::testing::StrEq;
+using ::testing::ThrowsMessage;
+
+class Mpi : public ::testing::Test {
+ protected:
+  // So that an exception on one rank fails the others' test, instead of hanging it.
+  Mpi() { world.set_stall_deadline(90); }
+
+  /// What the ranks make of an error on `culprit`.
+  static std::string told_by(int culprit, const std::string& text) {
+    return culprit == 0 ? text : fmt::format("rank {}: {}", culprit, text);
+  }
+
+  /// The last rank is silent if `one_stalls`; any others answer until the first rank has given up.
+  std::string complaint_of_first_rank(bool one_stalls) const {
+    world.set_stall_deadline(world.is_root() ? 0.01 : 0);
+    std::string complaint;
+    try {
+      if (world.is_root()) world.wait([] { return false; }, "a miracle");
+    } catch (const Failure& failure) {
+      complaint = failure.what();
+    }
+    Requests given_up;
+    check_mpi(MPI_Ibarrier(MPI_COMM_WORLD, given_up.add()));
+    world.set_stall_deadline(0);
+    if (one_stalls && world.rank() == last) poll_until([&] { return given_up.done(); });
+    world.wait(given_up, "the first rank");
+    return world.broadcast(complaint);
+  }
+
+  void expect_message_round_the_ring(std::size_t bytes, std::size_t piece_bytes) const {
+    // The period is prime, so that a piece in the wrong place shows.
+    const auto message_of = [&](int rank) {
+      std::string message;
+      message.reserve(bytes);
+      for (int i = 0; i < 251 && message.size() < bytes; ++i) message += static_cast<char>(i + rank + 1);
+      while (message.size() < bytes) message.append(message, 0, bytes - message.size());
+      return message;
+    };
+    const int before = (world.rank() + last) % world.size();
+    std::string received(bytes, '\0');
+    {
+      const std::string sent = message_of(world.rank());
+      Requests requests(piece_bytes);
+      requests.receive(world.communicator(), before, 0, std::as_writable_bytes(std::span(received)));
+      requests.send(world.communicator(), (world.rank() + 1) % world.size(), 0, std::as_bytes(std::span(sent)));
+      world.wait(requests, "the message");
+    }
+    EXPECT_TRUE(received == message_of(before)) << bytes << " bytes";
+  }
+
+  const World world{MPI_COMM_WORLD};
+  const int last = world.size() - 1;
+};
+
+using LongMpi = Mpi;
+
+class GpuMpi : public Mpi {
+ protected:
+  void SetUp() override { SKIP_WITHOUT_GPU(); }
+};
+
+class GpuNccl : public Mpi {
+ protected:
+  void SetUp() override {
+    SKIP_WITHOUT_GPU();
+    if (const auto why = why_no_nccl()) GTEST_SKIP() << *why;
+    if (world.size() == 1) GTEST_SKIP() << "needs two ranks";
+  }
+};
+
+TEST_F(Mpi, ReductionsTakeInEveryRankAndAll64Bits) {
+  EXPECT_EQ(world.max(world.rank() - 0.5), last - 0.5);
+  std::array<std::uint64_t, 2> values{1, (std::uint64_t{1} << 60) + 1};
+  world.sum(values);
+  EXPECT_EQ(values[0], world.size());
+  EXPECT_EQ(values[1], world.size() * ((std::uint64_t{1} << 60) + 1));
+}
+
+TEST_F(Mpi, TextsOfAnyLengthAreBroadcastAndGathered) {
+  const auto text_of = [](int rank) { return std::string(std::size_t{5000} * rank, static_cast<char>('a' + rank)); };
+  EXPECT_EQ(world.broadcast(text_of(world.rank()), last), text_of(last));
+  const std::vector<std::string> all = world.all_gather(text_of(world.rank()));
+  for (int rank = 0; rank <= last; ++rank) EXPECT_EQ(all.at(rank), text_of(rank));
+}
+
+TEST_F(Mpi, RanksOfOneHostMakeANode) {
+  EXPECT_EQ(world.node().size(), std::ranges::count(world.all_gather(host_name()), host_name()));
+}
+
+TEST_F(Mpi, BadInputOnOneRankIsThrownOnAll) {
+  const auto refuse_on_last = [&] {
+    world.agree([&] {
+      if (world.rank() == last) throw InputError("no such file");
+    });
+  };
+  EXPECT_THAT(refuse_on_last, ThrowsMessage<InputError>(StrEq(told_by(last, "no such file"))));
+  EXPECT_THROW(refuse_on_last(), SharedByAllRanks);
+  EXPECT_NO_THROW(world.agree([] {}));
+}
+
+TEST_F(Mpi, OfSeveralErrorsAllThrowTheLowestRanks) {
+  const int lowest = last / 2;
+  const auto fail = [&] {
+    if (world.rank() == lowest) throw std::runtime_error("a fault");
+    if (world.rank() > lowest) throw InputError("bad input");
+  };
+  EXPECT_THAT([&] { world.agree(fail); }, ThrowsMessage<Failure>(StrEq(told_by(lowest, "a fault"))));
+}
+
+TEST_F(Mpi, AMessageCutInPiecesArrivesWhole) {
+  for (const std::size_t bytes : {0, 1, 9999, 10000, 10001, 123456}) expect_message_round_the_ring(bytes, 10000);
+}
+
+TEST_F(LongMpi, AMessageOverTwoGibibytesArrivesWhole) {
+  expect_message_round_the_ring((std::size_t{1} << 31) + 12345, Requests::kPieceBytes);
+}
+
+TEST_F(Mpi, TheWatchdogNamesTheSilentRankAndNotThoseThatOnlyWait) {
+  if (world.size() != 3) GTEST_SKIP() << "a roll call takes seconds, so it is only tried on three ranks";
+  const std::string host = world.broadcast(host_name(), last);
+  EXPECT_THAT(complaint_of_first_rank(true), StartsWith("rank 2 on " + host + " died or stalled"));
+}
+
+TEST_F(Mpi, TheWatchdogBlamesNoRankIfAllAnswer) {
+  if (world.size() == 1) GTEST_SKIP() << "needs two ranks";
+  EXPECT_THAT(complaint_of_first_rank(false), HasSubstr("for a miracle. Every rank answers"));
+}
+
+TEST_F(Mpi, DeliversEveryGhostCellOfOneOrSeveralBlocksARank) {
+  for (const int slices : {1, 2, 3}) Rig(DeviceKind::kCpu, slices, world, TransportKind::kMpi).expect_right_halos();
+}
+
+TEST_F(Mpi, DeliversEveryGhostCellTogetherWithPeerCopies) { Rig(DeviceKind::kCpu, 3, world).expect_right_halos(); }
+
+TEST_F(Mpi, GivesTheNaiveCells) {
+  Rig(DeviceKind::kCpu, 1, world).expect_naive_cells({.count = 8, .rules = 2});
+  Rig(DeviceKind::kCpu, 2, world).expect_naive_cells({.count = 4, .rules = 2});
+  Rig(DeviceKind::kReference, 3, world, TransportKind::kMpi).expect_naive_cells({.count = 2});
+}
+
+TEST_F(Mpi, IsChosenBetweenCpuRanksWithPeerCopiesInsideThem) {
+  const Problem problem{parse_rule("Life"), {64, 64, 1}};
+  const Rig one_block(DeviceKind::kReference, 1, world);
+  const Rig two_blocks(DeviceKind::kReference, 2, world);
+  EXPECT_EQ(one_block.simulate(problem, {})->transport(), last > 0 ? "mpi" : "none");
+  EXPECT_EQ(two_blocks.simulate(problem, {})->transport(), last > 0 ? "peer+mpi" : "peer");
+}
+
+TEST_F(Mpi, RanksWithUnequalCountsOfDevicesAreRefused) {
+  if (world.size() == 1) GTEST_SKIP() << "needs two ranks";
+  EXPECT_THAT([&] { Rig(DeviceKind::kCpu, world.rank() == last ? 2 : 1, world).splits(); },
+              is_refused_with(told_by(last, "every rank needs equally many devices")));
+}
+
+// Processes take turns on a GPU that they share, at some milliseconds a turn, so these draw less.
+
+TEST_F(GpuMpi, DeliversEveryGhostCell) {
+  Rig(DeviceKind::kCuda, 1, world, TransportKind::kMpi).expect_right_halos();
+  if (world.size() <= 2) Rig(DeviceKind::kCuda, 3, world, TransportKind::kMpi).expect_right_halos();
+}
+
+TEST_F(GpuMpi, GivesTheNaiveCellsAloneAndTogetherWithPeerCopies) {
+  Rig(DeviceKind::kCuda, 1, world, TransportKind::kMpi).expect_naive_cells({.count = 4, .rules = 2});
+  Rig(DeviceKind::kCuda, 2, world).expect_naive_cells({.count = 2, .rules = 2});
+}
+
+TEST_F(GpuNccl, DeliversEveryGhostCell) { Rig(DeviceKind::kCuda, 1, world, TransportKind::kNccl).expect_right_halos(); }
+
+TEST_F(GpuNccl, GivesTheNaiveCells) {
+  Rig(DeviceKind::kCuda, 1, world, TransportKind::kNccl).expect_naive_cells({.count = 2, .rules = 2});
+}
+
+TEST_F(GpuNccl, IsChosenBetweenRanksThatHaveAGpuEach) {
+  Reporter silent;
+  const Devices devices = open_devices({.backend = DeviceKind::kCuda}, world, silent);
+  EXPECT_EQ(choose_transport({}, devices, world), TransportKind::kNccl);
+  EXPECT_EQ(choose_transport({.mpi_device_buffers = true}, devices, world), TransportKind::kMpi);
+}
+
+}  // namespace
+}  // namespace halocell::test
