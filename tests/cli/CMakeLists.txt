@@ -1,0 +1,6 @@
+halocell_tests(cli LABEL system
+  SOURCES console_test.cpp golly_test.cpp options_test.cpp program.cpp ranks_test.cpp run_command_test.cpp
+  USES cli)
+target_link_libraries(cli_tests PRIVATE nlohmann_json::nlohmann_json)
+add_dependencies(cli_tests halocell)
+set_source_files_properties(program.cpp PROPERTIES COMPILE_DEFINITIONS HALOCELL_PROGRAM="$<TARGET_FILE:halocell>")
