@@ -60,6 +60,12 @@ void AtomicFile::commit() {
 
 void AtomicFile::fail(int code) const { throw InputError("cannot write {}: {}", path_.string(), error_text(code)); }
 
+void write_file(const fs::path& path, std::string_view bytes) {
+  AtomicFile file(path);
+  file.write(bytes);
+  file.commit();
+}
+
 void check_writable(const fs::path& path, std::uint64_t bytes) {
   std::error_code error;
   // Opening and closing a pipe would end its reader.

@@ -32,6 +32,8 @@ class AtomicFile {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
 };
 
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
 /// Throws now what writing at least `bytes` bytes to `path` would throw later. Leaves nothing behind.
 void check_writable(const std::filesystem::path& path, std::uint64_t bytes = 0);
 

@@ -9,6 +9,7 @@
 #include <array>
 #include <cmath>
 #include <cstdlib>
+#include <regex>
 #include <system_error>
 
 namespace halocell {
@@ -24,6 +25,19 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
   boost::split(parts, text, [&](char c) { return separators.find(c) != std::string_view::npos; });
   for (std::string& part : parts) part = trimmed(part);
   return parts;
+}
+
+std::optional<double> parse_duration(std::string_view text) {
+  // "1:30" is left out: some read it as minutes and seconds, and some as hours and minutes.
+  static const std::regex clock(R"((?:(\d{1,6})-)?(\d{1,6}):([0-5]\d):([0-5]\d))");
+  static const std::regex with_unit(R"((\d{1,12}(?:\.\d{0,12})?) ?(s|m|min|h|d|))");
+  const std::string spelling = lower_case(text);
+  std::smatch match;
+  const auto part = [&](int i) { return parse_number<double>(match[i].str()).value_or(0); };
+  if (std::regex_match(spelling, match, clock)) return ((part(1) * 24 + part(2)) * 60 + part(3)) * 60 + part(4);
+  if (!std::regex_match(spelling, match, with_unit)) return std::nullopt;
+  const char unit = match[2].length() > 0 ? *match[2].first : 's';
+  return part(1) * (unit == 'd' ? 86400 : unit == 'h' ? 3600 : unit == 'm' ? 60 : 1);
 }
 
 std::string in_quotes(std::string_view text) {
@@ -47,7 +61,7 @@ std::string format_bytes(double bytes) {
 }
 
 std::string format_seconds(double seconds) {
-  if (seconds < 1e-3) return fmt::format("{:.0f} us", seconds * 1e6);
+  if (seconds < 0.9995e-3) return fmt::format("{:.3g} us", seconds * 1e6);
   if (seconds < 0.9995) return fmt::format("{:.3g} ms", seconds * 1e3);
   if (seconds < 99.95) return fmt::format("{:.3g} s", seconds);
   const double whole = std::round(seconds);

@@ -30,6 +30,9 @@ std::optional<Number> parse_number(std::string_view text) {
 
 inline std::optional<std::int64_t> parse_integer(std::string_view text) { return parse_number<std::int64_t>(text); }
 
+/// Seconds from "90", "90s", "45m", "1.5h", "2d", "HH:MM:SS" or "D-HH:MM:SS". Nothing for any other text.
+std::optional<double> parse_duration(std::string_view text);
+
 /// A user's text made safe for a message: in quotes, cut short, with control bytes escaped.
 std::string in_quotes(std::string_view text);
 

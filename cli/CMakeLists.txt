@@ -1,5 +1,8 @@
-halocell_component(cli SOURCES check_command.cpp console.cpp device_options.cpp run_command.cpp settings.cpp USES driver)
-target_link_libraries(halocell_cli PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
+halocell_component(cli
+  SOURCES calibrate_command.cpp check_command.cpp console.cpp device_options.cpp machine_options.cpp predict_command.cpp
+          run_command.cpp run_options.cpp settings.cpp validate_command.cpp
+  USES driver)
+target_link_libraries(halocell_cli PRIVATE Boost::program_options)
 
 add_executable(halocell main.cpp)
 target_link_libraries(halocell PRIVATE halocell::cli)

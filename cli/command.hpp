@@ -13,9 +13,14 @@ struct Command {
   OptionGroups options;
   /// Runs on every rank. `started` has been running since the program began.
   void (*run)(const Settings& settings, const World& world, const Stopwatch& started);
+  /// False for a command that never exchanges halos, whatever --transport says.
+  bool uses_devices = true;
 };
 
 Command run_command();
 Command check_command();
+Command calibrate_command();
+Command predict_command();
+Command validate_command();
 
 }  // namespace halocell::cli

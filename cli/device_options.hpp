@@ -9,6 +9,12 @@ namespace halocell::cli {
 
 OptionGroup device_options();
 
+Option backend_option();
+Option stall_option();
+
+std::optional<DeviceKind> read_backend(const Settings& settings);
+/// Ordinals; an empty list for all.
+std::optional<std::vector<int>> read_gpus(const Settings& settings);
 DeviceRequest read_device_request(const Settings& settings);
 TransportChoice read_transport(const Settings& settings);
 double read_stall_seconds(const Settings& settings);

@@ -15,7 +15,7 @@ constexpr int kFailed = 1;
 
 std::string overview(const std::vector<Command>& commands) {
   std::string text = "Usage: halocell COMMAND [OPTIONS]\n\nCommands:\n";
-  for (const Command& command : commands) text += fmt::format("  {:<8}{}\n", command.name, command.summary);
+  for (const Command& command : commands) text += fmt::format("  {:<11}{}\n", command.name, command.summary);
   return text + fmt::format("\nExamples:\n{}\n'halocell COMMAND --help' lists a command's options.\n",
                             commands.front().examples);
 }
@@ -35,7 +35,8 @@ struct Invocation {
 };
 
 Invocation understand(const std::vector<std::string>& arguments) {
-  const std::vector<Command> commands{run_command(), check_command()};
+  const std::vector<Command> commands{run_command(), calibrate_command(), predict_command(), validate_command(),
+                                      check_command()};
   if (arguments.empty()) throw InputError("no command was given\n\n{}", trimmed(overview(commands)));
   const std::string& word = arguments.front();
   const auto command = std::ranges::find(commands, word, &Command::name);
@@ -52,7 +53,7 @@ Invocation understand(const std::vector<std::string>& arguments) {
     invocation.text = help(*command);
   } else {
     invocation.command = *command;
-    invocation.wants_mpi = read_transport(invocation.settings).kind == TransportKind::kMpi;
+    invocation.wants_mpi = command->uses_devices && read_transport(invocation.settings).kind == TransportKind::kMpi;
     invocation.stall_seconds = read_stall_seconds(invocation.settings);
   }
   return invocation;

@@ -2,6 +2,8 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/device_options.hpp"
+#include "cli/machine_options.hpp"
+#include "cli/run_options.hpp"
 #include "driver/run.hpp"
 #include "io/record_json.hpp"
 
@@ -19,86 +21,10 @@ constexpr std::string_view kExamples = R"(  A random soup, with a picture:
     mpirun -n 4 halocell run --size 65536x65536 --soup 0.5 --steps 1000 --json
 )";
 
-OptionGroups run_options() {
-  return {{"The problem",
-           {{"rule", "RULE", "B3/S23, 23/3, B2/S34H, B13/S012V or a name. Default: the input's, else Life."},
-            {"size", "WxH", "The grid. Default: the input's own, or its box with room to grow."},
-            {"boundary", "EDGES", "torus or dead, or by axis: torus,dead. Default: the input's, else torus."},
-            {"soup", "P", "Start with each cell alive with probability P."},
-            {"seed", "N", "The soup's seed. Default: 0."},
-            {"input", "FILE", "Start from a pattern (.rle, .rle.gz) or an array (.npy)."},
-            {"at", "X,Y", "Put the corner of the input's live cells here. Default: centred."},
-            {"steps", "N", "Generations to run. Required; 0 is allowed."}}},
-          {"Output",
-           {{"output", "FILE", "The last generation, as .rle, .npy or .png. Repeatable.", true},
-            {"window", "X,Y,W,H", "Limit the outputs to this part of the grid."},
-            {"picture-size", "PIXELS", "Scale a picture down to at most this side. Default: 2048."},
-            {"stats", "FILE", "A CSV file of the population and density."},
-            {"stats-every", "N", "Generations between its rows. Default: 1."},
-            {"record", "FILE", "Save what --json prints."}}},
-          device_options(),
-          {"Layout (nor do these)",
-           {{"split", "AxB", "Blocks along x and y, one for each device. Default: chosen."},
-            {"halo-depth", "K", "Generations between exchanges. Default: chosen."},
-            {"overlap", "on|off", "Let halos travel while the interior runs. Default: on."},
-            {"graphs", "on|off", "Replay a GPU's launches as CUDA graphs. Default: on."},
-            {"kernel-shape", "I,D,R,W", "The kernel's interleave, depth, rows and width. Default: chosen."}}},
-          general_options()};
-}
-
-ProblemRequest read_problem(const Settings& settings) {
-  ProblemRequest request;
-  request.rule = settings.get("rule");
-  request.size = settings.get("size");
-  request.boundary = settings.get("boundary");
-  const std::uint64_t seed = settings.unsigned_integer("seed").value_or(0);
-  // A start that is given as a flag replaces the other kind in a config file.
-  const auto stands = [&](const char* start, const char* other) {
-    return settings.has(start) && (settings.is_flag(start) || !settings.is_flag(other));
-  };
-  if (stands("soup", "input")) request.soup = Soup{*settings.real("soup", 0, 1), seed};
-  if (stands("input", "soup")) request.input = settings.get("input")->text;
-  if (const auto at = settings.integers("at", 2, 0, kLongestSide); at && stands("at", "soup")) {
-    request.at = {(*at)[0], (*at)[1], 0};
-  }
-  const std::optional<Index> steps = settings.integer("steps", 0, kMostGenerations);
-  if (!steps) throw InputError("--steps N is missing: how many generations should run? (--help has examples)");
-  request.steps = *steps;
-  return request;
-}
-
-OutputRequest read_outputs(const Settings& settings) {
-  OutputRequest outputs;
-  for (const Sourced& file : settings.all("output")) outputs.files.emplace_back(file.text);
-  if (const auto window = settings.integers("window", 4, 0, kLongestSide)) {
-    outputs.window = Box::rectangle((*window)[0], (*window)[1], (*window)[2], (*window)[3]);
-  }
-  outputs.picture_side = settings.integer("picture-size", 1, kLongestPictureSide).value_or(outputs.picture_side);
-  if (const auto stats = settings.get("stats")) outputs.stats = stats->text;
-  outputs.stats_every = settings.integer("stats-every", 1, kMostGenerations).value_or(outputs.stats_every);
-  if (settings.has("stats-every") && !outputs.stats) throw InputError("--stats-every needs --stats FILE");
-  if (const auto record = settings.get("record")) outputs.record = record->text;
-  return outputs;
-}
-
-Layout read_layout(const Settings& settings, int dimensions) {
-  Layout layout;
-  if (const auto split = settings.get("split")) {
-    layout.split = split->parse([&](const std::string& text) { return parse_extents(text, dimensions, "split"); });
-  }
-  layout.halo_depth = settings.integer("halo-depth", 1, kDeepestHalo);
-  layout.overlap = settings.enabled("overlap", true);
-  if (const auto shape = settings.integers("kernel-shape", 4, 1, 4096)) {
-    const auto part = [&](std::size_t i) { return static_cast<int>((*shape)[i]); };
-    layout.shape = {part(0), part(1), part(2), part(3)};
-  }
-  return layout;
-}
-
 std::string summary(const Record& record) {
   const Problem& problem = record.problem;
   const double density = static_cast<double>(record.tally.population) / static_cast<double>(problem.grid().cells());
-  return fmt::format(
+  const std::string text = fmt::format(
       "{} on {} ({}), generation {}\n"
       "population  {} (density {:.4g})\n"
       "checksum    {}\n"
@@ -107,6 +33,9 @@ std::string summary(const Record& record) {
       format_boundaries(problem.boundaries, problem.dimensions()), record.generation, record.tally.population, density,
       format_checksum(record.tally.checksum), record.cell_updates_per_second(), format_seconds(record.step_seconds),
       format_seconds(record.total_seconds));
+  if (!record.forecast_error()) return text;
+  return text + fmt::format("forecast    {} stepping, an error of {:+.1f}%\n",
+                            format_seconds(record.forecast->step_seconds), 100 * *record.forecast_error());
 }
 
 void run_problem(const Settings& settings, const World& world, const Stopwatch& started) {
@@ -119,6 +48,7 @@ void run_problem(const Settings& settings, const World& world, const Stopwatch& 
     options.devices = read_device_request(settings);
     options.engine = {read_transport(settings), settings.enabled("graphs", true)};
     options.outputs = read_outputs(settings);
+    options.machine = read_machine(settings);
     setup = resolve(read_problem(settings));
     options.layout = read_layout(settings, setup.problem.dimensions());
   });

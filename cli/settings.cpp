@@ -118,7 +118,14 @@ Settings::Settings(const OptionGroups& groups, const std::vector<std::string>& a
   // An abbreviation that works today would break when an option is added.
   constexpr int kStyle = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
   const po::options_description described = describe(groups);
-  add(values_, groups, "", [&] { return po::command_line_parser(arguments).options(described).style(kStyle).run(); });
+  po::command_line_parser parser(arguments);
+  po::positional_options_description positional;
+  for (const OptionGroup& group : groups) {
+    for (const Option& option : group.options) {
+      if (option.positional) parser.positional(positional.add(option.name, -1));
+    }
+  }
+  add(values_, groups, "", [&] { return parser.options(described).style(kStyle).run(); });
   if (has("config") && !has("help")) read_config(groups, get("config")->text);
 }
 
@@ -149,6 +156,12 @@ std::optional<Sourced> Settings::get(const std::string& name) const {
 
 std::vector<Sourced> Settings::all(const std::string& name) const {
   return has(name) ? values_.at(name) : std::vector<Sourced>{};
+}
+
+std::vector<std::filesystem::path> Settings::paths(const std::string& name) const {
+  std::vector<std::filesystem::path> paths;
+  for (const Sourced& value : all(name)) paths.emplace_back(value.text);
+  return paths;
 }
 
 bool Settings::enabled(const std::string& name, bool otherwise) const {
@@ -191,6 +204,13 @@ std::optional<double> Settings::real(const std::string& name, double low, double
   const auto value = parse_number<double>(get(name)->text);
   if (!value || !(*value >= low && *value <= high)) refuse(name, fmt::format("a number from {} to {}", low, high));
   return value;
+}
+
+std::optional<double> Settings::duration(const std::string& name) const {
+  if (!has(name)) return std::nullopt;
+  const std::optional<double> seconds = parse_duration(get(name)->text);
+  if (!seconds) refuse(name, "a time like 90s, 45m, 1.5h, 2d or D-HH:MM:SS");
+  return seconds;
 }
 
 std::optional<std::size_t> Settings::choice(const std::string& name,

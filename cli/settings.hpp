@@ -1,6 +1,7 @@
 // A command's options, from its flags and a config file, each value with where it came from.
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <span>
@@ -17,6 +18,8 @@ struct Option {
   const char* value;
   const char* help;
   bool repeatable = false;
+  /// It also takes the arguments that follow no flag.
+  bool positional = false;
 };
 
 struct OptionGroup {
@@ -43,6 +46,7 @@ class Settings {
 
   std::optional<Sourced> get(const std::string& name) const;
   std::vector<Sourced> all(const std::string& name) const;
+  std::vector<std::filesystem::path> paths(const std::string& name) const;
 
   /// A switch, or an option that is on or off.
   bool enabled(const std::string& name, bool otherwise = false) const;
@@ -51,6 +55,8 @@ class Settings {
   std::optional<std::vector<Index>> integers(const std::string& name, std::size_t count, Index low, Index high) const;
   std::optional<std::uint64_t> unsigned_integer(const std::string& name) const;
   std::optional<double> real(const std::string& name, double low, double high) const;
+  /// In seconds, as parse_duration() reads it.
+  std::optional<double> duration(const std::string& name) const;
   /// The value's place among `choices`.
   std::optional<std::size_t> choice(const std::string& name, const std::vector<std::string_view>& choices) const;
 

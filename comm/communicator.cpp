@@ -31,6 +31,12 @@ Communicator Communicator::of_this_node(MPI_Comm parent) {
   return Communicator(handle);
 }
 
+Communicator Communicator::split(MPI_Comm parent, int colour) {
+  MPI_Comm handle = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split(parent, colour, 0, &handle));
+  return Communicator(handle);
+}
+
 int Communicator::rank() const {
   int rank = 0;
   check_mpi(MPI_Comm_rank(handle_, &rank));

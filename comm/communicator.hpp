@@ -11,9 +11,10 @@ namespace halocell {
 
 class Communicator {
  public:
-  /// Both are collective over `parent`.
+  /// These are collective over `parent`.
   static Communicator duplicate(MPI_Comm parent);
   static Communicator of_this_node(MPI_Comm parent);
+  static Communicator split(MPI_Comm parent, int colour);
 
   Communicator(Communicator&& other) noexcept;
   Communicator& operator=(Communicator&&) = delete;

@@ -26,11 +26,6 @@ std::optional<std::string> obstacle_to_nccl(const Devices& devices, const World&
 
 }  // namespace
 
-std::string_view name_of(TransportKind kind) {
-  constexpr std::array kNames{"auto", "peer", "mpi", "nccl"};
-  return kNames[static_cast<std::size_t>(kind)];
-}
-
 std::optional<std::string> obstacle_to(TransportKind kind, const Devices& devices, const World& world) {
   if (kind == TransportKind::kPeer && world.size() > 1) return "it only works inside one process";
   if (kind == TransportKind::kMpi && !world.has_mpi()) return "MPI was not started";

@@ -2,18 +2,9 @@
 #pragma once
 
 #include "comm/transport.hpp"
+#include "plan/placement.hpp"
 
 namespace halocell {
-
-enum class TransportKind { kAuto, kPeer, kMpi, kNccl };
-
-std::string_view name_of(TransportKind kind);
-
-struct TransportChoice {
-  TransportKind kind = TransportKind::kAuto;
-  /// Hand MPI the GPU's own buffers. It must be CUDA-aware, which cannot be asked of it reliably.
-  bool mpi_device_buffers = false;
-};
 
 /// Collective. Why these devices cannot use a transport, as the first rank that cannot puts it; or nothing.
 std::optional<std::string> obstacle_to(TransportKind kind, const Devices& devices, const World& world);

@@ -22,6 +22,7 @@ class Watchdog {
 
   /// 0 waits for ever.
   void set_deadline(double seconds) { deadline_seconds_ = seconds; }
+  double deadline() const { return deadline_seconds_; }
 
   /// Throws Failure, with the ranks that are silent, if `ready` does not hold in time. `what` is awaited.
   void wait(const std::function<bool()>& ready, std::string_view what);

@@ -1,6 +1,7 @@
 #include "comm/world.hpp"
 
 #include <numeric>
+#include <thread>
 
 #include "comm/mpi_error.hpp"
 #include "device/host_machine.hpp"
@@ -28,6 +29,28 @@ World::World(MPI_Comm communicator) : World(Communicator::duplicate(communicator
   std::vector<std::string> hosts = all_gather(host_name());
   watchdog_ = std::make_shared<Watchdog>(Communicator::duplicate(communicator), std::move(hosts));
   node_ = std::make_shared<World>(World(Communicator::of_this_node(communicator), watchdog_));
+}
+
+void World::on_members(bool member, const std::function<void(const World&)>& work) const {
+  if (size_ == 1) return member ? work(*this) : void();
+  const Communicator group = Communicator::split(communicator(), member ? 1 : 0);
+  std::exception_ptr shared;
+  if (member) {
+    const World members(group.get());
+    members.set_stall_deadline(watchdog_->deadline());
+    try {
+      work(members);
+    } catch (const std::exception& error) {
+      if (members.size() > 1 && dynamic_cast<const SharedByAllRanks*>(&error) == nullptr) throw;
+      shared = std::current_exception();
+    }
+  }
+  Requests all_back;
+  check_mpi(MPI_Ibarrier(communicator(), all_back.add()));
+  while (!all_back.done()) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  agree([&] {
+    if (shared) std::rethrow_exception(shared);
+  });
 }
 
 void World::set_stall_deadline(double seconds) const {

@@ -33,6 +33,10 @@ class World {
   /// The ranks that share this one's memory. Any rank may ask.
   const World& node() const { return node_ ? *node_ : *this; }
 
+  /// Runs `work` on the ranks that are members, in a world of their own. The others sleep meanwhile, with no deadline.
+  /// An error that the members share becomes one that all ranks share.
+  void on_members(bool member, const std::function<void(const World&)>& work) const;
+
   /// Any rank may call these.
   void set_stall_deadline(double seconds) const;
   void wait(const std::function<bool()>& ready, std::string_view what) const;

@@ -78,6 +78,10 @@ void HostStream::parallel_for(std::int64_t items, const std::function<void(std::
   };
   if (threads_ == 1 || items == 1) {
     for (std::int64_t item = 0; item < items; ++item) run(item, 0);
+  } else if (items <= threads_) {
+    // Each thread then finds its own cells in its cache at the next pass.
+#pragma omp parallel for schedule(static, 1) num_threads(threads_)
+    for (std::int64_t item = 0; item < items; ++item) run(item, omp_get_thread_num());
   } else {
 #pragma omp parallel for schedule(dynamic) num_threads(threads_)
     for (std::int64_t item = 0; item < items; ++item) run(item, omp_get_thread_num());

@@ -75,6 +75,16 @@ std::vector<int> allowed_cpus() {
   return cpus;
 }
 
+LauncherCpus::LauncherCpus() {
+  ::sched_getaffinity(0, sizeof own_, own_.data());
+  auto wider = own_;
+  ::sched_getaffinity(::getppid(), sizeof wider, wider.data());
+  CPU_OR_S(sizeof wider, wider.data(), wider.data(), own_.data());
+  ::sched_setaffinity(0, sizeof wider, wider.data());
+}
+
+LauncherCpus::~LauncherCpus() { ::sched_setaffinity(0, sizeof own_, own_.data()); }
+
 std::int64_t available_memory_bytes() {
   const std::optional<std::int64_t> kilobytes = number("/proc/meminfo", "MemAvailable:");
   std::int64_t bytes = kilobytes ? *kilobytes * 1024 : ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);

@@ -1,6 +1,9 @@
 // What this process may use of the machine that it runs on.
 #pragma once
 
+#include <sched.h>
+
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -22,6 +25,19 @@ std::string host_name();
 
 /// The logical CPUs that this process is allowed on.
 std::vector<int> allowed_cpus();
+
+/// While it lasts, the calling thread may run wherever its parent process may. A launcher binds each rank to a part
+/// of the cores that it was given itself.
+class LauncherCpus {
+ public:
+  LauncherCpus();
+  LauncherCpus(const LauncherCpus&) = delete;
+  LauncherCpus& operator=(const LauncherCpus&) = delete;
+  ~LauncherCpus();
+
+ private:
+  std::array<cpu_set_t, 8> own_{};
+};
 
 /// Memory that can be had without swapping, within this process's control groups.
 std::int64_t available_memory_bytes();

@@ -59,19 +59,10 @@ Devices open_rank_gpus(const DeviceRequest& request, const GpuSurvey& survey, co
   const std::vector<std::string> pools = node.all_gather(uuids_of(pool));
   const auto place = static_cast<int>(std::count(pools.begin(), pools.begin() + node.rank(), pools[node.rank()]));
   const auto sharers = static_cast<int>(std::ranges::count(pools, pools[node.rank()]));
-  std::vector<int> mine;
   Devices devices;
-  world.agree([&] {
-    mine = deal_gpus(pool, request.gpus.has_value(), place, sharers);
-    devices = open_gpus(mine, request.slicing);
-  });
+  world.agree([&] { devices = open_gpus(deal_gpus(pool, request.gpus.has_value(), place, sharers), request.slicing); });
 
-  const std::vector<std::string> taken = node.all_gather(uuids_of(mine));
-  const bool shared = std::ranges::any_of(mine, [&](int gpu) {
-    return std::ranges::count_if(
-               taken, [&](const std::string& uuids) { return uuids.find(survey.uuids[gpu]) != std::string::npos; }) > 1;
-  });
-  if (world.max(shared ? 1 : 0) > 0) reporter.warning("ranks share a GPU, and will take turns on it");
+  if (ranks_share_gpus(devices, world)) reporter.warning("ranks share a GPU, and will take turns on it");
   return devices;
 }
 
@@ -134,6 +125,30 @@ Devices open_devices(const DeviceRequest& request, const World& world, Reporter&
   return devices;
 }
 
+Placement placement_of(const Devices& devices, const DeviceRequest& request, const EngineOptions& engine,
+                       const World& world) {
+  Placement placement{.ranks = world.size(),
+                      .ranks_per_node = static_cast<Index>(world.max(world.node().size())),
+                      .devices_per_rank = std::ssize(devices),
+                      .slices = request.slicing.slices,
+                      .processors = world.broadcast_value(devices.front()->description().processors),
+                      .graphs = engine.graphs};
+  set_transports(engine.transport, choose_transport(engine.transport, devices, world), placement);
+  return placement;
+}
+
+bool ranks_share_gpus(const Devices& devices, const World& world) {
+  if (devices.front()->description().kind != DeviceKind::kCuda) return false;
+  std::string mine;
+  for (const auto& device : devices) mine += device->memory_id() + " ";
+  const std::vector<std::string> taken = world.node().all_gather(mine);
+  const bool shared = std::ranges::any_of(devices, [&](const auto& device) {
+    const auto has_it = [&](const std::string& uuids) { return uuids.find(device->memory_id()) != std::string::npos; };
+    return std::ranges::count_if(taken, has_it) > 1;
+  });
+  return world.max(shared ? 1 : 0) > 0;
+}
+
 Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, const World& world) {
   layout.blocks = world.size() * std::ssize(devices);
   DeviceDescription device = devices.front()->description();
@@ -147,7 +162,6 @@ Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, co
 }
 
 void check_memory(const Plan& plan, const Devices& devices, const World& world) {
-  constexpr double kReserveBytes = 64e6;  // For tiles, pictures and kernels.
   struct Claim {
     std::size_t memory;
     double bytes;

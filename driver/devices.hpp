@@ -6,6 +6,7 @@
 #include "comm/world.hpp"
 #include "device/gpus.hpp"
 #include "driver/reporter.hpp"
+#include "engine/simulation.hpp"
 #include "plan/plan.hpp"
 
 namespace halocell {
@@ -26,6 +27,13 @@ struct DeviceRequest {
 
 /// Collective. Every rank gets equally many devices of one kind.
 Devices open_devices(const DeviceRequest& request, const World& world, Reporter& reporter);
+
+/// Collective. Throws InputError, on every rank, if the transport that was asked for cannot work.
+Placement placement_of(const Devices& devices, const DeviceRequest& request, const EngineOptions& engine,
+                       const World& world);
+
+/// Collective.
+bool ranks_share_gpus(const Devices& devices, const World& world);
 
 /// Collective. A block for each device. All ranks plan for the first rank's first device, and so plan alike.
 Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, const World& world);

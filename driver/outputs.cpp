@@ -73,6 +73,24 @@ void check_outputs(const OutputRequest& request, const Setup& setup) {
   }
 }
 
+Chores chores_of(const Setup& setup, const OutputRequest& request) {
+  const Box window = request.window.value_or(setup.problem.grid()).intersection(setup.problem.grid());
+  Chores chores{.stats_every = request.stats ? request.stats_every : 0};
+  if (setup.pattern && setup.pattern->header().frame_is_exact) {
+    chores.array_cells = setup.pattern->header().frame.cells();
+  } else if (setup.input) {
+    chores.pattern_input_bytes = static_cast<Index>(fs::file_size(*setup.input));
+  }
+  for (const fs::path& path : request.files) {
+    const Format format = format_of(path);
+    if (format == Format::kNpy) chores.array_cells += window.cells();
+    if (format == Format::kRle) chores.pattern_output_cells += window.cells();
+    if (format == Format::kPng && !window.empty())
+      chores.picture_pixels += DensityMap::pixels(window, request.picture_side);
+  }
+  return chores;
+}
+
 void attempt(const std::function<void()>& write, std::vector<std::string>& refusals) {
   try {
     write();

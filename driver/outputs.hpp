@@ -5,6 +5,7 @@
 
 #include "driver/setup.hpp"
 #include "engine/simulation.hpp"
+#include "plan/placement.hpp"
 
 namespace halocell {
 
@@ -25,6 +26,9 @@ struct OutputRequest {
 
 /// For the first rank, before the run. Throws InputError for anything that would fail after it.
 void check_outputs(const OutputRequest& request, const Setup& setup);
+
+/// For a forecast. Throws InputError for an output of no known format.
+Chores chores_of(const Setup& setup, const OutputRequest& request);
 
 /// Collective. Writes request.files. One that cannot be written does not cost the others: its error is
 /// added to `refusals`.

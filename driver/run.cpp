@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "driver/forecasting.hpp"
 #include "io/record_json.hpp"
 #include "io/stats_file.hpp"
 
@@ -36,7 +37,9 @@ std::vector<Kernels> compile(const Plan& plan, const Devices& devices, const Wor
     const KernelFactory factory(plan, cache);
     for (const auto& device : devices) kernels.push_back(factory.load(*device));
     record.gates = factory.gates();
+    record.chores.compiles = cache.misses() > 0;
   });
+  record.chores.compiles = world.max(record.chores.compiles ? 1 : 0) > 0;
   record.compile_seconds = world.max(compiling.seconds());
   return kernels;
 }
@@ -91,7 +94,7 @@ void describe_layout(const Simulation& simulation, Record& record) {
   const Plan& plan = simulation.plan();
   const World& world = simulation.world();
   record.device = plan.device();
-  record.ranks = world.size();
+
   record.split = plan.partition().split();
   record.halo_depth = plan.halo_depth();
   record.transport = simulation.transport();
@@ -108,12 +111,6 @@ void describe_layout(const Simulation& simulation, Record& record) {
   record.overlap = world.max(overlap ? 1 : 0) > 0;
 }
 
-void save_record(const std::filesystem::path& path, const Record& record) {
-  AtomicFile file(path);
-  file.write(to_json(record));
-  file.commit();
-}
-
 }  // namespace
 
 Record run(const Setup& setup, const RunOptions& options, const World& world, Reporter& reporter) {
@@ -122,19 +119,26 @@ Record run(const Setup& setup, const RunOptions& options, const World& world, Re
     if (world.is_root()) check_outputs(options.outputs, setup);
   });
   const Devices devices = open_devices(options.devices, world, reporter);
-  choose_transport(options.engine.transport, devices, world);  // To refuse a wrong one before compiling.
-  const Plan plan = make_plan(setup.problem, options.layout, devices, world);
-  check_memory(plan, devices, world);
-
   Record record;
+  record.placement = placement_of(devices, options.devices, options.engine, world);
+  record.shares_gpus = ranks_share_gpus(devices, world);
+  world.agree([&] { record.chores = chores_of(setup, options.outputs); });
+  record.chores.starts_process = options.starts_process;
   record.problem = setup.problem;
   record.soup = setup.soup;
   record.input = setup.input;
   record.start_generation = setup.start_generation;
   record.generation = setup.start_generation + setup.problem.steps;
+
+  const RunForecaster forecaster(options.machine, devices.front()->description(), world, reporter);
+  const Plan plan = make_plan(setup.problem, forecaster.choose(record, options.layout), devices, world);
+  check_memory(plan, devices, world);
   Simulation simulation(plan, devices, compile(plan, devices, world, reporter, record), world, options.engine);
   load(setup, simulation);
+  describe_layout(simulation, record);
   reporter.note(describe(simulation));
+  forecaster.announce(record, options.outputs.record);
+  forecaster.check_links(record, simulation);
 
   std::vector<std::string> refusals;
   step(simulation, options.outputs, reporter, record, refusals);
@@ -143,7 +147,6 @@ Record run(const Setup& setup, const RunOptions& options, const World& world, Re
   write_outputs(options.outputs, simulation, record.generation, refusals);
   record.output_seconds = world.max(writing.seconds());
 
-  describe_layout(simulation, record);
   record.step_seconds = simulation.step_seconds();
   record.stats_seconds = world.max(record.stats_seconds);
   record.device_times = simulation.phase_times();

@@ -4,6 +4,7 @@
 #include "driver/devices.hpp"
 #include "driver/outputs.hpp"
 #include "driver/setup.hpp"
+#include "model/machine.hpp"
 
 namespace halocell {
 
@@ -13,6 +14,10 @@ struct RunOptions {
   Layout layout;
   EngineOptions engine;
   OutputRequest outputs;
+  /// With a profile, the model chooses what the layout leaves open, and the record holds its forecast.
+  std::optional<model::Machine> machine;
+  /// False if the process has run something before.
+  bool starts_process = true;
   /// The record's total_seconds count from here.
   Stopwatch started;
 };

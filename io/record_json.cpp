@@ -30,15 +30,18 @@ Json device_times(const std::vector<PhaseTimes>& devices) {
   return list;
 }
 
-}  // namespace
-
-std::string format_checksum(std::uint64_t checksum) { return fmt::format("{:016x}", checksum); }
-
-std::string to_json(const Record& record) {
+/// The forecast comes first, as it did in time.
+Json before_the_run(const Record& record) {
   const Problem& problem = record.problem;
+  const Placement& placement = record.placement;
   const KernelShape& shape = record.shape;
-  const Json json{
-      {"format_version", kRecordFormatVersion},
+  Json json{{"format_version", kRecordFormatVersion}};
+  if (const std::optional<Foretold>& forecast = record.forecast) {
+    json["forecast"] = {{"machine", forecast->machine},           {"machine_hash", forecast->machine_hash},
+                        {"step_seconds", forecast->step_seconds}, {"low_seconds", forecast->low_seconds},
+                        {"high_seconds", forecast->high_seconds}, {"total_seconds", forecast->total_seconds}};
+  }
+  json.update(Json{
       {"rule", problem.rule->name()},
       {"size", axes(problem.size, problem)},
       {"boundary", format_boundaries(problem.boundaries, problem.dimensions())},
@@ -47,18 +50,21 @@ std::string to_json(const Record& record) {
       {"input", or_null(record.input)},
       {"steps", problem.steps},
       {"start_generation", record.start_generation},
-      {"generation", record.generation},
-      {"population", record.tally.population},
-      {"checksum", format_checksum(record.tally.checksum)},
       {"backend", name_of(record.device.kind)},
       {"device",
        {{"name", record.device.name}, {"target", record.device.target}, {"processors", record.device.processors}}},
-      {"ranks", record.ranks},
-      {"devices", Box::of_size(record.split).cells()},
+      {"nodes", placement.nodes()},
+      {"ranks", placement.ranks},
+      {"ranks_per_node", placement.ranks_per_node},
+      {"devices", placement.devices()},
+      {"slices", placement.slices},
+      {"shares_gpus", record.shares_gpus},
       {"split", axes(record.split, problem)},
       {"halo_depth", record.halo_depth},
       {"overlap", record.overlap},
+      {"graphs", placement.graphs},
       {"transport", record.transport},
+      {"mpi_device_buffers", placement.mpi_device_buffers},
       {"kernel",
        {{"gates", or_null(record.gates)},
         {"interleave", shape.interleave},
@@ -66,6 +72,38 @@ std::string to_json(const Record& record) {
         {"rows", shape.rows},
         {"width", shape.width}}},
       {"bytes_per_device", record.bytes_per_device},
+  });
+  return json;
+}
+
+Json chores_json(const Chores& chores) {
+  return {{"starts_process", chores.starts_process},
+          {"compiles", chores.compiles},
+          {"stats_every", chores.stats_every},
+          {"pattern_input_bytes", chores.pattern_input_bytes},
+          {"array_cells", chores.array_cells},
+          {"pattern_output_cells", chores.pattern_output_cells},
+          {"picture_pixels", chores.picture_pixels},
+          {"snapshot_bytes", chores.snapshot_bytes},
+          {"checkpoint_every_seconds", chores.checkpoint_every_seconds}};
+}
+
+// A path need not be UTF-8.
+std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+}  // namespace
+
+std::string format_checksum(std::uint64_t checksum) { return fmt::format("{:016x}", checksum); }
+
+std::string forecast_to_json(const Record& record) { return dump(before_the_run(record)); }
+
+std::string to_json(const Record& record) {
+  Json json = before_the_run(record);
+  json.update(Json{
+      {"generation", record.generation},
+      {"population", record.tally.population},
+      {"checksum", format_checksum(record.tally.checksum)},
+      {"chores", chores_json(record.chores)},
       {"compile_seconds", record.compile_seconds},
       {"step_seconds", record.step_seconds},
       {"stats_seconds", record.stats_seconds},
@@ -73,9 +111,9 @@ std::string to_json(const Record& record) {
       {"total_seconds", record.total_seconds},
       {"cell_updates_per_second", record.cell_updates_per_second()},
       {"device_times", device_times(record.device_times)},
-  };
-  // A path need not be UTF-8.
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  });
+  if (record.forecast) json["forecast_error"] = or_null(record.forecast_error());
+  return dump(json);
 }
 
 }  // namespace halocell

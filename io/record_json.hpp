@@ -1,6 +1,8 @@
 // A record as JSON. Keys may be added; the version rises when one changes its meaning.
 #pragma once
 
+#include <filesystem>
+
 #include "plan/record.hpp"
 
 namespace halocell {
@@ -9,6 +11,12 @@ inline constexpr int kRecordFormatVersion = 1;
 
 /// Ends in a newline.
 std::string to_json(const Record& record);
+
+/// What is known before the first generation: the problem, the layout and the forecast.
+std::string forecast_to_json(const Record& record);
+
+/// What a forecast is made from and held against. Throws InputError for a file that is broken or of a newer format.
+Record read_record(const std::filesystem::path& path);
 
 std::string format_checksum(std::uint64_t checksum);
 

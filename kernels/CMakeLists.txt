@@ -11,8 +11,6 @@ halocell_component(kernels
   SOURCES cache.cpp kernels.cpp program.cpp ${CMAKE_CURRENT_BINARY_DIR}/skeleton_files.cpp
           host/compiler.cpp host/cpu_stepper.cpp host/host_task_runner.cpp host/reference_stepper.cpp
   USES device plan)
-target_include_directories(halocell_kernels SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-set_source_files_properties(cache.cpp PROPERTIES COMPILE_DEFINITIONS XXH_INLINE_ALL)
 
 if(HALOCELL_WITH_CUDA)
   target_sources(halocell_kernels PRIVATE cuda/cuda_kernels.cpp cuda/nvrtc.cpp)

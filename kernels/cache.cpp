@@ -3,10 +3,10 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <xxhash.h>
 
 #include "base/atomic_file.hpp"
 #include "base/descriptor.hpp"
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -16,14 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kDigestLength = 32;
-
-std::string digest(std::string_view bytes) {
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
-
-std::string digest(const Program& program) {
+std::string key_of(const Program& program) {
   std::string all = digest(program.main);
   for (const auto& [name, text] : program.files) all += digest(name) + digest(text);
   for (const std::string& flag : program.flags) all += digest(flag);
@@ -78,10 +71,14 @@ KernelCache::KernelCache() : KernelCache(default_folder()) {}
 KernelCache::KernelCache(const fs::path& folder) : folder_(folder), problem_(prepare(folder)) {}
 
 std::string KernelCache::binary(const Program& program, const Compiler& compiler) const {
-  if (problem_) return compiler.compile(program);
-  const std::string key = digest(program);
+  if (problem_) {
+    ++*misses_;
+    return compiler.compile(program);
+  }
+  const std::string key = key_of(program);
   const fs::path path = folder_ / fmt::format("{}-{:.16}", key, digest(compiler.identity));
   if (auto stored = compiler.identity.empty() ? read_any_entry(folder_, key) : read_entry(path)) return *stored;
+  ++*misses_;
 
   // The lock only saves work. Where the file system has no locks, each rank compiles, and any rename may win.
   const Descriptor lock(::open((path.string() + ".lock").c_str(), O_CREAT | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR));

@@ -1,8 +1,10 @@
 // Compiled kernels kept on disk, private to the user, and safe when many ranks start at once.
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "kernels/program.hpp"
@@ -27,9 +29,13 @@ class KernelCache {
   /// Why nothing will be kept, if so. Kernels are then compiled on every run.
   const std::optional<std::string>& problem() const { return problem_; }
 
+  /// Programs that this cache or its copies had to compile, or to wait for.
+  int misses() const { return *misses_; }
+
  private:
   std::filesystem::path folder_;
   std::optional<std::string> problem_;
+  std::shared_ptr<std::atomic<int>> misses_ = std::make_shared<std::atomic<int>>();
 };
 
 }  // namespace halocell

@@ -4,7 +4,6 @@
 
 #include "kernels/cuda/cuda_kernels.hpp"
 #include "kernels/host/host_kernels.hpp"
-#include "rules/truth_table.hpp"
 
 namespace halocell {
 
@@ -14,7 +13,7 @@ std::unique_ptr<TaskRunner> load_task_runner(Device& device, const KernelCache& 
 }
 
 KernelFactory::KernelFactory(const Plan& plan, KernelCache cache) : plan_(plan), cache_(std::move(cache)) {
-  if (plan.device().kind != DeviceKind::kReference) circuit_ = verified_circuit(*plan.problem().rule);
+  if (plan.device().kind != DeviceKind::kReference) circuit_ = plan.problem().rule->circuit();
 }
 
 Kernels KernelFactory::load(Device& device) const {

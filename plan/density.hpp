@@ -11,10 +11,19 @@ struct DensityMap {
   /// The least whole scale at which neither side is over `longest_side` pixels.
   DensityMap(const Box& cells, Index longest_side)
       : window(cells),
-        scale(ceil_div(std::max(cells.extent(kX), cells.extent(kY)), longest_side)),
+        scale(scale_for(cells, longest_side)),
         width(ceil_div(cells.extent(kX), scale)),
         height(ceil_div(cells.extent(kY), scale)),
         counts(width * height) {}
+
+  static Index scale_for(const Box& cells, Index longest_side) {
+    return ceil_div(std::max(cells.extent(kX), cells.extent(kY)), longest_side);
+  }
+
+  static Index pixels(const Box& cells, Index longest_side) {
+    const Index scale = scale_for(cells, longest_side);
+    return ceil_div(cells.extent(kX), scale) * ceil_div(cells.extent(kY), scale);
+  }
 
   /// The pixels that `cells`, a part of the window, fall in.
   Box pixels_of(const Box& cells) const {

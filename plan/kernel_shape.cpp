@@ -42,7 +42,7 @@ Index cuda_bands(const Tiling& tiling, int generations, const KernelShape& shape
     return std::max<Index>(device.processors * blocks_per_processor / sharers * lanes_per_block / tiling.columns, 1);
   };
   const auto cost = [&](Index bands) {
-    const Index blocks = ceil_div(ceil_div(bands * tiling.columns, lanes_per_block) * sharers, device.processors);
+    const Index blocks = ceil_div(gpu_blocks(bands * tiling.columns, shape) * sharers, device.processors);
     const Index rows = round_up(ceil_div(tiling.cover.extent(kY), bands) + 2 * Index{generations}, shape.rows);
     return (static_cast<double>(blocks) + kFinishBlocks) * static_cast<double>(rows);
   };

@@ -33,6 +33,14 @@ void check_shape(const KernelShape& shape, const DeviceDescription& device);
 /// The depths that a pass can have, deepest first. A GPU needs a kernel for each.
 std::vector<int> pass_depths(const KernelShape& shape, DeviceKind kind);
 
+/// The GPU blocks that this many runs of a tiling take.
+constexpr Index gpu_blocks(Index runs, const KernelShape& shape) {
+  return ceil_div(runs, Index{shape.width} / kWarpLanes * kKeptLanes);
+}
+
+/// The rows that a host's thread takes at a time in a copy or the like: enough to be worth waking it.
+constexpr Index host_group_rows(Index words_per_row) { return ceil_div(4096, words_per_row); }
+
 /// GPU blocks that one multiprocessor holds at once.
 int resident_blocks(const KernelShape& shape, const DeviceDescription& device);
 

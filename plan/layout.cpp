@@ -13,7 +13,8 @@ bool fits(const Point& split, const Point& size) { return Box::of_size(size).con
 std::vector<Index> divisors(Index number) {
   std::vector<Index> found;
   for (Index d = 1; d * d <= number; ++d) {
-    if (number % d == 0) found.insert(found.end(), {d, number / d});
+    if (number % d == 0) found.push_back(d);
+    if (number % d == 0 && d * d != number) found.push_back(number / d);
   }
   std::ranges::sort(found);
   return found;
@@ -52,24 +53,29 @@ double exchange_cost_in_cells(const DeviceDescription& device, bool sends_messag
 
 }  // namespace
 
+std::vector<Point> possible_splits(const Problem& problem, Index blocks) {
+  std::vector<Point> splits;
+  for (const Index across : divisors(blocks)) {
+    for (const Index down : divisors(blocks / across)) {
+      const Point split{across, down, blocks / across / down};
+      if (fits(split, problem.size)) splits.push_back(split);
+    }
+  }
+  std::ranges::stable_sort(splits, {}, [&](const Point& split) { return cut_cost(split, problem.size); });
+  return splits;
+}
+
 Point choose_split(const Problem& problem, const Layout& layout) {
   if (layout.split) {
     check_split(problem, *layout.split, layout.blocks);
     return *layout.split;
   }
-  std::optional<Point> best;
-  for (const Index across : divisors(layout.blocks)) {
-    for (const Index down : divisors(layout.blocks / across)) {
-      const Point split{across, down, layout.blocks / across / down};
-      if (!fits(split, problem.size)) continue;
-      if (!best || cut_cost(split, problem.size) < cut_cost(*best, problem.size)) best = split;
-    }
-  }
-  if (!best) {
+  const std::vector<Point> splits = possible_splits(problem, layout.blocks);
+  if (splits.empty()) {
     throw InputError("a grid of {} is too small to cut into {} blocks: use fewer ranks or devices",
                      format_extents(problem.size, problem.dimensions()), layout.blocks);
   }
-  return *best;
+  return splits.front();
 }
 
 Index choose_halo_depth(const Problem& problem, const Layout& layout, const Partition& partition,
@@ -96,8 +102,10 @@ Index choose_halo_depth(const Problem& problem, const Layout& layout, const Part
   const double balance = std::sqrt(exchange_cost_in_cells(device, partition.blocks() > 1) /
                                    (redundant_cells * static_cast<double>(reach)));
   constexpr Index kDeepestChosen = 128;
-  constexpr Index kCellsPerGhost = 32;  // Holds each axis's margins to a sixteenth of the block.
-  const Index wanted = std::min({static_cast<Index>(balance), kDeepestChosen, thinnest / (kCellsPerGhost * reach)});
+  // A margin takes two ghost cells along an axis for each generation, and with strips and messages ten.
+  const bool large = static_cast<double>(block.cells()) * problem.rule->planes() / 4 > kSpareMemoryBytes;
+  const Index cells_per_ghost = large && partition.blocks() > 1 ? 160 : 32;
+  const Index wanted = std::min({static_cast<Index>(balance), kDeepestChosen, thinnest / (cells_per_ghost * reach)});
   const Index whole_passes = std::max<Index>(round_down(wanted, shape.depth), shape.depth);
   return std::clamp<Index>(thinnest / reach, 1, whole_passes);
 }

@@ -11,6 +11,12 @@ namespace halocell {
 inline constexpr Index kDeepestHalo = 4096;
 inline constexpr Index kMostHaloPieces = Index{1} << 17;
 
+/// A halo depth that halocell chooses keeps a block within its two buffers of cells plus this much.
+inline constexpr double kSpareMemoryShare = 0.1;
+inline constexpr double kSpareMemoryBytes = 16e6;
+/// What a rank leaves free in each memory, for tiles, pictures and kernels.
+inline constexpr double kReserveBytes = 64e6;
+
 /// What is left empty is chosen.
 struct Layout {
   /// One block for each device of each rank.
@@ -19,9 +25,12 @@ struct Layout {
   /// Generations between exchanges.
   std::optional<Index> halo_depth;
   /// Advance the boundary first, so that it travels while the interior is computed.
-  bool overlap = true;
+  std::optional<bool> overlap;
   std::optional<KernelShape> shape;
 };
+
+/// Every way to cut the grid into this many blocks, the one with the cheapest cuts first.
+std::vector<Point> possible_splits(const Problem& problem, Index blocks);
 
 /// Each returns the user's choice, or throws InputError with the reason why it cannot work, or chooses.
 Point choose_split(const Problem& problem, const Layout& layout);

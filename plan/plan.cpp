@@ -47,6 +47,13 @@ void add_strips(const Plan& plan, BlockPlan& block) {
   }
 }
 
+std::set<Index> peers_in(const std::vector<HaloPiece>& halo, Index block) {
+  std::set<Index> peers;
+  for (const HaloPiece& piece : halo) peers.insert(piece.owner);
+  peers.erase(block);
+  return peers;
+}
+
 void add_receive(const Plan& plan, BlockPlan& block, Index peer, const std::vector<HaloPiece>& halo) {
   const Index offset = block.inbox_bytes;
   for (const HaloPiece& piece : halo) {
@@ -87,7 +94,7 @@ Plan::Plan(Problem problem, const Layout& layout, DeviceDescription device)
       device_(std::move(device)),
       partition_(problem_, choose_split(problem_, layout)),
       shape_(layout.shape.value_or(default_shape(device_, problem_.rule->planes(), partition_.box(0)))),
-      overlap_(layout.overlap) {
+      overlap_(layout.overlap.value_or(true)) {
   check_shape(shape_, device_);
   halo_depth_ = choose_halo_depth(problem_, layout, partition_, shape_, device_);
 }
@@ -100,19 +107,21 @@ BlockPlan Plan::block(Index index) const {
   if (overlap_) add_strips(*this, block);
 
   const std::vector<HaloPiece> halo = partition_.halo(index, margin());
-  std::set<Index> peers;
   for (const HaloPiece& piece : halo) {
-    if (piece.owner == index) {
-      block.unpack.push_back(wrap_around(block, piece));
-    } else {
-      peers.insert(piece.owner);
-    }
+    if (piece.owner == index) block.unpack.push_back(wrap_around(block, piece));
   }
-  for (const Index peer : peers) {
+  for (const Index peer : peers_in(halo, index)) {
     add_receive(*this, block, peer, halo);
     add_send(*this, block, peer);
   }
   return block;
+}
+
+std::vector<Message> Plan::receives(Index index) const {
+  const std::vector<HaloPiece> halo = partition_.halo(index, margin());
+  BlockPlan block;
+  for (const Index peer : peers_in(halo, index)) add_receive(*this, block, peer, halo);
+  return block.receives;
 }
 
 std::vector<Pass> Plan::passes(const std::vector<Part>& parts, Index generations) const {

@@ -93,6 +93,8 @@ class Plan {
 
   /// Made on demand, so that a plan for many thousands of devices stays small.
   BlockPlan block(Index index) const;
+  /// The same as block(index).receives, with less work.
+  std::vector<Message> receives(Index index) const;
   /// The passes that advance `parts` by up to halo_depth() generations. Each covers less than the one before.
   std::vector<Pass> passes(const std::vector<Part>& parts, Index generations) const;
 

@@ -30,6 +30,8 @@ struct Problem {
   /// Where cells may be alive: the grid, endless along the axes that wrap.
   Box live_box() const;
   bool has_dead_edge() const;
+  /// The cells with nothing to spare, as a checkpoint holds them.
+  Index packed_bytes() const { return ceil_div(grid().cells(), 8) * rule->planes(); }
 };
 
 /// Every cell starts in state 1 with this probability, by a draw that depends on the seed and its position.

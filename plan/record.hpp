@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "plan/kernel_shape.hpp"
+#include "plan/placement.hpp"
 #include "plan/problem.hpp"
 
 namespace halocell {
@@ -29,6 +30,16 @@ struct PhaseTimes {
   Index timed_rounds = 0;
 };
 
+/// What a machine profile foretold, before the first generation.
+struct Foretold {
+  std::string machine;
+  std::string machine_hash;
+  double step_seconds = 0;
+  double low_seconds = 0;
+  double high_seconds = 0;
+  double total_seconds = 0;
+};
+
 struct Record {
   Problem problem;
   std::optional<Soup> soup;
@@ -39,7 +50,10 @@ struct Record {
   Tally tally;
 
   DeviceDescription device;
-  int ranks = 1;
+  Placement placement;
+  /// Ranks took turns on a GPU.
+  bool shares_gpus = false;
+  Chores chores;
   Point split{1, 1, 1};
   Index halo_depth = 1;
   bool overlap = false;
@@ -56,6 +70,13 @@ struct Record {
   double total_seconds = 0;
   /// One for each device, in the order of their blocks.
   std::vector<PhaseTimes> device_times;
+  std::optional<Foretold> forecast;
+
+  /// The forecast's stepping time over the measured one, less 1.
+  std::optional<double> forecast_error() const {
+    if (!forecast || step_seconds <= 0) return std::nullopt;
+    return forecast->step_seconds / step_seconds - 1;
+  }
 
   double cell_updates_per_second() const {
     const double updates =

@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "rules/life_like.hpp"
+#include "rules/truth_table.hpp"
 
 namespace halocell {
 namespace {
@@ -30,6 +31,11 @@ constexpr std::array<NamedRule, 9> kNamedRules{{
 }  // namespace
 
 int Rule::planes() const { return static_cast<int>(std::bit_width(static_cast<unsigned>(states() - 1))); }
+
+const StencilCircuit& Rule::circuit() const {
+  std::call_once(lowered_->once, [&] { lowered_->circuit = verified_circuit(*this); });
+  return lowered_->circuit;
+}
 
 RulePointer parse_rule(std::string_view text) {
   std::string name = lower_case(text);

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -37,11 +38,21 @@ class Rule {
 
   /// The rule's plain meaning. The reference device runs it, and circuits are verified against it.
   virtual State next(const Neighbourhood& cells) const = 0;
-  /// The rule as gates. Callers want verified_circuit().
+  /// The rule as gates. Callers want circuit().
   virtual StencilCircuit lower() const = 0;
 
   /// Bits that a cell is stored in.
   int planes() const;
+  /// Searched for on the first call, and held against the whole truth table.
+  const StencilCircuit& circuit() const;
+
+ private:
+  struct Lowered {
+    std::once_flag once;
+    StencilCircuit circuit;
+  };
+
+  std::shared_ptr<Lowered> lowered_ = std::make_shared<Lowered>();
 };
 
 using RulePointer = std::shared_ptr<const Rule>;

@@ -50,7 +50,7 @@ class CudaStepper final : public Stepper {
  public:
   CudaStepper(const Plan& plan, std::vector<Module> modules, std::map<int, CUfunction> by_depth)
       : live_(plan.problem().live_box()),
-        threads_(plan.shape().width),
+        shape_(plan.shape()),
         modules_(std::move(modules)),
         by_depth_(std::move(by_depth)) {}
 
@@ -62,13 +62,13 @@ class CudaStepper final : public Stepper {
       arguments.sweeps[i] = sweep_arguments(sweep, live_, from, to);
       places = std::max(places, sweep.tiling.columns * sweep.tiling.bands);
     }
-    const Index blocks = ceil_div(places, Index{threads_} / kWarpLanes * kKeptLanes);
-    launch(stream, by_depth_.at(pass.generations), {blocks, std::ssize(pass.sweeps), threads_}, arguments);
+    const Index blocks = gpu_blocks(places, shape_);
+    launch(stream, by_depth_.at(pass.generations), {blocks, std::ssize(pass.sweeps), shape_.width}, arguments);
   }
 
  private:
   Box live_;
-  int threads_;
+  KernelShape shape_;
   std::vector<Module> modules_;
   std::map<int, CUfunction> by_depth_;
 };

@@ -10,8 +10,7 @@ namespace {
 /// Hands out whole rows, so that no two threads store to one word, and enough of them to be worth a thread.
 template <class Rows>
 void for_each_group_of_rows(Stream& stream, Index rows, Index words_per_row, const Rows& visit) {
-  constexpr Index kGroupWords = 4096;
-  const Index group_rows = ceil_div(kGroupWords, words_per_row);
+  const Index group_rows = host_group_rows(words_per_row);
   static_cast<HostStream&>(stream).parallel_for(ceil_div(rows, group_rows), [&](Index group, int /*thread*/) {
     visit(group * group_rows, std::min((group + 1) * group_rows, rows));
   });

@@ -19,7 +19,8 @@ constexpr std::array kRules{"B3/S23", "B017/S1", "B2/S34H", "B13/S012V", "B3678/
 std::string describe(const Point& size, const Boundaries& boundaries, const Layout& layout) {
   return fmt::format("--size {} --boundary {} --split {} --halo-depth {} --overlap {}", format_extents(size, 2),
                      format_boundaries(boundaries, 2), format_extents(*layout.split, 2),
-                     layout.halo_depth ? std::to_string(*layout.halo_depth) : "(chosen)", layout.overlap);
+                     layout.halo_depth ? std::to_string(*layout.halo_depth) : "(chosen)",
+                     layout.overlap.value_or(true));
 }
 
 }  // namespace

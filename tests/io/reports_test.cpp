@@ -35,7 +35,7 @@ Record sample_record() {
           .generation = 30,
           .tally = {5'000'000'000, 0xABC},
           .device = {.kind = DeviceKind::kCuda},
-          .ranks = 2,
+          .placement = {.ranks = 2, .devices_per_rank = 3},
           .split = {2, 3, 1},
           .step_seconds = 0.5,
           .total_seconds = 2,

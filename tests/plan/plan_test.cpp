@@ -197,7 +197,8 @@ TEST(Plan, ThickBlocksGetAStripForEachFaceThatHasANeighbour) {
 
 TEST(Plan, LargeGridsTakeTwoBitsACellAndAtMostATenthMore) {
   for (const DeviceDescription& device : {h100(), cpu()}) {
-    for (const auto& [side, blocks] : {std::pair<Index, Index>{65'536, 1}, {100'003, 2}, {500'000, 1}, {500'000, 8}}) {
+    for (const auto& [side, blocks] :
+         {std::pair<Index, Index>{65'536, 1}, {65'536, 8}, {100'003, 2}, {500'000, 1}, {500'000, 8}}) {
       const Plan plan(life(side, side), {.blocks = blocks}, device);
       Index bits = 0;
       for (Index block = 0; block < blocks; ++block) bits += 8 * plan.block(block).bytes();

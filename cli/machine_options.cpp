@@ -1,0 +1,96 @@
+#include "cli/machine_options.hpp"
+
+#include <fmt/ranges.h>
+
+#include "base/atomic_file.hpp"
+#include "base/text.hpp"
+#include "cli/device_options.hpp"
+#include "model/machine_json.hpp"
+#include "model/presets.hpp"
+
+namespace halocell::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+model::Machine open_machine(const std::string& name) {
+  std::error_code ignored;
+  if (fs::exists(name, ignored)) return model::read_machine(name);
+  if (auto preset = model::machine_preset(name)) return *preset;
+  throw InputError("there is no machine profile {}: 'halocell calibrate' makes one, and {} are built in", name,
+                   fmt::join(model::machine_preset_names(), ", "));
+}
+
+void apply_setting(const std::string& text, model::Machine& machine) {
+  const std::vector<std::string> parts = split(text, "=");
+  const std::optional<double> value = parse_number<double>(parts.back());
+  if (parts.size() != 2 || !value) throw InputError("--set needs NAME=NUMBER, not {}", in_quotes(text));
+  model::override_constant(machine, parts.front(), *value);
+}
+
+}  // namespace
+
+OptionGroup machine_options() {
+  return {"The machine",
+          {{"machine", "FILE",
+            "A profile from 'halocell calibrate', or an estimate: h100-infiniband, a100-infiniband or "
+            "a100-cloud-ethernet."},
+           {"network", "NAME", "Assume this network: infiniband-hdr, infiniband-edr, slingshot or cloud-ethernet."},
+           {"ports-per-node", "N", "Network ports that a node's ranks share. Default: the profile's."},
+           {"set", "NAME=VALUE", "Override a constant, as in mpi.network.bytes_per_second=12e9. Repeatable.", true}}};
+}
+
+std::optional<model::Machine> read_machine(const Settings& settings) {
+  if (!settings.has("machine")) {
+    for (const char* name : {"network", "ports-per-node", "set"}) {
+      if (settings.has(name)) throw InputError("--{} changes a profile, and needs --machine", name);
+    }
+    return std::nullopt;
+  }
+  model::Machine machine = settings.get("machine")->parse(open_machine);
+  if (const auto network = settings.get("network")) {
+    network->parse([&](const std::string& name) { model::use_network_preset(machine, lower_case(name)); });
+  }
+  machine.ports_per_node = settings.real("ports-per-node", 0.001, 1024).value_or(machine.ports_per_node);
+  for (const Sourced& setting : settings.all("set"))
+    setting.parse([&](const std::string& text) { apply_setting(text, machine); });
+  return machine;
+}
+
+model::Machine require_machine(const Settings& settings) {
+  const std::optional<model::Machine> machine = read_machine(settings);
+  if (!machine) throw InputError("--machine FILE is missing: 'halocell calibrate --output FILE' makes one");
+  const DeviceKind backend = read_backend(settings).value_or(machine->device.kind);
+  if (backend != machine->device.kind) {
+    throw InputError("--backend is {}, but the profile is of the {} back end", name_of(backend),
+                     name_of(machine->device.kind));
+  }
+  return *machine;
+}
+
+OptionGroup report_options() {
+  return {"Reports",
+          {{"report", "FILE", "One page of HTML, with charts."}, {"csv", "FILE", "The same figures as a table."}}};
+}
+
+void check_reports(const Settings& settings, std::vector<fs::path> inputs) {
+  inputs.emplace_back(settings.get("machine")->text);
+  for (const char* name : {"report", "csv"}) {
+    if (!settings.has(name)) continue;
+    const fs::path path = settings.get(name)->text;
+    check_writable(path);
+    for (const fs::path& taken : inputs) {
+      if (fs::is_other(path) || fs::weakly_canonical(fs::absolute(taken)) != fs::weakly_canonical(fs::absolute(path)))
+        continue;
+      throw InputError("--{} would replace {}, which this command also uses", name, taken.string());
+    }
+    inputs.push_back(path);
+  }
+}
+
+void write_reports(const Settings& settings, const std::string& html, const std::string& csv) {
+  if (const auto path = settings.get("report")) write_file(path->text, html);
+  if (const auto path = settings.get("csv")) write_file(path->text, csv);
+}
+
+}  // namespace halocell::cli

@@ -1,0 +1,163 @@
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "cli/device_options.hpp"
+#include "cli/machine_options.hpp"
+#include "cli/run_options.hpp"
+#include "device/host_device.hpp"
+#include "driver/evidence.hpp"
+#include "model/report.hpp"
+#include "model/scaling.hpp"
+#include "model/tables.hpp"
+
+namespace halocell::cli {
+namespace {
+
+constexpr std::string_view kExamples = R"(  One run, given just as to 'halocell run':
+    halocell predict --machine machine.json --size 65536x65536 --steps 100000
+  Strong scaling to 4,096 GPUs on a machine that you do not have yet, with charts:
+    halocell predict --machine h100-infiniband --size 1000000x1000000 --steps 100000 \
+        --nodes 1..512 --gpus-per-node 8 --report scaling.html
+  Weak scaling of a measured node on an assumed network:
+    halocell predict --machine machine.json --network infiniband-hdr --ports-per-node 4 \
+        --size 200000x200000 --steps 10000 --nodes 1,4,16,64 --gpus-per-node 4 --scaling weak
+  The fewest nodes that finish within two hours:
+    halocell predict --machine h100-infiniband --size 2000000x2000000 --steps 1000000 --deadline 2h
+)";
+
+OptionGroups predict_options() {
+  OptionGroups groups = run_options();
+  groups.insert(
+      groups.end() - 1,
+      {{"The machine's size (a LIST is like 1,2,6, or 1..64 for doublings; --slices takes one too)",
+        {{"ranks", "LIST", "Ranks on one node. Default: 1."},
+         {"nodes", "LIST", "Nodes, instead of --ranks."},
+         {"gpus-per-node", "N", "Default: the profile's."},
+         {"ranks-per-node", "N", "Default: one for each GPU, or one."},
+         {"scaling", "strong|weak", "Weak grows the grid with the devices, from --size on the first. Default: strong."},
+         {"deadline", "TIME", "Find the fewest nodes that finish in time: 90m, 2h or D-HH:MM:SS."},
+         {"measured", "RECORD", "A record, or a folder of them, to draw in the report. Repeatable.", true}}},
+       report_options()});
+  return groups;
+}
+
+/// Empty if the option is not given.
+std::vector<Index> read_list(const Settings& settings, const std::string& name, Index most) {
+  constexpr std::size_t kLongestList = 256;
+  if (!settings.has(name)) return {};
+  return settings.get(name)->parse([&](const std::string& text) {
+    std::vector<Index> counts;
+    for (const std::string& item : split(text, ",")) {
+      const std::size_t dots = item.find("..");
+      const Index first = parse_integer(item.substr(0, dots)).value_or(0);
+      const Index last = dots == std::string::npos ? first : parse_integer(item.substr(dots + 2)).value_or(0);
+      if (first < 1 || last < first || last > most) {
+        throw InputError("--{} must be like 1,2,6 or 1..64, with counts from 1 to {}, not {}", name, most,
+                         in_quotes(text));
+      }
+      for (Index count = first; count < last; count *= 2) counts.push_back(count);
+      counts.push_back(last);
+      if (counts.size() > kLongestList) throw InputError("--{} may list at most {} counts", name, kLongestList);
+    }
+    return counts;
+  });
+}
+
+model::Allocation read_allocation(const Settings& settings, const model::Machine& machine) {
+  constexpr Index kMostPerNode = 4096;
+  model::Allocation allocation{.ranks_per_node = settings.integer("ranks-per-node", 1, kMostPerNode),
+                               .gpus_per_node = settings.integer("gpus-per-node", 1, kMostPerNode),
+                               .threads = settings.integer("threads", 1, kMostThreads),
+                               .slice_size = static_cast<int>(settings.integer("slice-size", 1, 4096).value_or(0)),
+                               .transport = read_transport(settings),
+                               .graphs = settings.enabled("graphs", true)};
+  const std::optional<std::vector<int>> gpus = read_gpus(settings);
+  if (!machine.is_gpu() && (gpus || allocation.slice_size > 0)) {
+    throw InputError("--devices and --slice-size are for GPUs, and the profile is of CPUs");
+  }
+  const bool whole_nodes = settings.has("nodes") || settings.has("deadline") || allocation.gpus_per_node;
+  if (gpus && !allocation.gpus_per_node)
+    allocation.gpus_per_node = gpus->empty() ? machine.gpus_per_node : std::ssize(*gpus);
+  if (!allocation.ranks_per_node && (gpus || !whole_nodes)) allocation.ranks_per_node = 1;
+  return allocation;
+}
+
+std::vector<model::Allocation> read_allocations(const Settings& settings, const model::Machine& machine) {
+  constexpr std::size_t kMostRows = 1024;
+  for (const char* other : {"nodes", "ranks-per-node", "deadline"}) {
+    if (settings.has("ranks") && settings.has(other))
+      throw InputError("--ranks is for one node, and does not go with --{}", other);
+  }
+  std::vector<model::Allocation> allocations{read_allocation(settings, machine)};
+  const auto vary = [&](const std::string& name, Index most, const auto& set) {
+    std::vector<model::Allocation> varied;
+    for (const Index count : read_list(settings, name, most)) {
+      for (const model::Allocation& allocation : allocations) set(varied.emplace_back(allocation), count);
+      if (varied.size() > kMostRows) throw InputError("a forecast has at most {} machine sizes", kMostRows);
+    }
+    if (!varied.empty()) allocations = varied;
+  };
+  vary("slices", kMostSlices, [](model::Allocation& each, Index count) { each.slices = static_cast<int>(count); });
+  vary("ranks", 4096, [](model::Allocation& each, Index count) { each.ranks_per_node = count; });
+  vary("nodes", kMostDevices, [](model::Allocation& each, Index count) { each.nodes = count; });
+  return allocations;
+}
+
+model::Job read_job(const Settings& settings) {
+  ProblemRequest request = read_problem(settings);
+  if (!request.input && !request.soup) request.soup = Soup{};  // The cells make no difference to the time.
+  const Setup setup = resolve(request);
+  return {.problem = setup.problem,
+          .layout = read_layout(settings, setup.problem.dimensions()),
+          .chores = chores_of(setup, read_outputs(settings))};
+}
+
+std::vector<model::Forecast> forecast_rows(const Settings& settings, const model::Machine& machine) {
+  const model::Job job = read_job(settings);
+  const std::vector<model::Allocation> allocations = read_allocations(settings, machine);
+  const auto scaling = static_cast<model::Scaling>(settings.choice("scaling", {"strong", "weak"}).value_or(0));
+  const std::optional<double> deadline = settings.duration("deadline");
+  if (!deadline) return model::forecast_scaling(machine, job, allocations, scaling);
+  if (scaling == model::Scaling::kWeak)
+    throw InputError("--deadline is for one grid, and does not go with --scaling weak");
+  return {
+      model::fewest_nodes(machine, job, allocations.front(), read_list(settings, "nodes", kMostDevices), *deadline)};
+}
+
+void check_same_problem(const std::vector<model::Forecast>& rows, const model::Case& measured) {
+  const Problem& ran = measured.forecast.job.problem;
+  const auto same = [&](const model::Forecast& row) {
+    const Problem& asked = row.job.problem;
+    return asked.rule->name() == ran.rule->name() && asked.size == ran.size && asked.steps == ran.steps;
+  };
+  if (std::ranges::none_of(rows, same))
+    throw InputError("{} is of another rule, size or count of steps than this forecast", measured.source);
+}
+
+void predict(const Settings& settings, const World& world, const Stopwatch& /*started*/) {
+  world.agree([&] {
+    if (!world.is_root()) return;
+    const GeneralSettings general = read_general(settings);
+    const model::Machine machine = require_machine(settings);
+    const std::vector<std::filesystem::path> records = record_files(settings.paths("measured"));
+    check_reports(settings, records);
+    const std::vector<model::Forecast> rows = forecast_rows(settings, machine);
+    const std::vector<model::Case> measured = read_cases(machine, records);
+    for (const model::Case& each : measured) check_same_problem(rows, each);
+
+    write_reports(settings, model::scaling_report(machine, rows, measured), to_csv(rows));
+    std::string text = model::to_text(table_of(rows));
+    for (const std::string& remark : remarks_on(machine, rows)) text += remark + "\n";
+    print_result(general.json ? to_json(rows) : text);
+  });
+}
+
+}  // namespace
+
+Command predict_command() {
+  return {"predict", "Forecast a run's time and memory on any number of devices, without running it.",
+          kExamples, predict_options(),
+          predict,   false};
+}
+
+}  // namespace halocell::cli

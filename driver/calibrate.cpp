@@ -1,0 +1,242 @@
+#include "driver/calibrate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/text.hpp"
+#include "device/host_machine.hpp"
+#include "driver/chore_probe.hpp"
+#include "driver/link_probe.hpp"
+#include "driver/sweep.hpp"
+#include "model/fit.hpp"
+#include "model/presets.hpp"
+#include "model/step_price.hpp"
+
+namespace halocell {
+namespace {
+
+using model::Allocation;
+using model::Locality;
+using model::Machine;
+
+/// Long enough that a run's first and last round hardly matter.
+constexpr double kRunSeconds = 0.05;
+
+model::Observation observe(const Machine& machine, const Record& record) {
+  const model::Job job = model::job_of(record);
+  return {model::count_run(model::plan_for(machine, job), job), record.step_seconds};
+}
+
+void note_as_fitted(const Record& record, double residual, Machine& machine) {
+  machine.calibration_runs.push_back({describe(model::job_of(record)), record.step_seconds, residual});
+}
+
+class Calibration {
+ public:
+  Calibration(const CalibrationRequest& request, const World& world, Reporter& reporter)
+      : request_(request), world_(world), reporter_(reporter), ranks_(world) {
+    const double before_devices = request.started.seconds();
+    Reporter silent;
+    devices_ = open_devices({.backend = request.backend, .threads = 1}, world, silent);
+    machine_.device = devices_.front()->description();
+    world.agree([&] {
+      if (machine_.device.kind == DeviceKind::kReference)
+        throw InputError("the model has no terms for the reference back end");
+    });
+    shares_gpus_ = ranks_share_gpus(devices_, world);
+    if (shares_gpus_) reporter.warning("ranks share a GPU, and will take turns on it");
+    machine_.constants = model::nominal_constants(machine_.device.kind);
+    machine_.constants.start_seconds = request.started.seconds() - (world.has_mpi() ? before_devices : 0);
+    if (world.has_mpi()) machine_.constants.mpi_start_seconds = before_devices;
+    describe_hardware();
+  }
+
+  Calibrated measure() {
+    reporter_.note(fmt::format("calibrating {} ({}, {}); this takes about a minute", machine_.device.name,
+                               name_of(machine_.device.kind), machine_.device.target));
+    if (ranks_.ranks_per_node() > 1) measure_links({.ranks_per_node = 2}, Locality::kNode);
+    if (ranks_.nodes() > 1) measure_links({.nodes = 2, .ranks_per_node = 1}, Locality::kNetwork);
+    world_.on_members(world_.is_root(), [&](const World& /*alone*/) { measure_alone(); });
+    measure_ranks();
+    if (world_.is_root()) fit();
+    reporter_.progress(1, 1);
+    return {machine_, records_};
+  }
+
+ private:
+  /// Only a rank has a launcher. Any other process was confined on purpose.
+  std::unique_ptr<LauncherCpus> all_cpus() const {
+    return world_.has_mpi() ? std::make_unique<LauncherCpus>() : nullptr;
+  }
+
+  void describe_hardware() {
+    machine_.name = machine_.device.name;
+    machine_.memory_bytes = world_.broadcast_value(static_cast<double>(devices_.front()->free_bytes()));
+    if (machine_.is_gpu()) {
+      // A scheduler may show each rank only its own GPU.
+      const auto visible = std::ssize(survey_gpus().uuids);
+      machine_.gpus_per_node =
+          static_cast<int>(shares_gpus_ ? visible : std::max<Index>(visible, ranks_.ranks_per_node()));
+      machine_.has_nccl = world_.max(why_no_nccl() ? 1 : 0) == 0;
+    } else {
+      const auto wider = all_cpus();
+      machine_.device.processors = world_.broadcast_value(static_cast<int>(allowed_cpus().size()));
+    }
+    machine_.measured_devices = 1;
+    model::add_estimated_links(machine_);
+  }
+
+  void add_link(const model::Route& route, const Devices& devices, const World& pair) {
+    machine_.links[route] = measure_link(devices, pair, {route.transport});
+    machine_.measured_devices = std::max<Index>(machine_.measured_devices, 2);
+  }
+
+  void measure_links(const Allocation& pair, Locality locality) {
+    world_.on_members(ranks_.is_in(pair), [&](const World& members) {
+      add_link({TransportKind::kMpi, locality}, devices_, members);
+      if (obstacle_to(TransportKind::kNccl, devices_, members)) return;
+      if (!nccl_started_) {
+        const Stopwatch connecting;
+        exchange_once(devices_, members, {TransportKind::kNccl});
+        machine_.constants.nccl_start_seconds = connecting.seconds();
+      }
+      add_link({TransportKind::kNccl, locality}, devices_, members);
+    });
+    nccl_started_ = true;
+  }
+
+  std::vector<Allocation> measure_gpu_links() {
+    const World alone;
+    if (world_.size() == 1 && machine_.gpus_per_node > 1) {
+      add_link({TransportKind::kPeer, Locality::kNode}, open_gpus({0, 1}, {}), alone);
+    }
+    const Allocation whole{.ranks_per_node = 1};
+    if (!can_slice_gpu()) return {whole};
+    add_link({TransportKind::kPeer, Locality::kGpu}, open_gpus({0}, {.slices = 2}), alone);
+    // Small slices tell a multiprocessor's limits from the whole card's.
+    const auto eighth = static_cast<int>(std::max<Index>(round_down(machine_.device.processors / 8, 2), 2));
+    return {whole,
+            {.ranks_per_node = 1, .slices = 2},
+            {.ranks_per_node = 1, .slices = 2, .slice_size = eighth},
+            whole,
+            {.ranks_per_node = 1, .slice_size = eighth}};
+  }
+
+  std::vector<Allocation> measure_cpu_links() {
+    Reporter silent;
+    const World alone;
+    add_link({TransportKind::kPeer, Locality::kNode},
+             open_devices({.backend = DeviceKind::kCpu, .threads = 1, .slicing = {.slices = 2}}, alone, silent), alone);
+    const int cores = machine_.device.processors;
+    const auto on = [](int threads, int slices) {
+      return Allocation{.ranks_per_node = 1, .threads = std::max(threads, 1), .slices = slices};
+    };
+    return {on(1, 1), on(cores, 1),         on(1, 2), on(cores / 2, 1),
+            on(1, 1), on(cores * 3 / 4, 1), on(1, 2), on(cores / 4, 1)};
+  }
+
+  void measure_alone() {
+    const auto wider = all_cpus();
+    const std::vector<Allocation> allocations = machine_.is_gpu() ? measure_gpu_links() : measure_cpu_links();
+    measure_chores(*devices_.front(), machine_);
+    const std::vector<model::SweepJob> jobs = design(allocations, request_.runs);
+    for (const model::SweepJob& job : jobs) {
+      reporter_.progress(std::ssize(records_), std::ssize(jobs) + 1);
+      run_and_note(job, World());
+    }
+  }
+
+  /// A GPU's ranks add nothing that its slices and links have not shown. A host's run side by side, unlike its slices.
+  void measure_ranks() {
+    const Index most = std::min<Index>(ranks_.ranks_per_node(), machine_.device.processors);
+    if (machine_.is_gpu() || most == 1) return;
+    for (const Index count : std::set<Index>{2, std::max<Index>(most / 2, 2), most}) {
+      const Allocation allocation{.ranks_per_node = count, .threads = 1};
+      world_.on_members(ranks_.is_in(allocation), [&](const World& members) {
+        for (const model::SweepJob& job : design({allocation}, request_.runs / 8)) run_and_note(job, members);
+      });
+    }
+    machine_.measured_devices = most;
+  }
+
+  std::vector<model::SweepJob> design(const std::vector<Allocation>& allocations, std::size_t count) const {
+    const auto seed = static_cast<std::uint64_t>(allocations.front().ranks_per_node.value_or(1));
+    return model::design_sweep(machine_, {count, seed, rules_, allocations, machine_.is_gpu() ? 900 : 500,
+                                          machine_.is_gpu() ? 140'000 : 30'000});
+  }
+
+  /// The nominal constants set a run's length, corrected by how far off they have been so far.
+  void run_and_note(model::SweepJob job, const World& members) {
+    constexpr std::size_t kRepeatEvery = 10;
+    const double pace = paces_.empty() ? 1 : model::quantile(paces_, 0.5);
+    job.job.problem.steps = members.broadcast_value(model::steps_lasting(machine_, job.job, kRunSeconds / pace));
+    const bool repeats = members.broadcast_value(records_.size() % kRepeatEvery == 0);
+    const Record& record = records_.emplace_back(run_job(machine_, job, members));
+    paces_.push_back(record.step_seconds / model::price_steps(machine_, observe(machine_, record).work).seconds());
+    if (repeats)
+      differences_.push_back(std::abs(std::log(run_job(machine_, job, members).step_seconds / record.step_seconds)));
+  }
+
+  void fit() {
+    // Of two normal draws, the median difference is 0.954 standard deviations.
+    machine_.noise = model::quantile(differences_, 0.5) / 0.954;
+    std::vector<model::Observation> observations;
+    observations.reserve(records_.size());
+    for (const Record& record : records_) observations.push_back(observe(machine_, record));
+    std::vector<double> residuals = model::fit_constants(machine_, observations);
+    for (std::size_t i = 0; i < records_.size(); ++i) {
+      note_as_fitted(records_[i], residuals[i], machine_);
+      residuals[i] = std::abs(residuals[i]);
+      const Index block_cells = records_[i].problem.grid().cells() / records_[i].placement.devices();
+      machine_.largest_measured_cells = std::max(machine_.largest_measured_cells, static_cast<double>(block_cells));
+    }
+    machine_.residual_p90 = model::quantile(residuals, 0.9);
+  }
+
+  const CalibrationRequest& request_;
+  const World& world_;
+  Reporter& reporter_;
+  RankMap ranks_;
+  Devices devices_;
+  bool shares_gpus_ = false;
+  bool nccl_started_ = false;
+  Machine machine_;
+  /// Few gates, many, and a usual count: the logic rate is the slope between them.
+  std::vector<RulePointer> rules_{parse_rule("B1357/S1357"), parse_rule("B25/S1467"), parse_rule("B36/S23")};
+  std::vector<Record> records_;
+  std::vector<double> paces_;
+  std::vector<double> differences_;
+};
+
+}  // namespace
+
+Calibrated calibrate(const CalibrationRequest& request, const World& world, Reporter& reporter) {
+  return Calibration(request, world, reporter).measure();
+}
+
+void probe_rule(const RulePointer& rule, Machine& machine) {
+  constexpr double kProbeSeconds = 0.3;
+  Reporter silent;
+  const Devices devices = open_devices({.backend = machine.device.kind}, World(), silent);
+  if (const auto mismatch = model::hardware_mismatch(machine, devices.front()->description())) {
+    throw InputError("a rule cannot be probed here: {}", *mismatch);
+  }
+  // Large enough that the rule's own work is nearly all of the time.
+  const Allocation one{.ranks_per_node = 1, .threads = 1};
+  const Point size = machine.is_gpu() ? Point{49152, 40001, 1} : Point{3840, 2001, 1};
+  const Problem problem{.rule = rule, .size = size};
+  model::SweepJob job{one, {problem, {.halo_depth = 64}, place(machine, one)}};
+  job.job.problem.steps = model::steps_lasting(machine, job.job, kProbeSeconds);
+  std::vector<Record> records(3);
+  for (Record& record : records) record = run_job(machine, job, World());
+  std::ranges::sort(records, {}, &Record::step_seconds);
+
+  const model::Observation median = observe(machine, records[1]);
+  const auto ratio = [&] { return model::price_steps(machine, median.work).seconds() / median.step_seconds; };
+  double& factor = machine.rule_factors.emplace(rule->name(), 1).first->second;
+  for (int step = 0; step < 20; ++step) factor = std::clamp(factor / ratio(), 1e-2, 1e2);
+  note_as_fitted(records[1], ratio() - 1, machine);
+}
+
+}  // namespace halocell

@@ -1,0 +1,33 @@
+// Measures the machine that it is launched on, and fits the model to it.
+#pragma once
+
+#include "base/stopwatch.hpp"
+#include "driver/devices.hpp"
+#include "model/machine.hpp"
+
+namespace halocell {
+
+struct CalibrationRequest {
+  /// Empty takes GPUs if every rank has one.
+  std::optional<DeviceKind> backend;
+  /// Fewer are quicker and rougher.
+  std::size_t runs = 200;
+  /// Running since the program began, which is how its start-up is timed.
+  Stopwatch started;
+};
+
+struct Calibrated {
+  model::Machine machine;
+  /// The runs that it was fitted to.
+  std::vector<Record> records;
+};
+
+/// Collective; the first rank gets the result. It measures the device and its chores while the others sleep, then
+/// the links to one rank on its own node and one on another.
+Calibrated calibrate(const CalibrationRequest& request, const World& world, Reporter& reporter);
+
+/// In this process alone. Times a rule on this machine, so that its forecasts no longer rest on its circuit alone.
+/// Throws InputError on other hardware than the profile's.
+void probe_rule(const RulePointer& rule, model::Machine& machine);
+
+}  // namespace halocell

@@ -1,0 +1,23 @@
+// Saves records, and reads them as cases to hold the model against.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "model/validation.hpp"
+
+namespace halocell {
+
+/// Makes the folder. Throws InputError if records cannot go there, or would be mixed with earlier ones.
+void prepare_record_folder(const std::filesystem::path& folder);
+/// Gives the files' names.
+std::vector<std::filesystem::path> save_records(const std::filesystem::path& folder,
+                                                const std::vector<Record>& records);
+
+/// Each folder stands for the .json files in it, in the order of their names. Throws InputError if it has none.
+std::vector<std::filesystem::path> record_files(const std::vector<std::filesystem::path>& paths);
+
+/// Throws InputError, naming the file, for a record that is broken or is no evidence.
+std::vector<model::Case> read_cases(const model::Machine& machine, const std::vector<std::filesystem::path>& files);
+
+}  // namespace halocell

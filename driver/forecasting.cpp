@@ -1,0 +1,85 @@
+#include "driver/forecasting.hpp"
+
+#include <limits>
+
+#include "base/atomic_file.hpp"
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "io/record_json.hpp"
+#include "model/choice.hpp"
+#include "model/forecast.hpp"
+#include "model/machine_json.hpp"
+#include "model/step_price.hpp"
+
+namespace halocell {
+namespace {
+
+std::filesystem::path forecast_path(std::filesystem::path record_path) { return record_path += ".forecast"; }
+
+}  // namespace
+
+RunForecaster::RunForecaster(const std::optional<model::Machine>& machine, const DeviceDescription& device,
+                             const World& world, Reporter& reporter)
+    : world_(world), reporter_(reporter) {
+  const std::string mismatch = world.broadcast(machine ? model::hardware_mismatch(*machine, device).value_or("") : "");
+  if (!mismatch.empty()) reporter.warning("this run has no forecast: " + mismatch);
+  if (world.max(machine && mismatch.empty() ? 0 : 1) == 0) machine_ = &*machine;
+}
+
+Layout RunForecaster::choose(const Record& record, const Layout& layout) const {
+  if (machine_ == nullptr) return layout;
+  Layout chosen;
+  world_.agree([&] {
+    if (world_.is_root())
+      chosen = model::choose_layout(*machine_, {record.problem, layout, record.placement, record.chores});
+  });
+  return world_.broadcast_value(chosen);
+}
+
+void RunForecaster::announce(Record& record, const std::optional<std::filesystem::path>& record_path) const {
+  if (machine_ == nullptr) return;
+  world_.agree([&] {
+    const model::Forecast forecast = model::forecast(*machine_, model::job_of(record));
+    record.forecast = {machine_->name,       digest(to_json(*machine_)), forecast.step_seconds,
+                       forecast.low_seconds, forecast.high_seconds,      forecast.total_seconds};
+    reporter_.note(fmt::format("forecast: {} stepping ({} to {}), {} in all", format_seconds(forecast.step_seconds),
+                               format_seconds(forecast.low_seconds), format_seconds(forecast.high_seconds),
+                               format_seconds(forecast.total_seconds)));
+    if (world_.is_root() && record_path && !std::filesystem::is_other(*record_path)) {
+      write_file(forecast_path(*record_path), forecast_to_json(record));
+    }
+  });
+}
+
+void RunForecaster::check_links(const Record& record, Simulation& simulation) const {
+  // Far past any error of the model, and past the time that ranks take to leave a barrier.
+  constexpr double kSuspectFactor = 4;
+  constexpr double kSlackSeconds = 100e-6;
+  if (machine_ == nullptr || world_.size() == 1 || record.problem.steps == 0) return;
+  const model::RunWork work = model::count_run(simulation.plan(), model::job_of(record));
+  const model::StepPrice price =
+      model::price_round(*machine_, work, model::count_round(simulation.plan(), record.placement, 0));
+  const double expected = world_.broadcast_value(price.packing_seconds + price.exchange.seconds + price.launch_seconds);
+  const double limit = kSuspectFactor * expected + kSlackSeconds;
+
+  // The first exchange may also make the connections, so only a link that is slow every time is reported.
+  double least = std::numeric_limits<double>::infinity();
+  for (int attempt = 0; attempt < 5 && least > limit; ++attempt) {
+    world_.barrier();
+    const Stopwatch exchanging;
+    simulation.exchange_halos();
+    least = std::min(least, world_.max(exchanging.seconds()));
+  }
+  if (least <= limit) return;
+  reporter_.warning(fmt::format(
+      "link {} is far slower than the profile says: an exchange takes {}, not {}. It may have fallen back to TCP",
+      price.exchange.route.name(), format_seconds(least), format_seconds(expected)));
+}
+
+void save_record(const std::filesystem::path& path, const Record& record) {
+  write_file(path, to_json(record));
+  std::error_code ignored;
+  if (record.forecast) std::filesystem::remove(forecast_path(path), ignored);
+}
+
+}  // namespace halocell

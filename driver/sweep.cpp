@@ -1,0 +1,101 @@
+#include "driver/sweep.hpp"
+
+namespace halocell {
+namespace {
+
+using model::Allocation;
+
+/// 1, 2, 4 and so on, and `most` itself.
+std::vector<Index> doublings(Index most) {
+  std::vector<Index> counts;
+  for (Index count = 1; count < most; count *= 2) counts.push_back(count);
+  counts.push_back(most);
+  return counts;
+}
+
+std::vector<Allocation> allocations_here(const model::Machine& machine, const Devices& devices, const World& world) {
+  std::vector<Allocation> allocations;
+  const RankMap ranks(world);
+  const bool shared = ranks_share_gpus(devices, world);
+  const int threads = static_cast<int>(-world.max(-devices.front()->description().processors));
+  if (world.size() > 1 && !shared) {
+    for (const Index count : doublings(ranks.ranks_per_node()))
+      allocations.push_back({.ranks_per_node = count, .threads = threads});
+    for (const Index nodes : doublings(ranks.nodes())) {
+      if (nodes > 1)
+        allocations.push_back({.nodes = nodes, .ranks_per_node = ranks.ranks_per_node(), .threads = threads});
+    }
+  } else if (machine.is_gpu()) {
+    for (const Index slices : doublings(world.broadcast_value(can_slice_gpu()) ? 8 : 1)) {
+      allocations.push_back({.ranks_per_node = 1, .slices = static_cast<int>(slices)});
+    }
+  } else {
+    for (const Index count : doublings(threads)) allocations.push_back({.ranks_per_node = 1, .threads = count});
+    allocations.push_back({.ranks_per_node = 1, .threads = 1, .slices = 3});
+  }
+  return allocations;
+}
+
+}  // namespace
+
+RankMap::RankMap(const World& world) : place_(world.node().rank()) {
+  const std::vector<std::vector<Index>> places = world.all_gather_values(std::vector{place_});
+  const auto leaders_before = [&](int rank) {
+    return std::count(places.begin(), places.begin() + rank, std::vector<Index>{0});
+  };
+  nodes_ = leaders_before(world.size());
+  ranks_per_node_ = static_cast<Index>(-world.max(-world.node().size()));
+  node_ = world.node().broadcast_value(leaders_before(world.rank()));
+}
+
+bool can_slice_gpu() {
+  try {
+    return open_gpus({0}, {.slices = 2}).size() == 2;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+Record run_job(const model::Machine& machine, const model::SweepJob& job, const World& world, RunOptions options) {
+  options.devices = {.backend = machine.device.kind, .slicing = {job.allocation.slices, job.allocation.slice_size}};
+  if (!machine.is_gpu()) options.devices.threads = job.job.placement.processors;
+  options.layout = job.job.layout;
+  options.engine = {job.allocation.transport, job.allocation.graphs};
+  options.starts_process = false;
+  options.started = {};
+  Reporter silent;
+  return run({.problem = job.job.problem, .soup = Soup{}}, options, world, silent);
+}
+
+std::vector<Record> run_sweep(const model::Machine& machine, const SweepRequest& request, const World& world,
+                              Reporter& reporter) {
+  constexpr double kJobSeconds = 0.25;
+  // These stay open throughout, or each job would pay to start the GPU again.
+  const Devices devices = open_devices({.backend = machine.device.kind}, world, reporter);
+  world.agree([&] {
+    const auto mismatch = model::hardware_mismatch(machine, devices.front()->description());
+    if (mismatch) throw InputError("a sweep here would be no evidence: {}", *mismatch);
+  });
+
+  model::SweepDesign design{request.count, request.seed,
+                            request.rules, allocations_here(machine, devices, world),
+                            1024,          machine.is_gpu() ? 262144 : 32768,
+                            true};
+  for (const char* name : {"B3/S23", "B3678/S34678", "B36/S125", "B2/S34H"}) {
+    if (request.rules.empty()) design.rules.push_back(parse_rule(name));
+  }
+  const RankMap ranks(world);
+  std::vector<Record> records;
+  for (model::SweepJob& job : model::design_sweep(machine, design)) {
+    reporter.progress(std::ssize(records), static_cast<Index>(request.count));
+    job.job.problem.steps = world.broadcast_value(model::steps_lasting(machine, job.job, kJobSeconds));
+    records.emplace_back();
+    world.on_members(ranks.is_in(job.allocation),
+                     [&](const World& members) { records.back() = run_job(machine, job, members); });
+  }
+  reporter.progress(1, 1);
+  if (!world.is_root()) records.clear();
+  return records;
+}
+
+}  // namespace halocell

@@ -1,0 +1,88 @@
+#include "base/json_reader.hpp"
+#include "base/sourced.hpp"
+#include "base/text.hpp"
+#include "io/record_json.hpp"
+#include "plan/layout.hpp"
+
+namespace halocell {
+namespace {
+
+template <class Parser>
+auto parsed(const JsonReader& json, const Parser& parser) {
+  return Sourced{json.text(), json.place()}.parse(parser);
+}
+
+Point read_axes(const JsonReader& json, int dimensions) {
+  const std::vector<JsonReader> items = json.items();
+  if (std::ssize(items) != dimensions) json.refuse("a list of " + counted(dimensions, "number"));
+  Point point{1, 1, 1};
+  for (int axis = 0; axis < dimensions; ++axis) point[axis] = items[axis].integer(1, kLongestSide);
+  return point;
+}
+
+Problem read_problem(const JsonReader& json) {
+  Problem problem{parsed(json["rule"], parse_rule)};
+  problem.size = read_axes(json["size"], problem.dimensions());
+  problem.boundaries =
+      parsed(json["boundary"], [&](const std::string& text) { return parse_boundaries(text, problem.dimensions()); });
+  problem.steps = json["steps"].integer(0, kMostGenerations);
+  return problem;
+}
+
+Placement read_placement(const JsonReader& json) {
+  using enum TransportKind;
+  Placement placement{.ranks = json["ranks"].integer(1, kMostDevices)};
+  placement.ranks_per_node = json["ranks_per_node"].integer(1, placement.ranks);
+  placement.devices_per_rank = json["devices"].integer(placement.ranks, kMostDevices) / placement.ranks;
+  placement.slices = json["slices"].integer(1, placement.devices_per_rank);
+  placement.processors = static_cast<int>(json["device"]["processors"].integer(1, 1 << 16));
+  // With one rank there is nothing between ranks, and with several a peer copy cannot be all.
+  const std::vector<std::string_view> names{"mpi", "nccl", "peer+mpi", "peer+nccl", "peer", "none"};
+  const std::size_t transport = json["transport"].choice({names.begin(), names.end() - (placement.ranks > 1 ? 2 : 0)});
+  placement.between_ranks = transport >= 4 ? kPeer : transport % 2 == 0 ? kMpi : kNccl;
+  placement.within_rank = transport >= 2 ? kPeer : placement.between_ranks;
+  if (placement.between_ranks == kNccl && json["backend"].text() != "cuda")
+    json["transport"].refuse("one that a CPU has");
+  placement.mpi_device_buffers = json["mpi_device_buffers"].boolean();
+  placement.graphs = json["graphs"].boolean();
+  return placement;
+}
+
+Chores read_chores(const JsonReader& json) {
+  const auto count = [&](const char* key) { return json[key].integer(0, INT64_MAX); };
+  return {json["starts_process"].boolean(), json["compiles"].boolean(), count("stats_every"),
+          count("pattern_input_bytes"),     count("array_cells"),       count("pattern_output_cells"),
+          count("picture_pixels"),          count("snapshot_bytes"),    json["checkpoint_every_seconds"].number()};
+}
+
+}  // namespace
+
+Record read_record(const std::filesystem::path& path) {
+  const JsonReader json = JsonReader::open(path, "record", kRecordFormatVersion);
+  Record record{
+      .problem = read_problem(json), .placement = read_placement(json), .chores = read_chores(json["chores"])};
+  record.start_generation = json["start_generation"].integer(0, INT64_MAX);
+  record.generation = json["generation"].integer(record.start_generation, INT64_MAX);
+  record.tally = {static_cast<std::uint64_t>(json["population"].integer(0, kMostCells)), 0};
+  record.device = {.kind = static_cast<DeviceKind>(json["backend"].choice({"cuda", "cpu", "reference"})),
+                   .name = json["device"]["name"].text(),
+                   .target = json["device"]["target"].text(),
+                   .processors = record.placement.processors};
+  record.shares_gpus = json["shares_gpus"].boolean();
+  record.split = read_axes(json["split"], record.problem.dimensions());
+  record.halo_depth = json["halo_depth"].integer(1, kDeepestHalo);
+  record.overlap = json["overlap"].boolean();
+  record.transport = json["transport"].text();
+  const auto shape = [&](const char* key) { return static_cast<int>(json["kernel"][key].integer(1, 4096)); };
+  record.shape = {shape("interleave"), shape("depth"), shape("rows"), shape("width")};
+  record.step_seconds = json["step_seconds"].number();
+  record.total_seconds = json["total_seconds"].number(record.step_seconds);
+  for (const JsonReader& times : json["device_times"].items()) {
+    record.device_times.push_back({times["interior_seconds"].number(), times["boundary_seconds"].number(),
+                                   times["packing_seconds"].number(), times["transfer_seconds"].number(),
+                                   times["waiting_seconds"].number(), times["timed_rounds"].integer(0, INT64_MAX)});
+  }
+  return record;
+}
+
+}  // namespace halocell

@@ -1,0 +1,80 @@
+#include "model/constants.hpp"
+
+#include <array>
+
+namespace halocell::model {
+namespace {
+
+#define FITTED(name, gpu, cpu) \
+  ConstantName { #name, &Constants::name, ConstantName::kFitted, gpu, cpu }
+#define TIMED(name, gpu, cpu) \
+  ConstantName { #name, &Constants::name, ConstantName::kTimed, gpu, cpu }
+
+constexpr std::array kNames{
+    FITTED(gates_per_second, 1.26e11, 6e10),
+    FITTED(shift_gates, 3, 6),
+    FITTED(narrow_gates, 1, 0),
+    FITTED(load_gates, 5, 10),
+    FITTED(edge_gates, 1.3, 3),
+    FITTED(finish_blocks, 0.1, 0),
+    FITTED(edge_finish_blocks, 0.1, 0),
+    FITTED(lone_warp_factor, 1, 0),
+    FITTED(generation_seconds, 8e-9, 5e-10),
+    FITTED(row_seconds, 0, 1e-8),
+    FITTED(tile_seconds, 0, 3e-7),
+    FITTED(crowding, 0, 0.4),
+    FITTED(crowding_power, 0, 2),
+    FITTED(sharpness, 4, 1.3),
+
+    FITTED(core_cache_bytes, 0, 1.5e6),
+    FITTED(cache_bytes, 4e7, 4e7),
+    FITTED(cache_bytes_per_second, 5e12, 2e10),
+    FITTED(memory_bytes_per_second, 2.7e12, 1e11),
+    FITTED(processor_bytes_per_second, 9e10, 8e9),
+    FITTED(miss_seconds, 4e-7, 1e-7),
+
+    FITTED(copy_seconds, 1.5e-6, 2e-7),
+    FITTED(whole_run_seconds, 1.5e-9, 1e-10),
+    FITTED(partial_run_seconds, 6e-9, 1.2e-8),
+    FITTED(partial_copy_seconds, 1e-6, 0),
+    FITTED(scattered_row_seconds, 1.5e-10, 3e-8),
+
+    FITTED(launch_seconds, 1.8e-6, 3e-6),
+    FITTED(submit_seconds, 1.5e-6, 0),
+    FITTED(exchange_seconds, 3e-6, 1e-6),
+    FITTED(drain_seconds, 1.5e-5, 0),
+    FITTED(host_launch_seconds, 2.5e-6, 0),
+    FITTED(host_graph_seconds, 4e-6, 0),
+    FITTED(host_round_seconds, 2e-6, 5e-7),
+    FITTED(host_exchange_seconds, 4e-6, 0),
+    TIMED(staging_seconds, 8e-6, 0),
+    TIMED(staging_bytes_per_second, 5.2e10, 0),
+
+    TIMED(start_seconds, 0.25, 0.003),
+    TIMED(mpi_start_seconds, 0.3, 0.3),
+    TIMED(nccl_start_seconds, 1.5, 0),
+    TIMED(compile_seconds, 1, 0.8),
+    TIMED(setup_seconds, 0.01, 0.001),
+    TIMED(setup_cells_per_second, 4e9, 1.5e9),
+    TIMED(count_seconds, 2e-5, 1e-6),
+    TIMED(count_cells_per_second, 1e11, 1e10),
+    TIMED(array_cells_per_second, 5e8, 5e8),
+    TIMED(pattern_cells_per_second, 2e8, 2e8),
+    TIMED(pattern_bytes_per_second, 3e7, 3e7),
+    TIMED(picture_pixels_per_second, 1e7, 1e7),
+    TIMED(checkpoint_seconds, 0.05, 0.05),
+    TIMED(checkpoint_bytes_per_second, 3e8, 3e8),
+    TIMED(storage_bytes_per_second, 2e9, 2e9),
+};
+
+}  // namespace
+
+std::span<const ConstantName> constant_names() { return kNames; }
+
+Constants nominal_constants(DeviceKind kind) {
+  Constants constants;
+  for (const ConstantName& constant : kNames) constants.*constant.member = constant.nominal(kind);
+  return constants;
+}
+
+}  // namespace halocell::model

@@ -1,0 +1,122 @@
+#include "model/device_price.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace halocell::model {
+namespace {
+
+/// Shares the soft maximum out among the three, as each weighs in it.
+Priced combined(double logic, double memory, double latency, double sharpness) {
+  const double total = soft_max({logic, memory, latency}, sharpness);
+  const auto share = [&](double seconds) { return total * std::pow(seconds / total, sharpness); };
+  return {share(logic), share(memory), share(latency)};
+}
+
+/// Shallow passes and narrow runs need fewer registers, so more blocks fit than the plan counts on.
+double resident(const RunWork& run, double generations) {
+  constexpr double kBaseRegisters = 32;
+  constexpr double kRegistersPerWord = 5;  // What a generation remembers of its last two rows.
+  const double words = run.shape.interleave * run.planes;
+  const double registers = std::min(kBaseRegisters + words * (run.shape.rows + kRegistersPerWord * generations), 256.0);
+  return std::max(std::floor(run.device.registers_per_processor / (registers * run.shape.width)), 1.0);
+}
+
+}  // namespace
+
+double soft_max(std::initializer_list<double> seconds, double sharpness) {
+  const double greatest = std::max(seconds);
+  if (greatest <= 0) return 0;
+  double sum = 0;
+  for (const double each : seconds) sum += std::pow(each / greatest, sharpness);
+  return greatest * std::pow(sum, 1 / sharpness);
+}
+
+double miss_share(double working_bytes, double cache_bytes) {
+  const double ratio = working_bytes / cache_bytes;
+  return 1 - 1 / (1 + ratio * ratio * ratio);
+}
+
+Priced& Priced::operator+=(const Priced& other) {
+  logic_seconds += other.logic_seconds;
+  memory_seconds += other.memory_seconds;
+  latency_seconds += other.latency_seconds;
+  return *this;
+}
+
+DevicePrice::DevicePrice(const Machine& machine, const RunWork& run)
+    : machine_(machine),
+      c_(machine.constants),
+      run_(run),
+      gates_(machine.is_gpu() || run.device.vector_bits == 512 ? run.rule.gates : run.rule.two_input_operations),
+      sharers_(static_cast<double>(machine.is_gpu() ? run.placement.slices : run.placement.ranks_per_node)) {
+  const auto probed = machine.rule_factors.find(run.rule_name);
+  if (probed != machine.rule_factors.end()) rule_factor_ = probed->second;
+}
+
+Priced DevicePrice::pass(const PassWork& work) const { return machine_.is_gpu() ? gpu_pass(work) : host_pass(work); }
+
+Priced DevicePrice::gpu_pass(const PassWork& work) const {
+  const double interleave = run_.shape.interleave;
+  const double word_gates = gates_ + run_.planes * work.masked_share * c_.edge_gates;
+  const double shift_gates = run_.planes * (c_.shift_gates + c_.narrow_gates * (4 / interleave - 1) / 3);
+  const double thread_gates = work.generations * (interleave * word_gates + shift_gates) + run_.planes * c_.load_gates;
+  const double row_seconds = rule_factor_ * thread_gates * run_.shape.width / c_.gates_per_second;
+  const double finish_blocks = c_.finish_blocks + work.masked_share * c_.edge_finish_blocks;
+  const double logic = (work.rows + finish_blocks * work.longest_rows) * row_seconds;
+
+  const double miss = miss_share(work.working_bytes * sharers_, c_.cache_bytes);
+  const double byte_seconds = miss / c_.memory_bytes_per_second + (1 - miss) / c_.cache_bytes_per_second;
+  const double memory = soft_max(
+      {work.bytes * sharers_ * byte_seconds, work.bytes / work.busy / c_.processor_bytes_per_second}, c_.sharpness);
+
+  const double waves = std::ceil(work.tasks / resident(run_, work.generations));
+  const double lone_row_seconds = c_.lone_warp_factor * row_seconds + work.generations * c_.generation_seconds +
+                                  miss * c_.miss_seconds / run_.shape.rows;
+  Priced priced = combined(logic, memory, waves * work.longest_rows * lone_row_seconds, c_.sharpness);
+  priced.latency_seconds += c_.launch_seconds;
+  return priced;
+}
+
+double DevicePrice::host_slowdown(double threads) const {
+  const double cores = machine_.device.processors;
+  const double busy = threads * sharers_;
+  const double crowd = (std::min(busy, cores) - 1) / std::max(cores - 1, 1.0);
+  return (1 + c_.crowding * std::pow(crowd, c_.crowding_power)) * std::max(busy / cores, 1.0);
+}
+
+Priced DevicePrice::host_pass(const PassWork& work) const {
+  const double word_gates = gates_ + run_.planes * (c_.shift_gates + work.masked_share * c_.edge_gates);
+  const double gates = work.words * (work.generations * word_gates + run_.planes * c_.load_gates);
+  const double logic = rule_factor_ * gates / c_.gates_per_second + work.tasks * c_.tile_seconds +
+                       work.rows * (run_.planes * c_.row_seconds + work.generations * c_.generation_seconds);
+
+  const double working_bytes = work.working_bytes * static_cast<double>(run_.placement.slices);
+  const double core_miss = miss_share(working_bytes / work.busy, c_.core_cache_bytes);
+  const double miss = core_miss * miss_share(working_bytes * sharers_, c_.cache_bytes);
+  const double byte_seconds = core_miss / c_.cache_bytes_per_second + miss / c_.processor_bytes_per_second;
+  const double memory = std::max(work.bytes / work.busy * byte_seconds + work.rows * miss * c_.miss_seconds,
+                                 work.bytes * sharers_ * miss / c_.memory_bytes_per_second);
+
+  Priced priced = combined(logic * host_slowdown(work.busy), memory, 0, c_.sharpness);
+  priced.latency_seconds = work.busy > 1 ? c_.launch_seconds * std::log2(work.busy) : 0;
+  return priced;
+}
+
+double DevicePrice::copies(const CopyWork& work, double block_bytes) const {
+  const double run_seconds = work.whole_runs * c_.whole_run_seconds + work.partial_runs * c_.partial_run_seconds;
+  const double miss = miss_share(block_bytes * sharers_, c_.cache_bytes);
+  const double processors = run_.device.processors;
+  if (machine_.is_gpu()) {
+    const double memory =
+        miss * sharers_ * (work.bytes / c_.memory_bytes_per_second + work.rows * c_.scattered_row_seconds);
+    return c_.copy_seconds + (work.partial_runs > 0 ? c_.partial_copy_seconds : 0) +
+           soft_max({run_seconds / processors, memory}, c_.sharpness);
+  }
+  const double core_miss = miss_share(block_bytes, c_.core_cache_bytes);
+  return (work.copies * c_.copy_seconds + run_seconds + work.rows * c_.row_seconds) * host_slowdown(1) +
+         work.forks * c_.launch_seconds * std::log2(processors) +
+         core_miss * (work.bytes / c_.cache_bytes_per_second + work.rows * c_.scattered_row_seconds * (1 + miss));
+}
+
+}  // namespace halocell::model

@@ -1,0 +1,53 @@
+// The time that a device takes over a pass or a batch of copies.
+#pragma once
+
+#include <initializer_list>
+
+#include "model/machine.hpp"
+#include "model/work.hpp"
+
+namespace halocell::model {
+
+/// The greatest of some times, and a little more where others come near it. Sharpness 1 adds them up.
+double soft_max(std::initializer_list<double> seconds, double sharpness);
+
+/// The share of a working set that a cache does not hold: a half at the cache's size.
+double miss_share(double working_bytes, double cache_bytes);
+
+/// A time, and the share of it that each limit accounts for. The shares of a sum are weighted by time.
+struct Priced {
+  double logic_seconds = 0;
+  double memory_seconds = 0;
+  /// Launches, and chains of dependent steps that too few threads cannot hide.
+  double latency_seconds = 0;
+
+  double seconds() const { return logic_seconds + memory_seconds + latency_seconds; }
+  Priced& operator+=(const Priced& other);
+};
+
+class DevicePrice {
+ public:
+  /// Both must outlive this.
+  DevicePrice(const Machine& machine, const RunWork& run);
+
+  Priced pass(const PassWork& work) const;
+  /// `block_bytes` is the memory that the block goes through between two such batches.
+  double copies(const CopyWork& work, double block_bytes) const;
+
+ private:
+  Priced gpu_pass(const PassWork& work) const;
+  Priced host_pass(const PassWork& work) const;
+  /// How much slower a core is with this many threads of each rank at work.
+  double host_slowdown(double threads) const;
+
+  const Machine& machine_;
+  const Constants& c_;
+  const RunWork& run_;
+  /// For each word and generation.
+  double gates_;
+  double rule_factor_ = 1;
+  /// Devices that work on one memory at the same time.
+  double sharers_;
+};
+
+}  // namespace halocell::model

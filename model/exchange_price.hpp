@@ -1,0 +1,27 @@
+// The time that a round's messages take.
+#pragma once
+
+#include "model/machine.hpp"
+#include "model/work.hpp"
+
+namespace halocell::model {
+
+struct ExchangePrice {
+  /// From the moment that the outboxes are full until the slowest block's inbox is.
+  double seconds = 0;
+  double hidden_share = 1;
+  /// Of the route that takes longest.
+  Route route;
+  bool bound_by_latency = true;
+  /// The host's time to queue the messages of its busiest rank.
+  double host_seconds = 0;
+};
+
+/// The machine must have a link for every route.
+ExchangePrice price_exchange(const Machine& machine, const Placement& placement,
+                             const std::vector<std::vector<MessageWork>>& messages_by_block);
+
+/// A sum over all ranks, by recursive doubling.
+double reduction_seconds(const Machine& machine, const Placement& placement, double bytes);
+
+}  // namespace halocell::model

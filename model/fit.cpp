@@ -1,0 +1,146 @@
+#include "model/fit.hpp"
+
+#include <Eigen/Cholesky>
+#include <Eigen/Core>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+
+#include "model/step_price.hpp"
+
+namespace halocell::model {
+namespace {
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+/// Levenberg-Marquardt from 0, with forward differences.
+VectorXd least_squares(Eigen::Index unknowns, const std::function<VectorXd(const VectorXd&)>& residuals) {
+  constexpr int kMostSteps = 100;
+  constexpr double kNudge = 1e-5;
+  VectorXd x = VectorXd::Zero(unknowns);
+  VectorXd at_x = residuals(x);
+  double damping = 1;
+  for (int step = 0; step < kMostSteps; ++step) {
+    MatrixXd jacobian(at_x.size(), unknowns);
+    for (Eigen::Index i = 0; i < unknowns; ++i) {
+      jacobian.col(i) = (residuals(x + kNudge * VectorXd::Unit(unknowns, i)) - at_x) / kNudge;
+    }
+    const MatrixXd normal = jacobian.transpose() * jacobian;
+    const VectorXd gradient = jacobian.transpose() * at_x;
+    const double before = at_x.squaredNorm();
+    for (; damping < 1e6; damping *= 4) {
+      const VectorXd next = x - (normal + damping * MatrixXd::Identity(unknowns, unknowns)).ldlt().solve(gradient);
+      const VectorXd at_next = residuals(next);
+      if (!(at_next.squaredNorm() < before)) continue;
+      x = next;
+      at_x = at_next;
+      break;
+    }
+    damping /= 8;
+    if (at_x.squaredNorm() > before * (1 - 1e-6)) break;
+  }
+  return x;
+}
+
+/// Its square grows as the error's does near 0, and only linearly far out, so a disturbed run cannot drag the fit.
+double tempered(double error) {
+  constexpr double kScale = 0.03;
+  return std::copysign(kScale * std::sqrt(2 * (std::hypot(1.0, error / kScale) - 1)), error);
+}
+
+double squared_error(const Line& line, std::span<const Timing> timings) {
+  double sum = 0;
+  for (const Timing& timing : timings) sum += std::pow(line.at(timing.amount) / timing.seconds - 1, 2);
+  return sum;
+}
+
+struct Pieces {
+  std::vector<LinkPiece> pieces;
+  double error = std::numeric_limits<double>::infinity();
+};
+
+Pieces best_pieces(std::span<const Timing> timings, int most) {
+  constexpr std::size_t kLeastTimings = 3;
+  constexpr double kPieceCost = 0.02;  // As much as two timings that are 10% off.
+  const auto piece_of = [](std::span<const Timing> part) {
+    const Line line = fit_line(part);
+    return Pieces{{{part.front().amount, line.fixed_seconds, 1 / line.seconds_each}}, squared_error(line, part)};
+  };
+  Pieces best = piece_of(timings);
+  for (std::size_t cut = kLeastTimings; most > 1 && cut + kLeastTimings <= timings.size(); ++cut) {
+    Pieces both = piece_of(timings.first(cut));
+    Pieces rest = best_pieces(timings.subspan(cut), most - 1);
+    // The limit lies somewhere between the two sizes.
+    rest.pieces.front().from_bytes = std::sqrt(timings[cut - 1].amount * timings[cut].amount);
+    both.pieces.insert(both.pieces.end(), rest.pieces.begin(), rest.pieces.end());
+    both.error += rest.error + kPieceCost;
+    if (both.error < best.error) best = both;
+  }
+  return best;
+}
+
+}  // namespace
+
+Line fit_line(std::span<const Timing> timings) {
+  const double largest = std::ranges::max(timings, {}, &Timing::amount).amount;
+  MatrixXd terms(timings.size(), 2);
+  for (Eigen::Index i = 0; i < terms.rows(); ++i) {
+    terms.row(i) << 1 / timings[i].seconds, timings[i].amount / largest / timings[i].seconds;
+  }
+  const auto alone = [&](int term) { return terms.col(term).sum() / terms.col(term).squaredNorm(); };
+  const MatrixXd normal = terms.transpose() * terms;
+  const VectorXd both = normal.ldlt().solve(terms.colwise().sum().transpose());
+  // Where the slope is lost in the noise, it is given a hundredth of the largest timing.
+  const double least_slope = 0.01 * alone(0);
+  if (both(1) < least_slope) return {alone(0), least_slope / largest};
+  if (both(0) < 0) return {0, alone(1) / largest};
+  return {both(0), both(1) / largest};
+}
+
+std::vector<LinkPiece> fit_pieces(std::span<const Timing> timings) {
+  std::vector<LinkPiece> pieces = best_pieces(timings, 3).pieces;
+  pieces.front().from_bytes = 0;
+  return pieces;
+}
+
+std::vector<double> fit_constants(Machine& machine, const std::vector<Observation>& observations) {
+  // A constant that is off by a factor of e costs as much as one run that is this far off.
+  constexpr double kPull = 0.02;
+  const Constants start = machine.constants;
+  std::vector<double Constants::*> members;
+  for (const ConstantName& constant : constant_names()) {
+    if (constant.origin == ConstantName::kFitted && start.*constant.member > 0) members.push_back(constant.member);
+  }
+  const auto ratio = [&](const Observation& observation) {
+    return price_steps(machine, observation.work).seconds() / observation.step_seconds;
+  };
+  // The unknowns are logarithms, so no constant can turn negative.
+  const auto residuals = [&](const VectorXd& logarithms) {
+    for (Eigen::Index i = 0; i < logarithms.size(); ++i) {
+      machine.constants.*members[i] = start.*members[i] * std::exp(logarithms(i));
+    }
+    machine.constants.sharpness = std::max(machine.constants.sharpness, 1.0);
+    VectorXd all(std::ssize(observations) + logarithms.size());
+    for (Eigen::Index i = 0; i < std::ssize(observations); ++i) all(i) = tempered(std::log(ratio(observations[i])));
+    all.tail(logarithms.size()) = kPull * logarithms;
+    return all;
+  };
+  residuals(least_squares(std::ssize(members), residuals));
+
+  std::vector<double> errors(observations.size());
+  std::ranges::transform(observations, errors.begin(), [&](const Observation& each) { return ratio(each) - 1; });
+  return errors;
+}
+
+double quantile(std::vector<double> values, double share) {
+  if (values.empty()) return 0;
+  std::ranges::sort(values);
+  const double place = share * static_cast<double>(values.size() - 1);
+  const auto below = static_cast<std::size_t>(place);
+  return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], place - std::floor(place));
+}
+
+}  // namespace halocell::model

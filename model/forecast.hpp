@@ -1,0 +1,71 @@
+// What a job will take on a machine, how sure that is, and why.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/machine.hpp"
+
+namespace halocell::model {
+
+/// The first five add up to the stepping, and all of them to the whole run.
+struct TimeParts {
+  double compute_seconds = 0;
+  double redundant_seconds = 0;
+  double packing_seconds = 0;
+  double exposed_seconds = 0;
+  double launch_seconds = 0;
+  double startup_seconds = 0;
+  double compile_seconds = 0;
+  double output_seconds = 0;
+
+  struct Name {
+    std::string_view key;
+    std::string_view words;
+    double TimeParts::*member;
+  };
+  static constexpr std::size_t kSteppingParts = 5;
+  static const std::array<Name, 8> kNames;
+
+  /// All of the stepping but the passes. A record measures it as packing and waiting.
+  double communication_seconds() const { return packing_seconds + exposed_seconds + launch_seconds; }
+};
+
+struct Forecast {
+  /// With its layout settled.
+  Job job;
+  double step_seconds = 0;
+  /// Nine runs in ten should step for between these times.
+  double low_seconds = 0;
+  double high_seconds = 0;
+  double total_seconds = 0;
+  TimeParts parts;
+  /// One exchange of a full halo, hidden or not.
+  double exchange_seconds = 0;
+  /// Writing and verifying one checkpoint, whether or not the job asks for any.
+  double checkpoint_seconds = 0;
+  std::string bottleneck;
+
+  Index bytes_per_device = 0;
+  bool fits = true;
+  /// The stepping time of one such device, over the count of devices.
+  double ideal_seconds = 0;
+  double gpu_hours = 0;
+  double node_hours = 0;
+
+  /// What the forecast leans on that no calibration measured.
+  std::vector<std::string> unmeasured;
+  /// The stepping time at other bandwidths, where the network is an estimate.
+  std::optional<double> half_bandwidth_seconds;
+  std::optional<double> double_bandwidth_seconds;
+
+  double efficiency() const { return step_seconds > 0 ? ideal_seconds / step_seconds : 1; }
+  /// The upper end of the range for the whole run.
+  double high_total_seconds() const { return total_seconds + high_seconds - step_seconds; }
+};
+
+/// Chooses what the job's layout leaves open. Throws InputError as Plan does.
+Forecast forecast(const Machine& machine, Job job);
+
+}  // namespace halocell::model

@@ -1,0 +1,56 @@
+#include "model/job.hpp"
+
+#include <fmt/format.h>
+
+namespace halocell::model {
+namespace {
+
+/// Expands a truth table of `cases` rows on its first operand, as kernels do where they have only two-input gates.
+int operations(unsigned table, unsigned cases) {
+  if (cases == 2) return 0;
+  const unsigned half = cases / 2;
+  const unsigned always = (1U << half) - 1;
+  const unsigned if_clear = table & always;
+  const unsigned if_set = table >> half;
+  const auto constant = [&](unsigned part) { return part == 0 || part == always; };
+  if (if_set == if_clear) return operations(if_set, half);
+  if (constant(if_set) && constant(if_clear)) return 0;
+  if (constant(if_set) || constant(if_clear)) return 1 + operations(constant(if_set) ? if_clear : if_set, half);
+  const unsigned difference = if_set ^ if_clear;
+  return operations(if_clear, half) + 1 + (difference == always ? 0 : 1 + operations(difference, half));
+}
+
+}  // namespace
+
+RuleCost cost_of(const StencilCircuit& circuit) {
+  RuleCost cost{.gates = circuit.gates()};
+  for (const Circuit* stage : {&circuit.row, &circuit.column}) {
+    for (const Gate& gate : stage->gates) cost.two_input_operations += operations(gate.table, 8);
+  }
+  return cost;
+}
+
+Job job_of(const Record& record) {
+  const Layout layout{.blocks = record.placement.devices(),
+                      .split = record.split,
+                      .halo_depth = record.halo_depth,
+                      .overlap = record.overlap,
+                      .shape = record.shape};
+  return {record.problem, layout, record.placement, record.chores};
+}
+
+std::string describe(const Job& job) {
+  const Problem& problem = job.problem;
+  const Placement& placement = job.placement;
+  std::string text = fmt::format("{} {} {}", problem.rule->name(), format_extents(problem.size, problem.dimensions()),
+                                 format_boundaries(problem.boundaries, problem.dimensions()));
+  if (job.layout.split) {
+    text += fmt::format(", {} of {}", format_extents(*job.layout.split, problem.dimensions()), placement.processors);
+  }
+  if (job.layout.halo_depth) text += fmt::format(", depth {}", *job.layout.halo_depth);
+  if (placement.devices() > 1 && job.layout.overlap == false) text += ", no overlap";
+  if (placement.ranks > 1) text += fmt::format(", {} ranks", placement.ranks);
+  return text;
+}
+
+}  // namespace halocell::model

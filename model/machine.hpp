@@ -1,0 +1,72 @@
+// A machine profile: one kind of node, the constants of its devices and links, and how well they fit.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/device_description.hpp"
+#include "model/constants.hpp"
+#include "model/job.hpp"
+#include "model/link.hpp"
+#include "plan/plan.hpp"
+
+namespace halocell::model {
+
+/// A run that the constants were fitted to.
+struct CalibrationRun {
+  /// As describe() gives it.
+  std::string job;
+  double step_seconds = 0;
+  /// The model's time over the measured one, less 1.
+  double residual = 0;
+};
+
+struct Machine {
+  std::string name;
+  /// Nothing in it was measured on the machine that it describes.
+  bool estimate = false;
+
+  /// A whole GPU, or all the cores of a node.
+  DeviceDescription device;
+  /// What a run can have of that GPU or node.
+  double memory_bytes = 0;
+  int gpus_per_node = 0;
+  bool has_nccl = false;
+  /// Each has the bandwidth of the network's link, and a node's ranks share them.
+  double ports_per_node = 1;
+
+  Constants constants;
+  std::map<Route, Link> links;
+  /// By rule: the measured time of its passes over what its circuit would suggest.
+  std::map<std::string, double> rule_factors;
+
+  /// The typical relative difference between repeats of a run.
+  double noise = 0;
+  /// The relative error that nine in ten of the calibration runs stay within.
+  double residual_p90 = 0;
+  std::vector<CalibrationRun> calibration_runs;
+  /// The largest block of those runs.
+  double largest_measured_cells = 0;
+  /// The most devices that exchanged halos in any measurement.
+  Index measured_devices = 0;
+  /// The names that override_constant() has set.
+  std::vector<std::string> overridden;
+
+  bool is_gpu() const { return device.kind == DeviceKind::kCuda; }
+};
+
+/// The plan that the engine would make for a job on this machine. Throws InputError as Plan does.
+Plan plan_for(const Machine& machine, const Job& job);
+
+/// Why timings of `device` say nothing about this machine, or nothing if they do.
+std::optional<std::string> hardware_mismatch(const Machine& machine, const DeviceDescription& device);
+
+/// Throws InputError for a value that the equations cannot take.
+void check_constant(std::string_view name, double value);
+
+/// Sets a constant, memory_bytes, ports_per_node, or a link's "mpi.network.latency_seconds" and the like.
+/// Throws InputError, with the names that there are.
+void override_constant(Machine& machine, std::string_view name, double value);
+
+}  // namespace halocell::model

@@ -1,0 +1,19 @@
+// A machine profile as a JSON file. Keys may be added; the version rises when one changes its meaning.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "model/machine.hpp"
+
+namespace halocell::model {
+
+inline constexpr int kMachineFormatVersion = 1;
+
+/// Ends in a newline. Links that are estimates are left out.
+std::string to_json(const Machine& machine);
+
+/// Links that the file lacks are estimated. Throws InputError for a file that is broken or of a newer format.
+Machine read_machine(const std::filesystem::path& path);
+
+}  // namespace halocell::model

@@ -1,0 +1,48 @@
+// Charts as SVG.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace halocell::model {
+
+struct Dot {
+  double x = 0;
+  double y = 0;
+  /// Shown when the pointer rests on it.
+  std::string note;
+};
+
+struct Series {
+  /// A band's dots go out along one edge and back along the other.
+  enum Style { kLine, kDashed, kDots, kBand };
+
+  std::string label;
+  Style style = kLine;
+  /// A place in the palette.
+  int colour = 0;
+  std::vector<Dot> dots;
+};
+
+struct Axis {
+  enum Scale { kLinear, kLog10, kLog2 };
+
+  std::string label;
+  Scale scale = kLinear;
+};
+
+/// Dots that a logarithmic axis cannot show are left out.
+std::string plot_svg(const std::string& title, const Axis& x, const Axis& y, std::vector<Series> series);
+
+struct Bar {
+  std::string label;
+  std::vector<double> parts;
+  /// Beside its end.
+  std::string note;
+};
+
+/// Bars of one length, each cut into its parts.
+std::string shares_svg(const std::string& title, const std::vector<std::string>& part_names,
+                       const std::vector<Bar>& bars);
+
+}  // namespace halocell::model

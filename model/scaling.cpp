@@ -1,0 +1,141 @@
+#include "model/scaling.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace halocell::model {
+namespace {
+
+/// The driver deals out multiprocessors in pairs.
+int slice_processors(const Machine& machine, const Allocation& allocation) {
+  const int whole = machine.device.processors;
+  if (allocation.slices == 1 && allocation.slice_size == 0) return whole;
+  const Index each =
+      allocation.slice_size > 0 ? round_up(allocation.slice_size, 2) : round_down(whole / allocation.slices, 2);
+  if (each == 0 || each * allocation.slices > whole) {
+    throw InputError("a GPU of {} multiprocessors cannot be cut into {} of {}", whole,
+                     counted(allocation.slices, "slice"), std::max<Index>(each, 2));
+  }
+  return static_cast<int>(each);
+}
+
+void choose_transports(const Machine& machine, const TransportChoice& choice, Placement& placement) {
+  const bool nccl_works = machine.has_nccl && placement.slices == 1;
+  if (choice.kind == TransportKind::kNccl && !nccl_works) {
+    throw InputError("transport nccl cannot be used: it needs NCCL in the profile, and a whole GPU for each block");
+  }
+  if (choice.kind == TransportKind::kPeer && placement.ranks > 1) {
+    throw InputError("transport peer cannot be used: it only works inside one process");
+  }
+  TransportKind kind = choice.kind;
+  if (kind == TransportKind::kAuto) {
+    kind = placement.ranks == 1                       ? TransportKind::kPeer
+           : nccl_works && !choice.mpi_device_buffers ? TransportKind::kNccl
+                                                      : TransportKind::kMpi;
+  }
+  set_transports(choice, kind, placement);
+}
+
+Point grown(const Problem& problem, double factor) {
+  const double wider = factor < 1 ? 1 : std::exp2(std::floor(std::log2(factor) / problem.dimensions() + 1e-9));
+  Point size = problem.size;
+  for (int axis = 0; axis < problem.dimensions(); ++axis) {
+    const bool last = axis + 1 == problem.dimensions();
+    const double side = static_cast<double>(size[axis]) * (last ? factor / std::pow(wider, axis) : wider);
+    size[axis] = std::max<Index>(std::llround(side), 1);
+  }
+  return size;
+}
+
+}  // namespace
+
+Placement place(const Machine& machine, const Allocation& allocation) {
+  Placement placement{.slices = allocation.slices, .graphs = allocation.graphs};
+  if (machine.is_gpu()) {
+    const Index gpus = allocation.gpus_per_node.value_or(allocation.ranks_per_node.value_or(machine.gpus_per_node));
+    placement.ranks_per_node = allocation.ranks_per_node.value_or(gpus);
+    if (gpus % placement.ranks_per_node != 0) {
+      throw InputError("{} cannot be dealt evenly to {}", counted(gpus, "GPU"),
+                       counted(placement.ranks_per_node, "rank"));
+    }
+    placement.devices_per_rank = gpus / placement.ranks_per_node * allocation.slices;
+    placement.processors = slice_processors(machine, allocation);
+  } else {
+    placement.ranks_per_node = allocation.ranks_per_node.value_or(allocation.gpus_per_node.value_or(1));
+    placement.devices_per_rank = allocation.slices;
+    const Index share = std::max<Index>(machine.device.processors / placement.ranks_per_node, 1);
+    placement.processors = allocation.threads.value_or(share);
+  }
+  placement.ranks = allocation.nodes * placement.ranks_per_node;
+  if (placement.devices() > kMostDevices) {
+    throw InputError("{} devices are past the limit of {} for a forecast", placement.devices(), kMostDevices);
+  }
+  choose_transports(machine, allocation.transport, placement);
+  return placement;
+}
+
+std::vector<Forecast> forecast_scaling(const Machine& machine, const Job& job,
+                                       const std::vector<Allocation>& allocations, Scaling scaling) {
+  std::vector<Forecast> rows;
+  for (const Allocation& allocation : allocations) {
+    Job sized = job;
+    sized.placement = place(machine, allocation);
+    const bool grows = scaling == Scaling::kWeak && !rows.empty();
+    if (grows) {
+      const auto devices = [](const Job& of) { return static_cast<double>(of.placement.devices()); };
+      sized.problem.size = grown(job.problem, devices(sized) / devices(rows.front().job));
+    }
+    rows.push_back(forecast(machine, sized));
+    if (grows) rows.back().ideal_seconds = rows.front().ideal_seconds;
+  }
+  return rows;
+}
+
+std::size_t last_that_pays(const std::vector<Forecast>& rows) {
+  std::size_t last = 0;
+  while (last + 1 < rows.size() && rows[last + 1].efficiency() >= 0.5 * rows.front().efficiency()) ++last;
+  return last;
+}
+
+Forecast fewest_nodes(const Machine& machine, Job job, Allocation allocation, std::vector<Index> candidates,
+                      double deadline_seconds) {
+  allocation.nodes = 1;
+  const bool any_count = candidates.empty();
+  const Index most = kMostDevices / place(machine, allocation).devices();
+  for (Index nodes = 1; any_count && nodes <= most; nodes *= 2) candidates.push_back(nodes);
+  std::ranges::sort(candidates);
+
+  std::optional<Forecast> quickest;
+  const auto in_time = [&](Index nodes) -> std::optional<Forecast> {
+    allocation.nodes = nodes;
+    job.placement = place(machine, allocation);
+    const bool splits = job.layout.split ? Box::of_size(*job.layout.split).cells() == job.placement.devices()
+                                         : !possible_splits(job.problem, job.placement.devices()).empty();
+    if (!splits) return std::nullopt;
+    Forecast row = forecast(machine, job);
+    if (!row.fits) return std::nullopt;
+    if (!quickest || row.high_total_seconds() < quickest->high_total_seconds()) quickest = row;
+    return row.high_total_seconds() <= deadline_seconds ? std::optional(row) : std::nullopt;
+  };
+  for (Index enough : candidates) {
+    std::optional<Forecast> found = in_time(enough);
+    if (!found) continue;
+    for (Index too_few = enough / 2; any_count && enough - too_few > 1;) {
+      const Index between = (too_few + enough) / 2;
+      const std::optional<Forecast> fewer = in_time(between);
+      (fewer ? enough : too_few) = between;
+      if (fewer) found = fewer;
+    }
+    return *found;
+  }
+  if (!quickest)
+    throw InputError("the grid fits on none of the machine sizes up to {}", counted(candidates.back(), "node"));
+  throw InputError("no count of nodes meets a deadline of {}: the quickest, {}, may take {}, bound by {}",
+                   format_seconds(deadline_seconds), counted(quickest->job.placement.nodes(), "node"),
+                   format_seconds(quickest->high_total_seconds()), quickest->bottleneck);
+}
+
+}  // namespace halocell::model

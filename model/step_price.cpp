@@ -1,0 +1,108 @@
+#include "model/step_price.hpp"
+
+#include <algorithm>
+
+namespace halocell::model {
+namespace {
+
+struct StagePrice {
+  Priced passes;
+  double packing_seconds = 0;
+  /// The device's and the host's cost of handing the stage over.
+  double submit_seconds = 0;
+  double host_seconds = 0;
+};
+
+StagePrice price_stage(const Constants& c, const DevicePrice& device, const StageWork& stage, double block_bytes,
+                       bool graphs) {
+  StagePrice price;
+  for (const PassWork& pass : stage.passes) price.passes += device.pass(pass);
+  for (const CopyWork& copies : stage.copies) price.packing_seconds += device.copies(copies, block_bytes);
+  const auto launches = static_cast<double>(stage.launches());
+  const bool one_graph = graphs && !stage.passes.empty();
+  price.submit_seconds = c.submit_seconds * (one_graph ? 1 : launches);
+  price.host_seconds = one_graph ? c.host_graph_seconds : launches * c.host_launch_seconds;
+  return price;
+}
+
+/// The share of a block's cell updates that are its own.
+double useful_share(const BlockWork& block, Index generations) {
+  double cells = 0;
+  for (const StageWork* stage : {&block.before, &block.during}) {
+    for (const PassWork& pass : stage->passes) cells += pass.cells * pass.generations;
+  }
+  return cells > 0 ? block.owned_cells * static_cast<double>(generations) / cells : 1;
+}
+
+StepPrice price_block(const Machine& machine, const RunWork& run, const BlockWork& block, Index generations,
+                      const ExchangePrice& exchange, bool full_round) {
+  const Constants& c = machine.constants;
+  const Placement& placement = run.placement;
+  const DevicePrice device(machine, run);
+  // A host's blocks take turns, and a GPU's host queues the work of all of them.
+  const auto blocks = static_cast<double>(placement.devices_per_rank);
+  const bool exchanges = placement.devices() > 1;
+
+  StepPrice price{.exchange = exchange};
+  double during_seconds = 0;
+  double host_seconds = c.host_round_seconds + (exchanges ? c.host_exchange_seconds : 0);
+  for (const StageWork* stage : {&block.before, &block.during, &block.after}) {
+    const StagePrice part = price_stage(c, device, *stage, block.bytes, placement.graphs && full_round);
+    price.passes += part.passes;
+    price.packing_seconds += part.packing_seconds;
+    price.launch_seconds += part.submit_seconds;
+    host_seconds += part.host_seconds;
+    if (stage == &block.during) during_seconds = part.passes.seconds() + part.packing_seconds;
+  }
+  price.redundant_seconds = price.passes.seconds() * (1 - useful_share(block, generations));
+  const double hidden = exchange.hidden_share * std::min(exchange.seconds, during_seconds);
+  price.exposed_seconds = exchanges ? exchange.seconds - hidden + c.exchange_seconds : 0;
+  if (!machine.is_gpu()) {
+    price.launch_seconds += host_seconds;
+    return price.times(blocks);
+  }
+  constexpr double kQueueSharpness = 12;  // The host runs only a few rounds ahead, so it holds up a near tie.
+  const double device_seconds = price.seconds();
+  price.launch_seconds +=
+      soft_max({device_seconds, blocks * host_seconds + exchange.host_seconds}, kQueueSharpness) - device_seconds;
+  return price;
+}
+
+}  // namespace
+
+StepPrice StepPrice::times(double count) const {
+  return {{count * passes.logic_seconds, count * passes.memory_seconds, count * passes.latency_seconds},
+          count * redundant_seconds,
+          count * packing_seconds,
+          count * exposed_seconds,
+          count * launch_seconds,
+          exchange};
+}
+
+StepPrice price_round(const Machine& machine, const RunWork& run, const RoundWork& round) {
+  const ExchangePrice exchange = price_exchange(machine, run.placement, round.messages);
+  StepPrice slowest;
+  for (const BlockWork& block : round.blocks) {
+    const StepPrice price = price_block(machine, run, block, round.generations, exchange, round.full);
+    if (price.seconds() >= slowest.seconds()) slowest = price;
+  }
+  return slowest;
+}
+
+StepPrice price_steps(const Machine& machine, const RunWork& run) {
+  StepPrice total;
+  for (const RepeatedRound& repeated : run.rounds) {
+    const StepPrice price = price_round(machine, run, repeated.work).times(static_cast<double>(repeated.rounds));
+    total.passes += price.passes;
+    total.redundant_seconds += price.redundant_seconds;
+    total.packing_seconds += price.packing_seconds;
+    total.exposed_seconds += price.exposed_seconds;
+    total.launch_seconds += price.launch_seconds;
+    total.exchange = price.exchange;
+  }
+  const Index drains = run.stretches * run.placement.devices_per_rank;
+  total.launch_seconds += static_cast<double>(drains) * machine.constants.drain_seconds;
+  return total;
+}
+
+}  // namespace halocell::model

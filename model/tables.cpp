@@ -1,0 +1,250 @@
+#include "model/tables.hpp"
+
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "base/csv.hpp"
+#include "base/text.hpp"
+#include "model/scaling.hpp"
+
+namespace halocell::model {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
+
+Json job_json(const Job& job) {
+  const Problem& problem = job.problem;
+  const Placement& placement = job.placement;
+  const auto axes = [&](const Point& point) {
+    return std::vector(point.begin(), point.begin() + problem.dimensions());
+  };
+  return {{"nodes", placement.nodes()},
+          {"ranks", placement.ranks},
+          {"devices", placement.devices()},
+          {"processors", placement.processors},
+          {"rule", problem.rule->name()},
+          {"size", axes(problem.size)},
+          {"boundary", format_boundaries(problem.boundaries, problem.dimensions())},
+          {"steps", problem.steps},
+          {"split", axes(*job.layout.split)},
+          {"halo_depth", *job.layout.halo_depth},
+          {"overlap", *job.layout.overlap},
+          {"transport", placement.devices() == 1 ? "none" : name_of(placement.between_ranks)}};
+}
+
+Json forecast_json(const Forecast& row) {
+  Json json = job_json(row.job);
+  json.update(Json{{"step_seconds", row.step_seconds},
+                   {"low_seconds", row.low_seconds},
+                   {"high_seconds", row.high_seconds},
+                   {"total_seconds", row.total_seconds},
+                   {"bytes_per_device", row.bytes_per_device},
+                   {"fits", row.fits},
+                   {"efficiency", row.efficiency()},
+                   {"gpu_hours", row.gpu_hours},
+                   {"node_hours", row.node_hours},
+                   {"bottleneck", row.bottleneck},
+                   {"unmeasured", row.unmeasured},
+                   {"exchange_seconds", row.exchange_seconds},
+                   {"checkpoint_seconds", row.checkpoint_seconds},
+                   {"half_bandwidth_seconds", or_null(row.half_bandwidth_seconds)},
+                   {"double_bandwidth_seconds", or_null(row.double_bandwidth_seconds)}});
+  for (const TimeParts::Name& name : TimeParts::kNames) json["parts"][std::string(name.key)] = row.parts.*name.member;
+  return json;
+}
+
+Json case_json(const Case& each) {
+  const Forecast& forecast = each.forecast;
+  Json json{{"record", each.source}};
+  json.update(job_json(forecast.job));
+  json.update(Json{{"measured_step_seconds", each.step_seconds},
+                   {"step_seconds", forecast.step_seconds},
+                   {"low_seconds", forecast.low_seconds},
+                   {"high_seconds", forecast.high_seconds},
+                   {"error", each.step_error()},
+                   {"in_range", each.in_range()},
+                   {"measured_total_seconds", each.total_seconds},
+                   {"total_seconds", forecast.total_seconds},
+                   {"total_error", each.total_error()},
+                   {"measured_communication_seconds", each.communication_seconds},
+                   {"communication_seconds", forecast.parts.communication_seconds()},
+                   {"communication_error", or_null(each.communication_error())},
+                   {"ideal_error", or_null(each.ideal_error())},
+                   {"bound_by_communication", each.bound_by_communication()},
+                   {"bottleneck", forecast.bottleneck}});
+  return json;
+}
+
+template <class Item>
+Json list_of(const std::vector<Item>& items, Json (*convert)(const Item&)) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(convert(item));
+  return list;
+}
+
+std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
+
+std::string csv_cell(const Json& value) {
+  if (value.is_null()) return {};
+  if (value.is_string()) return csv_text(value.get<std::string>());
+  if (!value.is_array()) return value.dump();
+  if (value.empty() || value.front().is_string()) {
+    return csv_text(fmt::format("{}", fmt::join(value.get<std::vector<std::string>>(), "; ")));
+  }
+  return fmt::format("{}", fmt::join(value.get<std::vector<Index>>(), "x"));
+}
+
+/// The same keys as the JSON, with those of an inner object as further columns.
+std::string csv_of(const Json& list) {
+  std::string text;
+  for (Json row : list) {
+    if (row.contains("parts")) row.update(Json(row["parts"]));
+    row.erase("parts");
+    std::vector<std::string> keys;
+    std::vector<std::string> cells;
+    for (const auto& item : row.items()) {
+      keys.push_back(item.key());
+      cells.push_back(csv_cell(item.value()));
+    }
+    if (text.empty()) text = fmt::format("{}\n", fmt::join(keys, ","));
+    text += fmt::format("{}\n", fmt::join(cells, ","));
+  }
+  return text;
+}
+
+std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
+std::string signed_percent(const std::optional<double>& error) {
+  return error ? fmt::format("{:+.1f}%", 100 * *error) : "-";
+}
+
+/// Columns that are empty in every row say nothing.
+Table without_empty_columns(Table table) {
+  for (auto column = std::ssize(table.front()); column-- > 0;) {
+    if (std::any_of(table.begin() + 1, table.end(), [&](const auto& row) { return !row[column].empty(); })) continue;
+    for (auto& row : table) row.erase(row.begin() + column);
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string to_json(const std::vector<Forecast>& rows) { return dump(list_of(rows, forecast_json)); }
+std::string to_csv(const std::vector<Forecast>& rows) { return csv_of(list_of(rows, forecast_json)); }
+std::string to_csv(const Validation& validation) { return csv_of(list_of(validation.cases, case_json)); }
+
+std::string to_json(const Validation& validation) {
+  const auto errors = [](const Errors& of) {
+    if (of.count == 0) return Json();
+    return Json{
+        {"case_count", of.count}, {"median_error", of.median}, {"p90_error", of.p90}, {"worst_error", of.worst}};
+  };
+  Json json{{"format_version", 1}};
+  json.update(errors(validation.step));
+  json.update(Json{{"share_in_range", validation.share_in_range},
+                   {"whole_run", errors(validation.total)},
+                   {"communication", errors(validation.communication)},
+                   {"ideal_scaling", errors(validation.ideal)},
+                   {"cases", list_of(validation.cases, case_json)}});
+  return dump(json);
+}
+
+Table table_of(const std::vector<Forecast>& rows) {
+  Table table{{"nodes", "devices", "grid", "split", "depth", "stepping", "90% range", "network x0.5, x2", "whole run",
+               "efficiency", "memory each", "GPU-h", "node-h", "bound by", "unmeasured"}};
+  const bool weak = rows.front().job.problem.size != rows.back().job.problem.size;
+  for (const Forecast& row : rows) {
+    const Job& job = row.job;
+    const int dimensions = job.problem.dimensions();
+    const auto pair = [](double a, std::string_view between, double b) {
+      return format_seconds(a).append(between) + format_seconds(b);
+    };
+    table.push_back(
+        {std::to_string(job.placement.nodes()), std::to_string(job.placement.devices()),
+         weak ? format_extents(job.problem.size, dimensions) : "", format_extents(*job.layout.split, dimensions),
+         std::to_string(*job.layout.halo_depth), format_seconds(row.step_seconds),
+         pair(row.low_seconds, " to ", row.high_seconds),
+         row.half_bandwidth_seconds ? pair(*row.half_bandwidth_seconds, ", ", *row.double_bandwidth_seconds) : "",
+         format_seconds(row.total_seconds), fmt::format("{:.0f}%", 100 * row.efficiency()),
+         format_bytes(static_cast<double>(row.bytes_per_device)) + (row.fits ? "" : " TOO MUCH"),
+         row.gpu_hours > 0 ? fmt::format("{:.3g}", row.gpu_hours) : "", fmt::format("{:.3g}", row.node_hours),
+         row.bottleneck, fmt::format("{}", fmt::join(row.unmeasured, "; "))});
+  }
+  return without_empty_columns(table);
+}
+
+Table table_of(const std::vector<Case>& cases) {
+  Table table{{"job", "steps", "measured", "forecast", "error", "in range", "whole run", "communication", "if ideal",
+               "record"}};
+  for (const Case& each : cases) {
+    table.push_back({describe(each.forecast.job), std::to_string(each.forecast.job.problem.steps),
+                     format_seconds(each.step_seconds), format_seconds(each.forecast.step_seconds),
+                     signed_percent(each.step_error()), each.in_range() ? "yes" : "no",
+                     signed_percent(each.total_error()), signed_percent(each.communication_error()),
+                     signed_percent(each.ideal_error()), each.source});
+  }
+  return without_empty_columns(table);
+}
+
+Table summary_of(const Validation& validation) {
+  Table table{{"error of", "cases", "median", "90th percentile", "worst"}};
+  const auto add = [&](const char* name, const Errors& of) {
+    if (of.count > 0)
+      table.push_back({name, std::to_string(of.count), percent(of.median), percent(of.p90), percent(of.worst)});
+  };
+  add("stepping", validation.step);
+  add("the whole run", validation.total);
+  add("communication alone", validation.communication);
+  add("assuming ideal scaling", validation.ideal);
+  return table;
+}
+
+std::string remark_on(const Validation& validation) {
+  return fmt::format("The 90% range holds {:.0f}% of the runs. {} of {} are bound by communication or launches.",
+                     100 * validation.share_in_range,
+                     std::ranges::count_if(validation.cases, &Case::bound_by_communication), validation.cases.size());
+}
+
+std::vector<std::string> remarks_on(const Machine& machine, const std::vector<Forecast>& rows) {
+  std::vector<std::string> remarks;
+  if (machine.estimate)
+    remarks.emplace_back("This machine is an estimate from published figures: none of it was measured.");
+  const auto devices = [](const Forecast& row) { return counted(row.job.placement.devices(), "device"); };
+  if (rows.size() > 1 && rows.front().job.problem.steps > 0) {
+    const std::size_t last = last_that_pays(rows);
+    remarks.push_back(
+        last + 1 == rows.size()
+            ? fmt::format("More devices pay all the way to {}.", devices(rows[last]))
+            : fmt::format("More devices stop paying after {}: on {}, each does under half of what it did on {}.",
+                          rows[last].job.placement.devices(), rows[last + 1].job.placement.devices(),
+                          rows.front().job.placement.devices()));
+  }
+  if (rows.size() == 1) {
+    std::vector<std::string> parts;
+    for (const TimeParts::Name& name : TimeParts::kNames) {
+      const double seconds = rows.front().parts.*name.member;
+      if (seconds > 0) parts.push_back(fmt::format("{} {}", name.words, format_seconds(seconds)));
+    }
+    remarks.push_back(fmt::format("Parts: {}.", fmt::join(parts, ", ")));
+  }
+  return remarks;
+}
+
+std::string to_text(const Table& table) {
+  std::vector<std::size_t> widths(table.front().size());
+  for (const auto& row : table) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const auto& row : table) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) line += fmt::format("{:<{}}", row[i], widths[i] + 2);
+    text += trimmed(line) + "\n";
+  }
+  return text;
+}
+
+}  // namespace halocell::model

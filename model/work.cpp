@@ -1,0 +1,181 @@
+#include "model/work.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "base/error.hpp"
+
+namespace halocell::model {
+namespace {
+
+double real(Index count) { return static_cast<double>(count); }
+
+/// Every row is read, with those at each band's start once more, and written.
+void add_traffic(const Plan& plan, const Sweep& sweep, int generations, PassWork& work) {
+  const Tiling& tiling = sweep.tiling;
+  const double row_bytes = real(tiling.cover.extent(kX)) / 8 * plan.format().planes;
+  work.bytes += row_bytes * real(tiling.bands) * 2 * real(tiling.band_rows + generations);
+  work.cells += real(sweep.region.cells());
+  work.working_bytes += 2 * real(sweep.store.patch.bytes());
+}
+
+PassWork count_gpu_pass(const Plan& plan, const Pass& pass) {
+  const KernelShape& shape = plan.shape();
+  PassWork work{.generations = real(pass.generations), .masked_share = plan.problem().has_dead_edge() ? 1.0 : 0.0};
+  double blocks = 0;
+  double block_rows = 0;
+  for (const Sweep& sweep : pass.sweeps) {
+    const double rows = real(round_up(sweep.tiling.band_rows + 2 * Index{pass.generations}, shape.rows));
+    const double count = real(gpu_blocks(sweep.tiling.columns * sweep.tiling.bands, shape));
+    blocks += count;
+    block_rows += count * rows;
+    work.longest_rows = std::max(work.longest_rows, rows);
+    add_traffic(plan, sweep, pass.generations, work);
+  }
+  work.busy = std::min<double>(blocks, plan.device().processors);
+  work.tasks = std::ceil(blocks / work.busy);
+  work.rows = std::max(work.tasks * block_rows / blocks, work.longest_rows);
+  work.words = work.rows * shape.width * shape.interleave;
+  return work;
+}
+
+PassWork count_host_pass(const Plan& plan, const Pass& pass) {
+  const Index lanes = plan.device().vector_bits / kWordBits;
+  const Box live = plan.problem().live_box();
+  PassWork work{.generations = real(pass.generations)};
+  double masked_words = 0;
+  for (const Sweep& sweep : pass.sweeps) {
+    const Tiling& tiling = sweep.tiling;
+    const Index inner_words = std::max<Index>(tiling.cover.extent(kX) / kWordBits - 2, 0);
+    const Index narrow = inner_words / tiling.columns + 2;
+    const Index wide_tiles = inner_words % tiling.columns;
+    const Index words =
+        (tiling.columns - wide_tiles) * round_up(narrow, lanes) + wide_tiles * round_up(narrow + 1, lanes);
+    // A band reads 2 * generations extra rows, and each generation skips one more of them.
+    const double rows = real(tiling.cover.extent(kY)) + real(tiling.bands) * (1.5 * pass.generations + 0.5);
+    const int edges = (tiling.cover.low[kX] < live.low[kX] ? 1 : 0) + (tiling.cover.high[kX] > live.high[kX] ? 1 : 0);
+    work.tasks += real(tiling.columns) * real(tiling.bands);
+    work.rows += rows * real(tiling.columns);
+    work.words += rows * real(words);
+    masked_words += rows * real(std::min(edges * lanes, words));
+    add_traffic(plan, sweep, pass.generations, work);
+  }
+  work.masked_share = masked_words / work.words;
+  work.busy = std::min<double>(work.tasks, plan.device().processors);
+  const double busiest = std::ceil(work.tasks / work.busy) / work.tasks;
+  for (double* count : {&work.tasks, &work.rows, &work.words}) *count *= busiest;
+  work.longest_rows = work.rows / work.tasks;
+  return work;
+}
+
+std::vector<PassWork> count_passes(const Plan& plan, const std::vector<Part>& parts, Index generations) {
+  const auto count = plan.device().kind == DeviceKind::kCuda ? count_gpu_pass : count_host_pass;
+  std::vector<PassWork> works;
+  for (const Pass& pass : plan.passes(parts, generations)) works.push_back(count(plan, pass));
+  return works;
+}
+
+void add_copies(const Plan& plan, const std::vector<Copy>& copies, StageWork& stage) {
+  if (copies.empty()) return;
+  const CellFormat format = plan.format();
+  const Index run = format.run_cells();
+  CopyWork& work = stage.copies.emplace_back();
+  for (const Copy& copy : copies) {
+    const Box& box = copy.box;
+    const Index runs = Patch(box, format).box().extent(kX) / run;
+    const Index inner = std::max<Index>(round_down(box.high[kX], run) - round_up(box.low[kX], run), 0) / run;
+    const Index whole = copy.shift[kX] % run == 0 ? inner : 0;
+    const Index groups = ceil_div(box.extent(kY), host_group_rows(runs));
+    const Index threads =
+        plan.device().kind == DeviceKind::kCuda ? 1 : std::min<Index>(groups, plan.device().processors);
+    const double rows = real(box.extent(kY)) * real(ceil_div(groups, threads)) / real(groups) * format.planes;
+    work.copies += 1;
+    work.forks += threads > 1 ? 1 : 0;
+    work.rows += rows;
+    work.whole_runs += rows * real(whole);
+    work.partial_runs += rows * real(runs - whole);
+    work.bytes += rows * real(runs) * real(run) / 8 * 2;
+  }
+}
+
+BlockWork count_block(const Plan& plan, Index index, Index generations) {
+  const BlockPlan block = plan.block(index);
+  BlockWork work{.owned_cells = real(block.owned.cells()), .bytes = real(block.bytes())};
+  StageWork& with_interior = block.strips.empty() ? work.before : work.during;
+  with_interior.passes = count_passes(plan, {block.interior}, generations);
+  if (!block.strips.empty()) work.before.passes = count_passes(plan, block.strips, generations);
+  add_copies(plan, block.lift, work.before);
+  add_copies(plan, block.pack, work.before);
+  add_copies(plan, block.merge, work.during);
+  add_copies(plan, block.unpack, work.after);
+  return work;
+}
+
+/// The block in this slot of each axis, or in the last.
+Index block_at(const Point& split, const Point& slots) {
+  Index index = 0;
+  for (int axis = kAxes - 1; axis >= 0; --axis) index = index * split[axis] + std::min(slots[axis], split[axis] - 1);
+  return index;
+}
+
+Route route_between(const Placement& placement, DeviceKind kind, Index a, Index b) {
+  const auto same = [&](Index group) { return a / group == b / group; };
+  const TransportKind transport = same(placement.devices_per_rank) ? placement.within_rank : placement.between_ranks;
+  if (kind == DeviceKind::kCuda && transport == TransportKind::kPeer && same(placement.slices)) {
+    return {transport, Locality::kGpu};
+  }
+  return {transport, same(placement.devices_per_node()) ? Locality::kNode : Locality::kNetwork};
+}
+
+}  // namespace
+
+RoundWork count_round(const Plan& plan, const Placement& placement, Index generations) {
+  constexpr double kMostCountedPieces = 3e5;
+  const Partition& partition = plan.partition();
+  const Index pieces = partition.most_halo_pieces(plan.margin());
+  const Index lists = std::min(pieces, partition.blocks()) + placement.devices_per_node();
+  if (real(pieces) * real(lists) > kMostCountedPieces) {
+    throw InputError("halos of up to {} pieces are too many to forecast: use a smaller --halo-depth", pieces);
+  }
+
+  RoundWork work{.generations = generations, .full = generations == plan.halo_depth()};
+  // The first block is the largest, the second along each axis has all its neighbours, and the last may wrap unevenly.
+  const Point& split = partition.split();
+  for (const Index index : std::set{Index{0}, block_at(split, {1, 1, 1}), partition.blocks() - 1}) {
+    work.blocks.push_back(count_block(plan, index, generations));
+  }
+  const Index middle = block_at(split, {split[kX] / 2, split[kY] / 2, split[kZ] / 2});
+  const Index first = round_down(middle, placement.devices_per_node());
+  for (Index index = first; index < std::min(first + placement.devices_per_node(), partition.blocks()); ++index) {
+    std::vector<MessageWork>& messages = work.messages.emplace_back();
+    for (const Message& message : plan.receives(index)) {
+      messages.push_back({route_between(placement, plan.device().kind, index, message.peer), real(message.bytes)});
+    }
+  }
+  return work;
+}
+
+RunWork count_run(const Plan& plan, const Job& job) {
+  const Index steps = job.problem.steps;
+  RunWork work{
+      plan.device(), plan.shape(), plan.format().planes, job.problem.rule->name(), cost_of(job.problem.rule->circuit()),
+      job.placement};
+  std::map<Index, Index> rounds_by_length;
+  const auto add_stretches = [&](Index count, Index length) {
+    if (count == 0 || length == 0) return;
+    work.stretches += count;
+    rounds_by_length[plan.halo_depth()] += count * (length / plan.halo_depth());
+    rounds_by_length[length % plan.halo_depth()] += count;
+  };
+  const Index stretch = job.chores.stats_every > 0 ? job.chores.stats_every : std::max<Index>(steps, 1);
+  add_stretches(steps / stretch, stretch);
+  add_stretches(1, steps % stretch);
+  for (const auto& [length, rounds] : rounds_by_length) {
+    if (length > 0 && rounds > 0) work.rounds.push_back({rounds, count_round(plan, job.placement, length)});
+  }
+  return work;
+}
+
+}  // namespace halocell::model

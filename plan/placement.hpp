@@ -1,0 +1,72 @@
+// The hardware that a run is given, and the chores that it does beside stepping. A forecast needs both.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "plan/box.hpp"
+
+namespace halocell {
+
+enum class TransportKind { kAuto, kPeer, kMpi, kNccl };
+
+inline constexpr std::array<std::string_view, 4> kTransportNames{"auto", "peer", "mpi", "nccl"};
+
+constexpr std::string_view name_of(TransportKind kind) { return kTransportNames[static_cast<std::size_t>(kind)]; }
+
+struct TransportChoice {
+  TransportKind kind = TransportKind::kAuto;
+  /// Hand MPI the GPU's own buffers. It must be CUDA-aware, which cannot be asked of it reliably.
+  bool mpi_device_buffers = false;
+};
+
+inline constexpr Index kMostDevices = Index{1} << 20;
+
+/// Blocks are numbered by node, then rank, then GPU, then slice.
+struct Placement {
+  Index ranks = 1;
+  /// On the fullest node.
+  Index ranks_per_node = 1;
+  Index devices_per_rank = 1;
+  /// Devices that are cut from one GPU, or that take turns on one rank's threads.
+  Index slices = 1;
+  /// Of each device: multiprocessors, or threads.
+  int processors = 1;
+  /// Never kAuto.
+  TransportKind within_rank = TransportKind::kPeer;
+  TransportKind between_ranks = TransportKind::kPeer;
+  bool mpi_device_buffers = false;
+  bool graphs = true;
+
+  Index nodes() const { return ceil_div(ranks, ranks_per_node); }
+  Index devices() const { return ranks * devices_per_rank; }
+  Index devices_per_node() const { return ranks_per_node * devices_per_rank; }
+};
+
+/// `kind` is what `choice` came to. Left to choose, the blocks of one rank use peer copies among themselves.
+inline void set_transports(const TransportChoice& choice, TransportKind kind, Placement& placement) {
+  placement.between_ranks = kind;
+  placement.within_rank =
+      choice.kind == TransportKind::kAuto && placement.devices_per_rank > 1 ? TransportKind::kPeer : kind;
+  placement.mpi_device_buffers = choice.mpi_device_buffers;
+}
+
+struct Chores {
+  /// False for one of a sweep's runs, which share a process.
+  bool starts_process = true;
+  /// False where the kernel cache holds the rule.
+  bool compiles = true;
+  /// 0 for no statistics.
+  Index stats_every = 0;
+  Index pattern_input_bytes = 0;
+  /// Of .npy inputs and outputs.
+  Index array_cells = 0;
+  Index pattern_output_cells = 0;
+  Index picture_pixels = 0;
+  /// Of .h5 files that are read or written once.
+  Index snapshot_bytes = 0;
+  /// 0 for no checkpoints along the way.
+  double checkpoint_every_seconds = 0;
+};
+
+}  // namespace halocell
