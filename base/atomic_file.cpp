@@ -1,10 +1,15 @@
 #include "base/atomic_file.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <random>
 
+#include "base/descriptor.hpp"
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
@@ -14,14 +19,46 @@ namespace fs = std::filesystem;
 
 namespace {
 
-/// Also follows a link to a file that is not there yet, where weakly_canonical() stops. The links must not loop.
+std::string aside_prefix(const fs::path& target) {
+  return fmt::format(".halocell-{:.12}-", digest(target.filename().string()));
+}
+
+std::string link_to(int descriptor) { return fmt::format("/proc/self/fd/{}", descriptor); }
+
+/// A writer holds a lock on its file. Some file systems keep locks within a node, so a fresh file is spared too.
+void remove_abandoned_asides(const fs::path& target) {
+  constexpr std::chrono::minutes kFresh{1};
+  for (const fs::path& aside : asides_of(target)) {
+    std::error_code gone;
+    const fs::file_time_type written = fs::last_write_time(aside, gone);
+    if (gone || written + kFresh > fs::file_time_type::clock::now()) continue;
+    const Descriptor file(::open(aside.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK));
+    if (file && ::flock(file.get(), LOCK_EX | LOCK_NB) == 0) ::unlink(aside.c_str());
+  }
+}
+
+}  // namespace
+
 fs::path followed(const fs::path& path) {
   std::error_code not_a_link;
   const fs::path target = fs::read_symlink(path, not_a_link);
   return not_a_link ? path : followed(path.parent_path() / target);
 }
 
-}  // namespace
+fs::path aside_name(const fs::path& target) {
+  std::random_device random;
+  return target.parent_path() / fmt::format("{}{:08x}{:08x}.partial", aside_prefix(target), random(), random());
+}
+
+std::vector<fs::path> asides_of(const fs::path& target) {
+  const std::string prefix = aside_prefix(target);
+  std::vector<fs::path> found;
+  std::error_code error;
+  for (fs::directory_iterator entry(target.parent_path(), error), end; !error && entry != end; entry.increment(error)) {
+    if (entry->path().filename().string().starts_with(prefix)) found.push_back(*entry);
+  }
+  return found;
+}
 
 AtomicFile::AtomicFile(fs::path path, std::optional<fs::perms> permissions) : path_(std::move(path)) {
   std::error_code error;
@@ -35,11 +72,25 @@ AtomicFile::AtomicFile(fs::path path, std::optional<fs::perms> permissions) : pa
     return;
   }
   target_ = followed(fs::absolute(path_));
-  std::random_device random;
-  aside_ = target_.parent_path() / fmt::format(".halocell-{:08x}{:08x}.partial", random(), random());
-  file_.reset(std::fopen(aside_.c_str(), "wxe"));
+  open_aside();
+  if (permissions || fs::exists(existing)) {
+    ::fchmod(::fileno(file_.get()), static_cast<mode_t>(permissions.value_or(existing.permissions())));
+  }
+}
+
+void AtomicFile::open_aside() {
+  constexpr mode_t kMode = 0666;
+  Descriptor file(::open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kMode));
+  if (!file || ::access(link_to(file.get()).c_str(), F_OK) != 0) {
+    remove_abandoned_asides(target_);
+    aside_ = aside_name(target_);
+    file = Descriptor(::open(aside_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, kMode));
+    if (!file) fail(errno);
+    ::flock(file.get(), LOCK_EX | LOCK_NB);
+  }
+  file_.reset(::fdopen(file.get(), "w"));
   if (!file_) fail(errno);
-  if (permissions || fs::exists(existing)) fs::permissions(aside_, permissions.value_or(existing.permissions()), error);
+  file.release();
 }
 
 AtomicFile::~AtomicFile() {
@@ -52,8 +103,14 @@ void AtomicFile::write(std::string_view bytes) {
 
 void AtomicFile::commit() {
   if (std::fflush(file_.get()) != 0) fail(errno);
-  if (aside_.empty()) return;
-  if (::fsync(::fileno(file_.get())) != 0 || std::fclose(file_.release()) != 0) fail(errno);
+  if (target_.empty()) return;
+  const int descriptor = ::fileno(file_.get());
+  if (::fsync(descriptor) != 0) fail(errno);
+  if (aside_.empty()) {
+    aside_ = aside_name(target_);
+    if (::linkat(AT_FDCWD, link_to(descriptor).c_str(), AT_FDCWD, aside_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail(errno);
+  }
+  if (std::fclose(file_.release()) != 0) fail(errno);
   if (std::rename(aside_.c_str(), target_.c_str()) != 0) fail(errno);
   aside_.clear();
 }

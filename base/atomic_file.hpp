@@ -7,10 +7,12 @@
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <vector>
 
 namespace halocell {
 
 /// Every failure is an InputError that names the path. Without commit(), the target stays as it was.
+/// Where the file system allows, it has no name until then, so that a killed process leaves nothing behind.
 /// A target that is a device or a pipe cannot be replaced, and is written directly.
 class AtomicFile {
  public:
@@ -24,13 +26,21 @@ class AtomicFile {
   void commit();
 
  private:
+  void open_aside();
   [[noreturn]] void fail(int code) const;
 
   std::filesystem::path path_;    // As the user gave it.
-  std::filesystem::path target_;  // With links followed.
-  std::filesystem::path aside_;   // Empty when there is nothing to rename.
+  std::filesystem::path target_;  // With links followed. Empty for a device or a pipe.
+  std::filesystem::path aside_;   // Empty while the file has no name of its own.
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
 };
+
+/// Also follows a link to a file that is not there yet, where weakly_canonical() stops. The links must not loop.
+std::filesystem::path followed(const std::filesystem::path& path);
+
+/// A new hidden name beside `target`, and those that have been given out for it and are still there.
+std::filesystem::path aside_name(const std::filesystem::path& target);
+std::vector<std::filesystem::path> asides_of(const std::filesystem::path& target);
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 

@@ -10,6 +10,12 @@ find_package(fmt 8 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_package(PNG 1.6 REQUIRED)
 find_package(ZLIB REQUIRED)
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+if(NOT HDF5_IS_PARALLEL)
+  message(FATAL_ERROR "The HDF5 in ${HDF5_INCLUDE_DIRS} is serial. Install libhdf5-openmpi-dev, or load a parallel "
+                      "HDF5 module or set HDF5_ROOT, and configure in a fresh folder.")
+endif()
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 set(HALOCELL_WITH_CUDA OFF)

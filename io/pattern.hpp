@@ -36,7 +36,7 @@ class Pattern {
   virtual void read(const Rule& rule, const Point& offset, const Box& wanted, const TileSink& sink) const = 0;
 };
 
-/// An array if the name ends in .npy, and otherwise RLE, gzipped or not.
+/// An array if the name ends in .npy, a checkpoint if in .h5, and otherwise RLE, gzipped or not.
 std::unique_ptr<Pattern> open_pattern(const std::filesystem::path& path);
 
 }  // namespace halocell

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "io/attempt_json.hpp"
+
 namespace halocell {
 namespace {
 
@@ -48,7 +50,8 @@ Json before_the_run(const Record& record) {
       {"soup", record.soup ? Json(record.soup->density) : Json()},
       {"seed", record.soup ? Json(record.soup->seed) : Json()},
       {"input", or_null(record.input)},
-      {"steps", problem.steps},
+      {"steps", record.steps_before + problem.steps + record.steps_left},
+      {"steps_before", record.steps_before},
       {"start_generation", record.start_generation},
       {"backend", name_of(record.device.kind)},
       {"device",
@@ -101,6 +104,8 @@ std::string to_json(const Record& record) {
   Json json = before_the_run(record);
   json.update(Json{
       {"generation", record.generation},
+      {"steps_left", record.steps_left},
+      {"stopped_by", or_null(record.stopped_by)},
       {"population", record.tally.population},
       {"checksum", format_checksum(record.tally.checksum)},
       {"chores", chores_json(record.chores)},
@@ -108,9 +113,12 @@ std::string to_json(const Record& record) {
       {"step_seconds", record.step_seconds},
       {"stats_seconds", record.stats_seconds},
       {"output_seconds", record.output_seconds},
+      {"checkpoints", record.checkpoints},
+      {"checkpoint_seconds", record.checkpoint_seconds},
       {"total_seconds", record.total_seconds},
       {"cell_updates_per_second", record.cell_updates_per_second()},
       {"device_times", device_times(record.device_times)},
+      {"earlier_attempts", record.earlier_attempts},
   });
   if (record.forecast) json["forecast_error"] = or_null(record.forecast_error());
   return dump(json);

@@ -61,6 +61,13 @@ Record read_record(const std::filesystem::path& path) {
   const JsonReader json = JsonReader::open(path, "record", kRecordFormatVersion);
   Record record{
       .problem = read_problem(json), .placement = read_placement(json), .chores = read_chores(json["chores"])};
+  const auto take_steps = [&](const char* key) {
+    const Index steps = json.has(key) ? json[key].integer(0, record.problem.steps) : 0;
+    record.problem.steps -= steps;
+    return steps;
+  };
+  record.steps_before = take_steps("steps_before");
+  record.steps_left = take_steps("steps_left");
   record.start_generation = json["start_generation"].integer(0, INT64_MAX);
   record.generation = json["generation"].integer(record.start_generation, INT64_MAX);
   record.tally = {static_cast<std::uint64_t>(json["population"].integer(0, kMostCells)), 0};

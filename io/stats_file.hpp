@@ -1,29 +1,39 @@
 // The CSV file of statistics: a row for each generation that is measured.
 #pragma once
 
-#include <fmt/core.h>
-
 #include "base/atomic_file.hpp"
+#include "base/descriptor.hpp"
+#include "base/stopwatch.hpp"
+#include "io/file_mark.hpp"
 #include "plan/box.hpp"
 
 namespace halocell {
 
+/// Every failure is an InputError that names the path.
 class StatsFile {
  public:
-  StatsFile(std::filesystem::path path, Index cells) : file_(std::move(path)), cells_(cells) {
-    file_.write("generation,population,density\n");
-  }
+  /// A file that appears whole, at commit().
+  StatsFile(std::filesystem::path path, Index cells);
+  /// An ordinary file that grows in place, to outlive a killed run. All after its first `kept` bytes is dropped.
+  StatsFile(std::filesystem::path path, Index cells, const FileMark& kept);
 
-  void add(Index generation, Index population) {
-    const double density = static_cast<double>(population) / static_cast<double>(cells_);
-    file_.write(fmt::format("{},{},{:.9g}\n", generation, population, density));
-  }
-
-  void commit() { file_.commit(); }
+  /// Rows that a file growing in place does not take, as on a full disk, wait in memory for the next try.
+  void add(Index generation, Index population);
+  /// Puts all rows so far on the disk, and gives their mark. A file that appears whole has none.
+  FileMark sync();
+  void commit();
 
  private:
-  AtomicFile file_;
+  bool flush();
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path path_;
   Index cells_;
+  std::optional<AtomicFile> whole_;
+  Descriptor growing_;
+  FileMark written_;
+  std::string waiting_;
+  Stopwatch since_flush_;
 };
 
 }  // namespace halocell

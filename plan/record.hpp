@@ -40,7 +40,21 @@ struct Foretold {
   double total_seconds = 0;
 };
 
+/// An earlier attempt at the same run, up to the last checkpoint that it wrote.
+struct Attempt {
+  Index start_generation = 0;
+  Index generation = 0;
+  std::string backend;
+  Index ranks = 1;
+  Index devices = 1;
+  double step_seconds = 0;
+  double total_seconds = 0;
+
+  friend bool operator==(const Attempt&, const Attempt&) = default;
+};
+
 struct Record {
+  /// Its steps are this attempt's, as are all the times.
   Problem problem;
   std::optional<Soup> soup;
   std::optional<std::string> input;
@@ -72,10 +86,22 @@ struct Record {
   std::vector<PhaseTimes> device_times;
   std::optional<Foretold> forecast;
 
-  /// The forecast's stepping time over the measured one, less 1.
+  /// The rest of the run's steps: done before this attempt, and left after it.
+  Index steps_before = 0;
+  Index steps_left = 0;
+  /// Why steps are left: "SIGTERM" or the like, or "time limit".
+  std::optional<std::string> stopped_by;
+  std::vector<Attempt> earlier_attempts;
+  Index checkpoints = 0;
+  /// Of all of them together.
+  double checkpoint_seconds = 0;
+
+  /// The forecast's stepping time over the measured one, less 1. The forecast was for the steps left too.
   std::optional<double> forecast_error() const {
     if (!forecast || step_seconds <= 0) return std::nullopt;
-    return forecast->step_seconds / step_seconds - 1;
+    const double share =
+        steps_left > 0 ? static_cast<double>(problem.steps) / static_cast<double>(problem.steps + steps_left) : 1;
+    return share * forecast->step_seconds / step_seconds - 1;
   }
 
   double cell_updates_per_second() const {

@@ -27,6 +27,6 @@ need_packages() {
 # shellcheck disable=SC2034
 {
   build_packages=(g++ cmake ninja-build libopenmpi-dev openmpi-bin libboost-program-options-dev libeigen3-dev
-    libfmt-dev nlohmann-json3-dev libpng-dev zlib1g-dev libxxhash-dev)
-  test_packages=(libgtest-dev libgmock-dev librandom123-dev golly)
+    libfmt-dev nlohmann-json3-dev libpng-dev zlib1g-dev libxxhash-dev libhdf5-openmpi-dev)
+  test_packages=(libgtest-dev libgmock-dev librandom123-dev golly python3-h5py)
 }

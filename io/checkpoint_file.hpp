@@ -1,0 +1,65 @@
+// The HDF5 file of a checkpoint or an .h5 output. docs/checkpoints.md gives its layout.
+#pragma once
+
+#include <mpi.h>
+
+#include "io/checkpoint_header.hpp"
+#include "io/hdf5.hpp"
+#include "plan/tile.hpp"
+
+namespace halocell {
+
+/// Attributes, groups and fields may be added; the version rises when one changes its meaning.
+inline constexpr int kCheckpointFormatVersion = 1;
+
+/// The file is whole, for all that can be told, but this halocell is too old for it.
+class NewerCheckpoint : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// For one process, with or without MPI. Every failure is an InputError that names the file.
+class CheckpointReader {
+ public:
+  explicit CheckpointReader(std::filesystem::path path);
+
+  const std::filesystem::path& path() const { return path_; }
+  const CheckpointHeader& header() const { return header_; }
+  /// Reads no more than this band of the grid. Only the sum of all bands can be held against the header's tally.
+  Tile read(const Box& band) const;
+
+ private:
+  [[noreturn]] void refuse(const std::exception& cause) const;
+
+  std::filesystem::path path_;
+  hdf5::Handle file_;
+  hdf5::Handle cells_;
+  CheckpointHeader header_;
+};
+
+/// At least the length of the file.
+Index checkpoint_bytes(const CheckpointHeader& header);
+
+// A file is written in three steps, whose errors do not name it. First one process lays it out, with room for the
+// cells; then all write theirs; then one notes what that took.
+
+void lay_out_checkpoint(const std::filesystem::path& path, const CheckpointHeader& header);
+
+class CheckpointWriter {
+ public:
+  /// Collective over `ranks`, through MPI-IO. With MPI_COMM_NULL it is for this process alone, and needs no MPI.
+  CheckpointWriter(const std::filesystem::path& path, MPI_Comm ranks);
+
+  /// Not collective. The tile must share no byte of a row with another: its sides are multiples of 8 or the grid's.
+  void write(const Tile& tile) const;
+  /// Collective. Success proves little, as MPI-IO may keep quiet about a full disk.
+  void close();
+
+ private:
+  hdf5::Handle file_;
+  hdf5::Handle cells_;
+};
+
+void note_checkpoint_seconds(const std::filesystem::path& path, double seconds);
+
+}  // namespace halocell

@@ -1,0 +1,52 @@
+// All that a checkpoint says besides its cells.
+#pragma once
+
+#include "io/file_mark.hpp"
+#include "io/golly_grid.hpp"
+#include "plan/record.hpp"
+
+namespace halocell {
+
+/// What makes two runs the same but for their length. The rule is only named: reading this runs nothing.
+struct RunIdentity {
+  std::string rule;
+  /// The text of a rule that comes from a file.
+  std::string rule_source;
+  /// A JSON object.
+  std::string parameters = "{}";
+  int states = 2;
+  int dimensions = 2;
+  Grid grid;
+
+  /// The start: a soup's density, or what tells an input file and its place from any other.
+  std::optional<double> soup;
+  std::uint64_t seed = 0;
+  std::string input;
+  Index start_generation = 0;
+
+  int planes() const;
+};
+
+/// With no start.
+RunIdentity identity_of(const Problem& problem);
+
+/// "its seed is 1, not 2", for each way in which a checkpoint's run differs from the one that is `wanted`.
+std::vector<std::string> differences(const RunIdentity& found, const RunIdentity& wanted);
+
+struct CheckpointHeader {
+  RunIdentity run;
+  Index generation = 0;
+  /// What the run was asked for, from its start.
+  Index steps = 0;
+  Tally tally;
+  /// The statistics up to and including this generation.
+  FileMark stats;
+  /// The one that wrote this comes last.
+  std::vector<Attempt> attempts;
+  /// What it took to write and verify this file.
+  double checkpoint_seconds = 0;
+
+  Index steps_done() const { return generation - run.start_generation; }
+};
+
+}  // namespace halocell

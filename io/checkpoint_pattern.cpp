@@ -1,0 +1,47 @@
+#include "io/checkpoint_pattern.hpp"
+
+namespace halocell {
+namespace {
+
+Tile moved(const Tile& tile, const Point& offset, int planes) {
+  const Box& box = tile.box();
+  Tile result(box.shifted(offset), planes);
+  std::vector<State> row(box.extent(kX));
+  for (Index y = box.low[kY]; y < box.high[kY]; ++y) {
+    tile.read_row(y, row);
+    result.write_row(y + offset[kY], row);
+  }
+  return result;
+}
+
+}  // namespace
+
+CheckpointPattern::CheckpointPattern(const std::filesystem::path& path) : file_(path) {
+  const RunIdentity& run = file_.header().run;
+  header_ = {.rule = Sourced{run.rule, path.string()},
+             .grid = run.grid,
+             .frame = Box::of_size(run.grid.size),
+             .frame_is_exact = true,
+             .generation = file_.header().generation};
+}
+
+Box CheckpointPattern::live_box(const Rule& rule) const {
+  Box live;
+  read(rule, {}, header_.frame, [&](const Tile& tile) { live = live.hull(tile.live_box()); });
+  return live;
+}
+
+void CheckpointPattern::read(const Rule& rule, const Point& offset, const Box& wanted, const TileSink& sink) const {
+  const RunIdentity& run = file_.header().run;
+  if (run.states > rule.states() || run.dimensions != rule.dimensions()) {
+    throw InputError("{} has {} states in {} dimensions, and {} has {} in {}", file_.path().string(), run.states,
+                     run.dimensions, rule.name(), rule.states(), rule.dimensions());
+  }
+  for_each_band(wanted.shifted(offset * -1).intersection(header_.frame), [&](const Box& band) {
+    const Tile tile = file_.read(band);
+    if (offset == Point{} && run.planes() == rule.planes()) return sink(tile);
+    sink(moved(tile, offset, rule.planes()));
+  });
+}
+
+}  // namespace halocell
