@@ -6,6 +6,9 @@
 
 namespace halocell::cli {
 
+/// Thrown on every rank by a command that has said all there is to say, and whose work a checkpoint can take up.
+struct StoppedEarly : std::exception {};
+
 struct Command {
   std::string_view name;
   std::string_view summary;

@@ -6,12 +6,14 @@
 #include "cli/console.hpp"
 #include "cli/device_options.hpp"
 #include "comm/mpi_session.hpp"
+#include "driver/stop_signals.hpp"
 
 namespace halocell::cli {
 namespace {
 
 constexpr int kBadInput = 2;
 constexpr int kFailed = 1;
+constexpr int kStoppedEarly = 75;  // EX_TEMPFAIL
 
 std::string overview(const std::vector<Command>& commands) {
   std::string text = "Usage: halocell COMMAND [OPTIONS]\n\nCommands:\n";
@@ -80,6 +82,10 @@ int run_program(const std::vector<std::string>& arguments) {
   } catch (const InputError&) {
     misunderstood = std::current_exception();  // Told once the ranks can agree on who tells it.
   }
+  // Before MPI starts, which on a large job takes long enough for a signal to come.
+  if (invocation.command && invocation.command->name == "run" && invocation.settings.has("checkpoint")) {
+    catch_stop_signals();
+  }
   const MpiSession session(invocation.wants_mpi || started_by_launcher());
   const World& world = session.world();
   try {
@@ -90,6 +96,8 @@ int run_program(const std::vector<std::string>& arguments) {
     });
     if (invocation.command) invocation.command->run(invocation.settings, world, started);
     return 0;
+  } catch (const StoppedEarly&) {
+    return kStoppedEarly;
   } catch (const std::exception& error) {
     return report(error, session);
   }

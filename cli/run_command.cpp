@@ -19,6 +19,8 @@ constexpr std::string_view kExamples = R"(  A random soup, with a picture:
         --steps 5000 --stats population.csv --stats-every 10
   On four ranks, with the record as JSON:
     mpirun -n 4 halocell run --size 65536x65536 --soup 0.5 --steps 1000 --json
+  A long run in pieces of two hours, with the same command for each:
+    halocell run --size 65536x65536 --soup 0.5 --steps 100000000 --checkpoint life.h5 --resume --wall-time 2h
 )";
 
 std::string summary(const Record& record) {
@@ -57,6 +59,13 @@ void run_problem(const Settings& settings, const World& world, const Stopwatch& 
   world.agree([&] {
     if (world.is_root()) print_result(general.json ? to_json(record) : summary(record));
   });
+  if (!record.stopped_by) return;
+  if (world.is_root()) {
+    print_message(fmt::format("stopped at generation {} ({}) with {} left; --resume goes on from {}", record.generation,
+                              *record.stopped_by, counted(record.steps_left, "step"),
+                              options.outputs.checkpoint->path.string()));
+  }
+  throw StoppedEarly();
 }
 
 }  // namespace

@@ -1,9 +1,33 @@
 #include "cli/run_options.hpp"
 
+#include "base/text.hpp"
 #include "cli/device_options.hpp"
 #include "cli/machine_options.hpp"
 
 namespace halocell::cli {
+namespace {
+
+std::optional<CheckpointRequest> read_checkpoint(const Settings& settings) {
+  constexpr double kLatestUnixSeconds = 1e11;  // So that milliseconds are refused.
+  CheckpointRequest request{.every_seconds = settings.duration("checkpoint-every"),
+                            .resume = settings.enabled("resume"),
+                            .wall_seconds = settings.duration("wall-time"),
+                            .end_unix_seconds = settings.real("end-time", 0, kLatestUnixSeconds)};
+  if (request.every_seconds == 0.0) throw InputError("--checkpoint-every must be longer than 0 seconds");
+  if (!settings.has("checkpoint")) {
+    for (const char* name : {"checkpoint-every", "wall-time", "end-time"}) {
+      if (settings.has(name)) throw InputError("--{} needs --checkpoint FILE.h5", name);
+    }
+    if (request.resume) throw InputError("--resume needs --checkpoint FILE.h5");
+    return std::nullopt;
+  }
+  request.path = settings.get("checkpoint")->text;
+  const std::optional<Index> job_end = parse_integer(environment("SLURM_JOB_END_TIME").value_or(""));
+  if (!request.end_unix_seconds && job_end > 0) request.end_unix_seconds = static_cast<double>(*job_end);
+  return request;
+}
+
+}  // namespace
 
 OptionGroups run_options() {
   return {{"The problem",
@@ -12,16 +36,22 @@ OptionGroups run_options() {
             {"boundary", "EDGES", "torus or dead, or by axis: torus,dead. Default: the input's, else torus."},
             {"soup", "P", "Start with each cell alive with probability P."},
             {"seed", "N", "The soup's seed. Default: 0."},
-            {"input", "FILE", "Start from a pattern (.rle, .rle.gz) or an array (.npy)."},
+            {"input", "FILE", "Start from a pattern (.rle, .rle.gz), an array (.npy) or a checkpoint (.h5)."},
             {"at", "X,Y", "Put the corner of the input's live cells here. Default: centred."},
-            {"steps", "N", "Generations to run. Required; 0 is allowed."}}},
+            {"steps", "N", "Generations from the start, resumed or not. Required; 0 is allowed."}}},
           {"Output",
-           {{"output", "FILE", "The last generation, as .rle, .npy or .png. Repeatable.", true},
-            {"window", "X,Y,W,H", "Limit the outputs to this part of the grid."},
+           {{"output", "FILE", "The last generation, as .rle, .npy, .png or .h5. Repeatable.", true},
+            {"window", "X,Y,W,H", "Limit the outputs, but for .h5, to this part of the grid."},
             {"picture-size", "PIXELS", "Scale a picture down to at most this side. Default: 2048."},
             {"stats", "FILE", "A CSV file of the population and density."},
             {"stats-every", "N", "Generations between its rows. Default: 1."},
             {"record", "FILE", "Save what --json prints."}}},
+          {"Checkpoints (a run that stops early with one exits with 75)",
+           {{"checkpoint", "FILE.h5", "Written at the end, on SIGTERM, SIGINT or SIGUSR1, and when time is up."},
+            {"checkpoint-every", "SECONDS", "Also after each stretch of this length: 600, 10m or 2h."},
+            {"resume", nullptr, "Go on from the checkpoint if there is one, else start."},
+            {"wall-time", "TIME", "Stop within this time of the program's start: 90m, 2h or D-HH:MM:SS."},
+            {"end-time", "UNIX_SECONDS", "Stop by this moment. Default: the end of the Slurm job."}}},
           device_options(),
           {"Layout (nor do these)",
            {{"split", "AxB", "Blocks along x and y, one for each device. Default: chosen."},
@@ -65,6 +95,7 @@ OutputRequest read_outputs(const Settings& settings) {
   outputs.stats_every = settings.integer("stats-every", 1, kMostGenerations).value_or(outputs.stats_every);
   if (settings.has("stats-every") && !outputs.stats) throw InputError("--stats-every needs --stats FILE");
   if (const auto record = settings.get("record")) outputs.record = record->text;
+  outputs.checkpoint = read_checkpoint(settings);
   return outputs;
 }
 

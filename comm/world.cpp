@@ -69,7 +69,26 @@ void World::wait(Requests& requests, std::string_view what) const {
   wait([&] { return requests.done(); }, what);
 }
 
+void World::without_deadline(const std::function<void()>& work) const {
+  const double deadline = watchdog_ ? watchdog_->deadline() : 0;
+  set_stall_deadline(0);
+  try {
+    work();
+    barrier();
+  } catch (...) {
+    set_stall_deadline(deadline);
+    throw;
+  }
+  set_stall_deadline(deadline);
+}
+
 void World::barrier() const { max(0); }
+
+void World::start_max(std::span<std::int64_t> values, Requests& requests) const {
+  if (size_ == 1) return;
+  check_mpi(MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, MPI_MAX,
+                           communicator(), requests.add()));
+}
 
 void World::reduce_in_place(void* values, std::size_t count, MPI_Datatype type, MPI_Op operation) const {
   if (size_ == 1) return;

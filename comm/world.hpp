@@ -42,7 +42,13 @@ class World {
   void wait(const std::function<bool()>& ready, std::string_view what) const;
   void wait(Requests& requests, std::string_view what) const;
 
+  /// Runs `work` with no deadline on its waits, nor on the wait for the last rank to finish it. That suits work
+  /// whose pace a file system sets.
+  void without_deadline(const std::function<void()>& work) const;
+
   void barrier() const;
+  /// Each value becomes its greatest over the ranks by the time that `requests` are done.
+  void start_max(std::span<std::int64_t> values, Requests& requests) const;
   double max(double value) const;
   void sum(std::span<std::uint64_t> values) const;
   std::string broadcast(std::string bytes, int from = 0) const;

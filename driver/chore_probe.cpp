@@ -52,6 +52,18 @@ class ChoreProbe {
     c_.pattern_bytes_per_second = static_cast<double>(std::filesystem::file_size(*setup.input)) / reading.seconds();
   }
 
+  /// Several ranks' share of a file system cannot be told from here, but it is at least what one of them gets.
+  void time_checkpoints() const {
+    const Index largest = std::min<Index>(longest_side(), 24576);
+    std::vector<Timing> timings;
+    for (const Index side : {Index{512}, largest / 2, largest}) {
+      const Record record = quickest(job(side, 0), {.files = {folder_ / "cells.h5"}});
+      timings.push_back({static_cast<double>(record.problem.packed_bytes()), record.output_seconds});
+    }
+    set(model::fit_line(timings), c_.checkpoint_seconds, c_.checkpoint_bytes_per_second);
+    c_.storage_bytes_per_second = std::max(c_.storage_bytes_per_second, c_.checkpoint_bytes_per_second);
+  }
+
  private:
   static double cells(const Record& record) { return static_cast<double>(record.problem.grid().cells()); }
 
@@ -112,6 +124,7 @@ void measure_chores(Device& device, model::Machine& machine) {
   probe.time_compiling(device);
   probe.time_setting_up_and_counting();
   probe.time_files();
+  probe.time_checkpoints();
   if (machine.is_gpu()) time_staging(device, machine.constants);
 }
 

@@ -36,10 +36,13 @@ Layout RunForecaster::choose(const Record& record, const Layout& layout) const {
   return world_.broadcast_value(chosen);
 }
 
-void RunForecaster::announce(Record& record, const std::optional<std::filesystem::path>& record_path) const {
-  if (machine_ == nullptr) return;
+std::optional<double> RunForecaster::announce(Record& record,
+                                              const std::optional<std::filesystem::path>& record_path) const {
+  if (machine_ == nullptr) return std::nullopt;
+  double checkpoint_seconds = 0;
   world_.agree([&] {
     const model::Forecast forecast = model::forecast(*machine_, model::job_of(record));
+    checkpoint_seconds = forecast.checkpoint_seconds;
     record.forecast = {machine_->name,       digest(to_json(*machine_)), forecast.step_seconds,
                        forecast.low_seconds, forecast.high_seconds,      forecast.total_seconds};
     reporter_.note(fmt::format("forecast: {} stepping ({} to {}), {} in all", format_seconds(forecast.step_seconds),
@@ -49,6 +52,7 @@ void RunForecaster::announce(Record& record, const std::optional<std::filesystem
       write_file(forecast_path(*record_path), forecast_to_json(record));
     }
   });
+  return world_.broadcast_value(checkpoint_seconds);
 }
 
 void RunForecaster::check_links(const Record& record, Simulation& simulation) const {

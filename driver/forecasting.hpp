@@ -21,8 +21,8 @@ class RunForecaster {
   Layout choose(const Record& record, const Layout& layout) const;
 
   /// Adds the forecast to a record that has its layout too, and saves both beside `record_path` for as long as the
-  /// run lasts.
-  void announce(Record& record, const std::optional<std::filesystem::path>& record_path) const;
+  /// run lasts. Gives the seconds that it expects of a checkpoint.
+  std::optional<double> announce(Record& record, const std::optional<std::filesystem::path>& record_path) const;
 
   /// Times a few exchanges, since NCCL and MPI fall back to TCP without a word.
   void check_links(const Record& record, Simulation& simulation) const;

@@ -4,6 +4,8 @@
 
 #include "base/atomic_file.hpp"
 #include "base/text.hpp"
+#include "driver/snapshot.hpp"
+#include "driver/tile_sums.hpp"
 #include "engine/tile_service.hpp"
 #include "io/npy.hpp"
 #include "io/png.hpp"
@@ -14,25 +16,35 @@ namespace {
 
 namespace fs = std::filesystem;
 
-enum class Format { kRle, kNpy, kPng };
+enum class Format { kRle, kNpy, kPng, kH5 };
+
+std::string extension_of(const fs::path& path) { return lower_case(path.extension().string()); }
+
+bool is_snapshot(const fs::path& path) { return extension_of(path) == ".h5"; }
 
 Format format_of(const fs::path& path) {
-  const std::string extension = lower_case(path.extension().string());
+  const std::string extension = extension_of(path);
+  if (is_snapshot(path)) return Format::kH5;
   if (extension == ".rle") return Format::kRle;
   if (extension == ".npy") return Format::kNpy;
   if (extension == ".png") return Format::kPng;
-  throw InputError("cannot tell what to write to {}: an output's name must end in .rle, .npy or .png", path.string());
+  throw InputError("cannot tell what to write to {}: an output's name must end in .rle, .npy, .png or .h5",
+                   path.string());
 }
 
-void write_output(const fs::path& path, const OutputRequest& request, Simulation& simulation, Index generation) {
+void write_output(const fs::path& path, const OutputRequest& request, Simulation& simulation,
+                  const CheckpointHeader& header) {
   const Problem& problem = simulation.plan().problem();
   const Box window = request.window.value_or(problem.grid());
   switch (format_of(path)) {
     case Format::kRle:
-      return read_on_root(simulation,
-                          [&](const TileSource& source) { write_rle(path, problem, generation, window, source); });
+      return read_on_root(
+          simulation, [&](const TileSource& source) { write_rle(path, problem, header.generation, window, source); });
     case Format::kNpy:
       return read_on_root(simulation, [&](const TileSource& source) { write_npy(path, window, source); });
+    case Format::kH5:
+      SnapshotTarget(path, simulation.world()).write(header, simulation, false);
+      return;
     case Format::kPng:
       const DensityMap map = simulation.density(window, request.picture_side);
       return simulation.world().agree([&] {
@@ -41,9 +53,7 @@ void write_output(const fs::path& path, const OutputRequest& request, Simulation
   }
 }
 
-}  // namespace
-
-void check_outputs(const OutputRequest& request, const Setup& setup) {
+void check_request(const OutputRequest& request, const Setup& setup) {
   const Problem& problem = setup.problem;
   const Box window = request.window.value_or(problem.grid());
   if (window.empty() || !problem.grid().contains(window)) {
@@ -62,27 +72,58 @@ void check_outputs(const OutputRequest& request, const Setup& setup) {
       throw InputError("{} is named as an output twice", path.string());
     }
   };
-  for (const fs::path& path : request.files) check(path, format_of(path) == Format::kNpy ? window.cells() : 0);
-  for (const std::optional<fs::path>& report : {request.stats, request.record}) {
-    if (!report) continue;
-    check(*report, 0);
-    // A pattern may be advanced in place, but nobody means to replace one with a report.
-    if (std::error_code missing; setup.input && fs::equivalent(*report, *setup.input, missing)) {
-      throw InputError("{} is the input, and would be overwritten", report->string());
+  for (const fs::path& path : request.files) {
+    check(path, is_snapshot(path) ? problem.packed_bytes() : format_of(path) == Format::kNpy ? window.cells() : 0);
+  }
+  std::vector<std::optional<fs::path>> others{request.stats, request.record};
+  if (request.checkpoint) {
+    const fs::path& path = request.checkpoint->path;
+    if (!is_snapshot(path)) throw InputError("a checkpoint's name must end in .h5, and {} does not", path.string());
+    others.insert(others.end(), {path, previous_checkpoint(path)});
+  }
+  for (const std::optional<fs::path>& other : others) {
+    if (!other) continue;
+    check(*other, 0);
+    // A pattern may be advanced in place, but nobody means to replace one with a report, and a resumed run needs it.
+    if (std::error_code missing; setup.input && fs::equivalent(*other, *setup.input, missing)) {
+      throw InputError("{} is the input, and would be overwritten", other->string());
     }
   }
+}
+
+}  // namespace
+
+void check_outputs(const OutputRequest& request, const Setup& setup, const World& world) {
+  world.agree([&] {
+    if (world.is_root()) check_request(request, setup);
+  });
+  for (const fs::path& path : request.files) {
+    if (!is_snapshot(path)) continue;
+    const SnapshotTarget trial(path, world);
+  }
+}
+
+bool writes_snapshots(const OutputRequest& request) {
+  return request.checkpoint || std::ranges::any_of(request.files, is_snapshot);
 }
 
 Chores chores_of(const Setup& setup, const OutputRequest& request) {
   const Box window = request.window.value_or(setup.problem.grid()).intersection(setup.problem.grid());
   Chores chores{.stats_every = request.stats ? request.stats_every : 0};
-  if (setup.pattern && setup.pattern->header().frame_is_exact) {
+  if (request.checkpoint) {
+    chores.snapshot_bytes = setup.problem.packed_bytes();  // The one at the end.
+    chores.checkpoint_every_seconds = request.checkpoint->every_seconds.value_or(0);
+  }
+  if (const CheckpointReader* input = input_checkpoint(setup)) {
+    chores.snapshot_bytes += checkpoint_bytes(input->header());
+  } else if (setup.pattern && setup.pattern->header().frame_is_exact) {
     chores.array_cells = setup.pattern->header().frame.cells();
   } else if (setup.input) {
     chores.pattern_input_bytes = static_cast<Index>(fs::file_size(*setup.input));
   }
   for (const fs::path& path : request.files) {
     const Format format = format_of(path);
+    if (format == Format::kH5) chores.snapshot_bytes += setup.problem.packed_bytes();
     if (format == Format::kNpy) chores.array_cells += window.cells();
     if (format == Format::kRle) chores.pattern_output_cells += window.cells();
     if (format == Format::kPng && !window.empty())
@@ -99,11 +140,29 @@ void attempt(const std::function<void()>& write, std::vector<std::string>& refus
   }
 }
 
-void write_outputs(const OutputRequest& request, Simulation& simulation, Index generation,
+void write_outputs(const OutputRequest& request, Simulation& simulation, const CheckpointHeader& header,
                    std::vector<std::string>& refusals) {
   for (const fs::path& path : request.files) {
-    attempt([&] { write_output(path, request, simulation, generation); }, refusals);
+    attempt([&] { write_output(path, request, simulation, header); }, refusals);
   }
+}
+
+bool is_excerpt(const OutputRequest& request, const Setup& setup) {
+  return starts_as_checkpoint(setup) && request.window && setup.problem.steps == 0 && !request.stats &&
+         !writes_snapshots(request);
+}
+
+void write_excerpt(const OutputRequest& request, const Setup& setup, std::vector<std::string>& refusals) {
+  const Box& window = *request.window;
+  const TileSource source = [&](const Box& band) { return input_checkpoint(setup)->read(band); };
+  const auto write = [&](const fs::path& path) {
+    if (format_of(path) == Format::kRle) return write_rle(path, setup.problem, setup.start_generation, window, source);
+    if (format_of(path) == Format::kNpy) return write_npy(path, window, source);
+    DensityMap map(window, request.picture_side);
+    for_each_band(window, [&](const Box& band) { add_density(source(band), map); });
+    write_png(path, map);
+  };
+  for (const fs::path& path : request.files) attempt([&] { write(path); }, refusals);
 }
 
 }  // namespace halocell

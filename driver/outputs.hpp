@@ -3,8 +3,10 @@
 
 #include <filesystem>
 
+#include "driver/checkpoint_request.hpp"
 #include "driver/setup.hpp"
 #include "engine/simulation.hpp"
+#include "io/checkpoint_header.hpp"
 #include "plan/placement.hpp"
 
 namespace halocell {
@@ -12,9 +14,9 @@ namespace halocell {
 inline constexpr Index kLongestPictureSide = 4096;
 
 struct OutputRequest {
-  /// The last generation, as .rle, .npy or .png.
+  /// The last generation, as .rle, .npy, .png or .h5.
   std::vector<std::filesystem::path> files;
-  /// The part of the grid that `files` show.
+  /// The part of the grid that `files` show. An .h5 always holds the whole.
   std::optional<Box> window;
   /// A larger window is scaled down to at most this many pixels a side.
   Index picture_side = 2048;
@@ -22,18 +24,27 @@ struct OutputRequest {
   std::optional<std::filesystem::path> stats;
   Index stats_every = 1;
   std::optional<std::filesystem::path> record;
+  std::optional<CheckpointRequest> checkpoint;
 };
 
-/// For the first rank, before the run. Throws InputError for anything that would fail after it.
-void check_outputs(const OutputRequest& request, const Setup& setup);
+/// Collective, before the run. Throws InputError for anything that would fail after it.
+void check_outputs(const OutputRequest& request, const Setup& setup, const World& world);
+
+/// Whether any file that it writes is an .h5.
+bool writes_snapshots(const OutputRequest& request);
 
 /// For a forecast. Throws InputError for an output of no known format.
 Chores chores_of(const Setup& setup, const OutputRequest& request);
 
 /// Collective. Writes request.files. One that cannot be written does not cost the others: its error is
-/// added to `refusals`.
-void write_outputs(const OutputRequest& request, Simulation& simulation, Index generation,
+/// added to `refusals`. All but an .h5 take only the generation from `header`.
+void write_outputs(const OutputRequest& request, Simulation& simulation, const CheckpointHeader& header,
                    std::vector<std::string>& refusals);
+
+/// Whether all that is asked for is a window of the input checkpoint as it stands, which needs no device.
+bool is_excerpt(const OutputRequest& request, const Setup& setup);
+/// For the first rank. As write_outputs(), reading no more of the checkpoint than the window.
+void write_excerpt(const OutputRequest& request, const Setup& setup, std::vector<std::string>& refusals);
 
 /// Runs `write`, and adds an InputError's message to `refusals` instead of passing it on.
 void attempt(const std::function<void()>& write, std::vector<std::string>& refusals);

@@ -4,8 +4,8 @@
 
 #include "base/text.hpp"
 #include "driver/forecasting.hpp"
-#include "io/record_json.hpp"
-#include "io/stats_file.hpp"
+#include "driver/stepping.hpp"
+#include "driver/stop_signals.hpp"
 
 namespace halocell {
 namespace {
@@ -56,7 +56,12 @@ std::string describe(const Simulation& simulation) {
 }
 
 void load(const Setup& setup, Simulation& simulation) {
-  simulation.world().agree([&] {
+  const World& world = simulation.world();
+  if (const CheckpointReader* input = input_checkpoint(setup)) {
+    if (starts_as_checkpoint(setup)) return load_snapshot(*input, simulation);
+    check_snapshot(*input, world);
+  }
+  world.agree([&] {
     if (setup.soup) simulation.seed(*setup.soup);
     if (!setup.pattern) return;
     for (const Box& box : simulation.owned_boxes()) {
@@ -65,29 +70,27 @@ void load(const Setup& setup, Simulation& simulation) {
   });
 }
 
-/// A file of statistics that fails midway is given up, and the run goes on for the sake of its other outputs.
-void step(Simulation& simulation, const OutputRequest& outputs, Reporter& reporter, Record& record,
-          std::vector<std::string>& refusals) {
-  const Index steps = record.problem.steps;
-  std::optional<StatsFile> stats;
-  if (outputs.stats && simulation.world().is_root()) {
-    attempt([&] { stats.emplace(*outputs.stats, record.problem.grid().cells()); }, refusals);
-  }
-  for (Index done = 0;;) {
-    if (outputs.stats && done % outputs.stats_every == 0) {
-      const Stopwatch measuring;
-      const Index population = simulation.population();
-      if (stats) attempt([&] { stats->add(record.start_generation + done, population); }, refusals);
-      if (!refusals.empty()) stats.reset();
-      record.stats_seconds += measuring.seconds();
-    }
-    if (done == steps) break;
-    const Index stretch = outputs.stats ? std::min(outputs.stats_every, steps - done) : steps;
-    simulation.advance(stretch, [&](Index more) { reporter.progress(done + more, steps); });
-    done += stretch;
-  }
-  reporter.progress(steps, steps);
-  if (stats) attempt([&] { stats->commit(); }, refusals);
+Record begin_record(const Setup& setup) {
+  return {.problem = setup.problem,
+          .soup = setup.soup,
+          .input = setup.input,
+          .start_generation = setup.start_generation,
+          .generation = setup.start_generation + setup.problem.steps};
+}
+
+void continue_record(const Setup& setup, const CheckpointHeader& resumed, Record& record) {
+  record.start_generation = resumed.generation;
+  record.steps_before = resumed.steps_done();
+  record.problem.steps = setup.problem.steps - resumed.steps_done();
+  record.earlier_attempts = resumed.attempts;
+}
+
+/// A resumed attempt reads the checkpoint instead of the input.
+Chores chores_of_attempt(const Setup& setup, const RunOptions& options, bool resumes) {
+  Chores chores = chores_of(resumes ? Setup{setup.problem} : setup, options.outputs);
+  if (resumes) chores.snapshot_bytes += setup.problem.packed_bytes();
+  chores.starts_process = options.starts_process;
+  return chores;
 }
 
 void describe_layout(const Simulation& simulation, Record& record) {
@@ -111,52 +114,81 @@ void describe_layout(const Simulation& simulation, Record& record) {
   record.overlap = world.max(overlap ? 1 : 0) > 0;
 }
 
-}  // namespace
-
-Record run(const Setup& setup, const RunOptions& options, const World& world, Reporter& reporter) {
-  check_same_problem(setup, world);
-  world.agree([&] {
-    if (world.is_root()) check_outputs(options.outputs, setup);
-  });
-  const Devices devices = open_devices(options.devices, world, reporter);
-  Record record;
-  record.placement = placement_of(devices, options.devices, options.engine, world);
-  record.shares_gpus = ranks_share_gpus(devices, world);
-  world.agree([&] { record.chores = chores_of(setup, options.outputs); });
-  record.chores.starts_process = options.starts_process;
-  record.problem = setup.problem;
-  record.soup = setup.soup;
-  record.input = setup.input;
-  record.start_generation = setup.start_generation;
-  record.generation = setup.start_generation + setup.problem.steps;
-
-  const RunForecaster forecaster(options.machine, devices.front()->description(), world, reporter);
-  const Plan plan = make_plan(setup.problem, forecaster.choose(record, options.layout), devices, world);
-  check_memory(plan, devices, world);
-  Simulation simulation(plan, devices, compile(plan, devices, world, reporter, record), world, options.engine);
-  load(setup, simulation);
-  describe_layout(simulation, record);
-  reporter.note(describe(simulation));
-  forecaster.announce(record, options.outputs.record);
-  forecaster.check_links(record, simulation);
-
-  std::vector<std::string> refusals;
-  step(simulation, options.outputs, reporter, record, refusals);
-  record.tally = simulation.tally();
-  const Stopwatch writing;
-  write_outputs(options.outputs, simulation, record.generation, refusals);
-  record.output_seconds = world.max(writing.seconds());
-
-  record.step_seconds = simulation.step_seconds();
-  record.stats_seconds = world.max(record.stats_seconds);
-  record.device_times = simulation.phase_times();
+Record finish(Record record, const RunOptions& options, const World& world, std::vector<std::string>& refusals) {
   record.total_seconds = world.max(options.started.seconds());
   world.agree([&] {
     if (!world.is_root()) return;
-    if (options.outputs.record) attempt([&] { save_record(*options.outputs.record, record); }, refusals);
+    if (options.outputs.record && !record.stopped_by) {
+      attempt([&] { save_record(*options.outputs.record, record); }, refusals);
+    }
     if (!refusals.empty()) throw InputError("{}", fmt::join(refusals, "; "));
   });
   return record;
+}
+
+Record take_excerpt(const Setup& setup, const RunOptions& options, const World& world) {
+  Record record = begin_record(setup);
+  record.tally = input_checkpoint(setup)->header().tally;
+  record.device.kind = DeviceKind::kCpu;
+  record.placement.ranks = world.size();
+  record.transport = "none";
+  std::vector<std::string> refusals;
+  const Stopwatch writing;
+  world.without_deadline([&] {
+    if (world.is_root()) write_excerpt(options.outputs, setup, refusals);
+  });
+  record.output_seconds = world.max(writing.seconds());
+  return finish(record, options, world, refusals);
+}
+
+}  // namespace
+
+Record run(const Setup& setup, const RunOptions& options, const World& world, Reporter& reporter) {
+  const OutputRequest& outputs = options.outputs;
+  check_same_problem(setup, world);
+  check_outputs(outputs, setup, world);
+  if (is_excerpt(outputs, setup)) return take_excerpt(setup, options, world);
+  const RunIdentity identity = writes_snapshots(outputs) ? identity_of(setup, world) : RunIdentity{};
+  std::optional<Checkpointer> checkpointer;
+  if (outputs.checkpoint) checkpointer.emplace(*outputs.checkpoint, identity, setup.problem.steps, world, reporter);
+  const bool resumes = checkpointer && checkpointer->latest();
+
+  const Devices devices = open_devices(options.devices, world, reporter);
+  Record record = begin_record(setup);
+  if (resumes) continue_record(setup, *checkpointer->latest(), record);
+  record.placement = placement_of(devices, options.devices, options.engine, world);
+  record.shares_gpus = ranks_share_gpus(devices, world);
+  world.agree([&] { record.chores = chores_of_attempt(setup, options, resumes); });
+
+  const RunForecaster forecaster(options.machine, devices.front()->description(), world, reporter);
+  const Plan plan = make_plan(record.problem, forecaster.choose(record, options.layout), devices, world);
+  check_memory(plan, devices, world);
+  // Ctrl-C and Slurm signal the compiler too, which must live for the run to reach its checkpoint.
+  std::optional<HeldStopSignals> held;
+  if (checkpointer) held.emplace();
+  Simulation simulation(plan, devices, compile(plan, devices, world, reporter, record), world, options.engine);
+  held.reset();
+  if (resumes) {
+    checkpointer->restore(simulation);
+    continue_record(setup, *checkpointer->latest(), record);  // It may now be the one before.
+  } else {
+    load(setup, simulation);
+  }
+  describe_layout(simulation, record);
+  reporter.note(describe(simulation));
+  const std::optional<double> checkpoint_seconds = forecaster.announce(record, outputs.record);
+  if (checkpointer) checkpointer->set_forecast_seconds(checkpoint_seconds);
+  forecaster.check_links(record, simulation);
+
+  std::vector<std::string> refusals;
+  step(simulation, options, checkpointer ? &*checkpointer : nullptr, reporter, record, refusals);
+  record.tally = simulation.tally();
+  const Stopwatch writing;
+  if (!record.stopped_by) write_outputs(outputs, simulation, header_of(identity, record), refusals);
+  record.output_seconds = world.max(writing.seconds());
+  record.stats_seconds = world.max(record.stats_seconds);
+  record.device_times = simulation.phase_times();
+  return finish(record, options, world, refusals);
 }
 
 }  // namespace halocell

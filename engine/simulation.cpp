@@ -85,8 +85,9 @@ void Simulation::exchange_halos(Index times) {
   ghosts_current_ = true;
 }
 
-void Simulation::advance(Index generations, const std::function<void(Index)>& on_round) {
-  if (generations == 0) return;
+Index Simulation::advance(Index generations, const std::function<void(Index)>& on_round,
+                          const std::function<bool()>& pause) {
+  if (generations == 0) return 0;
   // Any rank may have written cells. Asking also lines the ranks up before the clock starts.
   if (world_.max(ghosts_current_ ? 0 : 1) > 0) {
     exchange_halos();
@@ -97,7 +98,8 @@ void Simulation::advance(Index generations, const std::function<void(Index)>& on
   const Index depth = plan_.halo_depth();
   const Index lag = plan_.device().kind == DeviceKind::kCuda ? depth * Index{kRoundsAhead} : 0;
   const Stopwatch stepping;
-  for (Index queued = 0; queued < generations;) {
+  Index queued = 0;
+  while (queued < generations) {
     // In the first round the devices wait for the host, which is ahead of them after that.
     const bool typical = queued > 0 || generations < 2 * depth;
     const bool timed =
@@ -110,10 +112,12 @@ void Simulation::advance(Index generations, const std::function<void(Index)>& on
     run_round(length, timed);
     queued += length;
     if (on_round) on_round(std::max<Index>(queued - lag, 0));
+    if (pause && pause()) break;
   }
   drain();
   step_seconds_ += stepping.seconds();
   collect_sample();
+  return queued;
 }
 
 Tally Simulation::tally(bool with_checksum) {

@@ -13,6 +13,9 @@ struct EngineOptions {
 /// Every rank must make each call, unless it says otherwise. The cells start all 0.
 class Simulation {
  public:
+  /// The host stays at most this many rounds ahead of a device, so that it notices a stall and can show progress.
+  static constexpr std::size_t kRoundsAhead = 4;
+
   /// A block for each device, run by the kernels of the same index. The devices must outlive this.
   Simulation(Plan plan, const Devices& devices, std::vector<Kernels> kernels, const World& world,
              const EngineOptions& options);
@@ -31,7 +34,9 @@ class Simulation {
   Tile read(std::size_t local_block, const Box& box);
 
   /// Returns with the devices drained. `on_round` hears how many of the generations are known to be done.
-  void advance(Index generations, const std::function<void(Index done)>& on_round = {});
+  /// It ends early after a round for which `pause` holds, as it then must on every rank. Gives the generations done.
+  Index advance(Index generations, const std::function<void(Index done)>& on_round = {},
+                const std::function<bool()>& pause = {});
   /// Brings the ghost margins up to date `times` over, and drains the devices. advance() needs no such help.
   void exchange_halos(Index times = 1);
 
@@ -45,9 +50,6 @@ class Simulation {
   std::vector<PhaseTimes> phase_times() const;
 
  private:
-  /// The host stays at most this many rounds ahead of a device, so that it notices a stall and can show progress.
-  static constexpr std::size_t kRoundsAhead = 4;
-
   void run_round(Index generations, bool timed);
   void queue(Block::Stage stage, Index generations, bool timed);
   void wait_for_round(std::size_t slot);

@@ -1,0 +1,52 @@
+// The whole grid to and from an .h5 file, on all ranks at once. A call that is given a world is collective.
+#pragma once
+
+#include "driver/setup.hpp"
+#include "engine/simulation.hpp"
+#include "io/checkpoint_file.hpp"
+#include "io/checkpoint_paths.hpp"
+
+namespace halocell {
+
+/// A path that this run alone may write to, for as long as this lasts.
+class SnapshotTarget {
+ public:
+  /// Throws InputError if it cannot be written, is another run's, or is in a folder that not all ranks share.
+  SnapshotTarget(std::filesystem::path path, const World& world);
+
+  /// Only the first rank knows.
+  bool is_locked() const { return paths_ && paths_->is_locked(); }
+
+  /// Writes aside, syncs, reads back and renames, with no stall deadline. Gives the seconds that it took.
+  /// Throws InputError on every rank, with the files as they were. The header's tally must be the simulation's.
+  double write(const CheckpointHeader& header, Simulation& simulation, bool keep_previous);
+
+ private:
+  std::filesystem::path begin();
+  /// World::agree(), with the path added to an InputError.
+  void agree(const std::function<void()>& work) const;
+  std::vector<Box> write_cells(const std::filesystem::path& aside, Simulation& simulation) const;
+  void verify(const std::filesystem::path& aside, const std::vector<Box>& bands, const Tally& wanted) const;
+
+  std::filesystem::path path_;
+  World world_;
+  std::optional<CheckpointPaths> paths_;
+};
+
+/// The first rank reads the input file through, unless that is a checkpoint.
+RunIdentity identity_of(const Setup& setup, const World& world);
+
+/// What a record says, for a run that has reached record.generation.
+CheckpointHeader header_of(const RunIdentity& run, const Record& record);
+
+/// Null if the input is anything else.
+const CheckpointReader* input_checkpoint(const Setup& setup);
+/// Whether the input is a checkpoint whose cells are the grid's as they stand.
+bool starts_as_checkpoint(const Setup& setup);
+
+/// Replaces every cell with the file's, whose grid must be the same. Throws InputError if it is damaged.
+void load_snapshot(const CheckpointReader& file, Simulation& simulation);
+/// Throws InputError if it is damaged.
+void check_snapshot(const CheckpointReader& file, const World& world);
+
+}  // namespace halocell

@@ -1,0 +1,163 @@
+#include "driver/stepping.hpp"
+
+#include "driver/pause_poll.hpp"
+#include "io/stats_file.hpp"
+
+namespace halocell {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Gives the name that it now has.
+fs::path set_aside(const fs::path& path) {
+  fs::path name = path.string() + ".old";
+  for (int count = 2; fs::exists(name); ++count) name = fmt::format("{}.old{}", path.string(), count);
+  fs::rename(path, name);
+  return name;
+}
+
+class Stepping {
+ public:
+  Stepping(Simulation& simulation, const RunOptions& options, Checkpointer* checkpointer, Reporter& reporter,
+           Record& record, std::vector<std::string>& refusals)
+      : simulation_(simulation),
+        world_(simulation.world()),
+        options_(options),
+        outputs_(options.outputs),
+        checkpointer_(checkpointer),
+        reporter_(reporter),
+        record_(record),
+        refusals_(refusals),
+        steps_(record.problem.steps) {}
+
+  void run() {
+    bool has_first_row = false;
+    world_.without_deadline([&] { world_.agree([&] { has_first_row = open_stats(); }); });
+    if (!world_.broadcast_value(has_first_row)) measure();
+    if (checkpointer_ != nullptr) {
+      advance_with_checkpoints();
+    } else {
+      advance({});
+    }
+    reporter_.progress(steps_, steps_);
+    if (stats_) attempt([&] { stats_->commit(); }, refusals_);
+    update_record();
+  }
+
+ private:
+  /// Tells whether it goes on from an earlier attempt's rows.
+  bool open_stats() {
+    if (!outputs_.stats || !world_.is_root()) return false;
+    const fs::path& path = *outputs_.stats;
+    const Index cells = record_.problem.grid().cells();
+    if (checkpointer_ == nullptr || fs::is_other(path)) {
+      stats_.emplace(path, cells);
+      return false;
+    }
+    const std::optional<CheckpointHeader>& resumed = checkpointer_->latest();
+    const bool goes_on = resumed && resumed->stats.bytes > 0 && mark_of(path, resumed->stats.bytes) == resumed->stats;
+    if (resumed && !goes_on) {
+      reporter_.warning(fmt::format(
+          "{} does not hold this run's rows up to generation {}, so it starts there{}", path.string(),
+          resumed->generation, fs::exists(path) ? "; what it held is now " + set_aside(followed(path)).string() : ""));
+    }
+    stats_.emplace(path, cells, goes_on ? resumed->stats : FileMark{});
+    return goes_on;
+  }
+
+  Index steps_past_row() const { return (record_.steps_before + done_) % outputs_.stats_every; }
+
+  /// A file that fails midway is given up, and the run goes on for the sake of its other outputs.
+  void measure() {
+    if (!outputs_.stats || steps_past_row() != 0) return;
+    const Stopwatch measuring;
+    const Index population = simulation_.population();
+    if (stats_) attempt([&] { stats_->add(record_.start_generation + done_, population); }, refusals_);
+    if (!refusals_.empty()) stats_.reset();
+    record_.stats_seconds += measuring.seconds();
+  }
+
+  /// To the end, or to the first round after which `pause` holds.
+  void advance(const std::function<bool()>& pause) {
+    for (bool paused = false; done_ < steps_ && !paused; measure()) {
+      const Index left = steps_ - done_;
+      done_ += simulation_.advance(
+          outputs_.stats ? std::min(outputs_.stats_every - steps_past_row(), left) : left,
+          [&](Index more) { reporter_.progress(done_ + more, steps_); }, [&] { return paused = pause && pause(); });
+    }
+  }
+
+  void advance_with_checkpoints() {
+    PausePoll poll(checkpointer_->request(), options_.started, world_);
+    const auto ask = [&] { return poll.ask(checkpointer_->expected_seconds()); };
+    for (PausePoll::Outcome outcome = ask(); done_ < steps_; outcome = ask()) {
+      if (outcome.stop || outcome.checkpoint_due) {
+        const std::optional<std::string> fault = save();
+        poll.restart_checkpoint_clock();
+        // A signal may have come meanwhile, or the time that the checkpoint took may leave room for more steps.
+        record_.stopped_by = ask().stop;
+        if (record_.stopped_by) return check_stop(fault);
+        if (fault) reporter_.warning(fmt::format("{}. The run goes on, with {}", *fault, fallback()));
+      }
+      advance([&] { return poll.after_round(); });
+    }
+    if (const std::optional<std::string> fault = save()) refusals_.push_back(*fault);
+  }
+
+  /// Gives what went wrong, if anything did. The rows go first, so that no checkpoint is ahead of them.
+  std::optional<std::string> save() {
+    update_record();
+    try {
+      FileMark mark;
+      world_.without_deadline([&] { world_.agree([&] { mark = stats_ ? stats_->sync() : FileMark{}; }); });
+      checkpointer_->save(simulation_, world_.broadcast_value(mark), record_);
+      return std::nullopt;
+    } catch (const InputError& fault) {
+      return fault.what();
+    }
+  }
+
+  std::string fallback() const {
+    const std::optional<CheckpointHeader>& latest = checkpointer_->latest();
+    return latest ? fmt::format("the checkpoint of generation {} to fall back on", latest->generation)
+                  : "no checkpoint to fall back on";
+  }
+
+  void check_stop(const std::optional<std::string>& fault) const {
+    world_.agree([&] {
+      if (!fault) return;
+      throw Failure("{}. The run stopped at generation {} ({}), with {}", *fault, record_.generation,
+                    *record_.stopped_by, fallback());
+    });
+  }
+
+  void update_record() {
+    record_.problem.steps = done_;
+    record_.steps_left = steps_ - done_;
+    record_.generation = record_.start_generation + done_;
+    record_.step_seconds = simulation_.step_seconds();
+    record_.total_seconds = world_.max(options_.started.seconds());
+  }
+
+  Simulation& simulation_;
+  const World& world_;
+  const RunOptions& options_;
+  const OutputRequest& outputs_;
+  Checkpointer* checkpointer_;
+  Reporter& reporter_;
+  Record& record_;
+  std::vector<std::string>& refusals_;
+
+  Index steps_;
+  Index done_ = 0;
+  std::optional<StatsFile> stats_;
+};
+
+}  // namespace
+
+void step(Simulation& simulation, const RunOptions& options, Checkpointer* checkpointer, Reporter& reporter,
+          Record& record, std::vector<std::string>& refusals) {
+  Stepping(simulation, options, checkpointer, reporter, record, refusals).run();
+}
+
+}  // namespace halocell

@@ -1,0 +1,28 @@
+// SIGTERM, SIGINT and SIGUSR1 as a request to write a checkpoint and stop.
+#pragma once
+
+#include <csignal>
+#include <string>
+
+namespace halocell {
+
+/// For a program to call as early as it can, if its run has a checkpoint. The library never does so unasked.
+void catch_stop_signals();
+
+/// The last of them that this process got, or 0.
+int stop_signal();
+std::string signal_name(int signal);
+
+/// Holds them back from this thread for a while, and for good from the programs that it starts meanwhile.
+class HeldStopSignals {
+ public:
+  HeldStopSignals();
+  HeldStopSignals(const HeldStopSignals&) = delete;
+  HeldStopSignals& operator=(const HeldStopSignals&) = delete;
+  ~HeldStopSignals();
+
+ private:
+  sigset_t before_{};
+};
+
+}  // namespace halocell
