@@ -17,6 +17,8 @@ bool started_by_launcher() {
 
 MpiSession::MpiSession(bool use_mpi) {
   if (!use_mpi) return;
+  // On its own, Open MPI would start a daemon for spawning further processes, which halocell never does.
+  if (!started_by_launcher()) ::setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
   int provided = 0;
   check_mpi(MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided));
   world_ = World(MPI_COMM_WORLD);

@@ -202,8 +202,9 @@ class Calibration {
   bool shares_gpus_ = false;
   bool nccl_started_ = false;
   Machine machine_;
-  /// Few gates, many, and a usual count: the logic rate is the slope between them.
-  std::vector<RulePointer> rules_{parse_rule("B1357/S1357"), parse_rule("B25/S1467"), parse_rule("B36/S23")};
+  /// From 4 gates to 10: the logic rate is the slope between them.
+  std::vector<RulePointer> rules_{parse_rule("B12/S34V"), parse_rule("B25/S1467"), parse_rule("B36/S23"),
+                                  parse_rule("B35678/S4678")};
   std::vector<Record> records_;
   std::vector<double> paces_;
   std::vector<double> differences_;

@@ -55,11 +55,17 @@ Program host_pass_program(const StencilCircuit& circuit, const KernelShape& shap
           files_with(circuit, {{"kVectorBytes", device.vector_bits / 8}, {"kRows", shape.rows}}), flags};
 }
 
-Program cuda_pass_program(const StencilCircuit& circuit, const KernelShape& shape, int generations, bool dead_edges,
-                          const std::string& target) {
-  const Constants constants{
-      {"kInterleave", shape.interleave}, {"kDepth", generations},    {"kRows", shape.rows},
-      {"kThreads", shape.width},         {"kKeptLanes", kKeptLanes}, {"kDeadEdges", dead_edges ? 1 : 0}};
+Program cuda_pass_program(const StencilCircuit& circuit, const KernelShape& shape, int generations,
+                          const Problem& problem, const std::string& target) {
+  // The word of a run that holds the first cell past the right edge.
+  const Index wall_word = problem.boundaries[kX] == Boundary::kDead ? problem.size[kX] % shape.interleave : 0;
+  const Constants constants{{"kInterleave", shape.interleave},
+                            {"kDepth", generations},
+                            {"kRows", shape.rows},
+                            {"kThreads", shape.width},
+                            {"kKeptLanes", kKeptLanes},
+                            {"kDeadEdges", problem.has_dead_edge() ? 1 : 0},
+                            {"kWallWord", static_cast<int>(wall_word)}};
   return {"kernels/skeletons/bit_sliced.cu", files_with(circuit, constants), cuda_flags(target)};
 }
 

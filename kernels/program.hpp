@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "plan/kernel_shape.hpp"
+#include "plan/problem.hpp"
 #include "rules/circuit.hpp"
 
 namespace halocell {
@@ -25,9 +26,9 @@ SourceFiles skeleton_files();
 
 Program host_pass_program(const StencilCircuit& circuit, const KernelShape& shape, const DeviceDescription& device);
 
-/// One pass of `generations`. Without `dead_edges` it cannot mask them.
-Program cuda_pass_program(const StencilCircuit& circuit, const KernelShape& shape, int generations, bool dead_edges,
-                          const std::string& target);
+/// One pass of `generations`. Of the problem, only its edges count.
+Program cuda_pass_program(const StencilCircuit& circuit, const KernelShape& shape, int generations,
+                          const Problem& problem, const std::string& target);
 Program cuda_cell_task_program(const std::string& target);
 
 }  // namespace halocell

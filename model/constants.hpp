@@ -16,7 +16,7 @@ struct Constants {
   double load_gates = 0;
   double edge_gates = 0;
   double finish_blocks = 0;
-  double edge_finish_blocks = 0;
+  double loaded_finish_blocks = 0;
   double lone_warp_factor = 0;
   double generation_seconds = 0;
   double row_seconds = 0;
@@ -24,6 +24,7 @@ struct Constants {
   double crowding = 0;
   double crowding_power = 0;
   double sharpness = 0;
+  double latency_sharpness = 0;
 
   double core_cache_bytes = 0;
   double cache_bytes = 0;
@@ -36,6 +37,8 @@ struct Constants {
   double whole_run_seconds = 0;
   double partial_run_seconds = 0;
   double partial_copy_seconds = 0;
+  double partial_miss_seconds = 0;
+  double scattered_run_seconds = 0;
   double scattered_row_seconds = 0;
 
   double launch_seconds = 0;

@@ -6,19 +6,18 @@
 namespace halocell::model {
 namespace {
 
-/// Shares the soft maximum out among the three, as each weighs in it.
-Priced combined(double logic, double memory, double latency, double sharpness) {
-  const double total = soft_max({logic, memory, latency}, sharpness);
-  const auto share = [&](double seconds) { return total * std::pow(seconds / total, sharpness); };
-  return {share(logic), share(memory), share(latency)};
+/// The soft maximum of two times, shared out as each weighs in it.
+std::pair<double, double> shared_maximum(double a, double b, double sharpness) {
+  const double total = soft_max({a, b}, sharpness);
+  const double share = std::pow(a / total, sharpness);
+  return {total * share, total * (1 - share)};
 }
 
 /// Shallow passes and narrow runs need fewer registers, so more blocks fit than the plan counts on.
 double resident(const RunWork& run, double generations) {
   constexpr double kBaseRegisters = 32;
-  constexpr double kRegistersPerWord = 5;  // What a generation remembers of its last two rows.
-  const double words = run.shape.interleave * run.planes;
-  const double registers = std::min(kBaseRegisters + words * (run.shape.rows + kRegistersPerWord * generations), 256.0);
+  const double words = run.planes * run.shape.rows + run.rule.remembered_words * generations;
+  const double registers = std::min(kBaseRegisters + run.shape.interleave * words, 256.0);
   return std::max(std::floor(run.device.registers_per_processor / (registers * run.shape.width)), 1.0);
 }
 
@@ -58,24 +57,32 @@ Priced DevicePrice::pass(const PassWork& work) const { return machine_.is_gpu() 
 
 Priced DevicePrice::gpu_pass(const PassWork& work) const {
   const double interleave = run_.shape.interleave;
-  const double word_gates = gates_ + run_.planes * work.masked_share * c_.edge_gates;
-  const double shift_gates = run_.planes * (c_.shift_gates + c_.narrow_gates * (4 / interleave - 1) / 3);
-  const double thread_gates = work.generations * (interleave * word_gates + shift_gates) + run_.planes * c_.load_gates;
+  const double run_gates =
+      c_.shift_gates + c_.narrow_gates * (4 / interleave - 1) / 3 + work.masked_share * c_.edge_gates;
+  const double thread_gates =
+      work.generations * (interleave * gates_ + run_.planes * run_gates) + run_.planes * c_.load_gates;
   const double row_seconds = rule_factor_ * thread_gates * run_.shape.width / c_.gates_per_second;
-  const double finish_blocks = c_.finish_blocks + work.masked_share * c_.edge_finish_blocks;
-  const double logic = (work.rows + finish_blocks * work.longest_rows) * row_seconds;
 
   const double miss = miss_share(work.working_bytes * sharers_, c_.cache_bytes);
-  const double byte_seconds = miss / c_.memory_bytes_per_second + (1 - miss) / c_.cache_bytes_per_second;
-  const double memory = soft_max(
-      {work.bytes * sharers_ * byte_seconds, work.bytes / work.busy / c_.processor_bytes_per_second}, c_.sharpness);
+  const double shared_seconds =
+      work.bytes * sharers_ * (miss / c_.memory_bytes_per_second + (1 - miss) / c_.cache_bytes_per_second);
+  const double memory =
+      soft_max({shared_seconds, work.bytes / work.busy / c_.processor_bytes_per_second}, c_.sharpness);
+
+  // The last blocks of a multiprocessor do not end together, and one alone cannot keep its pipe full.
+  const double load = std::min(shared_seconds / (work.rows * row_seconds), 1.0);
+  const double finish_blocks = c_.finish_blocks + load * c_.loaded_finish_blocks;
+  const double logic = (work.rows + finish_blocks * work.longest_rows) * row_seconds;
 
   const double waves = std::ceil(work.tasks / resident(run_, work.generations));
-  const double lone_row_seconds = c_.lone_warp_factor * row_seconds + work.generations * c_.generation_seconds +
-                                  miss * c_.miss_seconds / run_.shape.rows;
-  Priced priced = combined(logic, memory, waves * work.longest_rows * lone_row_seconds, c_.sharpness);
-  priced.latency_seconds += c_.launch_seconds;
-  return priced;
+  const double latency = waves * work.longest_rows *
+                         (c_.lone_warp_factor * row_seconds + work.generations * c_.generation_seconds +
+                          miss * c_.miss_seconds / run_.shape.rows);
+
+  const auto [issuing, waiting] = shared_maximum(logic, latency, c_.latency_sharpness);
+  const auto [core, moving] = shared_maximum(issuing + waiting, memory, c_.sharpness);
+  const double scale = core / (issuing + waiting);
+  return {scale * issuing, moving, scale * waiting + c_.launch_seconds};
 }
 
 double DevicePrice::host_slowdown(double threads) const {
@@ -98,25 +105,27 @@ Priced DevicePrice::host_pass(const PassWork& work) const {
   const double memory = std::max(work.bytes / work.busy * byte_seconds + work.rows * miss * c_.miss_seconds,
                                  work.bytes * sharers_ * miss / c_.memory_bytes_per_second);
 
-  Priced priced = combined(logic * host_slowdown(work.busy), memory, 0, c_.sharpness);
-  priced.latency_seconds = work.busy > 1 ? c_.launch_seconds * std::log2(work.busy) : 0;
-  return priced;
+  const auto [computing, moving] = shared_maximum(logic * host_slowdown(work.busy), memory, c_.sharpness);
+  return {computing, moving, c_.launch_seconds * std::log2(work.busy)};
 }
 
 double DevicePrice::copies(const CopyWork& work, double block_bytes) const {
   const double run_seconds = work.whole_runs * c_.whole_run_seconds + work.partial_runs * c_.partial_run_seconds;
   const double miss = miss_share(block_bytes * sharers_, c_.cache_bytes);
+  const double far_seconds =
+      miss * (work.scattered_rows * c_.scattered_row_seconds + work.partial_runs * c_.partial_miss_seconds);
   const double processors = run_.device.processors;
   if (machine_.is_gpu()) {
-    const double memory =
-        miss * sharers_ * (work.bytes / c_.memory_bytes_per_second + work.rows * c_.scattered_row_seconds);
+    const double own_seconds = (run_seconds + miss * work.scattered_rows * c_.scattered_run_seconds) / processors;
+    const double shared_seconds = sharers_ * (miss * work.bytes / c_.memory_bytes_per_second + far_seconds);
     return c_.copy_seconds + (work.partial_runs > 0 ? c_.partial_copy_seconds : 0) +
-           soft_max({run_seconds / processors, memory}, c_.sharpness);
+           soft_max({own_seconds, shared_seconds}, c_.sharpness);
   }
   const double core_miss = miss_share(block_bytes, c_.core_cache_bytes);
   return (work.copies * c_.copy_seconds + run_seconds + work.rows * c_.row_seconds) * host_slowdown(1) +
          work.forks * c_.launch_seconds * std::log2(processors) +
-         core_miss * (work.bytes / c_.cache_bytes_per_second + work.rows * c_.scattered_row_seconds * (1 + miss));
+         core_miss * (work.bytes / c_.cache_bytes_per_second + work.scattered_rows * c_.scattered_run_seconds) +
+         far_seconds;
 }
 
 }  // namespace halocell::model

@@ -55,8 +55,11 @@ ExchangePrice price_exchange(const Machine& machine, const Placement& placement,
     const double staging = staging_seconds(machine, placement, messages);
     for (const auto& [route, traffic] : by_route) {
       const Link& link = machine.links.at(route);
-      const double fixed = traffic.latency_seconds + (traffic.messages - 1) * link.message_seconds;
-      const double bytes = std::max(traffic.byte_seconds, route.locality == Locality::kNetwork ? port_seconds : 0);
+      // A GPU's slices share its copy engine, as the two did that the link was measured on.
+      const double crowd = route.locality == Locality::kGpu ? static_cast<double>(placement.slices) / 2 : 1;
+      const double fixed = traffic.latency_seconds + (crowd * traffic.messages - 1) * link.message_seconds;
+      const double bytes =
+          std::max(crowd * traffic.byte_seconds, route.locality == Locality::kNetwork ? port_seconds : 0);
       if (staging + fixed + bytes > slowest.seconds)
         slowest = {staging + fixed + bytes, link.hidden_share, route, fixed > bytes};
     }

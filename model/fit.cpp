@@ -122,7 +122,9 @@ std::vector<double> fit_constants(Machine& machine, const std::vector<Observatio
     for (Eigen::Index i = 0; i < logarithms.size(); ++i) {
       machine.constants.*members[i] = start.*members[i] * std::exp(logarithms(i));
     }
-    machine.constants.sharpness = std::max(machine.constants.sharpness, 1.0);
+    for (double* sharpness : {&machine.constants.sharpness, &machine.constants.latency_sharpness}) {
+      if (*sharpness > 0) *sharpness = std::max(*sharpness, 1.0);
+    }
     VectorXd all(std::ssize(observations) + logarithms.size());
     for (Eigen::Index i = 0; i < std::ssize(observations); ++i) all(i) = tempered(std::log(ratio(observations[i])));
     all.tail(logarithms.size()) = kPull * logarithms;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace halocell::model {
 namespace {
 
@@ -26,6 +28,15 @@ RuleCost cost_of(const StencilCircuit& circuit) {
   RuleCost cost{.gates = circuit.gates()};
   for (const Circuit* stage : {&circuit.row, &circuit.column}) {
     for (const Gate& gate : stage->gates) cost.two_input_operations += operations(gate.table, 8);
+  }
+  const auto reads = [&](StencilCircuit::Row row, int signal) {
+    return std::ranges::any_of(circuit.column.gates, [&](const Gate& gate) {
+      const auto* operand = std::ranges::find(gate.operands, circuit.column_input(row, signal));
+      return operand != gate.operands.end() && gate.depends_on(static_cast<int>(operand - gate.operands.begin()));
+    });
+  };
+  for (int signal = 0; signal < circuit.carried(); ++signal) {
+    cost.remembered_words += reads(StencilCircuit::kAbove, signal) ? 2 : reads(StencilCircuit::kMiddle, signal) ? 1 : 0;
   }
   return cost;
 }

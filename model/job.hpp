@@ -14,6 +14,8 @@ struct RuleCost {
   int gates = 0;
   /// On processors that have no three-input gate.
   int two_input_operations = 0;
+  /// Words that a generation must remember of the last two rows.
+  int remembered_words = 0;
 };
 
 RuleCost cost_of(const StencilCircuit& circuit);

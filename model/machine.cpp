@@ -69,8 +69,8 @@ void check_constant(std::string_view name, double value) {
   // The equations divide by these.
   const bool positive = name.ends_with("per_second") || name.ends_with("_bytes") || name.ends_with("ports_per_node") ||
                         name == "crowding_power";
-  const double low = name == "sharpness" ? 1 : positive ? 1e-3 : 0;
-  const double high = name.ends_with("hidden_share") ? 1 : name == "sharpness" ? 1e3 : 1e18;
+  const double low = name.ends_with("sharpness") ? 1 : positive ? 1e-3 : 0;
+  const double high = name.ends_with("hidden_share") ? 1 : name.ends_with("sharpness") ? 1e3 : 1e18;
   if (!(value >= low && value <= high)) throw InputError("{} must be from {} to {}, not {}", name, low, high, value);
 }
 

@@ -36,16 +36,17 @@ Point draw_size(const SweepDesign& design, double side, Draws& draws) {
   Point size{std::llround(side * stretch), std::llround(side / stretch), 1};
   for (const int axis : {kX, kY}) {
     size[axis] = std::clamp(size[axis], design.shortest_side, design.longest_side);
-    if (round && design.usual_sides) size[axis] = Index{1} << std::lround(std::log2(size[axis]));
+    if (round && design.usual) size[axis] = Index{1} << std::lround(std::log2(size[axis]));
   }
-  if (!design.usual_sides) size = {round ? round_up(size[kX], kLongestRun) : size[kX], size[kY] | 1, 1};
+  if (!design.usual) size = {round ? round_up(size[kX], kLongestRun) : size[kX], size[kY] | 1, 1};
   return size;
 }
 
-Layout draw_layout(const Job& job, Draws& draws) {
+Layout draw_layout(const SweepDesign& design, const Job& job, Draws& draws) {
   constexpr std::array<Index, 14> kDepths{0, 0, 0, 0, 1, 2, 4, 8, 12, 16, 24, 32, 64, 128};
   const std::vector<Point> splits = possible_splits(job.problem, job.placement.devices());
-  Layout layout{.split = draws.one_in(3) ? draws.from(splits) : splits.front(), .overlap = !draws.one_in(4)};
+  Layout layout{.split = draws.one_in(design.usual ? 3 : 1) ? draws.from(splits) : splits.front(),
+                .overlap = !draws.one_in(4)};
   const Index thinnest =
       std::min(job.problem.size[kX] / (*layout.split)[kX], job.problem.size[kY] / (*layout.split)[kY]);
   if (const Index depth = draws.from(kDepths); depth > 0 && depth <= thinnest) layout.halo_depth = depth;
@@ -73,7 +74,9 @@ std::vector<SweepJob> design_sweep(const Machine& machine, const SweepDesign& de
     const double place = std::fmod(start + static_cast<double>(i) * std::numbers::phi, 1);
     job.problem.size = draw_size(design, shortest * std::pow(longest / shortest, place), draws);
 
-    job.layout = draw_layout(job, draws);
+    // Each remainder of the width would need a GPU kernel of its own.
+    if (job.problem.has_dead_edge() && !design.usual) job.problem.size[kX] = round_up(job.problem.size[kX], 4);
+    job.layout = draw_layout(design, job, draws);
     job.layout.halo_depth = plan_for(machine, job).halo_depth();
     jobs.push_back({allocation, job});
   }

@@ -16,8 +16,8 @@ struct SweepDesign {
   std::vector<Allocation> allocations;
   Index shortest_side = 0;
   Index longest_side = 0;
-  /// Sides that users choose, which are mostly powers of two; or sides that they do not.
-  bool usual_sides = false;
+  /// As users choose, often powers of two and mostly the best split; or odd heights and any split.
+  bool usual = false;
 };
 
 struct SweepJob {

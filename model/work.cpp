@@ -94,6 +94,10 @@ void add_copies(const Plan& plan, const std::vector<Copy>& copies, StageWork& st
     work.copies += 1;
     work.forks += threads > 1 ? 1 : 0;
     work.rows += rows;
+    for (const Store* store : {&copy.from, &copy.to}) {
+      constexpr Index kLineCells = 1024;
+      if (store->patch.box().extent(kX) > runs * run + kLineCells) work.scattered_rows += rows;
+    }
     work.whole_runs += rows * real(whole);
     work.partial_runs += rows * real(runs - whole);
     work.bytes += rows * real(runs) * real(run) / 8 * 2;

@@ -37,6 +37,8 @@ struct CopyWork {
   /// Runs that need a shift or a mask.
   double partial_runs = 0;
   double rows = 0;
+  /// Rows read or written that are a small part of their store's, so that each is a trip to memory of its own.
+  double scattered_rows = 0;
   double bytes = 0;
   /// Copies that are large enough to wake a host's other threads.
   double forks = 0;

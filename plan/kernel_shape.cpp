@@ -37,6 +37,7 @@ Index cuda_bands(const Tiling& tiling, int generations, const KernelShape& shape
                  int sharers) {
   constexpr Index kMostWaves = 16;
   constexpr double kFinishBlocks = 0.2;
+  constexpr double kLoneBlocks = 1.35;  // One block cannot keep a multiprocessor busy.
   const Index lanes_per_block = Index{shape.width} / kWarpLanes * kKeptLanes;
   const auto bands_for = [&](Index blocks_per_processor) {
     return std::max<Index>(device.processors * blocks_per_processor / sharers * lanes_per_block / tiling.columns, 1);
@@ -44,7 +45,7 @@ Index cuda_bands(const Tiling& tiling, int generations, const KernelShape& shape
   const auto cost = [&](Index bands) {
     const Index blocks = ceil_div(gpu_blocks(bands * tiling.columns, shape) * sharers, device.processors);
     const Index rows = round_up(ceil_div(tiling.cover.extent(kY), bands) + 2 * Index{generations}, shape.rows);
-    return (static_cast<double>(blocks) + kFinishBlocks) * static_cast<double>(rows);
+    return std::max(static_cast<double>(blocks) + kFinishBlocks, kLoneBlocks) * static_cast<double>(rows);
   };
   Index best = bands_for(1);
   for (Index waves = 1; waves <= kMostWaves; ++waves) {

@@ -122,7 +122,7 @@ std::unique_ptr<Stepper> make_cuda_stepper(const Plan& plan, const StencilCircui
   for (const int depth : pass_depths(plan.shape(), DeviceKind::kCuda)) {
     cubins[depth] = std::async(std::launch::async, [&, depth] {
       const Program program =
-          cuda_pass_program(circuit, plan.shape(), depth, plan.problem().has_dead_edge(), device.description().target);
+          cuda_pass_program(circuit, plan.shape(), depth, plan.problem(), device.description().target);
       return cache.binary(program, cuda_compiler());
     });
   }

@@ -58,20 +58,34 @@ struct EdgeMask {
   int top;
   int last;
 
-  HALOCELL_INLINE void apply(Row& row, int y) const {
+  /// Within a pass it is enough to clear the rows and runs outside, and the first cell past the right edge, through
+  /// which nothing can then come back. Clearing by multiplication leaves the logic pipe to the rule.
+  HALOCELL_INLINE void wall_off(Row& row, int y) const {
     constexpr int kFirstAndSecondAndNotThird = 0x40;
     const u32 outside = ((y - top) | (last - y)) >> 31;
     HALOCELL_UNROLL
     for (int p = 0; p < kPlanes; ++p) {
       HALOCELL_UNROLL
       for (int w = 0; w < kInterleave; ++w) {
-        row.plane[p].word[w] = gate<kFirstAndSecondAndNotThird>(row.plane[p].word[w], columns.word[w], outside);
+        u32& word = row.plane[p].word[w];
+        if (w == kWallWord) {
+          word = gate<kFirstAndSecondAndNotThird>(word, columns.word[w], outside);
+        } else {
+          asm("mad.lo.u32 %0, %0, %1, %0;" : "+r"(word) : "r"(outside));
+        }
       }
+    }
+  }
+
+  HALOCELL_INLINE void clear_past_wall(Run& run) const {
+    HALOCELL_UNROLL
+    for (int w = 0; w < kInterleave; ++w) {
+      if (w != kWallWord) run.word[w] &= columns.word[w];
     }
   }
 };
 
-template <int Depth, bool Masked>
+template <int Depth>
 HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool kept, const EdgeMask& mask) {
   const u32* from = sweep.from + (offset - Depth * sweep.row_words);
   u32* to = sweep.to + (offset - 2 * Depth * sweep.row_words);
@@ -96,11 +110,14 @@ HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool k
       HALOCELL_UNROLL
       for (int g = 0; g < Depth; ++g) {
         row = generations[g].push(row);
-        if constexpr (Masked) mask.apply(row, y + i + Depth - 1 - g);
+        if constexpr (kDeadEdges) mask.wall_off(row, y + i + Depth - 1 - g);
       }
       if (static_cast<unsigned>(y + i) >= stored_rows) continue;
       HALOCELL_UNROLL
-      for (int p = 0; p < kPlanes; ++p) *reinterpret_cast<Run*>(to + p * sweep.plane_words) = row.plane[p];
+      for (int p = 0; p < kPlanes; ++p) {
+        if constexpr (kDeadEdges) mask.clear_past_wall(row.plane[p]);
+        *reinterpret_cast<Run*>(to + p * sweep.plane_words) = row.plane[p];
+      }
     }
   }
 }
@@ -118,20 +135,16 @@ HALOCELL_INLINE void advance(const SweepArguments& sweep) {
   const i64 top = least(place / sweep.columns * sweep.band_rows, sweep.rows - sweep.band_rows);
   const i64 offset = top * sweep.row_words + word;
 
-  if constexpr (kDeadEdges) {
-    EdgeMask mask;
-    mask.top = static_cast<int>(greatest(sweep.live.top - top, -Depth));
-    mask.last = static_cast<int>(least(sweep.live.bottom - top, sweep.band_rows + Depth)) - 1;
-    bool inside = mask.top == -Depth && mask.last == sweep.band_rows + Depth - 1;
-    HALOCELL_UNROLL
-    for (int w = 0; w < kInterleave; ++w) {
-      mask.columns.word[w] = bits_between(sweep.live.left, sweep.live.right, 32 * word + w, kShift);
-      inside = inside && mask.columns.word[w] == ~0U;
-    }
-    // Only the warps that touch an edge pay for the mask.
-    if (!__all_sync(~0U, inside)) return stream_band<Depth, true>(sweep, offset, kept, mask);
+  EdgeMask mask;
+  const bool run_inside = 32 * word >= sweep.live.left && 32 * word < sweep.live.right;
+  const int beyond = sweep.band_rows + Depth;
+  mask.top = run_inside ? static_cast<int>(greatest(sweep.live.top - top, -Depth)) : beyond;
+  mask.last = static_cast<int>(least(sweep.live.bottom - top, beyond)) - 1;
+  HALOCELL_UNROLL
+  for (int w = 0; w < kInterleave; ++w) {
+    mask.columns.word[w] = bits_between(sweep.live.left, sweep.live.right, 32 * word + w, kShift);
   }
-  stream_band<Depth, false>(sweep, offset, kept, {});
+  stream_band<Depth>(sweep, offset, kept, mask);
 }
 
 }  // namespace halocell::skeleton

@@ -210,8 +210,10 @@ INSTANTIATE_TEST_SUITE_P(Target, Nvrtc, ::testing::Values("sm_75", "sm_90", "sm_
 
 TEST_P(Nvrtc, CompilesTheBitSlicedSkeletonToACubin) {
   const StencilCircuit life = parse_rule("Life")->lower();
-  EXPECT_THAT(cubin(cuda_pass_program(life, {4, 8, 4, 128}, 8, false, GetParam())), StartsWith("\177ELF"));
-  EXPECT_THAT(cubin(cuda_pass_program(ScrambleRule().lower(), {1, 2, 1, 32}, 2, true, GetParam())),
+  EXPECT_THAT(cubin(cuda_pass_program(life, {4, 8, 4, 128}, 8, {parse_rule("Life")}, GetParam())),
+              StartsWith("\177ELF"));
+  EXPECT_THAT(cubin(cuda_pass_program(ScrambleRule().lower(), {2, 2, 1, 32}, 2,
+                                      {parse_rule("Life"), {7, 7, 1}, all_axes(Boundary::kDead)}, GetParam())),
               StartsWith("\177ELF"));
 }
 
