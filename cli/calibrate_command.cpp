@@ -6,6 +6,7 @@
 #include "driver/calibrate.hpp"
 #include "driver/evidence.hpp"
 #include "model/machine_json.hpp"
+#include "model/step_price.hpp"
 
 namespace halocell::cli {
 namespace {
@@ -34,9 +35,10 @@ OptionGroups calibrate_options() {
 std::string summary(const model::Machine& machine) {
   const model::Constants& c = machine.constants;
   std::string text =
-      fmt::format("{}, {}\nlogic       {:.3g} gates/s on 32-bit words\nmemory      {}/s\n", machine.name,
-                  counted(machine.device.processors, machine.is_gpu() ? "multiprocessor" : "core"),
-                  c.gates_per_second * machine.device.processors, format_bytes(c.memory_bytes_per_second));
+      fmt::format("{}, {}\nlogic       {:.3g} gates/s on 32-bit words, of which Life gets {:.0f}%\nmemory      {}/s\n",
+                  machine.name, counted(machine.device.processors, machine.is_gpu() ? "multiprocessor" : "core"),
+                  c.gates_per_second * machine.device.processors, 100 * kernel_efficiency(machine),
+                  format_bytes(c.memory_bytes_per_second));
   for (const auto& [route, link] : machine.links) {
     if (link.largest_measured_bytes == 0) continue;
     text += fmt::format("{:<11} {} and {}/s; work hides {:.0f}%\n", route.name(), format_seconds(link.seconds(0)),

@@ -1,10 +1,12 @@
 #include "driver/chore_probe.hpp"
 
 #include <cmath>
+#include <random>
 
 #include "base/files.hpp"
 #include "driver/sweep.hpp"
 #include "model/fit.hpp"
+#include "rules/life_like.hpp"
 
 namespace halocell {
 namespace {
@@ -16,7 +18,11 @@ class ChoreProbe {
   explicit ChoreProbe(model::Machine& machine) : machine_(machine), c_(machine.constants) {}
 
   void time_compiling(Device& device) const {
-    const Plan plan = model::plan_for(machine_, job(16384, 0).job);
+    // NVRTC keeps a cache of its own, so the rule must be one that nobody has compiled.
+    std::random_device random;
+    model::Job unseen = job(16384, 0).job;
+    unseen.problem.rule = std::make_shared<LifeLike>(random(), random(), Neighbours::kMoore);
+    const Plan plan = model::plan_for(machine_, unseen);
     const Stopwatch compiling;
     KernelFactory(plan, KernelCache(folder_ / "cache")).load(device);
     c_.compile_seconds = compiling.seconds();

@@ -18,20 +18,24 @@ struct Constants {
   double finish_blocks = 0;
   double loaded_finish_blocks = 0;
   double lone_warp_factor = 0;
+  double gate_latency_seconds = 0;
   double generation_seconds = 0;
   double row_seconds = 0;
   double tile_seconds = 0;
   double crowding = 0;
   double crowding_power = 0;
+  double thread_crowding = 0;
   double sharpness = 0;
   double latency_sharpness = 0;
 
   double core_cache_bytes = 0;
   double cache_bytes = 0;
+  double cache_steepness = 0;
   double cache_bytes_per_second = 0;
   double memory_bytes_per_second = 0;
   double processor_bytes_per_second = 0;
   double miss_seconds = 0;
+  double eviction_share = 0;
 
   double copy_seconds = 0;
   double whole_run_seconds = 0;
@@ -44,6 +48,7 @@ struct Constants {
   double launch_seconds = 0;
   double submit_seconds = 0;
   double exchange_seconds = 0;
+
   double drain_seconds = 0;
   double host_launch_seconds = 0;
   double host_graph_seconds = 0;

@@ -31,9 +31,15 @@ double soft_max(std::initializer_list<double> seconds, double sharpness) {
   return greatest * std::pow(sum, 1 / sharpness);
 }
 
-double miss_share(double working_bytes, double cache_bytes) {
-  const double ratio = working_bytes / cache_bytes;
-  return 1 - 1 / (1 + ratio * ratio * ratio);
+double miss_share(double working_bytes, double cache_bytes, double steepness) {
+  return 1 - 1 / (1 + std::pow(working_bytes / cache_bytes, steepness));
+}
+
+double bytes_per_second_at(const Machine& machine, double working_bytes) {
+  const RunWork run{.device = machine.device};
+  const PassWork copy{
+      .generations = 1, .bytes = 1, .busy = 1.0 * machine.device.processors, .working_bytes = working_bytes};
+  return 1 / DevicePrice(machine, run).memory_seconds(copy);
 }
 
 Priced& Priced::operator+=(const Priced& other) {
@@ -53,43 +59,72 @@ DevicePrice::DevicePrice(const Machine& machine, const RunWork& run)
   if (probed != machine.rule_factors.end()) rule_factor_ = probed->second;
 }
 
+double DevicePrice::shared_miss(double bytes_each) const {
+  return miss_share(bytes_each * sharers_, c_.cache_bytes, c_.cache_steepness);
+}
+
+double DevicePrice::core_miss(double bytes) const {
+  constexpr double kSteepness = 3;
+  return miss_share(bytes, c_.core_cache_bytes, kSteepness);
+}
+
+double DevicePrice::shared_seconds(const PassWork& work) const {
+  const double miss = shared_miss(work.working_bytes);
+  return work.bytes * sharers_ * (miss / c_.memory_bytes_per_second + (1 - miss) / c_.cache_bytes_per_second);
+}
+
+double DevicePrice::memory_seconds(const PassWork& work) const {
+  if (machine_.is_gpu())
+    return soft_max({shared_seconds(work), work.bytes / work.busy / c_.processor_bytes_per_second}, c_.sharpness);
+  const double working_bytes = work.working_bytes * static_cast<double>(run_.placement.slices);
+  const double near_miss = core_miss(working_bytes / work.busy);
+  const double miss = near_miss * shared_miss(working_bytes);
+  // The longer a chunk takes, the less the hardware's prefetching keeps up across chunks.
+  const double byte_seconds = (near_miss / c_.cache_bytes_per_second + miss / c_.processor_bytes_per_second) *
+                              (1 + c_.eviction_share * std::log2(work.generations));
+  return std::max(work.bytes / work.busy * byte_seconds + work.rows * miss * c_.miss_seconds,
+                  work.bytes * sharers_ * miss / c_.memory_bytes_per_second);
+}
+
 Priced DevicePrice::pass(const PassWork& work) const { return machine_.is_gpu() ? gpu_pass(work) : host_pass(work); }
 
 Priced DevicePrice::gpu_pass(const PassWork& work) const {
   const double interleave = run_.shape.interleave;
-  const double run_gates =
-      c_.shift_gates + c_.narrow_gates * (4 / interleave - 1) / 3 + work.masked_share * c_.edge_gates;
+  const double run_gates = c_.shift_gates + c_.narrow_gates * (4 / interleave - 1) / 3;
   const double thread_gates =
       work.generations * (interleave * gates_ + run_.planes * run_gates) + run_.planes * c_.load_gates;
-  const double row_seconds = rule_factor_ * thread_gates * run_.shape.width / c_.gates_per_second;
-
-  const double miss = miss_share(work.working_bytes * sharers_, c_.cache_bytes);
-  const double shared_seconds =
-      work.bytes * sharers_ * (miss / c_.memory_bytes_per_second + (1 - miss) / c_.cache_bytes_per_second);
-  const double memory =
-      soft_max({shared_seconds, work.bytes / work.busy / c_.processor_bytes_per_second}, c_.sharpness);
+  const double gate_seconds = rule_factor_ * run_.shape.width / c_.gates_per_second;
+  const double edge_gates = work.masked_share * work.generations * run_.planes * c_.edge_gates;
+  const double row_seconds = (thread_gates + edge_gates) * gate_seconds;
 
   // The last blocks of a multiprocessor do not end together, and one alone cannot keep its pipe full.
-  const double load = std::min(shared_seconds / (work.rows * row_seconds), 1.0);
+  const double load = std::min(shared_seconds(work) / (work.rows * row_seconds), 1.0);
   const double finish_blocks = c_.finish_blocks + load * c_.loaded_finish_blocks;
   const double logic = (work.rows + finish_blocks * work.longest_rows) * row_seconds;
 
+  const double chain_seconds = c_.generation_seconds + run_.rule.depth * c_.gate_latency_seconds / interleave;
   const double waves = std::ceil(work.tasks / resident(run_, work.generations));
-  const double latency = waves * work.longest_rows *
-                         (c_.lone_warp_factor * row_seconds + work.generations * c_.generation_seconds +
-                          miss * c_.miss_seconds / run_.shape.rows);
+  const double latency =
+      waves * work.longest_rows *
+      (c_.lone_warp_factor * thread_gates * gate_seconds + c_.row_seconds + work.generations * chain_seconds +
+       shared_miss(work.working_bytes) * c_.miss_seconds / run_.shape.rows);
 
   const auto [issuing, waiting] = shared_maximum(logic, latency, c_.latency_sharpness);
-  const auto [core, moving] = shared_maximum(issuing + waiting, memory, c_.sharpness);
+  const auto [core, moving] = shared_maximum(issuing + waiting, memory_seconds(work), c_.sharpness);
   const double scale = core / (issuing + waiting);
   return {scale * issuing, moving, scale * waiting + c_.launch_seconds};
+}
+
+double DevicePrice::turns(double threads) const {
+  return std::max(threads * sharers_ / machine_.device.processors, 1.0);
 }
 
 double DevicePrice::host_slowdown(double threads) const {
   const double cores = machine_.device.processors;
   const double busy = threads * sharers_;
   const double crowd = (std::min(busy, cores) - 1) / std::max(cores - 1, 1.0);
-  return (1 + c_.crowding * std::pow(crowd, c_.crowding_power)) * std::max(busy / cores, 1.0);
+  return (1 + c_.crowding * (threads > 1 ? c_.thread_crowding : 1) * std::pow(crowd, c_.crowding_power)) *
+         turns(threads);
 }
 
 Priced DevicePrice::host_pass(const PassWork& work) const {
@@ -98,20 +133,13 @@ Priced DevicePrice::host_pass(const PassWork& work) const {
   const double logic = rule_factor_ * gates / c_.gates_per_second + work.tasks * c_.tile_seconds +
                        work.rows * (run_.planes * c_.row_seconds + work.generations * c_.generation_seconds);
 
-  const double working_bytes = work.working_bytes * static_cast<double>(run_.placement.slices);
-  const double core_miss = miss_share(working_bytes / work.busy, c_.core_cache_bytes);
-  const double miss = core_miss * miss_share(working_bytes * sharers_, c_.cache_bytes);
-  const double byte_seconds = core_miss / c_.cache_bytes_per_second + miss / c_.processor_bytes_per_second;
-  const double memory = std::max(work.bytes / work.busy * byte_seconds + work.rows * miss * c_.miss_seconds,
-                                 work.bytes * sharers_ * miss / c_.memory_bytes_per_second);
-
-  const auto [computing, moving] = shared_maximum(logic * host_slowdown(work.busy), memory, c_.sharpness);
+  const auto [computing, moving] = shared_maximum(logic * host_slowdown(work.busy), memory_seconds(work), c_.sharpness);
   return {computing, moving, c_.launch_seconds * std::log2(work.busy)};
 }
 
 double DevicePrice::copies(const CopyWork& work, double block_bytes) const {
   const double run_seconds = work.whole_runs * c_.whole_run_seconds + work.partial_runs * c_.partial_run_seconds;
-  const double miss = miss_share(block_bytes * sharers_, c_.cache_bytes);
+  const double miss = shared_miss(block_bytes);
   const double far_seconds =
       miss * (work.scattered_rows * c_.scattered_row_seconds + work.partial_runs * c_.partial_miss_seconds);
   const double processors = run_.device.processors;
@@ -121,10 +149,11 @@ double DevicePrice::copies(const CopyWork& work, double block_bytes) const {
     return c_.copy_seconds + (work.partial_runs > 0 ? c_.partial_copy_seconds : 0) +
            soft_max({own_seconds, shared_seconds}, c_.sharpness);
   }
-  const double core_miss = miss_share(block_bytes, c_.core_cache_bytes);
-  return (work.copies * c_.copy_seconds + run_seconds + work.rows * c_.row_seconds) * host_slowdown(1) +
+  // With several threads, the cells were last touched by another core.
+  const double near_miss = processors > 1 ? 1 : core_miss(block_bytes);
+  return (work.copies * c_.copy_seconds + run_seconds + work.rows * c_.row_seconds) * turns(1) +
          work.forks * c_.launch_seconds * std::log2(processors) +
-         core_miss * (work.bytes / c_.cache_bytes_per_second + work.scattered_rows * c_.scattered_run_seconds) +
+         near_miss * (work.bytes / c_.cache_bytes_per_second + work.scattered_rows * c_.scattered_run_seconds) +
          far_seconds;
 }
 

@@ -12,7 +12,7 @@ namespace halocell::model {
 double soft_max(std::initializer_list<double> seconds, double sharpness);
 
 /// The share of a working set that a cache does not hold: a half at the cache's size.
-double miss_share(double working_bytes, double cache_bytes);
+double miss_share(double working_bytes, double cache_bytes, double steepness);
 
 /// A time, and the share of it that each limit accounts for. The shares of a sum are weighted by time.
 struct Priced {
@@ -25,18 +25,30 @@ struct Priced {
   Priced& operator+=(const Priced& other);
 };
 
+/// Of all the processors together, in passes over `working_bytes` that do nothing but read and write.
+double bytes_per_second_at(const Machine& machine, double working_bytes);
+
 class DevicePrice {
  public:
   /// Both must outlive this.
   DevicePrice(const Machine& machine, const RunWork& run);
 
   Priced pass(const PassWork& work) const;
+  /// What the pass would take if only its bytes counted.
+  double memory_seconds(const PassWork& work) const;
   /// `block_bytes` is the memory that the block goes through between two such batches.
   double copies(const CopyWork& work, double block_bytes) const;
 
  private:
   Priced gpu_pass(const PassWork& work) const;
   Priced host_pass(const PassWork& work) const;
+  /// Of the cache that all the sharers of a memory have in common.
+  double shared_miss(double bytes_each) const;
+  double core_miss(double bytes) const;
+  /// The time of a GPU pass's bytes on the memory that all its slices share.
+  double shared_seconds(const PassWork& work) const;
+  /// Threads for each core, or 1.
+  double turns(double threads) const;
   /// How much slower a core is with this many threads of each rank at work.
   double host_slowdown(double threads) const;
 

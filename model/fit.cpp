@@ -47,7 +47,7 @@ VectorXd least_squares(Eigen::Index unknowns, const std::function<VectorXd(const
 
 /// Its square grows as the error's does near 0, and only linearly far out, so a disturbed run cannot drag the fit.
 double tempered(double error) {
-  constexpr double kScale = 0.03;
+  constexpr double kScale = 0.1;
   return std::copysign(kScale * std::sqrt(2 * (std::hypot(1.0, error / kScale) - 1)), error);
 }
 
@@ -122,7 +122,8 @@ std::vector<double> fit_constants(Machine& machine, const std::vector<Observatio
     for (Eigen::Index i = 0; i < logarithms.size(); ++i) {
       machine.constants.*members[i] = start.*members[i] * std::exp(logarithms(i));
     }
-    for (double* sharpness : {&machine.constants.sharpness, &machine.constants.latency_sharpness}) {
+    Constants& c = machine.constants;
+    for (double* sharpness : {&c.sharpness, &c.latency_sharpness}) {
       if (*sharpness > 0) *sharpness = std::max(*sharpness, 1.0);
     }
     VectorXd all(std::ssize(observations) + logarithms.size());

@@ -22,10 +22,28 @@ int operations(unsigned table, unsigned cases) {
   return operations(if_clear, half) + 1 + (difference == always ? 0 : 1 + operations(difference, half));
 }
 
+/// The most gates between an input and each output, given those before each input.
+std::vector<int> path_lengths(const Circuit& circuit, std::vector<int> lengths) {
+  for (const Gate& gate : circuit.gates) {
+    int longest = 0;
+    for (int k = 0; k < 3; ++k) longest = std::max(longest, gate.depends_on(k) ? lengths[gate.operands[k]] : 0);
+    lengths.push_back(longest + 1);
+  }
+  std::vector<int> outputs(circuit.outputs.size());
+  std::ranges::transform(circuit.outputs, outputs.begin(), [&](int signal) { return lengths[signal]; });
+  return outputs;
+}
+
+int depth_of(const StencilCircuit& circuit) {
+  std::vector<int> carried(circuit.column_input(StencilCircuit::kBelow, 0));
+  std::ranges::copy(path_lengths(circuit.row, std::vector<int>(circuit.row.inputs)), std::back_inserter(carried));
+  return std::ranges::max(path_lengths(circuit.column, carried));
+}
+
 }  // namespace
 
 RuleCost cost_of(const StencilCircuit& circuit) {
-  RuleCost cost{.gates = circuit.gates()};
+  RuleCost cost{.gates = circuit.gates(), .depth = depth_of(circuit)};
   for (const Circuit* stage : {&circuit.row, &circuit.column}) {
     for (const Gate& gate : stage->gates) cost.two_input_operations += operations(gate.table, 8);
   }

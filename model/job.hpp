@@ -16,6 +16,8 @@ struct RuleCost {
   int two_input_operations = 0;
   /// Words that a generation must remember of the last two rows.
   int remembered_words = 0;
+  /// Gates on the longest path from a new row to the result.
+  int depth = 0;
 };
 
 RuleCost cost_of(const StencilCircuit& circuit);

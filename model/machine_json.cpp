@@ -7,6 +7,7 @@
 #include "base/sourced.hpp"
 #include "base/text.hpp"
 #include "model/presets.hpp"
+#include "model/step_price.hpp"
 
 namespace halocell::model {
 namespace {
@@ -28,6 +29,19 @@ Json link_json(const Link& link) {
           {"host_message_seconds", rounded(link.host_message_seconds)},
           {"hidden_share", rounded(link.hidden_share)},
           {"largest_measured_bytes", link.largest_measured_bytes}};
+}
+
+/// For the reader only: these follow from the constants.
+Json derived_json(Machine machine) {
+  // From the constants as they are saved, so that a profile that is read and written again stays the same.
+  for (const ConstantName& constant : constant_names())
+    machine.constants.*constant.member = rounded(machine.constants.*constant.member);
+  const double logic_rate = machine.constants.gates_per_second * machine.device.processors;
+  Json json{{"gates_per_second", rounded(logic_rate)}, {"kernel_efficiency", rounded(kernel_efficiency(machine))}};
+  for (const double bytes : {1e6, 1e7, 3e7, 1e8, 1e9}) {
+    json["bytes_per_second_by_working_set"][format_bytes(bytes)] = rounded(bytes_per_second_at(machine, bytes));
+  }
+  return json;
 }
 
 Json fit_json(const Machine& machine) {
@@ -114,6 +128,7 @@ std::string to_json(const Machine& machine) {
     if (constant.nominal(device.kind) > 0)
       json["constants"][std::string(constant.name)] = rounded(machine.constants.*constant.member);
   }
+  json["derived"] = derived_json(machine);
   json["links"] = json["rule_factors"] = Json::object();
   for (const auto& [route, link] : machine.links) {
     if (link.largest_measured_bytes > 0) json["links"][route.name()] = link_json(link);

@@ -116,7 +116,8 @@ std::optional<Machine> machine_preset(std::string_view name) {
   const double clock = preset->clock_hertz / h100.clock_hertz;
   Constants& c = machine.constants;
   for (double* rate : {&c.gates_per_second, &c.processor_bytes_per_second, &c.cache_bytes_per_second}) *rate *= clock;
-  for (double* time : {&c.generation_seconds, &c.whole_run_seconds, &c.partial_run_seconds}) *time /= clock;
+  for (double* time : {&c.gate_latency_seconds, &c.generation_seconds, &c.whole_run_seconds, &c.partial_run_seconds})
+    *time /= clock;
   c.memory_bytes_per_second *= preset->peak_bytes_per_second / h100.peak_bytes_per_second;
   c.cache_bytes *= preset->cache_bytes / h100.cache_bytes;
   c.staging_bytes_per_second = preset->host_bytes_per_second;

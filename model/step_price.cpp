@@ -61,7 +61,7 @@ StepPrice price_block(const Machine& machine, const RunWork& run, const BlockWor
     price.launch_seconds += host_seconds;
     return price.times(blocks);
   }
-  constexpr double kQueueSharpness = 12;  // The host runs only a few rounds ahead, so it holds up a near tie.
+  constexpr double kQueueSharpness = 16;  // The host runs only a few rounds ahead, so it holds up a near tie too.
   const double device_seconds = price.seconds();
   price.launch_seconds +=
       soft_max({device_seconds, blocks * host_seconds + exchange.host_seconds}, kQueueSharpness) - device_seconds;
@@ -87,6 +87,16 @@ StepPrice price_round(const Machine& machine, const RunWork& run, const RoundWor
     if (price.seconds() >= slowest.seconds()) slowest = price;
   }
   return slowest;
+}
+
+double kernel_efficiency(const Machine& machine) {
+  static const RulePointer life = parse_rule("Life");
+  const Index side = machine.is_gpu() ? 65536 : 4096;
+  const Problem problem{.rule = life, .size = {side, side, 1}, .steps = 1 << 20};
+  const Job job{.problem = problem, .placement = {.processors = machine.is_gpu() ? machine.device.processors : 1}};
+  const double words = static_cast<double>(problem.grid().cells() / kWordBits * problem.steps);
+  const double seconds = price_steps(machine, count_run(plan_for(machine, job), job)).seconds();
+  return words * life->circuit().gates() / seconds / (machine.constants.gates_per_second * job.placement.processors);
 }
 
 StepPrice price_steps(const Machine& machine, const RunWork& run) {

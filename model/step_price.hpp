@@ -26,4 +26,7 @@ struct StepPrice {
 StepPrice price_round(const Machine& machine, const RunWork& run, const RoundWork& round);
 StepPrice price_steps(const Machine& machine, const RunWork& run);
 
+/// The share of a GPU's or a core's logic rate that Life's own gates get, on a large grid.
+double kernel_efficiency(const Machine& machine);
+
 }  // namespace halocell::model
