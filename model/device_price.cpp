@@ -39,7 +39,11 @@ double bytes_per_second_at(const Machine& machine, double working_bytes) {
   const RunWork run{.device = machine.device};
   const PassWork copy{
       .generations = 1, .bytes = 1, .busy = 1.0 * machine.device.processors, .working_bytes = working_bytes};
-  return 1 / DevicePrice(machine, run).memory_seconds(copy);
+  // Within a core's own caches, the instructions that load and store are the limit.
+  const Constants& c = machine.constants;
+  const double instruction_seconds =
+      machine.is_gpu() ? 0 : c.load_gates / c.gates_per_second / (2 * kWordBytes) / copy.busy;
+  return 1 / (DevicePrice(machine, run).memory_seconds(copy) + instruction_seconds);
 }
 
 Priced& Priced::operator+=(const Priced& other) {
