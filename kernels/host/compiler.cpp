@@ -1,28 +1,18 @@
 #include "kernels/host/compiler.hpp"
 
 #include <fcntl.h>
-#include <spawn.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 
 #include <fstream>
 
 #include "base/files.hpp"
+#include "base/process.hpp"
 #include "base/text.hpp"
 
 namespace halocell {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::optional<fs::path> find_program(const std::string& name) {
-  const bool is_path = name.find('/') != std::string::npos;
-  for (const fs::path folder : split(is_path ? "" : environment("PATH").value_or("/usr/bin:/bin"), ":")) {
-    const fs::path path = folder / name;
-    if (::access(path.c_str(), X_OK) == 0 && fs::is_regular_file(path)) return fs::absolute(path);
-  }
-  return std::nullopt;
-}
 
 std::optional<fs::path> find_compiler() {
   if (const auto chosen = environment("HALOCELL_CXX")) return find_program(*chosen);
@@ -32,38 +22,20 @@ std::optional<fs::path> find_compiler() {
   return std::nullopt;
 }
 
-/// Runs a program with no shell between, and tells whether it succeeded.
-bool run(std::vector<std::string> command, const fs::path& log) {
-  std::vector<char*> arguments(command.size() + 1);
-  std::ranges::transform(command, arguments.begin(), [](std::string& word) { return word.data(); });
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, log.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
-  ::posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  pid_t child = 0;
-  const int error = ::posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw Failure("cannot start {}: {}", command[0], error_text(error));
-  int status = 0;
-  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  return status == 0;
-}
-
 std::string compile(const fs::path& compiler, const Program& program) {
   const TemporaryFolder folder;
   for (const auto& [name, text] : program.files) {
     fs::create_directories((folder / name).parent_path());
     std::ofstream(folder / name) << text;
   }
-  std::vector<std::string> command{compiler};
-  command.insert(command.end(), program.flags.begin(), program.flags.end());
-  command.insert(command.end(), {"-I", folder / ".", folder / program.main, "-o", folder / "kernel.so"});
+  std::vector<std::string> arguments = program.flags;
+  arguments.insert(arguments.end(), {"-I", folder / ".", folder / program.main, "-o", folder / "kernel.so"});
+  const ProgramResult result = run_program(compiler, arguments);
   // An exit status is lost where SIGCHLD is ignored, and an empty binary would stay in the cache for good.
-  std::string binary = run(command, folder / "log") ? read_file(folder / "kernel.so") : "";
+  std::string binary = result.succeeded ? read_file(folder / "kernel.so") : "";
   if (binary.empty()) {
     throw Failure("{} could not compile the rule's kernel (HALOCELL_CXX names another C++20 compiler):\n{:.2000}",
-                  compiler.string(), read_file(folder / "log"));
+                  compiler.string(), result.out + result.err);
   }
   return binary;
 }
