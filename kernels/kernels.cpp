@@ -3,6 +3,7 @@
 #include <future>
 
 #include "kernels/cuda/cuda_kernels.hpp"
+#include "kernels/host/compiler.hpp"
 #include "kernels/host/host_kernels.hpp"
 
 namespace halocell {
@@ -22,6 +23,12 @@ Kernels KernelFactory::load(Device& device) const {
   const auto make_stepper = plan_.device().kind == DeviceKind::kCuda ? make_cuda_stepper : make_cpu_stepper;
   auto stepper = circuit_ ? make_stepper(plan_, *circuit_, cache_, device) : make_reference_stepper(plan_.problem());
   return {std::move(stepper), tasks.get()};
+}
+
+void KernelFactory::warm_cache() const {
+  if (!circuit_) return;
+  if (plan_.device().kind == DeviceKind::kCuda) return compile_cuda_kernels(plan_, *circuit_, cache_);
+  cache_.binary(host_pass_program(*circuit_, plan_.shape(), plan_.device()), host_compiler());
 }
 
 std::optional<int> KernelFactory::gates() const {

@@ -22,6 +22,8 @@ class KernelFactory {
 
   /// The device must be of the plan's kind, and outlive the result.
   Kernels load(Device& device) const;
+  /// Puts what load() will need into the cache, with no device. Throws InputError if this machine cannot compile it.
+  void warm_cache() const;
   /// For each word and generation. The reference device has none.
   std::optional<int> gates() const;
 

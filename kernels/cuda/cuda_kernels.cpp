@@ -114,21 +114,31 @@ class CudaTaskRunner final : public TaskRunner {
   CUfunction density_;
 };
 
+/// By depth. They compile side by side.
+std::map<int, std::future<std::string>> pass_cubins(const Plan& plan, const StencilCircuit& circuit,
+                                                    const KernelCache& cache, const std::string& target) {
+  std::map<int, std::future<std::string>> cubins;
+  for (const int depth : pass_depths(plan.shape(), DeviceKind::kCuda)) {
+    cubins[depth] = std::async(std::launch::async, [&, depth, target] {
+      return cache.binary(cuda_pass_program(circuit, plan.shape(), depth, plan.problem(), target), cuda_compiler());
+    });
+  }
+  return cubins;
+}
+
 }  // namespace
+
+void compile_cuda_kernels(const Plan& plan, const StencilCircuit& circuit, const KernelCache& cache) {
+  auto cubins = pass_cubins(plan, circuit, cache, plan.device().target);
+  cache.binary(cuda_cell_task_program(plan.device().target), cuda_compiler());
+  for (auto& [depth, cubin] : cubins) cubin.get();
+}
 
 std::unique_ptr<Stepper> make_cuda_stepper(const Plan& plan, const StencilCircuit& circuit, const KernelCache& cache,
                                            Device& device) {
-  std::map<int, std::future<std::string>> cubins;
-  for (const int depth : pass_depths(plan.shape(), DeviceKind::kCuda)) {
-    cubins[depth] = std::async(std::launch::async, [&, depth] {
-      const Program program =
-          cuda_pass_program(circuit, plan.shape(), depth, plan.problem(), device.description().target);
-      return cache.binary(program, cuda_compiler());
-    });
-  }
   std::vector<Module> modules;
   std::map<int, CUfunction> by_depth;
-  for (auto& [depth, cubin] : cubins) {
+  for (auto& [depth, cubin] : pass_cubins(plan, circuit, cache, device.description().target)) {
     by_depth[depth] = modules.emplace_back(static_cast<CudaDevice&>(device), cubin.get()).function("advance");
   }
   return std::make_unique<CudaStepper>(plan, std::move(modules), std::move(by_depth));
