@@ -19,7 +19,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(cmake/Dependencies.cmake)
 include(cmake/Component.cmake)
 
-foreach(folder base rules device plan kernels comm engine model io driver cli)
+foreach(folder base rules device plan kernels comm engine model io jobs driver cli)
   add_subdirectory(${folder})
 endforeach()
 

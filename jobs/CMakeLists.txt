@@ -1,0 +1,16 @@
+# The fixed parts of the batch scripts are shell files, so that shellcheck reads them.
+file(GLOB bodies CONFIGURE_DEPENDS bodies/*.sh)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${bodies})
+set(entries "")
+foreach(path IN LISTS bodies)
+  cmake_path(GET path STEM name)
+  file(READ ${path} text)
+  string(REGEX REPLACE "^# shellcheck [^\n]*\n" "" text "${text}")
+  string(APPEND entries "      {\"${name}\", R\"body(${text})body\"},\n")
+endforeach()
+configure_file(bodies.cpp.in bodies.cpp @ONLY)
+
+halocell_component(jobs
+  SOURCES ${CMAKE_CURRENT_BINARY_DIR}/bodies.cpp flags.cpp folder.cpp gather.cpp manifest.cpp quoting.cpp script.cpp
+          site.cpp sizing.cpp slurm.cpp status.cpp sweep.cpp
+  USES io model)

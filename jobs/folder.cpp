@@ -1,0 +1,167 @@
+#include "jobs/folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <fstream>
+
+#include "base/atomic_file.hpp"
+#include "base/digest.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "base/text.hpp"
+#include "jobs/quoting.hpp"
+#include "jobs/slurm.hpp"
+
+namespace halocell::jobs {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// An input may be larger than the memory.
+template <class Take>
+void read_in_pieces(const fs::path& path, const Take& take) {
+  std::error_code ignored;
+  std::ifstream file;
+  if (fs::is_regular_file(path, ignored)) file.open(path, std::ios::binary);
+  if (!file.is_open()) throw InputError("cannot copy {} to the job folder: it is no readable file", path.string());
+  std::string piece(std::size_t{1} << 20, '\0');
+  while (file.read(piece.data(), std::ssize(piece)).gcount() > 0) take(std::string_view(piece.data(), file.gcount()));
+  if (file.bad()) throw InputError("cannot read {}: {}", path.string(), error_text(errno));
+}
+
+void make_folder(const fs::path& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error) throw InputError("cannot make the folder {}: {}", path.string(), error.message());
+}
+
+}  // namespace
+
+JobFolder::JobFolder(const fs::path& path) {
+  std::error_code error;
+  path_ = fs::weakly_canonical(fs::absolute(path), error);
+  if (!path_.has_filename()) path_ = path_.parent_path();
+  check_one_line(path_.string());
+  if (!error && !fs::is_directory(nearest_existing())) error = std::make_error_code(std::errc::not_a_directory);
+  if (!error && ::access(nearest_existing().c_str(), W_OK | X_OK) != 0) error = {errno, std::generic_category()};
+  if (error) throw InputError("cannot use {} as the job folder: {}", path.string(), error.message());
+  earlier_text_ = read_file(path_ / kManifestName);
+  if (has(kManifestName)) earlier_ = read_manifest(path_);
+}
+
+fs::path JobFolder::nearest_existing() const {
+  fs::path path = path_;
+  for (std::error_code ignored; path.has_relative_path() && !fs::exists(path, ignored);) path = path.parent_path();
+  return path;
+}
+
+bool JobFolder::has(const fs::path& name) const {
+  std::error_code ignored;
+  return fs::exists(path_ / name, ignored);
+}
+
+std::string JobFolder::job_name() const {
+  return fmt::format("{}-{:.8}", plain_name(path_.filename().string(), 24), digest(path_.string()));
+}
+
+fs::path JobFolder::copy_of(const fs::path& source) {
+  if (!copies_.contains(source)) {
+    std::string sum = digest("");
+    read_in_pieces(source, [&](std::string_view piece) { sum = digest(sum + digest(piece)); });
+    copies_[source] = fs::path("inputs") / sum.substr(0, 12) / source.filename();
+  }
+  return copies_.at(source);
+}
+
+std::uintmax_t JobFolder::bytes_to_copy() const {
+  std::uintmax_t bytes = 0;
+  for (const auto& [source, copy] : copies_) bytes += has(copy) ? 0 : fs::file_size(source);
+  return bytes;
+}
+
+void JobFolder::check_free_for(const Manifest& manifest) const {
+  if (earlier_ && (earlier_->kind != manifest.kind || earlier_->problem != manifest.problem)) {
+    throw InputError("{} already holds another job, so give another --job-dir\n  there: a {}, {}\n  here:  a {}, {}",
+                     path_.string(), name_of(earlier_->kind), earlier_->problem, name_of(manifest.kind),
+                     manifest.problem);
+  }
+  for (const Case& each : manifest.cases) {
+    if (earlier_ || !has(each.result)) continue;
+    throw InputError("{} is there already, and no job of this folder wrote it: move it, or give another --job-dir",
+                     (path_ / each.result).string());
+  }
+  const auto queue = ask_queue((earlier_ ? *earlier_ : manifest).job_names());
+  if (!queue && earlier_) {
+    throw InputError("{} already holds a job, and squeue does not tell whether that has ended", path_.string());
+  }
+  for (const QueueEntry& entry : queue.value_or(std::vector<QueueEntry>{})) {
+    if (entry.has_ended()) continue;
+    throw InputError("{} already has job {} in the queue ({}): wait for it, or end it with 'scancel --name={}'",
+                     path_.string(), entry.id, lower_case(entry.state), entry.name);
+  }
+}
+
+void JobFolder::create() {
+  make_folder(path_);
+  lock_ = Descriptor(::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  // Some file systems have no locks. The manifest then still shows a submission that got ahead of this one.
+  const bool locked_out = ::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  if (locked_out || read_file(path_ / kManifestName) != earlier_text_) {
+    throw InputError("another halocell is submitting to {}", path_.string());
+  }
+  for (const auto& [source, copy] : copies_) {
+    if (has(copy)) continue;
+    make_folder(path_ / copy.parent_path());
+    AtomicFile file(path_ / copy);
+    read_in_pieces(source, [&](std::string_view piece) { file.write(piece); });
+    file.commit();
+  }
+}
+
+void JobFolder::set_aside(const fs::path& name) {
+  if (!has(name)) return;
+  for (int number = 1; !aside_; ++number) {
+    if (const fs::path next = fs::path("earlier") / std::to_string(number); !has(next)) aside_ = path_ / next;
+  }
+  make_folder((*aside_ / name).parent_path());
+  std::error_code error;
+  fs::rename(path_ / name, *aside_ / name, error);
+  if (error) throw InputError("cannot set {} aside: {}", (path_ / name).string(), error.message());
+}
+
+void JobFolder::make(const fs::path& folder) const { make_folder(path_ / folder); }
+
+void JobFolder::write(const fs::path& name, const std::string& text) {
+  if (has(name) && read_file(path_ / name) == text) return;
+  set_aside(name);
+  make_folder((path_ / name).parent_path());
+  write_file(path_ / name, text);
+}
+
+void JobFolder::note_submission(const fs::path& run_folder) const {
+  make_folder(path_ / run_folder);
+  const fs::path log = path_ / run_folder / kAttemptsName;
+  if (!(std::ofstream(log, std::ios::app) << "submitted by halocell, log format 1" << std::endl)) {
+    throw InputError("cannot write {}: {}", log.string(), error_text(errno));
+  }
+}
+
+std::optional<std::string> JobFolder::stripe(const fs::path& within, Index count) const {
+  const fs::path folder = (path_ / within).lexically_normal();
+  const std::optional<fs::path> lfs = find_program("lfs");
+  if (!lfs || !run_program(*lfs, {"getstripe", "--directory", folder}).succeeded) return std::nullopt;
+  const ProgramResult result = run_program(*lfs, {"setstripe", "--stripe-count", std::to_string(count), folder});
+  return result.succeeded ? std::nullopt : std::optional(trimmed(result.err));
+}
+
+void check_room(const fs::path& folder, double bytes, std::string_view what) {
+  std::error_code error;
+  const fs::space_info space = fs::space(folder, error);
+  if (error || space.capacity == 0 || static_cast<double>(space.available) >= bytes) return;
+  throw InputError("there is no room for {}: that takes {}, and the disk of {} has {} free", what, format_bytes(bytes),
+                   folder.string(), format_bytes(static_cast<double>(space.available)));
+}
+
+}  // namespace halocell::jobs

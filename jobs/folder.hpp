@@ -1,0 +1,57 @@
+// A job folder. It changes nothing until create(), and from then on it keeps whatever it would replace.
+#pragma once
+
+#include <map>
+
+#include "base/descriptor.hpp"
+#include "jobs/manifest.hpp"
+
+namespace halocell::jobs {
+
+/// Every failure is an InputError.
+class JobFolder {
+ public:
+  explicit JobFolder(const std::filesystem::path& path);
+
+  /// Absolute.
+  const std::filesystem::path& path() const { return path_; }
+  /// The folder itself, or the nearest above it that is there already.
+  std::filesystem::path nearest_existing() const;
+  bool has(const std::filesystem::path& name) const;
+  /// For Slurm. No other folder's jobs have it.
+  std::string job_name() const;
+  /// Of an earlier submission.
+  const std::optional<Manifest>& earlier() const { return earlier_; }
+
+  /// Where create() will put a copy of the file, within the folder. Other contents get another place.
+  std::filesystem::path copy_of(const std::filesystem::path& source);
+  std::uintmax_t bytes_to_copy() const;
+
+  /// Refuses a folder that is another problem's, or whose jobs are still in the queue.
+  void check_free_for(const Manifest& manifest) const;
+
+  /// Makes the folder and the copies, and keeps other submissions out for as long as this lasts.
+  void create();
+  /// Moves the file, if there is one, to earlier/N/, where N counts the submissions that did so.
+  void set_aside(const std::filesystem::path& name);
+  void make(const std::filesystem::path& folder) const;
+  void write(const std::filesystem::path& name, const std::string& text);
+  /// Starts the count of a run's attempts without progress afresh.
+  void note_submission(const std::filesystem::path& run_folder) const;
+
+  /// On Lustre, spreads the later files of a folder within it over this many servers. Gives the reason if that fails.
+  std::optional<std::string> stripe(const std::filesystem::path& within, Index count) const;
+
+ private:
+  std::filesystem::path path_;
+  std::optional<Manifest> earlier_;
+  std::string earlier_text_;
+  std::map<std::filesystem::path, std::filesystem::path> copies_;
+  std::optional<std::filesystem::path> aside_;
+  Descriptor lock_;
+};
+
+/// Throws InputError unless the disk that holds `folder` has this much free. `what` is for the message.
+void check_room(const std::filesystem::path& folder, double bytes, std::string_view what);
+
+}  // namespace halocell::jobs

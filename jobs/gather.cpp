@@ -1,0 +1,93 @@
+#include "jobs/gather.hpp"
+
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <map>
+
+#include "base/csv.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/json_reader.hpp"
+#include "base/text.hpp"
+#include "io/record_json.hpp"
+
+namespace halocell::jobs {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Columns come in the order in which they are first met.
+class Sheet {
+ public:
+  void add_row() { rows_.emplace_back(); }
+
+  /// A cell keeps the first value that it is given.
+  void set(const std::string& column, const std::string& cell) {
+    const std::size_t place = places_.emplace(column, heading_.size()).first->second;
+    if (place == heading_.size())
+      heading_.push_back(column.find_first_of(",\"\r\n") == std::string::npos ? column : csv_text(column));
+    rows_.back().resize(heading_.size());
+    if (rows_.back()[place].empty()) rows_.back()[place] = cell;
+  }
+
+  std::string csv() {
+    std::string text = fmt::format("{}\n", fmt::join(heading_, ","));
+    for (std::vector<std::string>& row : rows_) {
+      row.resize(heading_.size());
+      text += fmt::format("{}\n", fmt::join(row, ","));
+    }
+    return text;
+  }
+
+ private:
+  std::vector<std::string> heading_{"case"};
+  std::map<std::string, std::size_t> places_{{"case", 0}};
+  std::vector<std::vector<std::string>> rows_;
+};
+
+/// Lists of objects, such as each device's times, have no place in a row.
+void add_value(const std::string& column, const Json& json, Sheet& sheet) {
+  if (json.is_object()) {
+    for (const auto& item : json.items())
+      add_value(column.empty() ? item.key() : column + "." + item.key(), item.value(), sheet);
+  } else if (json.is_string()) {
+    sheet.set(column, csv_text(json.get<std::string>()));
+  } else if (!json.is_array()) {
+    sheet.set(column, json.is_null() ? "" : json.dump());
+  } else if (column == "size" || column == "split") {
+    std::string extents;
+    for (const Json& side : json) extents.append(extents.empty() ? "" : "x").append(side.dump());
+    sheet.set(column, csv_text(extents));
+  } else {
+    for (std::size_t i = 0; i < json.size() && json[i].is_primitive(); ++i)
+      add_value(fmt::format("{}.{}", column, i), json[i], sheet);
+  }
+}
+
+}  // namespace
+
+Gathered gather(const std::filesystem::path& folder) {
+  const Manifest manifest = read_manifest(folder);
+  if (manifest.kind == Kind::kCalibration) throw InputError("{} holds a calibration, and no runs", folder.string());
+  Gathered gathered;
+  Sheet sheet;
+  for (const Case& each : manifest.cases) {
+    if (each.checkpoint.empty()) continue;
+    ++gathered.cases;
+    if (!std::filesystem::exists(folder / each.result)) continue;
+    ++gathered.finished;
+    JsonReader::open(folder / each.result, "record", kRecordFormatVersion);
+    sheet.add_row();
+    sheet.set("case", csv_text(each.result.parent_path().string()));
+    for (std::size_t i = 0; i < each.values.size(); ++i) {
+      sheet.set(manifest.axes[i], parse_number<double>(each.values[i]) ? each.values[i] : csv_text(each.values[i]));
+    }
+    add_value("", Json::parse(read_file(folder / each.result)), sheet);
+  }
+  gathered.csv = sheet.csv();
+  return gathered;
+}
+
+}  // namespace halocell::jobs

@@ -1,0 +1,19 @@
+// A sweep's records as one table.
+#pragma once
+
+#include "jobs/manifest.hpp"
+
+namespace halocell::jobs {
+
+struct Gathered {
+  /// A row for each finished case: its folder, its values, and all that its record says. Keys within keys are
+  /// joined by dots, so what a later version adds to a record is a column too.
+  std::string csv;
+  std::size_t finished = 0;
+  std::size_t cases = 0;
+};
+
+/// Throws InputError for a folder that holds no runs, or a record that is broken.
+Gathered gather(const std::filesystem::path& folder);
+
+}  // namespace halocell::jobs

@@ -1,0 +1,41 @@
+// How far a folder's jobs have come, from its files and from Slurm's queue.
+#pragma once
+
+#include "jobs/manifest.hpp"
+#include "jobs/slurm.hpp"
+#include "model/tables.hpp"
+
+namespace halocell::jobs {
+
+struct JobStatus {
+  std::string folder;
+  std::string label;
+  std::string name;
+  std::string id;
+  /// finished, gave up, stopped, unknown, or Slurm's word for a job in the queue: pending, running and so on.
+  std::string state;
+  std::string detail;
+  std::size_t cases = 0;
+  std::size_t finished_cases = 0;
+  /// Up to the last checkpoints.
+  Index steps_done = 0;
+  Index steps = 0;
+  /// From 0 to 1, with each case weighed by its forecast.
+  double progress = 0;
+  /// Of computing. Waits in the queue come on top.
+  std::optional<double> seconds_left;
+  /// In Unix time, for a job that runs or whose start Slurm foresees.
+  std::optional<Index> forecast_end;
+};
+
+/// The share of a run that its checkpoint holds. 0 if there is none that can be read.
+double share_saved(const std::filesystem::path& checkpoint, Index steps);
+
+/// `queue` is what ask_queue() gave, and `now` is in Unix time.
+std::vector<JobStatus> status_of(const std::filesystem::path& folder, const Manifest& manifest,
+                                 const std::optional<std::vector<QueueEntry>>& queue, Index now);
+
+std::string to_json(const std::vector<JobStatus>& jobs);
+model::Table table_of(const std::vector<JobStatus>& jobs);
+
+}  // namespace halocell::jobs
