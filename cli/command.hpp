@@ -25,5 +25,10 @@ Command check_command();
 Command calibrate_command();
 Command predict_command();
 Command validate_command();
+Command submit_command();
+Command scaling_command();
+Command sweep_command();
+Command status_command();
+Command gather_command();
 
 }  // namespace halocell::cli

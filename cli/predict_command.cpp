@@ -1,10 +1,10 @@
 #include "base/text.hpp"
+#include "cli/allocation_options.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/device_options.hpp"
 #include "cli/machine_options.hpp"
 #include "cli/run_options.hpp"
-#include "device/host_device.hpp"
 #include "driver/evidence.hpp"
 #include "model/report.hpp"
 #include "model/scaling.hpp"
@@ -41,54 +41,13 @@ OptionGroups predict_options() {
   return groups;
 }
 
-/// Empty if the option is not given.
-std::vector<Index> read_list(const Settings& settings, const std::string& name, Index most) {
-  constexpr std::size_t kLongestList = 256;
-  if (!settings.has(name)) return {};
-  return settings.get(name)->parse([&](const std::string& text) {
-    std::vector<Index> counts;
-    for (const std::string& item : split(text, ",")) {
-      const std::size_t dots = item.find("..");
-      const Index first = parse_integer(item.substr(0, dots)).value_or(0);
-      const Index last = dots == std::string::npos ? first : parse_integer(item.substr(dots + 2)).value_or(0);
-      if (first < 1 || last < first || last > most) {
-        throw InputError("--{} must be like 1,2,6 or 1..64, with counts from 1 to {}, not {}", name, most,
-                         in_quotes(text));
-      }
-      for (Index count = first; count < last; count *= 2) counts.push_back(count);
-      counts.push_back(last);
-      if (counts.size() > kLongestList) throw InputError("--{} may list at most {} counts", name, kLongestList);
-    }
-    return counts;
-  });
-}
-
-model::Allocation read_allocation(const Settings& settings, const model::Machine& machine) {
-  constexpr Index kMostPerNode = 4096;
-  model::Allocation allocation{.ranks_per_node = settings.integer("ranks-per-node", 1, kMostPerNode),
-                               .gpus_per_node = settings.integer("gpus-per-node", 1, kMostPerNode),
-                               .threads = settings.integer("threads", 1, kMostThreads),
-                               .slice_size = static_cast<int>(settings.integer("slice-size", 1, 4096).value_or(0)),
-                               .transport = read_transport(settings),
-                               .graphs = settings.enabled("graphs", true)};
-  const std::optional<std::vector<int>> gpus = read_gpus(settings);
-  if (!machine.is_gpu() && (gpus || allocation.slice_size > 0)) {
-    throw InputError("--devices and --slice-size are for GPUs, and the profile is of CPUs");
-  }
-  const bool whole_nodes = settings.has("nodes") || settings.has("deadline") || allocation.gpus_per_node;
-  if (gpus && !allocation.gpus_per_node)
-    allocation.gpus_per_node = gpus->empty() ? machine.gpus_per_node : std::ssize(*gpus);
-  if (!allocation.ranks_per_node && (gpus || !whole_nodes)) allocation.ranks_per_node = 1;
-  return allocation;
-}
-
 std::vector<model::Allocation> read_allocations(const Settings& settings, const model::Machine& machine) {
   constexpr std::size_t kMostRows = 1024;
   for (const char* other : {"nodes", "ranks-per-node", "deadline"}) {
     if (settings.has("ranks") && settings.has(other))
       throw InputError("--ranks is for one node, and does not go with --{}", other);
   }
-  std::vector<model::Allocation> allocations{read_allocation(settings, machine)};
+  std::vector<model::Allocation> allocations{read_allocation(settings, settings, machine)};
   const auto vary = [&](const std::string& name, Index most, const auto& set) {
     std::vector<model::Allocation> varied;
     for (const Index count : read_list(settings, name, most)) {
@@ -115,7 +74,7 @@ model::Job read_job(const Settings& settings) {
 std::vector<model::Forecast> forecast_rows(const Settings& settings, const model::Machine& machine) {
   const model::Job job = read_job(settings);
   const std::vector<model::Allocation> allocations = read_allocations(settings, machine);
-  const auto scaling = static_cast<model::Scaling>(settings.choice("scaling", {"strong", "weak"}).value_or(0));
+  const auto scaling = read_scaling(settings);
   const std::optional<double> deadline = settings.duration("deadline");
   if (!deadline) return model::forecast_scaling(machine, job, allocations, scaling);
   if (scaling == model::Scaling::kWeak)

@@ -33,10 +33,10 @@ po::options_description describe(const OptionGroups& groups) {
   return all;
 }
 
-bool is_repeatable(const OptionGroups& groups, const std::string& name) {
+bool has_trait(const OptionGroups& groups, const std::string& name, bool Option::*trait) {
   return std::ranges::any_of(groups, [&](const OptionGroup& group) {
     return std::ranges::any_of(group.options,
-                               [&](const Option& option) { return option.repeatable && option.name == name; });
+                               [&](const Option& option) { return option.*trait && option.name == name; });
   });
 }
 
@@ -47,14 +47,14 @@ void add(Values& values, const OptionGroups& groups, const std::string& origin, 
     for (const po::option& option : parser().options) {
       if (option.string_key.empty()) throw InputError("unexpected argument {}", in_quotes(option.value.front()));
       std::vector<Sourced>& given = values[option.string_key];
-      if (!given.empty() && !is_repeatable(groups, option.string_key)) {
+      if (!given.empty() && !has_trait(groups, option.string_key, &Option::repeatable)) {
         throw InputError("--{} is given more than once", option.string_key);
       }
       given.push_back({option.value.empty() ? "on" : option.value.front(), origin});
       const std::string& value = given.back().text;
       if (value.empty()) throw InputError("--{} has an empty value", option.string_key);
       // Boost would take the next flag for a value that was left out.
-      if (value.starts_with("--"))
+      if (value.starts_with("--") && !has_trait(groups, option.string_key, &Option::takes_flag))
         throw InputError("--{} needs a value before {}", option.string_key, in_quotes(value));
     }
   } catch (const po::error& error) {
@@ -98,6 +98,20 @@ po::parsed_options parse_config_line(const std::string& line, const po::options_
   return parsed;
 }
 
+Values read_config(const OptionGroups& groups, const std::string& path) {
+  constexpr std::size_t kLongestLine = 8192;
+  const po::options_description described = describe(groups);
+  Values from_file;
+  for (TextReader text(path); text.peek() != TextReader::kEnd;) {
+    const std::string origin = text.place();
+    Sourced{text.get_line(kLongestLine), origin}.parse([&](const std::string& line) {
+      if (line.size() == kLongestLine) throw InputError("the line is over {} characters long", kLongestLine - 1);
+      add(from_file, groups, origin, [&] { return parse_config_line(trimmed(line), described); });
+    });
+  }
+  return from_file;
+}
+
 }  // namespace
 
 OptionGroup general_options() {
@@ -118,7 +132,10 @@ Settings::Settings(const OptionGroups& groups, const std::vector<std::string>& a
   // An abbreviation that works today would break when an option is added.
   constexpr int kStyle = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
   const po::options_description described = describe(groups);
-  po::command_line_parser parser(arguments);
+  const bool passes_on = std::ranges::any_of(groups, &OptionGroup::passes_on);
+  const auto own_end = passes_on ? std::ranges::find(arguments, "--") : arguments.end();
+  if (own_end != arguments.end()) passed_on_.assign(own_end + 1, arguments.end());
+  po::command_line_parser parser(std::vector(arguments.begin(), own_end));
   po::positional_options_description positional;
   for (const OptionGroup& group : groups) {
     for (const Option& option : group.options) {
@@ -126,21 +143,14 @@ Settings::Settings(const OptionGroups& groups, const std::vector<std::string>& a
     }
   }
   add(values_, groups, "", [&] { return parser.options(described).style(kStyle).run(); });
-  if (has("config") && !has("help")) read_config(groups, get("config")->text);
+  if (has("config") && !has("help")) values_.merge(read_config(groups, get("config")->text));
 }
 
-void Settings::read_config(const OptionGroups& groups, const std::string& path) {
-  constexpr std::size_t kLongestLine = 8192;
-  const po::options_description described = describe(groups);
-  Values from_file;
-  for (TextReader text(path); text.peek() != TextReader::kEnd;) {
-    const std::string origin = text.place();
-    Sourced{text.get_line(kLongestLine), origin}.parse([&](const std::string& line) {
-      if (line.size() == kLongestLine) throw InputError("the line is over {} characters long", kLongestLine - 1);
-      add(from_file, groups, origin, [&] { return parse_config_line(trimmed(line), described); });
-    });
+void Settings::fall_back_on(const OptionGroups& groups, const std::string& path) {
+  for (const auto& [name, values] : read_config(groups, path)) {
+    if (has(name) && !has_trait(groups, name, &Option::repeatable)) continue;
+    values_[name].insert(values_[name].begin(), values.begin(), values.end());
   }
-  values_.merge(from_file);
 }
 
 void Settings::refuse(const std::string& name, std::string_view wanted) const {

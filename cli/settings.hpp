@@ -20,11 +20,15 @@ struct Option {
   bool repeatable = false;
   /// It also takes the arguments that follow no flag.
   bool positional = false;
+  /// Its value is another program's flag, and so may start with dashes.
+  bool takes_flag = false;
 };
 
 struct OptionGroup {
   const char* title;
   std::vector<Option> options;
+  /// What follows "--" is kept for another command.
+  bool passes_on = false;
 };
 
 using OptionGroups = std::vector<OptionGroup>;
@@ -40,6 +44,11 @@ class Settings {
   Settings() = default;
   /// Flags win over the file that --config names.
   Settings(const OptionGroups& groups, const std::vector<std::string>& arguments);
+
+  /// Adds a file that has only these options, and that loses to all that is given so far. The values of a
+  /// repeatable option are joined, the file's first.
+  void fall_back_on(const OptionGroups& groups, const std::string& path);
+  const std::vector<std::string>& passed_on() const { return passed_on_; }
 
   bool has(const std::string& name) const { return values_.contains(name); }
   bool is_flag(const std::string& name) const { return has(name) && get(name)->origin.empty(); }
@@ -61,10 +70,10 @@ class Settings {
   std::optional<std::size_t> choice(const std::string& name, const std::vector<std::string_view>& choices) const;
 
  private:
-  void read_config(const OptionGroups& groups, const std::string& path);
   [[noreturn]] void refuse(const std::string& name, std::string_view wanted) const;
 
   std::map<std::string, std::vector<Sourced>> values_;
+  std::vector<std::string> passed_on_;
 };
 
 struct GeneralSettings {

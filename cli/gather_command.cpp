@@ -1,0 +1,45 @@
+#include <nlohmann/json.hpp>
+
+#include "base/atomic_file.hpp"
+#include "base/text.hpp"
+#include "cli/command.hpp"
+#include "cli/console.hpp"
+#include "jobs/gather.hpp"
+
+namespace halocell::cli {
+namespace {
+
+constexpr std::string_view kExamples = R"(  What a sweep has so far, without waiting for its own last job:
+    halocell gather soups --csv so-far.csv
+)";
+
+void gather(const Settings& settings, const World& world, const Stopwatch& /*started*/) {
+  world.agree([&] {
+    if (!world.is_root()) return;
+    const GeneralSettings general = read_general(settings);
+    const std::filesystem::path folder = settings.get("job-dir").value_or(Sourced{"."}).text;
+    const std::string csv = settings.get("csv").value_or(Sourced{folder / jobs::kResultsName}).text;
+    const jobs::Gathered gathered = jobs::gather(folder);
+    write_file(csv, gathered.csv);
+    if (gathered.finished < gathered.cases) {
+      Console(voice_for(world, general.quiet))
+          .warning(counted(static_cast<Index>(gathered.cases - gathered.finished), "unfinished case") + " left out");
+    }
+    const nlohmann::ordered_json json{{"csv", csv}, {"cases", gathered.cases}, {"finished_cases", gathered.finished}};
+    print_result(general.json ? json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n"
+                              : fmt::format("{} has {} of {} cases\n", csv, gathered.finished, gathered.cases));
+  });
+}
+
+}  // namespace
+
+Command gather_command() {
+  const OptionGroup own{
+      "Gathering",
+      {{"job-dir", "DIR", "The sweep's folder, also as a plain argument. Default: this one.", false, true},
+       {"csv", "FILE", "Default: results.csv in that folder."}}};
+  return {"gather", "Collect the records of a sweep into one CSV file.", kExamples, {own, general_options()}, gather,
+          false};
+}
+
+}  // namespace halocell::cli
