@@ -21,8 +21,20 @@ need_packages() {
   fi
   echo "Installing ${missing[*]}" >&2
   "${as_root[@]}" apt-get update -qq >&2
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    ${package_path:+-o "DPkg::Path=$package_path"} "${missing[@]}" >&2
 }
+
+# Slurm's daemons, for the tests' own cluster. That needs root, and a machine with a Slurm of its own is left alone.
+# Debian would start and enable their services, so the packages' scripts get stand-ins for the tools that do it.
+need_cluster_packages() (
+  ((EUID == 0)) && [[ ! -e /etc/slurm/slurm.conf && ! -e /run/slurm/conf && -z ${SLURM_CONF:-} ]] || exit 0
+  stand_ins=$(mktemp -d)
+  trap 'rm -r "$stand_ins"' EXIT
+  for tool in invoke-rc.d update-rc.d deb-systemd-invoke deb-systemd-helper; do ln -s /bin/true "$stand_ins/$tool"; done
+  export NEEDRESTART_SUSPEND=1
+  package_path=$stand_ins:/usr/sbin:/usr/bin:/sbin:/bin need_packages slurmctld slurmd slurm-client iproute2
+)
 
 # shellcheck disable=SC2034
 {

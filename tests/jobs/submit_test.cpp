@@ -1,0 +1,304 @@
+// Submission and the batch scripts, against stand-ins for Slurm's programs that can be made to fail.
+#include <regex>
+
+#include "base/text.hpp"
+#include "jobs/quoting.hpp"
+#include "kernels/cuda/cuda_kernels.hpp"
+#include "rules/rule.hpp"
+#include "tests/jobs/job_test.hpp"
+
+namespace halocell::test {
+namespace {
+
+namespace fs = std::filesystem;
+using jobs::shell_word;
+using ::testing::AllOf;
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+const std::string kSoup = "--size 64x64 --soup 0.5 --steps 10";
+const std::string kSubmit = "submit --machine cpu.json --nodes 1 --job-dir job --json ";
+const std::string kSweep = "sweep --machine cpu.json --job-dir job --json ";
+const std::string kScaling = "scaling --machine cpu.json --job-dir job --json ";
+
+class Submit : public JobTest {
+ protected:
+  Submit() {
+    fs::create_directory(path("bin"));
+    prelude = "unset HALOCELL_SITE; export PATH=$PWD/bin:$PATH calls=$PWD/calls";
+    stand_in("sbatch", "echo \"$(grep -c ^sbatch \"$calls\");cluster\"");
+    stand_in("srun", R"(while [[ $1 == --* ]]; do shift; done; exec "$@")");
+    stand_in("sinfo", "echo 'debug|10:00|1|1-infinite|9000'; echo 'gpu*|1-00:00:00|16|1-8|500000'");
+    stand_in("lfs", "exit 1");
+    for (const char* name : {"squeue", "scontrol", "scancel"}) stand_in(name, "");
+  }
+
+  /// Each call adds a line to the file `calls`.
+  void stand_in(const std::string& name, const std::string& body) const {
+    write("bin/" + name, fmt::format("#!/bin/bash\necho \"{} $*\" >>\"$calls\"\n{}\n", name, body));
+    fs::permissions(path("bin/" + name), fs::perms::owner_all);
+  }
+  int calls(const std::string& words) const { return occurrences(read("calls"), words); }
+
+  Outcome start_job(const std::string& script = "job/job.sbatch") const {
+    return slurm(
+        "cd / && SLURM_JOB_ID=7 SLURM_JOB_NAME=name SLURM_ARRAY_JOB_ID=7 SLURM_ARRAY_TASK_ID=0 "
+        "SLURM_CPUS_PER_TASK=1 bash " +
+        shell_word(path(script).string()));
+  }
+  std::string script_for(const std::string& arguments) const { return run(arguments).json()["scripts"][0]["text"]; }
+  void refused(const std::string& arguments, const std::string& words) const {
+    expect_refusal(arguments, words, {.prelude = prelude});
+  }
+};
+
+TEST_F(Submit, ADryRunPrintsTheScriptWithItsForecastAndWritesNothing) {
+  write("calls", "");
+  const std::vector<std::string> before = files();
+  const Outcome dry =
+      run("submit --machine h100-infiniband --nodes 4 --gpus-per-node 8 --job-dir a/b --dry-run -- "
+          "--size 20000x20000 --soup 0.5 --steps 1000000000000 --output a/b/end.png --output end.h5");
+  EXPECT_THAT(dry.out, AllOf(::testing::StartsWith("#!/bin/bash\n"), HasSubstr("# Forecast: "),
+                             HasSubstr("--time=1-00:00:00\n"), HasSubstr("--gpus-per-node=8\n"),
+                             HasSubstr("--ntasks-per-node=8\n"), HasSubstr("--backend cuda\n")))
+      << dry;
+  EXPECT_EQ(files(), before);
+  EXPECT_EQ(calls("sbatch"), 0);
+}
+
+TEST_F(Submit, PathsMeanWhatTheUserMeantAndLaterEditsDoNoHarm) {
+  const std::string input = kAwkwardName + ".rle";
+  write(input, "x = 3, y = 3\nbo$2bo$3o!\n");
+  write("run.conf", "size = 40x30\nsteps = 20\nsoup = 0.5\nstats = stats.csv\n");
+  const std::string flags = "--config run.conf --input " + shell_word(input);
+  const nlohmann::json checksum = local_checksum(flags);
+  const nlohmann::json queued = run("submit --machine cpu.json --json --job-dir " + shell_word(kAwkwardName) + " -- " +
+                                    flags + " --record mine.json --output " + shell_word(kAwkwardName + ".png"))
+                                    .json();
+  EXPECT_EQ(queued["job_ids"], nlohmann::json({"1"}));
+  for (const std::string name : {input.c_str(), "run.conf", "cpu.json", "stats.csv"}) fs::remove(path(name));
+  prelude += "; export HALOCELL_CXX=no-compiler-here";
+
+  const Outcome job = start_job(kAwkwardName + "/job.sbatch");
+  ASSERT_EQ(job.exit_code, 0) << job;
+  const nlohmann::json record = read_json(kAwkwardName + "/record.json");
+  EXPECT_EQ(record["checksum"], checksum);
+  EXPECT_TRUE(record.contains("forecast"));
+  EXPECT_EQ(read_json("mine.json"), record);
+  EXPECT_TRUE(has("stats.csv") && has(kAwkwardName + ".png"));
+  EXPECT_EQ(occurrences(shell("find . -name run.conf -o -name cpu.json").out, "/inputs/"), 2);
+}
+
+TEST_F(Submit, WhatIsWrongIsRefusedBeforeAnythingIsWritten) {
+  refused(kSubmit + "-- --size 900000x900000 --soup 0.5 --steps 1", "does not fit on 1 node");
+  refused(kSubmit + "--memory 10M -- " + kSoup, "--memory gives it 10M");
+  refused(kSubmit + "--set memory_bytes=1e18 --memory none -- --size 30000000x30000000 --soup 0.5 --steps 1",
+          "no room for three checkpoints");
+  refused(kSubmit + "--time 2d -- " + kSoup, "may last at most 24 h");
+  refused(kSubmit + "--time 30 -- " + kSoup, "needs a unit");
+  refused(kSubmit + "--directive=--time=5 -- " + kSoup, "writes the directive --time itself");
+  refused(kSubmit + "--account 'a\nb' -- " + kSoup, "newline");
+  refused(kSubmit, "they follow --");
+  refused(kSubmit + "-- --rule B9 " + kSoup, "B9");
+  refused(kSubmit + "-- --input absent.rle --steps 1", "absent.rle");
+  refused(kSubmit + "-- --output absent/x.png " + kSoup, "absent/x.png");
+  refused(kSubmit + "-- --output job/checkpoint.h5 " + kSoup, "needs the name checkpoint.h5");
+  refused(kSubmit + "-- --split 3x3 " + kSoup, "3x3");
+  refused(kSubmit + "-- --backend cuda " + kSoup, "the profile is of the cpu back end");
+  refused("submit --machine cpu.json --job-dir cpu.json/job -- " + kSoup, "as the job folder");
+  refused("submit --calibrate --job-dir job -- --runs 3", "--runs");
+  refused(kScaling + "--nodes 1..16 -- " + kSoup, "the partition allows 8");
+  refused(kSweep + "--vary colour=1,2 -- " + kSoup, "--colour");
+  refused(kSweep + "--vary rule=Life,B9 -- " + kSoup, "the case rule=B9");
+  refused(kSweep + "--vary seed=1,2 -- --output /tmp/x.png " + kSoup, "a bare name");
+  EXPECT_FALSE(has("job"));
+  EXPECT_EQ(calls("sbatch"), 0);
+}
+
+TEST_F(Submit, AMissingSbatchIsNamed) {
+  fs::remove(path("bin/sbatch"));
+  prelude += "; PATH=$PWD/bin";
+  refused(kSubmit + "-- " + kSoup, "there is no sbatch on the PATH");
+  EXPECT_FALSE(has("job"));
+}
+
+TEST_F(Submit, SbatchsRefusalIsPassedOnAndLeavesTheFolderFree) {
+  stand_in("sbatch", "echo 'sbatch: error: Invalid account' >&2; exit 1");
+  refused(kSubmit + "--account wrong -- " + kSoup, "Invalid account");
+  stand_in("sbatch", "echo 'Welcome!'; echo 'Submitted batch job 42'");
+  EXPECT_EQ(run(kSubmit + "-- --seed 2 " + kSoup).json()["job_ids"][0], "42");
+  EXPECT_THAT(read("job/earlier/1/job.sbatch"), HasSubstr("--account=wrong"));
+}
+
+TEST_F(Submit, ACampaignThatIsRefusedHalfWayIsCancelled) {
+  stand_in("sbatch", "[[ $* != *report* ]] && grep -c ^sbatch \"$calls\"");
+  refused(kScaling + "--nodes 1,2 -- " + kSoup, "sbatch refused");
+  EXPECT_EQ(calls("--dependency=afterany:1:2 "), 1);
+  EXPECT_EQ(calls("scancel 1 2\n"), 1);
+}
+
+TEST_F(Submit, ASecondSubmissionLosesNothing) {
+  run(kSubmit + "-- " + kSoup).json();
+  ASSERT_EQ(start_job().exit_code, 0);
+  const std::string record = read("job/record.json");
+  const std::string script = read("job/job.sbatch") + "# An edit.\n";
+  write("job/job.sbatch", script);
+  refused(kSubmit + "-- " + kSoup, "has finished its 10 steps");
+  refused(kSubmit + "-- --seed 1 " + kSoup, "already holds another job");
+  refused(kSweep + "--vary seed=1 -- " + kSoup, "already holds another job");
+
+  const std::string longer = "--size 64x64 --soup 0.5 --steps 25";
+  refused(kSubmit + "-- --checkpoint other.h5 " + longer, "would start again");
+  stand_in("squeue", "exit 1");
+  refused(kSubmit + "-- " + longer, "squeue does not tell");
+  stand_in("squeue", "");
+  run(kSubmit + "-- " + longer).json();
+  EXPECT_EQ(read("job/earlier/1/record.json"), record);
+  EXPECT_EQ(read("job/earlier/1/job.sbatch"), script);
+  ASSERT_EQ(start_job().exit_code, 0);
+  EXPECT_EQ(read_json("job/record.json")["start_generation"], 10);
+  EXPECT_EQ(read_json("job/record.json")["checksum"], local_checksum(longer));
+
+  fs::remove(path("job/job.json"));
+  refused(kSubmit + "-- " + longer, "no job of this folder wrote it");
+}
+
+TEST_F(Submit, TheRunIsToldTheJobsEndAndLeavesNoRecordUntilItIsDone) {
+  run(kSubmit + "-- --size 64x64 --soup 0.5 --steps 1000000000000").json();
+  stand_in("squeue", "[[ $* == *%e* ]] && echo 1000 || echo RUNNING None");
+  EXPECT_EQ(start_job().exit_code, 75);
+  EXPECT_EQ(calls("--end-time 1000 "), 1);
+  EXPECT_EQ(calls("scontrol requeue 7"), 1);
+  EXPECT_TRUE(has("job/checkpoint.h5") && !has("job/record.json"));
+}
+
+TEST_F(Submit, AJobIsRequeuedAfterItsLimitButNotAfterItIsCancelled) {
+  run(kSubmit + "-- " + kSoup).json();
+  stand_in("srun", "kill -TERM $PPID; exit 75");
+  stand_in("squeue", "echo COMPLETING None");
+  EXPECT_EQ(start_job().exit_code, 75);
+  EXPECT_EQ(calls("scontrol requeue"), 0);
+  stand_in("squeue", "echo COMPLETING TimeLimit");
+  start_job();
+  EXPECT_EQ(calls("scontrol requeue"), 1);
+  stand_in("scontrol", "exit 1");
+  start_job();
+  EXPECT_EQ(calls("sbatch job.sbatch"), 1);
+}
+
+TEST_F(Submit, AJobGivesUpWithoutProgressAndCanBeTriedAgain) {
+  run(kSubmit + "-- " + kSoup).json();
+  stand_in("srun", "exit 137");
+  for (const int code : {75, 75, 75, 2}) EXPECT_EQ(start_job().exit_code, code);
+  EXPECT_EQ(calls("scontrol requeue"), 3);
+  EXPECT_THAT(run("status job").out, HasSubstr("gave up (3 attempts in a row made no progress)"));
+  stand_in("srun", "exit 2");
+  EXPECT_EQ(start_job().exit_code, 2);
+  EXPECT_EQ(calls("srun"), 4);
+  EXPECT_EQ(calls("scontrol requeue"), 3);
+}
+
+TEST_F(Submit, AChainIsTheDefaultWhereSlurmDoesNotRequeueAndLengthensItself) {
+  stand_in("scontrol", "echo 'JobRequeue              = 0'");
+  EXPECT_EQ(run(kSubmit + "-- " + kSoup).json()["job_ids"].size(), 2);
+  EXPECT_THAT(read("job/job.sbatch"), HasSubstr("#SBATCH --no-requeue\n"));
+  EXPECT_EQ(start_job().exit_code, 0);
+  EXPECT_EQ(calls("sbatch job.sbatch"), 1);
+  EXPECT_EQ(calls("scancel --name=name --state=PENDING"), 1);
+}
+
+TEST_F(Submit, ASweepGoesPastACaseThatFailsAndRunsOnlyThatAgain) {
+  const std::string sweep = kSweep + "--vary seed=1..3 -- " + kSoup;
+  run(sweep).json();
+  stand_in("srun", R"([[ $* != *--seed=2* ]] || exit 2; while [[ $1 == --* ]]; do shift; done; exec "$@")");
+  EXPECT_EQ(start_job().exit_code, 1);
+  EXPECT_THAT(start_job("job/report.sbatch").err, HasSubstr("1 unfinished case left out"));
+  EXPECT_EQ(run("status --json job").json()[0]["finished_cases"], 2);
+  run(sweep).json();
+  EXPECT_THAT(split(trimmed(read("job/tasks.txt")), " \n"), ::testing::ElementsAre(HasSubstr("seed_2")));
+  EXPECT_EQ(occurrences(read("job/earlier/1/results.csv"), "\n"), 3);
+}
+
+TEST_F(Submit, TheReportWaitsForJobsThatWereQueuedAfterIt) {
+  run(kSweep + "--resume-by chain --vary seed=1 -- " + kSoup).json();
+  stand_in("srun", "exit 75");
+  EXPECT_EQ(start_job().exit_code, 75);
+  EXPECT_EQ(calls("--dependency=afterany:7_0 --array=0"), 1);
+  stand_in("squeue", "echo 8; echo 9");
+  EXPECT_EQ(start_job("job/report.sbatch").exit_code, 0);
+  EXPECT_EQ(calls("sbatch --dependency=afterany:8:9 report.sbatch"), 1);
+  EXPECT_FALSE(has("job/results.csv"));
+}
+
+TEST_F(Submit, WeakScalingGrowsTheGrid) {
+  const nlohmann::json scripts = run(kScaling + "--dry-run --scaling weak --nodes 4,1 -- " + kSoup).json()["scripts"];
+  ASSERT_EQ(scripts.size(), 3);
+  EXPECT_THAT(scripts[0]["text"], HasSubstr("--size 64x64\n"));
+  EXPECT_THAT(scripts[1]["text"], AllOf(HasSubstr("--size 128x128\n"), HasSubstr("--nodes=4\n")));
+}
+
+TEST_F(Submit, OnlyAFolderOnLustreIsStriped) {
+  run("submit --machine cpu.json --nodes 4 --job-dir plain --json -- " + kSoup).json();
+  EXPECT_EQ(calls("setstripe"), 0);
+  stand_in("lfs", "");
+  run("submit --machine cpu.json --nodes 4 --job-dir lustre --json -- " + kSoup).json();
+  EXPECT_EQ(calls("lfs setstripe --stripe-count 4 " + fs::canonical(path("lustre")).string()), 1);
+}
+
+TEST_F(Submit, FlagsWinOverTheSiteFileAndAddToItsLists) {
+  prelude += "; export HALOCELL_SITE=" + shell_word(source_path("jobs/examples/site.conf").string());
+  EXPECT_THAT(
+      script_for(kSubmit + "--dry-run --account mine --module extra --directive --exclusive --mpi pmi2 -- " + kSoup),
+      AllOf(HasSubstr("--account=mine\n"), Not(HasSubstr("my-project")), HasSubstr("#SBATCH --partition=gpu\n"),
+            HasSubstr("--mail-type=FAIL\n#SBATCH --exclusive\n"), HasSubstr("hdf5-parallel || exit\nmodule load extra"),
+            HasSubstr("srun --mpi=pmi2 ")));
+  write("site.conf", "format-version = 2\n");
+  refused(kSubmit + "--site site.conf -- " + kSoup, "from a newer halocell");
+  write("site.conf", "account = a\nmax-time = soon\n");
+  refused(kSubmit + "--site site.conf -- " + kSoup, "site.conf:2");
+}
+
+TEST_F(Submit, AGpusKernelsAreCompiledWithoutOne) {
+  Compiler none;
+  try {
+    none.identity = cuda_compiler().identity;
+  } catch (const InputError& error) {
+    GTEST_SKIP() << error.what();
+  }
+  const std::string script = script_for("submit --machine h100-infiniband --job-dir job --json -- " + kSoup);
+  std::smatch match;
+  ASSERT_TRUE(std::regex_search(script, match, std::regex(R"(--kernel-shape (\d+),(\d+),(\d+),(\d+))")));
+  const KernelShape shape{std::stoi(match[1]), std::stoi(match[2]), std::stoi(match[3]), std::stoi(match[4])};
+  const Problem problem{parse_rule("Life"), {64, 64, 1}};
+  const KernelCache cache(path("job/kernels"));
+  none.compile = [](const Program& /*program*/) { return ""; };
+  cache.binary(cuda_cell_task_program("sm_90"), none);
+  for (const int depth : pass_depths(shape, DeviceKind::kCuda))
+    cache.binary(cuda_pass_program(problem.rule->circuit(), shape, depth, problem, "sm_90"), none);
+  EXPECT_EQ(cache.misses(), 0);
+}
+
+TEST_F(Submit, TheScriptsPassShellcheck) {
+  if (shell("command -v shellcheck").exit_code != 0) GTEST_SKIP() << "there is no shellcheck";
+  for (const std::string& command : {kSweep + "--vary seed=1 -- " + kSoup, kScaling + "--nodes 2 -- " + kSoup,
+                                     std::string("submit --calibrate --job-dir job --json")}) {
+    const nlohmann::json scripts =
+        run(std::regex_replace(command, std::regex("--json"), "--json --dry-run")).json()["scripts"];
+    for (const nlohmann::json& script : scripts) {
+      write("script", script["text"]);
+      EXPECT_EQ(shell("shellcheck script").out, "") << command;
+    }
+  }
+}
+
+TEST_F(Submit, TheExampleScriptsAreRunsThatHalocellTakes) {
+  stand_in("srun", R"(while [[ $1 != run ]]; do shift; done; shift; printf '%s ' "$@")");
+  for (const char* name : {"one-gpu", "one-node", "many-nodes"}) {
+    const Outcome flags =
+        slurm("bash " + shell_word(source_path(fmt::format("jobs/examples/{}.sbatch", name)).string()));
+    EXPECT_EQ(run("predict --machine h100-infiniband --nodes 1 --json " + flags.out).json().size(), 1) << name;
+  }
+}
+
+}  // namespace
+}  // namespace halocell::test
