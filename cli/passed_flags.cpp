@@ -109,6 +109,8 @@ JobRun read_job_run(const Settings& settings, const jobs::Flags& more, RunPlace 
   std::ranges::copy(words_of(more), std::back_inserter(arguments));
   const Settings run = read_passed(run_options(), arguments, context.folder);
   refuse_what_the_job_sets(run, place, context.machine);
+  if (run.is_flag("machine") && run.get("machine")->text != settings.get("machine")->text)
+    throw InputError("--machine goes before the --, and a job has only one");
   read_stall_seconds(run);
   // The options that go with a checkpoint are read only where there is one.
   if (!run.has("checkpoint"))

@@ -1,12 +1,15 @@
 #include "driver/job_drafts.hpp"
 
+#include <fmt/ranges.h>
+
 #include <set>
 
 #include "base/atomic_file.hpp"
 #include "base/text.hpp"
 #include "driver/job_cases.hpp"
+#include "driver/snapshot.hpp"
+#include "io/checkpoint_file.hpp"
 #include "io/checkpoint_paths.hpp"
-#include "io/checkpoint_summary.hpp"
 
 namespace halocell {
 namespace {
@@ -23,14 +26,24 @@ double bytes_saved_at(const fs::path& checkpoint) {
   return bytes;
 }
 
-/// Refuses to submit a run that has nothing left to do, or that would go on from a stranger's checkpoint.
-void check_can_go_on(const jobs::Case& run, const jobs::JobFolder& folder) {
-  const fs::path checkpoint = folder.path() / run.checkpoint;
-  if (!folder.earlier()) {
-    if (!folder.has(jobs::kCheckpointName) || run.checkpoint != jobs::kCheckpointName) return;
-    throw InputError("{} is there already, and no job of this folder wrote it: move it, or give another --job-dir",
-                     checkpoint.string());
+void check_resumable(const fs::path& checkpoint, const Setup& setup) {
+  CheckpointHeader header;
+  try {
+    header = CheckpointReader(checkpoint).header();
+  } catch (const InputError&) {
+    return;  // There is none, or the run will try the one before.
   }
+  if (const auto list = differences(header.run, identity_of(setup, World())); !list.empty())
+    throw InputError("{} is a checkpoint of another problem: {}", checkpoint.string(), fmt::join(list, "; "));
+  if (header.steps_done() > setup.problem.steps) {
+    throw InputError("{} is already {} from the start, past --steps {}", checkpoint.string(),
+                     counted(header.steps_done(), "step"), setup.problem.steps);
+  }
+}
+
+/// Refuses to submit a run again that has nothing left to do, or that would not find its checkpoint.
+void check_can_go_on(const jobs::Case& run, const jobs::JobFolder& folder) {
+  if (!folder.earlier()) return;
   for (const jobs::Case& earlier : folder.earlier()->cases) {
     if (folder.has(run.result) && earlier.steps >= run.steps) {
       throw InputError("the run in {} has finished its {}: raise --steps to extend it, or give another --job-dir",
@@ -38,13 +51,8 @@ void check_can_go_on(const jobs::Case& run, const jobs::JobFolder& folder) {
     }
     if (earlier.checkpoint != run.checkpoint && folder.has(earlier.checkpoint) && !folder.has(run.checkpoint)) {
       throw InputError("the run would start again: its checkpoint is {}, not {}",
-                       (folder.path() / earlier.checkpoint).string(), checkpoint.string());
+                       (folder.path() / earlier.checkpoint).string(), (folder.path() / run.checkpoint).string());
     }
-  }
-  const std::optional<CheckpointSummary> saved = peek_checkpoint(checkpoint);
-  if (saved && saved->generation - saved->start_generation > run.steps) {
-    throw InputError("{} is already {} on, past --steps {}", checkpoint.string(),
-                     counted(saved->generation - saved->start_generation, "step"), run.steps);
   }
 }
 
@@ -79,6 +87,13 @@ Submission draft_run(const JobRun& run, const JobContext& context) {
   add_work(submission.manifest, work, "run", folder.job_name());
   folder.check_free_for(submission.manifest);
   check_can_go_on(work, folder);
+  check_resumable(folder.path() / work.checkpoint, run.setup);
+  for (const fs::path& output : run.outputs.files) {
+    std::error_code missing;
+    const bool is_input = run.setup.input && fs::equivalent(output, *run.setup.input, missing);
+    if (!is_input && fs::equivalent(output.parent_path(), folder.path(), missing))
+      submission.outdated.push_back(output.filename());
+  }
 
   const double bytes = checkpoint_bytes(sized.forecast);
   const double saved = bytes_saved_at(folder.path() / work.checkpoint);

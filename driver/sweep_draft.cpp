@@ -46,7 +46,7 @@ class SweepDraft {
     jobs::Manifest& manifest = submission_.manifest;
     if (manifest.cases.empty()) manifest.problem = describe_common(run.problem, varied);
     // The cells make no difference to a forecast.
-    const std::string kind = describe(without(without(run.flags, "seed"), "soup"));
+    const std::string kind = describe(without(without(varied, "seed"), "soup"));
     const SizedRun& sized =
         (sized_.contains(kind) ? sized_.find(kind) : sized_.emplace(kind, size_run(run, context_)).first)->second;
     const fs::path within = fs::path("cases") / fmt::format("{}-{:.12}", jobs::plain_name(describe(varied), 80),

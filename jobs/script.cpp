@@ -68,7 +68,7 @@ std::string opening(const ScriptHead& head, const std::string& log, const Lines&
 
 std::string launch_array(const ScriptHead& head) {
   // From Slurm 22.05 to 23.11, srun does not inherit the job's --cpus-per-task.
-  return fmt::format("launch=(srun --mpi={} --kill-on-bad-exit=1{})\n", shell_word(head.site.mpi),
+  return fmt::format("launch=(srun --mpi={} --export=ALL --kill-on-bad-exit=1{})\n", shell_word(head.site.mpi),
                      head.resources.cpus_per_rank > 0 ? " --cpus-per-task=\"$SLURM_CPUS_PER_TASK\"" : "");
 }
 

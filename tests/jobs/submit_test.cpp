@@ -108,6 +108,7 @@ TEST_F(Submit, WhatIsWrongIsRefusedBeforeAnythingIsWritten) {
   refused("submit --machine cpu.json --job-dir cpu.json/job -- " + kSoup, "as the job folder");
   refused("submit --calibrate --job-dir job -- --runs 3", "--runs");
   refused(kScaling + "--nodes 1..16 -- " + kSoup, "the partition allows 8");
+  refused(kSweep + "--vary machine=a,b -- " + kSoup, "--machine goes before the --");
   refused(kSweep + "--vary colour=1,2 -- " + kSoup, "--colour");
   refused(kSweep + "--vary rule=Life,B9 -- " + kSoup, "the case rule=B9");
   refused(kSweep + "--vary seed=1,2 -- --output /tmp/x.png " + kSoup, "a bare name");
@@ -138,7 +139,7 @@ TEST_F(Submit, ACampaignThatIsRefusedHalfWayIsCancelled) {
 }
 
 TEST_F(Submit, ASecondSubmissionLosesNothing) {
-  run(kSubmit + "-- " + kSoup).json();
+  run(kSubmit + "-- --output job/end.rle " + kSoup).json();
   ASSERT_EQ(start_job().exit_code, 0);
   const std::string record = read("job/record.json");
   const std::string script = read("job/job.sbatch") + "# An edit.\n";
@@ -152,7 +153,8 @@ TEST_F(Submit, ASecondSubmissionLosesNothing) {
   stand_in("squeue", "exit 1");
   refused(kSubmit + "-- " + longer, "squeue does not tell");
   stand_in("squeue", "");
-  run(kSubmit + "-- " + longer).json();
+  run(kSubmit + "-- --output job/end.rle " + longer).json();
+  EXPECT_TRUE(has("job/earlier/1/end.rle"));
   EXPECT_EQ(read("job/earlier/1/record.json"), record);
   EXPECT_EQ(read("job/earlier/1/job.sbatch"), script);
   ASSERT_EQ(start_job().exit_code, 0);
@@ -161,6 +163,17 @@ TEST_F(Submit, ASecondSubmissionLosesNothing) {
 
   fs::remove(path("job/job.json"));
   refused(kSubmit + "-- " + longer, "no job of this folder wrote it");
+}
+
+TEST_F(Submit, ARunThatBeganElsewhereGoesOnFromItsCheckpoint) {
+  local_checksum("--checkpoint mine.h5 " + kSoup);
+  const std::string submit = kSubmit + "-- --checkpoint mine.h5 --size 64x64 --soup 0.5 ";
+  refused(submit + "--steps 20 --seed 1", "a checkpoint of another problem");
+  refused(submit + "--steps 5", "past --steps 5");
+  run(submit + "--steps 20").json();
+  EXPECT_EQ(run("status --json job").json()[0]["progress"], 0.5);
+  ASSERT_EQ(start_job().exit_code, 0);
+  EXPECT_EQ(read_json("job/record.json")["start_generation"], 10);
 }
 
 TEST_F(Submit, TheRunIsToldTheJobsEndAndLeavesNoRecordUntilItIsDone) {
@@ -228,6 +241,12 @@ TEST_F(Submit, TheReportWaitsForJobsThatWereQueuedAfterIt) {
   EXPECT_EQ(start_job("job/report.sbatch").exit_code, 0);
   EXPECT_EQ(calls("sbatch --dependency=afterany:8:9 report.sbatch"), 1);
   EXPECT_FALSE(has("job/results.csv"));
+}
+
+TEST_F(Submit, EachCaseOfASweepIsSizedForItsOwnFlags) {
+  EXPECT_THAT(script_for(kSweep + "--vary threads=1,3 -- " + kSoup), HasSubstr("--cpus-per-task=3\n"));
+  const std::string flags = shell("cat job/cases/*/flags").out;
+  EXPECT_THAT(flags, AllOf(HasSubstr("--threads=1\n"), HasSubstr("--threads=3\n")));
 }
 
 TEST_F(Submit, WeakScalingGrowsTheGrid) {
