@@ -1,5 +1,6 @@
 // Finds the command, starts MPI if it is wanted, and turns every exception into a message and an exit code.
 #include <csignal>
+#include <cstdlib>
 
 #include "base/text.hpp"
 #include "cli/command.hpp"
@@ -111,6 +112,8 @@ int main(int argc, char** argv) {
   // A closed pipe or a file-size limit is then an error from write(), with a message.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // This part of Open MPI 4.1 overflows a buffer on a path of 250 characters. Checkpoints have no use for it.
+  ::setenv("OMPI_MCA_sharedfp", "^lockedfile", 0);
   try {
     return halocell::cli::run_program({argv + 1, argv + argc});
   } catch (const std::exception& error) {

@@ -29,8 +29,14 @@ SnapshotTarget::SnapshotTarget(fs::path path, const World& world) : path_(std::m
     world_.agree([&] {
       if (world_.is_root()) paths_.emplace(path_);
     });
-    if (world_.size() > 1) begin();
+    if (world_.size() > 1) try_mpi_io();
   });
+}
+
+void SnapshotTarget::try_mpi_io() {
+  const fs::path aside = begin({});
+  CheckpointWriter file = open(aside);
+  agree([&] { file.close(); });
   if (paths_) paths_->discard();
 }
 
@@ -44,10 +50,10 @@ void SnapshotTarget::agree(const std::function<void()>& work) const {
   });
 }
 
-fs::path SnapshotTarget::begin() {
+fs::path SnapshotTarget::begin(const CheckpointHeader& header) {
   fs::path aside;
   agree([&] {
-    if (paths_) aside = paths_->begin();
+    if (paths_) lay_out_checkpoint(aside = paths_->begin(), header);
   });
   aside = world_.broadcast(aside);
   agree([&] {
@@ -57,28 +63,31 @@ fs::path SnapshotTarget::begin() {
   return aside;
 }
 
-std::vector<Box> SnapshotTarget::write_cells(const fs::path& aside, Simulation& simulation) const {
-  std::optional<CheckpointWriter> file;
+CheckpointWriter SnapshotTarget::open(const fs::path& aside) const {
   try {
-    file.emplace(aside, world_.size() > 1 ? world_.communicator() : MPI_COMM_NULL);
+    return {aside, world_.size() > 1 ? world_.communicator() : MPI_COMM_NULL};
   } catch (const InputError& cause) {
     // Ranks that did open it could never close it, so they cannot be asked to agree.
     if (world_.size() > 1) throw Failure("cannot open {} with MPI-IO: {}", path_.string(), cause.what());
-    agree([] { throw; });
+    throw InputError("cannot write {}: {}", path_.string(), cause.what());
   }
+}
+
+std::vector<Box> SnapshotTarget::write_cells(const fs::path& aside, Simulation& simulation) const {
+  CheckpointWriter file = open(aside);
   std::vector<Box> bands;
   std::exception_ptr failure;
   deal_bands(simulation, [&](const Tile& tile) {
     bands.push_back(tile.box());
     try {
-      if (!failure) file->write(tile);
+      if (!failure) file.write(tile);
     } catch (const InputError&) {
       failure = std::current_exception();
     }
   });
   world_.barrier();  // Here the ranks that finish first can sleep, where MPI-IO would have them spin.
   agree([&] {
-    file->close();
+    file.close();
     if (failure) std::rethrow_exception(failure);
     sync_and_forget(aside);
   });
@@ -101,10 +110,7 @@ double SnapshotTarget::write(const CheckpointHeader& header, Simulation& simulat
   const Stopwatch writing;
   try {
     world_.without_deadline([&] {
-      const fs::path aside = begin();
-      agree([&] {
-        if (paths_) lay_out_checkpoint(aside, header);
-      });
+      const fs::path aside = begin(header);
       verify(aside, write_cells(aside, simulation), header.tally);
       agree([&] {
         if (!paths_) return;

@@ -22,7 +22,11 @@ class SnapshotTarget {
   double write(const CheckpointHeader& header, Simulation& simulation, bool keep_previous);
 
  private:
-  std::filesystem::path begin();
+  /// On a file of one cell, so that a path that MPI-IO cannot take is found before the run.
+  void try_mpi_io();
+  /// Lays out a file aside, which all ranks can reach.
+  std::filesystem::path begin(const CheckpointHeader& header);
+  CheckpointWriter open(const std::filesystem::path& aside) const;
   /// World::agree(), with the path added to an InputError.
   void agree(const std::function<void()>& work) const;
   std::vector<Box> write_cells(const std::filesystem::path& aside, Simulation& simulation) const;

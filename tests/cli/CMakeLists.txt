@@ -1,5 +1,6 @@
 halocell_tests(cli LABEL system
-  SOURCES console_test.cpp golly_test.cpp options_test.cpp program.cpp ranks_test.cpp run_command_test.cpp
+  SOURCES checkpoint_test.cpp console_test.cpp fault_test.cpp golly_test.cpp options_test.cpp program.cpp ranks_test.cpp
+          run_command_test.cpp
   USES cli)
 target_link_libraries(cli_tests PRIVATE nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests halocell)

@@ -96,12 +96,15 @@ Outcome Process::finish(double patience_seconds) {
   return {*exit_code_, read_file(logs_ / "out"), read_file(logs_ / "err")};
 }
 
+std::string ProgramTest::program() {
+  return shell_word(fs::absolute(environment("HALOCELL_PROGRAM").value_or(HALOCELL_PROGRAM)));
+}
+
 Process ProgramTest::start(const std::string& arguments, const Launch& launch) const {
-  const fs::path program = fs::absolute(environment("HALOCELL_PROGRAM").value_or(HALOCELL_PROGRAM));
   const std::string each = fmt::format(
       "rank=${{OMPI_COMM_WORLD_RANK:-${{PMI_RANK:-0}}}}; echo $$ >\"$logs/$rank.pid\"\n"
       "{}\nexec {} {}",
-      launch.prelude, shell_word(program), arguments);
+      launch.prelude, program(), arguments);
   return {path("."),
           launch.ranks == 0 ? each : fmt::format("exec mpirun -n {} sh -c {}", launch.ranks, shell_word(each))};
 }

@@ -68,6 +68,9 @@ class Process {
 /// The program is the one that was built, or $HALOCELL_PROGRAM. mpirun comes from PATH.
 class ProgramTest : public ::testing::Test {
  protected:
+  /// As a shell word.
+  static std::string program();
+
   /// `arguments` are shell words, and may redirect.
   Process start(const std::string& arguments, const Launch& launch = {}) const;
   Outcome halocell(const std::string& arguments, const Launch& launch = {}) const;

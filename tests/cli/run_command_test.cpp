@@ -1,8 +1,10 @@
 // What one process prints and leaves.
+#include <fcntl.h>
 #include <nlohmann/json.hpp>
 
 #include <csignal>
 
+#include "base/descriptor.hpp"
 #include "base/text.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/support/naive_grid.hpp"
@@ -125,6 +127,9 @@ TEST_F(RunCommand, AKilledRunLeavesNoOutputHalfWritten) {
   process.finish();
   EXPECT_EQ(read("old.csv"), "old");
   EXPECT_FALSE(std::filesystem::exists(path("new.npy")));
+  if (Descriptor(::open(path(".").c_str(), O_TMPFILE | O_WRONLY, 0600))) {
+    EXPECT_THAT(files(), ElementsAre("old.csv"));
+  }
 }
 
 TEST_F(RunCommand, AResultThatCannotBePrintedIsAnError) {
