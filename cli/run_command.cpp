@@ -26,7 +26,7 @@ constexpr std::string_view kExamples = R"(  A random soup, with a picture:
 std::string summary(const Record& record) {
   const Problem& problem = record.problem;
   const double density = static_cast<double>(record.tally.population) / static_cast<double>(problem.grid().cells());
-  const std::string text = fmt::format(
+  std::string text = fmt::format(
       "{} on {} ({}), generation {}\n"
       "population  {} (density {:.4g})\n"
       "checksum    {}\n"
