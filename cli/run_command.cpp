@@ -20,7 +20,8 @@ constexpr std::string_view kExamples = R"(  A random soup, with a picture:
   On four ranks, with the record as JSON:
     mpirun -n 4 halocell run --size 65536x65536 --soup 0.5 --steps 1000 --json
   A long run in pieces of two hours, with the same command for each:
-    halocell run --size 65536x65536 --soup 0.5 --steps 100000000 --checkpoint life.h5 --resume --wall-time 2h
+    halocell run --size 65536x65536 --soup 0.5 --steps 100000000 \
+        --checkpoint life.h5 --resume --wall-time 2h
 )";
 
 std::string summary(const Record& record) {
