@@ -52,9 +52,9 @@ ExchangePrice price_exchange(const Machine& machine, const Placement& placement,
     std::map<Route, Traffic> by_route;
     for (const MessageWork& message : messages)
       by_route[message.route].add(machine.links.at(message.route), message.bytes);
-    const double staging = staging_seconds(machine, placement, messages);
     for (const auto& [route, traffic] : by_route) {
       const Link& link = machine.links.at(route);
+      const double staging = route.transport == TransportKind::kMpi ? staging_seconds(machine, placement, messages) : 0;
       // A GPU's slices share its copy engine, as the two did that the link was measured on.
       const double crowd = route.locality == Locality::kGpu ? static_cast<double>(placement.slices) / 2 : 1;
       const double fixed = traffic.latency_seconds + (crowd * traffic.messages - 1) * link.message_seconds;

@@ -25,8 +25,8 @@ struct NetworkPreset {
 };
 
 constexpr std::array<NetworkPreset, 4> kNetworks{{
-    {"infiniband-hdr", {0, 1.58e-6, 3.4e9}, {8192, 6.3e-6, 24.7e9}},
-    {"infiniband-edr", {0, 1.8e-6, 2.1e9}, {8192, 6e-6, 9.7e9}},
+    {"infiniband-hdr", {0, 1.58e-6, 3.4e9}, {16384, 6.3e-6, 24.7e9}},
+    {"infiniband-edr", {0, 1.8e-6, 2.1e9}, {16384, 6e-6, 9.7e9}},
     {"slingshot", {0, 2.3e-6, 24e9}, {8192, 2.3e-6, 24e9}},
     {"cloud-ethernet", {0, 36e-6, 0.6e9}, {49152, 165e-6, 2.4e9}},
 }};

@@ -104,24 +104,65 @@ void add_copies(const Plan& plan, const std::vector<Copy>& copies, StageWork& st
   }
 }
 
-BlockWork count_block(const Plan& plan, Index index, Index generations) {
-  const BlockPlan block = plan.block(index);
-  BlockWork work{.owned_cells = real(block.owned.cells()), .bytes = real(block.bytes())};
-  StageWork& with_interior = block.strips.empty() ? work.before : work.during;
-  with_interior.passes = count_passes(plan, {block.interior}, generations);
-  if (!block.strips.empty()) work.before.passes = count_passes(plan, block.strips, generations);
-  add_copies(plan, block.lift, work.before);
-  add_copies(plan, block.pack, work.before);
-  add_copies(plan, block.merge, work.during);
-  add_copies(plan, block.unpack, work.after);
-  return work;
-}
-
 /// The block in this slot of each axis, or in the last.
 Index block_at(const Point& split, const Point& slots) {
   Index index = 0;
   for (int axis = kAxes - 1; axis >= 0; --axis) index = index * split[axis] + std::min(slots[axis], split[axis] - 1);
   return index;
+}
+
+/// One direction of the port of the node that starts at block `first`.
+struct PortLoad {
+  Index first = 0;
+  bool outward = false;
+  /// In each row of cells, of the margins that pass between the node and the blocks to its left and right.
+  Index runs = 0;
+};
+
+PortLoad sideways_load(const Plan& plan, Index first, Index blocks_per_node, bool outward) {
+  const Partition& partition = plan.partition();
+  const Index across = partition.split()[kX];
+  const Index width = plan.problem().size[kX];
+  const Index margin = plan.margin()[kX];
+  const Index last = std::min(first + blocks_per_node, partition.blocks()) - 1;
+  const bool wraps = plan.problem().boundaries[kX] == Boundary::kTorus;
+  const auto runs_from = [&](Index x) {
+    return Patch(Box::rectangle(x, 0, margin, 1), plan.format()).row_words() / plan.format().interleave;
+  };
+  PortLoad load{first, outward};
+  // Whole rows of blocks between the first and the last have no such neighbours.
+  for (const Index row : std::set{round_down(first, across), round_down(last, across)}) {
+    const Index low = partition.box(std::max(first, row)).low[kX];
+    const Index high = partition.box(std::min(last, row + across - 1)).high[kX];
+    if (high - low == width) continue;
+    // A message is laid out in its receiver's coordinates.
+    if (wraps || low > 0) load.runs += runs_from(outward ? (low > 0 ? low : width) : low - margin);
+    if (wraps || high < width) load.runs += runs_from(outward ? high % width - margin : high);
+  }
+  return load;
+}
+
+/// Away from dead edges, nodes differ only at their sides: one may lie astride two rows of blocks, and a margin that
+/// straddles two runs travels as both.
+PortLoad busiest_port(const Plan& plan, Index blocks_per_node) {
+  constexpr Index kMostNeighbours = 26;
+  constexpr Index kMostNodes = 128;  // By then the edges have fallen at every place in a run.
+  const Point& split = plan.partition().split();
+  const Index middle_row = block_at(split, {0, split[kY] / 2, split[kZ] / 2});
+  PortLoad busiest =
+      sideways_load(plan, round_down(middle_row + split[kX] / 2, blocks_per_node), blocks_per_node, false);
+  // A margin that reaches past the next block is mostly whole runs, and what its block sends is slow to plan.
+  if (split[kX] == 1 || plan.partition().most_halo_pieces(plan.margin()) > kMostNeighbours) return busiest;
+  const Index start = round_down(middle_row, blocks_per_node);
+  const Index end = std::min(std::max(middle_row + split[kX], plan.partition().blocks() - split[kX]),
+                             start + kMostNodes * blocks_per_node);
+  for (const bool outward : {false, true}) {
+    for (Index first = start; first + blocks_per_node <= end; first += blocks_per_node) {
+      const PortLoad load = sideways_load(plan, first, blocks_per_node, outward);
+      if (load.runs > busiest.runs) busiest = load;
+    }
+  }
+  return busiest;
 }
 
 Route route_between(const Placement& placement, DeviceKind kind, Index a, Index b) {
@@ -135,12 +176,28 @@ Route route_between(const Placement& placement, DeviceKind kind, Index a, Index 
 
 }  // namespace
 
+BlockWork count_block(const Plan& plan, Index index, Index generations) {
+  const BlockPlan block = plan.block(index);
+  BlockWork work{.owned_cells = real(block.owned.cells()), .bytes = real(block.bytes())};
+  StageWork& with_interior = block.strips.empty() ? work.before : work.during;
+  with_interior.passes = count_passes(plan, {block.interior}, generations);
+  if (!block.strips.empty()) work.before.passes = count_passes(plan, block.strips, generations);
+  add_copies(plan, block.lift, work.before);
+  add_copies(plan, block.pack, work.before);
+  add_copies(plan, block.merge, work.during);
+  add_copies(plan, block.unpack, work.after);
+  return work;
+}
+
 RoundWork count_round(const Plan& plan, const Placement& placement, Index generations) {
   constexpr double kMostCountedPieces = 3e5;
   const Partition& partition = plan.partition();
   const Index pieces = partition.most_halo_pieces(plan.margin());
   const Index lists = std::min(pieces, partition.blocks()) + placement.devices_per_node();
   if (real(pieces) * real(lists) > kMostCountedPieces) {
+    if (placement.devices_per_node() > pieces * pieces) {
+      throw InputError("{} devices on one node are too many to forecast", placement.devices_per_node());
+    }
     throw InputError("halos of up to {} pieces are too many to forecast: use a smaller --halo-depth", pieces);
   }
 
@@ -150,11 +207,11 @@ RoundWork count_round(const Plan& plan, const Placement& placement, Index genera
   for (const Index index : std::set{Index{0}, block_at(split, {1, 1, 1}), partition.blocks() - 1}) {
     work.blocks.push_back(count_block(plan, index, generations));
   }
-  const Index middle = block_at(split, {split[kX] / 2, split[kY] / 2, split[kZ] / 2});
-  const Index first = round_down(middle, placement.devices_per_node());
+  const PortLoad port = busiest_port(plan, placement.devices_per_node());
+  const Index first = port.first;
   for (Index index = first; index < std::min(first + placement.devices_per_node(), partition.blocks()); ++index) {
     std::vector<MessageWork>& messages = work.messages.emplace_back();
-    for (const Message& message : plan.receives(index)) {
+    for (const Message& message : port.outward ? plan.block(index).sends : plan.receives(index)) {
       messages.push_back({route_between(placement, plan.device().kind, index, message.peer), real(message.bytes)});
     }
   }

@@ -60,6 +60,8 @@ struct BlockWork {
   double bytes = 0;
 };
 
+BlockWork count_block(const Plan& plan, Index index, Index generations);
+
 struct MessageWork {
   Route route;
   double bytes = 0;
@@ -71,7 +73,7 @@ struct RoundWork {
   bool full = true;
   /// The few blocks that may be the slowest.
   std::vector<BlockWork> blocks;
-  /// What each block receives on one node in the midst of the grid.
+  /// What each block receives on the node with the busiest port.
   std::vector<std::vector<MessageWork>> messages;
 };
 
