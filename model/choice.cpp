@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <set>
+#include <span>
 
 #include "base/error.hpp"
 #include "model/step_price.hpp"
@@ -16,15 +18,34 @@ constexpr double kNever = std::numeric_limits<double>::infinity();
 constexpr std::array<Index, 19> kDepths{1,   2,   4,   8,   16,  24,  32,   48,   64,  96,
                                         128, 192, 256, 384, 512, 768, 1024, 2048, 4096};
 
-/// Those with the shortest cuts, and strips, which have the fewest neighbours.
+/// The surface that a node's blocks turn to other nodes, over their volume. On one node, that of a block.
+double outer_surface(const Job& job, const Point& split) {
+  auto blocks = static_cast<double>(job.placement.nodes() > 1 ? job.placement.devices_per_node() : 1);
+  double faces = 0;
+  for (int axis = 0; axis < kAxes; ++axis) {
+    const double share = std::clamp(blocks, 1.0, static_cast<double>(split[axis])) / static_cast<double>(split[axis]);
+    if (share < 1) faces += 1 / (share * static_cast<double>(job.problem.size[axis]));
+    blocks /= static_cast<double>(split[axis]);
+  }
+  return faces;
+}
+
+/// Those with the cheapest cuts; strips, which have the fewest neighbours; and those that send least through a port.
 std::vector<Point> promising_splits(const Job& job) {
-  constexpr std::size_t kMost = 4;
+  constexpr std::size_t kMostOfAKind = 4;
   if (job.layout.split) return {*job.layout.split};
-  const std::vector<Point> all = possible_splits(job.problem, job.placement.devices());
-  std::vector<Point> splits = all;
-  splits.resize(std::min(all.size(), kMost));
+  std::vector<Point> all = possible_splits(job.problem, job.placement.devices());
+  if (all.size() <= 2 * kMostOfAKind) return all;
+  std::vector<Point> splits;
+  const auto add = [&](const Point& split) {
+    if (std::ranges::count(splits, split) == 0) splits.push_back(split);
+  };
+  const std::span first_few = std::span(all).first(kMostOfAKind);
+  std::ranges::for_each(first_few, add);
   const auto strips = std::ranges::find(all, 1, [](const Point& split) { return split[kX]; });
-  if (strips - all.begin() >= std::ssize(splits) && strips != all.end()) splits.push_back(*strips);
+  if (strips != all.end()) add(*strips);
+  std::ranges::stable_sort(all, {}, [&](const Point& split) { return outer_surface(job, split); });
+  std::ranges::for_each(first_few, add);
   return splits;
 }
 
@@ -36,8 +57,10 @@ bool is_modest(const Machine& machine, const Plan& plan, const Job& job, const R
   }
   return std::ranges::all_of(work.rounds.back().work.blocks, [&](const BlockWork& block) {
     const double bare = block.owned_cells * plan.format().planes * 2 / 8;
+    const auto has_room_for = [&](double bytes) { return fits(machine, job.placement, static_cast<Index>(bytes)); };
+    // Where no halo is thin enough to help, the forecast is of a run as it would be with more memory.
     return block.bytes <= bare * (1 + kSpareMemoryShare) + kSpareMemoryBytes &&
-           fits(machine, job.placement, static_cast<Index>(block.bytes));
+           (has_room_for(block.bytes) || !has_room_for(bare));
   });
 }
 
@@ -57,22 +80,54 @@ struct Choice {
 /// The time falls with the depth and then rises, but for small steps up and down on the way.
 Choice best_depth(const Machine& machine, const Job& job, Layout layout) {
   if (job.layout.halo_depth) return {layout, price(machine, job, layout).value_or(kNever)};
-  constexpr int kPatience = 3;
+  constexpr int kPatience = 4;
   constexpr double kWorthwhile = 0.998;  // A deeper halo takes memory, and makes a run slower to notice a stall.
+  const Index longest_round =
+      std::min(job.problem.steps, job.chores.stats_every > 0 ? job.chores.stats_every : kDeepestHalo);
   Choice best;
-  int misses = 0;
-  for (const auto* depth = kDepths.begin(); depth != kDepths.end() && misses < kPatience; ++depth) {
-    layout.halo_depth = std::min(*depth, job.problem.steps);
+  // False for a depth that is out of bounds.
+  const auto attempt = [&](Index depth) {
+    layout.halo_depth = std::min(depth, longest_round);
     const std::optional<double> seconds = price(machine, job, layout);
-    if (!seconds) break;
-    if (*seconds < kWorthwhile * best.seconds) {
-      best = {layout, *seconds};
-      misses = 0;
-    } else {
-      ++misses;
-    }
+    if (seconds && *seconds < kWorthwhile * best.seconds) best = {layout, *seconds};
+    return seconds.has_value();
+  };
+  int misses = 0;
+  for (const auto* depth = kDepths.begin(); depth != kDepths.end() && misses < kPatience && attempt(*depth); ++depth) {
+    misses = best.layout.halo_depth == *depth ? 0 : misses + 1;
+  }
+  // The best may lie between two of those, above all where memory cut the search short.
+  const Index coarse = best.layout.halo_depth.value_or(0);
+  for (const Index eighths : {9, 10, 11}) {
+    if (coarse >= 32 && coarse < kDeepestHalo / 2) attempt(round_up(coarse * eighths / 8, 8));
   }
   return best;
+}
+
+/// One slot along x for each way in which a block's edges, margins and strips fall among the runs of a row.
+std::set<Index> unlike_columns(const Plan& plan) {
+  const Partition& partition = plan.partition();
+  const Index count = partition.split()[kX];
+  const Index run = plan.format().run_cells();
+  const Index margin = plan.margin()[kX];
+  std::set<Index> columns{0, count / 2, count - 1};
+  if (margin > partition.thinnest(kX)) return columns;  // Such blocks are slow to plan, and are nearly all margin.
+  std::set<std::vector<Index>> seen;
+  // The wider blocks come first. Among those of one width, the ways repeat after a run's length of them.
+  for (const Index first : {Index{1}, std::max<Index>(plan.problem().size[kX] % count, 1)}) {
+    for (Index slot = first; slot < std::min(first + run, count); ++slot) {
+      const Box box = partition.box(slot);
+      const Index origin = round_down(box.low[kX], run);
+      std::vector<Index> way;
+      for (const Index margins : {-1, 0, 1, 2}) {
+        for (const Index cut : {box.low[kX] + margins * margin, box.high[kX] - margins * margin}) {
+          way.insert(way.end(), {round_down(cut, run) - origin, round_up(cut, run) - origin});
+        }
+      }
+      if (seen.insert(way).second) columns.insert(slot);
+    }
+  }
+  return columns;
 }
 
 }  // namespace
@@ -104,13 +159,19 @@ Layout choose_layout(const Machine& machine, const Job& job) {
 }
 
 Index bytes_per_device(const Plan& plan) {
-  // Blocks differ by a cell or a run at most, so the first two along each axis, or any few dozen, hold the largest.
-  constexpr Index kMostBlocks = 32;
   const Point& split = plan.partition().split();
-  const Index blocks = plan.partition().blocks();
-  Index bytes = plan.block(std::min(split[kX] + 1, blocks - 1)).bytes();
-  for (Index index = 0; index < std::min(blocks, kMostBlocks); ++index)
-    bytes = std::max(bytes, plan.block(index).bytes());
+  const std::set<Index> columns = unlike_columns(plan);
+  Index bytes = 0;
+  // The first layers are the thickest, and by a dead edge those further in have more neighbours.
+  const auto layers = [&](int axis) {
+    const Index inside = ceil_div(plan.margin()[axis], plan.partition().thinnest(axis));
+    return std::set{Index{0}, std::min(inside, split[axis] / 2)};
+  };
+  for (const Index z : layers(kZ)) {
+    for (const Index y : layers(kY)) {
+      for (const Index x : columns) bytes = std::max(bytes, plan.block((z * split[kY] + y) * split[kX] + x).bytes());
+    }
+  }
   return bytes;
 }
 
