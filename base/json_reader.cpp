@@ -4,14 +4,34 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
+#include <fstream>
 
 #include "base/error.hpp"
-#include "base/files.hpp"
 #include "base/text.hpp"
 
 namespace halocell {
 
 using Json = nlohmann::json;
+
+namespace {
+
+/// A pipe will do, as in <(jq ... machine.json), so the size is not known beforehand.
+std::string read_text(const std::filesystem::path& path, std::string_view what) {
+  constexpr std::size_t kMostBytes = 64'000'000;
+  std::ifstream stream(path, std::ios::binary);
+  std::string text;
+  for (std::array<char, 1 << 14> chunk{}; stream;) {
+    stream.read(chunk.data(), chunk.size());
+    text.append(chunk.data(), stream.gcount());
+    if (text.size() > kMostBytes) throw InputError("{} is past the limit of 64 MB for a {}", path.string(), what);
+  }
+  if (!stream.eof()) throw InputError("cannot read the {} {}: {}", what, path.string(), error_text(errno));
+  return text;
+}
+
+}  // namespace
 
 JsonReader::JsonReader(std::shared_ptr<const Json> value, std::string file, std::string key)
     : value_(std::move(value)), file_(std::move(file)), key_(std::move(key)) {}
@@ -21,15 +41,11 @@ JsonReader JsonReader::within(const Json& value, std::string key) const {
 }
 
 JsonReader JsonReader::open(const std::filesystem::path& path, std::string_view what, int newest_version) {
-  constexpr std::uintmax_t kMostBytes = 64'000'000;
-  std::error_code error;
-  const std::uintmax_t bytes = std::filesystem::file_size(path, error);
-  if (error) throw InputError("cannot read the {} {}: {}", what, path.string(), error.message());
-  if (bytes > kMostBytes) throw InputError("{} is past the limit of 64 MB for a {}", path.string(), what);
+  const std::string text = read_text(path, what);
   const std::string file = fmt::format("{} is a broken {}", path.string(), what);
   std::shared_ptr<const Json> json;
   try {
-    json = std::make_shared<Json>(Json::parse(read_file(path)));
+    json = std::make_shared<Json>(Json::parse(text));
   } catch (const Json::exception& failure) {
     const std::string_view words = failure.what();
     throw InputError("{}: {:.200}", file, words.substr(words.find(' ') + 1));  // Without the library's own code.
@@ -88,7 +104,11 @@ double JsonReader::number(double low, double high) const {
 }
 
 std::int64_t JsonReader::integer(std::int64_t low, std::int64_t high) const {
-  if (!value_->is_number_integer() || value_->get<std::int64_t>() < low || value_->get<std::int64_t>() > high) {
+  // JSON has one kind of number, and some tools write 132 back as 132.0.
+  const bool whole = value_->is_number_float() && std::abs(value_->get<double>()) <= 0x1p53 &&
+                     std::trunc(value_->get<double>()) == value_->get<double>();
+  if (!(whole || value_->is_number_integer()) || value_->get<std::int64_t>() < low ||
+      value_->get<std::int64_t>() > high) {
     refuse(fmt::format("a whole number from {} to {}", low, high));
   }
   return value_->get<std::int64_t>();

@@ -66,6 +66,10 @@ void calibrate_machine(const Settings& settings, const World& world, const Stopw
     for (const Sourced& rule : settings.all("rule")) rules.push_back(rule.parse(parse_rule));
     if (!output && !general.json) throw InputError("--output FILE is missing: where should the profile go?");
     if (output && world.is_root()) check_writable(output->text);
+    for (const char* name : {"runs", "save"}) {
+      if (settings.is_flag(name) && settings.has("machine"))
+        throw InputError("--{} is for a whole calibration, and --machine only adds rules to a profile", name);
+    }
     if (settings.has("save") && world.is_root()) prepare_record_folder(settings.get("save")->text);
     if (!settings.has("machine")) return;
     if (rules.empty()) throw InputError("--machine adds rules to a profile, and needs --rule");

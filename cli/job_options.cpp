@@ -42,9 +42,8 @@ std::string summary(const Submission& submission, const std::vector<std::string>
   constexpr std::size_t kMostRows = 20;
   const std::vector<model::Forecast>& rows = submission.forecasts;
   const bool tabled = !rows.empty() && rows.size() <= kMostRows && submission.manifest.kind != jobs::Kind::kSweep;
-  return fmt::format("{}queued      {} {}\nfollow it   halocell status {}\n",
-                     tabled ? model::to_text(table_of(rows)) + "\n" : "", ids.size() == 1 ? "job" : "jobs",
-                     fmt::join(ids, ", "), jobs::shell_word(folder.string()));
+  return fmt::format("{}queued      {} {}\nfollow it   halocell status {}\n", tabled ? model::to_text(rows) + "\n" : "",
+                     ids.size() == 1 ? "job" : "jobs", fmt::join(ids, ", "), jobs::shell_word(folder.string()));
 }
 
 }  // namespace

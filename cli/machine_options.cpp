@@ -37,7 +37,7 @@ OptionGroup machine_options() {
             "a100-cloud-ethernet."},
            {"network", "NAME", "Assume this network: infiniband-hdr, infiniband-edr, slingshot or cloud-ethernet."},
            {"ports-per-node", "N", "Network ports that a node's ranks share. Default: the profile's."},
-           {"set", "NAME=VALUE", "Override a constant, as in mpi.network.bytes_per_second=12e9. Repeatable.", true}}};
+           {"set", "NAME=VALUE", "Override a constant, as in network.bytes_per_second=12e9. Repeatable.", true}}};
 }
 
 std::optional<model::Machine> read_machine(const Settings& settings) {

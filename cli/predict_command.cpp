@@ -105,7 +105,7 @@ void predict(const Settings& settings, const World& world, const Stopwatch& /*st
     for (const model::Case& each : measured) check_same_problem(rows, each);
 
     write_reports(settings, model::scaling_report(machine, rows, measured), to_csv(rows));
-    std::string text = model::to_text(table_of(rows));
+    std::string text = model::to_text(rows);
     for (const std::string& remark : remarks_on(machine, rows)) text += remark + "\n";
     print_result(general.json ? to_json(rows) : text);
   });

@@ -49,6 +49,12 @@ std::vector<fs::path> record_files(const std::vector<fs::path>& paths) {
                        error ? error.message() : "no name ends in .json");
     files.insert(files.end(), within.begin(), within.end());
   }
+  std::set<fs::path> seen;
+  std::erase_if(files, [&](const fs::path& file) {
+    std::error_code error;
+    const fs::path real = fs::canonical(file, error);
+    return !seen.insert(error ? file : real).second;
+  });
   return files;
 }
 

@@ -15,6 +15,7 @@ std::vector<std::filesystem::path> save_records(const std::filesystem::path& fol
                                                 const std::vector<Record>& records);
 
 /// Each folder stands for the .json files in it, in the order of their names. Throws InputError if it has none.
+/// A file that is named twice counts once.
 std::vector<std::filesystem::path> record_files(const std::vector<std::filesystem::path>& paths);
 
 /// Throws InputError, naming the file, for a record that is broken or is no evidence.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "model/choice.hpp"
 #include "model/step_price.hpp"
@@ -111,6 +112,9 @@ std::vector<std::string> unmeasured_in(const Machine& machine, const Plan& plan,
   }
   if (placement.devices() > machine.measured_devices)
     list.push_back("over " + counted(machine.measured_devices, "device"));
+  if (machine.is_gpu() && placement.mpi_device_buffers && placement.between_ranks == TransportKind::kMpi) {
+    list.emplace_back("MPI between device buffers");
+  }
   if (!machine.is_gpu() && placement.ranks_per_node * placement.processors > machine.device.processors) {
     list.emplace_back("threads that share cores");
   }
@@ -179,6 +183,9 @@ Forecast forecast(const Machine& machine, Job job) {
   price_chores(machine, result);
   for (const TimeParts::Name& name : TimeParts::kNames) result.total_seconds += result.parts.*name.member;
   add_range(machine, work, result);
+  if (!std::isfinite(result.high_total_seconds())) {
+    throw InputError("the machine's constants give this job no finite time: too many are 0, or one is absurd");
+  }
   result.bottleneck = bottleneck_of(steps, result);
   result.unmeasured = unmeasured_in(machine, plan, work);
 
@@ -189,7 +196,8 @@ Forecast forecast(const Machine& machine, Job job) {
   result.ideal_seconds =
       placement.devices() == 1 ? result.step_seconds : seconds_on_one_device(machine, job) / real(devices);
   result.node_hours = result.total_seconds / 3600 * real(placement.nodes());
-  result.gpu_hours = machine.is_gpu() ? result.total_seconds / 3600 * real(placement.devices() / placement.slices) : 0;
+  result.gpu_hours =
+      machine.is_gpu() ? result.total_seconds / 3600 * real(placement.devices()) / real(placement.slices) : 0;
   return result;
 }
 

@@ -40,11 +40,15 @@ bool assign(Machine& machine, std::string_view name, double value) {
     machine.constants.*constant.member = value;
     return true;
   }
+  const std::size_t dot = name.rfind('.');
+  const std::string_view links = name.substr(0, dot);
+  bool known = false;
   for (auto& [route, link] : machine.links) {
-    const std::string prefix = route.name() + ".";
-    if (name.starts_with(prefix)) return override_link(link, name.substr(prefix.size()), value);
+    if (links == route.name() || (links == "network" && route.locality == Locality::kNetwork)) {
+      known = override_link(link, name.substr(dot + 1), value);
+    }
   }
-  return false;
+  return known;
 }
 
 }  // namespace
@@ -76,7 +80,7 @@ void check_constant(std::string_view name, double value) {
 
 void override_constant(Machine& machine, std::string_view name, double value) {
   if (assign(machine, name, value)) {
-    machine.overridden.emplace_back(name);
+    if (std::ranges::count(machine.overridden, name) == 0) machine.overridden.emplace_back(name);
     return check_constant(name, value);
   }
   std::vector<std::string_view> names{"memory_bytes", "ports_per_node"};
@@ -87,7 +91,7 @@ void override_constant(Machine& machine, std::string_view name, double value) {
   for (const auto& [route, link] : machine.links) routes.push_back(route.name());
   throw InputError(
       "this machine has no constant {}. It has {}; and LINK.latency_seconds, .bytes_per_second, .message_seconds, "
-      ".host_message_seconds and .hidden_share for the links {}",
+      ".host_message_seconds and .hidden_share for the links {} and network (all that cross it)",
       in_quotes(name), fmt::join(names, ", "), fmt::join(routes, ", "));
 }
 

@@ -66,6 +66,7 @@ std::optional<std::string> hardware_mismatch(const Machine& machine, const Devic
 void check_constant(std::string_view name, double value);
 
 /// Sets a constant, memory_bytes, ports_per_node, or a link's "mpi.network.latency_seconds" and the like.
+/// "network.latency_seconds" sets that of every transport between nodes.
 /// Throws InputError, with the names that there are.
 void override_constant(Machine& machine, std::string_view name, double value);
 

@@ -48,33 +48,45 @@ struct Legend {
   std::string markup;
 };
 
+/// Round values from at or below `least` to at or above `most`, few enough that their labels keep apart.
+std::vector<double> ticks_for(Axis::Scale scale, double least, double most) {
+  constexpr double kSlack = 1e-9;
+  std::vector<double> ticks;
+  if (scale == Axis::kLinear) {
+    const double top = most > 0 ? most : 1;
+    double step = std::pow(10, std::floor(std::log10(top / 2)));
+    if (top / step > 8) step *= top / step > 16 ? 5 : 2;
+    for (int i = 0; ticks.empty() || ticks.back() < top * (1 - kSlack); ++i) ticks.push_back(i * step);
+    return ticks;
+  }
+  const double base = scale == Axis::kLog2 ? 2 : 10;
+  const double low = std::floor(std::log(least) / std::log(base) + kSlack);
+  const double powers = std::log(most) / std::log(base) - low;
+  const double stride = std::max(std::ceil(powers / (scale == Axis::kLog2 && most < 1e5 ? 12 : 8) - kSlack), 1.0);
+  const bool fine = scale == Axis::kLog10 && most < 200 * least;
+  const auto done = [&] { return ticks.size() > 1 && ticks.back() >= most * (1 - kSlack); };
+  for (int i = 0; !done(); ++i) {
+    for (const double factor : fine ? std::vector{1.0, 2.0, 5.0} : std::vector{1.0}) {
+      const double tick = factor * std::pow(base, low + i * stride);
+      if (tick <= least * (1 + kSlack)) ticks.clear();
+      if (!done()) ticks.push_back(tick);
+    }
+  }
+  return ticks;
+}
+
 /// Maps values to pixels, between ticks that hold them all.
 class Ruler {
  public:
   Ruler(Axis::Scale scale, double least, double most, double from_pixel, double to_pixel)
-      : scale_(scale), from_pixel_(from_pixel), to_pixel_(to_pixel) {
-    const double top = scale == Axis::kLinear && most <= 0 ? 1 : place(most);
-    step_ = scale == Axis::kLinear ? std::pow(10, std::floor(std::log10(top / 2))) : 1;
-    if (scale == Axis::kLinear && top / step_ > 12) step_ *= 2;
-    if (scale == Axis::kLog10 && top - place(least) < 1.5) step_ = 1.0 / 3;  // Ticks at 1, 2 and 5.
-    if (scale != Axis::kLinear) step_ *= std::max(std::ceil((top - place(least)) / 12), 1.0);
-    low_ = scale == Axis::kLinear ? 0 : std::floor(place(least) / step_ + 1e-9) * step_;
-    high_ = std::max(std::ceil(top / step_ - 1e-9) * step_, low_ + step_);
+      : scale_(scale), from_pixel_(from_pixel), to_pixel_(to_pixel), ticks_(ticks_for(scale, least, most)) {}
+
+  double pixel(double value) const {
+    const double low = place(ticks_.front());
+    return std::lerp(from_pixel_, to_pixel_, (place(value) - low) / (place(ticks_.back()) - low));
   }
 
-  double pixel(double value) const { return std::lerp(from_pixel_, to_pixel_, (place(value) - low_) / (high_ - low_)); }
-
-  std::vector<double> ticks() const {
-    std::vector<double> values;
-    for (int i = 0; low_ + i * step_ <= high_ + 1e-9; ++i) {
-      const double at = low_ + i * step_;
-      const double decade = std::pow(10, std::floor(at + 1e-9));
-      values.push_back(scale_ == Axis::kLinear ? at
-                       : scale_ == Axis::kLog2 ? std::exp2(at)
-                                               : std::round(std::pow(10, at) / decade) * decade);
-    }
-    return values;
-  }
+  const std::vector<double>& ticks() const { return ticks_; }
 
  private:
   double place(double value) const {
@@ -84,9 +96,7 @@ class Ruler {
   Axis::Scale scale_;
   double from_pixel_;
   double to_pixel_;
-  double step_;
-  double low_;
-  double high_;
+  std::vector<double> ticks_;
 };
 
 std::string draw(const Series& series, const Ruler& x, const Ruler& y) {
@@ -118,7 +128,8 @@ std::string plot_svg(const std::string& title, const Axis& x, const Axis& y, std
   std::vector<Dot> all;
   for (Series& each : series) {
     std::erase_if(each.dots, [&](const Dot& dot) {
-      return (x.scale != Axis::kLinear && dot.x <= 0) || (y.scale != Axis::kLinear && dot.y <= 0);
+      return !std::isfinite(dot.x) || !std::isfinite(dot.y) || (x.scale != Axis::kLinear && dot.x <= 0) ||
+             (y.scale != Axis::kLinear && dot.y <= 0);
     });
     all.insert(all.end(), each.dots.begin(), each.dots.end());
   }

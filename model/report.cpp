@@ -51,8 +51,7 @@ std::string scaling_plots(const std::string& title, const std::vector<Forecast>&
   const auto ideal_for = [&](const Case& each) {
     const auto row =
         std::ranges::find(rows, each.forecast.job.problem.size, [](const Forecast& r) { return r.job.problem.size; });
-    const bool weak = rows.front().job.problem.size != rows.back().job.problem.size;
-    return weak && row != rows.end() ? row->ideal_seconds : each.forecast.ideal_seconds;
+    return grid_varies(rows) && row != rows.end() ? row->ideal_seconds : each.forecast.ideal_seconds;
   };
   // Both charts show the same times, the second as shares of the ideal.
   const auto series = [&](const std::function<double(double seconds, double ideal)>& y) {
@@ -147,13 +146,13 @@ std::string study_plots(const std::vector<Case>& cases, Scaling scaling) {
 std::string scaling_report(const Machine& machine, const std::vector<Forecast>& rows,
                            const std::vector<Case>& measured) {
   const auto devices = [](const Forecast& row) { return std::to_string(row.job.placement.devices()); };
-  const bool weak = rows.front().job.problem.size != rows.back().job.problem.size;
+  const bool weak = grid_varies(rows);
   std::string body = paragraph(describe(rows.front().job.problem) + (weak ? ", and growing with the devices." : "."));
   for (const std::string& remark : remarks_on(machine, rows)) body += paragraph(remark);
-  body += scaling_plots(weak ? "Weak scaling" : "Strong scaling", rows, measured);
+  body += scaling_plots(weak ? "Weak scaling" : "Strong scaling", by_devices(rows), measured);
   body += parts_plot("The stepping's parts, by devices", TimeParts::kSteppingParts, rows, devices);
   body += parts_plot("The whole run's parts, by devices", TimeParts::kNames.size(), rows, devices);
-  body += html_table(table_of(rows));
+  body += html_table(wide_table_of(rows));
   if (!measured.empty()) body += "<h2>Measured</h2>\n" + html_table(table_of(measured));
   return html_page("Forecast for " + machine.name, body);
 }

@@ -50,6 +50,20 @@ Point grown(const Problem& problem, double factor) {
   return size;
 }
 
+/// A file of the whole grid grows with it. One of a window does not.
+void grow(Job& job, double factor) {
+  const Problem before = job.problem;
+  job.problem.size = grown(before, factor);
+  check_limits(job.problem);
+  const auto rescale = [](Index& amount, Index whole_before, Index whole) {
+    if (amount % whole_before == 0) amount = amount / whole_before * whole;
+  };
+  for (Index* cells : {&job.chores.array_cells, &job.chores.pattern_output_cells}) {
+    rescale(*cells, before.grid().cells(), job.problem.grid().cells());
+  }
+  rescale(job.chores.snapshot_bytes, before.packed_bytes(), job.problem.packed_bytes());
+}
+
 }  // namespace
 
 Placement place(const Machine& machine, const Allocation& allocation) {
@@ -86,11 +100,24 @@ std::vector<Forecast> forecast_scaling(const Machine& machine, const Job& job,
     const bool grows = scaling == Scaling::kWeak && !rows.empty();
     if (grows) {
       const auto devices = [](const Job& of) { return static_cast<double>(of.placement.devices()); };
-      sized.problem.size = grown(job.problem, devices(sized) / devices(rows.front().job));
+      grow(sized, devices(sized) / devices(rows.front().job));
     }
     rows.push_back(forecast(machine, sized));
-    if (grows) rows.back().ideal_seconds = rows.front().ideal_seconds;
+    // Devices that get fewer processors as they multiply cannot be held to the first one's time.
+    if (grows && sized.placement.processors == rows.front().job.placement.processors) {
+      rows.back().ideal_seconds = rows.front().ideal_seconds;
+    }
   }
+  return rows;
+}
+
+bool grid_varies(const std::vector<Forecast>& rows) {
+  return std::ranges::any_of(
+      rows, [&](const Forecast& row) { return row.job.problem.size != rows.front().job.problem.size; });
+}
+
+std::vector<Forecast> by_devices(std::vector<Forecast> rows) {
+  std::ranges::stable_sort(rows, {}, [](const Forecast& row) { return row.job.placement.devices(); });
   return rows;
 }
 
@@ -103,8 +130,14 @@ std::size_t last_that_pays(const std::vector<Forecast>& rows) {
 Forecast fewest_nodes(const Machine& machine, Job job, Allocation allocation, std::vector<Index> candidates,
                       double deadline_seconds) {
   allocation.nodes = 1;
+  const Index devices_per_node = place(machine, allocation).devices();
+  if (job.layout.split) {
+    // Only one count of nodes can take it. If that is no candidate, the plan says what is wrong with the first.
+    const Index nodes = ceil_div(Box::of_size(*job.layout.split).cells(), devices_per_node);
+    candidates = {candidates.empty() || std::ranges::count(candidates, nodes) > 0 ? nodes : candidates.front()};
+  }
   const bool any_count = candidates.empty();
-  const Index most = kMostDevices / place(machine, allocation).devices();
+  const Index most = kMostDevices / devices_per_node;
   for (Index nodes = 1; any_count && nodes <= most; nodes *= 2) candidates.push_back(nodes);
   std::ranges::sort(candidates);
 
@@ -112,9 +145,8 @@ Forecast fewest_nodes(const Machine& machine, Job job, Allocation allocation, st
   const auto in_time = [&](Index nodes) -> std::optional<Forecast> {
     allocation.nodes = nodes;
     job.placement = place(machine, allocation);
-    const bool splits = job.layout.split ? Box::of_size(*job.layout.split).cells() == job.placement.devices()
-                                         : !possible_splits(job.problem, job.placement.devices()).empty();
-    if (!splits) return std::nullopt;
+    const bool too_many = possible_splits(job.problem, job.placement.devices()).empty();
+    if (too_many && nodes != candidates.front()) return std::nullopt;
     Forecast row = forecast(machine, job);
     if (!row.fits) return std::nullopt;
     if (!quickest || row.high_total_seconds() < quickest->high_total_seconds()) quickest = row;

@@ -32,7 +32,12 @@ enum class Scaling { kStrong, kWeak };
 std::vector<Forecast> forecast_scaling(const Machine& machine, const Job& job,
                                        const std::vector<Allocation>& allocations, Scaling scaling);
 
-/// The place of the largest machine before the first that runs at under half the efficiency of the smallest.
+bool grid_varies(const std::vector<Forecast>& rows);
+/// In rising order.
+std::vector<Forecast> by_devices(std::vector<Forecast> rows);
+
+/// For rows in rising order of devices: the place of the largest machine before the first that runs at under half the
+/// efficiency of the smallest.
 std::size_t last_that_pays(const std::vector<Forecast>& rows);
 
 /// The fewest nodes on which the job fits, and its whole run ends in time at the upper end of its range.

@@ -11,6 +11,9 @@
 namespace halocell::model {
 namespace {
 
+/// No clock tells less, and errors divide by these times.
+constexpr double kShortestSeconds = 1e-9;
+
 Errors errors_of(const std::vector<Case>& cases, const std::function<std::optional<double>(const Case&)>& error) {
   std::vector<double> sizes;
   for (const Case& each : cases) {
@@ -22,7 +25,7 @@ Errors errors_of(const std::vector<Case>& cases, const std::function<std::option
 }  // namespace
 
 std::optional<double> Case::communication_error() const {
-  if (forecast.job.placement.devices() == 1 || communication_seconds <= 0) return std::nullopt;
+  if (forecast.job.placement.devices() == 1 || communication_seconds < kShortestSeconds) return std::nullopt;
   return forecast.parts.communication_seconds() / communication_seconds - 1;
 }
 
@@ -35,7 +38,8 @@ bool Case::bound_by_communication() const { return forecast.parts.communication_
 
 std::optional<std::string> why_no_evidence(const Machine& machine, const Record& record) {
   if (auto mismatch = hardware_mismatch(machine, record.device)) return mismatch;
-  if (record.problem.steps == 0 || record.step_seconds <= 0) return "it ran no generations";
+  if (record.problem.steps == 0) return "it ran no generations";
+  if (record.step_seconds < kShortestSeconds) return "its stepping took no time";
   if (record.shares_gpus) return "its ranks took turns on one GPU, which the model does not price";
   const std::string job = describe(job_of(record));
   if (std::ranges::count(machine.calibration_runs, job, &CalibrationRun::job) > 0) {
