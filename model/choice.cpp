@@ -77,31 +77,38 @@ struct Choice {
   double seconds = kNever;
 };
 
+/// Takes the depth if it is quicker. Gives its time, or nothing if it is out of bounds.
+std::optional<double> try_depth(const Machine& machine, const Job& job, Index depth, Choice& best) {
+  constexpr double kWorthwhile = 0.998;  // A deeper halo takes memory, and makes a run slower to notice a stall.
+  Layout layout = best.layout;
+  layout.halo_depth = std::min({depth, job.problem.steps, job.chores.stats_every > 0 ? job.chores.stats_every : depth});
+  const std::optional<double> seconds = price(machine, job, layout);
+  if (seconds && *seconds < kWorthwhile * best.seconds) best = {layout, *seconds};
+  return seconds;
+}
+
 /// The time falls with the depth and then rises, but for small steps up and down on the way.
-Choice best_depth(const Machine& machine, const Job& job, Layout layout) {
+Choice best_depth(const Machine& machine, const Job& job, const Layout& layout) {
   if (job.layout.halo_depth) return {layout, price(machine, job, layout).value_or(kNever)};
   constexpr int kPatience = 4;
-  constexpr double kWorthwhile = 0.998;  // A deeper halo takes memory, and makes a run slower to notice a stall.
-  const Index longest_round =
-      std::min(job.problem.steps, job.chores.stats_every > 0 ? job.chores.stats_every : kDeepestHalo);
-  Choice best;
-  // False for a depth that is out of bounds.
-  const auto attempt = [&](Index depth) {
-    layout.halo_depth = std::min(depth, longest_round);
-    const std::optional<double> seconds = price(machine, job, layout);
-    if (seconds && *seconds < kWorthwhile * best.seconds) best = {layout, *seconds};
-    return seconds.has_value();
-  };
+  Choice best{layout};
   int misses = 0;
-  for (const auto* depth = kDepths.begin(); depth != kDepths.end() && misses < kPatience && attempt(*depth); ++depth) {
+  for (const auto* depth = kDepths.begin(); depth != kDepths.end() && misses < kPatience; ++depth) {
+    if (!try_depth(machine, job, *depth, best)) break;
     misses = best.layout.halo_depth == *depth ? 0 : misses + 1;
   }
-  // The best may lie between two of those, above all where memory cut the search short.
-  const Index coarse = best.layout.halo_depth.value_or(0);
-  for (const Index eighths : {9, 10, 11}) {
-    if (coarse >= 32 && coarse < kDeepestHalo / 2) attempt(round_up(coarse * eighths / 8, 8));
-  }
   return best;
+}
+
+/// The best depth may lie between two of kDepths, above all where memory cut the search short.
+void refine_depth(const Machine& machine, const Job& job, Choice& best) {
+  const Index coarse = *best.layout.halo_depth;
+  if (job.layout.halo_depth || coarse < 32 || coarse >= kDeepestHalo / 2) return;
+  for (const Index eighths : {7, 9, 10}) try_depth(machine, job, round_up(coarse * eighths / 8, 8), best);
+  // A short last round still exchanges a whole halo, so a few rounds are best made even.
+  const Index steps = job.problem.steps;
+  const Index even = round_up(ceil_div(steps, ceil_div(steps, *best.layout.halo_depth)), 8);
+  if (even < *best.layout.halo_depth) try_depth(machine, job, even, best);
 }
 
 /// One slot along x for each way in which a block's edges, margins and strips fall among the runs of a row.
@@ -133,6 +140,8 @@ std::set<Index> unlike_columns(const Plan& plan) {
 }  // namespace
 
 Layout choose_layout(const Machine& machine, const Job& job) {
+  constexpr double kClearlyQuicker = 0.995;  // A near tie goes to the cheaper cuts, which come first.
+  constexpr double kWithinReach = 1.1;
   const Plan usual = plan_for(machine, job);
   Choice best{job.layout};
   best.layout.split = usual.partition().split();
@@ -148,8 +157,9 @@ Layout choose_layout(const Machine& machine, const Job& job) {
       layout.split = split;
       layout.overlap = overlap;
       try {
-        const Choice choice = best_depth(machine, job, layout);
-        if (choice.seconds < best.seconds) best = choice;
+        Choice choice = best_depth(machine, job, layout);
+        if (choice.seconds < kWithinReach * best.seconds) refine_depth(machine, job, choice);
+        if (choice.seconds < kClearlyQuicker * best.seconds) best = choice;
       } catch (const InputError&) {
         // The user's halo depth does not suit this split. The usual one stands if it suits none.
       }
