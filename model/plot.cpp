@@ -48,17 +48,24 @@ struct Legend {
   std::string markup;
 };
 
+constexpr double kSlack = 1e-9;
+
+/// Multiples of 1, 2 or 5 times a power of ten.
+std::vector<double> even_ticks(double least, double most) {
+  const double span = most - least;
+  double step = std::pow(10, std::floor(std::log10(span / 2)));
+  if (span / step > 8) step *= span / step > 16 ? 5 : 2;
+  const double first = std::floor(least / step + kSlack);
+  std::vector<double> ticks;
+  for (int i = 0; ticks.empty() || ticks.back() < most - kSlack * step; ++i) ticks.push_back((first + i) * step);
+  return ticks;
+}
+
 /// Round values from at or below `least` to at or above `most`, few enough that their labels keep apart.
 std::vector<double> ticks_for(Axis::Scale scale, double least, double most) {
-  constexpr double kSlack = 1e-9;
+  if (scale == Axis::kLinear) return even_ticks(std::min(least, 0.0), most > 0 || least < 0 ? std::max(most, 0.0) : 1);
+  if (scale == Axis::kLog10 && most > 1.01 * least && most < 3 * least) return even_ticks(least, most);
   std::vector<double> ticks;
-  if (scale == Axis::kLinear) {
-    const double top = most > 0 ? most : 1;
-    double step = std::pow(10, std::floor(std::log10(top / 2)));
-    if (top / step > 8) step *= top / step > 16 ? 5 : 2;
-    for (int i = 0; ticks.empty() || ticks.back() < top * (1 - kSlack); ++i) ticks.push_back(i * step);
-    return ticks;
-  }
   const double base = scale == Axis::kLog2 ? 2 : 10;
   const double low = std::floor(std::log(least) / std::log(base) + kSlack);
   const double powers = std::log(most) / std::log(base) - low;
@@ -123,7 +130,7 @@ std::string draw(const Series& series, const Ruler& x, const Ruler& y) {
 
 std::string plot_svg(const std::string& title, const Axis& x, const Axis& y, std::vector<Series> series) {
   constexpr double kLeft = 66;
-  constexpr double kRight = kWidth - 26;
+  constexpr double kRight = kWidth - 30;
   constexpr double kBottom = 340;
   std::vector<Dot> all;
   for (Series& each : series) {

@@ -96,20 +96,38 @@ std::string parts_plot(const std::string& title, std::size_t count, const std::v
   return shares_svg(title, names, bars);
 }
 
-std::string agreement_plot(const std::string& title, const std::vector<Case>& cases, double Case::*measured,
-                           double Forecast::*forecast) {
+/// A dot for each case, and a line where `exact` says that a dot of no error would lie.
+std::vector<Series> scatter(const std::vector<Case>& cases, const std::function<Dot(const Case&)>& dot_for,
+                            const std::function<double(double x)>& exact) {
   std::vector<Series> series{{"exact", Series::kDashed, kGrey, {}},
                              {"one device", Series::kDots, kBlue, {}},
                              {"several", Series::kDots, kRed, {}}};
   for (const Case& each : cases) {
-    series[each.forecast.job.placement.devices() == 1 ? 1 : 2].dots.push_back(
-        {each.*measured, each.forecast.*forecast, describe(each.forecast.job)});
+    Dot& dot = series[each.forecast.job.placement.devices() == 1 ? 1 : 2].dots.emplace_back(dot_for(each));
+    dot.note = describe(each.forecast.job);
   }
-  for (const double end :
-       {std::ranges::min(cases, {}, measured).*measured, std::ranges::max(cases, {}, measured).*measured}) {
-    series.front().dots.push_back({end, end, ""});
+  const auto x_of = [&](const Case& each) { return dot_for(each).x; };
+  for (const double x : {x_of(std::ranges::min(cases, {}, x_of)), x_of(std::ranges::max(cases, {}, x_of))}) {
+    series.front().dots.push_back({x, exact(x), ""});
   }
-  return plot_svg(title, {"measured (seconds)", Axis::kLog10}, {"forecast (seconds)", Axis::kLog10}, series);
+  return series;
+}
+
+/// A sweep's runs all last about as long, so stepping is shown for each generation.
+std::string agreement_plots(const std::vector<Case>& cases) {
+  const auto generation = [](const Case& each) {
+    const auto steps = static_cast<double>(each.forecast.job.problem.steps);
+    return Dot{1e6 * each.step_seconds / steps, 1e6 * each.forecast.step_seconds / steps, ""};
+  };
+  const auto error = [&](const Case& each) { return Dot{generation(each).x, 100 * each.step_error(), ""}; };
+  const auto whole = [](const Case& each) { return Dot{each.total_seconds, each.forecast.total_seconds, ""}; };
+  const Axis measured{"measured (microseconds a generation)", Axis::kLog10};
+  return plot_svg("Stepping: forecast against measured", measured,
+                  {"forecast (microseconds a generation)", Axis::kLog10}, scatter(cases, generation, std::identity())) +
+         plot_svg("Stepping: the error", measured, {"% over the measured time"},
+                  scatter(cases, error, [](double /*x*/) { return 0.0; })) +
+         plot_svg("The whole run: forecast against measured", {"measured (seconds)", Axis::kLog10},
+                  {"forecast (seconds)", Axis::kLog10}, scatter(cases, whole, std::identity()));
 }
 
 /// Cases that differ only in their devices make a study. Where several have one count, the curve takes the quickest.
@@ -163,9 +181,7 @@ std::string validation_report(const Machine& machine, const Validation& validati
   std::ranges::transform(cases, rows.begin(), &Case::forecast);
   std::string body = html_table(summary_of(validation)) + paragraph(remark_on(validation));
   body += study_plots(cases, Scaling::kStrong) + study_plots(cases, Scaling::kWeak);
-  body += agreement_plot("Stepping: forecast against measured", cases, &Case::step_seconds, &Forecast::step_seconds);
-  body +=
-      agreement_plot("The whole run: forecast against measured", cases, &Case::total_seconds, &Forecast::total_seconds);
+  body += agreement_plots(cases);
   body += parts_plot("The stepping's parts, as forecast", TimeParts::kSteppingParts, rows,
                      [](const Forecast& row) { return describe(row.job); });
   body += "<h2>Cases</h2>\n" + paragraph("An error is the forecast over the measurement, less 1.") +
