@@ -1,0 +1,348 @@
+// The model's counts and equations, on cases small enough to work by hand.
+#include "model/step_price.hpp"
+#include "tests/model/jobs.hpp"
+
+namespace halocell::test {
+namespace {
+
+using namespace model;
+using ::testing::DoubleNear;
+
+constexpr Route kMpiNode{TransportKind::kMpi, Locality::kNode};
+constexpr Route kMpiNetwork{TransportKind::kMpi, Locality::kNetwork};
+constexpr Route kPeerNode{TransportKind::kPeer, Locality::kNode};
+constexpr Route kPeerGpu{TransportKind::kPeer, Locality::kGpu};
+
+auto microseconds(double count) { return DoubleNear(count * 1e-6, count * 1e-12 + 1e-15); }
+
+/// Nothing takes any time on it until a test says so, and times that could overlap add up.
+Machine free_machine(DeviceKind kind, int processors = 1) {
+  Machine machine{.device = {kind, "free", "", processors, 65536, kind == DeviceKind::kCpu ? 128 : 0},
+                  .memory_bytes = 1e12};
+  Constants& c = machine.constants;
+  for (const ConstantName& constant : constant_names()) {
+    if (constant.name.ends_with("per_second")) c.*constant.member = 1e30;
+  }
+  c.sharpness = c.latency_sharpness = c.crowding_power = c.cache_steepness = c.load_gates = 1;
+  c.cache_bytes = c.core_cache_bytes = 1e30;
+  for (const Route route : {kMpiNode, kMpiNetwork, kPeerNode, kPeerGpu}) machine.links[route] = plain_link(0, 1e30);
+  return machine;
+}
+
+/// Two ranks, each with 256 x 32 cells in one tile, that exchange after every pass of 4 generations.
+Job two_strips(Index steps, bool overlap) {
+  return {life(256, 64, steps),
+          {.split = Point{1, 2, 1}, .halo_depth = 4, .overlap = overlap, .shape = KernelShape{1, 4, 16, 192}},
+          {.ranks = 2, .ranks_per_node = 2, .within_rank = TransportKind::kMpi, .between_ranks = TransportKind::kMpi}};
+}
+
+RunWork work_of(const Machine& machine, const Job& job) { return count_run(plan_for(machine, job), job); }
+StepPrice price_of(const Machine& machine, const Job& job) { return price_steps(machine, work_of(machine, job)); }
+
+TEST(Counts, OfAHostPassAreItsWholeVectorsAndItsExtraRows) {
+  const BlockWork block = work_of(free_machine(DeviceKind::kCpu), two_strips(4, false)).rounds[0].work.blocks[0];
+  ASSERT_EQ(block.before.passes.size(), 1);
+  const PassWork& pass = block.before.passes[0];
+  EXPECT_EQ(pass.generations, 4);
+  EXPECT_EQ(pass.tasks, 1);
+  EXPECT_EQ(pass.cells, 256 * 32);
+  EXPECT_EQ(pass.rows, 32 + (8 + 7 + 6 + 5) / 4.0);
+  EXPECT_EQ(pass.words, 38.5 * 12);  // 8 words and one at each side make 3 vectors of 4.
+  EXPECT_EQ(pass.bytes, 40 * (40 + 32));
+  EXPECT_EQ(pass.working_bytes, 2 * 40 * 40);
+  EXPECT_EQ(block.during.launches(), 0);
+}
+
+TEST(Counts, OfCopiesAndMessagesAreTwoEdgesAndFourCorners) {
+  const RoundWork round = work_of(free_machine(DeviceKind::kCpu), two_strips(4, false)).rounds[0].work;
+  const CopyWork& pack = round.blocks[0].before.copies.at(0);
+  EXPECT_EQ(pack.copies, 6);
+  EXPECT_EQ(pack.rows, 6 * 4);
+  EXPECT_EQ(pack.whole_runs, 2 * 4 * 8);
+  EXPECT_EQ(pack.partial_runs, 4 * 4);
+  EXPECT_EQ(pack.bytes, 2 * 320);
+  EXPECT_EQ(round.blocks[0].after.copies.at(0).copies, 6 + 2);  // It is its own neighbour to the left and right.
+  EXPECT_EQ(round.blocks[0].bytes, 2 * 40 * 40 + 2 * 320);
+  ASSERT_EQ(round.messages.size(), 2);
+  ASSERT_EQ(round.messages[0].size(), 1);
+  EXPECT_EQ(round.messages[0][0].bytes, 2 * 4 * 40);
+  EXPECT_EQ(round.messages[0][0].route, kMpiNode);
+}
+
+TEST(Counts, OfAGpuPassAreThoseOfItsBusiestMultiprocessor) {
+  // 28 words and one at each side fill a warp, and each of two multiprocessors takes a band of 16 rows.
+  Machine machine = free_machine(DeviceKind::kCuda, 2);
+  machine.device.registers_per_processor = 8192;
+  const Job job{life(896, 32, 4), {.halo_depth = 4, .shape = KernelShape{1, 4, 4, 32}}, {.processors = 2}};
+  const PassWork pass = work_of(machine, job).rounds[0].work.blocks[0].before.passes.at(0);
+  EXPECT_EQ(pass.busy, 2);
+  EXPECT_EQ(pass.tasks, 1);
+  EXPECT_EQ(pass.rows, 16 + 2 * 4);
+  EXPECT_EQ(pass.words, 24 * 32);
+  EXPECT_EQ(pass.bytes, 2 * 120 * (24 + 16));
+}
+
+TEST(Counts, OfRoundsFollowTheStretchesBetweenRowsOfStatistics) {
+  Job job = two_strips(23, false);
+  job.chores.stats_every = 10;  // 4 + 4 + 2, twice, then 3.
+  const RunWork work = work_of(free_machine(DeviceKind::kCpu), job);
+  std::vector<std::tuple<Index, Index, bool>> rounds;
+  for (const RepeatedRound& each : work.rounds) rounds.emplace_back(each.rounds, each.work.generations, each.work.full);
+  EXPECT_EQ(rounds, (decltype(rounds){{2, 2, false}, {1, 3, false}, {4, 4, true}}));
+  EXPECT_EQ(work.stretches, 3);
+  EXPECT_THAT(work_of(free_machine(DeviceKind::kCpu), two_strips(0, false)).rounds, ::testing::IsEmpty());
+}
+
+TEST(Counts, RouteEachMessageByWhatItsEndsShare) {
+  // Three nodes of two GPUs in two slices, with one rank on each node: the middle one has blocks 4 to 7.
+  const Machine machine = free_machine(DeviceKind::kCuda, 4);
+  const Job job =
+      job_on(machine, life(256, 1200, 1), {.nodes = 3, .ranks_per_node = 1, .gpus_per_node = 2, .slices = 2},
+             {.split = Point{1, 12, 1}});
+  const RunWork work = work_of(machine, job);
+  std::vector<Route> routes;
+  for (const auto& messages : work.rounds[0].work.messages) {
+    for (const MessageWork& message : messages) routes.push_back(message.route);
+  }
+  EXPECT_EQ(routes,
+            (std::vector{kMpiNetwork, kPeerGpu, kPeerGpu, kPeerNode, kPeerNode, kPeerGpu, kPeerGpu, kMpiNetwork}));
+}
+
+TEST(Counts, TakeTheNodeWhosePortCarriesTheMostEitherWay) {
+  // Nodes of three blocks on rows of eight: some lie astride two rows, and some margins straddle two words.
+  const Machine machine = free_machine(DeviceKind::kCpu);
+  for (const Boundary boundary : {Boundary::kTorus, Boundary::kDead}) {
+    const Job job = job_on(machine, life(8 * 1001, 12'000, 8, boundary), {.nodes = 32, .ranks_per_node = 3},
+                           {.split = Point{8, 12, 1}, .halo_depth = 8});
+    const Plan plan = plan_for(machine, job);
+    std::vector<double> by_port(64);
+    for (Index block = 0; block < 96; ++block) {
+      for (const Message& message : plan.receives(block)) {
+        if (message.peer / 3 == block / 3) continue;
+        for (const Index port : {block / 3, 32 + message.peer / 3}) by_port[port] += static_cast<double>(message.bytes);
+      }
+    }
+    double counted = 0;
+    const RoundWork round = count_round(plan, job.placement, 8);
+    for (const auto& messages : round.messages) {
+      for (const MessageWork& message : messages) counted += message.route == kMpiNetwork ? message.bytes : 0;
+    }
+    EXPECT_NEAR(counted / std::ranges::max(by_port), 1, 0.01);
+  }
+}
+
+TEST(Algebra, ASoftMaximumLiesBetweenTheSumAndTheGreatest) {
+  EXPECT_DOUBLE_EQ(soft_max({3, 4}, 1), 7);
+  EXPECT_DOUBLE_EQ(soft_max({3, 4}, 2), 5);
+  EXPECT_DOUBLE_EQ(soft_max({3, 4}, 1000), 4);
+  EXPECT_EQ(soft_max({0, 0}, 2), 0);
+  EXPECT_DOUBLE_EQ(miss_share(1e6, 1e6, 5), 0.5);
+  EXPECT_DOUBLE_EQ(miss_share(3e6, 1e6, 2), 0.9);
+}
+
+TEST(Algebra, AGpuPassIsItsGatesItsBytesAndItsLatency) {
+  Machine machine = free_machine(DeviceKind::kCuda, 10);
+  Constants& c = machine.constants;
+  c.gates_per_second = 128e9;  // A nanosecond for each gate of a block.
+  c.shift_gates = 2, c.load_gates = 14, c.finish_blocks = 0.2;
+  c.cache_bytes = 1e6, c.cache_bytes_per_second = 1e11, c.memory_bytes_per_second = c.processor_bytes_per_second = 1e10;
+  c.lone_warp_factor = 0.5, c.row_seconds = 5e-9, c.generation_seconds = 1e-9, c.gate_latency_seconds = 2e-9;
+  c.miss_seconds = 80e-9, c.launch_seconds = 2e-6;
+  const RunWork run{machine.device, {4, 8, 4, 128}, 1, "rule", {.gates = 10, .remembered_words = 4, .depth = 4}};
+  const PassWork pass{
+      .generations = 8, .tasks = 2, .rows = 1000, .longest_rows = 500, .bytes = 1e6, .busy = 10, .working_bytes = 1e6};
+
+  const Priced price = DevicePrice(machine, run).pass(pass);
+  // A row is 8 x (4 x 10 + 2) + 14 = 350 gates, and there are 1000 + 0.2 x 500 of them.
+  EXPECT_THAT(price.logic_seconds, microseconds(385));
+  // Half of the megabyte misses the cache, and each multiprocessor moves a tenth of it.
+  EXPECT_THAT(price.memory_seconds, microseconds(50 + 5 + 10));
+  // One wave of 500 rows, each of 175 + 5 + 8 x (1 + 4 x 2 / 4) + 80 / 2 / 4 = 214 ns.
+  EXPECT_THAT(price.latency_seconds, microseconds(107 + 2));
+
+  c.sharpness = c.latency_sharpness = 1000;
+  EXPECT_THAT(DevicePrice(machine, run).pass(pass).seconds(), microseconds(385 + 2));
+  machine.rule_factors["rule"] = 2;
+  EXPECT_THAT(DevicePrice(machine, run).pass(pass).seconds(), microseconds(770 + 2));
+}
+
+TEST(Algebra, AHostPassSlowsAsRanksCrowdTheCoresAndThenTakeTurns) {
+  Machine machine = free_machine(DeviceKind::kCpu, 3);
+  Constants& c = machine.constants;
+  c.gates_per_second = 1e9, c.shift_gates = 3, c.load_gates = 8, c.tile_seconds = 1e-6, c.row_seconds = 10e-9;
+  c.generation_seconds = 5e-9, c.crowding = 0.5;
+  const auto seconds = [&](Index ranks, int vector_bits) {
+    RunWork run{.device = machine.device, .rule = {10, 20}, .placement = {.ranks = ranks, .ranks_per_node = ranks}};
+    run.device.vector_bits = vector_bits;
+    return DevicePrice(machine, run).pass({.generations = 4, .tasks = 2, .rows = 100, .words = 1000}).seconds();
+  };
+  // 1000 words of 4 x (10 + 3) + 8 gates, 2 tiles, and 100 rows of 10 + 4 x 5 ns.
+  EXPECT_THAT(seconds(1, 512), microseconds(60 + 2 + 3));
+  EXPECT_THAT(seconds(1, 256), microseconds(100 + 2 + 3));
+  EXPECT_THAT(seconds(2, 512), microseconds(65 * 1.25));
+  EXPECT_THAT(seconds(6, 512), microseconds(65 * 1.5 * 2));
+}
+
+TEST(Algebra, AGpuCopyIsALaunchItsRunsAndTheBytesThatMissTheCache) {
+  Machine machine = free_machine(DeviceKind::kCuda, 10);
+  Constants& c = machine.constants;
+  c.copy_seconds = 2e-6, c.partial_copy_seconds = 1e-6, c.whole_run_seconds = 4e-9, c.partial_run_seconds = 10e-9;
+  c.cache_bytes = 1e6, c.memory_bytes_per_second = 1e10;
+  const RunWork run{.device = machine.device};
+  const DevicePrice device(machine, run);
+  EXPECT_THAT(device.copies({.whole_runs = 10'000}, 1e6), microseconds(2 + 4));
+  EXPECT_THAT(device.copies({.whole_runs = 10'000, .partial_runs = 5000, .bytes = 1e5}, 1e6),
+              microseconds(2 + 1 + 4 + 5 + 5));
+}
+
+TEST(Algebra, AMessageTakesThePieceThatItsSizeFallsIn) {
+  const Link link{{{0, 1e-6, 1e9}, {1000, 5e-6, 1e10}}};
+  EXPECT_THAT(link.seconds(0), microseconds(1));
+  EXPECT_THAT(link.seconds(999), microseconds(1.999));
+  EXPECT_THAT(link.seconds(1000), microseconds(5.1));
+}
+
+/// Two ranks of a node each receive two messages over the network, of 100 and 200 us alone.
+class TwoRanksOnAPort : public ::testing::Test {
+ protected:
+  TwoRanksOnAPort() { machine.links[kMpiNetwork] = {{{0, 10e-6, 1e9}}, 1e-6, 3e-6}; }
+  ExchangePrice price() const { return price_exchange(machine, placement, {messages, messages}); }
+
+  Machine machine = free_machine(DeviceKind::kCuda);
+  Placement placement{.ranks = 4, .ranks_per_node = 2};
+  std::vector<MessageWork> messages{{kMpiNetwork, 1e5}, {kMpiNetwork, 2e5}};
+};
+
+TEST_F(TwoRanksOnAPort, PayOneLatencyAndQueueTheirBytes) {
+  EXPECT_THAT(price().seconds, microseconds(10 + 1 + 600));
+  EXPECT_THAT(price().host_seconds, microseconds(2 * 3));
+  EXPECT_FALSE(price().bound_by_latency);
+  EXPECT_EQ(price().route, kMpiNetwork);
+}
+
+TEST_F(TwoRanksOnAPort, GainFromASecondPortAndNotFromAThird) {
+  for (const double ports : {2, 3}) {
+    machine.ports_per_node = ports;
+    EXPECT_THAT(price().seconds, microseconds(10 + 1 + 300));
+  }
+}
+
+TEST_F(TwoRanksOnAPort, StageEachMessageDownAndUpUnlessMpiTakesDeviceBuffers) {
+  machine.constants.staging_seconds = 5e-6, machine.constants.staging_bytes_per_second = 1e10;
+  EXPECT_THAT(price().seconds, microseconds(611 + 2 * (5 + 10) + 2 * (5 + 20)));
+  placement.mpi_device_buffers = true;
+  EXPECT_THAT(price().seconds, microseconds(611));
+}
+
+TEST_F(TwoRanksOnAPort, WaitForTheSlowestRouteWhichStagesNothingIfItIsAPeerCopy) {
+  machine.constants.staging_seconds = 5e-6;
+  machine.links[kPeerNode] = plain_link(700e-6, 1e9);
+  messages.push_back({kPeerNode, 1000});
+  EXPECT_THAT(price().seconds, microseconds(701));
+  EXPECT_TRUE(price().bound_by_latency);
+}
+
+TEST(Algebra, AReductionDoublesWithinNodesAndThenAmongThem) {
+  Machine machine = free_machine(DeviceKind::kCpu);
+  machine.links[kMpiNode] = plain_link(1e-6, 1e30);
+  machine.links[kMpiNetwork] = plain_link(10e-6, 8e6);
+  EXPECT_EQ(reduction_seconds(machine, {}, 8), 0);
+  EXPECT_THAT(reduction_seconds(machine, {.ranks = 20, .ranks_per_node = 4}, 8), microseconds(2 * 1 + 3 * 11));
+}
+
+/// Each tile takes 100 us, each copy 1 and the message 50.
+class Rounds : public ::testing::Test {
+ protected:
+  Rounds() {
+    c.tile_seconds = 100e-6, c.copy_seconds = 1e-6, c.exchange_seconds = 2e-6, c.host_round_seconds = 3e-6;
+    link = plain_link(18e-6, 1e7);
+  }
+
+  Machine machine = free_machine(DeviceKind::kCpu, 2);
+  Constants& c = machine.constants;
+  Link& link = machine.links[kMpiNode];
+};
+
+TEST_F(Rounds, WithoutOverlapAddEverythingUp) {
+  const StepPrice price = price_of(machine, two_strips(4, false));
+  EXPECT_THAT(price.passes.seconds(), microseconds(100));
+  EXPECT_THAT(price.packing_seconds, microseconds(6 + 8));
+  EXPECT_THAT(price.exposed_seconds, microseconds(50 + 2));
+  EXPECT_THAT(price.launch_seconds, microseconds(3));
+  EXPECT_THAT(price.seconds(), microseconds(169));
+  EXPECT_EQ(price.redundant_seconds, 0);
+}
+
+TEST_F(Rounds, WithOverlapHideTheExchangeBehindTheInteriorAndTheMerge) {
+  const StepPrice price = price_of(machine, two_strips(4, true));
+  EXPECT_THAT(price.passes.seconds(), microseconds(2 * 100 + 100));
+  EXPECT_THAT(price.packing_seconds, microseconds(2 + 6 + 2 + 8));
+  EXPECT_THAT(price.exposed_seconds, microseconds(2));
+
+  link.hidden_share = 0.6;
+  EXPECT_THAT(price_of(machine, two_strips(4, true)).exposed_seconds, microseconds(20 + 2));
+  link = plain_link(468e-6, 1e7);
+  EXPECT_THAT(price_of(machine, two_strips(4, true)).exposed_seconds, microseconds(500 - 102 + 2));
+}
+
+TEST_F(Rounds, OfTwoPassesRecomputeAMarginInTheFirst) {
+  Job job = two_strips(8, false);
+  job.layout.halo_depth = 8;
+  EXPECT_THAT(price_of(machine, job).redundant_seconds,
+              microseconds(200 * (1 - 2.0 * 256 * 32 / (264 * 40 + 256 * 32))));
+}
+
+TEST_F(Rounds, ThatAreCutShortStillExchangeAWholeHalo) {
+  c.drain_seconds = 7e-6;
+  Job job = two_strips(23, false);
+  EXPECT_THAT(price_of(machine, job).seconds(), microseconds(6 * 169 + 7));
+  job.chores.stats_every = 10;
+  EXPECT_THAT(price_of(machine, job).seconds(), microseconds(7 * 169 + 3 * 7));
+}
+
+TEST(Algebra, AGpuWaitsForAHostThatQueuesMoreSlowlyThanItWorks) {
+  Machine machine = free_machine(DeviceKind::kCuda);
+  Constants& c = machine.constants;
+  c.launch_seconds = 1e-6, c.host_graph_seconds = 100e-6, c.host_launch_seconds = 200e-6;
+  // Two passes, and a copy round the torus. The passes make one graph.
+  Job job{life(256, 64, 8), {.halo_depth = 8, .shape = KernelShape{1, 4, 4, 32}}};
+  EXPECT_THAT(price_of(machine, job).seconds(), microseconds(100 + 200));
+  EXPECT_THAT(price_of(machine, job).passes.seconds(), microseconds(2));
+  job.placement.graphs = false;
+  EXPECT_THAT(price_of(machine, job).seconds(), microseconds(3 * 200));
+}
+
+TEST_F(Rounds, AndChoresMakeTheWholeRun) {
+  c.start_seconds = 1, c.mpi_start_seconds = 2, c.setup_seconds = 4, c.setup_cells_per_second = 1024;
+  c.pattern_bytes_per_second = 10, c.compile_seconds = 32;
+  c.count_seconds = 1, c.count_cells_per_second = 8192;
+  c.array_cells_per_second = c.pattern_cells_per_second = c.picture_pixels_per_second = 100;
+  c.checkpoint_seconds = 1, c.checkpoint_bytes_per_second = 512, c.storage_bytes_per_second = 4096;
+  Job job = two_strips(40, false);
+  job.chores = {.stats_every = 20,
+                .pattern_input_bytes = 160,
+                .array_cells = 100,
+                .pattern_output_cells = 200,
+                .picture_pixels = 400,
+                .snapshot_bytes = 4096,
+                .checkpoint_every_seconds = 800e-6};
+
+  const Forecast result = forecast(machine, job);
+  EXPECT_THAT(result.step_seconds, microseconds(10 * 169));
+  EXPECT_DOUBLE_EQ(result.parts.startup_seconds, 1 + 2 + 4 + 8192 / 1024.0 + 16);
+  EXPECT_DOUBLE_EQ(result.checkpoint_seconds, 1 + 2048 / 1024.0);
+  // Three counts, each with two sums of 16 bytes; three files; a snapshot; and two checkpoints.
+  const double output = 3 * (1 + 1 + 2 * 19.6e-6) + (1 + 2 + 4) + (1 + 4) + 2 * 3;
+  EXPECT_DOUBLE_EQ(result.parts.output_seconds, output);
+  EXPECT_DOUBLE_EQ(result.total_seconds, 1690e-6 + 31 + 32 + output);
+  EXPECT_DOUBLE_EQ(result.node_hours, result.total_seconds / 3600);
+  EXPECT_EQ(result.bottleneck, "start-up, then the logic rate");
+
+  c.storage_bytes_per_second = 256;
+  job.chores = {.starts_process = false, .compiles = false};
+  EXPECT_DOUBLE_EQ(forecast(machine, job).checkpoint_seconds, 1 + 8);
+  EXPECT_DOUBLE_EQ(forecast(machine, job).total_seconds, 1690e-6 + 4 + 8);
+}
+
+}  // namespace
+}  // namespace halocell::test

@@ -1,0 +1,35 @@
+// Machines and jobs that the model's tests share.
+#pragma once
+
+#include "model/presets.hpp"
+#include "model/scaling.hpp"
+#include "tests/support/expect.hpp"
+
+namespace halocell::test {
+
+inline model::Machine h100() { return *model::machine_preset("h100-infiniband"); }
+
+inline model::Machine cpu_node(int cores = 16) {
+  model::Machine machine{.name = "cores",
+                         .device = {DeviceKind::kCpu, "A processor", "avx512", cores, 0, 512},
+                         .memory_bytes = 128e9,
+                         .constants = model::nominal_constants(DeviceKind::kCpu)};
+  model::add_estimated_links(machine);
+  return machine;
+}
+
+inline model::Link plain_link(double latency_seconds, double bytes_per_second) {
+  return {.pieces = {{0, latency_seconds, bytes_per_second}}};
+}
+
+inline Problem life(Index width, Index height, Index steps, Boundary boundary = Boundary::kTorus) {
+  static const RulePointer rule = parse_rule("Life");
+  return {rule, {width, height, 1}, all_axes(boundary), steps};
+}
+
+inline model::Job job_on(const model::Machine& machine, const Problem& problem, const model::Allocation& allocation,
+                         const Layout& layout = {}) {
+  return {problem, layout, place(machine, allocation)};
+}
+
+}  // namespace halocell::test
