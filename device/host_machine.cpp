@@ -42,15 +42,21 @@ std::int64_t group_room(const fs::path& root, fs::path group, const char* limit_
 
 }  // namespace
 
-std::vector<HostTarget> host_targets() {
+std::vector<HostTarget> known_host_targets() {
   std::vector<HostTarget> targets;
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512vbmi2")) targets.push_back({"avx512vbmi2", 512, {"-mavx512f", "-mavx512vbmi2"}});
-  if (__builtin_cpu_supports("avx512f")) targets.push_back({"avx512", 512, {"-mavx512f"}});
-  // The generic tuning would split each unaligned load in two.
-  if (__builtin_cpu_supports("avx2")) targets.push_back({"avx2", 256, {"-mavx2", "-mtune=haswell"}});
+  targets = {{"avx512vbmi2", 512, {"-mavx512f", "-mavx512vbmi2"}, __builtin_cpu_supports("avx512vbmi2") != 0},
+             {"avx512", 512, {"-mavx512f"}, __builtin_cpu_supports("avx512f") != 0},
+             // The generic tuning would split each unaligned load in two.
+             {"avx2", 256, {"-mavx2", "-mtune=haswell"}, __builtin_cpu_supports("avx2") != 0}};
 #endif
   targets.push_back({"baseline", 128, {}});
+  return targets;
+}
+
+std::vector<HostTarget> host_targets() {
+  std::vector<HostTarget> targets = known_host_targets();
+  std::erase_if(targets, [](const HostTarget& target) { return !target.runs_here; });
   return targets;
 }
 

@@ -15,7 +15,11 @@ struct HostTarget {
   std::string name;
   int vector_bits = 0;
   std::vector<std::string> compiler_flags;
+  bool runs_here = true;
 };
+
+/// All that the compiler knows for this kind of processor, best first. A login node compiles for its compute nodes.
+std::vector<HostTarget> known_host_targets();
 
 /// Those that this processor runs, best first. The last needs nothing special.
 std::vector<HostTarget> host_targets();

@@ -76,6 +76,11 @@ struct Trial {
 struct Times {
   double device_seconds = 0;
   double host_seconds = 0;
+
+  void keep_least(const Times& other) {
+    device_seconds = std::min(device_seconds, other.device_seconds);
+    host_seconds = std::min(host_seconds, other.host_seconds);
+  }
 };
 
 class LinkProbe {
@@ -160,8 +165,13 @@ void measure_sizes(LinkProbe& probe, const TransportChoice& transport, model::Li
   link.largest_measured_bytes = timings.back().amount;
 
   constexpr Index kMore = 4;
-  const Times one = probe.time({kSmallestBytes});
-  const Times more = probe.time({kSmallestBytes, 1 + kMore});
+  // A difference magnifies any disturbance, and a disturbance only ever adds, so each side is the least of several.
+  Times one = probe.time({kSmallestBytes});
+  Times more = probe.time({kSmallestBytes, 1 + kMore});
+  for (int again = transport.kind == TransportKind::kNccl ? 0 : 6; again > 0; --again) {
+    one.keep_least(probe.time({kSmallestBytes}));
+    more.keep_least(probe.time({kSmallestBytes, 1 + kMore}));
+  }
   link.message_seconds = std::max((more.device_seconds - one.device_seconds) / kMore, 0.0);
   if (probe.is_gpu()) link.host_message_seconds = std::max((more.host_seconds - one.host_seconds) / kMore, 0.0);
 }

@@ -1,6 +1,8 @@
 #include "driver/tile_sums.hpp"
 
+#include "device/host_device.hpp"
 #include "kernels/arguments.hpp"
+#include "kernels/host/host_kernels.hpp"
 #include "kernels/skeletons/cell_tasks.hpp"
 
 namespace halocell {
@@ -16,12 +18,10 @@ skeleton::View view_of(const Tile& tile) {
 }  // namespace
 
 void TileTally::add(const Tile& tile) {
-  const skeleton::TallyTask task{view_of(tile), rectangle_of(tile.box()), true, nullptr};
-  skeleton::PartialTally sum{sum_.population, sum_.checksum};
-  for (Index row = 0; row < task.rows(); ++row) {
-    for (Index column = 0; column < task.columns(); ++column) task(row, column, sum);
-  }
-  sum_ = {sum.population, sum.checksum};
+  skeleton::Totals totals{};
+  HostStream stream(1);
+  make_host_task_runner()->run(stream, skeleton::TallyTask{view_of(tile), rectangle_of(tile.box()), true, &totals});
+  sum_ = {sum_.population + totals.population, skeleton::reduce_checksum(sum_.checksum + totals.checksum())};
 }
 
 Tally TileTally::total(const World& world) const {

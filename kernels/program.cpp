@@ -42,9 +42,9 @@ std::vector<std::string> cuda_flags(const std::string& target) { return {"-std=c
 }  // namespace
 
 Program host_pass_program(const StencilCircuit& circuit, const KernelShape& shape, const DeviceDescription& device) {
-  const std::vector<HostTarget> targets = host_targets();
+  const std::vector<HostTarget> targets = known_host_targets();
   const auto target = std::ranges::find(targets, device.target, &HostTarget::name);
-  if (target == targets.end()) throw InputError("this processor cannot run code for {}", device.target);
+  if (target == targets.end()) throw InputError("this machine cannot compile for {}", device.target);
   std::vector<std::string> flags{"-std=c++20", "-O2", "-fPIC", "-shared", "-fno-exceptions", "-fno-strict-aliasing"};
   flags.insert(flags.end(), target->compiler_flags.begin(), target->compiler_flags.end());
 #ifdef __SANITIZE_ADDRESS__

@@ -33,7 +33,7 @@ double snapshot_seconds(const Constants& c, const Placement& placement, Index by
   return bytes > 0 ? c.checkpoint_seconds + real(bytes) / rate : 0;
 }
 
-void price_chores(const Machine& machine, Forecast& forecast) {
+void price_chores(const Machine& machine, const KernelShape& shape, Forecast& forecast) {
   const Job& job = forecast.job;
   TimeParts& parts = forecast.parts;
   const Constants& c = machine.constants;
@@ -50,7 +50,9 @@ void price_chores(const Machine& machine, Forecast& forecast) {
   if (chores.starts_process) parts.startup_seconds += c.start_seconds + (mpi ? c.mpi_start_seconds : 0);
   if (placement.devices() > 1 && placement.between_ranks == TransportKind::kNccl)
     parts.startup_seconds += c.nccl_start_seconds;
-  parts.compile_seconds = chores.compiles ? c.compile_seconds : 0;
+  // Compiling was timed on the widest kernel, and a narrower one is less code.
+  parts.compile_seconds =
+      chores.compiles ? c.compile_seconds * (machine.is_gpu() ? (1 + shape.interleave) / 5.0 : 1) : 0;
 
   const double count_seconds = blocks * c.count_seconds + reduction_seconds(machine, placement, sizeof(Tally)) * 2 +
                                (machine.is_gpu() ? 1 : blocks) * cells_per_processor / c.count_cells_per_second;
@@ -180,7 +182,7 @@ Forecast forecast(const Machine& machine, Job job) {
   Forecast result{.job = job, .step_seconds = steps.seconds(), .exchange_seconds = steps.exchange.seconds};
   result.parts = {steps.passes.seconds() - steps.redundant_seconds, steps.redundant_seconds, steps.packing_seconds,
                   steps.exposed_seconds, steps.launch_seconds};
-  price_chores(machine, result);
+  price_chores(machine, plan.shape(), result);
   for (const TimeParts::Name& name : TimeParts::kNames) result.total_seconds += result.parts.*name.member;
   add_range(machine, work, result);
   if (!std::isfinite(result.high_total_seconds())) {

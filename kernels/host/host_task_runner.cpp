@@ -50,6 +50,35 @@ void copy_rows(const skeleton::CopyTask& task, Index first, Index end) {
   }
 }
 
+/// Between a row's ends plain words need no mask, and a host can add up their products and reduce once.
+void tally_rows(const skeleton::TallyTask& task, Index first, Index end, skeleton::PartialTally& tally) {
+  __extension__ using Wide = unsigned __int128;
+  const skeleton::View& view = task.from;
+  const Index inner = task.columns() - 2;
+  if (view.shift != 0 || inner < 1) return run_rows(task, first, end, tally);
+  const Index left = view.run_at(task.box.left) + 1;
+  for (Index row = first; row < end; ++row) {
+    const Index y = task.box.top + row;
+    task(row, 0, tally);
+    task(row, inner + 1, tally);
+    const Word* words = view.address(0, y, left);
+    std::uint64_t population = 0;
+    for (Index i = 0; i < inner; ++i) {
+      Word live = words[i];
+      for (int plane = 1; plane < view.planes; ++plane) live |= words[plane * view.plane_words + i];
+      population += std::popcount(live);
+    }
+    tally.population += population;
+    for (int plane = 0; task.with_checksum && plane < view.planes; ++plane) {
+      const skeleton::u64 hash = skeleton::row_hash(plane, y);
+      Wide sum = tally.checksum;  // A row has at most 2^31 words, and each product is under 2^93.
+      for (Index i = 0; i < inner; ++i)
+        sum += Wide{words[plane * view.plane_words + i]} * skeleton::word_weight(hash, left + i);
+      tally.checksum = static_cast<skeleton::u64>(sum % skeleton::kChecksumModulus);
+    }
+  }
+}
+
 class HostTaskRunner final : public TaskRunner {
  public:
   void run(Stream& stream, const CopyBatch& batch) override {
@@ -67,7 +96,7 @@ class HostTaskRunner final : public TaskRunner {
     skeleton::PartialTally whole;
     for_each_group_of_rows(stream, task.rows(), task.columns(), [&](Index first, Index end) {
       skeleton::PartialTally part;
-      run_rows(task, first, end, part);
+      tally_rows(task, first, end, part);
       const std::lock_guard lock(guard);
       whole = {whole.population + part.population, skeleton::reduce_checksum(whole.checksum + part.checksum)};
     });

@@ -120,6 +120,9 @@ HALOCELL_INLINE u64 mix(u64 z) {
   return z ^ z >> 31;
 }
 
+HALOCELL_INLINE u64 row_hash(int plane, i64 y) { return mix(mix(plane + 1) + y); }
+HALOCELL_INLINE u64 word_weight(u64 hash_of_row, i64 word) { return mix(hash_of_row + word) >> 3; }
+
 /// Sums that plain addition combines, as atomics and MPI do: the checksum is kept as two halves.
 struct Totals {
   u64 population;
@@ -165,7 +168,7 @@ struct TallyTask {
     for (int plane = 0; with_checksum && plane < from.planes; ++plane) {
       const u64 cells = from.plain_word(plane, y, word) & bits_between(box.left, box.right, 32 * word, 0);
       if (cells == 0) continue;
-      const u64 weight = mix(mix(mix(plane + 1) + y) + word) >> 3;
+      const u64 weight = word_weight(row_hash(plane, y), word);
       const u64 product = reduce_checksum(cells * (weight & 0xFFFFFFFF)) + shift_checksum(cells * (weight >> 32));
       tally.checksum = reduce_checksum(tally.checksum + product);
     }

@@ -166,8 +166,8 @@ TEST(HostCompiler, NamesAChosenCompilerThatIsMissing) {
   EXPECT_THAT([] { host_compiler().compile(program_of("")); }, is_refused_with("no-such-compiler"));
 }
 
-TEST(HostCompiler, RefusesATargetThatThisProcessorLacks) {
-  EXPECT_THAT([] { host_pass_program({}, {}, {.target = "sm_90"}); }, is_refused_with("cannot run code for sm_90"));
+TEST(HostCompiler, RefusesATargetOfAnotherKindOfProcessor) {
+  EXPECT_THAT([] { host_pass_program({}, {}, {.target = "sm_90"}); }, is_refused_with("cannot compile for sm_90"));
 }
 
 TEST(HostModule, IsNeverMistakenForAnEarlierOneThatTheLoaderKept) {
