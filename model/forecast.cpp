@@ -81,7 +81,7 @@ std::string bottleneck_of(const StepPrice& steps, const Forecast& forecast) {
       {parts.exposed_seconds,
        fmt::format("the {} of link {}", exchange.bound_by_latency ? "latency" : "bandwidth", exchange.route.name())},
       {parts.launch_seconds, "launching work from the host"}};
-  const std::string stepping = std::ranges::max(causes).second;
+  std::string stepping = std::ranges::max(causes).second;
   const double before = parts.startup_seconds + parts.compile_seconds;
   if (forecast.step_seconds >= std::max(before, parts.output_seconds)) return stepping;
   const std::string chore = before > parts.output_seconds ? "start-up" : "output";

@@ -21,6 +21,7 @@ struct Route {
 
   /// "mpi.network"
   std::string name() const;
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the 0 in a defaulted comparison for a pointer.
   friend auto operator<=>(const Route&, const Route&) = default;
 };
 
