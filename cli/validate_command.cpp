@@ -25,7 +25,7 @@ OptionGroups validate_options() {
            {{"record", "FILE", "A record, or a folder of them. Plain arguments are records too.", true, true},
             {"max-error", "FRACTION", "Exit with 1 if the median error of stepping is over this. Default: 0.25."}}},
           {"Without records, a sweep",
-           {{"cases", "N", "Runs of a quarter of a second. Default: 40."},
+           {{"cases", "N", "Each is the median of three short runs. Default: 40."},
             {"seed", "N", "Picks their sizes and layouts. Default: 1."},
             {"rule", "RULE", "Repeatable. Default: four well-known rules.", true},
             {"save", "FOLDER", "Keep their records here."},

@@ -71,7 +71,7 @@ Exchange::Exchange(const std::vector<Endpoint>& endpoints, const Devices& device
   if (kind == TransportKind::kMpi) transports_.push_back(make_mpi_transport(remote, world, choice.mpi_device_buffers));
   if (kind == TransportKind::kNccl) transports_.push_back(make_nccl_transport(remote, world));
   name_ = fmt::format("{}{}", transports_.size() > 1 ? "peer+" : "", name_of(kind));
-  for (const Lane& lane : lanes_) lane.work->poll_while_busy([this] { poll(); });
+  for (const Lane& lane : lanes_) lane.work->poll_while_busy([this] { poll_now_and_then(); });
 }
 
 Exchange::~Exchange() {
@@ -102,6 +102,8 @@ void Exchange::start(bool timed) {
   for (const auto& transport : transports_) transport->start();
   in_flight_ = true;
   timed_ = timed;
+  since_start_ = {};
+  next_poll_seconds_ = 0;
   poll();
 }
 
@@ -116,6 +118,15 @@ bool Exchange::poll() {
   }
   in_flight_ = false;
   return true;
+}
+
+// The longer an exchange has taken, the slower its link, and the less a poll gains for the work that it holds up.
+void Exchange::poll_now_and_then() {
+  constexpr double kLongestGapSeconds = 2e-3;
+  const double now = since_start_.seconds();
+  if (now < next_poll_seconds_) return;
+  next_poll_seconds_ = now + std::min(now / 2, kLongestGapSeconds);
+  poll();
 }
 
 void Exchange::finish() {

@@ -1,6 +1,7 @@
 // One rank's part in a halo exchange: picks a transport for each message, and orders them with the blocks' work.
 #pragma once
 
+#include "base/stopwatch.hpp"
 #include "comm/transport.hpp"
 #include "plan/placement.hpp"
 
@@ -59,6 +60,7 @@ class Exchange {
 
   std::vector<Port> ports(const std::vector<Endpoint>& endpoints, const std::function<bool(Index peer)>& carries) const;
   bool poll();
+  void poll_now_and_then();
 
   World world_;
   std::string name_ = "none";
@@ -66,6 +68,8 @@ class Exchange {
   std::vector<std::unique_ptr<Transport>> transports_;
   bool in_flight_ = false;
   bool timed_ = false;
+  Stopwatch since_start_;
+  double next_poll_seconds_ = 0;
 };
 
 }  // namespace halocell

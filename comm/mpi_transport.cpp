@@ -38,7 +38,7 @@ struct MpiPort {
 class MpiTransport final : public Transport {
  public:
   MpiTransport(const std::vector<Port>& ports, const World& world, bool device_buffers)
-      : communicator_(world.communicator()) {
+      : communicator_(world.communicator()), cuts_small_(world.node().size() < world.size() && !device_buffers) {
     for (const Port& port : ports) {
       const bool staged = port.device->description().kind == DeviceKind::kCuda && !device_buffers;
       ports_.push_back({port, Mailbox(*port.device, port.outbox, port.sends, staged),
@@ -61,7 +61,7 @@ class MpiTransport final : public Transport {
       post();
       stage_ = Stage::kTravelling;
     }
-    if (stage_ == Stage::kTravelling && requests_.done()) {
+    if (stage_ == Stage::kTravelling && arrived()) {
       for (const MpiPort& end : ports_) {
         for (const Message& message : end.port.receives) end.inbox.upload(*end.port.stream, message);
       }
@@ -73,6 +73,21 @@ class MpiTransport final : public Transport {
  private:
   enum class Stage { kIdle, kPacking, kTravelling };
 
+  /// Over TCP, a message past the eager limit of 64 KiB waits for its receiver's go-ahead, which can queue behind all
+  /// that the receiver is sending: the two directions then take turns. Smaller pieces need no go-ahead.
+  static constexpr std::size_t kEagerBytes = 60 << 10;
+  /// A piece that comes early is buffered, so a huge message is left whole.
+  static constexpr Index kMostCutBytes = 16 << 20;
+
+  Requests& requests_for(const Message& message) {
+    return cuts_small_ && message.bytes <= kMostCutBytes ? eager_ : whole_;
+  }
+
+  bool arrived() {
+    const bool eager_done = eager_.done();
+    return whole_.done() && eager_done;
+  }
+
   /// The tag tells a receiver's blocks apart. A sender's need none: both ends take them in rising order.
   void post() {
     const auto tag_for = [&](Index receiver) {
@@ -80,21 +95,23 @@ class MpiTransport final : public Transport {
     };
     for (const MpiPort& end : ports_) {
       for (const Message& message : end.port.receives) {
-        requests_.receive(communicator_, rank_of(message.peer, ports_.size()), tag_for(end.port.block),
-                          end.inbox.bytes(message));
+        requests_for(message).receive(communicator_, rank_of(message.peer, ports_.size()), tag_for(end.port.block),
+                                      end.inbox.bytes(message));
       }
     }
     for (const MpiPort& end : ports_) {
       for (const Message& message : end.port.sends) {
-        requests_.send(communicator_, rank_of(message.peer, ports_.size()), tag_for(message.peer),
-                       end.outbox.bytes(message));
+        requests_for(message).send(communicator_, rank_of(message.peer, ports_.size()), tag_for(message.peer),
+                                   end.outbox.bytes(message));
       }
     }
   }
 
   MPI_Comm communicator_;
+  bool cuts_small_;
   std::vector<MpiPort> ports_;
-  Requests requests_;
+  Requests eager_{kEagerBytes};
+  Requests whole_;
   Stage stage_ = Stage::kIdle;
 };
 

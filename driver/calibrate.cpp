@@ -229,15 +229,13 @@ void probe_rule(const RulePointer& rule, Machine& machine) {
   const Problem problem{.rule = rule, .size = size};
   model::SweepJob job{one, {problem, {.halo_depth = 64}, place(machine, one)}};
   job.job.problem.steps = model::steps_lasting(machine, job.job, kProbeSeconds);
-  std::vector<Record> records(3);
-  for (Record& record : records) record = run_job(machine, job, World());
-  std::ranges::sort(records, {}, &Record::step_seconds);
+  const Record record = median_run(machine, job, World());
 
-  const model::Observation median = observe(machine, records[1]);
+  const model::Observation median = observe(machine, record);
   const auto ratio = [&] { return model::price_steps(machine, median.work).seconds() / median.step_seconds; };
   double& factor = machine.rule_factors.emplace(rule->name(), 1).first->second;
   for (int step = 0; step < 20; ++step) factor = std::clamp(factor / ratio(), 1e-2, 1e2);
-  note_as_fitted(records[1], ratio() - 1, machine);
+  note_as_fitted(record, ratio() - 1, machine);
 }
 
 }  // namespace halocell

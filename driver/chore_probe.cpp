@@ -91,7 +91,9 @@ class ChoreProbe {
   /// The first run may have to compile.
   Record quickest(const model::SweepJob& sweep_job, const OutputRequest& outputs) const {
     const auto once = [&] { return run_job(machine_, sweep_job, World(), {.outputs = outputs}); };
-    return std::ranges::min({once(), once()}, {}, &Record::total_seconds);
+    const Record first = once();
+    const Record second = once();
+    return first.total_seconds < second.total_seconds ? first : second;
   }
 
   const model::Machine& machine_;

@@ -76,11 +76,6 @@ struct Trial {
 struct Times {
   double device_seconds = 0;
   double host_seconds = 0;
-
-  void keep_least(const Times& other) {
-    device_seconds = std::min(device_seconds, other.device_seconds);
-    host_seconds = std::min(host_seconds, other.host_seconds);
-  }
 };
 
 class LinkProbe {
@@ -164,16 +159,18 @@ void measure_sizes(LinkProbe& probe, const TransportChoice& transport, model::Li
   link.pieces = model::fit_pieces(timings);
   link.largest_measured_bytes = timings.back().amount;
 
+  // A difference magnifies any disturbance, so it is taken several times.
   constexpr Index kMore = 4;
-  // A difference magnifies any disturbance, and a disturbance only ever adds, so each side is the least of several.
-  Times one = probe.time({kSmallestBytes});
-  Times more = probe.time({kSmallestBytes, 1 + kMore});
-  for (int again = transport.kind == TransportKind::kNccl ? 0 : 6; again > 0; --again) {
-    one.keep_least(probe.time({kSmallestBytes}));
-    more.keep_least(probe.time({kSmallestBytes, 1 + kMore}));
+  std::vector<double> device;
+  std::vector<double> host;
+  for (int pair = 0; pair < (transport.kind == TransportKind::kNccl ? 1 : 9); ++pair) {
+    const Times one = probe.time({kSmallestBytes});
+    const Times more = probe.time({kSmallestBytes, 1 + kMore});
+    device.push_back((more.device_seconds - one.device_seconds) / kMore);
+    host.push_back((more.host_seconds - one.host_seconds) / kMore);
   }
-  link.message_seconds = std::max((more.device_seconds - one.device_seconds) / kMore, 0.0);
-  if (probe.is_gpu()) link.host_message_seconds = std::max((more.host_seconds - one.host_seconds) / kMore, 0.0);
+  link.message_seconds = std::max(model::quantile(device, 0.5), 0.0);
+  if (probe.is_gpu()) link.host_message_seconds = std::max(model::quantile(host, 0.5), 0.0);
 }
 
 /// Runs work of about the same length beside a long exchange.

@@ -67,9 +67,16 @@ Record run_job(const model::Machine& machine, const model::SweepJob& job, const 
   return run({.problem = job.job.problem, .soup = Soup{}}, options, world, silent);
 }
 
+Record median_run(const model::Machine& machine, const model::SweepJob& job, const World& world) {
+  std::vector<Record> records(3);
+  for (Record& record : records) record = run_job(machine, job, world);
+  std::ranges::sort(records, {}, &Record::step_seconds);
+  return records[1];
+}
+
 std::vector<Record> run_sweep(const model::Machine& machine, const SweepRequest& request, const World& world,
                               Reporter& reporter) {
-  constexpr double kJobSeconds = 0.25;
+  constexpr double kJobSeconds = 0.1;
   // These stay open throughout, or each job would pay to start the GPU again.
   const Devices devices = open_devices({.backend = machine.device.kind}, world, reporter);
   world.agree([&] {
@@ -91,7 +98,7 @@ std::vector<Record> run_sweep(const model::Machine& machine, const SweepRequest&
     job.job.problem.steps = world.broadcast_value(model::steps_lasting(machine, job.job, kJobSeconds));
     records.emplace_back();
     world.on_members(ranks.is_in(job.allocation),
-                     [&](const World& members) { records.back() = run_job(machine, job, members); });
+                     [&](const World& members) { records.back() = median_run(machine, job, members); });
   }
   reporter.progress(1, 1);
   if (!world.is_root()) records.clear();

@@ -31,6 +31,9 @@ class RankMap {
 /// Collective over the job's own ranks. `options` gives the outputs, if any.
 Record run_job(const model::Machine& machine, const model::SweepJob& job, const World& world, RunOptions options = {});
 
+/// The middle one of three, since a host that other work disturbs can slow any one run.
+Record median_run(const model::Machine& machine, const model::SweepJob& job, const World& world);
+
 struct SweepRequest {
   std::size_t count = 40;
   std::uint64_t seed = 1;

@@ -136,11 +136,13 @@ Machine with_estimates_scaled(Machine machine, double bandwidth, double latency,
 }
 
 /// Half the width of the 90% range, as a logarithm.
-double spread_of(const Machine& machine, const Placement& placement) {
+double spread_of(const Machine& machine, const Forecast& forecast) {
+  const Placement& placement = forecast.job.placement;
   constexpr double kNormalP90 = 1.645;
   constexpr double kUnseenRuns = 1.25;  // A fit does better on its own runs than on others.
   // What a minute of calibration cannot see: clocks, and on a host the other tenants of its caches.
-  const double drift = machine.is_gpu() ? 0.03 : 0.1;
+  const double launching = forecast.step_seconds > 0 ? forecast.parts.launch_seconds / forecast.step_seconds : 0;
+  const double drift = std::lerp(0.03, 0.1, machine.is_gpu() ? launching : 1);
   const double more_devices = placement.devices() > machine.measured_devices ? drift : 0;
   const double estimate = machine.estimate ? 0.2 : 0;
   return std::hypot(std::hypot(kUnseenRuns * machine.residual_p90, kNormalP90 * machine.noise, drift), more_devices,
@@ -151,7 +153,7 @@ void add_range(const Machine& machine, const RunWork& work, Forecast& forecast) 
   const auto seconds_with = [&](double bandwidth, double latency, bool network_only) {
     return price_steps(with_estimates_scaled(machine, bandwidth, latency, network_only), work).seconds();
   };
-  const double spread = std::exp(spread_of(machine, work.placement));
+  const double spread = std::exp(spread_of(machine, forecast));
   forecast.low_seconds = std::min(seconds_with(2, 0.5, false), forecast.step_seconds) / spread;
   forecast.high_seconds = std::max(seconds_with(0.5, 2, false), forecast.step_seconds) * spread;
   for (const auto& [route, bytes] : largest_messages(work)) {

@@ -110,8 +110,8 @@ StepPrice price_steps(const Machine& machine, const RunWork& run) {
     total.launch_seconds += price.launch_seconds;
     total.exchange = price.exchange;
   }
-  const Index drains = run.stretches * run.placement.devices_per_rank;
-  total.launch_seconds += static_cast<double>(drains) * machine.constants.drain_seconds;
+  const double drains = static_cast<double>(run.stretches) * static_cast<double>(run.placement.devices_per_rank);
+  total.launch_seconds += drains * machine.constants.drain_seconds;
   return total;
 }
 
