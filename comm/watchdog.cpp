@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "base/text.hpp"
 #include "comm/mpi_error.hpp"
@@ -37,14 +38,17 @@ Watchdog::Watchdog(Communicator control, std::vector<std::string> hosts)
     : control_(std::move(control)), hosts_(std::move(hosts)) {}
 
 void Watchdog::wait(const std::function<bool()>& ready, std::string_view what) {
-  const Stopwatch waited;
+  // Time for which this rank was itself suspended is nobody else's fault.
+  constexpr double kLongestPollSeconds = 0.25;
+  Stopwatch since_poll;
+  double waited = 0;
   double limit = deadline_seconds_;
   bool arrived = false;
   poll_until([&] {
-    if (since_answering_.seconds() > kAnswerEverySeconds && answer())
-      limit = std::max(limit, waited.seconds() + kDeferSeconds);
+    waited += std::min(std::exchange(since_poll, {}).seconds(), kLongestPollSeconds);
+    if (since_answering_.seconds() > kAnswerEverySeconds && answer()) limit = std::max(limit, waited + kDeferSeconds);
     arrived = ready();
-    return arrived || (deadline_seconds_ > 0 && waited.seconds() > limit);
+    return arrived || (deadline_seconds_ > 0 && waited > limit);
   });
   if (arrived) return;
 

@@ -32,7 +32,13 @@ class Stepping {
 
   void run() {
     bool has_first_row = false;
-    world_.without_deadline([&] { world_.agree([&] { has_first_row = open_stats(); }); });
+    const auto open = [&] { world_.agree([&] { has_first_row = open_stats(); }); };
+    // Only a run that resumes has earlier rows to read through.
+    if (checkpointer_ != nullptr && checkpointer_->latest()) {
+      world_.without_deadline(open);
+    } else {
+      open();
+    }
     if (!world_.broadcast_value(has_first_row)) measure();
     if (checkpointer_ != nullptr) {
       advance_with_checkpoints();

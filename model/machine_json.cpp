@@ -32,7 +32,8 @@ Json link_json(const Link& link) {
 }
 
 /// For the reader only: these follow from the constants.
-Json derived_json(Machine machine) {
+Json derived_json(const Machine& exact) {
+  Machine machine = exact;
   // From the constants as they are saved, so that a profile that is read and written again stays the same.
   for (const ConstantName& constant : constant_names())
     machine.constants.*constant.member = rounded(machine.constants.*constant.member);

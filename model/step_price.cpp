@@ -94,7 +94,7 @@ double kernel_efficiency(const Machine& machine) {
   const Index side = machine.is_gpu() ? 65536 : 4096;
   const Problem problem{.rule = life, .size = {side, side, 1}, .steps = 1 << 20};
   const Job job{.problem = problem, .placement = {.processors = machine.is_gpu() ? machine.device.processors : 1}};
-  const double words = static_cast<double>(problem.grid().cells() / kWordBits * problem.steps);
+  const double words = static_cast<double>(problem.grid().cells() * problem.steps) / kWordBits;
   const double seconds = price_steps(machine, count_run(plan_for(machine, job), job)).seconds();
   return words * life->circuit().gates() / seconds / (machine.constants.gates_per_second * job.placement.processors);
 }

@@ -175,7 +175,7 @@ TEST_F(Checkpoints, H5pyReadsThemAsTheDocsSay) {
 TEST_F(GpuCheckpoints, OneThatIsSignalledOnTheGpuResumesOnCpusAndBack) {
   Index generation = 0;
   for (const std::string layout : {"", "--slices 2 --split 2x1"}) {
-    Process job = start(kEndless + "--backend cuda --checkpoint-every 0.05 " + layout);
+    Process job = start(fmt::format("{}--backend cuda --checkpoint-every 0.05 {}", kEndless, layout));
     wait_for_checkpoint_after(generation);
     job.signal_rank(0, SIGUSR1);
     const Json record = expect_stop(job.finish(), "SIGUSR1");

@@ -103,7 +103,7 @@ TEST_F(Faults, ASecondRunOnOnePathIsRefusedAndHarmsNothing) {
 
 TEST_F(Faults, ARankThatIsHeldUpInAWriteDoesNotTripTheStallDeadline) {
   Process job = start(
-      "run --size 30000x30000 --soup 0.5 --backend cpu --threads 1 --steps 0 --checkpoint run.h5 "
+      "run --size 60000x60000 --soup 0.5 --backend cpu --threads 1 --steps 0 --checkpoint run.h5 "
       "--stall-timeout 2",
       {.ranks = 2});
   ASSERT_TRUE(job.wait_until_it_says("halocell: backend"));

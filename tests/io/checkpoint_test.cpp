@@ -8,9 +8,8 @@
 #include "tests/support/scratch_files.hpp"
 
 // HDF5 1.10 leaks a header whose checksum is wrong.
-extern "C" const char* __lsan_default_suppressions() {
-  return "leak:libhdf5";
-}  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5"; }
 
 namespace halocell::test {
 namespace {

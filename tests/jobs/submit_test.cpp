@@ -299,8 +299,9 @@ TEST_F(Submit, AGpusKernelsAreCompiledWithoutOne) {
 
 TEST_F(Submit, TheScriptsPassShellcheck) {
   if (shell("command -v shellcheck").exit_code != 0) GTEST_SKIP() << "there is no shellcheck";
-  for (const std::string& command : {kSweep + "--vary seed=1 -- " + kSoup, kScaling + "--nodes 2 -- " + kSoup,
-                                     std::string("submit --calibrate --job-dir job --json")}) {
+  const std::vector<std::string> commands{kSweep + "--vary seed=1 -- " + kSoup, kScaling + "--nodes 2 -- " + kSoup,
+                                          "submit --calibrate --job-dir job --json"};
+  for (const std::string& command : commands) {
     const nlohmann::json scripts =
         run(std::regex_replace(command, std::regex("--json"), "--json --dry-run")).json()["scripts"];
     for (const nlohmann::json& script : scripts) {

@@ -112,7 +112,7 @@ TEST(Counts, TakeTheNodeWhosePortCarriesTheMostEitherWay) {
   // Nodes of three blocks on rows of eight: some lie astride two rows, and some margins straddle two words.
   const Machine machine = free_machine(DeviceKind::kCpu);
   for (const Boundary boundary : {Boundary::kTorus, Boundary::kDead}) {
-    const Job job = job_on(machine, life(8 * 1001, 12'000, 8, boundary), {.nodes = 32, .ranks_per_node = 3},
+    const Job job = job_on(machine, life(8008, 12'000, 8, boundary), {.nodes = 32, .ranks_per_node = 3},
                            {.split = Point{8, 12, 1}, .halo_depth = 8});
     const Plan plan = plan_for(machine, job);
     std::vector<double> by_port(64);
