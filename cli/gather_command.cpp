@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/atomic_file.hpp"
+#include "base/json_text.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -26,7 +27,7 @@ void gather(const Settings& settings, const World& world, const Stopwatch& /*sta
           .warning(counted(static_cast<Index>(gathered.cases - gathered.finished), "unfinished case") + " left out");
     }
     const nlohmann::ordered_json json{{"csv", csv}, {"cases", gathered.cases}, {"finished_cases", gathered.finished}};
-    print_result(general.json ? json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n"
+    print_result(general.json ? json_text(json)
                               : fmt::format("{} has {} of {} cases\n", csv, gathered.finished, gathered.cases));
   });
 }

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include "base/json_text.hpp"
 #include "base/text.hpp"
 #include "cli/console.hpp"
 #include "cli/machine_options.hpp"
@@ -26,7 +27,7 @@ std::string as_json(const Submission& submission, const std::vector<std::string>
       {"job_dir", folder.string()},
       {"scripts", scripts},
       {"forecasts", submission.forecasts.empty() ? Json::array() : Json::parse(to_json(submission.forecasts))}};
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json_text(json);
 }
 
 /// One script is printed bare, so that it can be saved and run. Its forecast is in its opening comment.

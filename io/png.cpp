@@ -34,9 +34,7 @@ void write_png(const std::filesystem::path& path, const DensityMap& map) {
   if (png_image_write_to_memory(&image, bytes.data(), &length, 0, pixels.data(), 0, nullptr) == 0) {
     throw Failure("cannot encode {}: {}", path.string(), image.message);
   }
-  AtomicFile file(path);
-  file.write({bytes.data(), length});
-  file.commit();
+  write_file(path, {bytes.data(), length});
 }
 
 }  // namespace halocell

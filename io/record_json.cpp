@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "base/json_text.hpp"
 #include "io/attempt_json.hpp"
 
 namespace halocell {
@@ -12,11 +13,6 @@ using Json = nlohmann::ordered_json;
 
 Json axes(const Point& point, const Problem& problem) {
   return std::vector(point.begin(), point.begin() + problem.dimensions());
-}
-
-template <class Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
 }
 
 Json device_times(const std::vector<PhaseTimes>& devices) {
@@ -91,14 +87,11 @@ Json chores_json(const Chores& chores) {
           {"checkpoint_every_seconds", chores.checkpoint_every_seconds}};
 }
 
-// A path need not be UTF-8.
-std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
-
 }  // namespace
 
 std::string format_checksum(std::uint64_t checksum) { return fmt::format("{:016x}", checksum); }
 
-std::string forecast_to_json(const Record& record) { return dump(before_the_run(record)); }
+std::string forecast_to_json(const Record& record) { return json_text(before_the_run(record)); }
 
 std::string to_json(const Record& record) {
   Json json = before_the_run(record);
@@ -121,7 +114,7 @@ std::string to_json(const Record& record) {
       {"earlier_attempts", record.earlier_attempts},
   });
   if (record.forecast) json["forecast_error"] = or_null(record.forecast_error());
-  return dump(json);
+  return json_text(json);
 }
 
 }  // namespace halocell

@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/json_reader.hpp"
+#include "base/json_text.hpp"
 
 namespace halocell::jobs {
 namespace {
@@ -60,7 +61,7 @@ std::string to_json(const Manifest& manifest) {
                             {"cases", worker.cases}});
   }
   // A path need not be UTF-8.
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json_text(json);
 }
 
 Manifest read_manifest(const std::filesystem::path& folder) {

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "base/files.hpp"
+#include "base/json_text.hpp"
 #include "base/text.hpp"
 #include "io/checkpoint_summary.hpp"
 
@@ -137,7 +138,7 @@ std::string to_json(const std::vector<JobStatus>& jobs) {
                     {"seconds_left", job.seconds_left ? Json(*job.seconds_left) : Json()},
                     {"forecast_end", job.forecast_end ? Json(*job.forecast_end) : Json()}});
   }
-  return list.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json_text(list);
 }
 
 model::Table table_of(const std::vector<JobStatus>& jobs) {

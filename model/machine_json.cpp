@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/json_reader.hpp"
+#include "base/json_text.hpp"
 #include "base/sourced.hpp"
 #include "base/text.hpp"
 #include "model/presets.hpp"
@@ -136,7 +137,7 @@ std::string to_json(const Machine& machine) {
   }
   for (const auto& [rule, factor] : machine.rule_factors) json["rule_factors"][rule] = rounded(factor);
   json["fit"] = fit_json(machine);
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+  return json_text(json);
 }
 
 Machine read_machine(const std::filesystem::path& path) {

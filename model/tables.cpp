@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/csv.hpp"
+#include "base/json_text.hpp"
 #include "base/text.hpp"
 #include "model/scaling.hpp"
 
@@ -13,8 +14,6 @@ namespace halocell::model {
 namespace {
 
 using Json = nlohmann::ordered_json;
-
-Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
 
 Json job_json(const Job& job) {
   const Problem& problem = job.problem;
@@ -85,8 +84,6 @@ Json list_of(const std::vector<Item>& items, Json (*convert)(const Item&)) {
   for (const Item& item : items) list.push_back(convert(item));
   return list;
 }
-
-std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
 std::string csv_cell(const Json& value) {
   if (value.is_null()) return {};
@@ -192,7 +189,7 @@ std::optional<std::string> where_devices_stop_paying(const std::vector<Forecast>
 
 }  // namespace
 
-std::string to_json(const std::vector<Forecast>& rows) { return dump(list_of(rows, forecast_json)); }
+std::string to_json(const std::vector<Forecast>& rows) { return json_text(list_of(rows, forecast_json)); }
 std::string to_csv(const std::vector<Forecast>& rows) { return csv_of(list_of(rows, forecast_json)); }
 std::string to_csv(const Validation& validation) { return csv_of(list_of(validation.cases, case_json)); }
 
@@ -209,7 +206,7 @@ std::string to_json(const Validation& validation) {
                    {"communication", errors(validation.communication)},
                    {"ideal_scaling", errors(validation.ideal)},
                    {"cases", list_of(validation.cases, case_json)}});
-  return dump(json);
+  return json_text(json);
 }
 
 Table table_of(const std::vector<Forecast>& rows) {
