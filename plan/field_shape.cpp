@@ -1,5 +1,6 @@
 #include "plan/field_shape.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "base/error.hpp"
@@ -11,18 +12,33 @@ bool can_fuse(const FieldProgram& program) {
   return program.dimensions == 2 && std::ranges::max(program.phases, {}, &FieldProgram::Phase::radius).radius <= 1;
 }
 
+/// Fusing repeats work at the edges of each warp and band, so it pays only as far as memory is the limit.
+KernelShape fused_shape(const FieldProgram& program) {
+  using enum FieldProgram::Arithmetic;
+  constexpr int kTokensForAWord = 120;
+  constexpr int kMostWords = 4;
+  constexpr int kStageWords = 32;  // Each takes about three registers.
+  const int words = words_before(program.fields);
+  const bool light = program.arithmetic != kTranscendental && program.phase_tokens <= kTokensForAWord * words;
+  if (!can_fuse(program) || !light || program.varies_in_time || words > kMostWords) return {};
+  const bool plain = program.arithmetic == kPlain &&
+                     std::ranges::none_of(program.fields, [](const Field& field) { return field.type.words() > 1; });
+  const int interleave = plain && words == 1 ? 4 : 2;
+  const auto fitting = static_cast<int>(std::bit_floor(static_cast<unsigned>(kStageWords / interleave / words)));
+  const int stages = std::min(fitting, plain ? 8 : words + 2);
+  return {.interleave = interleave, .depth = stages / static_cast<int>(program.phases.size()), .rows = 3, .width = 128};
+}
+
 }  // namespace
 
 KernelShape default_field_shape(const DeviceDescription& device, const FieldProgram& program) {
+  const KernelShape fused = fused_shape(program);
+  return device.kind == DeviceKind::kCuda && fused.depth > 1 ? fused : unfused_field_shape(device, program);
+}
+
+KernelShape unfused_field_shape(const DeviceDescription& device, const FieldProgram& program) {
   const int words = words_before(program.fields);
   if (device.kind != DeviceKind::kCuda) return {.rows = std::max(16 / words, 1), .width = 2048};
-  // Fusing repeats work at the edges of each warp and band, so it pays only where memory is the limit.
-  constexpr int kTokensForAWord = 120;
-  constexpr int kStageWords = 8;  // Each takes about twelve registers.
-  const int depth = kStageWords / words / static_cast<int>(program.phases.size());
-  if (can_fuse(program) && depth > 1 && !program.varies_in_time && program.phase_tokens <= kTokensForAWord * words) {
-    return {.interleave = 4, .depth = depth, .rows = 3, .width = 128};
-  }
   // A thread must have several loads in flight to keep memory busy.
   return {.rows = program.dimensions > 1 && words <= 2 ? 4 : 1, .width = words <= 16 ? 256 : 128};
 }

@@ -8,6 +8,7 @@
 namespace halocell {
 
 KernelShape default_field_shape(const DeviceDescription& device, const FieldProgram& program);
+KernelShape unfused_field_shape(const DeviceDescription& device, const FieldProgram& program);
 
 /// Throws InputError for a shape that the device's kernel cannot take.
 void check_field_shape(const KernelShape& shape, const DeviceDescription& device, const FieldProgram& program);

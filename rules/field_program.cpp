@@ -60,7 +60,7 @@ class Reader {
       line_ = token.line;
       depth += token.text == "{" ? 1 : token.text == "}" ? -1 : 0;
       if (depth == 0 && token.text == "}") in_phase_ = in_start_ = false;
-      program_.phase_tokens += in_phase_ ? 1 : 0;
+      if (in_phase_) note_cost(token.text);
       note_use(token.text, in_start_);
       if (token.kind == CppToken::kDirective) read_directive(token.text);
       if (token.kind != CppToken::kName || !is_among(token.text, kDeclarations)) continue;
@@ -77,6 +77,18 @@ class Reader {
   void note_use(std::string_view word, bool only_at_start) {
     program_.draws_random_numbers |= is_among(word, " random random_bits chance ");
     program_.varies_in_time |= !only_at_start && is_among(word, " random random_bits chance generation ");
+  }
+
+  void note_cost(std::string_view word) {
+    using enum FieldProgram::Arithmetic;
+    constexpr std::string_view kMixedWords = " if for while switch ? < > ! & | / % double sqrt ";
+    constexpr std::string_view kFunctions = " sin cos tan asin acos atan atan2 sinh cosh tanh exp log pow erf ";
+    const bool calls =
+        is_among(word, kFunctions) || (word.ends_with('f') && is_among(word.substr(0, word.size() - 1), kFunctions));
+    ++program_.phase_tokens;
+    program_.arithmetic = std::max(program_.arithmetic, calls                         ? kTranscendental
+                                                        : is_among(word, kMixedWords) ? kMixed
+                                                                                      : kPlain);
   }
 
   void read_directive(std::string_view text) {

@@ -32,6 +32,16 @@ struct FieldProgram {
     int radius = 0;
   };
 
+  /// From the cheapest.
+  enum class Arithmetic {
+    /// Sums and products of single words, which a GPU does at its full rate.
+    kPlain,
+    /// With branches, comparisons, divisions or doubles.
+    kMixed,
+    /// With sines, logarithms and the like.
+    kTranscendental
+  };
+
   struct Observable {
     std::string name;
     /// Or else it is the mean over the cells.
@@ -60,6 +70,7 @@ struct FieldProgram {
   bool varies_in_time = false;
   /// In its phases: a first guess at their cost.
   int phase_tokens = 0;
+  Arithmetic arithmetic = Arithmetic::kPlain;
 
   /// How far a signal travels in a generation.
   int phase_reach() const;

@@ -29,6 +29,18 @@ TEST(FieldProgram, SeesRandomNumbersWithinAMacro) {
   EXPECT_TRUE(program.varies_in_time);
 }
 
+TEST(FieldProgram, JudgesItsArithmeticByThePhasesAlone) {
+  using enum FieldProgram::Arithmetic;
+  const auto arithmetic_of = [](const std::string& value) {
+    return program_of(fmt::format("FIELD(float, u); START {{ cell.u = sinf(x); }} UPDATE {{ cell.u = {}; }}", value))
+        .arithmetic;
+  };
+  EXPECT_EQ(arithmetic_of("2 * at(1, 0).u - cell.u /* or exp */"), kPlain);
+  EXPECT_EQ(arithmetic_of("cell.u > 0 ? 1 : 0"), kMixed);
+  EXPECT_EQ(arithmetic_of("expf(cell.u) / 2"), kTranscendental);
+  EXPECT_EQ(arithmetic_of("erf(cell.u)"), kTranscendental);
+}
+
 TEST(FieldProgram, ReadsEachDeclarationAndNothingInRemarksOrStrings) {
   const FieldProgram program = program_of(kWhole);
   EXPECT_EQ(program.dimensions, 3);
