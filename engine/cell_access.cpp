@@ -12,12 +12,8 @@ CellAccess::CellAccess(Device& device, Stream& stream, TaskRunner& tasks)
     : device_(device), stream_(stream), tasks_(tasks), single_copy_{device.allocate(sizeof(skeleton::CopyTask)), 1} {}
 
 CopyBatch CellAccess::upload(const std::vector<skeleton::CopyTask>& copies) {
-  if (copies.empty()) return {};
-  const std::size_t bytes = std::span(copies).size_bytes();
-  CopyBatch batch{device_.allocate(bytes), std::ssize(copies)};
+  CopyBatch batch{halocell::upload(device_, stream_, copies), std::ssize(copies)};
   for (const auto& task : copies) batch.most_items = std::max<Index>(batch.most_items, items_of(task));
-  stream_.copy(batch.tasks.get(), copies.data(), bytes);
-  stream_.synchronize();
   return batch;
 }
 

@@ -32,13 +32,17 @@ inline skeleton::CopyTask copy_task(const skeleton::View& from, const skeleton::
 
 /// The host waits for it.
 template <class Value>
-Buffer upload(Device& device, const std::vector<Value>& values) {
+Buffer upload(Device& device, Stream& stream, const std::vector<Value>& values) {
   if (values.empty()) return {};
   Buffer buffer = device.allocate(values.size() * sizeof(Value));
-  const auto stream = device.make_stream(Device::Priority::kNormal);
-  stream->copy(buffer.get(), values.data(), values.size() * sizeof(Value));
-  stream->synchronize();
+  stream.copy(buffer.get(), values.data(), values.size() * sizeof(Value));
+  stream.synchronize();
   return buffer;
+}
+
+template <class Value>
+Buffer upload(Device& device, const std::vector<Value>& values) {
+  return values.empty() ? Buffer{} : upload(device, *device.make_stream(Device::Priority::kNormal), values);
 }
 
 inline skeleton::View view_of(const Patch& patch, void* words) {

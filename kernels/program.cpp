@@ -69,7 +69,10 @@ Program host_pass_program(const Plan& plan) {
     return {"kernels/skeletons/fields_host.cpp", field_files(plan), flags, true};
   }
   return {plan.streamed() ? "kernels/skeletons/streamed_host.cpp" : "kernels/skeletons/host_entry.cpp",
-          files_with(plan, {{"kVectorBytes", device.vector_bits / 8}, {"kRows", plan.shape().rows}}), flags};
+          files_with(plan, {{"kVectorBytes", device.vector_bits / 8},
+                            {"kInterleave", plan.shape().interleave},
+                            {"kRows", plan.shape().rows}}),
+          flags};
 }
 
 Program cuda_pass_program(const Plan& plan, int generations, const std::string& target) {

@@ -14,9 +14,10 @@ namespace {
 
 constexpr std::array kNames{
     FITTED(gates_per_second, 1.27e11, 7.5e10),
-    FITTED(shift_gates, 2, 6),
+    FITTED(shift_gates, 2, 4),
     FITTED(narrow_gates, 0.5, 0),
     FITTED(load_gates, 10, 9),
+    OPTIONAL(kFitted, dealing_gates, 0, 4),
     FITTED(edge_gates, 3, 1),
     FITTED(finish_blocks, 0.1, 0),
     FITTED(loaded_finish_blocks, 0.4, 0),
@@ -53,8 +54,8 @@ constexpr std::array kNames{
 
     FITTED(copy_seconds, 2e-6, 2e-7),
     FITTED(whole_run_seconds, 4e-9, 5e-11),
-    FITTED(partial_run_seconds, 3e-9, 8e-9),
-    OPTIONAL(kFitted, partial_word_seconds, 1e-9, 0),
+    FITTED(partial_run_seconds, 3e-9, 5e-9),
+    OPTIONAL(kFitted, partial_word_seconds, 1e-9, 3e-9),
     FITTED(partial_copy_seconds, 1.3e-6, 0),
     FITTED(partial_miss_seconds, 4e-11, 1e-9),
     FITTED(scattered_run_seconds, 1.2e-9, 5e-9),

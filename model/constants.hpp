@@ -14,6 +14,7 @@ struct Constants {
   double shift_gates = 0;
   double narrow_gates = 0;
   double load_gates = 0;
+  double dealing_gates = 0;
   double edge_gates = 0;
   double finish_blocks = 0;
   double loaded_finish_blocks = 0;

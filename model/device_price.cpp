@@ -184,10 +184,11 @@ double DevicePrice::host_slowdown(double threads) const {
 }
 
 Priced DevicePrice::host_pass(const PassWork& work) const {
-  const double word_gates =
-      gates_ + run_.rule.shifted_signals * c_.shift_gates + run_.planes * work.masked_share * c_.edge_gates;
+  const double word_gates = gates_ + run_.rule.shifted_signals * c_.shift_gates / run_.shape.interleave +
+                            run_.planes * work.masked_share * c_.edge_gates;
+  const double load_gates = c_.load_gates + c_.dealing_gates * std::log2(run_.shape.interleave);
   const double gates = work.words * (run_.stream ? step_gates(*run_.stream, c_, run_.device)
-                                                 : work.generations * word_gates + run_.planes * c_.load_gates);
+                                                 : work.generations * word_gates + run_.planes * load_gates);
   const double narrowing = run_.shape.vector_bits > 0 ? 1.0 * machine_.device.vector_bits / run_.shape.vector_bits : 1;
   const double logic = rule_factor_ * narrowing * gates / c_.gates_per_second + work.tasks * c_.tile_seconds +
                        work.rows * (run_.planes * c_.row_seconds + work.generations * c_.generation_seconds);

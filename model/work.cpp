@@ -9,6 +9,7 @@
 #include "model/field_cost.hpp"
 #include "model/real.hpp"
 #include "plan/field_shape.hpp"
+#include "plan/host_shape.hpp"
 #include "rules/lowering.hpp"
 
 namespace halocell::model {
@@ -51,17 +52,14 @@ PassWork count_gpu_pass(const Plan& plan, const Pass& pass) {
 }
 
 PassWork count_host_pass(const Plan& plan, const Pass& pass) {
-  const Index lanes = plan.device().vector_bits / kWordBits;
+  const Index group_words = Index{plan.shape().interleave} * plan.device().vector_bits / kWordBits;
   const Box live = plan.problem().live_box();
   PassWork work{.generations = real(pass.generations)};
   double masked_words = 0;
   for (const Sweep& sweep : pass.sweeps) {
     const Tiling& tiling = sweep.tiling;
-    const Index inner_words = std::max<Index>(tiling.cover.extent(kX) / kWordBits - 2, 0);
-    const Index narrow = inner_words / tiling.columns + 2;
-    const Index wide_tiles = inner_words % tiling.columns;
     const Index words =
-        (tiling.columns - wide_tiles) * round_up(narrow, lanes) + wide_tiles * round_up(narrow + 1, lanes);
+        host_row_words(tiling.cover.extent(kX) / plan.format().run_cells(), plan.shape(), plan.device());
     // A band reads 2 * generations extra rows, and each generation skips one more of them.
     const double rows =
         real(tiling.layers) * (real(tiling.cover.extent(kY)) + real(tiling.bands) * (1.5 * pass.generations + 0.5));
@@ -69,7 +67,7 @@ PassWork count_host_pass(const Plan& plan, const Pass& pass) {
     work.tasks += real(tiling.columns) * real(tiling.layers) * real(tiling.bands);
     work.rows += rows * real(tiling.columns);
     work.words += rows * real(words);
-    masked_words += rows * real(std::min(edges * lanes, words));
+    masked_words += rows * real(std::min(edges * group_words, words));
     add_traffic(plan, sweep, pass.generations, work);
   }
   work.masked_share = masked_words / work.words;

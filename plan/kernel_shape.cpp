@@ -5,12 +5,10 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "plan/host_shape.hpp"
 
 namespace halocell {
 namespace {
-
-/// A pass spoils one cell a generation at each side of a run or tile, which gives up one word there.
-constexpr int kDeepestPass = kWordBits;
 
 /// The gates that a GPU could work out in the time that it takes to load a word and store one.
 constexpr double kTrafficGates = 50;
@@ -23,42 +21,12 @@ int cuda_depth(int interleave, int rows, int planes, const RuleCost& rule) {
   return std::clamp(std::min(fitting, enough), 1, planes == 1 ? 8 : 16);
 }
 
-KernelShape default_cuda_shape(const DeviceDescription& device, int planes, const RuleCost& rule, const Box& block) {
-  // More words a thread mean fewer shifts for each gate, but also fewer threads, wider margins and shallower passes.
-  const Index cells_per_processor = block.cells() / device.processors;
-  const auto suits = [&](Index cells, Index width) {
-    return cells_per_processor >= cells && block.extent(kX) >= width;
-  };
-  const int rows = planes <= 2 ? 4 : 2;
-  const auto shape_of = [&](int interleave) {
-    return KernelShape{interleave, cuda_depth(interleave, rows, planes, rule), rows, 128};
-  };
-  const auto cost = [&](const KernelShape& shape) {
-    return std::max(rule.gates + 3.0 * rule.shifted_signals / shape.interleave, kTrafficGates * planes / shape.depth);
-  };
-  KernelShape shape = shape_of(suits(1 << 20, 4096) ? 4 : suits(1 << 16, 1024) ? 2 : 1);
-  while (shape.interleave > 1 && cost(shape_of(shape.interleave / 2)) < cost(shape))
-    shape = shape_of(shape.interleave / 2);
-  return shape;
-}
-
-KernelShape default_cpu_shape(const DeviceDescription& device, int planes, const Box& block) {
-  // Two chunks of 16 rows of 768 bytes stay in a 32 KiB cache.
-  constexpr int kTileWords = 192;
-  const Index tile_cells = std::min<Index>(block.extent(kX), Index{kTileWords} * kWordBits);
-  const Index rows_per_thread = std::min(block.extent(kY), block.cells() / tile_cells / device.processors);
-  // A band repeats about one row for each fused generation.
-  const auto depth = std::bit_floor(static_cast<unsigned>(std::clamp<Index>(rows_per_thread / 16, 8, kDeepestPass)));
-  return {.interleave = 1, .depth = static_cast<int>(depth), .rows = std::max(16 / planes, 4), .width = kTileWords};
-}
-
 /// The bands that fill whole waves of blocks with the fewest rows for the busiest multiprocessor. More waves
 /// repeat more rows, as each band starts 2 * generations early; fewer leave a longer, half-idle finish.
 Index cuda_bands(const Tiling& tiling, int generations, const KernelShape& shape, const DeviceDescription& device,
                  int sharers) {
   constexpr Index kMostWaves = 16;
   constexpr double kFinishBlocks = 0.2;
-  constexpr double kLoneBlocks = 1.35;  // One block cannot keep a multiprocessor busy.
   const Index lanes_per_block = Index{shape.width} / kWarpLanes * kKeptLanes;
   const Index columns = tiling.columns * tiling.layers;
   const auto bands_for = [&](Index blocks_per_processor) {
@@ -67,7 +35,7 @@ Index cuda_bands(const Tiling& tiling, int generations, const KernelShape& shape
   const auto cost = [&](Index bands) {
     const Index blocks = ceil_div(gpu_blocks(bands * columns, shape) * sharers, device.processors);
     const Index rows = gpu_band_rows(ceil_div(tiling.cover.extent(kY), bands), generations, shape);
-    return std::max(static_cast<double>(blocks) + kFinishBlocks, kLoneBlocks) * static_cast<double>(rows);
+    return (static_cast<double>(blocks) + kFinishBlocks) * static_cast<double>(rows);
   };
   Index best = bands_for(1);
   for (Index waves = 1; waves <= kMostWaves; ++waves) {
@@ -105,10 +73,23 @@ KernelShape parse_shape(std::string_view text) {
   return {numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]};
 }
 
-KernelShape default_shape(const DeviceDescription& device, int planes, const RuleCost& rule, const Box& block) {
-  if (device.kind == DeviceKind::kCuda) return default_cuda_shape(device, planes, rule, block);
-  if (device.kind == DeviceKind::kCpu) return default_cpu_shape(device, planes, block);
-  return {};
+KernelShape default_cuda_shape(const DeviceDescription& device, int planes, const RuleCost& rule, const Box& block) {
+  // More words a thread mean fewer shifts for each gate, but also fewer threads, wider margins and shallower passes.
+  const Index cells_per_processor = block.cells() / device.processors;
+  const auto suits = [&](Index cells, Index width) {
+    return cells_per_processor >= cells && block.extent(kX) >= width;
+  };
+  const int rows = planes <= 2 ? 4 : 2;
+  const auto shape_of = [&](int interleave) {
+    return KernelShape{interleave, cuda_depth(interleave, rows, planes, rule), rows, 128};
+  };
+  const auto cost = [&](const KernelShape& shape) {
+    return std::max(rule.gates + 3.0 * rule.shifted_signals / shape.interleave, kTrafficGates * planes / shape.depth);
+  };
+  KernelShape shape = shape_of(suits(1 << 20, 4096) ? 4 : suits(1 << 16, 1024) ? 2 : 1);
+  while (shape.interleave > 1 && cost(shape_of(shape.interleave / 2)) < cost(shape))
+    shape = shape_of(shape.interleave / 2);
+  return shape;
 }
 
 void check_shape(const KernelShape& shape, const DeviceDescription& device) {
@@ -116,12 +97,11 @@ void check_shape(const KernelShape& shape, const DeviceDescription& device) {
     if (!holds) throw InputError("the kernel shape needs {}", what);
   };
   require(shape.depth >= 1 && shape.depth <= kDeepestPass, "a depth from 1 to 32");
+  require(shape.interleave == 1 || shape.interleave == 2 || shape.interleave == 4, "an interleave of 1, 2 or 4");
   if (device.kind == DeviceKind::kCuda) {
-    require(shape.interleave == 1 || shape.interleave == 2 || shape.interleave == 4, "an interleave of 1, 2 or 4");
     require(shape.rows >= 1 && shape.rows <= 8, "1 to 8 rows");
     require(is_gpu_width(shape.width), kGpuWidths);
   } else if (device.kind == DeviceKind::kCpu) {
-    require(shape.interleave == 1, "an interleave of 1");
     require(shape.rows >= 1 && shape.rows <= 256, "1 to 256 rows");
     require(shape.width >= 3 && shape.width <= 4096, "a width of 3 to 4096 words");
   } else {
@@ -144,7 +124,7 @@ int resident_blocks(const KernelShape& shape, const DeviceDescription& device) {
   return std::max(device.registers_per_processor / (shape.width * kRegistersPerThread), 1);
 }
 
-int slack_rows(const KernelShape& shape, DeviceKind kind) { return kind == DeviceKind::kCuda ? 2 * shape.rows - 1 : 0; }
+int slack_rows(const KernelShape& shape, DeviceKind kind) { return kind == DeviceKind::kCuda ? 3 * shape.rows - 1 : 0; }
 
 void Tiling::cut_into_bands(Index rows, Index wanted_bands) {
   constexpr Index kMostBandRows = Index{1} << 30;  // Kernels count a band's rows in an int.
@@ -152,19 +132,19 @@ void Tiling::cut_into_bands(Index rows, Index wanted_bands) {
   bands = ceil_div(rows, band_rows);
 }
 
-Tiling tile_pass(const Box& region, int generations, const KernelShape& shape, const DeviceDescription& device,
+Tiling tile_pass(const Box& cells, int generations, const KernelShape& shape, const DeviceDescription& device,
                  int sharers) {
-  const Patch cover(region.grown({generations, 0, 0}), {1, shape.interleave});
-  Tiling tiling{.cover = cover.box(), .layers = region.extent(kZ)};
+  const Patch cover(cells, {1, shape.interleave});
+  const Index runs = cover.row_words() / shape.interleave;
+  Tiling tiling{.cover = cover.box(), .layers = cells.extent(kZ)};
   if (device.kind == DeviceKind::kCuda) {
-    tiling.columns = cover.row_words() / shape.interleave;
+    tiling.columns = runs;
     tiling.bands = cuda_bands(tiling, generations, shape, device, sharers);
   } else {
-    // Neighbouring tiles overlap by two words.
-    tiling.columns = std::max<Index>(ceil_div(cover.row_words() - 2, std::max(shape.width - 2, 1)), 1);
+    tiling.columns = host_columns(runs, shape, device);
     tiling.bands = host_bands(tiling, generations, device, sharers);
   }
-  tiling.cut_into_bands(region.extent(kY), tiling.bands);
+  tiling.cut_into_bands(cells.extent(kY), tiling.bands);
   return tiling;
 }
 

@@ -10,7 +10,7 @@
 namespace halocell {
 
 struct KernelShape {
-  /// Words that a GPU thread holds of each row. Hosts use 1.
+  /// Words that a GPU thread, or a lane of a host's vectors, holds of each row.
   int interleave = 1;
   /// Generations fused in one pass over memory.
   int depth = 1;
@@ -29,6 +29,9 @@ struct KernelShape {
 std::string format_shape(const KernelShape& shape);
 KernelShape parse_shape(std::string_view text);
 
+/// A pass spoils one cell a generation at each side of a run or tile, which gives up a run there.
+inline constexpr int kDeepestPass = kWordBits;
+
 inline constexpr int kWarpLanes = 32;
 /// A warp's outer two lanes lack a neighbour, go stale and are not stored.
 inline constexpr int kKeptLanes = kWarpLanes - 2;
@@ -41,7 +44,7 @@ constexpr bool is_gpu_width(int threads) {
 /// Less is not worth waking a host's thread for.
 inline constexpr Index kLeastTileCells = Index{1} << 16;
 
-KernelShape default_shape(const DeviceDescription& device, int planes, const RuleCost& rule, const Box& block);
+KernelShape default_cuda_shape(const DeviceDescription& device, int planes, const RuleCost& rule, const Box& block);
 
 /// Throws InputError for a shape that the device's kernel cannot take.
 void check_shape(const KernelShape& shape, const DeviceDescription& device);
@@ -82,8 +85,9 @@ struct Tiling {
   void cut_into_bands(Index rows, Index wanted_bands);
 };
 
-/// `sharers` is the number of such passes that run side by side on the device.
-Tiling tile_pass(const Box& region, int generations, const KernelShape& shape, const DeviceDescription& device,
+/// `cells` are those that the pass reads in the rows that it computes. `sharers` is the number of such passes that run
+/// side by side on the device.
+Tiling tile_pass(const Box& cells, int generations, const KernelShape& shape, const DeviceDescription& device,
                  int sharers = 1);
 
 }  // namespace halocell

@@ -84,7 +84,7 @@ Point choose_split(const Problem& problem, const Layout& layout) {
 }
 
 Index choose_halo_depth(const Problem& problem, const Layout& layout, const Partition& partition,
-                        const KernelShape& shape, const DeviceDescription& device) {
+                        const KernelShape& shape, const DeviceDescription& device, bool needs_no_sides) {
   Index thinnest = kLongestSide;
   double redundant_cells = 0;  // In each generation, for each generation of depth.
   const Box block = partition.box(0);
@@ -108,7 +108,8 @@ Index choose_halo_depth(const Problem& problem, const Layout& layout, const Part
   }
   // Redundant work grows with the depth and the exchanges' fixed cost falls: the sum is least where they are equal.
   const Index reach = problem.rule->reach();
-  const bool has_side_halos = problem.boundaries[kX] == Boundary::kTorus || partition.split()[kX] > 1;
+  const bool has_side_halos =
+      !needs_no_sides && (problem.boundaries[kX] == Boundary::kTorus || partition.split()[kX] > 1);
   const Index sideways_rows = has_side_halos ? block.cells() / block.extent(kX) : 0;
   const auto cell_bits = static_cast<double>(problem.format().cell_bits());
   // A bit of a field that goes through memory costs about four of Life's cells.

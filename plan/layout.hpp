@@ -34,7 +34,8 @@ std::vector<Point> possible_splits(const Problem& problem, Index blocks);
 
 /// Each returns the user's choice, or throws InputError with the reason why it cannot work, or chooses.
 Point choose_split(const Problem& problem, const Layout& layout);
+/// `needs_no_sides` says that the blocks have no margin along x.
 Index choose_halo_depth(const Problem& problem, const Layout& layout, const Partition& partition,
-                        const KernelShape& shape, const DeviceDescription& device);
+                        const KernelShape& shape, const DeviceDescription& device, bool needs_no_sides);
 
 }  // namespace halocell

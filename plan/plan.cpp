@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "plan/field_shape.hpp"
+#include "plan/host_shape.hpp"
 #include "rules/lowering.hpp"
 
 namespace halocell {
@@ -105,7 +106,7 @@ Plan::Plan(Problem problem, const Layout& layout, DeviceDescription device)
       partition_(problem_, choose_split(problem_, layout)),
       overlap_(layout.overlap.value_or(true)) {
   choose_kernel(layout.shape);
-  halo_depth_ = choose_halo_depth(problem_, layout, partition_, shape_, device_);
+  halo_depth_ = choose_halo_depth(problem_, layout, partition_, shape_, device_, wraps_rows_ && !streamed_);
 }
 
 void Plan::choose_kernel(const std::optional<KernelShape>& wanted) {
@@ -130,11 +131,22 @@ void Plan::choose_kernel(const std::optional<KernelShape>& wanted) {
     shape_ = wanted ? *wanted : default_stream_shape(device_, *program, problem_, block);
     check_stream_shape(shape_, device_, rule.dimensions());
     streamed_ = std::make_shared<WordProgram>(write_out(*program, shape_.interleave, shape_.rows));
+    wraps_rows_ = stream_wraps_rows(problem_, block);
   } else {
-    shape_ = wanted.value_or(default_shape(device_, rule.planes(), cost_of(rule.lowering().circuit()), block));
+    const RuleCost cost = cost_of(rule.lowering().circuit());
+    const bool gpu = device_.kind == DeviceKind::kCuda;
+    shape_ = wanted.value_or(gpu ? default_cuda_shape(device_, rule.planes(), cost, block)
+                                 : default_host_shape(device_, problem_, cost, block));
     check_shape(shape_, device_);
     format_.interleave = shape_.interleave;
+    wraps_rows_ = !gpu && host_tile_wraps(problem_, block, shape_);
   }
+}
+
+Point Plan::margin() const {
+  Point margin = problem_.reach(halo_depth_);
+  if (wraps_rows_ && !streamed_) margin[kX] = 0;
+  return margin;
 }
 
 std::optional<int> Plan::gates() const {
@@ -170,7 +182,8 @@ std::vector<Message> Plan::receives(Index index) const {
 
 Tiling Plan::tile(const Box& region, int depth, int sharers) const {
   if (streamed_) return tile_stream(region, problem_.dimensions(), streamed_->lead, shape_, device_, sharers);
-  if (fields() == nullptr) return tile_pass(region, depth, shape_, device_, sharers);
+  if (fields() == nullptr)
+    return tile_pass(region.grown({wraps_rows_ ? 0 : depth, 0, 0}), depth, shape_, device_, sharers);
   if (depth == 1) return tile_fields(region, shape_, device_);
   return tile_fused_fields(region, fields()->program().phase_reach() * depth, shape_, device_, sharers);
 }

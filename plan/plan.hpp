@@ -92,8 +92,9 @@ class Plan {
   const KernelShape& shape() const { return shape_; }
   /// What the streamed skeleton runs. Null where the rule is a circuit, and on the reference device.
   const std::shared_ptr<const WordProgram>& streamed() const { return streamed_; }
-  /// Whether the kernel keeps the ghost word at each end of a row up to date.
-  bool wraps_rows() const { return streamed_ && stream_wraps_rows(problem_, partition_.box(0)); }
+  /// Whether the kernel joins the ends of a torus's rows. A streamed one keeps a ghost word at each up to date, and a
+  /// CPU's bit-sliced one needs no margin there at all.
+  bool wraps_rows() const { return wraps_rows_; }
   /// Null unless the rule is one of fields.
   const FieldRule* fields() const { return as_field_rule(*problem_.rule); }
   /// Whether each store keeps the number of its generation before its cells.
@@ -102,7 +103,7 @@ class Plan {
   std::optional<int> gates() const;
   const CellFormat& format() const { return format_; }
   Index halo_depth() const { return halo_depth_; }
-  Point margin() const { return problem_.reach(halo_depth_); }
+  Point margin() const;
   bool overlap() const { return overlap_; }
 
   /// Made on demand, so that a plan for many thousands of devices stays small.
@@ -125,6 +126,7 @@ class Plan {
   CellFormat format_;
   std::shared_ptr<const WordProgram> streamed_;
   Index halo_depth_ = 1;
+  bool wraps_rows_ = false;
   bool overlap_;
 };
 

@@ -46,7 +46,7 @@ class TileRunner {
 class FusedStepper final : public Stepper {
  public:
   FusedStepper(const Plan& plan, const std::string& binary, Device& device)
-      : live_(plan.problem().live_box()), tiles_(plan, binary, device) {}
+      : live_(plan.problem().live_box()), wraps_(plan.wraps_rows()), tiles_(plan, binary, device) {}
 
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
     std::vector<skeleton::SweepArguments> sweeps;
@@ -55,13 +55,14 @@ class FusedStepper final : public Stepper {
     tiles_.run(stream, pass, [&](std::size_t i, Index tile) {
       const skeleton::SweepArguments& sweep = sweeps[i];
       const Index band = tile / sweep.columns;
-      return skeleton::TileArguments{&sweep, tile % sweep.columns, band / sweep.bands, band % sweep.bands,
-                                     pass.generations};
+      return skeleton::TileArguments{
+          &sweep, tile % sweep.columns, band / sweep.bands, band % sweep.bands, pass.generations, wraps_};
     });
   }
 
  private:
   Box live_;
+  bool wraps_;
   TileRunner<skeleton::TileArguments> tiles_;
 };
 

@@ -101,7 +101,12 @@ HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool k
   const auto load = [&] {
     Row row;
     HALOCELL_UNROLL
-    for (int p = 0; p < kPlanes; ++p) row.plane[p] = *reinterpret_cast<const Run*>(from + p * sweep.plane_words);
+    for (int p = 0; p < kPlanes; ++p) {
+      const u32* run = from + p * sweep.plane_words;
+      // To save registers, the compiler moves a load down to just before its use, so memory must be asked sooner.
+      prefetch(run + kRows * sweep.row_words);
+      row.plane[p] = *reinterpret_cast<const Run*>(run);
+    }
     from += sweep.row_words;
     return row;
   };

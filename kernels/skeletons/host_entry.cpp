@@ -5,7 +5,7 @@
 namespace halocell::skeleton {
 
 using Vector = u32 __attribute__((vector_size(kVectorBytes)));
-using Tile = HostTile<Rule, Vector, kRows>;
+using Tile = HostTile<Rule, Vector, kInterleave, kRows>;
 
 extern "C" u64 scratch_bytes(i64 words, int generations) { return Tile::scratch_bytes(words, generations); }
 

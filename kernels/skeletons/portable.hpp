@@ -59,6 +59,11 @@ HALOCELL_INLINE int count_ones(u32 word) {
 #endif
 }
 
+#ifdef __CUDACC_RTC__
+/// Starts a line on its way into the second-level cache.
+HALOCELL_INLINE void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
+#endif
+
 /// Bit b of a word is the cell at x = first + (b << shift). These are the bits with left <= x < right.
 HALOCELL_INLINE u32 bits_between(i64 left, i64 right, i64 first, int shift) {
   const auto bits_before = [&](i64 x) {

@@ -38,6 +38,8 @@ struct TileArguments {
   i64 layer;
   i64 band;
   int generations;
+  /// The sweep is one tile across, and whole rows of a torus.
+  bool wraps;
   /// As many bytes as the kernel's scratch_bytes() asks for, aligned to a vector.
   void* scratch;
   /// Called after every few rows, unless null.

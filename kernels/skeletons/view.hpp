@@ -5,28 +5,36 @@
 
 namespace halocell::skeleton {
 
-/// Keeps every (1 << shift)th bit, packed at the bottom.
+/// Keeps every (1 << shift)th bit, packed at the bottom. The shift is at most 2.
 HALOCELL_INLINE u32 squeeze(u32 bits, int shift) {
-  for (int i = 0; i < shift; ++i) {
+  if (shift == 0) return bits;
+  if (shift == 1) {
     bits &= 0x55555555;
     bits = (bits | bits >> 1) & 0x33333333;
     bits = (bits | bits >> 2) & 0x0F0F0F0F;
     bits = (bits | bits >> 4) & 0x00FF00FF;
-    bits = (bits | bits >> 8) & 0x0000FFFF;
+    return (bits | bits >> 8) & 0x0000FFFF;
   }
-  return bits;
+  bits &= 0x11111111;
+  bits = (bits | bits >> 3) & 0x03030303;
+  bits = (bits | bits >> 6) & 0x000F000F;
+  return (bits | bits >> 12) & 0x000000FF;
 }
 
 /// Moves each of the bottom 32 >> shift bits from place b to place b << shift.
 HALOCELL_INLINE u32 spread(u32 bits, int shift) {
-  for (int i = 0; i < shift; ++i) {
+  if (shift == 0) return bits;
+  if (shift == 1) {
     bits &= 0x0000FFFF;
     bits = (bits | bits << 8) & 0x00FF00FF;
     bits = (bits | bits << 4) & 0x0F0F0F0F;
     bits = (bits | bits << 2) & 0x33333333;
-    bits = (bits | bits << 1) & 0x55555555;
+    return (bits | bits << 1) & 0x55555555;
   }
-  return bits;
+  bits &= 0x000000FF;
+  bits = (bits | bits << 12) & 0x000F000F;
+  bits = (bits | bits << 6) & 0x03030303;
+  return (bits | bits << 3) & 0x11111111;
 }
 
 /// A rectangle in each of the slices with front <= z < back.

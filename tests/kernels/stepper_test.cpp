@@ -111,7 +111,9 @@ struct Variant {
 std::vector<Variant> cpu_variants() {
   std::vector<Variant> variants;
   for (const HostTarget& target : host_targets()) {
-    variants.push_back({target.name, {DeviceKind::kCpu, "CPU", target.name, kTestThreads, 0, target.vector_bits}});
+    const DeviceDescription cpu{DeviceKind::kCpu, "CPU", target.name, kTestThreads, 0, target.vector_bits};
+    for (const int interleave : {1, 2, 4})
+      variants.push_back({fmt::format("{}_interleave{}", target.name, interleave), cpu, interleave});
   }
   return variants;
 }
@@ -162,14 +164,12 @@ class Skeleton : public OnDevice, public ::testing::WithParamInterface<Variant> 
  private:
   void use(RulePointer rule, const KernelShape& shape) {
     rule_ = std::move(rule);
-
     shape_ = shape;
     shape_.interleave = GetParam().interleave;
   }
 
   Dice dice_{3};
   RulePointer rule_;
-
   KernelShape shape_;
 };
 
@@ -180,6 +180,15 @@ INSTANTIATE_TEST_SUITE_P(Gpu, Skeleton, ::testing::ValuesIn(gpu_variants()), var
 TEST_P(Skeleton, RunsLifeOnToriOfAwkwardSizes) {
   use_life();
   expect_reference_results_on_awkward_sizes("torus");
+}
+
+// A CPU's tile joins the ends of these rows itself: one run, part of a vector, and more than one.
+TEST_P(Skeleton, WrapsRowsOfWholeRuns) {
+  use_life();
+  for (const Index width : {128, 384, 1024, 1280}) expect_reference_result({width, 37, 1}, "torus", depth() + 2);
+  use_two_planes();
+  expect_reference_result({512, 19, 1}, "torus,dead", depth() + 1);
+  expect_reference_result({256, 71, 1}, "torus,dead", depth() + 1, {1, 2, 1});
 }
 
 TEST_P(Skeleton, RunsRoundsThatAreNoMultipleOfTheDepth) {

@@ -261,6 +261,18 @@ TEST(Plan, AHaloOfTooManyPiecesIsRefusedAtAnyDepthAndWithoutOverflow) {
   EXPECT_GT(one_cell.most_halo_pieces({1'536'000, 1'536'000, 1'536'000}), kMostHaloPieces);
 }
 
+TEST(Plan, ATorusHasNoSideMarginsWhereOneHostTileTakesItsWholeRows) {
+  const auto side_margin = [](const Problem& problem, const DeviceDescription& device, const Point& split = {1, 2, 1}) {
+    const Layout layout{.blocks = 2, .split = split, .halo_depth = 4, .shape = KernelShape{2, 4, 4, 32}};
+    return Plan(problem, layout, device).margin()[kX];
+  };
+  EXPECT_EQ(side_margin(life(1024, 64), cpu()), 0);
+  EXPECT_EQ(side_margin(life(1088, 64), cpu()), 4) << "two tiles";
+  EXPECT_EQ(side_margin(life(992, 64), cpu()), 4) << "half a run";
+  EXPECT_EQ(side_margin(life(1024, 64), cpu(), {2, 1, 1}), 4);
+  EXPECT_EQ(side_margin(life(1024, 64), h100()), 4);
+}
+
 TEST(KernelShape, OneThatTheKernelCannotTakeIsRefusedWithTheReason) {
   const auto checking = [](const KernelShape& shape, const DeviceDescription& device) {
     return [=] { check_shape(shape, device); };
@@ -269,7 +281,7 @@ TEST(KernelShape, OneThatTheKernelCannotTakeIsRefusedWithTheReason) {
   EXPECT_THAT(checking({.interleave = 3, .width = 32}, h100()), is_refused_with("interleave"));
   EXPECT_THAT(checking({.rows = 0, .width = 32}, h100()), is_refused_with("rows"));
   EXPECT_THAT(checking({.width = 48}, h100()), is_refused_with("whole warps"));
-  EXPECT_THAT(checking({.interleave = 2, .width = 32}, cpu()), is_refused_with("interleave"));
+  EXPECT_THAT(checking({.interleave = 8, .width = 32}, cpu()), is_refused_with("interleave"));
   EXPECT_THAT(checking({.width = 2}, cpu()), is_refused_with("width"));
   EXPECT_THAT(checking({.depth = 2}, reference()), is_refused_with("reference"));
 }
