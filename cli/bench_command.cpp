@@ -44,6 +44,13 @@ std::string as_json(const Benchmark& benchmark) {
                     {"bound_by", bound_of(row)},
                     {"share_of_bound", record.cell_updates_per_second() / row.bound()}});
   }
+  Json techniques = Json::array();
+  for (const Technique& technique : benchmark.techniques) {
+    techniques.push_back({{"name", technique.name},
+                          {"workload", technique.workload},
+                          {"cells_per_second_with", technique.with},
+                          {"cells_per_second_without", technique.without}});
+  }
   const DeviceDescription& device = benchmark.device;
   return json_text(
       Json{{"format_version", 1},
@@ -52,7 +59,8 @@ std::string as_json(const Benchmark& benchmark) {
            {"gates_per_second", benchmark.yardsticks.gates_per_second},
            {"bytes_per_second", benchmark.yardsticks.bytes_per_second},
            {"textbook_cell_updates_per_second", benchmark.yardsticks.textbook_cells_per_second},
-           {"rows", rows}});
+           {"rows", rows},
+           {"techniques", techniques}});
 }
 
 std::string as_text(const Benchmark& benchmark) {
@@ -74,6 +82,15 @@ std::string as_text(const Benchmark& benchmark) {
                     format_shape(record.shape), record.gates ? std::to_string(*record.gates) : "",
                     fmt::format("{:.3g}", rate), fmt::format("{:.0f}% of {}", 100 * rate / row.bound(), bound_of(row)));
   }
+  if (benchmark.techniques.empty()) return text;
+  constexpr auto kTechniqueLine = "{:<20}{:<17}{:<11}{:<11}{}\n";
+  text += '\n';
+  text += fmt::format(kTechniqueLine, "technique", "workload", "cells/s", "without", "worth");
+  for (const Technique& technique : benchmark.techniques) {
+    text += fmt::format(kTechniqueLine, technique.name, technique.workload, fmt::format("{:.3g}", technique.with),
+                        fmt::format("{:.3g}", technique.without),
+                        fmt::format("{:.2f} times", technique.with / technique.without));
+  }
   return text;
 }
 
@@ -86,7 +103,8 @@ void bench(const Settings& settings, const World& world, const Stopwatch& /*star
   BenchmarkRequest request{.devices = read_device_request(settings),
                            .tuned_shapes = settings.enabled("untuned") ? TunedShapes{} : remembered_shapes(console),
                            .rule_folders = read_rule_options(settings).folders,
-                           .shrink = settings.integer("shrink", 1, 1024)};
+                           .shrink = settings.integer("shrink", 1, 1024),
+                           .techniques = settings.enabled("techniques")};
   for (const Sourced& name : settings.all("row")) request.rows.push_back(name.text);
   const Benchmark benchmark = run_benchmark(request, console);
   print_result(general.json ? as_json(benchmark) : as_text(benchmark));
@@ -99,6 +117,7 @@ Command bench_command() {
       "The table",
       {{"row", "NAME", "Run only this row. Plain arguments are rows too.", true, true},
        {"untuned", nullptr, "Take the default shapes, whatever 'halocell tune' has found."},
+       {"techniques", nullptr, "Also run each row without each technique, to show what that is worth."},
        {"shrink", "N", "Divide a flat grid's sides by this power of 2. Default: 1 on a GPU, else 16."},
        rule_dir_option(),
        backend_option(),

@@ -6,6 +6,10 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "plan/field_shape.hpp"
+#include "rules/life_like.hpp"
+#include "rules/lowering.hpp"
+#include "rules/rule_compiler.hpp"
 
 namespace halocell {
 namespace {
@@ -91,19 +95,70 @@ void check_kernel(const Record& record, RunOptions options, std::string_view nam
   }
 }
 
-BenchmarkRow measure(const Workload& workload, const Problem& problem, const RunOptions& options,
-                     const Yardsticks& ceilings) {
+Record middle_run(const Problem& problem, const RunOptions& options, std::string_view name) {
   std::array<Record, 3> runs;
   for (Record& record : runs) record = run_from_soup(problem, options);
   if (runs[0].tally != runs[1].tally || runs[0].tally != runs[2].tally)
-    throw Failure("the runs of row {} differ in their cells", workload.name);
+    throw Failure("the runs of row {} differ in their cells", name);
   std::ranges::sort(runs, {}, &Record::step_seconds);
-  BenchmarkRow row{std::string(workload.name), runs[1]};
+  return runs[1];
+}
+
+BenchmarkRow measure(const Workload& workload, const Problem& problem, const RunOptions& options,
+                     const Yardsticks& ceilings) {
+  BenchmarkRow row{std::string(workload.name), middle_run(problem, options, workload.name)};
   check_kernel(row.record, options, workload.name);
   if (row.record.gates > 0) row.logic_bound = kWordBits * ceilings.gates_per_second / *row.record.gates;
   row.memory_bound =
       ceilings.bytes_per_second * row.record.shape.depth / (static_cast<double>(problem.format().cell_bits()) / 4);
   return row;
+}
+
+/// A rule with the first circuit that synthesis gives.
+class Unsearched final : public Rule {
+ public:
+  explicit Unsearched(LifeLike rule) : rule_(std::move(rule)) {}
+
+  std::string name() const override { return rule_.name() + ", unsearched"; }
+  int states() const override { return rule_.states(); }
+  int dimensions() const override { return rule_.dimensions(); }
+  int reach() const override { return rule_.reach(); }
+  State next(const Neighbourhood& cells) const override { return rule_.next(cells); }
+  Lowering lower() const override {
+    std::optional<StencilCircuit> circuit = compile_circuit(rule_, rule_.dependence(), CircuitSearch::kOff);
+    if (!circuit) throw Failure("no circuit was found for {}", name());
+    return {std::move(*circuit)};
+  }
+
+ private:
+  LifeLike rule_;
+};
+
+/// Those that the row's rule has, each by a run without it.
+void add_techniques(const BenchmarkRow& row, RunOptions options, Benchmark& benchmark) {
+  const Record& record = row.record;
+  const auto add = [&](const char* technique, const Problem& problem) {
+    const Record without = middle_run(problem, options, row.name);
+    if (without.tally != record.tally) throw Failure("row {} gives other cells without {}", row.name, technique);
+    benchmark.techniques.push_back(
+        {technique, row.name, record.cell_updates_per_second(), without.cell_updates_per_second()});
+    return without.cell_updates_per_second();
+  };
+  if (const auto* rule = dynamic_cast<const LifeLike*>(record.problem.rule.get())) {
+    Problem problem = record.problem;
+    problem.rule = std::make_shared<Unsearched>(*rule);
+    add("circuit search", problem);
+  }
+  if (record.shape.depth == 1) return;
+  options.layout.shape = record.shape;
+  options.layout.shape->depth = 1;
+  if (const FieldRule* rule = as_field_rule(*record.problem.rule))
+    options.layout.shape = unfused_field_shape(benchmark.device, rule->program());
+  const double unfused = add("fused generations", record.problem);
+  // The textbook kernel runs Life, and fuses nothing.
+  if (row.name == "life")
+    benchmark.techniques.push_back(
+        {"bit packing", "life, unfused", unfused, benchmark.yardsticks.textbook_cells_per_second});
 }
 
 }  // namespace
@@ -128,6 +183,12 @@ Benchmark run_benchmark(const BenchmarkRequest& request, Reporter& reporter) {
   for (const Workload& workload : chosen) {
     reporter.progress(std::ssize(benchmark.rows), std::ssize(chosen));
     benchmark.rows.push_back(measure(workload, problem_of(workload, request, shrink), options, benchmark.yardsticks));
+    if (request.techniques) add_techniques(benchmark.rows.back(), options, benchmark);
+  }
+  if (request.techniques) {
+    benchmark.techniques.push_back({"aggregated atomics", "a count of bits",
+                                    benchmark.yardsticks.aggregated_bits_per_second,
+                                    benchmark.yardsticks.plain_bits_per_second});
   }
   reporter.progress(1, 1);
   return benchmark;

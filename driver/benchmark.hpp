@@ -15,6 +15,8 @@ struct BenchmarkRequest {
   std::vector<std::filesystem::path> rule_folders;
   /// Each side of a flat grid is divided by this power of 2. By default 1 on a GPU and 16 on a CPU.
   std::optional<Index> shrink;
+  /// Also measure what each technique is worth.
+  bool techniques = false;
 };
 
 struct BenchmarkRow {
@@ -28,10 +30,19 @@ struct BenchmarkRow {
   double bound() const { return std::min(logic_bound.value_or(memory_bound), memory_bound); }
 };
 
+struct Technique {
+  std::string name;
+  std::string workload;
+  /// In cells a second.
+  double with = 0;
+  double without = 0;
+};
+
 struct Benchmark {
   DeviceDescription device;
   Yardsticks yardsticks;
   std::vector<BenchmarkRow> rows;
+  std::vector<Technique> techniques;
 };
 
 /// On one device of this process. Throws Failure if a row's runs differ in their cells, or if its kernel differs from

@@ -1,4 +1,4 @@
-// A device's two ceilings, and the rate of a textbook kernel.
+// A device's two ceilings, and the rates of kernels that lack one technique.
 #pragma once
 
 #include "device/device.hpp"
@@ -13,10 +13,13 @@ struct Yardsticks {
   double bytes_per_second = 0;
   /// Life, with a byte for each cell and a pass for each generation.
   double textbook_cells_per_second = 0;
+  /// Counted with an atomic addition for each word, and with one for each warp.
+  double plain_bits_per_second = 0;
+  double aggregated_bits_per_second = 0;
 };
 
-/// On two buffers of side x side bytes, where the side is a multiple of 1024 up to 32768. Throws Failure if the copy or
-/// the textbook kernel gives a wrong result.
+/// On two buffers of side x side bytes, where the side is a multiple of 1024 up to 32768. Throws Failure if a
+/// kernel gives a wrong result.
 Yardsticks measure_yardsticks(Device& device, const KernelCache& cache, int side);
 
 }  // namespace halocell

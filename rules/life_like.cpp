@@ -12,19 +12,6 @@
 #include "rules/rule_compiler.hpp"
 
 namespace halocell {
-namespace {
-
-Dependence dependence_of(Neighbours neighbours, int states) {
-  Dependence dependence{{}, std::vector<int>(states)};
-  dependence.class_of_state[1] = 1;
-  for (int cell = 0; cell < 9; ++cell) {
-    if ((neighbour_bits(neighbours) >> (8 - cell) & 1) != 0)
-      dependence.neighbours.push_back({cell % 3 - 1, cell / 3 - 1});
-  }
-  return dependence;
-}
-
-}  // namespace
 
 LifeLike::LifeLike(Counts birth, Counts survival, Neighbours neighbours) : neighbours_(neighbours) {
   for (unsigned pattern = 0; pattern < table_.size(); ++pattern) {
@@ -57,13 +44,23 @@ State LifeLike::next(const Neighbourhood& cells) const {
   return static_cast<State>(centre == 0 || centre + 1 == states_ ? 0 : centre + 1);
 }
 
+Dependence LifeLike::dependence() const {
+  Dependence dependence{{}, std::vector<int>(states_)};
+  dependence.class_of_state[1] = 1;
+  for (int cell = 0; cell < 9; ++cell) {
+    if ((neighbour_bits(neighbours_) >> (8 - cell) & 1) != 0)
+      dependence.neighbours.push_back({cell % 3 - 1, cell / 3 - 1});
+  }
+  return dependence;
+}
+
 Lowering LifeLike::lower() const {
   // A sweep's records each spell their rule anew, and a search takes far longer than all else about one.
   static std::mutex mutex;
   static std::map<std::string, StencilCircuit> found;
   const std::lock_guard lock(mutex);
   if (!found.contains(name())) {
-    std::optional<StencilCircuit> circuit = compile_circuit(*this, dependence_of(neighbours_, states_));
+    std::optional<StencilCircuit> circuit = compile_circuit(*this, dependence());
     if (!circuit) throw Failure("no circuit was found for {}", name());
     found.emplace(name(), std::move(*circuit));
   }

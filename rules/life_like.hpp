@@ -5,6 +5,7 @@
 #include <bitset>
 #include <string>
 
+#include "rules/dependence.hpp"
 #include "rules/moore_table.hpp"
 #include "rules/rule.hpp"
 
@@ -27,6 +28,8 @@ class LifeLike final : public Rule {
   int reach() const override { return 1; }
   State next(const Neighbourhood& cells) const override;
   Lowering lower() const override;
+
+  Dependence dependence() const;
 
  private:
   MooreTable table_;

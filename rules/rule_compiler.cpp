@@ -91,8 +91,11 @@ Goal choices_of(const TruthTable& table, const Dependence& dependence) {
 
 class Compiler {
  public:
-  Compiler(const Rule& rule, Dependence dependence)
-      : planes_(rule.planes()), dependence_(std::move(dependence)), next_{tabulate(rule, dependence_), planes_} {}
+  Compiler(const Rule& rule, Dependence dependence, CircuitSearch search)
+      : search_(search),
+        planes_(rule.planes()),
+        dependence_(std::move(dependence)),
+        next_{tabulate(rule, dependence_), planes_} {}
 
   std::optional<StencilCircuit> compile() {
     if (searches() == 1) return search(next_);
@@ -152,6 +155,7 @@ class Compiler {
   /// Rounds of equal effort, after each of which the dearer half of the drafts is dropped. The last minds the price.
   std::optional<StencilCircuit> best_of(std::vector<Draft> drafts) {
     if (drafts.empty()) return std::nullopt;
+    if (search_ == CircuitSearch::kOff) return joined(drafts.front().front, drafts.front().tail);
     const std::size_t rounds = std::bit_width(drafts.size());
     const auto round_steps = [&] { return std::min(steps_for(drafts.front().tail), kWalkSteps / searches()) / rounds; };
     while (drafts.size() > 1) {
@@ -168,6 +172,7 @@ class Compiler {
   /// With several planes, one search finds the choice of successor and another the successor.
   std::size_t searches() const { return planes_ == 1 || dependence_.neighbours.empty() ? 1 : 2; }
 
+  CircuitSearch search_;
   int planes_;
   Dependence dependence_;
   Goal next_;
@@ -176,14 +181,14 @@ class Compiler {
 
 }  // namespace
 
-std::optional<StencilCircuit> compile_circuit(const Rule& rule, const Dependence& dependence) {
+std::optional<StencilCircuit> compile_circuit(const Rule& rule, const Dependence& dependence, CircuitSearch search) {
   const auto is_adjacent = [](const Offset& offset) {
     return std::abs(offset.x) <= 1 && std::abs(offset.y) <= 1 && offset.z == 0;
   };
   if (!std::ranges::all_of(dependence.neighbours, is_adjacent) || count_transitions(dependence) > kMostTransitions)
     return std::nullopt;
   const std::optional<StencilCircuit> circuit =
-      Compiler(rule, narrowed(dependence, tabulate(rule, dependence))).compile();
+      Compiler(rule, narrowed(dependence, tabulate(rule, dependence)), search).compile();
   if (!circuit) return std::nullopt;
   return verified(pruned(*circuit), rule, dependence);
 }

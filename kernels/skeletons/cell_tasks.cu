@@ -1,4 +1,5 @@
 // The GPU's entry points for the cell tasks. Any number of blocks along x is right; threads stride over the items.
+#include "kernels/skeletons/atomics.hpp"
 #include "kernels/skeletons/cell_tasks.hpp"
 #include "kernels/skeletons/census_task.hpp"
 
@@ -38,20 +39,15 @@ extern "C" __global__ void soup(const SoupTask task) { for_each_item(task); }
 
 extern "C" __global__ void density(const DensityTask task) { for_each_item(task); }
 
-HALOCELL_INLINE void add_once_a_warp(u64* total, u64 value) {
-  for (int distance = 16; distance > 0; distance /= 2) value += __shfl_down_sync(~0U, value, distance);
-  if (threadIdx.x % 32 == 0 && value != 0) atomicAdd(total, value);
-}
-
 /// This and the census take a part for each blockIdx.y.
 extern "C" __global__ void tally(const TallyTask whole) {
   const TallyTask task = whole.part(blockIdx.y);
   PartialTally partial;
   for_each_item(task, partial);
   const Totals mine = partial.totals();
-  add_once_a_warp(&task.totals->population, mine.population);
-  add_once_a_warp(&task.totals->checksum_low, mine.checksum_low);
-  add_once_a_warp(&task.totals->checksum_high, mine.checksum_high);
+  add_to(&task.totals->population, mine.population);
+  add_to(&task.totals->checksum_low, mine.checksum_low);
+  add_to(&task.totals->checksum_high, mine.checksum_high);
 }
 
 /// NVRTC takes a generic lambda for a host function.
@@ -67,5 +63,5 @@ struct CensusItems {
 /// Left alone, it takes so many registers that too few loads are in flight.
 extern "C" __global__ void __launch_bounds__(256, 3) census(const CensusTask whole) {
   const CensusTask task = whole.part(blockIdx.y);
-  task.count_group(blockIdx.z, CensusItems{task}, [](u64* sum, u32 count) { add_once_a_warp(sum, count); });
+  task.count_group(blockIdx.z, CensusItems{task}, [](u64* sum, u32 count) { add_to(sum, count); });
 }

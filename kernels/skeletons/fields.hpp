@@ -2,6 +2,7 @@
 // points.
 #pragma once
 
+#include "kernels/skeletons/atomics.hpp"
 #include "kernels/skeletons/field_site.hpp"
 
 namespace halocell::skeleton {
@@ -198,28 +199,6 @@ HALOCELL_INLINE int scale_of(double value) {
 HALOCELL_INLINE i64 fixed_point(double value, int scale, int bits) {
   if (scale_of(value) > scale || scale == kScaleOfNonFinite) return 0;
   return llrint(value * same_bits<double>(static_cast<u64>(1023 + bits + 1022 - scale) << 52));
-}
-
-/// Each thread of a warp must call these.
-HALOCELL_INLINE void add_to(u64* total, u64 value) {
-#ifdef __CUDACC_RTC__
-  for (int distance = 16; distance > 0; distance /= 2) value += __shfl_down_sync(~0U, value, distance);
-  if (threadIdx.x % 32 == 0 && value != 0) atomicAdd(total, value);
-#else
-  __atomic_fetch_add(total, value, __ATOMIC_RELAXED);
-#endif
-}
-
-HALOCELL_INLINE void raise_to(u64* most, int value) {
-#ifdef __CUDACC_RTC__
-  for (int distance = 16; distance > 0; distance /= 2) value = ::max(value, __shfl_down_sync(~0U, value, distance));
-  if (threadIdx.x % 32 == 0) atomicMax(most, static_cast<u64>(value));
-#else
-  u64 seen = 0;
-  while (seen < static_cast<u64>(value) &&
-         !__atomic_compare_exchange_n(most, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-    continue;
-#endif
 }
 
 struct PartialSum {

@@ -11,6 +11,8 @@ struct YardstickTask {
   static constexpr int kLinks = 4096;
   /// An item of `copy` or `textbook_life` takes this many bytes or cells on a host.
   static constexpr int kHostItemBytes = 1024;
+  /// An item of `count_aggregated` takes this many 32-bit words, and one of `count_plainly` takes one.
+  static constexpr int kCountedWords = 64;
 
   const unsigned char* from;
   unsigned char* to;

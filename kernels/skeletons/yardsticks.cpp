@@ -1,5 +1,6 @@
-// What a kernel is held against, on a GPU or a CPU: nothing but gates, nothing but a copy, and Life as a textbook has
-// it.
+// What a kernel is held against, on a GPU or a CPU: nothing but gates, nothing but a copy, Life as a textbook has it,
+// and a count of bits with and without aggregated atomics.
+#include "kernels/skeletons/atomics.hpp"
 #include "kernels/skeletons/gate.hpp"
 #include "kernels/skeletons/yardstick_task.hpp"
 
@@ -59,6 +60,24 @@ HALOCELL_INLINE void textbook_life(const YardstickTask& task, i64 item) {
   }
 }
 
+HALOCELL_INLINE void count_plainly(const YardstickTask& task, i64 item) {
+  const u64 count = count_ones(reinterpret_cast<const u32*>(task.from)[item]);
+#ifdef __CUDACC_RTC__
+  atomicAdd(reinterpret_cast<u64*>(task.to), count);
+#else
+  __atomic_fetch_add(reinterpret_cast<u64*>(task.to), count, __ATOMIC_RELAXED);
+#endif
+}
+
+HALOCELL_INLINE void count_aggregated(const YardstickTask& task, i64 item) {
+  // The threads of a warp read neighbouring words.
+  constexpr i64 kStride = kItemCells == 1 ? 32 : 1;
+  const u32* words = reinterpret_cast<const u32*>(task.from) + item / kStride * kStride * YardstickTask::kCountedWords;
+  u32 count = 0;
+  for (int i = 0; i < YardstickTask::kCountedWords; ++i) count += count_ones(words[i * kStride + item % kStride]);
+  add_to(reinterpret_cast<u64*>(task.to), count);
+}
+
 }  // namespace halocell::skeleton
 
 #ifdef __CUDACC_RTC__
@@ -77,3 +96,5 @@ HALOCELL_INLINE void textbook_life(const YardstickTask& task, i64 item) {
 HALOCELL_ENTRY(gates)
 HALOCELL_ENTRY(copy)
 HALOCELL_ENTRY(textbook_life)
+HALOCELL_ENTRY(count_plainly)
+HALOCELL_ENTRY(count_aggregated)

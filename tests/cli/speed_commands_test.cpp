@@ -58,6 +58,18 @@ TEST_P(SpeedCommands, ARowOfTheBenchmarkIsThePlainRun) {
   EXPECT_TRUE(table.at("rows").at(1).at("logic_bound_cells_per_second").is_null());
 }
 
+TEST_P(SpeedCommands, EachTechniqueIsMeasuredOnAndOff) {
+  const Json table = with_own_cache("bench life --techniques --shrink 256").json();
+  std::vector<std::string> names;
+  for (const Json& technique : table.at("techniques")) {
+    names.push_back(technique.at("name"));
+    EXPECT_GT(technique.at("cells_per_second_without"), 0);
+  }
+  EXPECT_THAT(names, testing::ElementsAre("circuit search", "fused generations", "bit packing", "aggregated atomics"));
+  EXPECT_EQ(table.at("techniques").at(0).at("cells_per_second_with"),
+            table.at("rows").at(0).at("cell_updates_per_second"));
+}
+
 using SpeedRequests = ProgramTest;
 
 TEST_F(SpeedRequests, ThatCannotBeMetAreRefused) {
