@@ -2,50 +2,10 @@
 #pragma once
 
 #include "io/file_mark.hpp"
-#include "io/golly_grid.hpp"
+#include "io/run_identity.hpp"
 #include "plan/record.hpp"
-#include "rules/field.hpp"
 
 namespace halocell {
-
-/// What makes two runs the same but for their length. Reading this parses no rule.
-struct RunIdentity {
-  std::string rule;
-  /// The text of a rule that comes from a file.
-  std::string rule_source;
-  /// A JSON object.
-  std::string parameters = "{}";
-  int states = 2;
-  int dimensions = 2;
-  Grid grid;
-
-  /// The start: a soup's density, or what tells an input file and its place from any other. Neither, for the rule's
-  /// own.
-  std::optional<double> soup;
-  std::uint64_t seed = 0;
-  std::string input;
-  Index start_generation = 0;
-  /// A JSON list of each one's seed and parameters. Empty for a run on its own.
-  std::string replicas;
-  /// None unless the rule is one of fields.
-  Fields fields = {};
-
-  int planes() const;
-  CellFormat format() const {
-    return fields.empty() ? CellFormat{planes()} : CellFormat::of_words(words_before(fields));
-  }
-  int axes() const { return replicas.empty() ? stored_axes(grid.size, dimensions) : kAxes; }
-  /// With `changed` parameters in place of its own. Throws InputError.
-  RulePointer restored_rule(const Parameters& changed) const;
-  /// As replicas of `restored`, which takes their parameters unless it is another rule. Throws InputError.
-  std::vector<Replica> restored_replicas(const RulePointer& restored) const;
-};
-
-/// With no start.
-RunIdentity identity_of(const Problem& problem);
-
-/// "its seed is 1, not 2", for each way in which a checkpoint's run differs from the one that is `wanted`.
-std::vector<std::string> differences(const RunIdentity& found, const RunIdentity& wanted);
 
 struct CheckpointHeader {
   RunIdentity run;

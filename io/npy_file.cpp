@@ -3,12 +3,11 @@
 #include <fcntl.h>
 #include <fmt/ranges.h>
 
-#include <bit>
-#include <cstring>
 #include <regex>
 
 #include "base/text.hpp"
 #include "io/npy.hpp"
+#include "io/stored_number.hpp"
 
 namespace halocell {
 
@@ -155,18 +154,9 @@ void NpyFile::for_each_line(const Sheet& sheet, const Box& cells,
 }
 
 long double value_at(const char* bytes, const NpyFile::Column& column) {
-  static_assert(std::endian::native == std::endian::little);
-  const FieldType& type = column.field.type;
-  std::array<char, 8> raw{};
-  column.swapped ? std::reverse_copy(bytes, bytes + type.bytes, raw.begin())
-                 : std::copy_n(bytes, type.bytes, raw.begin());
-  const auto bits = std::bit_cast<std::uint64_t>(raw);
-  if (type.kind == FieldType::kReal) {
-    return type.bytes == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits);
-  }
-  const int unused = 64 - 8 * type.bytes;
-  return type.kind == FieldType::kSigned ? static_cast<long double>(static_cast<std::int64_t>(bits << unused) >> unused)
-                                         : static_cast<long double>(bits);
+  return with_number_type(column.field.type, [&]<class Number>(Number) {
+    return static_cast<long double>(number_at<Number>(bytes, column.swapped));
+  });
 }
 
 std::string element_name(const Point& cell, int dimensions) {

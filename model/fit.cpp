@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Core>
+#include <unsupported/Eigen/LevenbergMarquardt>
 
 #include <algorithm>
 #include <cmath>
@@ -16,34 +17,35 @@ namespace {
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
 
-/// Levenberg-Marquardt from 0, with forward differences.
-VectorXd least_squares(Eigen::Index unknowns, const std::function<VectorXd(const VectorXd&)>& residuals) {
-  constexpr int kMostSteps = 100;
-  constexpr double kNudge = 1e-5;
-  VectorXd x = VectorXd::Zero(unknowns);
-  VectorXd at_x = residuals(x);
-  double damping = 1;
-  for (int step = 0; step < kMostSteps; ++step) {
-    MatrixXd jacobian(at_x.size(), unknowns);
-    for (Eigen::Index i = 0; i < unknowns; ++i) {
-      jacobian.col(i) = (residuals(x + kNudge * VectorXd::Unit(unknowns, i)) - at_x) / kNudge;
-    }
-    const MatrixXd normal = jacobian.transpose() * jacobian;
-    const VectorXd gradient = jacobian.transpose() * at_x;
-    const double before = at_x.squaredNorm();
-    while (damping < 1e6) {
-      const VectorXd next = x - (normal + damping * MatrixXd::Identity(unknowns, unknowns)).ldlt().solve(gradient);
-      const VectorXd at_next = residuals(next);
-      if (at_next.squaredNorm() < before) {
-        x = next;
-        at_x = at_next;
-        break;
-      }
-      damping *= 4;
-    }
-    damping /= 8;
-    if (at_x.squaredNorm() > before * (1 - 1e-6)) break;
+/// As Eigen's solver takes them.
+struct Residuals : Eigen::DenseFunctor<double> {
+  std::function<VectorXd(const VectorXd&)> at;
+
+  int operator()(const VectorXd& x, VectorXd& residuals) const {
+    residuals = at(x);
+    return 0;
   }
+
+  /// Eigen's own differences shrink with x, and would be lost in rounding near the start.
+  int df(const VectorXd& x, MatrixXd& slopes) const {
+    constexpr double kNudge = 1e-5;
+    const VectorXd here = at(x);
+    for (Eigen::Index i = 0; i < x.size(); ++i)
+      slopes.col(i) = (at(x + kNudge * VectorXd::Unit(x.size(), i)) - here) / kNudge;
+    return 0;
+  }
+};
+
+/// From 0, for unknowns of one scale.
+VectorXd least_squares(Eigen::Index unknowns, const std::function<VectorXd(const VectorXd&)>& at) {
+  VectorXd x = VectorXd::Zero(unknowns);
+  Residuals residuals{{static_cast<int>(unknowns), static_cast<int>(at(x).size())}, at};
+  Eigen::LevenbergMarquardt<Residuals> solver(residuals);
+  solver.setExternalScaling(true);
+  solver.diag() = VectorXd::Ones(unknowns);
+  solver.setFactor(0.5);  // The longest first step.
+  solver.setFtol(1e-6);
+  solver.minimize(x);
   return x;
 }
 

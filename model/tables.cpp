@@ -75,24 +75,33 @@ std::optional<std::string> where_devices_stop_paying(const std::vector<Forecast>
                      devices(last), devices(last + 1), devices(0));
 }
 
+/// Each row's layout and stepping time, and then its line of `rest`.
+Table with_layouts(const std::vector<Forecast>& rows, const Table& rest) {
+  Table table{{"nodes", "devices", "grid", "split", "depth", "stepping"}};
+  const bool weak = grid_varies(rows);
+  for (const Forecast& row : rows) {
+    const Job& job = row.job;
+    table.push_back({std::to_string(job.placement.nodes()), std::to_string(job.placement.devices()),
+                     weak ? format_extents(job.problem.size, job.problem.dimensions()) : "",
+                     format_split(*job.layout.split, job.problem), std::to_string(*job.layout.halo_depth),
+                     format_seconds(row.step_seconds)});
+  }
+  for (std::size_t i = 0; i < table.size(); ++i) table[i].insert(table[i].end(), rest[i].begin(), rest[i].end());
+  return without_empty_columns(table);
+}
+
 }  // namespace
 
 Table table_of(const std::vector<Forecast>& rows) {
-  Table table{{"nodes", "devices", "grid", "split", "depth", "stepping", "90% range", "net /2, x2", "whole run", "eff.",
-               "memory", "GPU-h", "node-h", "notes"}};
+  Table table{{"90% range", "net /2, x2", "whole run", "eff.", "memory", "GPU-h", "node-h", "notes"}};
   const Footnotes notes(rows);
   const bool network = network_matters(rows);
   for (const Forecast& row : rows) {
-    const Job& job = row.job;
-    const int dimensions = job.problem.dimensions();
     const auto changes = [&](double a, double b) {
       if (row.step_seconds <= 0) return std::string();
       return fmt::format("{:+.0f}% {:+.0f}%", 100 * (a / row.step_seconds - 1), 100 * (b / row.step_seconds - 1));
     };
-    table.push_back({std::to_string(job.placement.nodes()), std::to_string(job.placement.devices()),
-                     grid_varies(rows) ? format_extents(job.problem.size, dimensions) : "",
-                     format_split(*job.layout.split, job.problem), std::to_string(*job.layout.halo_depth),
-                     format_seconds(row.step_seconds), changes(row.low_seconds, row.high_seconds),
+    table.push_back({changes(row.low_seconds, row.high_seconds),
                      network && row.half_bandwidth_seconds
                          ? changes(*row.half_bandwidth_seconds, *row.double_bandwidth_seconds)
                          : "",
@@ -101,31 +110,25 @@ Table table_of(const std::vector<Forecast>& rows) {
                      row.gpu_hours > 0 ? format_hours(row.gpu_hours) : "",
                      row.gpu_hours > 0 ? "" : format_hours(row.node_hours), notes.marks_of(row)});
   }
-  return without_empty_columns(table);
+  return with_layouts(rows, table);
 }
 
 Table wide_table_of(const std::vector<Forecast>& rows) {
-  Table table{{"nodes", "devices", "grid", "split", "depth", "stepping", "90% range", "network x0.5, x2", "whole run",
-               "efficiency", "memory each", "GPU-h", "node-h", "bound by", "unmeasured"}};
-  const bool weak = grid_varies(rows);
+  Table table{{"90% range", "network x0.5, x2", "whole run", "efficiency", "memory each", "GPU-h", "node-h", "bound by",
+               "unmeasured"}};
   for (const Forecast& row : rows) {
-    const Job& job = row.job;
-    const int dimensions = job.problem.dimensions();
     const auto pair = [](double a, std::string_view between, double b) {
       return format_seconds(a).append(between) + format_seconds(b);
     };
     table.push_back(
-        {std::to_string(job.placement.nodes()), std::to_string(job.placement.devices()),
-         weak ? format_extents(job.problem.size, dimensions) : "", format_split(*job.layout.split, job.problem),
-         std::to_string(*job.layout.halo_depth), format_seconds(row.step_seconds),
-         pair(row.low_seconds, " to ", row.high_seconds),
+        {pair(row.low_seconds, " to ", row.high_seconds),
          row.half_bandwidth_seconds ? pair(*row.half_bandwidth_seconds, ", ", *row.double_bandwidth_seconds) : "",
          format_seconds(row.total_seconds), fmt::format("{:.0f}%", 100 * row.efficiency()),
          format_bytes(static_cast<double>(row.bytes_per_device)) + (row.fits ? "" : " TOO MUCH"),
          row.gpu_hours > 0 ? format_hours(row.gpu_hours) : "", format_hours(row.node_hours), row.bottleneck,
          fmt::format("{}", fmt::join(row.unmeasured, "; "))});
   }
-  return without_empty_columns(table);
+  return with_layouts(rows, table);
 }
 
 Table table_of(const std::vector<Case>& cases) {
