@@ -95,6 +95,7 @@ Program cuda_pass_program(const Plan& plan, int generations, const std::string& 
                             {"kDepth", generations},
                             {"kRows", shape.rows},
                             {"kThreads", shape.width},
+                            {"kPrefetches", prefetches(shape, problem.rule->planes(), *plan.gates()) ? 1 : 0},
                             {"kKeptLanes", kKeptLanes},
                             {"kDeadEdges", problem.has_dead_edge() ? 1 : 0},
                             {"kWallWord", static_cast<int>(wall_word)}};

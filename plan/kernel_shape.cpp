@@ -124,6 +124,11 @@ int resident_blocks(const KernelShape& shape, const DeviceDescription& device) {
   return std::max(device.registers_per_processor / (shape.width * kRegistersPerThread), 1);
 }
 
+bool prefetches(const KernelShape& shape, int planes, int gates) {
+  const bool bound_by_memory = gates * shape.depth < 0.6 * kTrafficGates * planes;
+  return !bound_by_memory && shape.interleave * planes >= 4;
+}
+
 int slack_rows(const KernelShape& shape, DeviceKind kind) { return kind == DeviceKind::kCuda ? 3 * shape.rows - 1 : 0; }
 
 void Tiling::cut_into_bands(Index rows, Index wanted_bands) {

@@ -68,6 +68,10 @@ constexpr Index host_group_rows(Index words_per_row) { return ceil_div(4096, wor
 /// GPU blocks that one multiprocessor holds at once.
 int resident_blocks(const KernelShape& shape, const DeviceDescription& device);
 
+/// Whether a GPU's bit-sliced kernel asks the cache for rows ahead. That only slows one that memory bounds, and the
+/// narrow shapes of grids that lie in the cache.
+bool prefetches(const KernelShape& shape, int planes, int gates);
+
 /// Rows past the end of a patch that the kernel may read ahead, and ignores.
 int slack_rows(const KernelShape& shape, DeviceKind kind);
 

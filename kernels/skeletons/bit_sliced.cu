@@ -67,11 +67,13 @@ struct EdgeMask {
   int top;
   int last;
 
+  /// All ones, or none.
+  HALOCELL_INLINE u32 is_outside(int y) const { return ((y - top) | (last - y)) >> 31; }
+
   /// Within a pass it is enough to clear the rows and runs outside, and the first cell past the right edge, through
   /// which nothing can then come back. Clearing by multiplication leaves the logic pipe to the rule.
-  HALOCELL_INLINE void wall_off(Row& row, int y) const {
+  HALOCELL_INLINE void wall_off(Row& row, u32 outside) const {
     constexpr int kFirstAndSecondAndNotThird = 0x40;
-    const u32 outside = ((y - top) | (last - y)) >> 31;
     HALOCELL_UNROLL
     for (int p = 0; p < kPlanes; ++p) {
       HALOCELL_UNROLL
@@ -104,7 +106,7 @@ HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool k
     for (int p = 0; p < kPlanes; ++p) {
       const u32* run = from + p * sweep.plane_words;
       // To save registers, the compiler moves a load down to just before its use, so memory must be asked sooner.
-      prefetch(run + kRows * sweep.row_words);
+      if constexpr (kPrefetches) prefetch(run + kRows * sweep.row_words);
       row.plane[p] = *reinterpret_cast<const Run*>(run);
     }
     from += sweep.row_words;
@@ -114,6 +116,7 @@ HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool k
   Row ahead[kRows];
   HALOCELL_UNROLL
   for (Row& row : ahead) row = load();
+  u32 outside[Depth] = {};  // For the row that each generation gives, one behind the last generation's.
   const unsigned stored_rows = kept ? sweep.band_rows : 0;
 #pragma unroll 1
   for (int y = -2 * Depth; y < sweep.band_rows; y += kRows) {
@@ -122,9 +125,12 @@ HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool k
       Row row = ahead[i];
       ahead[i] = load();
       HALOCELL_UNROLL
+      for (int g = Depth - 1; g > 0; --g) outside[g] = outside[g - 1];
+      outside[0] = mask.is_outside(y + i + Depth - 1);
+      HALOCELL_UNROLL
       for (int g = 0; g < Depth; ++g) {
         row = generations[g].push(row);
-        if constexpr (kDeadEdges) mask.wall_off(row, y + i + Depth - 1 - g);
+        if constexpr (kDeadEdges) mask.wall_off(row, outside[g]);
       }
       if (static_cast<unsigned>(y + i) >= stored_rows) continue;
       HALOCELL_UNROLL
