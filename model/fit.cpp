@@ -36,17 +36,23 @@ struct Residuals : Eigen::DenseFunctor<double> {
   }
 };
 
-/// From 0, for unknowns of one scale.
+/// From 0, for unknowns of one scale. The model's maxima leave local minima, so it sets out with steps of several
+/// lengths.
 VectorXd least_squares(Eigen::Index unknowns, const std::function<VectorXd(const VectorXd&)>& at) {
-  VectorXd x = VectorXd::Zero(unknowns);
-  Residuals residuals{{static_cast<int>(unknowns), static_cast<int>(at(x).size())}, at};
-  Eigen::LevenbergMarquardt<Residuals> solver(residuals);
-  solver.setExternalScaling(true);
-  solver.diag() = VectorXd::Ones(unknowns);
-  solver.setFactor(0.5);  // The longest first step.
-  solver.setFtol(1e-6);
-  solver.minimize(x);
-  return x;
+  VectorXd best = VectorXd::Zero(unknowns);
+  Residuals residuals{{static_cast<int>(unknowns), static_cast<int>(at(best).size())}, at};
+  for (const double first_step : {0.1, 0.5, 2.0}) {
+    Eigen::LevenbergMarquardt<Residuals> solver(residuals);
+    solver.setExternalScaling(true);
+    solver.diag() = VectorXd::Ones(unknowns);
+    solver.setFactor(first_step);
+    solver.setFtol(1e-6);
+    solver.setMaxfev(100);
+    VectorXd x = VectorXd::Zero(unknowns);
+    solver.minimize(x);
+    if (at(x).squaredNorm() < at(best).squaredNorm()) best = x;
+  }
+  return best;
 }
 
 /// Its square grows as the error's does near 0, and only linearly far out, so a disturbed run cannot drag the fit.

@@ -29,9 +29,10 @@ Machine free_machine(DeviceKind kind, int processors = 1) {
   return machine;
 }
 
-/// Two ranks, each with 256 x 32 cells in one tile, that exchange after every pass of 4 generations.
-Job two_strips(Index steps, bool overlap) {
-  return {life(256, 64, steps),
+/// Two ranks, each with 32 rows in one tile, that exchange after every pass of 4 generations. Rows of whole words wrap
+/// in the kernel, and others have side margins.
+Job two_strips(Index steps, bool overlap, Index width = 256) {
+  return {life(width, 64, steps),
           {.split = Point{1, 2, 1}, .halo_depth = 4, .overlap = overlap, .shape = KernelShape{1, 4, 16, 192}},
           {.ranks = 2, .ranks_per_node = 2, .within_rank = TransportKind::kMpi, .between_ranks = TransportKind::kMpi}};
 }
@@ -47,26 +48,39 @@ TEST(Counts, OfAHostPassAreItsWholeVectorsAndItsExtraRows) {
   EXPECT_EQ(pass.tasks, 1);
   EXPECT_EQ(pass.cells, 256 * 32);
   EXPECT_EQ(pass.rows, 32 + (8 + 7 + 6 + 5) / 4.0);
-  EXPECT_EQ(pass.words, 38.5 * 12);  // 8 words and one at each side make 3 vectors of 4.
-  EXPECT_EQ(pass.bytes, 40 * (40 + 32));
-  EXPECT_EQ(pass.working_bytes, 2 * 40 * 40);
+  EXPECT_EQ(pass.words, 38.5 * 8);
+  EXPECT_EQ(pass.bytes, 32 * (40 + 32));
+  EXPECT_EQ(pass.working_bytes, 2 * 32 * 40);
   EXPECT_EQ(block.during.launches(), 0);
+
+  const RunWork with_margins = work_of(free_machine(DeviceKind::kCpu), two_strips(4, false, 255));
+  // 8 words and one at each side make 3 vectors of 4.
+  EXPECT_EQ(with_margins.rounds[0].work.blocks[0].before.passes.at(0).words, 38.5 * 12);
 }
 
-TEST(Counts, OfCopiesAndMessagesAreTwoEdgesAndFourCorners) {
+TEST(Counts, OfCopiesAndMessagesAreTwoEdgesWhereRowsWrap) {
   const RoundWork round = work_of(free_machine(DeviceKind::kCpu), two_strips(4, false)).rounds[0].work;
+  const CopyWork& pack = round.blocks[0].before.copies.at(0);
+  EXPECT_EQ(pack.copies, 2);
+  EXPECT_EQ(pack.rows, 2 * 4);
+  EXPECT_EQ(pack.whole_runs, 2 * 4 * 8);
+  EXPECT_EQ(pack.partial_runs, 0);
+  EXPECT_EQ(pack.bytes, 2 * 256);
+  EXPECT_EQ(round.blocks[0].after.copies.at(0).copies, 2);
+  EXPECT_EQ(round.blocks[0].bytes, 2 * 32 * 40 + 2 * 256);
+  ASSERT_EQ(round.messages.size(), 2);
+  ASSERT_EQ(round.messages[0].size(), 1);
+  EXPECT_EQ(round.messages[0][0].bytes, 2 * 4 * 32);
+  EXPECT_EQ(round.messages[0][0].route, kMpiNode);
+}
+
+TEST(Counts, OfCopiesAddFourCornersWhereThereAreSideMargins) {
+  const RoundWork round = work_of(free_machine(DeviceKind::kCpu), two_strips(4, false, 255)).rounds[0].work;
   const CopyWork& pack = round.blocks[0].before.copies.at(0);
   EXPECT_EQ(pack.copies, 6);
   EXPECT_EQ(pack.rows, 6 * 4);
-  EXPECT_EQ(pack.whole_runs, 2 * 4 * 8);
-  EXPECT_EQ(pack.partial_runs, 4 * 4);
-  EXPECT_EQ(pack.bytes, 2 * 320);
+  EXPECT_EQ(pack.whole_runs, 2 * 4 * 7);
   EXPECT_EQ(round.blocks[0].after.copies.at(0).copies, 6 + 2);  // It is its own neighbour to the left and right.
-  EXPECT_EQ(round.blocks[0].bytes, 2 * 40 * 40 + 2 * 320);
-  ASSERT_EQ(round.messages.size(), 2);
-  ASSERT_EQ(round.messages[0].size(), 1);
-  EXPECT_EQ(round.messages[0][0].bytes, 2 * 4 * 40);
-  EXPECT_EQ(round.messages[0][0].route, kMpiNode);
 }
 
 TEST(Counts, OfAGpuPassAreThoseOfItsBusiestMultiprocessor) {
@@ -302,7 +316,7 @@ class Rounds : public ::testing::Test {
  protected:
   Rounds() {
     c.tile_seconds = 100e-6, c.copy_seconds = 1e-6, c.exchange_seconds = 2e-6, c.host_round_seconds = 3e-6;
-    link = plain_link(18e-6, 1e7);
+    link = plain_link(18e-6, 8e6);
   }
 
   Machine machine = free_machine(DeviceKind::kCpu, 2);
@@ -313,22 +327,22 @@ class Rounds : public ::testing::Test {
 TEST_F(Rounds, WithoutOverlapAddEverythingUp) {
   const StepPrice price = price_of(machine, two_strips(4, false));
   EXPECT_THAT(price.passes.seconds(), microseconds(100));
-  EXPECT_THAT(price.packing_seconds, microseconds(6 + 8));
+  EXPECT_THAT(price.packing_seconds, microseconds(2 + 2));
   EXPECT_THAT(price.exposed_seconds, microseconds(50 + 2));
   EXPECT_THAT(price.launch_seconds, microseconds(3));
-  EXPECT_THAT(price.seconds(), microseconds(169));
+  EXPECT_THAT(price.seconds(), microseconds(159));
   EXPECT_EQ(price.redundant_seconds, 0);
 }
 
 TEST_F(Rounds, WithOverlapHideTheExchangeBehindTheInteriorAndTheMerge) {
   const StepPrice price = price_of(machine, two_strips(4, true));
   EXPECT_THAT(price.passes.seconds(), microseconds(2 * 100 + 100));
-  EXPECT_THAT(price.packing_seconds, microseconds(2 + 6 + 2 + 8));
+  EXPECT_THAT(price.packing_seconds, microseconds(2 + 2 + 2 + 2));
   EXPECT_THAT(price.exposed_seconds, microseconds(2));
 
   link.hidden_share = 0.6;
   EXPECT_THAT(price_of(machine, two_strips(4, true)).exposed_seconds, microseconds(20 + 2));
-  link = plain_link(468e-6, 1e7);
+  link = plain_link(468e-6, 8e6);
   EXPECT_THAT(price_of(machine, two_strips(4, true)).exposed_seconds, microseconds(500 - 102 + 2));
 }
 
@@ -336,15 +350,15 @@ TEST_F(Rounds, OfTwoPassesRecomputeAMarginInTheFirst) {
   Job job = two_strips(8, false);
   job.layout.halo_depth = 8;
   EXPECT_THAT(price_of(machine, job).redundant_seconds,
-              microseconds(200 * (1 - 2.0 * 256 * 32 / (264 * 40 + 256 * 32))));
+              microseconds(200 * (1 - 2.0 * 256 * 32 / (256 * 40 + 256 * 32))));
 }
 
 TEST_F(Rounds, ThatAreCutShortStillExchangeAWholeHalo) {
   c.drain_seconds = 7e-6;
   Job job = two_strips(23, false);
-  EXPECT_THAT(price_of(machine, job).seconds(), microseconds(6 * 169 + 7));
+  EXPECT_THAT(price_of(machine, job).seconds(), microseconds(6 * 159 + 7));
   job.chores.stats_every = 10;
-  EXPECT_THAT(price_of(machine, job).seconds(), microseconds(7 * 169 + 3 * 7));
+  EXPECT_THAT(price_of(machine, job).seconds(), microseconds(7 * 159 + 3 * 7));
 }
 
 TEST(Algebra, AGpuWaitsForAHostThatQueuesMoreSlowlyThanItWorks) {
@@ -372,23 +386,23 @@ TEST_F(Rounds, AndChoresMakeTheWholeRun) {
                 .pattern_output_cells = 200,
                 .picture_pixels = 400,
                 .snapshot_bytes = 4096,
-                .checkpoint_every_seconds = 800e-6};
+                .checkpoint_every_seconds = 700e-6};
 
   const Forecast result = forecast(machine, job);
-  EXPECT_THAT(result.step_seconds, microseconds(10 * 169));
+  EXPECT_THAT(result.step_seconds, microseconds(10 * 159));
   EXPECT_DOUBLE_EQ(result.parts.startup_seconds, 1 + 2 + 4 + 8192 / 1024.0 + 16);
   EXPECT_DOUBLE_EQ(result.checkpoint_seconds, 1 + 2048 / 1024.0);
   // Three counts, each with two sums of 16 bytes; three files; a snapshot; and two checkpoints.
-  const double output = 3 * (1 + 1 + 2 * 19.6e-6) + (1 + 2 + 4) + (1 + 4) + 2 * 3;
+  const double output = 3 * (1 + 1 + 2 * 20e-6) + (1 + 2 + 4) + (1 + 4) + 2 * 3;
   EXPECT_DOUBLE_EQ(result.parts.output_seconds, output);
-  EXPECT_DOUBLE_EQ(result.total_seconds, 1690e-6 + 31 + 32 + output);
+  EXPECT_DOUBLE_EQ(result.total_seconds, 1590e-6 + 31 + 32 + output);
   EXPECT_DOUBLE_EQ(result.node_hours, result.total_seconds / 3600);
   EXPECT_EQ(result.bottleneck, "start-up, then the logic rate");
 
   c.storage_bytes_per_second = 256;
   job.chores = {.starts_process = false, .compiles = false};
   EXPECT_DOUBLE_EQ(forecast(machine, job).checkpoint_seconds, 1 + 8);
-  EXPECT_DOUBLE_EQ(forecast(machine, job).total_seconds, 1690e-6 + 4 + 8);
+  EXPECT_DOUBLE_EQ(forecast(machine, job).total_seconds, 1590e-6 + 4 + 8);
 }
 
 }  // namespace

@@ -67,7 +67,7 @@ std::vector<Piece> pieces_of(const Message& message, const std::vector<Copy>& co
 void expect_sweep_fits(const Plan& plan, const Sweep& sweep, int generations) {
   const Tiling& tiling = sweep.tiling;
   const Index rows = sweep.region.extent(kY);
-  EXPECT_TRUE(tiling.cover.contains(sweep.region.grown({generations, 0, 0})));
+  EXPECT_TRUE(tiling.cover.contains(sweep.region.grown({plan.margin()[kX] > 0 ? generations : 0, 0, 0})));
   EXPECT_TRUE(sweep.store.patch.box().contains(tiling.cover.grown({0, generations, 0})));
   EXPECT_GE(tiling.columns, 1);
   EXPECT_LE(tiling.band_rows, rows);
