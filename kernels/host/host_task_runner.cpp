@@ -2,9 +2,11 @@
 #include <atomic>
 #include <bit>
 #include <span>
+#include <vector>
 
 #include "device/host_device.hpp"
 #include "kernels/host/host_kernels.hpp"
+#include "kernels/host/interleaving.hpp"
 
 namespace halocell {
 namespace {
@@ -83,36 +85,40 @@ void run_all(Stream& stream, const Task& task, Index words_per_item) {
   for_each_share(stream, task, words_per_item, [&](const Share& share) { run_items(task, share); });
 }
 
-/// Whole words that need no shift are the bulk of most halos. A side's rows are only a few words long, so the work of
+/// Whole runs that need no shift are the bulk of most halos. A side's rows are only a few words long, so the work of
 /// finding them is done once for all.
 void copy_share(const skeleton::CopyTask& task, const Share& share) {
-  const Index first = task.to.run_at(task.box.left) + share.first_column;
-  const Index end = first + share.end_column - share.first_column;
-  const Index left = std::max(ceil_div(task.box.left, kWordBits), first);
-  const Index words = std::min<Index>(task.to.run_at(task.box.right), end) - left;
-  if (task.from.shift != 0 || task.to.shift != 0 || task.dx % kWordBits != 0 || words < 1)
-    return run_items(task, share);
+  const int shift = task.to.shift;
+  const Index run_words = Index{1} << std::max(task.from.shift, shift);
+  const Index origin = task.to.run_at(task.box.left);
+  const Index left =
+      round_up(std::max(ceil_div(task.box.left, kWordBits), origin + (share.first_column << shift)), run_words);
+  const Index right =
+      round_down(std::min<Index>(task.to.run_at(task.box.right), origin + (share.end_column << shift)), run_words);
+  if (task.dx % (run_words * kWordBits) != 0 || right <= left) return run_items(task, share);
   const skeleton::CopyTask copy = task;
   share.for_each_stretch([&](const Stretch& at) {
     const Index z = copy.box.front + at.slice;
     const Index y = copy.box.top + at.row;
-    if (left > first) copy(at.slice, at.row, at.first);
+    for (Index column = at.first; column < (left - origin) >> shift; ++column) copy(at.slice, at.row, column);
     const Word* from = copy.from.slice(z + copy.dz).address(0, y + copy.dy, left + copy.dx / kWordBits);
     Word* to = copy.to.slice(z).address(0, y, left);
     for (int plane = 0; plane < copy.to.planes; ++plane) {
-      std::copy_n(from + plane * copy.from.plane_words, words, to + plane * copy.to.plane_words);
+      copy_runs(from + plane * copy.from.plane_words, copy.from.shift, to + plane * copy.to.plane_words, shift,
+                right - left);
     }
-    if (left + words < end) copy(at.slice, at.row, at.end - 1);
+    for (Index column = (right - origin) >> shift; column < at.end; ++column) copy(at.slice, at.row, column);
   });
 }
 
-/// Between a stretch's ends plain words need no mask, and a host can add up their products and reduce once.
+/// Between a stretch's ends words need no mask, and a host can add up their products and reduce once.
 void tally_share(const skeleton::TallyTask& task, const Share& share, skeleton::PartialTally& tally) {
   __extension__ using Wide = unsigned __int128;
   const skeleton::View& view = task.from;
-  const Index inner = share.end_column - share.first_column - 2;
-  if (view.shift != 0 || inner < 1) return run_items(task, share, tally);
-  const Index left = view.run_at(task.box.left) + share.first_column + 1;
+  if (share.end_column - share.first_column < 3) return run_items(task, share, tally);
+  const Index inner = (share.end_column - share.first_column - 2) << view.shift;
+  const Index left = view.run_at(task.box.left) + ((share.first_column + 1) << view.shift);
+  std::vector<Word> plain(task.with_checksum ? inner : 0);
   share.for_each_stretch([&](const Stretch& at) {
     const Index z = task.box.front + at.slice;
     const Index y = task.box.top + at.row;
@@ -128,9 +134,9 @@ void tally_share(const skeleton::TallyTask& task, const Share& share, skeleton::
     tally.population += population;
     for (int plane = 0; task.with_checksum && plane < view.planes; ++plane) {
       const skeleton::u64 hash = skeleton::row_hash(plane, y, z);
+      copy_runs(words + plane * view.plane_words, view.shift, plain.data(), 0, inner);
       Wide sum = tally.checksum;  // Each product is under 2^93.
-      for (Index i = 0; i < inner; ++i)
-        sum += Wide{words[plane * view.plane_words + i]} * skeleton::word_weight(hash, left + i);
+      for (Index i = 0; i < inner; ++i) sum += Wide{plain[i]} * skeleton::word_weight(hash, left + i);
       tally.checksum = static_cast<skeleton::u64>(sum % skeleton::kChecksumModulus);
     }
   });
