@@ -16,17 +16,21 @@ bool can_fuse(const FieldProgram& program) {
 KernelShape fused_shape(const FieldProgram& program) {
   using enum FieldProgram::Arithmetic;
   constexpr int kTokensForAWord = 120;
-  constexpr int kMostWords = 4;
-  constexpr int kStageWords = 32;  // Each takes about three registers.
+  constexpr int kMostNarrowWords = 4;
+  constexpr int kStageWords = 36;  // Each takes three registers, and more if the rule reads it sideways.
   const int words = words_before(program.fields);
   const bool light = program.arithmetic != kTranscendental && program.phase_tokens <= kTokensForAWord * words;
-  if (!can_fuse(program) || !light || program.varies_in_time || words > kMostWords) return {};
+  if (!can_fuse(program) || !light || program.varies_in_time) return {};
+  const int phases = static_cast<int>(program.phases.size());
+  const auto fitting = [&](int interleave) {
+    return static_cast<int>(std::bit_floor(static_cast<unsigned>(kStageWords / interleave / words)));
+  };
+  if (words > kMostNarrowWords) return {.interleave = 1, .depth = fitting(1) / phases, .rows = 2, .width = 256};
   const bool plain = program.arithmetic == kPlain &&
                      std::ranges::none_of(program.fields, [](const Field& field) { return field.type.words() > 1; });
   const int interleave = plain && words == 1 ? 4 : 2;
-  const auto fitting = static_cast<int>(std::bit_floor(static_cast<unsigned>(kStageWords / interleave / words)));
-  const int stages = std::min(fitting, plain ? 8 : words + 2);
-  return {.interleave = interleave, .depth = stages / static_cast<int>(program.phases.size()), .rows = 3, .width = 128};
+  const int stages = std::min(fitting(interleave), plain ? 8 : words + 2);
+  return {.interleave = interleave, .depth = stages / phases, .rows = 3, .width = 128};
 }
 
 }  // namespace

@@ -14,11 +14,14 @@ namespace {
 constexpr double kTrafficGates = 50;
 
 /// As many generations as the registers hold, or as leave memory half idle, since more only lengthen the code.
-int cuda_depth(int interleave, int rows, int planes, const RuleCost& rule) {
+/// The deepest passes need long bands, and pay only where memory would still be the limit.
+int cuda_depth(int interleave, int rows, int planes, const RuleCost& rule, bool long_bands) {
   constexpr int kRegisters = 180;  // Of 255, for the rows loaded ahead and what each generation remembers.
   const int fitting = (kRegisters / interleave - planes * rows) / std::max(rule.remembered_words, 1);
   const auto enough = static_cast<int>(std::ceil(2 * kTrafficGates * planes / std::max(rule.gates, 1)));
-  return std::clamp(std::min(fitting, enough), 1, planes == 1 ? 8 : 16);
+  const int usual = planes == 1 ? 8 : 16;
+  const bool deeper = long_bands && rule.gates * usual < kTrafficGates * planes;
+  return std::clamp(std::min(fitting, enough), 1, deeper ? kDeepestPass : usual);
 }
 
 /// The bands that fill whole waves of blocks with the fewest rows for the busiest multiprocessor. More waves
@@ -79,14 +82,17 @@ KernelShape default_cuda_shape(const DeviceDescription& device, int planes, cons
   const auto suits = [&](Index cells, Index width) {
     return cells_per_processor >= cells && block.extent(kX) >= width;
   };
-  const int rows = planes <= 2 ? 4 : 2;
+  const bool large = suits(1 << 20, 4096);
   const auto shape_of = [&](int interleave) {
-    return KernelShape{interleave, cuda_depth(interleave, rows, planes, rule), rows, 128};
+    const int rows = planes <= 2 || planes * interleave <= 4 ? 4 : 2;
+    return KernelShape{interleave, cuda_depth(interleave, rows, planes, rule, large), rows, 128};
   };
   const auto cost = [&](const KernelShape& shape) {
-    return std::max(rule.gates + 3.0 * rule.shifted_signals / shape.interleave, kTrafficGates * planes / shape.depth);
+    constexpr double kBandwidthShare = 0.8;  // What a fused pass reaches.
+    return std::max(rule.gates + 3.0 * rule.shifted_signals / shape.interleave,
+                    kTrafficGates / kBandwidthShare * planes / shape.depth);
   };
-  KernelShape shape = shape_of(suits(1 << 20, 4096) ? 4 : suits(1 << 16, 1024) ? 2 : 1);
+  KernelShape shape = shape_of(large ? 4 : suits(1 << 16, 1024) ? 2 : 1);
   while (shape.interleave > 1 && cost(shape_of(shape.interleave / 2)) < cost(shape))
     shape = shape_of(shape.interleave / 2);
   return shape;

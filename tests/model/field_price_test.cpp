@@ -23,8 +23,9 @@ RunWork work_of(const Machine& machine, const Job& job) { return count_run(plan_
 
 TEST(FieldPrice, APassOfALargeGridIsItsBytesOverTheBandwidth) {
   const Machine machine = h100();
-  const double seconds =
-      price_steps(machine, work_of(machine, square(machine, parse_rule("lbm-d2q9"), 16384))).seconds();
+  Job job = square(machine, parse_rule("lbm-d2q9"), 16384);
+  job.layout.shape = KernelShape{.width = 256};
+  const double seconds = price_steps(machine, work_of(machine, job)).seconds();
   EXPECT_NEAR(seconds / (64.0 * 16384 * 16384 * 72 / machine.constants.memory_bytes_per_second), 1, 0.06);
 }
 
