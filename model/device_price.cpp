@@ -113,7 +113,7 @@ Priced DevicePrice::gpu_pass(const PassWork& work) const {
   const double interleave = run_.shape.interleave;
   const double run_gates = c_.shift_gates + c_.narrow_gates * (4 / interleave - 1) / 3;
   const double thread_gates =
-      work.generations * (interleave * gates_ + run_.rule.shifted_signals * run_gates) + run_.planes * c_.load_gates;
+      work.generations * (interleave * gates_ + run_.rule.shift_pairs * run_gates) + run_.planes * c_.load_gates;
   const double gate_seconds = rule_factor_ * run_.shape.width / c_.gates_per_second;
   const double edge_gates = work.masked_share * work.generations * run_.planes * c_.edge_gates;
   const double row_seconds = (thread_gates + edge_gates) * gate_seconds;
@@ -184,7 +184,7 @@ double DevicePrice::host_slowdown(double threads) const {
 }
 
 Priced DevicePrice::host_pass(const PassWork& work) const {
-  const double word_gates = gates_ + run_.rule.shifted_signals * c_.shift_gates / run_.shape.interleave +
+  const double word_gates = gates_ + run_.rule.shift_pairs * c_.shift_gates / run_.shape.interleave +
                             run_.planes * work.masked_share * c_.edge_gates;
   const double load_gates = c_.load_gates + c_.dealing_gates * std::log2(run_.shape.interleave);
   const double gates = work.words * (run_.stream ? step_gates(*run_.stream, c_, run_.device)

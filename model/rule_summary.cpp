@@ -50,7 +50,7 @@ RuleSummary summarise(const Machine& machine, const RulePointer& rule) {
                            ? kWordBits * (phases * *run.field_gates + passes * field_access_gates(run.planes)) *
                                  (probed != machine.rule_factors.end() ? probed->second : 1)
                        : run.stream ? step_gates(*run.stream, c, run.device) / (shape.interleave * shape.rows)
-                                    : run.rule.gates + 2.0 * run.rule.shifted_signals / shape.interleave;
+                                    : run.rule.gates + 2 * run.rule.shift_pairs / shape.interleave;
   const double bandwidth = machine.is_gpu() ? c.memory_bytes_per_second : c.processor_bytes_per_second;
   const double updates = static_cast<double>(job.problem.grid().cells()) * static_cast<double>(job.problem.steps);
   return {.skeleton = skeleton_of(*rule),

@@ -22,7 +22,7 @@ double row_cost(const KernelShape& shape, const DeviceDescription& device, const
   const Index strip_words = spans_rows ? 0 : 2 * words(3 * kUsualMargin);
   const double gates = device.has_three_input_gates() ? rule.gates : rule.two_input_operations;
   return static_cast<double>(words(block.extent(kX) + margins) + strip_words) *
-         (gates + shift_gates * rule.shifted_signals / shape.interleave + dealing_gates);
+         (gates + shift_gates * rule.shift_pairs / shape.interleave + dealing_gates);
 }
 
 }  // namespace

@@ -84,13 +84,11 @@ KernelShape default_cuda_shape(const DeviceDescription& device, int planes, cons
   };
   const bool large = suits(1 << 20, 4096);
   const auto shape_of = [&](int interleave) {
-    const int rows = planes <= 2 || planes * interleave <= 4 ? 4 : 2;
+    const int rows = planes <= 2 || (large && planes * interleave <= 4) ? 4 : 2;
     return KernelShape{interleave, cuda_depth(interleave, rows, planes, rule, large), rows, 128};
   };
   const auto cost = [&](const KernelShape& shape) {
-    constexpr double kBandwidthShare = 0.8;  // What a fused pass reaches.
-    return std::max(rule.gates + 3.0 * rule.shifted_signals / shape.interleave,
-                    kTrafficGates / kBandwidthShare * planes / shape.depth);
+    return std::max(rule.gates + 3 * rule.shift_pairs / shape.interleave, kTrafficGates * planes / shape.depth);
   };
   KernelShape shape = shape_of(large ? 4 : suits(1 << 16, 1024) ? 2 : 1);
   while (shape.interleave > 1 && cost(shape_of(shape.interleave / 2)) < cost(shape))

@@ -55,8 +55,10 @@ RuleCost cost_of(const StencilCircuit& circuit) {
   for (int signal = 0; signal < circuit.carried(); ++signal) {
     cost.remembered_words += reads(StencilCircuit::kAbove, signal) ? 2 : reads(StencilCircuit::kMiddle, signal) ? 1 : 0;
   }
-  cost.shifted_signals =
-      std::popcount(circuit.signals_read(StencilCircuit::kWest) | circuit.signals_read(StencilCircuit::kEast));
+  const auto west = circuit.signals_read(StencilCircuit::kWest);
+  const auto east = circuit.signals_read(StencilCircuit::kEast);
+  cost.shifted_signals = std::popcount(west | east);
+  cost.shift_pairs = (std::popcount(west) + std::popcount(east)) / 2.0;
   return cost;
 }
 

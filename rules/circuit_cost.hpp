@@ -16,6 +16,8 @@ struct RuleCost {
   int depth = 0;
   /// A cell's signals that are read from the west or the east, and so are shifted sideways.
   int shifted_signals = 0;
+  /// The same, but one that goes only one way counts as a half.
+  double shift_pairs = 0;
 };
 
 RuleCost cost_of(const StencilCircuit& circuit);

@@ -203,11 +203,8 @@ TEST(Algebra, AGpuPassIsItsGatesItsBytesAndItsLatency) {
   c.cache_bytes = 1e6, c.cache_bytes_per_second = 1e11, c.memory_bytes_per_second = c.processor_bytes_per_second = 1e10;
   c.lone_warp_factor = 0.5, c.row_seconds = 5e-9, c.generation_seconds = 1e-9, c.gate_latency_seconds = 2e-9;
   c.miss_seconds = 80e-9, c.launch_seconds = 2e-6;
-  const RunWork run{machine.device,
-                    {4, 8, 4, 128},
-                    1,
-                    "rule",
-                    {.gates = 10, .remembered_words = 4, .depth = 4, .shifted_signals = 1}};
+  const RunWork run{
+      machine.device, {4, 8, 4, 128}, 1, "rule", {.gates = 10, .remembered_words = 4, .depth = 4, .shift_pairs = 1}};
   const PassWork pass{
       .generations = 8, .tasks = 2, .rows = 1000, .longest_rows = 500, .bytes = 1e6, .busy = 10, .working_bytes = 1e6};
 
@@ -232,7 +229,7 @@ TEST(Algebra, AHostPassSlowsAsRanksCrowdTheCoresAndThenTakeTurns) {
   c.generation_seconds = 5e-9, c.crowding = 0.5;
   const auto seconds = [&](Index ranks, int vector_bits) {
     RunWork run{.device = machine.device,
-                .rule = {.gates = 10, .two_input_operations = 20, .shifted_signals = 1},
+                .rule = {.gates = 10, .two_input_operations = 20, .shift_pairs = 1},
                 .placement = {.ranks = ranks, .ranks_per_node = ranks}};
     run.device.vector_bits = vector_bits;
     return DevicePrice(machine, run).pass({.generations = 4, .tasks = 2, .rows = 100, .words = 1000}).seconds();

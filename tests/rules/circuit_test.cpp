@@ -98,6 +98,7 @@ TEST(Circuit, ASignalOfTheCellIsCountedAndShiftedOnceAndGoesIfUnread) {
   EXPECT_EQ(lean.cell_signals(), 3);
   EXPECT_EQ(cost.gates, 2);
   EXPECT_EQ(cost.shifted_signals, 1);
+  EXPECT_EQ(cost.shift_pairs, 1);
   EXPECT_EQ(cost.remembered_words, 3);
   std::vector<std::uint64_t> cells(18);
   cells[2] = 0b0110;  // The north-east cell's planes, and then the centre's first.

@@ -125,6 +125,12 @@ TEST(RuleCompiler, DropsNeighboursThatNeverMatter) {
   EXPECT_EQ(still.gates + still.shifted_signals, 0);
 }
 
+TEST(RuleCompiler, ASignalThatGoesOneWayCostsHalfTheShifts) {
+  const RuleCost gas = cost_of(circuit_of(*parse_rule("hpp")));
+  EXPECT_EQ(gas.shifted_signals, 2);
+  EXPECT_EQ(gas.shift_pairs, 1);
+}
+
 TEST(RuleCompiler, NearlyTotalisticRulesCostLittleMoreThanLife) {
   EXPECT_LE(cost("B2-a/S12").gates, 16);
   EXPECT_LE(cost("B3/S2-i34q").gates, 18);
