@@ -55,7 +55,10 @@ TEST(Counts, OfAHostPassAreItsWholeVectorsAndItsExtraRows) {
 
   const RunWork with_margins = work_of(free_machine(DeviceKind::kCpu), two_strips(4, false, 255));
   // 8 words and one at each side make 3 vectors of 4.
-  EXPECT_EQ(with_margins.rounds[0].work.blocks[0].before.passes.at(0).words, 38.5 * 12);
+  const PassWork& wider = with_margins.rounds[0].work.blocks[0].before.passes.at(0);
+  EXPECT_EQ(wider.words, 38.5 * 12);
+  EXPECT_EQ(wider.bytes, 40 * (40 + 32));
+  EXPECT_EQ(wider.working_bytes, 2 * 40 * 40);
 }
 
 TEST(Counts, OfCopiesAndMessagesAreTwoEdgesWhereRowsWrap) {
@@ -80,7 +83,12 @@ TEST(Counts, OfCopiesAddFourCornersWhereThereAreSideMargins) {
   EXPECT_EQ(pack.copies, 6);
   EXPECT_EQ(pack.rows, 6 * 4);
   EXPECT_EQ(pack.whole_runs, 2 * 4 * 7);
+  // An edge's last word, the left corner's one, and the two that the right corner straddles.
+  EXPECT_EQ(pack.partial_runs, 2 * 4 * (1 + 1 + 2));
+  EXPECT_EQ(pack.bytes, 2 * 352);
   EXPECT_EQ(round.blocks[0].after.copies.at(0).copies, 6 + 2);  // It is its own neighbour to the left and right.
+  EXPECT_EQ(round.blocks[0].bytes, 2 * 40 * 40 + 2 * 352);
+  EXPECT_EQ(round.messages.at(0).at(0).bytes, 2 * 4 * 44);
 }
 
 TEST(Counts, OfAGpuPassAreThoseOfItsBusiestMultiprocessor) {

@@ -46,9 +46,9 @@ TEST_F(VersionOne, FilesAreStillReadAndTheModelStillExplainsThem) {
   EXPECT_GT(machine.links.at({TransportKind::kMpi, Locality::kNode}).largest_measured_bytes, 0);
   EXPECT_EQ(machine.links.at(kMpiNetwork).largest_measured_bytes, 0);
   EXPECT_EQ(describe(job_of(record)), "B3/S23 4096x2048 torus, 1x2 of 1, depth 32, no overlap, 2 ranks");
-  // That run had side margins, which a torus of this width can do without.
-  const double stored_bytes = Json::parse(read_file(record_path))["bytes_per_device"];
-  EXPECT_NEAR(static_cast<double>(bytes_per_device(plan_for(machine, job_of(record)))) / stored_bytes, 0.99, 0.01);
+  // That run had a ghost word at each side of a row's 128, which a torus of this width can do without.
+  const Index stored_bytes = Json::parse(read_file(record_path))["bytes_per_device"];
+  EXPECT_EQ(bytes_per_device(plan_for(machine, job_of(record))) * 130, stored_bytes * 128);
   EXPECT_LT(std::abs(std::log(1 + compare(machine, record, "").step_error())), std::log(2));
 }
 
