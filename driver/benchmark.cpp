@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "driver/trial_runs.hpp"
 #include "plan/field_shape.hpp"
 #include "rules/life_like.hpp"
 #include "rules/lowering.hpp"
@@ -96,12 +97,11 @@ void check_kernel(const Record& record, RunOptions options, std::string_view nam
 }
 
 Record middle_run(const Problem& problem, const RunOptions& options, std::string_view name) {
-  std::array<Record, 3> runs;
+  Tries runs;
   for (Record& record : runs) record = run_from_soup(problem, options);
   if (runs[0].tally != runs[1].tally || runs[0].tally != runs[2].tally)
     throw Failure("the runs of row {} differ in their cells", name);
-  std::ranges::sort(runs, {}, &Record::step_seconds);
-  return runs[1];
+  return median_of(runs);
 }
 
 BenchmarkRow measure(const Workload& workload, const Problem& problem, const RunOptions& options,

@@ -18,7 +18,7 @@ double row_cost(const KernelShape& shape, const DeviceDescription& device, const
   const auto words = [&](Index cells) {
     return host_row_words(ceil_div(cells, Index{kWordBits} * shape.interleave), shape, device);
   };
-  const Index margins = host_tile_wraps(problem, block, shape) ? 0 : 2 * std::max(kUsualMargin, 32L * shape.interleave);
+  const Index margins = host_tile_wraps(problem, block, shape) ? 0 : 2 * kUsualMargin;
   const Index strip_words = spans_rows ? 0 : 2 * words(3 * kUsualMargin);
   const double gates = device.has_three_input_gates() ? rule.gates : rule.two_input_operations;
   return static_cast<double>(words(block.extent(kX) + margins) + strip_words) *

@@ -106,7 +106,7 @@ Plan::Plan(Problem problem, const Layout& layout, DeviceDescription device)
       partition_(problem_, choose_split(problem_, layout)),
       overlap_(layout.overlap.value_or(true)) {
   choose_kernel(layout.shape);
-  halo_depth_ = choose_halo_depth(problem_, layout, partition_, shape_, device_, wraps_rows_ && !streamed_);
+  halo_depth_ = choose_halo_depth(problem_, layout, partition_, shape_, device_, needs_no_sides());
 }
 
 void Plan::choose_kernel(const std::optional<KernelShape>& wanted) {
@@ -145,7 +145,7 @@ void Plan::choose_kernel(const std::optional<KernelShape>& wanted) {
 
 Point Plan::margin() const {
   Point margin = problem_.reach(halo_depth_);
-  if (wraps_rows_ && !streamed_) margin[kX] = 0;
+  if (needs_no_sides()) margin[kX] = 0;
   return margin;
 }
 

@@ -115,6 +115,7 @@ class Plan {
 
  private:
   void choose_kernel(const std::optional<KernelShape>& wanted);
+  bool needs_no_sides() const { return wraps_rows_ && !streamed_; }
   Tiling tile(const Box& region, int depth, int sharers) const;
   /// The parts, each grown by `growth` within the grid's dead edges.
   std::vector<Sweep> sweeps(const std::vector<Part>& parts, const Point& growth, int depth) const;
