@@ -12,25 +12,40 @@ bool can_fuse(const FieldProgram& program) {
   return program.dimensions == 2 && std::ranges::max(program.phases, {}, &FieldProgram::Phase::radius).radius <= 1;
 }
 
+/// Registers are the limit, and a word takes more of them the more neighbours read it.
+KernelShape wide_cell_shape(int words, double reads_of_a_value) {
+  constexpr double kMovingWords = 72;  // In all stages together, where each is read once.
+  constexpr int kMostStages = 4;
+  constexpr int kRoomyWords = 40;  // In the stages and in two rows loaded ahead.
+  const auto fitting = static_cast<int>(kMovingWords / std::sqrt(std::clamp(reads_of_a_value, 1.0, 8.0)) / words);
+  const int interleave = fitting >= 2 * kMostStages ? 2 : 1;
+  const int stages = std::min(fitting, kMostStages);
+  const int rows = words * interleave * (stages + 2) <= kRoomyWords ? 2 : 1;
+  return {.interleave = interleave, .depth = stages, .rows = rows, .width = 128};
+}
+
+KernelShape narrow_cell_shape(int words, bool plain) {
+  constexpr int kStageWords = 36;  // Each takes three registers, and more if the rule reads it sideways.
+  const int interleave = plain && words == 1 ? 4 : 2;
+  const auto fitting = static_cast<int>(std::bit_floor(static_cast<unsigned>(kStageWords / interleave / words)));
+  return {.interleave = interleave, .depth = std::min(fitting, plain ? 8 : words + 2), .rows = 3, .width = 128};
+}
+
 /// Fusing repeats work at the edges of each warp and band, so it pays only as far as memory is the limit.
 KernelShape fused_shape(const FieldProgram& program) {
   using enum FieldProgram::Arithmetic;
   constexpr int kTokensForAWord = 120;
   constexpr int kMostNarrowWords = 4;
-  constexpr int kStageWords = 36;  // Each takes three registers, and more if the rule reads it sideways.
   const int words = words_before(program.fields);
   const bool light = program.arithmetic != kTranscendental && program.phase_tokens <= kTokensForAWord * words;
   if (!can_fuse(program) || !light || program.varies_in_time) return {};
   const int phases = static_cast<int>(program.phases.size());
-  const auto fitting = [&](int interleave) {
-    return static_cast<int>(std::bit_floor(static_cast<unsigned>(kStageWords / interleave / words)));
-  };
-  if (words > kMostNarrowWords) return {.interleave = 1, .depth = fitting(1) / phases, .rows = 2, .width = 256};
   const bool plain = program.arithmetic == kPlain &&
                      std::ranges::none_of(program.fields, [](const Field& field) { return field.type.words() > 1; });
-  const int interleave = plain && words == 1 ? 4 : 2;
-  const int stages = std::min(fitting(interleave), plain ? 8 : words + 2);
-  return {.interleave = interleave, .depth = stages / phases, .rows = 3, .width = 128};
+  KernelShape shape = words > kMostNarrowWords ? wide_cell_shape(words, program.reads_of_a_value / phases)
+                                               : narrow_cell_shape(words, plain);
+  shape.depth /= phases;  // Each phase is a stage.
+  return shape;
 }
 
 }  // namespace

@@ -29,6 +29,7 @@ halocell_component(rules
     lowering.cpp
     map_string.cpp
     named_rules.cpp
+    neighbour_reads.cpp
     parameters.cpp
     rewiring.cpp
     row_arithmetic.cpp

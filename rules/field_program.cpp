@@ -8,6 +8,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "rules/cpp_tokens.hpp"
+#include "rules/neighbour_reads.hpp"
 
 namespace halocell {
 namespace {
@@ -60,7 +61,7 @@ class Reader {
       line_ = token.line;
       depth += token.text == "{" ? 1 : token.text == "}" ? -1 : 0;
       if (depth == 0 && token.text == "}") in_phase_ = in_start_ = false;
-      if (in_phase_) note_cost(token.text);
+      if (in_phase_) note_cost(token);
       note_use(token.text, in_start_);
       if (token.kind == CppToken::kDirective) read_directive(token.text);
       if (token.kind != CppToken::kName || !is_among(token.text, kDeclarations)) continue;
@@ -79,13 +80,14 @@ class Reader {
     program_.varies_in_time |= !only_at_start && is_among(word, " random random_bits chance generation ");
   }
 
-  void note_cost(std::string_view word) {
+  void note_cost(const CppToken& token) {
     using enum FieldProgram::Arithmetic;
+    const std::string_view word = token.text;
     constexpr std::string_view kMixedWords = " if for while switch ? < > ! & | / % double sqrt ";
     constexpr std::string_view kFunctions = " sin cos tan asin acos atan atan2 sinh cosh tanh exp log pow erf ";
     const bool calls =
         is_among(word, kFunctions) || (word.ends_with('f') && is_among(word.substr(0, word.size() - 1), kFunctions));
-    ++program_.phase_tokens;
+    phase_tokens_.push_back(token);
     program_.arithmetic = std::max(program_.arithmetic, calls                         ? kTranscendental
                                                         : is_among(word, kMixedWords) ? kMixed
                                                                                       : kPlain);
@@ -95,6 +97,7 @@ class Reader {
     const std::string words = trimmed(replaced(text, "#", " "));
     // A macro may be used anywhere.
     for (const CppToken& token : cpp_tokens(words)) note_use(token.text, false);
+    macros_ += words + '\n';
     if (!words.starts_with("include")) return;
     if (const std::string header = trimmed(words.substr(7)); !is_among(header, kHeaders)) {
       refuse(fmt::format("a rule is one file, and cannot include {}, only:{}", in_quotes(header), kHeaders));
@@ -251,6 +254,8 @@ class Reader {
     for (FieldProgram::Phase& phase : program_.phases) {
       if (phase.radius == kWholeRadius) phase.radius = program_.radius;
     }
+    program_.phase_tokens = static_cast<int>(phase_tokens_.size());
+    program_.reads_of_a_value = reads_of_a_value(phase_tokens_, cpp_tokens(macros_), program_.fields);
   }
 
   static constexpr int kWholeRadius = -1;
@@ -258,6 +263,8 @@ class Reader {
   std::string file_;
   FieldProgram program_;
   std::vector<CppToken> tokens_;
+  std::vector<CppToken> phase_tokens_;
+  std::string macros_;
   std::size_t next_ = 0;
   int line_ = 0;
   bool in_phase_ = false;

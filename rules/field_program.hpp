@@ -71,6 +71,7 @@ struct FieldProgram {
   /// In its phases: a first guess at their cost.
   int phase_tokens = 0;
   Arithmetic arithmetic = Arithmetic::kPlain;
+  double reads_of_a_value = 0;
 
   /// How far a signal travels in a generation.
   int phase_reach() const;

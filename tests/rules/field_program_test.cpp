@@ -41,6 +41,22 @@ TEST(FieldProgram, JudgesItsArithmeticByThePhasesAlone) {
   EXPECT_EQ(arithmetic_of("erf(cell.u)"), kTranscendental);
 }
 
+TEST(FieldProgram, GuessesHowOftenNeighboursReadEachValue) {
+  const auto reads_in = [](const std::string& update) {
+    return program_of(fmt::format("FIELD(double, f[3]); FIELD(int, n);\nUPDATE {{\n{}\n}}", update) +
+                      "MEAN(next) { return at(1, 0).n; }")
+        .reads_of_a_value;
+  };
+  EXPECT_EQ(reads_in("cell.n = at(0, 0).n;"), 0);
+  EXPECT_EQ(reads_in("cell.n = at(1, 0).n + at(0, max(-1, 0)).f[2];"), 0.5);
+  EXPECT_EQ(reads_in("const double* f = at(1, 0).f;"), 0.75);
+  EXPECT_EQ(reads_in("const auto left = at(-1, 0), right = at(1, 0);"), 2);
+  EXPECT_EQ(reads_in("for (int i = 0; i < 3; ++i) cell.f[i] = at(i - 1, 0).f[i]; cell.n = at(0, 1).n;"), 1.25);
+  EXPECT_EQ(reads_in("for (int i : a) { cell.n = 0; for (int j : b) cell.f[i] += at(j, 0).f[i]; } at(0, 1).n;"), 4.25);
+  EXPECT_EQ(reads_in("auto sum = [&](int i) { return at(1, 0).f[i] + at(-1, 0).f[i]; };"), 2);
+  EXPECT_EQ(reads_in("#define SUM(v) (at(1, 0).v + at(-1, 0).v)\ncell.n = SUM(n);"), 2);
+}
+
 TEST(FieldProgram, ReadsEachDeclarationAndNothingInRemarksOrStrings) {
   const FieldProgram program = program_of(kWhole);
   EXPECT_EQ(program.dimensions, 3);
