@@ -24,34 +24,39 @@ KernelShape wide_cell_shape(int words, double reads_of_a_value) {
   return {.interleave = interleave, .depth = stages, .rows = rows, .width = 128};
 }
 
-KernelShape narrow_cell_shape(int words, bool plain) {
+/// A small block needs more threads to fill the device, and so fewer words for each.
+KernelShape narrow_cell_shape(int words, bool plain, bool small) {
   constexpr int kStageWords = 36;  // Each takes three registers, and more if the rule reads it sideways.
   const int interleave = plain && words == 1 ? 4 : 2;
   const auto fitting = static_cast<int>(std::bit_floor(static_cast<unsigned>(kStageWords / interleave / words)));
-  return {.interleave = interleave, .depth = std::min(fitting, plain ? 8 : words + 2), .rows = 3, .width = 128};
+  const int stages = std::min(fitting, plain ? 8 : words + 2);
+  return {.interleave = small ? interleave / 2 : interleave, .depth = stages, .rows = 3, .width = 128};
 }
 
 /// Fusing repeats work at the edges of each warp and band, so it pays only as far as memory is the limit.
-KernelShape fused_shape(const FieldProgram& program) {
+KernelShape fused_shape(const FieldProgram& program, Index cells_per_processor) {
   using enum FieldProgram::Arithmetic;
   constexpr int kTokensForAWord = 120;
   constexpr int kMostNarrowWords = 4;
+  constexpr Index kCachedWords = 1 << 15;  // About a multiprocessor's share of the L2 cache, for each of two buffers.
   const int words = words_before(program.fields);
   const bool light = program.arithmetic != kTranscendental && program.phase_tokens <= kTokensForAWord * words;
   if (!can_fuse(program) || !light || program.varies_in_time) return {};
+  const bool small = cells_per_processor < kCachedWords / words;
+  if (small && words > kMostNarrowWords) return {};
   const int phases = static_cast<int>(program.phases.size());
   const bool plain = program.arithmetic == kPlain &&
                      std::ranges::none_of(program.fields, [](const Field& field) { return field.type.words() > 1; });
   KernelShape shape = words > kMostNarrowWords ? wide_cell_shape(words, program.reads_of_a_value / phases)
-                                               : narrow_cell_shape(words, plain);
+                                               : narrow_cell_shape(words, plain, small);
   shape.depth /= phases;  // Each phase is a stage.
   return shape;
 }
 
 }  // namespace
 
-KernelShape default_field_shape(const DeviceDescription& device, const FieldProgram& program) {
-  const KernelShape fused = fused_shape(program);
+KernelShape default_field_shape(const DeviceDescription& device, const FieldProgram& program, const Box& block) {
+  const KernelShape fused = fused_shape(program, block.cells() / device.processors);
   return device.kind == DeviceKind::kCuda && fused.depth > 1 ? fused : unfused_field_shape(device, program);
 }
 

@@ -7,7 +7,7 @@
 
 namespace halocell {
 
-KernelShape default_field_shape(const DeviceDescription& device, const FieldProgram& program);
+KernelShape default_field_shape(const DeviceDescription& device, const FieldProgram& program, const Box& block);
 KernelShape unfused_field_shape(const DeviceDescription& device, const FieldProgram& program);
 
 /// Throws InputError for a shape that the device's kernel cannot take.

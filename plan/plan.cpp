@@ -123,7 +123,7 @@ void Plan::choose_kernel(const std::optional<KernelShape>& wanted) {
     device_.vector_bits = bits;
   }
   if (fields() != nullptr) {
-    shape_ = wanted.value_or(default_field_shape(device_, fields()->program()));
+    shape_ = wanted.value_or(default_field_shape(device_, fields()->program(), block));
     check_field_shape(shape_, device_, fields()->program());
   } else if (device_.kind == DeviceKind::kReference) {
     check_shape(wanted.value_or(shape_), device_);

@@ -98,6 +98,17 @@ TEST_P(FieldLayouts, ReplicasEachGiveWhatTheyWouldAlone) {
 using GpuFusedFields = FieldLayouts;
 INSTANTIATE_TEST_SUITE_P(, GpuFusedFields, ::testing::Values(DeviceKind::kCuda));
 
+TEST_P(GpuFusedFields, AFluidTooLargeForTheCache) {
+  for (const char* boundary : {"torus", "dead"}) {
+    start("lbm-d2q9", "1031x1013");
+    request.boundary = Sourced{boundary};
+    use(DeviceKind::kCuda, 1);
+    const Record found = go(15);
+    EXPECT_GT(found.shape.depth, 1);
+    expect_same(found, on_reference(15));
+  }
+}
+
 TEST_P(GpuFusedFields, EachCellSeesItsTrueNeighboursInEveryShape) {
   const std::string stamps = rule_of(R"(
       FIELD(uint32_t, stamp); FIELD(uint32_t, mixed);
