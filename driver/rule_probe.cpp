@@ -5,6 +5,7 @@
 #include "driver/trial_runs.hpp"
 #include "model/field_cost.hpp"
 #include "model/rule_summary.hpp"
+#include "plan/field_shape.hpp"
 
 namespace halocell {
 namespace {
@@ -14,8 +15,9 @@ using model::Machine;
 
 const Allocation kOneDevice{.ranks_per_node = 1, .threads = 1};
 
-model::SweepJob job_on(const Machine& machine, const Problem& problem, const Allocation& allocation) {
-  model::SweepJob job{allocation, {problem, {}, place(machine, allocation)}};
+model::SweepJob job_on(const Machine& machine, const Problem& problem, const Allocation& allocation,
+                       const std::optional<KernelShape>& shape = {}) {
+  model::SweepJob job{allocation, {problem, {.shape = shape}, place(machine, allocation)}};
   const Plan plan = model::plan_for(machine, job.job);
   const Index pass = plan.shape().depth;
   job.job.layout.halo_depth = std::clamp(round_down(plan.halo_depth(), pass), pass, 8 * pass);
@@ -39,12 +41,16 @@ Record time_program(model::SweepJob job, const Machine& machine) {
 }
 
 /// First a run that its instructions bound, then one for the latency, then ones that memory bounds if anything does.
-std::vector<Record> time_fields(const RulePointer& rule, const Machine& machine) {
+/// Each takes its own shape if that is as deep as `shape`.
+std::vector<Record> time_fields(const RulePointer& rule, const Machine& machine, const KernelShape& shape) {
   constexpr double kLongestStepSeconds = 0.03;
   const int processors = machine.device.processors;
   const double large = static_cast<double>(model::large_problem(machine, rule).grid().cells());
   const auto time = [&](double cells, const Allocation& allocation) {
-    return time_program(job_on(machine, model::problem_of_cells(rule, cells), allocation), machine);
+    const Problem problem = model::problem_of_cells(rule, cells);
+    const model::SweepJob own = job_on(machine, problem, allocation);
+    const bool as_deep = model::plan_for(machine, own.job).shape().depth == shape.depth;
+    return time_program(as_deep ? own : job_on(machine, problem, allocation, shape), machine);
   };
   const Record tiny = time(machine.is_gpu() ? 2e4 : 1e3, kOneDevice);
   const Record small = time(std::max(large / 256, 2e3), kOneDevice);
@@ -65,21 +71,31 @@ void fit_factors(const std::vector<std::string>& names, const std::vector<Record
   for (std::size_t i = 0; i < records.size(); ++i) note_as_fitted(records[i], residuals[i], machine);
 }
 
-/// A shallower pass may well be the quicker one, since the deepest can outgrow the registers or the cache of code.
+/// A shallower pass may well be the quicker one, since the deepest can outgrow the registers or the cache of code. An
+/// unfused one is another kernel altogether.
 void probe_fields(const RulePointer& rule, Machine& machine) {
   const std::string name = model::probe_name(*rule);
+  const FieldProgram& program = as_field_rule(*rule)->program();
   std::erase_if(machine.rule_factors, [&](const auto& factor) { return factor.first.starts_with(name); });
-  const std::vector<Record> records = time_fields(rule, machine);
-  const auto names = model::field_factor_names(name);
-  fit_factors({names.begin(), names.end()}, records, machine);
+  const auto fit_shape = [&](const std::string& prefix, const KernelShape& shape) {
+    const std::vector<Record> records = time_fields(rule, machine, shape);
+    const auto names = model::field_factor_names(prefix);
+    fit_factors({names.begin(), names.end()}, records, machine);
+    return records.back();
+  };
+  const model::Job usual = job_on(machine, model::large_problem(machine, rule), kOneDevice).job;
+  const Record large = fit_shape(name, model::plan_for(machine, usual).shape());
 
-  const Record& large = records.back();
   for (const int depth : pass_depths(large.shape, machine.device.kind)) {
+    const std::string shallow = model::shallow_factor_name(name, model::fused_phases(program, depth));
     if (depth == large.shape.depth) continue;
-    model::SweepJob job = job_on(machine, large.problem, kOneDevice);
-    job.job.layout.halo_depth = depth;
-    fit_factors({model::shallow_factor_name(name, model::fused_phases(as_field_rule(*rule)->program(), depth))},
-                {time_program(job, machine)}, machine);
+    if (depth == 1) {
+      fit_shape(shallow, unfused_field_shape(machine.device, program));
+    } else {
+      model::SweepJob job = job_on(machine, large.problem, kOneDevice, large.shape);
+      job.job.layout.halo_depth = depth;
+      fit_factors({shallow}, {time_program(job, machine)}, machine);
+    }
   }
 }
 

@@ -84,8 +84,10 @@ double DevicePrice::core_miss(double bytes) const {
 }
 
 double DevicePrice::shared_seconds(const PassWork& work) const {
+  // The kernels of bits, which calibrate it, never ask the cache for all that it can give to plain loads of words.
+  const double cache_bytes_per_second = (run_.field_gates ? 2 : 1) * c_.cache_bytes_per_second;
   const double miss = shared_miss(work.working_bytes);
-  return work.bytes * sharers_ * (miss / c_.memory_bytes_per_second + (1 - miss) / c_.cache_bytes_per_second);
+  return work.bytes * sharers_ * (miss / c_.memory_bytes_per_second + (1 - miss) / cache_bytes_per_second);
 }
 
 double DevicePrice::memory_seconds(const PassWork& work) const {
@@ -148,14 +150,17 @@ Priced DevicePrice::field_pass(const PassWork& work) const {
   const double cell_gates = work.generations * *run_.field_gates + field_access_gates(run_.planes);
   const double logic = rule_factor_ * work.words * cell_gates / c_.gates_per_second;
   if (machine_.is_gpu()) {
+    // A shallower pass has one factor for all, unless it has all three.
+    const auto names = field_factor_names(shallow_factor_name(run_.rule_name, static_cast<int>(work.generations)));
+    const auto shallow = [&](int i) { return factor(names[machine_.rule_factors.contains(names[i]) ? i : 0]); };
     // A multiprocessor's own limit on bytes grows with its cells as its instructions do, so one factor serves both.
-    const auto [core, moving] = shared_maximum(logic, memory_factor_ * shared_seconds(work), c_.sharpness);
+    const auto [core, moving] =
+        shared_maximum(shallow(0) * logic, shallow(1) * memory_factor_ * shared_seconds(work), c_.sharpness);
     // Each pass starts and ends with threads that run alone, with only a few instructions under way at once.
     constexpr double kOverlapped = 4;
     const double thread_seconds =
         c_.step_latency_seconds + work.longest_rows * cell_gates * c_.gate_latency_seconds / kOverlapped;
-    const double shallow = factor(shallow_factor_name(run_.rule_name, static_cast<int>(work.generations)));
-    return {shallow * core, shallow * moving, shallow * latency_factor_ * thread_seconds + c_.launch_seconds};
+    return {core, moving, shallow(2) * latency_factor_ * thread_seconds + c_.launch_seconds};
   }
   const double row_seconds =
       latency_factor_ * (work.tasks * c_.tile_seconds + work.rows * run_.planes * c_.row_seconds);

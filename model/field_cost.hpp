@@ -20,7 +20,8 @@ std::array<std::string, 3> field_factor_names(const std::string& probe_name);
 
 /// The phases that one kernel runs, in a pass of this depth.
 int fused_phases(const FieldProgram& program, int depth);
-/// A pass that fuses fewer phases than the shape does is other code, and has a factor of its own on top of those.
+/// A pass that fuses fewer phases than the shape does is other code, and has a factor of its own on top of those. An
+/// unfused one has all three, under the field_factor_names() of this name.
 std::string shallow_factor_name(const std::string& probe_name, int fused_phases);
 
 /// Whether this is a C++ rule whose cost is only a guess.

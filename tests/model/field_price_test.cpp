@@ -69,6 +69,23 @@ TEST(FieldPrice, EachShallowerPassHasItsOwnFactorAndTheQuickestIsChosen) {
   EXPECT_EQ(choose_layout(machine, job).halo_depth, 2);
 }
 
+TEST(FieldPrice, AnUnfusedPassHasALatencyFactorThatLeavesLargeGridsAndFusedPassesAlone) {
+  const RulePointer rule = parse_rule("lbm-d2q9");
+  Machine machine = h100();
+  const auto seconds_at = [&](Index side, const KernelShape& shape) {
+    Job job = square(machine, rule, side);
+    job.layout.shape = shape;
+    return price_steps(machine, work_of(machine, job)).seconds();
+  };
+  const KernelShape unfused{1, 1, 1, 256};
+  const KernelShape fused{2, 4, 1, 128};
+  const std::array before{seconds_at(100, unfused), seconds_at(16384, unfused), seconds_at(100, fused)};
+  machine.rule_factors[field_factor_names(shallow_factor_name(probe_name(*rule), 1))[2]] = 10;
+  EXPECT_GT(seconds_at(100, unfused), 1.5 * before[0]);
+  EXPECT_NEAR(seconds_at(16384, unfused) / before[1], 1, 0.01);
+  EXPECT_EQ(seconds_at(100, fused), before[2]);
+}
+
 TEST(TunedShape, IsPlannedWithinItsClassAlone) {
   Machine machine = h100();
   const KernelShape tuned{2, 6, 2, 64};
