@@ -9,13 +9,14 @@
 #include "io/record_json.hpp"
 
 namespace halocell::api {
-namespace {
 
 struct WarningList final : Reporter {
   std::vector<std::string> texts;
 
   void warning(const std::string& text) override { texts.push_back(text); }
 };
+
+namespace {
 
 bool mpi_is_running() {
   int started = 0;

@@ -16,7 +16,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::string_view kExamples = R"(  The whole table, on a GPU if there is one:
+constexpr std::string_view kBenchExamples = R"(  The whole table, on a GPU if there is one:
     halocell bench
   Two rows with their default shapes, as JSON to compare with another build's:
     halocell bench life ising --untuned --json
@@ -123,9 +123,9 @@ Command bench_command() {
        backend_option(),
        {"threads", "N", "CPU threads. Default: one for each core."},
        {"devices", "N", "The GPU to drive. Default: 0."}}};
-  return {"bench",   "Measure the table of speeds, and the device's ceilings.",
-          kExamples, {own, general_options()},
-          bench,     false};
+  return {"bench",        "Measure the table of speeds, and the device's ceilings.",
+          kBenchExamples, {own, general_options()},
+          bench,          false};
 }
 
 }  // namespace halocell::cli

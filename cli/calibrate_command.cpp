@@ -15,7 +15,7 @@
 namespace halocell::cli {
 namespace {
 
-constexpr std::string_view kExamples = R"(  This machine's GPU, or its CPUs if it has none:
+constexpr std::string_view kCalibrateExamples = R"(  This machine's GPU, or its CPUs if it has none:
     halocell calibrate --output machine.json
   A node and the network, on two nodes of four GPUs:
     srun --mpi=pmix --nodes 2 --ntasks-per-node 4 --gpus-per-node 4 halocell calibrate --output machine.json
@@ -38,7 +38,7 @@ OptionGroups calibrate_options() {
           general_options()};
 }
 
-std::string summary(const model::Machine& machine) {
+std::string machine_summary(const model::Machine& machine) {
   const model::Constants& c = machine.constants;
   std::string text =
       fmt::format("{}, {}\nlogic       {:.3g} gates/s on 32-bit words, of which Life gets {:.0f}%\nmemory      {}/s\n",
@@ -93,14 +93,14 @@ void calibrate_machine(const Settings& settings, const World& world, const Stopw
     machine.ports_per_node = ports.value_or(machine.ports_per_node);
     if (output) write_file(output->text, to_json(machine));
     if (settings.has("save")) save_records(settings.get("save")->text, calibrated.records);
-    print_result(general.json ? to_json(machine) : summary(machine));
+    print_result(general.json ? to_json(machine) : machine_summary(machine));
   });
 }
 
 }  // namespace
 
 Command calibrate_command() {
-  return {"calibrate", "Measure this machine and its links, and save a profile to forecast from.", kExamples,
+  return {"calibrate", "Measure this machine and its links, and save a profile to forecast from.", kCalibrateExamples,
           calibrate_options(), calibrate_machine};
 }
 

@@ -10,7 +10,7 @@
 namespace halocell::cli {
 namespace {
 
-constexpr std::string_view kExamples = R"(  All the GPUs of this node, from one process:
+constexpr std::string_view kCheckExamples = R"(  All the GPUs of this node, from one process:
     halocell check --devices all
   Two nodes of four GPUs:
     srun --mpi=pmix --nodes 2 --ntasks-per-node 4 --gpus-per-node 4 halocell check
@@ -78,7 +78,7 @@ void check(const Settings& settings, const World& world, const Stopwatch& /*star
 Command check_command() {
   return {"check",
           "Test each transport's correctness and speed on the devices that it is launched on.",
-          kExamples,
+          kCheckExamples,
           {device_options(), general_options()},
           check};
 }

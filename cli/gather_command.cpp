@@ -10,7 +10,7 @@
 namespace halocell::cli {
 namespace {
 
-constexpr std::string_view kExamples = R"(  What a sweep has so far, without waiting for its own last job:
+constexpr std::string_view kGatherExamples = R"(  What a sweep has so far, without waiting for its own last job:
     halocell gather soups --csv so-far.csv
   Runs that no sweep made:
     halocell gather --record small.json --record large.json --csv both.csv
@@ -45,8 +45,9 @@ Command gather_command() {
       {{"job-dir", "DIR", "The sweep's folder, also as a plain argument. Default: this one.", false, true},
        {"record", "FILE", "A run's record, instead of a sweep's folder. Repeatable.", true},
        {"csv", "FILE", "Default: results.csv in that folder."}}};
-  return {"gather", "Collect the records of a sweep into one CSV file.", kExamples, {own, general_options()}, gather,
-          false};
+  return {"gather",        "Collect the records of a sweep into one CSV file.",
+          kGatherExamples, {own, general_options()},
+          gather,          false};
 }
 
 }  // namespace halocell::cli

@@ -6,7 +6,7 @@
 namespace halocell::cli {
 namespace {
 
-constexpr std::string_view kExamples = R"(  What this machine has:
+constexpr std::string_view kInfoExamples = R"(  What this machine has:
     halocell info
   What a compute node has:
     srun --gpus 1 halocell info
@@ -40,9 +40,9 @@ void info(const Settings& settings, const World& world, const Stopwatch& /*start
 }  // namespace
 
 Command info_command() {
-  return {"info",    "Show the version, devices, libraries, compiler and cache, and what is missing.",
-          kExamples, {general_options()},
-          info,      false};
+  return {"info",        "Show the version, devices, libraries, compiler and cache, and what is missing.",
+          kInfoExamples, {general_options()},
+          info,          false};
 }
 
 }  // namespace halocell::cli

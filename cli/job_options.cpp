@@ -16,10 +16,10 @@
 namespace halocell::cli {
 namespace {
 
+using Json = nlohmann::ordered_json;
 namespace fs = std::filesystem;
 
 std::string as_json(const Submission& submission, const std::vector<std::string>& ids, const fs::path& folder) {
-  using Json = nlohmann::ordered_json;
   Json scripts = Json::array();
   for (const Batch& batch : submission.batches)
     scripts.push_back({{"path", (folder / batch.script).string()}, {"job_name", batch.job_name}, {"text", batch.text}});
@@ -40,7 +40,8 @@ std::string scripts_of(const Submission& submission) {
   return text;
 }
 
-std::string summary(const Submission& submission, const std::vector<std::string>& ids, const fs::path& folder) {
+std::string submission_summary(const Submission& submission, const std::vector<std::string>& ids,
+                               const fs::path& folder) {
   constexpr std::size_t kMostRows = 20;
   const std::vector<model::Forecast>& rows = submission.forecasts;
   const bool tabled = !rows.empty() && rows.size() <= kMostRows && submission.manifest.kind != jobs::Kind::kSweep;
@@ -86,7 +87,7 @@ void submit_jobs(const Settings& settings, const World& world, const std::functi
     const fs::path& folder = context.folder.path();
     print_result(general.json ? as_json(submission, ids, folder)
                  : dry        ? scripts_of(submission)
-                              : summary(submission, ids, folder));
+                              : submission_summary(submission, ids, folder));
   });
 }
 

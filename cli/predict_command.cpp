@@ -17,7 +17,7 @@
 namespace halocell::cli {
 namespace {
 
-constexpr std::string_view kExamples = R"(  One run, given just as to 'halocell run':
+constexpr std::string_view kPredictExamples = R"(  One run, given just as to 'halocell run':
     halocell predict --machine machine.json --size 65536x65536 --steps 100000
   Strong scaling to 4,096 GPUs on a machine that you do not have yet, with charts:
     halocell predict --machine h100-infiniband --size 1000000x1000000 --steps 100000 \
@@ -118,9 +118,9 @@ void predict(const Settings& settings, const World& world, const Stopwatch& /*st
 }  // namespace
 
 Command predict_command() {
-  return {"predict", "Forecast a run's time and memory on any number of devices, without running it.",
-          kExamples, predict_options(),
-          predict,   false};
+  return {"predict",        "Forecast a run's time and memory on any number of devices, without running it.",
+          kPredictExamples, predict_options(),
+          predict,          false};
 }
 
 }  // namespace halocell::cli

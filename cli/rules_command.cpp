@@ -17,7 +17,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr std::string_view kExamples = R"(  The names, and their parameters:
+constexpr std::string_view kRulesExamples = R"(  The names, and their parameters:
     halocell rules
   What a rule compiles to, and how fast it can be on this machine:
     halocell rules B2-a/S12 --machine machine.json
@@ -176,9 +176,9 @@ Command rules_command() {
        rule_dir_option(),
        parameter_option(),
        {"machine", "FILE", "The profile or preset that the rates are for. Default: h100-infiniband."}}};
-  return {"rules",   "List the rules that have a name, or show what a rule compiles to.",
-          kExamples, {own, general_options()},
-          rules,     false};
+  return {"rules",        "List the rules that have a name, or show what a rule compiles to.",
+          kRulesExamples, {own, general_options()},
+          rules,          false};
 }
 
 }  // namespace halocell::cli

@@ -12,7 +12,7 @@
 namespace halocell::cli {
 namespace {
 
-constexpr std::string_view kExamples = R"(  A random soup, with a picture:
+constexpr std::string_view kRunExamples = R"(  A random soup, with a picture:
     halocell run --size 4096x4096 --soup 0.5 --steps 1000 --output soup.png
   A pattern from Golly, on a grid with room for it to grow:
     halocell run --input gun.rle --steps 500 --output later.rle
@@ -61,7 +61,7 @@ void run_problem(const Settings& settings, const World& world, const Stopwatch& 
 }  // namespace
 
 Command run_command() {
-  return {"run", "Run a cellular automaton on a GPU, on CPUs or across MPI ranks.", kExamples, run_options(),
+  return {"run", "Run a cellular automaton on a GPU, on CPUs or across MPI ranks.", kRunExamples, run_options(),
           run_problem};
 }
 

@@ -8,7 +8,7 @@
 namespace halocell::cli {
 namespace {
 
-constexpr std::string_view kExamples = R"(  One grid on 1, 2, 4, 8 and 16 nodes, and then strong/report.html:
+constexpr std::string_view kScalingExamples = R"(  One grid on 1, 2, 4, 8 and 16 nodes, and then strong/report.html:
     halocell scaling --machine machine.json --nodes 1..16 --gpus-per-node 4 --job-dir strong -- \
         --size 262144x262144 --soup 0.5 --steps 100000
   A grid that grows with the nodes:
@@ -34,9 +34,12 @@ Command scaling_command() {
       {{"nodes", "LIST", "Like 1,2,6, or 1..64 for doublings. Counts that have a record are not run again."},
        {"scaling", "strong|weak", "Weak grows the grid with the nodes, from --size on the fewest. Default: strong."},
        {"max-error", "FRACTION", "The report's job fails if the median error is over this. Default: 0.25."}}};
-  return {"scaling", "Queue a scaling study, and a report of forecast against measurement.",
-          kExamples, job_options(own),
-          study,     false};
+  return {"scaling",
+          "Queue a scaling study, and a report of forecast against measurement.",
+          kScalingExamples,
+          job_options(own),
+          study,
+          false};
 }
 
 }  // namespace halocell::cli

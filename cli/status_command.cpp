@@ -8,7 +8,7 @@
 namespace halocell::cli {
 namespace {
 
-constexpr std::string_view kExamples = R"(  Two job folders:
+constexpr std::string_view kStatusExamples = R"(  Two job folders:
     halocell status big strong
 )";
 
@@ -39,9 +39,9 @@ Command status_command() {
   const OptionGroup own{"Status",
                         {{"job-dir", "DIR", "A job folder. Plain arguments are too. Default: this one.", true, true},
                          {"checkpoint", "FILE", "Print only this checkpoint's generation, or 0 if there is none."}}};
-  return {"status",  "Show the state, progress and forecast end of submitted jobs.",
-          kExamples, {own, general_options()},
-          status,    false};
+  return {"status",        "Show the state, progress and forecast end of submitted jobs.",
+          kStatusExamples, {own, general_options()},
+          status,          false};
 }
 
 }  // namespace halocell::cli

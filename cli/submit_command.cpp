@@ -8,7 +8,7 @@
 namespace halocell::cli {
 namespace {
 
-constexpr std::string_view kExamples = R"(  First measure the cluster, which leaves profile/machine.json:
+constexpr std::string_view kSubmitExamples = R"(  First measure the cluster, which leaves profile/machine.json:
     halocell submit --calibrate --nodes 2 --gpus-per-node 4 --job-dir profile
   A long run, which goes on in further jobs until it leaves big/record.json. The flags of 'halocell run' follow --:
     halocell submit --machine profile/machine.json --nodes 8 --gpus-per-node 4 --job-dir big -- \
@@ -44,9 +44,9 @@ Command submit_command() {
       "The job (the flags of 'halocell run' follow --)",
       {{"calibrate", nullptr, "Measure the nodes instead. Then the flags of 'halocell calibrate' follow."},
        {"nodes", "N", "Default: 1."}}};
-  return {"submit",  "Queue a run under Slurm, sized by the model, that resumes until it is done.",
-          kExamples, job_options(own),
-          submit,    false};
+  return {"submit",        "Queue a run under Slurm, sized by the model, that resumes until it is done.",
+          kSubmitExamples, job_options(own),
+          submit,          false};
 }
 
 }  // namespace halocell::cli

@@ -6,7 +6,7 @@
 namespace halocell::cli {
 namespace {
 
-constexpr std::string_view kExamples = R"(  3 sizes, 9 densities and 20 seeds, gathered into soups/results.csv:
+constexpr std::string_view kSweepExamples = R"(  3 sizes, 9 densities and 20 seeds, gathered into soups/results.csv:
     halocell sweep --machine machine.json --job-dir soups --vary size=1024x1024,2048x2048,4096x4096 \
         --vary soup=0.1..0.9:0.1 --vary seed=1..20 -- --steps 100000
   The same line again runs only the cases that have no record, so a list may grow. Semicolons part values
@@ -40,9 +40,9 @@ Command sweep_command() {
         "A flag of 'halocell run' and its values: seed=1..20, soup=0.1..0.9:0.2 or a list. Repeatable.", true},
        {"tasks", "N", "Array tasks to share the cases among. Default: one for each ten minutes of work."},
        {"nodes", "N", "For each case. Default: 1."}}};
-  return {"sweep",   "Queue a run for each combination of values, and gather them into one CSV file.",
-          kExamples, job_options(own),
-          sweep,     false};
+  return {"sweep",        "Queue a run for each combination of values, and gather them into one CSV file.",
+          kSweepExamples, job_options(own),
+          sweep,          false};
 }
 
 }  // namespace halocell::cli

@@ -13,7 +13,7 @@
 namespace halocell::cli {
 namespace {
 
-constexpr std::string_view kExamples = R"(  From then on, runs of this rule at about this size take the winner:
+constexpr std::string_view kTuneExamples = R"(  From then on, runs of this rule at about this size take the winner:
     halocell tune --rule B3678/S34678 --size 65536x65536
   For a job of many GPUs, tune one GPU's block, and add the shape to the profile that the job is sized with:
     halocell tune --rule ising --size 131072x16384
@@ -84,9 +84,9 @@ void tune_problem(const Settings& settings, const World& world, const Stopwatch&
 }  // namespace
 
 Command tune_command() {
-  return {"tune",       "Find the fastest kernel shape for a rule and size on this device, and remember it.",
-          kExamples,    tune_options(),
-          tune_problem, false};
+  return {"tune",        "Find the fastest kernel shape for a rule and size on this device, and remember it.",
+          kTuneExamples, tune_options(),
+          tune_problem,  false};
 }
 
 }  // namespace halocell::cli

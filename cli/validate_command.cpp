@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kExamples = R"(  Against a sweep of its own, here and now:
+constexpr std::string_view kValidateExamples = R"(  Against a sweep of its own, here and now:
     halocell validate --machine machine.json --report model.html
   The same on 1, 2, 4 and 8 ranks:
     mpirun -n 8 halocell validate --machine machine.json
@@ -97,8 +97,8 @@ void validate(const Settings& settings, const World& world, const Stopwatch& /*s
 }  // namespace
 
 Command validate_command() {
-  return {"validate", "Hold a profile's forecasts against saved records, or against a sweep of runs.", kExamples,
-          validate_options(), validate};
+  return {"validate", "Hold a profile's forecasts against saved records, or against a sweep of runs.",
+          kValidateExamples, validate_options(), validate};
 }
 
 }  // namespace halocell::cli

@@ -39,14 +39,14 @@ std::vector<HaloCase> halo_cases(Index blocks) {
   return cases;
 }
 
-struct Timing {
+struct ExchangeTiming {
   double seconds = 0;
   Index bytes = 0;
 };
 
 /// The least time for an exchange among a few batches, round a ring of blocks of this size.
-Timing time_exchange(Index width, Index depth, const Devices& devices, const World& world,
-                     const TransportChoice& choice) {
+ExchangeTiming time_exchange(Index width, Index depth, const Devices& devices, const World& world,
+                             const TransportChoice& choice) {
   constexpr double kBatchSeconds = 0.1;
   const Index blocks = world.size() * std::ssize(devices);
   const Problem problem{
@@ -77,7 +77,7 @@ TransportReport check_transport(const Devices& devices, const World& world, cons
     report.halos.wrong_cells += result.wrong_cells;
   }
   report.latency_seconds = time_exchange(kWordBits, 1, devices, world, choice).seconds;
-  const Timing large = time_exchange(Index{1} << 20, 32, devices, world, choice);  // 4 MiB each way.
+  const ExchangeTiming large = time_exchange(Index{1} << 20, 32, devices, world, choice);  // 4 MiB each way.
   report.bytes_per_second = static_cast<double>(large.bytes) / large.seconds;
   return report;
 }

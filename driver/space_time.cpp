@@ -10,8 +10,11 @@
 #include "io/colour_map.hpp"
 
 namespace halocell {
+namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
+
+}  // namespace
 
 SpaceTime::SpaceTime(const OutputRequest& request, Simulation& simulation, Index steps)
     : request_(request),

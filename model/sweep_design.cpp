@@ -13,9 +13,9 @@ namespace halocell::model {
 namespace {
 
 /// The standard's distributions differ between libraries, and its engines do not.
-class Draws {
+class SweepDraws {
  public:
-  explicit Draws(std::uint64_t seed) : engine_(seed) {}
+  explicit SweepDraws(std::uint64_t seed) : engine_(seed) {}
 
   double share() { return std::ldexp(static_cast<double>(engine_() >> 11), -53); }
   bool one_in(unsigned count) { return engine_() % count == 0; }
@@ -41,7 +41,7 @@ Point reshaped(const Point& rectangle, const Rule& rule) {
   return size;
 }
 
-Point draw_size(const SweepDesign& design, double side, Draws& draws) {
+Point draw_size(const SweepDesign& design, double side, SweepDraws& draws) {
   constexpr Index kLongestRun = 128;
   const double stretch = std::exp2(1.5 * draws.share() - 0.75);
   const bool round = draws.one_in(2);
@@ -54,7 +54,7 @@ Point draw_size(const SweepDesign& design, double side, Draws& draws) {
   return size;
 }
 
-Layout draw_layout(const SweepDesign& design, const Job& job, Draws& draws) {
+Layout draw_layout(const SweepDesign& design, const Job& job, SweepDraws& draws) {
   constexpr std::array<Index, 14> kDepths{0, 0, 0, 0, 1, 2, 4, 8, 12, 16, 24, 32, 64, 128};
   const std::vector<Point> splits = possible_splits(job.problem, job.placement.devices());
   Layout layout{.split = draws.one_in(design.usual ? 3 : 1) ? draws.from(splits) : splits.front(),
@@ -70,7 +70,7 @@ Layout draw_layout(const SweepDesign& design, const Job& job, Draws& draws) {
 }  // namespace
 
 std::vector<SweepJob> design_sweep(const Machine& machine, const SweepDesign& design) {
-  Draws draws(design.seed);
+  SweepDraws draws(design.seed);
   const double start = draws.share();
   std::vector<SweepJob> jobs;
   for (std::size_t i = 0; i < design.count; ++i) {

@@ -44,15 +44,16 @@ int words_per_thread(const DeviceDescription& device, const RowProgram& program,
 }
 
 /// More bands repeat more of the lead, and fewer leave a longer, half-idle finish. The blocks come to whole waves.
-Index cuda_bands(Index pieces, Index steps, int lead, const KernelShape& shape, const DeviceDescription& device,
-                 int sharers) {
+Index cuda_stream_bands(Index pieces, Index steps, int lead, const KernelShape& shape, const DeviceDescription& device,
+                        int sharers) {
   const double wave = static_cast<double>(device.processors) * kResidentStreamThreads / sharers;
   const double steps_in_one_wave = static_cast<double>(pieces) * static_cast<double>(steps) / wave;
   const double waves = std::clamp(std::round(std::sqrt(steps_in_one_wave / (2 * (lead + 2)))), 1.0, 32.0);
   return round_down(static_cast<Index>(waves * wave), shape.width) / pieces;
 }
 
-Index host_bands(Index pieces, const Box& cover, Index steps, int lead, const DeviceDescription& device, int sharers) {
+Index host_stream_bands(Index pieces, const Box& cover, Index steps, int lead, const DeviceDescription& device,
+                        int sharers) {
   const Index threads = ceil_div(device.processors, sharers);
   const Index turns = ceil_div(pieces * ceil_div(steps, 1024 + 32 * Index{lead}), threads);
   return std::min({turns * threads / pieces, steps / (1 + lead), cover.cells() / pieces / kLeastTileCells});
@@ -105,8 +106,8 @@ Tiling tile_stream(const Box& region, int dimensions, int lead, const KernelShap
                 .columns = ceil_div(cover.row_words(), gpu ? shape.interleave : round_down(shape.width, lanes)),
                 .layers = ceil_div(region.extent(layer_axis(dimensions)), shape.rows)};
   const Index pieces = tiling.columns * tiling.layers;
-  const Index bands = gpu ? cuda_bands(pieces, steps, lead, shape, device, sharers)
-                          : host_bands(pieces, cover.box(), steps, lead, device, sharers);
+  const Index bands = gpu ? cuda_stream_bands(pieces, steps, lead, shape, device, sharers)
+                          : host_stream_bands(pieces, cover.box(), steps, lead, device, sharers);
   tiling.cut_into_bands(steps, std::max<Index>(bands, 1));
   return tiling;
 }

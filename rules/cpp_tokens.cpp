@@ -6,7 +6,7 @@
 namespace halocell {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_decimal(char c) { return c >= '0' && c <= '9'; }
 bool is_in_name(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 std::size_t length_through(std::string_view text, std::string_view end, std::size_t from) {
@@ -53,7 +53,7 @@ CppToken first_token(std::string_view text) {
   const char c = text.front();
   if (c == '#') return {CppToken::kDirective, text.substr(0, directive_length(text))};
   if (c == '"' || c == '\'') return {CppToken::kString, text.substr(0, quoted_length(text))};
-  if (is_digit(c) || (c == '.' && text.size() > 1 && is_digit(text[1]))) {
+  if (is_decimal(c) || (c == '.' && text.size() > 1 && is_decimal(text[1]))) {
     return {CppToken::kNumber, text.substr(0, number_length(text))};
   }
   if (is_in_name(c))

@@ -11,7 +11,7 @@
 namespace halocell {
 namespace {
 
-constexpr std::size_t kMostBytes = 128'000'000;
+constexpr std::size_t kMostDiagramBytes = 128'000'000;
 constexpr std::size_t kMostSteps = 500'000'000;
 
 /// The sets that the remaining cells must be in, as the first and the number of the rest.
@@ -96,9 +96,9 @@ class DiagramBuilder {
     steps_taken_ += steps;
     std::size_t bytes = demands_.bytes() + facts_.size() * sizeof(DemandFacts) + expansions_.bytes();
     for (const Level& level : levels_) bytes += level.lists.bytes() + level.nodes.bytes();
-    if (steps_taken_ <= kMostSteps && bytes <= kMostBytes) return;
+    if (steps_taken_ <= kMostSteps && bytes <= kMostDiagramBytes) return;
     throw InputError("its table is too intricate: turning it into a look-up takes over {}",
-                     bytes > kMostBytes ? "128 MB" : "500 million steps");
+                     bytes > kMostDiagramBytes ? "128 MB" : "500 million steps");
   }
 
   /// Where the order is free, sorted sets stand for all their orders.

@@ -21,7 +21,7 @@ std::string fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, st
   return bytes;
 }
 
-std::string compile(const Program& program) {
+std::string compile_cubin(const Program& program) {
   std::vector<const char*> names;
   std::vector<const char*> texts;
   for (const auto& [name, text] : program.files) {
@@ -57,7 +57,7 @@ Compiler cuda_compiler() {
   // NVRTC opens this by name, and its own search leaves out the program's run path.
   [[maybe_unused]] static const void* const builtins =
       ::dlopen(fmt::format("libnvrtc-builtins.so.{}.{}", major, minor).c_str(), RTLD_NOW);
-  return {fmt::format("NVRTC {}.{}", major, minor), compile};
+  return {fmt::format("NVRTC {}.{}", major, minor), compile_cubin};
 }
 
 }  // namespace halocell

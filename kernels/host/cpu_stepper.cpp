@@ -43,9 +43,9 @@ class TileRunner {
   std::vector<Buffer> scratch_;
 };
 
-class FusedStepper final : public Stepper {
+class CpuFusedStepper final : public Stepper {
  public:
-  FusedStepper(const Plan& plan, const std::string& binary, Device& device)
+  CpuFusedStepper(const Plan& plan, const std::string& binary, Device& device)
       : live_(plan.problem().live_box()), wraps_(plan.wraps_rows()), tiles_(plan, binary, device) {}
 
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
@@ -66,9 +66,9 @@ class FusedStepper final : public Stepper {
   TileRunner<skeleton::TileArguments> tiles_;
 };
 
-class StreamedStepper final : public Stepper {
+class CpuStreamedStepper final : public Stepper {
  public:
-  StreamedStepper(const Plan& plan, const std::string& binary, Device& device)
+  CpuStreamedStepper(const Plan& plan, const std::string& binary, Device& device)
       : tables_(plan.problem(), device), tiles_(plan, binary, device) {}
 
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
@@ -89,8 +89,8 @@ class StreamedStepper final : public Stepper {
 
 std::unique_ptr<Stepper> make_cpu_stepper(const Plan& plan, const KernelCache& cache, Device& device) {
   const std::string binary = cache.binary(host_pass_program(plan), host_compiler());
-  if (plan.streamed()) return std::make_unique<StreamedStepper>(plan, binary, device);
-  return std::make_unique<FusedStepper>(plan, binary, device);
+  if (plan.streamed()) return std::make_unique<CpuStreamedStepper>(plan, binary, device);
+  return std::make_unique<CpuFusedStepper>(plan, binary, device);
 }
 
 }  // namespace halocell

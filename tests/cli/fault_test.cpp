@@ -17,9 +17,9 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Not;
 
-const std::string kProblem = "run --size 2001x2000 --soup 0.5 --backend cpu --threads 1 --json ";
-const std::string kResumable = kProblem + "--checkpoint run.h5 --resume ";
-const std::string kEndless = kResumable + "--steps 1000000000000 ";
+const std::string kFaultyRun = "run --size 2001x2000 --soup 0.5 --backend cpu --threads 1 --json ";
+const std::string kResumable = kFaultyRun + "--checkpoint run.h5 --resume ";
+const std::string kEndlessFaultyRun = kResumable + "--steps 1000000000000 ";
 const std::string kStats = "--stats pieces.csv --stats-every 7 ";
 
 class Faults : public ProgramTest {
@@ -36,7 +36,8 @@ class Faults : public ProgramTest {
     const std::string steps = fmt::format("--steps {} ", reached + 30);
     const Json resumed = halocell(kResumable + kStats + steps).json();
     EXPECT_EQ(resumed["start_generation"], reached);
-    EXPECT_EQ(resumed["checksum"], halocell(kProblem + steps + "--stats whole.csv --stats-every 7").json()["checksum"]);
+    EXPECT_EQ(resumed["checksum"],
+              halocell(kFaultyRun + steps + "--stats whole.csv --stats-every 7").json()["checksum"]);
     EXPECT_TRUE(read("pieces.csv") == read("whole.csv"));
     EXPECT_THAT(files(), ElementsAre("pieces.csv", "run.h5", "run.h5.previous", "whole.csv"));
   }
@@ -56,7 +57,7 @@ class FullDisk : public ProgramTest, public ::testing::WithParamInterface<int> {
     write("script",
           fmt::format("mount -t tmpfs -o size={} none disk || exit\n"
                       "run() {{ {} \"$program\" {} --checkpoint disk/run.h5 --resume $1 >record; echo $?; }}\n{}",
-                      size, GetParam() > 1 ? fmt::format("mpirun -n {}", GetParam()) : "", kProblem, script));
+                      size, GetParam() > 1 ? fmt::format("mpirun -n {}", GetParam()) : "", kFaultyRun, script));
     return shell("program=" + program() + " unshare --mount sh script");
   }
 };
@@ -67,7 +68,7 @@ TEST_F(Faults, FiftyKillsAtSeededMomentsLoseNothing) {
   for (int kill = 0; kill < 50; ++kill) {
     const Index before = generation();
     const int ranks = kill % 5 == 4 ? 2 : 0;
-    Process job = start(kEndless + kStats + "--checkpoint-every 0.005", {.ranks = ranks});
+    Process job = start(kEndlessFaultyRun + kStats + "--checkpoint-every 0.005", {.ranks = ranks});
     ASSERT_TRUE(job.wait_until_it_says("halocell: backend")) << kill << ": " << job.finish();
     std::this_thread::sleep_for(std::chrono::microseconds(random() % 60'000));
     if (kill % 3 == 0) {
@@ -85,7 +86,7 @@ TEST_F(Faults, FiftyKillsAtSeededMomentsLoseNothing) {
 }
 
 TEST_F(Faults, AKilledRankEndsTheJobAndFewerRanksGoOn) {
-  Process job = start(kEndless + kStats + "--checkpoint-every 0.05", {.ranks = 3});
+  Process job = start(kEndlessFaultyRun + kStats + "--checkpoint-every 0.05", {.ranks = 3});
   ASSERT_TRUE(eventually([&] { return generation() > 0; }));
   job.signal_rank(2, SIGKILL);
   EXPECT_THAT(job.finish().exit_code, Not(::testing::AnyOf(0, 75)));
@@ -93,9 +94,9 @@ TEST_F(Faults, AKilledRankEndsTheJobAndFewerRanksGoOn) {
 }
 
 TEST_F(Faults, ASecondRunOnOnePathIsRefusedAndHarmsNothing) {
-  Process first = start(kEndless + kStats + "--checkpoint-every 0.05");
+  Process first = start(kEndlessFaultyRun + kStats + "--checkpoint-every 0.05");
   ASSERT_TRUE(eventually([&] { return generation() > 0; }));
-  expect_refusal(kEndless + kStats, "run.h5 is in use by another run", {.ranks = 2});
+  expect_refusal(kEndlessFaultyRun + kStats, "run.h5 is in use by another run", {.ranks = 2});
   first.signal_rank(0, SIGTERM);
   EXPECT_EQ(first.finish().exit_code, 75);
   expect_nothing_lost();
@@ -127,7 +128,7 @@ TEST_F(Faults, WritesThatMpiIoLosesNeverReplaceTheLastCheckpoint) {
 }
 
 TEST_F(Faults, RanksThatDoNotShareTheFolderAreRefusedBeforeStepping) {
-  expect_refusal(kProblem + "--steps 1000000000000 --checkpoint /proc/self/cwd/run.h5",
+  expect_refusal(kFaultyRun + "--steps 1000000000000 --checkpoint /proc/self/cwd/run.h5",
                  "All ranks must share its folder", {.ranks = 2, .prelude = "mkdir $rank; cd $rank"});
 }
 
@@ -144,7 +145,7 @@ TEST_P(FullDisk, OneThatFillsKeepsTheLastCheckpointForWhenThereIsRoom) {
   EXPECT_EQ(outcome.out, "2\nrun.h5\n0\n") << outcome;
   EXPECT_THAT(outcome.err, HasSubstr("No space left on device. The run goes on"));
   EXPECT_THAT(files(), ::testing::Contains("end.npy"));
-  EXPECT_EQ(Json::parse(read("record"))["checksum"], halocell(kProblem + "--steps 200").json()["checksum"]);
+  EXPECT_EQ(Json::parse(read("record"))["checksum"], halocell(kFaultyRun + "--steps 200").json()["checksum"]);
 }
 
 TEST_P(FullDisk, AStopThatLeavesNoCheckpointDoesNotExitWith75) {

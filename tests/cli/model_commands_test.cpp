@@ -6,33 +6,33 @@
 namespace halocell::test {
 namespace {
 
-using Json = nlohmann::ordered_json;
+using OrderedJson = nlohmann::ordered_json;
 using ::testing::Contains;
 using ::testing::HasSubstr;
 using ::testing::Not;
 using ::testing::StartsWith;
 
-const std::string kSoup = " --backend cpu --threads 1 --size 600x400 --soup 0.5 --steps 200 ";
+const std::string kForecastSoup = " --backend cpu --threads 1 --size 600x400 --soup 0.5 --steps 200 ";
 const std::string kH100 = "predict --machine h100-infiniband --size 100000x100000 --steps 1000 ";
 
 class ModelCommands : public ProgramTest {
  protected:
   /// Writes machine.json, a kept profile with this machine's name, and run.json, a record that is evidence for it.
   void make_profile_and_record() const {
-    const auto record = halocell("run --json --record run.json" + kSoup).json();
-    Json profile = Json::parse(read_file(source_path("tests/model/data/profile_v1.json")));
+    const auto record = halocell("run --json --record run.json" + kForecastSoup).json();
+    OrderedJson profile = OrderedJson::parse(read_file(source_path("tests/model/data/profile_v1.json")));
     profile["hardware"]["device"] = record["device"]["name"].get<std::string>();
     profile["hardware"]["target"] = record["device"]["target"].get<std::string>();
     write("machine.json", profile.dump());
   }
 
   void expect_a_profile_that_refuses_its_own_runs() const {
-    const Json profile = Json::parse(read("machine.json"));
+    const OrderedJson profile = OrderedJson::parse(read("machine.json"));
     EXPECT_EQ(profile.at("format_version"), 1);
     EXPECT_EQ(profile.at("hardware").at("backend"), "cpu");
     EXPECT_GE(profile.at("fit").at("runs").size(), 16);
     EXPECT_GT(profile.at("links").at("peer.node").at("largest_measured_bytes"), 0);
-    EXPECT_GT(halocell("predict --json --machine machine.json" + kSoup).json()[0].at("step_seconds"), 0);
+    EXPECT_GT(halocell("predict --json --machine machine.json" + kForecastSoup).json()[0].at("step_seconds"), 0);
     expect_refusal("validate --machine machine.json fitted", "fitted to this very calibration run");
   }
 };
@@ -107,8 +107,8 @@ TEST_F(ModelCommands, PredictTakesANetworkOverridesAndADeadline) {
 
 TEST_F(ModelCommands, PredictPlansWhatARunDoes) {
   make_profile_and_record();
-  const auto row = halocell("predict --json --machine machine.json --ranks 2" + kSoup).json()[0];
-  const auto record = halocell("run --json --machine machine.json" + kSoup, {.ranks = 2}).json();
+  const auto row = halocell("predict --json --machine machine.json --ranks 2" + kForecastSoup).json()[0];
+  const auto record = halocell("run --json --machine machine.json" + kForecastSoup, {.ranks = 2}).json();
   for (const char* key : {"split", "halo_depth", "overlap", "transport", "bytes_per_device"}) {
     EXPECT_EQ(row.at(key), record.at(key)) << key;
   }
@@ -119,17 +119,18 @@ TEST_F(ModelCommands, PredictPlansWhatARunDoes) {
 TEST_F(ModelCommands, PredictReadsAProfileFromAPipe) {
   make_profile_and_record();
   EXPECT_EQ(
-      halocell("predict --json --machine pipe" + kSoup, {.prelude = "mkfifo pipe; cat machine.json >pipe &"}).json(),
-      halocell("predict --json --machine machine.json" + kSoup).json());
+      halocell("predict --json --machine pipe" + kForecastSoup, {.prelude = "mkfifo pipe; cat machine.json >pipe &"})
+          .json(),
+      halocell("predict --json --machine machine.json" + kForecastSoup).json());
 }
 
 TEST_F(ModelCommands, PredictRefusesBadInput) {
   write("broken.json", "{\"format_version\": 1,");
   write("newer.json", "{\"format_version\": 99}");
-  expect_refusal("predict" + kSoup, "--machine FILE is missing");
-  expect_refusal("predict --machine h200" + kSoup, "h100-infiniband");
-  expect_refusal("predict --machine broken.json" + kSoup, "broken.json is a broken machine profile");
-  expect_refusal("predict --machine newer.json" + kSoup, "from a newer halocell", {.ranks = 2});
+  expect_refusal("predict" + kForecastSoup, "--machine FILE is missing");
+  expect_refusal("predict --machine h200" + kForecastSoup, "h100-infiniband");
+  expect_refusal("predict --machine broken.json" + kForecastSoup, "broken.json is a broken machine profile");
+  expect_refusal("predict --machine newer.json" + kForecastSoup, "from a newer halocell", {.ranks = 2});
   for (const auto& [flags, words] :
        std::vector<std::pair<std::string, std::string>>{{"--backend cpu", "the profile is of the cuda back end"},
                                                         {"--nodes 4..2", "--nodes must be like"},
@@ -160,7 +161,7 @@ TEST_F(ModelCommands, ValidateCountsEachRecordOnceAndFailsPastItsThreshold) {
   const Outcome failed = halocell(validate + "--set launch_seconds=1 --set tile_seconds=1000");
   EXPECT_EQ(failed.exit_code, 1);
   EXPECT_THAT(failed.err, HasSubstr("past the 25% that --max-error allows"));
-  EXPECT_EQ(Json::parse(failed.out).at("cases").size(), 1);
+  EXPECT_EQ(OrderedJson::parse(failed.out).at("cases").size(), 1);
 }
 
 TEST_F(ModelCommands, ValidateRefusesWhatIsNoEvidence) {
@@ -205,17 +206,18 @@ TEST_F(ModelCommands, GatherTakesRecordsFromAPipeAndNothingElseForOne) {
 TEST_F(ModelCommands, ARunRecordsItsForecastFirstAndItsErrorLast) {
   make_profile_and_record();
   const auto run = [&](const std::string& flags) {
-    return Json::parse(halocell("run --json --record r.json --machine machine.json" + kSoup + flags).out);
+    return OrderedJson::parse(
+        halocell("run --json --record r.json --machine machine.json" + kForecastSoup + flags).out);
   };
-  const Json record = run("");
+  const OrderedJson record = run("");
   EXPECT_EQ(std::next(record.begin()).key(), "forecast");
   EXPECT_EQ(std::prev(record.end()).key(), "forecast_error");
-  const Json& forecast = record.at("forecast");
+  const OrderedJson& forecast = record.at("forecast");
   EXPECT_DOUBLE_EQ(record.at("forecast_error").get<double>(),
                    forecast.at("step_seconds").get<double>() / record.at("step_seconds").get<double>() - 1);
   EXPECT_THAT(files(), Not(Contains("r.json.forecast")));
 
-  write("machine.json", Json::parse(read("machine.json")).dump(8));
+  write("machine.json", OrderedJson::parse(read("machine.json")).dump(8));
   EXPECT_EQ(run("").at("forecast").at("machine_hash"), forecast.at("machine_hash"));
   EXPECT_NE(run("--set tile_seconds=1").at("forecast").at("machine_hash"), forecast.at("machine_hash"));
 }
@@ -226,11 +228,11 @@ TEST_F(ModelCommands, AForecastIsOnDiskBeforeTheRunEnds) {
       "run --backend cpu --threads 1 --size 300x300 --soup 0.5 --steps 1000000000000 --machine machine.json --record "
       "r.json");
   ASSERT_TRUE(eventually([&] { return std::filesystem::exists(path("r.json.forecast")); }));
-  EXPECT_GT(Json::parse(read("r.json.forecast")).at("forecast").at("step_seconds"), 0);
+  EXPECT_GT(OrderedJson::parse(read("r.json.forecast")).at("forecast").at("step_seconds"), 0);
 }
 
 TEST_F(ModelCommands, ARunOnOtherHardwareGoesOnWithoutAForecast) {
-  const Outcome outcome = halocell("run --json --machine h100-infiniband" + kSoup);
+  const Outcome outcome = halocell("run --json --machine h100-infiniband" + kForecastSoup);
   EXPECT_FALSE(outcome.json().contains("forecast"));
   EXPECT_THAT(outcome.err, HasSubstr("this run has no forecast"));
 }

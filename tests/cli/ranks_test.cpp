@@ -18,13 +18,13 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
 
-const std::string kEndless = "run --size 300x300 --soup 0.5 --steps 1000000000000 ";
+const std::string kEndlessOnRanks = "run --size 300x300 --soup 0.5 --steps 1000000000000 ";
 
 class Ranks : public ProgramTest {
  protected:
   /// Rank 1 gets the signal in the midst of an endless run.
   Outcome after_signal(int signal, const std::string& flags, const Launch& launch) const {
-    Process job = start(kEndless + flags, launch);
+    Process job = start(kEndlessOnRanks + flags, launch);
     if (job.wait_until_it_says("halocell: backend")) job.signal_rank(1, signal);
     return job.finish();
   }
@@ -101,10 +101,10 @@ TEST_F(Ranks, BadInputIsToldOnceWhicheverStageFindsIt) {
   const Launch two{2};
   expect_refusal("run --colour red", "'--colour'", two);
   expect_refusal("run --steps 1 --input bad.rle", "bad.rle:2", two);
-  expect_refusal(kEndless + "--output absent/a.npy", "cannot write absent/a.npy", two);
-  expect_refusal(kEndless + "--backend cuda", "there is no GPU", {2, "export CUDA_VISIBLE_DEVICES=-1"});
-  expect_refusal(kEndless + "--backend cpu --transport peer", "inside one process", two);
-  expect_refusal(kEndless + "--backend cpu --split 3x1", "makes 3 blocks", two);
+  expect_refusal(kEndlessOnRanks + "--output absent/a.npy", "cannot write absent/a.npy", two);
+  expect_refusal(kEndlessOnRanks + "--backend cuda", "there is no GPU", {2, "export CUDA_VISIBLE_DEVICES=-1"});
+  expect_refusal(kEndlessOnRanks + "--backend cpu --transport peer", "inside one process", two);
+  expect_refusal(kEndlessOnRanks + "--backend cpu --split 3x1", "makes 3 blocks", two);
   expect_refusal("run --backend cpu --soup 0.5 --steps 1 --size 100000000x100000000", "of memory", two);
 }
 

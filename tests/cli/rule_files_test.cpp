@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 using ::testing::ElementsAre;
 
 const std::string kRun = "run --backend reference --json ";
-const std::string kSoup = "--size 20x10 --soup 0.5 ";
+const std::string kTableSoup = "--size 20x10 --soup 0.5 ";
 
 class RuleFiles : public ProgramTest {
  protected:
@@ -61,7 +61,7 @@ TEST_F(RuleFiles, APatternCannotNameAPath) {
 
 TEST_F(RuleFiles, APathMayHaveAColonAndASuffix) {
   fs::rename(path("rules"), path("12:30"));
-  EXPECT_EQ(halocell(kRun + kSoup + "--steps 1 --rule 12:30/Drift.rule").json()["rule"], "Drift");
+  EXPECT_EQ(halocell(kRun + kTableSoup + "--steps 1 --rule 12:30/Drift.rule").json()["rule"], "Drift");
   const nlohmann::json record = halocell(kRun + "--soup 0.5 --steps 1 --rule 12:30/Drift.rule:P7,5").json();
   EXPECT_EQ(record["size"], nlohmann::json({7, 5}));
   EXPECT_EQ(record["boundary"], "dead");
@@ -84,7 +84,7 @@ TEST_F(RuleFiles, ACheckpointBringsItsRuleHoweverLongAndResumesOnlyWithThat) {
 }
 
 TEST_F(RuleFiles, ARecordOpensWithoutTheFile) {
-  halocell(kRun + kSoup + "--steps 1 --rule rules/Drift.rule --record run.json").json();
+  halocell(kRun + kTableSoup + "--steps 1 --rule rules/Drift.rule --record run.json").json();
   const std::string identity = find_rule(path("rules/Drift.rule").string(), {})->identity();
   fs::remove_all(path("rules"));
   EXPECT_EQ(read_record(path("run.json")).problem.rule->identity(), identity);
@@ -95,7 +95,7 @@ TEST_F(RuleFiles, RanksWithDifferentTablesOfOneNameStop) {
     fs::create_directory(path(std::to_string(rank)));
     write(fmt::format("{}/Drift.rule", rank), drift_table(2 * rank - 1));
   }
-  expect_refusal(kRun + kSoup + "--steps 1 --rule Drift.rule", "its problem differs from rank 0's",
+  expect_refusal(kRun + kTableSoup + "--steps 1 --rule Drift.rule", "its problem differs from rank 0's",
                  {.ranks = 2, .prelude = "cd $rank"});
 }
 
@@ -114,7 +114,7 @@ TEST_F(RuleFiles, PicturesHaveTheRulesColours) {
 }
 
 TEST_F(RuleFiles, ParametersGoIntoRecordsAndCheckpoints) {
-  const std::string run = kRun + kSoup + "--rule forest-fire --checkpoint saved.h5 --resume ";
+  const std::string run = kRun + kTableSoup + "--rule forest-fire --checkpoint saved.h5 --resume ";
   halocell(run + "--param growth=0.1 --param lightning=0.3 --steps 1 --record run.json").json();
   EXPECT_EQ(read_record(path("run.json")).problem.rule->title(), "forest-fire (growth=0.1,lightning=0.3)");
   expect_refusal(run + "--param growth=0.1 --steps 2", "its set of parameters is");
@@ -125,12 +125,12 @@ TEST_F(RuleFiles, ParametersGoIntoRecordsAndCheckpoints) {
 }
 
 TEST_F(RuleFiles, ParametersThatCannotApplyAreRefused) {
-  expect_refusal(kRun + kSoup + "--steps 1 --param p=1", "rule 'B3/S23' has no parameter 'p'");
-  expect_refusal(kRun + kSoup + "--steps 1 --param p=1 --param P=2", "--param p is given more than once");
+  expect_refusal(kRun + kTableSoup + "--steps 1 --param p=1", "rule 'B3/S23' has no parameter 'p'");
+  expect_refusal(kRun + kTableSoup + "--steps 1 --param p=1 --param P=2", "--param p is given more than once");
   expect_refusal("calibrate --json --rule Life --rule Seeds --param p=1", "a parameter of no rule that --rule names");
   // A flag replaces one of the file's parameters, and leaves the others.
   write("run.conf", "param = p=1\nparam = q=1\n");
-  expect_refusal(kRun + kSoup + "--steps 1 --config run.conf --param p=2", "has no parameter 'q'");
+  expect_refusal(kRun + kTableSoup + "--steps 1 --config run.conf --param p=2", "has no parameter 'q'");
 }
 
 TEST_F(RuleFiles, TheRulesCommandListsTheNames) {

@@ -19,7 +19,7 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-struct Listener : Reporter {
+struct RoundListener : Reporter {
   void warning(const std::string& text) override { warnings.push_back(text); }
   void progress(Index done, Index /*total*/) override {
     if (generations.empty() && on_first_round) on_first_round();
@@ -54,7 +54,7 @@ class Running : public ::testing::Test {
   const NaiveGrid end = start.stepped("B3/S23", 10);
   ProblemRequest request{.steps = 10, .input = folder / "start.npy"};
   RunOptions options;
-  Listener listener;
+  RoundListener listener;
 };
 
 TEST_F(Running, LeavesTheLastGenerationAndARecordOfIt) {
@@ -162,7 +162,7 @@ TEST(GpuRunning, AGridBeyondTheGpusMemoryIsRefused) {
 
 TEST(OpenDevices, WarnsOnlyOfMoreThreadsThanCores) {
   const auto cores = static_cast<int>(allowed_cpus().size());
-  Listener listener;
+  RoundListener listener;
   const Devices devices = open_devices({.backend = DeviceKind::kCpu, .threads = cores}, World(), listener);
   EXPECT_EQ(devices.front()->description().processors, cores);
   EXPECT_THAT(listener.warnings, IsEmpty());

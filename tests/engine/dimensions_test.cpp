@@ -50,12 +50,12 @@ class LinesAndSolids : public ::testing::TestWithParam<DeviceKind> {
   }
 };
 
-std::string backend_name(const ::testing::TestParamInfo<DeviceKind>& tested) {
+std::string device_name(const ::testing::TestParamInfo<DeviceKind>& tested) {
   return std::string(name_of(tested.param));
 }
 
-INSTANTIATE_TEST_SUITE_P(Host, LinesAndSolids, Values(DeviceKind::kReference, DeviceKind::kCpu), backend_name);
-INSTANTIATE_TEST_SUITE_P(Gpu, LinesAndSolids, Values(DeviceKind::kCuda), backend_name);
+INSTANTIATE_TEST_SUITE_P(Host, LinesAndSolids, Values(DeviceKind::kReference, DeviceKind::kCpu), device_name);
+INSTANTIATE_TEST_SUITE_P(Gpu, LinesAndSolids, Values(DeviceKind::kCuda), device_name);
 
 // OEIS A051023.
 TEST_P(LinesAndSolids, Rule30HasItsCentreColumn) {

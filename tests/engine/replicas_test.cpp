@@ -6,7 +6,7 @@
 namespace halocell::test {
 namespace {
 
-struct Case {
+struct ReplicaCase {
   const char* name;
   const char* rule;
   const char* boundaries;
@@ -20,16 +20,16 @@ struct Case {
 
 constexpr Index kReplicas = 5;
 constexpr Index kSteps = 11;
-constexpr std::array kCases{
-    Case{"Life", "Life", "torus", {70, 45, 1}},
-    Case{"LifeWithDeadEdges", "Life", "dead", {261, 23, 1}, nullptr, 1, 4},
-    Case{"Hpp", "hpp", "torus,dead", {131, 29, 1}},
-    Case{"Wolfram", "W30", "torus", {301, 1, 1}},
-    Case{"Ising", "ising", "torus", {38, 22, 1}, "temperature", 3},
-    Case{"IsingWithDeadEdges", "ising", "dead", {77, 21, 1}, "temperature", 3},
-    Case{"DomanyKinzel", "domany-kinzel", "torus", {1001, 1, 1}, "p1"},
-    Case{"ForestFire", "forest-fire", "torus", {67, 31, 1}, "growth"},
-    Case{"Fhp", "fhp", "torus", {45, 29, 1}},
+constexpr std::array kReplicaCases{
+    ReplicaCase{"Life", "Life", "torus", {70, 45, 1}},
+    ReplicaCase{"LifeWithDeadEdges", "Life", "dead", {261, 23, 1}, nullptr, 1, 4},
+    ReplicaCase{"Hpp", "hpp", "torus,dead", {131, 29, 1}},
+    ReplicaCase{"Wolfram", "W30", "torus", {301, 1, 1}},
+    ReplicaCase{"Ising", "ising", "torus", {38, 22, 1}, "temperature", 3},
+    ReplicaCase{"IsingWithDeadEdges", "ising", "dead", {77, 21, 1}, "temperature", 3},
+    ReplicaCase{"DomanyKinzel", "domany-kinzel", "torus", {1001, 1, 1}, "p1"},
+    ReplicaCase{"ForestFire", "forest-fire", "torus", {67, 31, 1}, "growth"},
+    ReplicaCase{"Fhp", "fhp", "torus", {45, 29, 1}},
 };
 
 /// Of the soup, whose ghost cells are stale, and of the last generation.
@@ -47,7 +47,7 @@ Seen seen(const Rig& rig, const Problem& problem, const Layout& layout) {
   return {std::move(first), simulation->census(true), simulation->replica_tallies()};
 }
 
-class Replicas : public ::testing::TestWithParam<std::tuple<DeviceKind, Case>> {
+class Replicas : public ::testing::TestWithParam<std::tuple<DeviceKind, ReplicaCase>> {
  protected:
   void SetUp() override {
     if (kind() == DeviceKind::kCuda) {
@@ -56,7 +56,7 @@ class Replicas : public ::testing::TestWithParam<std::tuple<DeviceKind, Case>> {
   }
 
   static DeviceKind kind() { return std::get<0>(GetParam()); }
-  static Case chosen() { return std::get<1>(GetParam()); }
+  static ReplicaCase chosen() { return std::get<1>(GetParam()); }
 
   static Problem alone(Index z) {
     Parameters values;
@@ -68,15 +68,15 @@ class Replicas : public ::testing::TestWithParam<std::tuple<DeviceKind, Case>> {
   }
 };
 
-std::string case_name(const ::testing::TestParamInfo<Replicas::ParamType>& info) {
+std::string replica_case_name(const ::testing::TestParamInfo<Replicas::ParamType>& info) {
   return std::get<1>(info.param).name;
 }
 INSTANTIATE_TEST_SUITE_P(Cpu, Replicas,
-                         ::testing::Combine(::testing::Values(DeviceKind::kCpu), ::testing::ValuesIn(kCases)),
-                         case_name);
+                         ::testing::Combine(::testing::Values(DeviceKind::kCpu), ::testing::ValuesIn(kReplicaCases)),
+                         replica_case_name);
 INSTANTIATE_TEST_SUITE_P(Gpu, Replicas,
-                         ::testing::Combine(::testing::Values(DeviceKind::kCuda), ::testing::ValuesIn(kCases)),
-                         case_name);
+                         ::testing::Combine(::testing::Values(DeviceKind::kCuda), ::testing::ValuesIn(kReplicaCases)),
+                         replica_case_name);
 
 TEST_P(Replicas, EachGivesWhatItWouldAloneOnAnyBlocks) {
   Seen wanted;

@@ -9,7 +9,6 @@ using namespace model;
 using ::testing::DoubleNear;
 
 constexpr Route kMpiNode{TransportKind::kMpi, Locality::kNode};
-constexpr Route kMpiNetwork{TransportKind::kMpi, Locality::kNetwork};
 constexpr Route kPeerNode{TransportKind::kPeer, Locality::kNode};
 constexpr Route kPeerGpu{TransportKind::kPeer, Locality::kGpu};
 
@@ -37,7 +36,6 @@ Job two_strips(Index steps, bool overlap, Index width = 256) {
           {.ranks = 2, .ranks_per_node = 2, .within_rank = TransportKind::kMpi, .between_ranks = TransportKind::kMpi}};
 }
 
-RunWork work_of(const Machine& machine, const Job& job) { return count_run(plan_for(machine, job), job); }
 StepPrice price_of(const Machine& machine, const Job& job) { return price_steps(machine, work_of(machine, job)); }
 
 TEST(Counts, OfAHostPassAreItsWholeVectorsAndItsExtraRows) {

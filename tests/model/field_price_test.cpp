@@ -19,8 +19,6 @@ Job square(const Machine& machine, const RulePointer& rule, Index side, const Al
   return job_on(machine, {rule, {side, side, 1}, all_axes(Boundary::kTorus), 64}, allocation, {.halo_depth = 8});
 }
 
-RunWork work_of(const Machine& machine, const Job& job) { return count_run(plan_for(machine, job), job); }
-
 TEST(FieldPrice, APassOfALargeGridIsItsBytesOverTheBandwidth) {
   const Machine machine = h100();
   Job job = square(machine, parse_rule("lbm-d2q9"), 16384);

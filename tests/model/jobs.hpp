@@ -3,10 +3,13 @@
 
 #include "model/presets.hpp"
 #include "model/scaling.hpp"
+#include "model/work.hpp"
 #include "rules/catalogue.hpp"
 #include "tests/support/expect.hpp"
 
 namespace halocell::test {
+
+inline constexpr model::Route kMpiNetwork{TransportKind::kMpi, model::Locality::kNetwork};
 
 inline model::Machine h100() { return *model::machine_preset("h100-infiniband"); }
 
@@ -31,6 +34,10 @@ inline Problem life(Index width, Index height, Index steps, Boundary boundary = 
 inline model::Job job_on(const model::Machine& machine, const Problem& problem, const model::Allocation& allocation,
                          const Layout& layout = {}) {
   return {problem, layout, place(machine, allocation)};
+}
+
+inline model::RunWork work_of(const model::Machine& machine, const model::Job& job) {
+  return count_run(plan_for(machine, job), job);
 }
 
 }  // namespace halocell::test

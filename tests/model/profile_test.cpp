@@ -21,7 +21,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::Optional;
 
-constexpr Route kMpiNetwork{TransportKind::kMpi, Locality::kNetwork};
 constexpr Route kNcclNetwork{TransportKind::kNccl, Locality::kNetwork};
 
 /// These two files are as the first release wrote them, and must never be edited or made again.

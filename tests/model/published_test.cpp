@@ -11,8 +11,6 @@ namespace {
 
 using namespace model;
 
-constexpr Route kMpiNetwork{TransportKind::kMpi, Locality::kNetwork};
-
 TEST(Published, OsuLatenciesAreNearTheNetworkPresets) {
   // Medians of osu_latency between host buffers, in microseconds, from converged-computing/performance-study at
   // 6f3df68: Azure CycleCloud's 32 CPU nodes and 8 V100 nodes, and Google Kubernetes Engine's 8 V100 nodes.

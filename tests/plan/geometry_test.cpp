@@ -13,7 +13,7 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
-Problem life(Index width, Index height, std::string_view boundaries = "torus") {
+Problem life_on(Index width, Index height, std::string_view boundaries = "torus") {
   return {parse_rule("Life"), {width, height, 1}, parse_boundaries(boundaries, 2)};
 }
 
@@ -53,12 +53,12 @@ TEST(Patch, WidensToWholeRunsAnchoredAtZero) {
 }
 
 TEST(Problem, LimitsAreInclusiveAndNamed) {
-  EXPECT_NO_THROW(check_limits(life(kLongestSide, kMostCells / kLongestSide)));
-  EXPECT_THAT([] { check_limits(life(kLongestSide, kMostCells / kLongestSide + 1)); }, is_refused_with("2^54"));
-  EXPECT_THAT([] { check_limits(life(kLongestSide, kLongestSide)); }, is_refused_with("2^54"));
-  EXPECT_THAT([] { check_limits(life(kLongestSide + 1, 1)); }, is_refused_with("2^36"));
-  EXPECT_THAT([] { check_limits(life(4, 0)); }, is_refused_with("not 4x0"));
-  Problem problem = life(1, 1);
+  EXPECT_NO_THROW(check_limits(life_on(kLongestSide, kMostCells / kLongestSide)));
+  EXPECT_THAT([] { check_limits(life_on(kLongestSide, kMostCells / kLongestSide + 1)); }, is_refused_with("2^54"));
+  EXPECT_THAT([] { check_limits(life_on(kLongestSide, kLongestSide)); }, is_refused_with("2^54"));
+  EXPECT_THAT([] { check_limits(life_on(kLongestSide + 1, 1)); }, is_refused_with("2^36"));
+  EXPECT_THAT([] { check_limits(life_on(4, 0)); }, is_refused_with("not 4x0"));
+  Problem problem = life_on(1, 1);
   for (const Index steps : {Index{-1}, kMostGenerations + 1}) {
     problem.steps = steps;
     EXPECT_THAT([&] { check_limits(problem); }, is_refused_with("steps must be between 0 and 2^61"));
@@ -77,14 +77,14 @@ TEST(Problem, ExtentsReadBackAndBadOnesAreQuoted) {
 TEST(Problem, BoundariesAreGivenForAllAxesOrForEach) {
   EXPECT_EQ(format_boundaries(parse_boundaries("Dead, dead", 2), 2), "dead");
   EXPECT_EQ(format_boundaries(parse_boundaries("torus,dead", 2), 2), "torus,dead");
-  EXPECT_TRUE(life(4, 4, "torus,dead").has_dead_edge());
-  EXPECT_FALSE(life(4, 4).has_dead_edge());
+  EXPECT_TRUE(life_on(4, 4, "torus,dead").has_dead_edge());
+  EXPECT_FALSE(life_on(4, 4).has_dead_edge());
   EXPECT_THAT([] { parse_boundaries("torus,klein", 2); }, is_refused_with("'klein' is neither torus nor dead"));
   EXPECT_THAT([] { parse_boundaries("dead,dead,dead", 2); }, is_refused_with("each of 2 axes"));
 }
 
 TEST(Partition, NumbersBlocksAlongRowsAndPutsTheThickOnesFirst) {
-  const Partition partition(life(10, 5), {3, 2, 1});
+  const Partition partition(life_on(10, 5), {3, 2, 1});
   EXPECT_EQ(partition.box(0), Box::rectangle(0, 0, 4, 3));
   EXPECT_EQ(partition.box(2), Box::rectangle(7, 0, 3, 3));
   EXPECT_EQ(partition.box(4), Box::rectangle(4, 3, 3, 2));
@@ -96,7 +96,7 @@ TEST(Partition, CoversTheGridOnceWithBlocksThatDifferByOneCellAtMost) {
   Dice dice(1);
   for (int trial = 0; trial < 100; ++trial) {
     const Point size{dice.between(1, 30), dice.between(1, 30), 1};
-    const Partition partition(life(size[kX], size[kY]), {dice.between(1, size[kX]), dice.between(1, size[kY]), 1});
+    const Partition partition(life_on(size[kX], size[kY]), {dice.between(1, size[kX]), dice.between(1, size[kY]), 1});
     CellArray owners(Box::of_size(size));
     Index cells = 0;
     for (Index block = 0; block < partition.blocks(); ++block) {
@@ -114,7 +114,7 @@ TEST(Partition, CoversTheGridOnceWithBlocksThatDifferByOneCellAtMost) {
 TEST(Partition, ACornerBlockHasEightNeighboursOnATorusAndThreeWithinDeadEdges) {
   const auto owners = [](std::string_view boundaries) {
     std::vector<Index> found;
-    for (const HaloPiece& piece : Partition(life(9, 9, boundaries), {3, 3, 1}).halo(0, {1, 1, 0})) {
+    for (const HaloPiece& piece : Partition(life_on(9, 9, boundaries), {3, 3, 1}).halo(0, {1, 1, 0})) {
       found.push_back(piece.owner);
     }
     return found;
@@ -130,7 +130,7 @@ TEST(Partition, AHaloCoversTheLiveMarginOnceFromItsOwnersHoweverFarItReaches) {
     SCOPED_TRACE(trial);
     const Point size{dice.between(1, 12), dice.between(1, 12), 1};
     const Problem problem =
-        life(size[kX], size[kY], std::array{"torus", "dead", "torus,dead", "dead,torus"}[trial % 4]);
+        life_on(size[kX], size[kY], std::array{"torus", "dead", "torus,dead", "dead,torus"}[trial % 4]);
     const Partition partition(problem, {dice.between(1, size[kX]), dice.between(1, size[kY]), 1});
     const Index block = dice.between(0, partition.blocks() - 1);
     const Point margin = problem.reach(dice.between(1, 14));
