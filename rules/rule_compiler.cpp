@@ -17,9 +17,9 @@ namespace halocell {
 namespace {
 
 /// Each is a call of Rule::next, and is run through each front.
-constexpr double kMostTransitions = 1 << 18;
+constexpr double kMostCircuitTransitions = 1 << 18;
 /// Values of a front's outputs. A rule with more seldom fits in kMostGates.
-constexpr std::size_t kMostCases = 4096;
+constexpr std::size_t kMostCompiledCases = 4096;
 /// Beyond this a step of the walk is so slow that it gains more behind the front's adders than by changing them.
 constexpr std::size_t kMostOpenCases = 2048;
 /// More would spill registers, and take the device's compiler many seconds.
@@ -137,7 +137,7 @@ class Compiler {
   std::vector<Draft> drafts_behind(const std::vector<StencilCircuit>& fronts, const Goal& goal) {
     std::vector<Draft> suitable;
     for (const StencilCircuit& front : fronts) {
-      if (auto draft = draft_behind(front, goal, kMostCases)) suitable.push_back(std::move(*draft));
+      if (auto draft = draft_behind(front, goal, kMostCompiledCases)) suitable.push_back(std::move(*draft));
     }
     std::vector<Draft> drafts;
     const std::size_t end = effort_.spent() + kSynthesisSteps / searches();
@@ -185,7 +185,8 @@ std::optional<StencilCircuit> compile_circuit(const Rule& rule, const Dependence
   const auto is_adjacent = [](const Offset& offset) {
     return std::abs(offset.x) <= 1 && std::abs(offset.y) <= 1 && offset.z == 0;
   };
-  if (!std::ranges::all_of(dependence.neighbours, is_adjacent) || count_transitions(dependence) > kMostTransitions)
+  if (!std::ranges::all_of(dependence.neighbours, is_adjacent) ||
+      count_transitions(dependence) > kMostCircuitTransitions)
     return std::nullopt;
   const std::optional<StencilCircuit> circuit =
       Compiler(rule, narrowed(dependence, tabulate(rule, dependence)), search).compile();
