@@ -5,13 +5,6 @@
 #include "rules/parameters.hpp"
 
 namespace halocell::cli {
-namespace {
-
-bool has_named(const Parameters& parameters, const std::string& name) {
-  return std::ranges::count(parameters, name, &Parameter::name) > 0;
-}
-
-}  // namespace
 
 Option rule_dir_option() {
   return {"rule-dir", "DIR", "Look here for NAME.rule, after an input's own folder. Repeatable.", true};
@@ -34,7 +27,7 @@ RuleOptions read_rule_options(const Settings& settings) {
   }
   for (const Sourced& text : settings.all("param")) {
     const Parameter parameter = text.parse(parse_parameter);
-    if (has_named(options.parameters, parameter.name)) {
+    if (find_parameter(options.parameters, parameter.name) != nullptr) {
       throw InputError("--param {} is given more than once", parameter.name);
     }
     options.parameters.push_back(parameter);
@@ -51,7 +44,8 @@ std::vector<RulePointer> read_rules(const Settings& settings) {
   Parameters unused = options.parameters;
   for (const Sourced& text : settings.all("rule")) {
     const RulePointer plain = find(text, {});
-    const auto takes = [&](const Parameter& parameter) { return has_named(plain->parameters(), parameter.name); };
+    const Parameters own = plain->parameters();
+    const auto takes = [&](const Parameter& parameter) { return find_parameter(own, parameter.name) != nullptr; };
     Parameters taken;
     std::ranges::copy_if(options.parameters, std::back_inserter(taken), takes);
     std::erase_if(unused, takes);

@@ -4,6 +4,8 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include <set>
+
 #include "base/atomic_file.hpp"
 #include "base/descriptor.hpp"
 #include "base/digest.hpp"
@@ -16,9 +18,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Only the files that a kernel includes count, so that it outlives a change to another skeleton.
+void add_included(const Program& program, const std::string& name, std::set<std::string>& names) {
+  if (!names.insert(name).second) return;
+  for (const auto& [other, text] : program.files) {
+    if (program.files.at(name).find('"' + other + '"') != std::string::npos) add_included(program, other, names);
+  }
+}
+
 std::string key_of(const Program& program) {
+  std::set<std::string> names;
+  add_included(program, program.main, names);
   std::string all = digest(program.main);
-  for (const auto& [name, text] : program.files) all += digest(name) + digest(text);
+  for (const std::string& name : names) all += digest(name) + digest(program.files.at(name));
   for (const std::string& flag : program.flags) all += digest(flag);
   return digest(all);
 }

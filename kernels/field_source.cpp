@@ -47,10 +47,10 @@ std::string constants(const Plan& plan, const FieldProgram& program, int generat
       "namespace halocell::skeleton {{\n"
       "constexpr int kDimensions = {}, kRadius = {}, kPlanes = {}, kParameters = {}, kObservables = {};\n"
       "constexpr int kPhases = {}, kGenerations = {}, kWords = {}, kRows = {}, kWidth = {};\n"
-      "constexpr bool kDeadX = {}, kDeadY = {}, kDeadZ = {}, kChecksIndices = {};\n}}\n",
+      "constexpr bool kDeadX = {}, kDeadY = {}, kDeadZ = {};\n}}\n",
       program.dimensions, program.radius, words_before(program.fields), program.parameters.size(),
       program.observables.size(), program.phases.size(), generations, generations > 1 ? shape.interleave : 1,
-      shape.rows, shape.width, dead(kX), dead(kY), dead(kZ), plan.device().kind == DeviceKind::kReference);
+      shape.rows, shape.width, dead(kX), dead(kY), dead(kZ));
 }
 
 /// What the compiler's messages call the rule's file.

@@ -91,10 +91,19 @@ void FieldStepper::advance(Stream& stream, const Pass& pass, std::byte* from, st
 void FieldStepper::check_faults() const {
   skeleton::Fault& fault = *grid_.fault;
   if (std::atomic_ref(fault.ready).load(std::memory_order_acquire) == 0) return;
+  const std::string rule = problem_.rule->name() + (fault.line > 0 ? fmt::format(", line {}", fault.line) : "");
+  if (fault.kind == skeleton::Fault::kBadIndex) {
+    throw InputError("{}: the index {} is outside an array of {}", rule, fault.index, fault.length);
+  }
   const Point cell{fault.cell.x, fault.cell.y, fault.cell.z};
-  throw InputError("{}, line {}: {}. That was at ({}){} in generation {}", problem_.rule->name(), fault.line,
-                   static_cast<const char*>(fault.message), format_point(cell, problem_.dimensions()),
-                   problem_.replicas ? fmt::format(" of replica {}", cell[kZ]) : "", fault.generation);
+  const std::string place =
+      fmt::format("at ({}){} in generation {}", format_point(cell, problem_.dimensions()),
+                  problem_.replicas ? fmt::format(" of replica {}", cell[kZ]) : "", fault.generation);
+  const char* message = static_cast<const char*>(fault.message);
+  if (fault.kind == skeleton::Fault::kFailed) throw InputError("{}: {}. That was {}", rule, message, place);
+  throw InputError(
+      "{}: the field {} is NaN or infinite {}. The rule may be unstable with these parameters or this start", rule,
+      message, place);
 }
 
 void FieldStepper::start(Stream& stream, const StoredCells& cells, const FieldStart& held) {

@@ -56,7 +56,13 @@ void refuse_program(const Program& program, std::string_view compiler, std::stri
     if (!line.starts_with("In file included from") && !trimmed(line).starts_with("from "))
       text += fmt::format("\n{}", line);
   }
-  throw InputError("the rule does not compile with {}:{:.3000}", compiler, text);
+  const bool changes_a_constant =
+      std::ranges::any_of(std::array{"read-only", "modifiable", "const-qualified"},
+                          [&](const char* word) { return text.find(word) != std::string::npos; });
+  throw InputError("the rule does not compile with {}:{:.3000}{}", compiler, text,
+                   changes_a_constant ? "\nParameters, statics and globals are constants, as all cells run at once. "
+                                        "What changes must be a local or a FIELD"
+                                      : "");
 }
 
 Program host_pass_program(const Plan& plan) {

@@ -2,12 +2,14 @@ halocell_embed(library_files library)
 
 halocell_component(rules
   SOURCES
+    background.cpp
     built_in.cpp
     catalogue.cpp
     circuit.cpp
     circuit_cost.cpp
     colours.cpp
     count_list.cpp
+    cpp_outline.cpp
     cpp_tokens.cpp
     diagram_check.cpp
     domany_kinzel.cpp
@@ -19,6 +21,7 @@ halocell_component(rules
     forest_fire.cpp
     fronts.cpp
     gate_search.cpp
+    guarded_code.cpp
     interner.cpp
     ising.cpp
     larger_than_life.cpp

@@ -25,9 +25,10 @@ RulePointer ising(const Parameters& values) {
 }
 
 /// One of those that are written as a user's would be.
-BuiltInRule from_library(std::string_view name, std::string_view summary) {
+BuiltInRule from_library(std::string_view name, std::string_view summary, std::optional<int> states = {}) {
   const std::string path = "rules/library/" + std::string(name) + ".hpp";
-  const auto program = std::make_shared<const FieldProgram>(read_field_program(library_files().at(path), path));
+  const auto program = std::make_shared<FieldProgram>(read_field_program(library_files().at(path), path));
+  program->states = states;
   return {name, summary, parameter_ranges(*program), [=](const Parameters& values) {
             return std::make_shared<FieldRule>(std::string(name), program, values, FieldRule::Origin::kBuiltIn);
           }};
@@ -55,10 +56,10 @@ const std::vector<BuiltInRule>& built_in_rules() {
        from_two_chances<ForestFire>},
       {"hpp", "A lattice gas on squares, with four particle bits a cell.", {}, without_parameters<Hpp>},
       {"fhp", "A lattice gas on hexagons, with six particle bits a cell.", {}, without_parameters<Fhp>},
-      from_library("sir", "An epidemic: 0 is susceptible, 1 infected and 2 recovered."),
+      from_library("sir", "An epidemic: 0 is susceptible, 1 infected and 2 recovered.", 3),
       from_library("heat", "Diffusion of one float, by the five-point stencil."),
       from_library("gray-scott", "Gray and Scott's reaction and diffusion, which grows spots and stripes."),
-      from_library("lbm-d2q9", "A fluid, by the lattice Boltzmann method."),
+      from_library("lbm-d2q9", "A fluid, by the lattice Boltzmann method.", 32),
       from_library("granular", "Discs that fall and pile up, with spring, damper and friction."),
   };
   return rules;

@@ -194,6 +194,11 @@ RulePointer with_parameters(const RulePointer& rule, const Parameters& changed) 
   return restore_rule(rule->name(), rule->source(), values);
 }
 
+Parameters default_parameters(const Rule& rule) {
+  if (const FieldRule* fields = as_field_rule(rule)) return fields->with({})->parameters();
+  return rule.parameters().empty() ? Parameters{} : parse_rule(rule.name())->parameters();
+}
+
 bool is_rule_path(std::string_view text) { return lower_case(text).ends_with(kExtension) || is_program_path(text); }
 
 std::optional<fs::path> file_of(const Rule& rule) {

@@ -32,6 +32,8 @@ RulePointer restore_rule(const std::string& name, std::string_view source, const
 /// The same rule with some of its parameters changed. Of two with one name, the later counts.
 RulePointer with_parameters(const RulePointer& rule, const Parameters& changed);
 
+Parameters default_parameters(const Rule& rule);
+
 /// Whether the text ends as the name of a rule's file does.
 bool is_rule_path(std::string_view text);
 

@@ -69,6 +69,23 @@ std::size_t blank_length(std::string_view text) {
 
 }  // namespace
 
+bool is_among(std::string_view word, std::string_view spaced_words) {
+  for (std::size_t at = 0; !word.empty() && (at = spaced_words.find(word, at + 1)) != std::string_view::npos;) {
+    if (spaced_words[at - 1] == ' ' && spaced_words.substr(at + word.size()).starts_with(' ')) return true;
+  }
+  return false;
+}
+
+bool is_cpp_keyword(std::string_view word) {
+  return is_among(
+      word,
+      " alignas alignof and auto bitand bitor bool break case catch char class compl concept const consteval constexpr"
+      " constinit continue decltype default delete do double else enum explicit export extern false float for friend"
+      " goto if inline int long mutable namespace new noexcept not operator or private protected public register"
+      " requires return short signed sizeof static struct switch template this thread_local throw true try typedef"
+      " typename union unsigned using virtual void volatile while xor ");
+}
+
 std::vector<CppToken> cpp_tokens(std::string_view text) {
   std::vector<CppToken> tokens;
   for (int line = 1; !text.empty();) {

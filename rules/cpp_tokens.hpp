@@ -18,4 +18,8 @@ struct CppToken {
 /// Leaves out comments. Lines end in LF. It refuses nothing: what is wrong with the text is the compiler's to say.
 std::vector<CppToken> cpp_tokens(std::string_view text);
 
+/// `spaced_words` has a space before and after each.
+bool is_among(std::string_view word, std::string_view spaced_words);
+bool is_cpp_keyword(std::string_view word);
+
 }  // namespace halocell

@@ -6,8 +6,10 @@
 #include <span>
 
 #include "base/error.hpp"
+#include "base/file_kind.hpp"
 #include "base/text.hpp"
 #include "rules/cpp_tokens.hpp"
+#include "rules/guarded_code.hpp"
 #include "rules/neighbour_reads.hpp"
 
 namespace halocell {
@@ -19,18 +21,12 @@ constexpr std::size_t kMostPhases = 8;
 constexpr std::size_t kMostObservables = 16;
 constexpr std::size_t kLongestName = 64;
 
-bool is_among(std::string_view word, std::string_view spaced_words) {
-  return spaced_words.find(fmt::format(" {} ", word)) != std::string_view::npos;
-}
-
 constexpr std::string_view kDeclarations =
     " DIMENSIONS RADIUS FIELD PARAMETER START FROM_STATE UPDATE PHASE MEAN TOTAL PICTURE ";
-constexpr std::string_view kKeywords =
-    " and auto bool break case catch char class const continue default delete do double else enum export false float"
-    " for friend goto if inline int long namespace new not operator or private public register return short signed"
-    " static struct switch template this throw true try union unsigned using virtual void while ";
 constexpr std::string_view kSiteNames =
     " x y z width height depth generation cell state at inside random random_bits chance fail ";
+/// A cell's random numbers depend on its place in the grid too.
+constexpr std::string_view kPlaceNames = " x y z width height depth random random_bits chance ";
 constexpr std::string_view kColumns = " generation population replica seed samples burn_in ";
 /// The skeleton has what a rule can use of these.
 constexpr std::string_view kHeaders = " <algorithm> <cmath> <cstdint> <math.h> <stdint.h> ";
@@ -60,9 +56,10 @@ class Reader {
       const CppToken& token = tokens_[next_++];
       line_ = token.line;
       depth += token.text == "{" ? 1 : token.text == "}" ? -1 : 0;
-      if (depth == 0 && token.text == "}") in_phase_ = in_start_ = false;
+      if (depth == 0 && token.text == "}") end_block();
       if (in_phase_) note_cost(token);
       note_use(token.text, in_start_);
+      if (in_block_) note_place(next_ - 1);
       if (token.kind == CppToken::kDirective) read_directive(token.text);
       if (token.kind != CppToken::kName || !is_among(token.text, kDeclarations)) continue;
       if (depth != 0) refuse(fmt::format("{} must stand outside all braces. One above may be unmatched", token.text));
@@ -74,6 +71,20 @@ class Reader {
 
  private:
   [[noreturn]] void refuse(std::string_view cause) const { throw InputError("{}, line {}: {}", file_, line_, cause); }
+
+  void end_block() {
+    in_block_ = in_phase_ = in_start_ = false;
+    locals_.clear();
+  }
+
+  /// A member, or a local such as a loop's x, is not the cell's place.
+  void note_place(std::size_t at) {
+    const std::string_view word = tokens_[at].text;
+    const std::string_view before = tokens_[at - 1].text;
+    if (!is_among(word, kPlaceNames) || before == ".") return;
+    if (is_among(before, " int auto float double unsigned long int32_t int64_t ")) locals_.insert(word);
+    if (!locals_.contains(word)) (in_start_ ? program_.starts_by_place : program_.varies_in_space) = true;
+  }
 
   void note_use(std::string_view word, bool only_at_start) {
     program_.draws_random_numbers |= is_among(word, " random random_bits chance ");
@@ -96,7 +107,10 @@ class Reader {
   void read_directive(std::string_view text) {
     const std::string words = trimmed(replaced(text, "#", " "));
     // A macro may be used anywhere.
-    for (const CppToken& token : cpp_tokens(words)) note_use(token.text, false);
+    for (const CppToken& token : cpp_tokens(words)) {
+      note_use(token.text, false);
+      program_.varies_in_space |= is_among(token.text, kPlaceNames);
+    }
     macros_ += words + '\n';
     if (!words.starts_with("include")) return;
     if (const std::string header = trimmed(words.substr(7)); !is_among(header, kHeaders)) {
@@ -155,8 +169,7 @@ class Reader {
     if (tokens.size() != 1 || tokens.front().kind != CppToken::kName || text.size() > kLongestName) {
       refuse(fmt::format("{} is not a name of up to {} letters, digits and _", in_quotes(text), kLongestName));
     }
-    if (is_among(text, kKeywords) || is_among(text, taken) ||
-        (group == "column" && is_among(lower_case(text), kColumns))) {
+    if (is_cpp_keyword(text) || is_among(text, taken) || (group == "column" && is_among(lower_case(text), kColumns))) {
       refuse(fmt::format("the name {} already has a meaning: take another", text));
     }
     if (!declared_.insert(fmt::format("{} {}", group, lower_case(text))).second) refuse(text + " is declared twice");
@@ -170,6 +183,7 @@ class Reader {
   void declare(const std::string& word) {
     if (word == "FIELD") return declare_field();
     if (word == "PARAMETER") return declare_parameter();
+    in_block_ = word != "DIMENSIONS" && word != "RADIUS";
     if (word == "PHASE") return declare_phase();
     if (word == "MEAN" || word == "TOTAL") {
       program_.observables.push_back(
@@ -209,8 +223,7 @@ class Reader {
   void declare_parameter() {
     std::vector<Tokens> parts = arguments(
         R"(PARAMETER(float, name, default), with low, high and a "meaning" after that if you like)", {3, 4, 5, 6});
-    FieldProgram::Parameter parameter{name(parts[1], "column", kSiteNames), "", type(parts[0]), number(parts[2])};
-    parameter.lower_case_name = lower_case(parameter.name);
+    FieldProgram::Parameter parameter{name(parts[1], "column", kSiteNames), type(parts[0]), number(parts[2])};
     if (parts.size() % 2 == 0) {
       for (const CppToken& token : parts.back()) {
         if (!token.text.starts_with('"'))
@@ -254,6 +267,7 @@ class Reader {
     for (FieldProgram::Phase& phase : program_.phases) {
       if (phase.radius == kWholeRadius) phase.radius = program_.radius;
     }
+    program_.code = guarded_code(program_.code);
     program_.phase_tokens = static_cast<int>(phase_tokens_.size());
     program_.reads_of_a_value = reads_of_a_value(phase_tokens_, cpp_tokens(macros_), program_.fields);
   }
@@ -267,6 +281,8 @@ class Reader {
   std::string macros_;
   std::size_t next_ = 0;
   int line_ = 0;
+  std::set<std::string_view> locals_;
+  bool in_block_ = false;
   bool in_phase_ = false;
   bool in_start_ = false;
   std::set<std::string> declared_;
@@ -291,8 +307,7 @@ std::vector<std::string> FieldProgram::quantities() const {
 
 FieldProgram read_field_program(std::string_view text, const std::string& file) {
   if (text.size() > kMostProgramBytes) throw InputError("{} is past the limit of 1 MB for a C++ rule", file);
-  if (text.find('\0') != std::string_view::npos)
-    throw InputError("{} is UTF-16, or no text at all: save it as UTF-8", file);
+  check_is_text(text, file);
   return Reader(text, file).read();
 }
 

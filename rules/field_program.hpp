@@ -19,8 +19,6 @@ struct ValueRange {
 struct FieldProgram {
   struct Parameter {
     std::string name;
-    /// What --param calls it.
-    std::string lower_case_name;
     FieldType type;
     double default_value = 0;
     ValueRange range;
@@ -50,7 +48,7 @@ struct FieldProgram {
 
   /// With LF for line ends, and no byte-order mark.
   std::string text;
-  /// The same lines without their #include, for the compiler.
+  /// The same lines as the compiler gets them: guarded, and without their #include.
   std::string code;
 
   int dimensions = 2;
@@ -68,6 +66,11 @@ struct FieldProgram {
   bool draws_random_numbers = false;
   /// Outside its start it draws them, or reads the generation. Cells that come back are then no period.
   bool varies_in_time = false;
+  /// Outside its start, or in it, it reads the cell's place or the grid's size, or draws random numbers.
+  bool varies_in_space = false;
+  bool starts_by_place = false;
+  /// How many states, from 0 on, mean something to it. That also bounds a first field that takes the state.
+  std::optional<int> states;
   /// In its phases: a first guess at their cost.
   int phase_tokens = 0;
   Arithmetic arithmetic = Arithmetic::kPlain;

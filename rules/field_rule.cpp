@@ -56,7 +56,7 @@ std::vector<ParameterRange> parameter_ranges(const FieldProgram& program) {
   std::vector<ParameterRange> ranges;
   ranges.reserve(program.parameters.size());
   for (const FieldProgram::Parameter& each : program.parameters) {
-    ranges.push_back({each.lower_case_name, each.default_value, each.range.low, each.range.high, each.meaning});
+    ranges.push_back({each.name, each.default_value, each.range.low, each.range.high, each.meaning});
   }
   return ranges;
 }

@@ -26,7 +26,13 @@ Parameter parse_parameter(std::string_view text) {
   if (parts.size() != 2 || parts.front().empty() || !value || !std::isfinite(*value)) {
     throw InputError("parameter {} must be a name and a number, like temperature=2.5", in_quotes(text));
   }
-  return {lower_case(parts.front()), *value + 0.0};  // The sum turns -0 into 0.
+  return {parts.front(), *value + 0.0};  // The sum turns -0 into 0.
+}
+
+const Parameter* find_parameter(const Parameters& parameters, std::string_view name) {
+  const auto found =
+      std::ranges::find(parameters, lower_case(name), [](const Parameter& each) { return lower_case(each.name); });
+  return found != parameters.end() ? &*found : nullptr;
 }
 
 std::string format_parameters(const Parameters& parameters) {
@@ -46,7 +52,8 @@ Parameters settle_parameters(std::string_view rule, std::span<const ParameterRan
   settled.reserve(ranges.size());
   for (const ParameterRange& range : ranges) settled.push_back({std::string(range.name), range.default_value});
   for (const Parameter& parameter : given) {
-    const auto range = std::ranges::find(ranges, parameter.name, &ParameterRange::name);
+    const auto range = std::ranges::find(ranges, lower_case(parameter.name),
+                                         [](const ParameterRange& each) { return lower_case(each.name); });
     if (range == ranges.end()) {
       throw InputError("rule {} has no parameter {}. {}", in_quotes(rule), in_quotes(parameter.name), list_of(ranges));
     }

@@ -21,6 +21,8 @@ struct ParameterRange {
 /// Reads NAME=VALUE. Throws InputError.
 Parameter parse_parameter(std::string_view text);
 
+/// A rule spells its parameters' names, and users may give them in any case. Null if there is none.
+const Parameter* find_parameter(const Parameters& parameters, std::string_view name);
 /// "p1=0.5,p2=1", with the fewest digits that give the same values back.
 std::string format_parameters(const Parameters& parameters);
 

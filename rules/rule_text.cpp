@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/file_kind.hpp"
 #include "base/text.hpp"
 
 namespace halocell {
@@ -60,9 +61,7 @@ void check_rule_file_size(std::uintmax_t bytes, const std::string& origin) {
 
 RuleText part_rule_text(std::string_view text, const std::string& origin) {
   check_rule_file_size(text.size(), origin);
-  if (text.substr(0, 64).find('\0') != std::string_view::npos) {
-    throw InputError("{} is UTF-16 or not text at all: save it as UTF-8 or ASCII", origin);
-  }
+  check_is_text(text, origin);
   const std::string plain = plain_text(text);
   text = plain;
   RuleText file{.body = {origin, {}}, .colours = {origin, {}}};

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "kernels/generated_fields.hpp"
+#include "kernels/skeletons/field_faults.hpp"
 #include "kernels/skeletons/field_math.hpp"
-#include "kernels/skeletons/field_tasks.hpp"
 #include "kernels/skeletons/philox.hpp"
 
 namespace halocell::skeleton {
@@ -59,47 +59,28 @@ HALOCELL_INLINE void store_value(u32* first, i64 plane_words, int plane, Value v
 struct Place {
   Triple cell;
   u64 generation;
-  u32* claimed;
-  Fault* fault;
+  FaultSlot slot;
 };
 
-HALOCELL_RARE void report_fault(u32* claimed, Fault* fault, Triple cell, u64 generation, int line,
-                                const char* message) {
-  if (*static_cast<volatile u32*>(claimed) != 0) return;
-#ifdef __CUDACC_RTC__
-  if (atomicExch(claimed, 1) != 0) return;
-#else
-  if (__atomic_exchange_n(claimed, 1, __ATOMIC_RELAXED) != 0) return;
-#endif
-  fault->line = line;
-  fault->generation = generation;
-  fault->cell = cell;
-  for (u32 i = 0; i + 1 < sizeof fault->message && message[i] != 0; ++i) fault->message[i] = message[i];
-#ifdef __CUDACC_RTC__
-  __threadfence_system();
-#endif
-  *static_cast<volatile u32*>(&fault->ready) = 1;
-}
-
 HALOCELL_INLINE void fail_at(const Place& place, int line, const char* message) {
-  report_fault(place.claimed, place.fault, place.cell, place.generation, line, message);
+  report_fault(place.slot, Fault::kFailed, place.cell, place.generation, line, message);
 }
 
 /// A neighbour's array, of which only the elements that are used are loaded.
 template <class Value, int Length>
 struct Elements {
   CellWords words;
-  Place place;
-  int line;
 
-  HALOCELL_INLINE Value operator[](int index) const {
-    if (kChecksIndices && (index < 0 || index >= Length)) {
-      fail_at(place, line, "it reads past the end of a field's array");
-      index = 0;
-    }
-    return words.value<Value>(index * (sizeof(Value) == 8 ? 2 : 1));
+  template <class Index>
+  HALOCELL_INLINE Value operator[](Index index) const {
+    return words.value<Value>(static_cast<int>(Bounds<Value[Length]>::checked(index, 0)) *
+                              (sizeof(Value) == 8 ? 2 : 1));
   }
 };
+
+/// So that a fault has its line.
+template <class Value, int Length>
+struct Bounds<Elements<Value, Length>> : Bounds<Value[Length]> {};
 
 #define HALOCELL_SCALAR(type, name, index, plane) type name;
 #define HALOCELL_ARRAY(type, name, index, plane, length) type name[length];
@@ -130,11 +111,8 @@ struct Neighbour {
 };
 
 #define HALOCELL_SCALAR(type, name, index, plane) words.value<type>(plane),
-#define HALOCELL_ARRAY(type, name, index, plane, length) \
-  {{words.first + (plane)*words.plane_words, words.plane_words}, place, line},
-HALOCELL_INLINE Neighbour neighbour_in(const CellWords& words, const Place& place, int line) {
-  return {HALOCELL_FIELDS};
-}
+#define HALOCELL_ARRAY(type, name, index, plane, length) {{words.first + (plane)*words.plane_words, words.plane_words}},
+HALOCELL_INLINE Neighbour neighbour_in(const CellWords& words) { return {HALOCELL_FIELDS}; }
 #undef HALOCELL_SCALAR
 #undef HALOCELL_ARRAY
 
@@ -196,7 +174,7 @@ class Site {
                                        : "at() reads beyond the declared RADIUS or DIMENSIONS");
       dx = dy = dz = 0;
     }
-    return neighbour_in({words_.first + (dz * slice_words_ + dy * row_words_ + dx), words_.plane_words}, place_, line);
+    return neighbour_in({words_.first + (dz * slice_words_ + dy * row_words_ + dx), words_.plane_words});
   }
 
   /// False beyond a dead edge, where all fields are 0.

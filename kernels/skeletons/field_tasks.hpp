@@ -5,12 +5,24 @@
 
 namespace halocell::skeleton {
 
-/// What a rule's fail() leaves, in memory that the host can watch while a GPU runs.
+/// What went wrong first, in memory that the host can watch while a GPU runs.
 struct Fault {
+  enum Kind : int {
+    /// `message` has the rule's own words, or the skeleton's about an at().
+    kFailed,
+    /// The cell and the generation are unknown, and so is the line if it is 0.
+    kBadIndex,
+    /// `message` has the field's name. There is no line.
+    kNonFinite
+  };
+
   u32 ready;
+  Kind kind;
   int line;
   u64 generation;
   Triple cell;
+  i64 index;
+  i64 length;
   char message[216];
 };
 

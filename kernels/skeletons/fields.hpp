@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/skeletons/atomics.hpp"
-#include "kernels/skeletons/field_site.hpp"
+#include "kernels/skeletons/field_watch.hpp"
 
 namespace halocell::skeleton {
 
@@ -28,13 +28,13 @@ struct Setting {
         box(within),
         parameters(parameters_from(on.parameters + (kDimensions == 3 ? 0 : within.corner.z + slice) * kParameters)),
         key(on.keys[kDimensions == 3 ? 0 : within.corner.z + slice]),
-        generation(within.generation != nullptr ? *within.generation : 0) {}
-
-  HALOCELL_INLINE Place place(const Triple& cell) const { return {cell, generation, grid.claimed, grid.fault}; }
-  HALOCELL_INLINE CellWords words(i64 offset) const { return {box.from + offset, box.plane_words}; }
-  HALOCELL_INLINE Neighbour own(i64 offset, const Triple& cell) const {
-    return neighbour_in(words(offset), place(cell), 0);
+        generation(within.generation != nullptr ? *within.generation : 0) {
+    thread_fault_slot = {on.claimed, on.fault};
   }
+
+  HALOCELL_INLINE Place place(const Triple& cell) const { return {cell, generation, {grid.claimed, grid.fault}}; }
+  HALOCELL_INLINE CellWords words(i64 offset) const { return {box.from + offset, box.plane_words}; }
+  HALOCELL_INLINE Neighbour own(i64 offset) const { return neighbour_in(words(offset)); }
   HALOCELL_INLINE rule::Blocks blocks(i64 offset, const Triple& cell, int stream, int radius) const {
     return {Site(grid, box, offset, place(cell), key, stream, radius), parameters};
   }
@@ -53,6 +53,12 @@ HALOCELL_INLINE Piece piece_of(const FieldBox& box, i64 index) {
   return {
       {greatest(left, 0), top, least(left + box.column_cells, box.extent.x), least(top + box.band_rows, box.extent.y)},
       slice};
+}
+
+/// It works all else out again, so that the stepping keeps no register for it. A start has no generation.
+HALOCELL_RARE void search_piece(const FieldGrid& grid, const FieldBox& box, i64 item) {
+  const Piece piece = piece_of(box, item);
+  report_non_finite(grid, box, piece, piece.slice, box.generation != nullptr ? *box.generation + 1 : 0);
 }
 
 /// Calls `visit(offset, cell)`, with the cell's words counted from the box's corner, and its place on the grid. Only
@@ -82,7 +88,7 @@ template <int Phase>
 HALOCELL_INLINE Cell advanced(const Setting& setting, i64 offset, const Triple& place) {
   constexpr int kOwnRadius = phase_radius(Phase);
   rule::Blocks blocks = setting.blocks(offset, place, Phase, kOwnRadius);
-  Cell cell = setting.own(offset, place);
+  Cell cell = setting.own(offset);
 #define HALOCELL_PHASE(name, index, radius) \
   if constexpr (Phase == (index)) blocks.phase_##name(cell);
   HALOCELL_PHASES
@@ -92,7 +98,7 @@ HALOCELL_INLINE Cell advanced(const Setting& setting, i64 offset, const Triple& 
 
 /// A GPU thread's column. Its rows are all worked out before any is stored, so that their loads are in flight together.
 template <int Phase, int Rows>
-HALOCELL_INLINE void advance_column(const Setting& setting, const Piece& piece, i64 top) {
+HALOCELL_INLINE void advance_column(const Setting& setting, const Piece& piece, i64 top, Watch& watch) {
   const FieldBox& box = setting.box;
   const Triple& size = setting.grid.size;
   const i64 offset = piece.slice * box.slice_words + top * box.row_words + piece.left;
@@ -105,7 +111,10 @@ HALOCELL_INLINE void advance_column(const Setting& setting, const Piece& piece, 
     place.y = place.y + 1 == size.y ? 0 : place.y + 1;
   }
   HALOCELL_UNROLL
-  for (int row = 0; row < Rows; ++row) store_cell(box.to + offset + row * box.row_words, box.plane_words, cells[row]);
+  for (int row = 0; row < Rows; ++row) {
+    store_cell(box.to + offset + row * box.row_words, box.plane_words, cells[row]);
+    watch.add(cells[row]);
+  }
 }
 
 template <int Phase>
@@ -115,15 +124,22 @@ HALOCELL_INLINE void advance(const FieldPass& pass, i64 part, i64 item) {
   if (item == 0) *box.next_generation = *box.generation + (Phase + 1 == kPhases ? 1 : 0);
   if (piece.slice >= box.extent.z || piece.left >= piece.right) return;
   const Setting setting(pass.grid, box, piece.slice);
+  Watch watch;
 #ifdef __CUDACC_RTC__
-  if (kRows == 1 || piece.bottom - piece.top == kRows) return advance_column<Phase, kRows>(setting, piece, piece.top);
+  if (kRows == 1 || piece.bottom - piece.top == kRows) {
+    advance_column<Phase, kRows>(setting, piece, piece.top, watch);
+  } else {
 #pragma unroll 1
-  for (i64 row = piece.top; row < piece.bottom; ++row) advance_column<Phase, 1>(setting, piece, row);
+    for (i64 row = piece.top; row < piece.bottom; ++row) advance_column<Phase, 1>(setting, piece, row, watch);
+  }
 #else
   for_each_cell<true>(setting, piece, [&](i64 offset, const Triple& place) {
-    store_cell(setting.box.to + offset, setting.box.plane_words, advanced<Phase>(setting, offset, place));
+    const Cell cell = advanced<Phase>(setting, offset, place);
+    store_cell(setting.box.to + offset, setting.box.plane_words, cell);
+    watch.add(cell);
   });
 #endif
+  if (Phase + 1 == kPhases && watch.saw_any()) search_piece(pass.grid, box, item);
 }
 
 template <class Value>
@@ -140,6 +156,7 @@ HALOCELL_INLINE void start(const StartTask& task, i64 /*part*/, i64 item) {
   const Piece piece = piece_of(task.box, item);
   if (piece.slice >= task.box.extent.z) return;
   const Setting setting(task.grid, task.box, piece.slice);
+  Watch watch;
   for_each_cell<false>(setting, piece, [&](i64 offset, const Triple& place) {
     rule::Blocks blocks = setting.blocks(offset, place, Site::kStartStream, Site::kNoNeighbours);
     u32* words = task.box.to + offset;
@@ -154,7 +171,9 @@ HALOCELL_INLINE void start(const StartTask& task, i64 /*part*/, i64 item) {
     if (task.has_states) set_first(cell.HALOCELL_FIRST_FIELD, state);
 #endif
     store_cell(words, task.box.plane_words, cell, task.kept_fields);
+    watch.add(cell);
   });
+  if (watch.saw_any()) search_piece(task.grid, task.box, item);
 }
 
 template <class Value>
@@ -172,7 +191,7 @@ HALOCELL_INLINE double total_of(const Elements<Value, Length>& field) {
 /// The observables, then the fields, then the picture.
 HALOCELL_INLINE double quantity_at(const Setting& setting, i64 offset, const Triple& place, int quantity) {
   rule::Blocks blocks = setting.blocks(offset, place, Site::kObservingStream, kRadius);
-  const Neighbour cell = setting.own(offset, place);
+  const Neighbour cell = setting.own(offset);
 #define HALOCELL_OBSERVABLE(name, index) \
   if (quantity == (index)) return blocks.observable_##name(cell);
 #define HALOCELL_SCALAR(type, name, index, ...) \

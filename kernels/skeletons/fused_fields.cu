@@ -72,6 +72,8 @@ class Band {
     }
   }
 
+  HALOCELL_INLINE bool stored_non_finite() const { return watch_.saw_any(); }
+
  private:
   HALOCELL_INLINE Row load(int y) const {
     const FieldBox& box = setting_.box;
@@ -88,9 +90,11 @@ class Band {
     return row;
   }
 
-  HALOCELL_INLINE void store(const Row& row, int y) const {
+  HALOCELL_INLINE void store(const Row& row, int y) {
     const FieldBox& box = setting_.box;
     if (!stores_ || y < 0 || y >= rows_) return;
+    HALOCELL_UNROLL
+    for (int i = 0; i < kWords; ++i) watch_.add(neighbour_in({row.words + i, kWords}));
     HALOCELL_UNROLL
     for (int plane = 0; plane < kPlanes; ++plane) {
       Group group;
@@ -150,11 +154,29 @@ class Band {
   const int live_bottom_;
   const bool stores_;
   Windows& windows_;
+  Watch watch_;
   bool loads_ = false;
   /// How far a signal may travel before the cell is no longer needed, or no longer right.
   int spare_[kWords];
   i64 x_[kWords];
 };
+
+/// Where this thread's first cell lies from the box's corner.
+HALOCELL_INLINE Triple first_cell(const FieldBox& box) {
+  const i64 item = i64{blockIdx.x} * blockDim.x + threadIdx.x;
+  const i64 band = item / box.columns;
+  const i64 slice = band / box.bands;
+  const int lane = threadIdx.x % 32;
+  return {((item - band * box.columns) / 32 * (32 - 2 * kLostLanes) + lane - kLostLanes) * kWords - box.skipped,
+          (band - slice * box.bands) * box.band_rows, slice};
+}
+
+HALOCELL_RARE void search_band(const FieldGrid& grid, const FieldBox& box) {
+  const Triple first = first_cell(box);
+  const Rectangle cells{greatest(first.x, 0), first.y, least(first.x + kWords, box.extent.x),
+                        least(first.y + box.band_rows, box.extent.y)};
+  report_non_finite(grid, box, cells, first.z, *box.generation + kGenerations);
+}
 
 }  // namespace halocell::skeleton
 
@@ -162,14 +184,11 @@ extern "C" __global__ void __launch_bounds__(halocell::skeleton::kWidth)
     HALOCELL_FUSED_ENTRY(const __grid_constant__ halocell::skeleton::FieldPass pass) {
   using namespace halocell::skeleton;
   const FieldBox& box = pass.boxes[blockIdx.y];
-  const i64 item = i64{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (item == 0) *box.next_generation = *box.generation + kGenerations;
-  const i64 band = item / box.columns;
-  const i64 slice = band / box.bands;
-  if (slice >= box.extent.z) return;
-  const int lane = threadIdx.x % 32;
-  const i64 left =
-      ((item - band * box.columns) / 32 * (32 - 2 * kLostLanes) + lane - kLostLanes) * kWords - box.skipped;
+  if (blockIdx.x == 0 && threadIdx.x == 0) *box.next_generation = *box.generation + kGenerations;
+  const Triple first = first_cell(box);
+  if (first.z >= box.extent.z) return;
   Windows windows{};
-  Band(pass.grid, box, left, (band - slice * box.bands) * box.band_rows, slice, lane, windows).run();
+  Band band(pass.grid, box, first.x, first.y, first.z, threadIdx.x % 32, windows);
+  band.run();
+  if (band.stored_non_finite()) search_band(pass.grid, box);
 }

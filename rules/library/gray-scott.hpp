@@ -14,10 +14,12 @@ START {
 }
 
 UPDATE {
-  const float u = cell.u, v = cell.v, reaction = u * v * v;
+  const float u = cell.u, v = cell.v;
   const float u_around = at(-1, 0).u + at(1, 0).u + at(0, -1).u + at(0, 1).u;
   const float v_around = at(-1, 0).v + at(1, 0).v + at(0, -1).v + at(0, 1).v;
-  cell.u += diffusivity_u * (u_around - 4 * u) - reaction + feed * (1 - u);
+  // Where V is dense, a whole step of the reaction would use more U than there is.
+  const float inflow = diffusivity_u * (u_around - 4 * u), reaction = min(u * v * v, u + inflow);
+  cell.u += inflow - reaction + feed * (1 - u);
   cell.v += diffusivity_v * (v_around - 4 * v) + reaction - (feed + kill) * v;
   // Smaller traces would give denormal numbers, over which CPUs take a hundred times as long.
   if (abs(cell.v) < 1e-12F) cell.v = 0;

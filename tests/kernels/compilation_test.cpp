@@ -63,12 +63,17 @@ TEST_F(Cache, CompilesAgainWhenTheSourceAHeaderAFlagOrTheCompilerChanges) {
   EXPECT_EQ(binary(program), "binary of edited");
   program.files["other.cpp"] = "other";
   binary(program);
+  EXPECT_EQ(compilations, 2) << "a file that is not included does not count";
+  program.files["main.cpp"] = "#include \"other.cpp\"";
+  binary(program);
+  program.files["other.cpp"] = "another";
+  binary(program);
   program.main = "other.cpp";
   binary(program);
   program.flags.emplace_back("-mavx2");
   binary(program);
   binary(program, "newer compiler");
-  EXPECT_EQ(compilations, 6);
+  EXPECT_EQ(compilations, 7);
 }
 
 TEST_F(Cache, ReplacesADamagedEntry) {

@@ -65,7 +65,7 @@ TEST(FieldProgram, ReadsEachDeclarationAndNothingInRemarksOrStrings) {
   EXPECT_EQ(words_before(program.fields), 7);
   EXPECT_THAT(program.quantities(), ElementsAre("mass", "n", "f"));
   ASSERT_EQ(program.parameters.size(), 1);
-  EXPECT_EQ(program.parameters[0].lower_case_name, "rate");
+  EXPECT_EQ(program.parameters[0].name, "Rate");
   EXPECT_EQ(program.parameters[0].default_value, -0.15);
   EXPECT_EQ(program.parameters[0].meaning, "How fast, or FIELD(int, slow).");
   EXPECT_EQ(program.picture_range->high, 2);
