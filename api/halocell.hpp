@@ -46,7 +46,7 @@ struct Problem {
   std::vector<std::filesystem::path> rule_dirs = {};
   /// As many sides as the rule has dimensions.
   std::vector<std::int64_t> size = {};
-  /// "torus", "dead", or by axis, "torus,dead".
+  /// "torus", "dead", by axis as "torus,dead", or "unbounded".
   std::string boundary = {};
   /// With neither a soup nor an input, the cells start as a C++ rule's START makes them, or else at 0.
   std::optional<double> soup = {};
@@ -74,7 +74,7 @@ struct Layout {
   double stall_seconds = 0;
 };
 
-/// Along x, y and z.
+/// Along x, y and z. For an unbounded pattern, the box of its live cells takes the place of the grid.
 struct Window {
   std::array<std::int64_t, 3> corner = {};
   /// 0 reaches to the grid's end.
@@ -96,6 +96,7 @@ class Simulation {
   /// After an error here, the simulation can only be destroyed.
   void advance(std::int64_t generations);
 
+  /// Of the grid, or of an unbounded pattern's live cells.
   std::vector<std::int64_t> size() const;
   std::int64_t generation() const;
   /// In advance() so far, on the slowest rank.

@@ -1,6 +1,7 @@
 #include "api/translation.hpp"
 #include "driver/launch.hpp"
 #include "driver/output_checks.hpp"
+#include "driver/placing.hpp"
 #include "driver/profiles.hpp"
 #include "driver/snapshot.hpp"
 #include "driver/start.hpp"
@@ -34,12 +35,12 @@ World world_of(MPI_Comm communicator) {
 }
 
 /// What lies beyond the grid stays beyond it, without overflowing.
-Box box_of(const Window& window, const halocell::Problem& problem) {
+Box box_of(const Window& window, const Point& size) {
   const auto bounded = [](Index value) { return std::clamp<Index>(value, -1, kLongestSide + 1); };
   Box box;
   for (int axis = 0; axis < kAxes; ++axis) {
     box.low[axis] = bounded(window.corner[axis]);
-    box.high[axis] = window.size[axis] == 0 ? problem.size[axis] : box.low[axis] + bounded(window.size[axis]);
+    box.high[axis] = window.size[axis] == 0 ? size[axis] : box.low[axis] + bounded(window.size[axis]);
   }
   return box;
 }
@@ -51,10 +52,13 @@ struct Simulation::State {
   WarningList warnings;
   Setup setup;
   RunIdentity identity;
+  RunOptions options;
   Devices devices;
   Record record;
   std::optional<halocell::Simulation> engine;
 
+  /// On the grids that an unbounded pattern has outgrown.
+  double earlier_step_seconds = 0;
   mutable bool failed_alone = false;
 
   explicit State(World ranks) : world(std::move(ranks)) {}
@@ -70,7 +74,6 @@ struct Simulation::State {
   }
 
   void start(const Problem& problem, const Layout& layout) {
-    RunOptions options;
     world.agree([&] {
       setup = setup_of(problem);
       if (const FieldRule* fields = as_field_rule(*setup.problem.rule)) fields->check_may_run();
@@ -85,12 +88,49 @@ struct Simulation::State {
     devices = open_devices(options.devices, world, warnings);
     record = begin_record(setup);
     record.placement = placement_of(devices, options.devices, options.engine, world);
+    make_engine();
+    load_start(setup, *engine);
+    engine->set_generation(record.generation = record.start_generation);
+  }
+
+  void make_engine() {
     const RunForecaster forecaster(options.machine, devices.front()->description(), world, warnings);
     const Plan plan = settle_plan(record, options, forecaster, devices, world);
     engine.emplace(plan, devices, compile_kernels(plan, devices, world, warnings, record), world, options.engine);
-    load_start(setup, *engine);
-    engine->set_generation(record.generation = record.start_generation);
     record.device = plan.device();
+  }
+
+  /// Moves an unbounded pattern to a new grid, if it could reach the edge of this one in so many generations.
+  void make_room(Index generations) {
+    const std::optional<LiveBox> live = engine->live_box();
+    halocell::Problem& problem = record.problem;
+    if (!live ||
+        (generations < kLongestSide && problem.grid().contains(live->box.grown(problem.reach(generations + 1)))))
+      return;
+    halocell::Problem larger = problem;
+    larger.steps = std::max(generations, setup.problem.steps);
+    Box room;
+    world.agree([&] { room = room_to_grow(larger, Box::of_size(live->box.size())); });
+    std::vector<Tile> tiles;
+    for_each_band(Box::of_size(live->box.size()), problem.format(),
+                  [&](const Box& band) { tiles.push_back(tile_on_every_rank(*engine, band).shifted(room.low * -1)); });
+    larger.size = room.size();
+    larger.plane->corner = live->plane.corner + room.low;
+    problem = larger;
+    earlier_step_seconds += engine->step_seconds();
+    engine.reset();
+    make_engine();
+    if (live->plane.background != 0) engine->fill(live->plane.background);
+    for (const Tile& tile : tiles) engine->write(tile);
+    engine->set_generation(record.generation);
+  }
+
+  double step_seconds() const { return earlier_step_seconds + engine->step_seconds(); }
+
+  /// Of the grid, or of an unbounded pattern's live cells.
+  Point size() {
+    const std::optional<LiveBox> live = engine->live_box();
+    return live ? live->box.size() : setup.problem.size;
   }
 
   void save(const std::filesystem::path& path) {
@@ -99,8 +139,9 @@ struct Simulation::State {
     // A line's picture is of this one generation.
     if (is_space_time(path, setup.problem)) return write_cells(path, request, *engine, record.generation);
     record.tally = engine->tally();
+    record.live = engine->live_box();
     record.problem.steps = record.generation - record.start_generation;
-    record.total_seconds = record.step_seconds = engine->step_seconds();
+    record.total_seconds = record.step_seconds = step_seconds();
     std::vector<std::string> refusals;
     write_outputs(request, *engine, header_of(identity, record), refusals);
     world.agree([&] {
@@ -108,8 +149,8 @@ struct Simulation::State {
     });
   }
 
-  FieldWindow window_of(const Window& window, const std::string& field, ValueType type) const {
-    return {field, {static_cast<FieldType::Kind>(type.kind), type.bytes}, box_of(window, setup.problem)};
+  FieldWindow window_of(const Window& window, const std::string& field, ValueType type) {
+    return {field, {static_cast<FieldType::Kind>(type.kind), type.bytes}, box_of(window, size())};
   }
 };
 
@@ -139,19 +180,20 @@ void Simulation::advance(std::int64_t generations) {
     if (generations < 0 || generations > kMostGenerations - generation()) {
       state_->world.agree([&] { throw InputError("a simulation cannot advance by {} generations", generations); });
     }
+    state_->make_room(generations);
     state_->record.generation += state_->engine->advance(generations);
   });
 }
 
 std::vector<std::int64_t> Simulation::size() const {
-  const halocell::Problem& problem = state_->setup.problem;
-  return {problem.size.begin(), problem.size.begin() + problem.dimensions()};
+  const Point size = state_->guarded([&] { return state_->size(); });
+  return {size.begin(), size.begin() + state_->setup.problem.dimensions()};
 }
 
 std::int64_t Simulation::generation() const { return state_->record.generation; }
 
 double Simulation::step_seconds() const {
-  return state_->guarded([&] { return state_->engine->step_seconds(); });
+  return state_->guarded([&] { return state_->step_seconds(); });
 }
 
 std::vector<std::string> Simulation::warnings() const { return state_->warnings.texts; }

@@ -12,6 +12,7 @@
 #include "base/descriptor.hpp"
 #include "base/digest.hpp"
 #include "base/error.hpp"
+#include "base/file_kind.hpp"
 #include "base/text.hpp"
 
 namespace halocell {
@@ -36,6 +37,12 @@ void remove_abandoned_asides(const fs::path& target) {
     const Descriptor file(::open(aside.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK));
     if (file && ::flock(file.get(), LOCK_EX | LOCK_NB) == 0) ::unlink(aside.c_str());
   }
+}
+
+void spare_hdf5(const fs::path& path) {
+  if (!first_bytes(path).starts_with(kHdf5Magic)) return;
+  throw InputError("{} is an HDF5 file, such as a checkpoint, and would be lost: give this output another name",
+                   path.string());
 }
 
 }  // namespace
@@ -105,6 +112,7 @@ void AtomicFile::write(std::string_view bytes) {
 void AtomicFile::commit() {
   if (std::fflush(file_.get()) != 0) fail(errno);
   if (target_.empty()) return;
+  spare_hdf5(path_);
   const int descriptor = ::fileno(file_.get());
   if (::fsync(descriptor) != 0) fail(errno);
   if (aside_.empty()) {
@@ -118,6 +126,16 @@ void AtomicFile::commit() {
 
 void AtomicFile::fail(int code) const { throw InputError("cannot write {}: {}", path_.string(), error_text(code)); }
 
+fs::path old_name(const fs::path& path, int number) {
+  return path.string() + ".old" + (number > 1 ? std::to_string(number) : "");
+}
+
+fs::path free_old_name(const fs::path& path) {
+  int number = 1;
+  while (fs::exists(old_name(path, number))) ++number;
+  return old_name(path, number);
+}
+
 void write_file(const fs::path& path, std::string_view bytes) {
   AtomicFile file(path);
   file.write(bytes);
@@ -125,6 +143,11 @@ void write_file(const fs::path& path, std::string_view bytes) {
 }
 
 void check_writable(const fs::path& path, std::uint64_t bytes) {
+  spare_hdf5(path);
+  check_writable_as_hdf5(path, bytes);
+}
+
+void check_writable_as_hdf5(const fs::path& path, std::uint64_t bytes) {
   std::error_code error;
   // Opening and closing a pipe would end its reader.
   if (fs::is_fifo(path, error)) return;

@@ -13,6 +13,7 @@ namespace halocell {
 
 /// Every failure is an InputError that names the path. Without commit(), the target stays as it was.
 /// Where the file system allows, it has no name until then, so that a killed process leaves nothing behind.
+/// It never replaces an HDF5 file, which may be a run's only checkpoint.
 /// A target that is a device or a pipe cannot be replaced, and is written directly.
 class AtomicFile {
  public:
@@ -42,10 +43,16 @@ std::filesystem::path followed(const std::filesystem::path& path);
 std::filesystem::path aside_name(const std::filesystem::path& target);
 std::vector<std::filesystem::path> asides_of(const std::filesystem::path& target);
 
+/// The names that a file is set aside under: FILE.old for 1, then FILE.old2 and so on. And the first that is free.
+std::filesystem::path old_name(const std::filesystem::path& path, int number);
+std::filesystem::path free_old_name(const std::filesystem::path& path);
+
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// Throws now what writing at least `bytes` bytes to `path` would throw later. Leaves nothing behind.
 void check_writable(const std::filesystem::path& path, std::uint64_t bytes = 0);
+/// The same for a writer of HDF5, which must see to it that it replaces no checkpoint.
+void check_writable_as_hdf5(const std::filesystem::path& path, std::uint64_t bytes = 0);
 
 /// Throws InputError if writing `output` would replace one of `used`, under any name or link. They need not be there
 /// yet.

@@ -9,6 +9,7 @@
 #include <fstream>
 
 #include "base/error.hpp"
+#include "base/file_kind.hpp"
 #include "base/text.hpp"
 
 namespace halocell {
@@ -18,14 +19,21 @@ using Json = nlohmann::json;
 namespace {
 
 /// A pipe will do, as in <(jq ... machine.json), so the size is not known beforehand.
-std::string read_text(const std::filesystem::path& path, std::string_view what) {
-  constexpr std::size_t kMostBytes = 64'000'000;
+std::string read_text(const std::filesystem::path& path, std::string_view what, std::size_t most_bytes) {
+  const auto check_size = [&](std::uintmax_t bytes) {
+    if (bytes > most_bytes)
+      throw InputError("{} is past the limit of {} MB for a {}", path.string(), most_bytes / 1'000'000, what);
+  };
   std::ifstream stream(path, std::ios::binary);
   std::string text;
+  if (std::error_code missing; std::filesystem::is_regular_file(path, missing)) {
+    check_size(std::filesystem::file_size(path));
+    text.reserve(std::filesystem::file_size(path));
+  }
   for (std::array<char, 1 << 14> chunk{}; stream;) {
     stream.read(chunk.data(), chunk.size());
-    text.append(chunk.data(), stream.gcount());
-    if (text.size() > kMostBytes) throw InputError("{} is past the limit of 64 MB for a {}", path.string(), what);
+    if (text.empty()) check_is_text({chunk.data(), static_cast<std::size_t>(stream.gcount())}, path.string());
+    check_size(text.append(chunk.data(), stream.gcount()).size());
   }
   if (!stream.eof()) throw InputError("cannot read the {} {}: {}", what, path.string(), error_text(errno));
   return text;
@@ -41,8 +49,9 @@ JsonReader JsonReader::within(const Json& value, std::string key) const {
   return {{value_, &value}, file_, std::move(key), source_};
 }
 
-JsonReader JsonReader::open(const std::filesystem::path& path, std::string_view what, int newest_version) {
-  const auto text = std::make_shared<const std::string>(read_text(path, what));
+JsonReader JsonReader::open(const std::filesystem::path& path, std::string_view what, int newest_version,
+                            std::size_t most_bytes) {
+  const auto text = std::make_shared<const std::string>(read_text(path, what, most_bytes));
   const std::string file = fmt::format("{} is a broken {}", path.string(), what);
   std::shared_ptr<const Json> json;
   try {

@@ -15,7 +15,8 @@ namespace halocell {
 class JsonReader {
  public:
   /// `what` is "machine profile" or the like. Refuses a format_version after `newest_version`.
-  static JsonReader open(const std::filesystem::path& path, std::string_view what, int newest_version);
+  static JsonReader open(const std::filesystem::path& path, std::string_view what, int newest_version,
+                         std::size_t most_bytes = 64'000'000);
 
   /// The whole file, which may have been a pipe.
   const std::string& source() const { return *source_; }

@@ -1,4 +1,5 @@
 #include "base/atomic_file.hpp"
+#include "base/file_kind.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
@@ -73,6 +74,7 @@ void calibrate_machine(const Settings& settings, const World& world, const Stopw
     if (!output && !general.json) throw InputError("--output FILE is missing: where should the profile go?");
     if (output && world.is_root()) {
       check_writable(output->text);
+      check_extension(output->text, ".json");
       check_spares(output->text, with_rule_files(settings.existing({"config"}), rules));
     }
     for (const char* name : {"runs", "save"}) {

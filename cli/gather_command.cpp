@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/atomic_file.hpp"
+#include "base/file_kind.hpp"
 #include "base/json_text.hpp"
 #include "base/text.hpp"
 #include "cli/command.hpp"
@@ -26,6 +27,7 @@ void gather(const Settings& settings, const World& world, const Stopwatch& /*sta
     const jobs::Gathered gathered = records.empty() ? jobs::gather(folder) : jobs::gather_records(records);
     check_spares(csv, gathered.sources);
     check_spares(csv, settings.existing({"config"}));
+    check_extension(csv, ".csv");
     write_file(csv, gathered.csv);
     if (gathered.finished < gathered.cases) {
       Console(voice_for(world, general.quiet))

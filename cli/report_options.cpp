@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/atomic_file.hpp"
+#include "base/file_kind.hpp"
 
 namespace halocell::cli {
 
@@ -18,6 +19,7 @@ void check_reports(const Settings& settings, std::vector<std::filesystem::path> 
     const std::filesystem::path path = settings.get(name)->text;
     check_writable(path);
     check_spares(path, read);
+    check_extension(path, name == std::string_view("report") ? ".html" : ".csv");
     read.push_back(path);
   }
 }

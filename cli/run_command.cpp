@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kRunExamples = R"(  A random soup, with a picture:
     halocell run --size 4096x4096 --soup 0.5 --steps 1000 --output soup.png
-  A pattern from Golly, on a grid with room for it to grow:
+  A pattern from Golly, on an unbounded plane:
     halocell run --input gun.rle --steps 500 --output later.rle
   Day & Night between dead edges, with its population every 10 generations:
     halocell run --rule B3678/S34678 --size 2000x1000 --boundary dead --soup 0.5 --seed 7 \

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "base/text.hpp"
 #include "io/record_json.hpp"
@@ -15,6 +16,26 @@ namespace {
 std::string describe_cells(const Tally& tally, Index cells) {
   return fmt::format("{} (density {:.4g})", tally.population,
                      static_cast<double>(tally.population) / static_cast<double>(cells));
+}
+
+std::string describe_error(const Estimate& estimate) {
+  if (estimate.error)
+    return fmt::format(" +- {:.2g} (autocorrelation time {:.3g} steps)", *estimate.error,
+                       *estimate.autocorrelation_steps);
+  const char* cure = estimate.withheld == Withheld::kDrifting ? "a longer --burn-in, and " : "";
+  return fmt::format(
+      " (no error: {}{})", reason_of(estimate.withheld),
+      estimate.steps_needed ? fmt::format("; it needs {}--steps {} or more", cure, *estimate.steps_needed) : "");
+}
+
+std::string describe_means(Index burn_in, Index samples, const std::vector<Estimate>& means, std::string_view indent) {
+  std::string text =
+      fmt::format("{}means       of {} after {}\n", indent, counted(samples, "sample"), counted(burn_in, "step"));
+  for (const Estimate& estimate : means) {
+    if (estimate.power > 1 || !std::isfinite(estimate.mean)) continue;
+    text += fmt::format("{}  {:<18} {:.7g}{}\n", indent, estimate.name, estimate.mean, describe_error(estimate));
+  }
+  return text;
 }
 
 /// A line for each thing that it has, beyond its tally.
@@ -30,15 +51,7 @@ std::string describe(const Record& record, const Result& result, std::string_vie
         fmt::format("{}{} {:.10g}{}", i == 0 ? std::string(indent) + "observed    " : "", result.observables[i].name,
                     result.observables[i].value, i + 1 < result.observables.size() ? ", " : "\n");
   }
-  if (!record.burn_in) return text;
-  text += fmt::format("{}means       of {} after {}\n", indent, counted(result.samples, "sample"),
-                      counted(*record.burn_in, "step"));
-  for (const Estimate& estimate : result.means) {
-    if (estimate.power > 1 || !std::isfinite(estimate.mean)) continue;
-    text += fmt::format("{}  {:<18} {:.7g}{}\n", indent, estimate.name, estimate.mean,
-                        estimate.error ? fmt::format(" +- {:.2g}", *estimate.error) : "");
-  }
-  return text;
+  return record.burn_in ? text + describe_means(*record.burn_in, result.samples, result.means, indent) : text;
 }
 
 std::string describe_replicas(const Record& record) {
@@ -58,6 +71,14 @@ std::string describe_replicas(const Record& record) {
   if (shown < std::ssize(record.results)) {
     text += fmt::format("and {} more, which --json and --record give\n", std::ssize(record.results) - shown);
   }
+  for (const Pool& pool : std::span(record.pools).first(std::min<std::size_t>(record.pools.size(), kMostShown))) {
+    const std::string parameters = format_parameters(problem.replica(pool.replicas.front()).rule->parameters());
+    text +=
+        fmt::format("pooled      {} seeds{}\n{}", pool.replicas.size(), parameters.empty() ? "" : " at " + parameters,
+                    describe_means(*record.burn_in, pool.samples, pool.means, "  "));
+  }
+  if (std::ssize(record.pools) > kMostShown)
+    text += fmt::format("and {} more\n", std::ssize(record.pools) - kMostShown);
   return text;
 }
 
@@ -65,6 +86,7 @@ std::string describe_replicas(const Record& record) {
 
 std::string summary(const Record& record) {
   const Problem& problem = record.problem;
+  const Box cells = record.live ? record.live->box : problem.grid();
   std::string text = fmt::format(
       "{} on {} ({}), generation {}\n"
       "population  {}\n"
@@ -72,8 +94,8 @@ std::string summary(const Record& record) {
       "rate        {:.3g} cell updates/s ({} stepping, {} in all)\n",
       problem.replicas ? counted(problem.replica_count(), "replica") + " of " + problem.rule->name()
                        : problem.rule->title(),
-      format_extents(problem.size, problem.dimensions()), format_boundaries(problem.boundaries, problem.dimensions()),
-      record.generation, describe_cells(record.tally, problem.grid().cells()), format_checksum(record.tally.checksum),
+      format_extents(cells.size(), problem.dimensions()), problem.boundary_name(), record.generation,
+      describe_cells(record.tally, cells.cells()), format_checksum(record.tally.checksum),
       record.cell_updates_per_second(), format_seconds(record.step_seconds), format_seconds(record.total_seconds));
   if (record.forecast_error()) {
     text += fmt::format("forecast    {} stepping, an error of {:+.1f}%\n",

@@ -72,7 +72,8 @@ void tune_problem(const Settings& settings, const World& world, const Stopwatch&
   const GeneralSettings general = read_general(settings);
   ProblemRequest problem = read_problem(settings, 0);
   if (!problem.input && !problem.soup) problem.soup = Soup{};
-  TuningRequest request{resolve(problem).problem, read_device_request(settings), read_machine(settings)};
+  TuningRequest request{with_usual_start(resolve(problem).problem).problem, read_device_request(settings),
+                        read_machine(settings)};
   request.seconds = settings.duration("seconds").value_or(request.seconds);
   tuning_folder();
   Console console(voice_for(world, general.quiet));

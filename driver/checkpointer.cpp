@@ -4,16 +4,19 @@
 
 #include "base/atomic_file.hpp"
 #include "base/text.hpp"
+#include "driver/resuming.hpp"
+#include "driver/snapshot_reading.hpp"
 
 namespace halocell {
 
 namespace fs = std::filesystem;
 
-Checkpointer::Checkpointer(CheckpointRequest request, RunIdentity run, Index steps, const World& world,
+Checkpointer::Checkpointer(CheckpointRequest request, const Setup& setup, RunIdentity run, const World& world,
                            Reporter& reporter)
     : request_(std::move(request)),
+      setup_(setup),
       run_(std::move(run)),
-      steps_(steps),
+      steps_(setup.problem.steps),
       world_(world),
       reporter_(reporter),
       target_(request_.path, world) {
@@ -39,17 +42,14 @@ bool Checkpointer::exists(const fs::path& path) const {
 }
 
 void Checkpointer::protect_existing() const {
-  const bool there = exists(request_.path);
   const fs::path previous = previous_checkpoint(request_.path);
+  const bool has_newest = exists(request_.path);
+  const bool has_previous = exists(previous);
   world_.agree([&] {
-    if (there) {
-      throw InputError("{} exists: give --resume to go on from it, or remove it to start again",
-                       request_.path.string());
-    }
-    // Left there, it would be resumed if this run were killed before its first checkpoint.
-    if (world_.is_root() && fs::remove(previous)) {
-      reporter_.warning(fmt::format("removed {}, which an earlier run left", previous.string()));
-    }
+    if (!has_newest && !has_previous) return;
+    throw InputError("{} exists: give --resume to go on from it, or remove it{} to start again",
+                     (has_newest ? request_.path : previous).string(),
+                     has_newest && has_previous ? " and " + previous.string() : "");
   });
 }
 
@@ -81,19 +81,19 @@ void Checkpointer::open_next() {
   check_resumable();
 }
 
-void Checkpointer::check_resumable() const {
+void Checkpointer::check_resumable() {
   const std::string name = file_->path().string();
   const Index first_ranks_generation = world_.broadcast_value(latest_->generation);
   world_.agree([&] {
     if (latest_->generation != first_ranks_generation) throw Failure("its {} is not the one that rank 0 sees", name);
-    latest_->check_goes_on(run_, steps_, name);
+    latest_ = fit_to_resume(*latest_, setup_, run_, name);
   });
 }
 
 void Checkpointer::check_room() const {
   const Index bytes = checkpoint_bytes({run_});
   world_.on_root([&] {
-    check_writable(request_.path, bytes);
+    check_writable_as_hdf5(request_.path, bytes);
     // The newest, the one before, and the one being written.
     const Index wanted = request_.every_seconds ? 3 - (latest_ ? 1 + std::ssize(candidates_) : 0) : 1;
     if (free_bytes_at(request_.path) >= static_cast<double>(wanted * bytes)) return;
@@ -105,7 +105,7 @@ void Checkpointer::check_room() const {
 void Checkpointer::restore(Simulation& simulation) {
   for (;; open_next()) {
     try {
-      load_snapshot(*file_, simulation);
+      load_snapshot(*file_, latest_->run.plane, simulation);
       break;
     } catch (const InputError& fault) {
       faults_.emplace_back(fault.what());
@@ -129,7 +129,9 @@ void Checkpointer::save(Simulation& simulation, const FileMark& stats, const std
   }
   const Stopwatch tallying;
   record.tally = simulation.tally();
+  record.live = simulation.live_box();
   CheckpointHeader header = header_of(run_, record);
+  header.role = CheckpointHeader::Role::kCheckpoint;
   header.stats = stats;
   header.measurements = measurements;
   header.space_time = space_time;

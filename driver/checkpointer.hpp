@@ -10,8 +10,8 @@ namespace halocell {
 class Checkpointer {
  public:
   /// Takes the path for this run, and reads the header of what is there. Throws InputError for a checkpoint that must
-  /// not be replaced or cannot be resumed, and for a disk with no room. `steps` are the whole run's.
-  Checkpointer(CheckpointRequest request, RunIdentity run, Index steps, const World& world, Reporter& reporter);
+  /// not be replaced or cannot be resumed, and for a disk with no room. The setup must outlive this.
+  Checkpointer(CheckpointRequest request, const Setup& setup, RunIdentity run, const World& world, Reporter& reporter);
 
   const CheckpointRequest& request() const { return request_; }
   /// The checkpoint that the run would go on from if it were killed now.
@@ -32,10 +32,11 @@ class Checkpointer {
   bool exists(const std::filesystem::path& path) const;
   void protect_existing() const;
   void open_next();
-  void check_resumable() const;
+  void check_resumable();
   void check_room() const;
 
   CheckpointRequest request_;
+  const Setup& setup_;
   RunIdentity run_;
   Index steps_;
   World world_;

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "driver/output_checks.hpp"
-#include "driver/snapshot.hpp"
+#include "driver/snapshot_reading.hpp"
 
 namespace halocell {
 namespace {

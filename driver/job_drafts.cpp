@@ -5,11 +5,14 @@
 #include <set>
 
 #include "base/atomic_file.hpp"
+#include "base/file_kind.hpp"
 #include "base/text.hpp"
 #include "driver/job_cases.hpp"
+#include "driver/resuming.hpp"
 #include "driver/snapshot.hpp"
 #include "io/checkpoint_file.hpp"
 #include "io/checkpoint_paths.hpp"
+#include "jobs/likeness.hpp"
 
 namespace halocell {
 namespace {
@@ -33,7 +36,8 @@ void check_resumable(const fs::path& checkpoint, const Setup& setup) {
   } catch (const InputError&) {
     return;  // There is none, or the run will try the one before.
   }
-  header.check_goes_on(identity_of(setup, World()), setup.problem.steps, checkpoint.string());
+  const Setup resumed = with_resumed_seeds(setup, checkpoint, World());
+  fit_to_resume(header, resumed, identity_of(resumed, World()), checkpoint.string());
 }
 
 /// Refuses to submit a run again that has nothing left to do, or that would not find its checkpoint.
@@ -107,6 +111,7 @@ Submission draft_calibration(const model::Allocation& allocation, const jobs::Fl
   if (fs::exists(output)) throw InputError("{} is there already: move it, or give another --job-dir", output.string());
   const bool within = fs::weakly_canonical(output.parent_path()) == folder.path();
   if (!within) check_writable(output);
+  check_extension(output, ".json");
   jobs::check_nodes(allocation.nodes, site);
   Submission submission{.manifest = {jobs::Kind::kCalibration, "of this cluster"}};
   add_work(submission.manifest, {within ? output.filename() : output}, "calibration", folder.job_name());
@@ -134,13 +139,17 @@ Submission draft_scaling(const JobRun& run, const std::vector<Index>& nodes, mod
   const std::string kind =
       scaling == model::Scaling::kWeak ? "weak from " + counted(*counts.begin(), "node") : "strong";
   Submission submission{.manifest = {jobs::Kind::kScaling, fmt::format("{}: {}", kind, describe(run.problem))}};
+  const jobs::Likeness likeness(context.folder, {});
   double bytes = 0;
   for (const JobRun& scaled : scaled_runs(run, {counts.begin(), counts.end()}, scaling, context.machine)) {
     const SizedRun sized = size_run(scaled, context);
     const fs::path within = fmt::format("nodes-{:04}", scaled.allocation.nodes);
     const std::string name = fmt::format("{}-{}", context.folder.job_name(), scaled.allocation.nodes);
     add_work(submission.manifest, case_in(within, sized.forecast), counted(scaled.allocation.nodes, "node"), name);
+    likeness.check(scaled.flags, {});
     if (context.folder.has(within / jobs::kRecordName)) continue;
+    submission.files[within / jobs::kFlagsName] =
+        fmt::format("{}\n", fmt::join(jobs::words_of(flags_of(scaled, sized)), "\n"));
     add_run(scaled, sized, name, within, context, submission);
     bytes += checkpoint_bytes(sized.forecast);
   }

@@ -26,16 +26,9 @@ fs::path stand_in(const fs::path& path, const jobs::JobFolder& folder) {
 }
 
 void check_files(const JobRun& run, const jobs::JobFolder& folder) {
-  const std::set<fs::path> own{jobs::kManifestName,
-                               jobs::kRecordName,
-                               jobs::kAttemptsName,
-                               jobs::kCheckpointName,
-                               "attempt.json",
-                               "job.sbatch",
-                               "flags",
-                               "inputs",
-                               "kernels",
-                               "earlier"};
+  const std::set<fs::path> own{jobs::kManifestName, jobs::kRecordName, jobs::kAttemptsName, jobs::kCheckpointName,
+                               "attempt.json",      "job.sbatch",      jobs::kFlagsName,    "inputs",
+                               "kernels",           "earlier"};
   const auto replace = [&](fs::path& path) {
     if (is_within(path, folder) && own.contains(path.filename()))
       throw InputError("the job needs the name {} for itself: give the output another", path.filename().string());

@@ -25,8 +25,7 @@ Layout tuned_layout(const Record& record, const RunOptions& options, const Devic
 void check_same_problem(const Setup& setup, const World& world) {
   const Problem& problem = setup.problem;
   std::string mine = fmt::format("{} on {} ({}) from {} at generation {} for {}", problem.rule->identity(),
-                                 format_extents(problem.size, problem.dimensions()),
-                                 format_boundaries(problem.boundaries, problem.dimensions()),
+                                 format_extents(problem.size, problem.dimensions()), problem.boundary_name(),
                                  setup.soup ? fmt::format("soup {} with seed {}", setup.soup->density, setup.soup->seed)
                                  : setup.input ? "a file"
                                                : "its own start",

@@ -1,6 +1,11 @@
 #include "driver/observer.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
+
+#include "driver/error_bars.hpp"
+#include "kernels/skeletons/cell_tasks.hpp"
 
 namespace halocell {
 
@@ -49,7 +54,14 @@ void Observer::repeat_rows(Index step) {
 
 // Every step after a sighting is held against it, so the first that matches gives the least period.
 void Observer::look_for_periods(Index step) {
-  const std::vector<Tally> tallies = simulation_.replica_tallies();
+  std::vector<Tally> tallies = simulation_.replica_tallies();
+  if (const std::optional<LiveBox> live = simulation_.live_box()) {
+    // A pattern that has moved has not come back.
+    std::uint64_t& checksum = tallies.front().checksum;
+    for (const Point& point : {live->plane.corner, live->box.size(), Point{live->plane.background}}) {
+      for (const Index number : point) checksum = skeleton::mix(checksum + static_cast<std::uint64_t>(number) + 1);
+    }
+  }
   for (const Sighting& earlier : sightings_) {
     for (Index z = 0; z < problem_.replica_count(); ++z) {
       if (tallies[z].checksum == earlier.checksums[z] && !endings_[z])
@@ -80,6 +92,31 @@ void Observer::put_back_ended() {
   for (const Tile& tile : ended_cells_) simulation_.write(tile);
 }
 
+std::vector<Estimate> Observer::estimates(const std::vector<Index>& replicas) const {
+  std::vector<const RunningMeans*> chains(replicas.size());
+  std::ranges::transform(replicas, chains.begin(), [&](Index z) { return &means_[z]; });
+  return estimates_of(chains, problem_.replica(replicas.front()).rule->observables(),
+                      {request_.burn_in.value_or(0), schedule_.every, problem_.replica_cells()});
+}
+
+std::vector<Pool> Observer::pools(bool seeds_matter) const {
+  if (!request_.burn_in || !seeds_matter) return {};
+  std::vector<Pool> all;
+  std::map<std::string, std::size_t> places;
+  std::set<std::pair<std::size_t, std::uint64_t>> seen;
+  for (Index z = 0; z < problem_.replica_count(); ++z) {
+    const Replica replica = problem_.replica(z);
+    const std::size_t place = places.emplace(replica.rule->title(), all.size()).first->second;
+    if (place == all.size()) all.emplace_back();
+    if (!seen.emplace(place, replica.seed).second) continue;
+    all[place].replicas.push_back(z);
+    all[place].samples += means_[z].samples();
+  }
+  std::erase_if(all, [](const Pool& pool) { return pool.replicas.size() < 2; });
+  for (Pool& pool : all) pool.means = estimates(pool.replicas);
+  return all;
+}
+
 std::vector<Result> Observer::results(const Tally& tally) {
   const std::vector<Tally> tallies = problem_.replicas ? simulation_.replica_tallies() : std::vector{tally};
   const std::vector<Census> censuses = observables_.size() > 1 || problem_.format().whole_words
@@ -88,8 +125,7 @@ std::vector<Result> Observer::results(const Tally& tally) {
   std::vector<Result> all(problem_.replica_count());
   for (Index z = 0; z < problem_.replica_count(); ++z) {
     const std::vector<Observable> observables = problem_.replica(z).rule->observables();
-    all[z] = {
-        tallies[z], endings_[z], {}, means_[z].samples(), means_[z].estimates(observables, problem_.replica_cells())};
+    all[z] = {tallies[z], endings_[z], {}, means_[z].samples(), estimates({z})};
     if (censuses.empty()) continue;
     for (const Observable& each : observables) all[z].observables.push_back({each.name, each.value(censuses[z])});
   }

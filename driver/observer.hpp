@@ -30,6 +30,8 @@ class Observer {
   void put_back_ended();
   /// `tally` is the whole grid's.
   std::vector<Result> results(const Tally& tally);
+  /// Those of two or more replicas. `seeds_matter` if the start or the rule is random.
+  std::vector<Pool> pools(bool seeds_matter) const;
 
   /// For a checkpoint's header, and back once its cells are loaded. Throws InputError if the request cannot go on from
   /// it.
@@ -44,6 +46,8 @@ class Observer {
   };
 
   bool averages_at(Index step) const { return request_.burn_in && step > *request_.burn_in; }
+  /// Of replicas with the same parameters.
+  std::vector<Estimate> estimates(const std::vector<Index>& replicas) const;
   void measure(Index step);
   void look_for_periods(Index step);
   void end(Index replica, const Ending& ending);

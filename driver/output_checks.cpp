@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/atomic_file.hpp"
+#include "base/file_kind.hpp"
 #include "base/text.hpp"
 #include "driver/outputs.hpp"
 #include "driver/pictures.hpp"
@@ -22,6 +23,12 @@ void check_window(const OutputRequest& request, const Problem& problem) {
   }
   const Box window = window_of(request, problem);
   if (!window.empty() && problem.grid().contains(window)) return;
+  // On a plane it takes in the empty space around the live cells.
+  constexpr Index kMostEmptyCells = Index{1} << 32;
+  const bool axes_fit = stored_axes(window.high, problem.dimensions()) == problem.dimensions();
+  if (problem.plane && !window.empty() && axes_fit &&
+      kMostEmptyCells / window.extent(kX) / window.extent(kY) >= window.extent(kZ))
+    return;
   const int axes = stored_axes(window.high, problem.dimensions());
   throw InputError("the window of {} at ({}) does not lie within the grid of {}", format_extents(window.size(), axes),
                    format_point(window.low, axes), format_extents(problem.size, axes));
@@ -50,22 +57,40 @@ void check_format(const fs::path& path, const Problem& problem) {
 class Targets {
  public:
   Targets(const OutputRequest& request, const Setup& setup)
-      : setup_(setup), window_(window_of(request, setup.problem)), spared_(request.spared) {
+      : setup_(setup),
+        window_(window_of(request, setup.problem)),
+        has_window_(request.window),
+        spared_(request.spared) {
     if (const std::optional<fs::path> file = file_of(*setup.problem.rule)) spared_.push_back(*file);
   }
 
-  /// A pattern may be advanced in place.
+  /// A pattern may be advanced in place, but not cut down to a window.
   void add_cells(const fs::path& path) {
     const Problem& problem = setup_.problem;
     check_format(path, problem);
-    add(path, is_snapshot(path) ? problem.packed_bytes() : format_of(path) == kNpy ? array_bytes(problem, window_) : 0);
-    if (format_of(path) == kXdmf) add_other(xdmf_data_path(path), xdmf_data_bytes(problem, window_));
+    if (is_snapshot(path)) {
+      check_is_no_checkpoint(path);
+      check_writable_as_hdf5(path, problem.packed_bytes());
+    } else {
+      check_writable(path, format_of(path) == kNpy ? array_bytes(problem, window_) : 0);
+    }
+    add(path, has_window_ && !is_snapshot(path));
+    if (format_of(path) != kXdmf) return;
+    check_is_no_checkpoint(xdmf_data_path(path));
+    check_writable_as_hdf5(xdmf_data_path(path), xdmf_data_bytes(problem, window_));
+    add(xdmf_data_path(path), true);
   }
 
   /// Nobody means to replace a pattern with a report, and a resumed run needs it.
-  void add_other(const fs::path& path, Index bytes = 0) {
-    add(path, bytes);
-    if (setup_.input) check_spares(path, {*setup_.input});
+  void add_report(const fs::path& path, std::string_view extension) {
+    check_writable(path);
+    add(path, true);
+    check_extension(path, extension);
+  }
+
+  void add_checkpoint(const fs::path& path) {
+    check_writable_as_hdf5(path);
+    add(path, true);
   }
 
   /// They come last, as they must keep clear of all the others.
@@ -73,7 +98,7 @@ class Targets {
     check_format(name, setup_.problem);
     const fs::path first = frame_path(name, setup_.start_generation);
     check_writable(first);
-    if (format_of(name) == kXdmf) add_other(name);
+    if (format_of(name) == kXdmf) add_report(name, ".xdmf");
     if (setup_.input) paths_.insert(real_path(*setup_.input));
     for (const fs::path& path : spared_) {
       if (fs::is_regular_file(path)) paths_.insert(real_path(path));
@@ -92,15 +117,16 @@ class Targets {
  private:
   static fs::path real_path(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
 
-  void add(const fs::path& path, Index bytes) {
-    check_writable(path, bytes);
+  void add(const fs::path& path, bool spares_input) {
     check_spares(path, spared_);
+    if (spares_input && setup_.input) check_spares(path, {*setup_.input});
     if (!fs::is_other(path) && !paths_.insert(real_path(path)).second)
       throw InputError("{} is named as an output twice", path.string());
   }
 
   const Setup& setup_;
   Box window_;
+  bool has_window_;
   std::vector<fs::path> spared_;
   std::set<fs::path> paths_;
 };
@@ -111,14 +137,14 @@ void check_request(const OutputRequest& request, const Setup& setup) {
   check_pictures(request, setup.problem);
   Targets targets(request, setup);
   for (const fs::path& path : request.files) targets.add_cells(path);
-  for (const std::optional<fs::path>& other : {request.stats, request.plot, request.record}) {
-    if (other) targets.add_other(*other);
-  }
+  if (request.stats) targets.add_report(*request.stats, ".csv");
+  if (request.plot) targets.add_report(*request.plot, ".svg");
+  if (request.record) targets.add_report(*request.record, ".json");
   if (request.checkpoint) {
     const fs::path& path = request.checkpoint->path;
     if (!is_snapshot(path)) throw InputError("a checkpoint's name must end in .h5, and {} does not", path.string());
-    targets.add_other(path);
-    targets.add_other(previous_checkpoint(path));
+    targets.add_checkpoint(path);
+    targets.add_checkpoint(previous_checkpoint(path));
   }
   if (request.frames) targets.add_frames(*request.frames);
   const FieldRule* fields = as_field_rule(*setup.problem.rule);
@@ -157,6 +183,9 @@ void check_pictures(const OutputRequest& request, const Problem& problem) {
   }
   if (!request.frames) return;
   if (is_snapshot(*request.frames)) throw InputError("frames cannot be checkpoints: write them to .xdmf or .npy");
+  if (problem.plane && format_of(*request.frames) == kXdmf) {
+    throw InputError("the frames of an .xdmf share one grid, and the pattern is unbounded: give --size");
+  }
   const Index spacing = frame_spacing(request, problem.steps);
   if (spacing < 1 || problem.steps / spacing >= kMostFrames) {
     throw InputError("a run may have at most {} frames: raise --frames-every", kMostFrames);

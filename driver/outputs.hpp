@@ -19,7 +19,7 @@ void write_outputs(const OutputRequest& request, Simulation& simulation, const C
 
 /// Whether all that is asked for is a window of the input checkpoint as it stands, which needs no device and no code.
 bool is_excerpt(const OutputRequest& request, const Setup& setup);
-/// For the first rank. As write_outputs(), reading no more of the checkpoint than the window.
+/// For the first rank. As write_outputs(), reading no more of the checkpoint than the parts that the window meets.
 void write_excerpt(const OutputRequest& request, const Setup& setup, std::vector<std::string>& refusals);
 
 /// Runs `write`, and tells whether it succeeded. An InputError's message is added to `refusals`.

@@ -24,18 +24,17 @@ Shown shown_by(const OutputRequest& request, const FieldRule& rule) {
   return {static_cast<int>(found - names.begin()), request.colour_range};
 }
 
-ValueMap take_values(const OutputRequest& request, Simulation& simulation) {
+ValueMap take_values(const OutputRequest& request, const Box& window, Simulation& simulation) {
   const Plan& plan = simulation.plan();
-  return simulation.means(pictured(request, plan.problem()), request.picture_side,
-                          shown_by(request, *plan.fields()).quantity);
+  return simulation.means(window, request.picture_side, shown_by(request, *plan.fields()).quantity);
 }
 
-Picture take_picture(const OutputRequest& request, Simulation& simulation) {
+Picture take_picture(const OutputRequest& request, const Box& window, Simulation& simulation) {
   const Plan& plan = simulation.plan();
   if (plan.fields() != nullptr)
-    return coloured(take_values(request, simulation), shown_by(request, *plan.fields()).range);
+    return coloured(take_values(request, window, simulation), shown_by(request, *plan.fields()).range);
   return picture_of(*plan.problem().rule, [&](const StateWeights& weights) {
-    return simulation.density(pictured(request, plan.problem()), request.picture_side, weights);
+    return simulation.density(window, request.picture_side, weights);
   });
 }
 

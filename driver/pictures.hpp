@@ -16,9 +16,9 @@ struct Shown {
 /// By default the rule's PICTURE, or else its first field. Throws InputError for a name that the rule lacks.
 Shown shown_by(const OutputRequest& request, const FieldRule& rule);
 
-/// For a C++ rule, before it gets its colours.
-ValueMap take_values(const OutputRequest& request, Simulation& simulation);
-Picture take_picture(const OutputRequest& request, Simulation& simulation);
+/// The window is one slice of the grid. For a C++ rule, before it gets its colours.
+ValueMap take_values(const OutputRequest& request, const Box& window, Simulation& simulation);
+Picture take_picture(const OutputRequest& request, const Box& window, Simulation& simulation);
 
 void save_picture(const std::filesystem::path& path, const Picture& picture, const World& world);
 

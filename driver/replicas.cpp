@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "driver/rule_choice.hpp"
 #include "jobs/sweep.hpp"
 #include "rules/parameters.hpp"
 
@@ -18,14 +19,11 @@ struct Change {
   Parameters parameters;
 };
 
-/// A parameter goes by its own name too, as nothing else can vary.
 jobs::Axis read_axis(const std::string& text, const ProblemRequest& request) {
-  constexpr std::string_view kPrefix = "param.";
   jobs::Axis axis = jobs::parse_axis_of("--replicas", text);
-  axis.name = lower_case(axis.name);
-  if (axis.name.starts_with(kPrefix)) axis.name.erase(0, kPrefix.size());
+  axis.name = replica_axis_name(text);
   if (axis.name == kSeed && request.seed) throw InputError("give --seed or --replicas seed=LIST, not both");
-  if (std::ranges::count(request.rule_options.parameters, axis.name, &Parameter::name) > 0) {
+  if (find_parameter(request.rule_options.parameters, axis.name) != nullptr) {
     throw InputError("give {} with --param or with --replicas, not both", axis.name);
   }
   return axis;
@@ -46,7 +44,7 @@ std::vector<Change> combine(const ProblemRequest& request, const Rule& rule) {
   for (const Sourced& list : request.replicas) {
     list.parse([&](const std::string& text) {
       const jobs::Axis axis = read_axis(text, request);
-      if (axis.name != kSeed && std::ranges::count(rule.parameters(), axis.name, &Parameter::name) == 0) {
+      if (axis.name != kSeed && find_parameter(rule.parameters(), axis.name) == nullptr) {
         std::string known(kSeed);
         for (const Parameter& parameter : rule.parameters()) known += ", param." + parameter.name;
         throw InputError("replicas of {} cannot differ in {}, only in: {}", rule.name(), in_quotes(axis.name), known);
@@ -69,14 +67,46 @@ void make_change(const Change& change, Replica& replica) {
   replica = {with_parameters(replica.rule, change.parameters), change.seed.value_or(replica.seed)};
 }
 
+/// The first keeps `seed`. They are so far apart that those from two seeds which users pick never meet.
+void spread_seeds(std::uint64_t seed, std::vector<Replica>& replicas) {
+  for (std::size_t z = 0; z < replicas.size(); ++z) replicas[z].seed = seed + (std::uint64_t{z} << 32);
+}
+
+std::vector<Replica> replicas_of(const RunIdentity& input, const ProblemRequest& request, const RulePointer& rule) {
+  const std::string file = request.input->string();
+  std::vector<Replica> replicas;
+  RulePointer stored;
+  for (const auto& [seed, values] : with_origin(file, [&] { return input.stored_replicas(); })) {
+    Parameters carried;
+    if (!values.empty() && !rule->parameters().empty()) {
+      stored = with_origin(
+          file, [&, &own = values] { return stored ? with_parameters(stored, own) : input.restored_rule(own); });
+      carried = carried_over(stored_rule_of(*stored), *rule, request);
+    }
+    replicas.push_back({with_origin(file, [&] { return with_parameters(rule, carried); }), seed});
+  }
+  if (request.seed) spread_seeds(*request.seed, replicas);
+  return replicas;
+}
+
 }  // namespace
+
+// A parameter goes by its own name too, as nothing else can vary.
+std::string replica_axis_name(std::string_view list) {
+  constexpr std::string_view kPrefix = "param.";
+  const std::string name = lower_case(trimmed(list.substr(0, list.find('='))));
+  return name.substr(name.starts_with(kPrefix) ? kPrefix.size() : 0);
+}
+
+bool leaves_seeds_open(const ProblemRequest& request, const RunIdentity* input) {
+  const auto is_of_seeds = [](const Sourced& list) { return replica_axis_name(list.text) == kSeed; };
+  return !request.seed && std::ranges::none_of(request.replicas, is_of_seeds) &&
+         (input == nullptr || input->replicas.empty());
+}
 
 std::vector<Replica> choose_replicas(const ProblemRequest& request, const Problem& problem, const RunIdentity* input) {
   std::vector<Replica> replicas;
-  if (input != nullptr && !input->replicas.empty()) {
-    replicas = with_origin(request.input->string(), [&] { return input->restored_replicas(problem.rule); });
-    for (Replica& replica : replicas) make_change({request.seed, request.rule_options.parameters}, replica);
-  }
+  if (input != nullptr && !input->replicas.empty()) replicas = replicas_of(*input, request, problem.rule);
   if (replicas.empty() && request.replicas.empty()) return {};
   if (problem.dimensions() == kAxes) {
     throw InputError("replicas are for rules of one or two dimensions, and {} has three", problem.rule->name());
@@ -89,6 +119,7 @@ std::vector<Replica> choose_replicas(const ProblemRequest& request, const Proble
                      counted(std::ssize(replicas), "replica"), changes.size());
   }
   for (std::size_t z = 0; z < replicas.size(); ++z) make_change(changes[z], replicas[z]);
+  if (leaves_seeds_open(request, input)) spread_seeds(problem.seed, replicas);
   return replicas;
 }
 

@@ -11,4 +11,10 @@ namespace halocell {
 /// `input` may be null. Throws InputError.
 std::vector<Replica> choose_replicas(const ProblemRequest& request, const Problem& problem, const RunIdentity* input);
 
+/// Whether neither the request nor the input gives them seeds.
+bool leaves_seeds_open(const ProblemRequest& request, const RunIdentity* input);
+
+/// What a list like "param.T=1,2" is of: "seed", or a parameter's name in lower case.
+std::string replica_axis_name(std::string_view list);
+
 }  // namespace halocell

@@ -6,6 +6,8 @@
 #include "driver/chores.hpp"
 #include "driver/launch.hpp"
 #include "driver/output_checks.hpp"
+#include "driver/resuming.hpp"
+#include "driver/snapshot_reading.hpp"
 #include "driver/start.hpp"
 #include "driver/stepping.hpp"
 #include "driver/stop_signals.hpp"
@@ -74,6 +76,7 @@ Record finish(Record record, const RunOptions& options, const World& world, std:
 Record take_excerpt(const Setup& setup, const RunOptions& options, const World& world) {
   Record record = begin_record(setup);
   record.tally = input_checkpoint(setup)->header().tally;
+  record.live = live_box_of(input_checkpoint(setup)->header().run, setup.problem);
   record.device.kind = DeviceKind::kCpu;
   record.placement.ranks = world.size();
   record.transport = "none";
@@ -88,14 +91,16 @@ Record take_excerpt(const Setup& setup, const RunOptions& options, const World& 
 
 }  // namespace
 
-Record run(const Setup& setup, const RunOptions& options, const World& world, Reporter& reporter) {
+Record run(const Setup& setup_as_given, const RunOptions& options, const World& world, Reporter& reporter) {
   const OutputRequest& outputs = options.outputs;
-  check_same_problem(setup, world);
+  check_same_problem(setup_as_given, world);
+  const bool may_resume = outputs.checkpoint && outputs.checkpoint->resume;
+  const Setup setup = may_resume ? with_resumed_seeds(setup_as_given, outputs.checkpoint->path, world) : setup_as_given;
   check_outputs(outputs, setup, world);
   if (is_excerpt(outputs, setup)) return take_excerpt(setup, options, world);
   const RunIdentity identity = writes_snapshots(outputs) ? identity_of(setup, world) : RunIdentity{};
   std::optional<Checkpointer> checkpointer;
-  if (outputs.checkpoint) checkpointer.emplace(*outputs.checkpoint, identity, setup.problem.steps, world, reporter);
+  if (outputs.checkpoint) checkpointer.emplace(*outputs.checkpoint, setup, identity, world, reporter);
   const bool resumes = checkpointer && checkpointer->latest();
 
   const Devices devices = open_devices(options.devices, world, reporter);

@@ -27,6 +27,6 @@ struct RunOptions {
 /// Collective; every rank gets the record. Whatever is wrong with the request is found before the first
 /// generation, and thrown on every rank as an InputError. A run that stops early with a checkpoint says so in the
 /// record's stopped_by, and writes neither its outputs nor the record.
-Record run(const Setup& setup, const RunOptions& options, const World& world, Reporter& reporter);
+Record run(const Setup& setup_as_given, const RunOptions& options, const World& world, Reporter& reporter);
 
 }  // namespace halocell

@@ -1,4 +1,4 @@
-// Means of the powers of some observables over a series of samples, with errors that allow for its correlation.
+// Sums of the powers of some observables over a series of samples.
 #pragma once
 
 #include <vector>
@@ -7,6 +7,11 @@
 #include "rules/observable.hpp"
 
 namespace halocell {
+
+inline Moments plus(Moments a, const Moments& b, double factor = 1) {
+  for (std::size_t power = 0; power < kPowers; ++power) a[power] += factor * b[power];
+  return a;
+}
 
 /// Samples are summed in blocks. When kMostBlocks are full they are merged in pairs, so blocks outgrow any correlation
 /// time and memory stays bounded.
@@ -18,22 +23,19 @@ class RunningMeans {
 
   /// Each call takes the same observables.
   void add(const std::vector<Observable>& observables, const Census& census);
-  /// Each observable's powers and then its responses, with jackknife errors over the full blocks. None before a sample.
-  std::vector<Estimate> estimates(const std::vector<Observable>& observables, Index cells) const;
-
   Index samples() const { return samples_; }
   /// By block, and then by observable.
   const std::vector<Moments>& sums() const { return sums_; }
   /// Takes back what those two gave. Throws InputError if they do not go together.
   void restore(Index samples, std::vector<Moments> sums);
 
- private:
   Index block_length() const;
+  /// The sums of one observable over each full block, and over all the samples.
+  std::vector<Moments> blocks(std::size_t observable) const;
+  Moments total(std::size_t observable) const;
+
+ private:
   void merge_pairs();
-  /// Of the first `blocks`.
-  Moments total(std::size_t observable, Index blocks) const;
-  /// The means of the full blocks, without each one in turn.
-  std::vector<Moments> resampled(std::size_t observable) const;
 
   std::size_t observables_;
   Index samples_ = 0;

@@ -1,43 +1,16 @@
 #include "driver/setup.hpp"
 
 #include "base/text.hpp"
+#include "driver/placing.hpp"
 #include "driver/replicas.hpp"
-#include "driver/snapshot.hpp"
+#include "driver/rule_choice.hpp"
+#include "driver/snapshot_reading.hpp"
+#include "rules/background.hpp"
 
 namespace halocell {
 namespace {
 
 constexpr std::array kSizeForms{"W", "WxH", "WxHxD"};
-
-RulePointer look_up(const Sourced& rule, const ProblemRequest& request) {
-  RuleOptions options = request.rule_options;
-  if (request.input) {
-    options.folders.insert(options.folders.begin(),
-                           request.input->has_parent_path() ? request.input->parent_path() : ".");
-  }
-  options.takes_paths = request.rule.has_value();
-  return part_rule(rule).rule.parse([&](const std::string& text) { return find_rule(text, options); });
-}
-
-/// `rule` is the one that the user named, if any. A checkpoint has all of its rule, and its parameters also hold where
-/// the user names that rule again.
-RulePointer choose_rule(RulePointer rule, const ProblemRequest& request, const PatternHeader& header,
-                        const CheckpointReader* checkpoint) {
-  const Parameters& parameters = request.rule_options.parameters;
-  if (!rule && checkpoint == nullptr) {
-    rule = header.rule ? look_up(*header.rule, request) : find_rule("Life", {.parameters = parameters});
-  }
-  const bool solid = request.size ? split(request.size->text, "xX").size() == kAxes : header.dimensions == kAxes;
-  if (rule && solid && rule->name() == "ising" && rule->source().empty())
-    rule = restore_rule("ising3d", "", parameters);
-  if (checkpoint == nullptr) return rule;
-  const RunIdentity& run = checkpoint->header().run;
-  if (rule && (rule->name() != run.rule || rule->source() != run.rule_source || rule->parameters().empty()))
-    return rule;
-  const RulePointer restored =
-      header.rule->parse([&](const std::string& /*name*/) { return run.restored_rule(parameters); });
-  return rule ? with_parameters(rule, restored->parameters()) : restored;
-}
 
 /// A suffix that halocell cannot run is no obstacle where the user has replaced all that it says.
 std::optional<Grid> grid_of(const std::optional<Sourced>& rule, int dimensions, bool replaced) {
@@ -51,16 +24,7 @@ std::optional<Grid> grid_of(const std::optional<Sourced>& rule, int dimensions, 
   }
 }
 
-Point centred(const Box& box, const Point& size) { return golly_origin(size) - golly_origin(box.size()) - box.low; }
-
-/// Where Golly puts a pattern on the grid that its file gives.
-Point golly_offset(const PatternHeader& header, const Point& size) {
-  if (header.position) return *header.position + golly_origin(size);
-  const bool frame_fits = !header.frame.empty() && Box::of_size(size).contains(header.frame);
-  return frame_fits ? centred(header.frame, size) : Point{};
-}
-
-/// A pattern's text has no way to be one-dimensional, so there a single row will do; place() sees to that.
+/// A pattern's text has no way to be one-dimensional, so there a single row will do; placing it sees to that.
 void check_dimensions(const ProblemRequest& request, const PatternHeader& header, const Rule& rule) {
   const bool may_be_a_row = rule.dimensions() == 1 && header.dimensions == 2 && !header.frame_is_exact;
   if (header.dimensions != rule.dimensions() && !may_be_a_row) {
@@ -71,46 +35,6 @@ void check_dimensions(const ProblemRequest& request, const PatternHeader& header
     throw InputError("--at needs a number for each axis, and the rule {} is {}", rule.name(),
                      dimensional(rule.dimensions()));
   }
-}
-
-Point place(const ProblemRequest& request, const PatternHeader& header, const Box& live, const Problem& problem,
-            bool own_grid) {
-  if (live.empty()) return {};
-  const Point& size = problem.size;
-  if (problem.dimensions() == 1 && live.extent(kY) > 1) {
-    throw InputError(
-        "{}: its live cells span {} rows, and the rule {} is one-dimensional. Golly draws each "
-        "generation of such a rule as a row; keep the one to start from",
-        request.input->string(), live.extent(kY), problem.rule->name());
-  }
-  const bool frame_usable = header.frame.contains(live) && Box::of_size(size).contains(header.frame);
-  Point offset =
-      own_grid && !request.at ? golly_offset(header, size) : centred(frame_usable ? header.frame : live, size);
-  if (problem.dimensions() == 1) offset[kY] = -live.low[kY];
-  for (int axis = 0; request.at && axis < request.at_axes; ++axis) offset[axis] = (*request.at)[axis] - live.low[axis];
-  const Box placed = live.shifted(offset);
-  if (!Box::of_size(size).contains(placed)) {
-    const int axes = stored_axes(placed.high, problem.dimensions());
-    throw InputError("{}: its live cells span {} from ({}), and do not fit on a grid of {}", request.input->string(),
-                     format_extents(live.size(), axes), format_point(placed.low, axes), format_extents(size, axes));
-  }
-  return offset;
-}
-
-/// The pattern's box, grown by as far as a signal can travel.
-Point room_to_grow(const Problem& problem, const PatternHeader& header, const Box& live) {
-  const Box declared = header.frame.contains(live) ? header.frame : live;
-  const Box box = declared.empty() ? Box::rectangle(0, 0, 1, 1) : declared;
-  if (kMostCells / box.extent(kX) < box.extent(kY)) {
-    throw InputError("the input spans {}, which is past the limit of 2^54 cells", format_extents(box.size(), 2));
-  }
-  if (problem.steps <= kLongestSide / (4 * Index{problem.rule->reach()})) {
-    Point size = box.grown(problem.reach(problem.steps)).size();
-    std::fill(size.begin() + problem.dimensions(), size.end(), 1);
-    for (int axis = 0; axis < problem.dimensions(); ++axis) size[axis] = round_up(size[axis], problem.rule->period());
-    if (kMostCells / size[kX] / size[kY] >= size[kZ]) return size;
-  }
-  throw InputError("no grid is large enough for an unbounded pattern to grow for {} steps: give --size", problem.steps);
 }
 
 void check_start(const ProblemRequest& request, const Rule* rule) {
@@ -131,9 +55,12 @@ void add_seeds(const ProblemRequest& request, Setup& setup) {
   const CheckpointReader* checkpoint = input_checkpoint(setup);
   const RunIdentity* input = checkpoint != nullptr ? &checkpoint->header().run : nullptr;
   Problem& problem = setup.problem;
-  problem.seed = request.seed.value_or(setup.soup ? setup.soup->seed : input != nullptr ? input->seed : 0);
+  const std::optional<Provenance> provenance = setup.pattern ? setup.pattern->header().provenance : std::nullopt;
+  const std::uint64_t stored = input != nullptr ? input->seed : provenance ? provenance->seed.value_or(0) : 0;
+  problem.seed = request.seed.value_or(setup.soup ? setup.soup->seed : stored);
   if (std::vector<Replica> replicas = choose_replicas(request, problem, input); !replicas.empty()) {
     problem.set_replicas(std::move(replicas));
+    setup.seeds_are_open = leaves_seeds_open(request, input);
   }
   if (setup.soup) setup.soup->seed = problem.seed;
 }
@@ -150,16 +77,65 @@ void keep_replicas_in_place(const ProblemRequest& request, Setup& setup) {
   }
 }
 
+bool asks_for_plane(const ProblemRequest& request) {
+  return request.boundary && lower_case(trimmed(request.boundary->text)) == kUnbounded;
+}
+
+/// Sets the problem's size and boundaries, and the pattern's place.
+void settle_grid(const ProblemRequest& request, const PatternHeader& header, Setup& setup) {
+  Problem& problem = setup.problem;
+  if (asks_for_plane(request)) {
+    if (!setup.pattern || request.size)
+      throw InputError("--boundary unbounded is for an --input, and goes with no --size");
+    if (const CheckpointReader* checkpoint = input_checkpoint(setup);
+        checkpoint != nullptr && !checkpoint->header().run.replicas.empty())
+      throw InputError("{} holds replicas, which cannot be unbounded", request.input->string());
+    return place_on_plane(request, setup);
+  }
+  const std::optional<Grid> rule_grid = grid_of(request.rule, problem.dimensions(), false);
+  std::optional<Grid> file_grid =
+      grid_of(header.rule, problem.dimensions(), rule_grid || (request.size && request.boundary));
+  if (!file_grid) file_grid = header.grid;
+  std::optional<Grid> grid = rule_grid ? rule_grid : file_grid;
+  if (!grid && header.frame_is_exact && request.boundary) grid = Grid{header.frame.size()};
+  if (grid) std::tie(problem.size, problem.boundaries) = std::tie(grid->size, grid->boundaries);
+  if (request.size) {
+    problem.size =
+        request.size->parse([&](const auto& text) { return parse_extents(text, problem.dimensions(), "size"); });
+  }
+  if (request.boundary) {
+    problem.boundaries =
+        request.boundary->parse([&](const auto& text) { return parse_boundaries(text, problem.dimensions()); });
+  }
+  if (!grid && !request.size) {
+    if (setup.pattern) return place_on_plane(request, setup);
+    throw InputError("{} needs a grid: give --size {}", request.soup ? "a soup" : problem.rule->name(),
+                     kSizeForms.at(problem.dimensions() - 1));
+  }
+  keep_replicas_in_place(request, setup);
+  if (setup.pattern) place_on_grid(request, file_grid && file_grid->size == problem.size, setup);
+}
+
+State background_of(const PatternHeader& header, const Rule& rule, const ProblemRequest& request) {
+  if (!header.frame_is_exact) return golly_background(rule, header.generation);
+  if (header.background == 0 || (as_field_rule(rule) == nullptr && header.background < rule.states()))
+    return header.background;
+  throw InputError("the space around the cells of {} is in state {}, which {} cannot start from",
+                   request.input->string(), header.background, rule.name());
+}
+
 }  // namespace
 
 Setup with_usual_start(const Problem& problem) {
   const FieldRule* fields = as_field_rule(*problem.rule);
   const bool has_start = fields != nullptr && fields->program().has_start;
-  return {.problem = problem, .soup = has_start ? std::nullopt : std::optional(Soup{})};
+  Setup setup{.problem = problem, .soup = has_start ? std::nullopt : std::optional(Soup{})};
+  setup.problem.plane.reset();
+  return setup;
 }
 
 Setup resolve(const ProblemRequest& request) {
-  const RulePointer named = request.rule ? look_up(*request.rule, request) : nullptr;
+  const RulePointer named = rule_before_input(request);
   check_start(request, named.get());
   Setup setup{.problem = {}, .soup = request.soup, .input = request.input, .pattern = {}};
   if (request.input) setup.pattern = open_pattern(*request.input, named.get());
@@ -172,37 +148,13 @@ Setup resolve(const ProblemRequest& request) {
 
   Problem& problem = setup.problem;
   problem.steps = request.steps;
-  problem.rule = choose_rule(named, request, header, input_checkpoint(setup));
+  problem.rule = choose_rule(named, request, setup);
   check_limits(problem);
-  if (request.input) check_dimensions(request, header, *problem.rule);
-
-  const std::optional<Grid> rule_grid = grid_of(request.rule, problem.dimensions(), false);
-  std::optional<Grid> file_grid =
-      grid_of(header.rule, problem.dimensions(), rule_grid || (request.size && request.boundary));
-  if (!file_grid) file_grid = header.grid;
-  const std::optional<Grid> grid = rule_grid ? rule_grid : file_grid;
-  if (grid) std::tie(problem.size, problem.boundaries) = std::tie(grid->size, grid->boundaries);
-  if (request.size) {
-    problem.size =
-        request.size->parse([&](const auto& text) { return parse_extents(text, problem.dimensions(), "size"); });
+  if (request.input) {
+    check_dimensions(request, header, *problem.rule);
+    setup.background = background_of(header, *problem.rule, request);
   }
-  if (request.boundary) {
-    problem.boundaries =
-        request.boundary->parse([&](const auto& text) { return parse_boundaries(text, problem.dimensions()); });
-  }
-  const bool has_size = grid || request.size;
-  if (!has_size && !setup.pattern)
-    throw InputError("{} needs a grid: give --size {}", request.soup ? "a soup" : problem.rule->name(),
-                     kSizeForms.at(problem.dimensions() - 1));
-
-  keep_replicas_in_place(request, setup);
-  const bool own_grid = file_grid && file_grid->size == problem.size;
-  // An array that is its own grid needs no survey, so each rank reads only its part.
-  if (setup.pattern && !(header.frame_is_exact && own_grid && !request.at)) {
-    const Box live = setup.pattern->live_box(*problem.rule);
-    if (!has_size) problem.size = room_to_grow(problem, header, live);
-    setup.offset = place(request, header, live, problem, own_grid);
-  }
+  settle_grid(request, header, setup);
   add_seeds(request, setup);
   check_limits(problem);
   check_period(problem);

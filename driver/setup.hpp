@@ -25,7 +25,7 @@ struct ProblemRequest {
   /// The input's own folder is searched before these.
   RuleOptions rule_options;
 
-  /// Of the soup and of a random rule. Without it, the soup's own counts, or an input checkpoint's, or 0.
+  /// Of the soup and of a random rule. Without it, the soup's own counts, or the input's, or 0.
   std::optional<std::uint64_t> seed;
   /// Each is NAME=LIST, for the seed or a parameter.
   std::vector<Sourced> replicas;
@@ -40,6 +40,10 @@ struct Setup {
   Point offset{};
   /// The number that the first generation goes by.
   Index start_generation = 0;
+  /// The state around the pattern. In a text, that is also what its dead cells stand for, and the other way round.
+  State background = 0;
+  /// Nobody gave the replicas' seeds, so those of a checkpoint that is resumed win.
+  bool seeds_are_open = false;
 };
 
 /// Throws InputError. It needs no device, and takes no longer than reading the input.

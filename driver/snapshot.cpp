@@ -3,26 +3,18 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "base/text.hpp"
 #include "driver/band_dealing.hpp"
-#include "driver/tile_sums.hpp"
-#include "io/checkpoint_pattern.hpp"
+#include "driver/scene.hpp"
+#include "driver/snapshot_reading.hpp"
+#include "engine/tile_sums.hpp"
 #include "io/record_json.hpp"
 
 namespace halocell {
-namespace {
 
 namespace fs = std::filesystem;
-
-void check_tally(const CheckpointReader& file, const Tally& found, const World& world) {
-  world.agree([&] {
-    if (found == file.header().tally) return;
-    throw InputError("{} is damaged: its cells have the checksum {}, not {}", file.path().string(),
-                     format_checksum(found.checksum), format_checksum(file.header().tally.checksum));
-  });
-}
-
-}  // namespace
 
 SnapshotTarget::SnapshotTarget(fs::path path, const World& world) : path_(std::move(path)), world_(world) {
   world_.without_deadline([&] {
@@ -93,16 +85,41 @@ std::vector<Box> SnapshotTarget::write_cells(const fs::path& aside, Simulation& 
   return bands;
 }
 
-void SnapshotTarget::verify(const fs::path& aside, const std::vector<Box>& bands, const Tally& wanted) const {
-  TileTally tally;
+std::vector<Box> SnapshotTarget::write_live_box(const fs::path& aside, Simulation& simulation) const {
+  std::vector<Box> bands;
+  look_on_root(simulation, [&](const Scene& scene) {
+    with_origin("cannot write " + path_.string(), [&] {
+      CheckpointWriter file(aside, MPI_COMM_NULL);
+      for_each_band(scene.problem.grid(), scene.problem.format(),
+                    [&](const Box& band) { file.write(scene.source(bands.emplace_back(band))); });
+      file.close();
+      sync_and_forget(aside);
+    });
+  });
+  return bands;
+}
+
+std::vector<std::uint64_t> SnapshotTarget::verify(const fs::path& aside, const std::vector<Box>& bands,
+                                                  const CheckpointHeader& header) const {
+  const CheckpointParts parts = CheckpointParts::of(header.run);
+  std::vector<Tally> tallies(Box::of_size(parts.counts()).cells());
   agree([&] {
     const CheckpointReader file(aside);
-    for (const Box& band : bands) tally.add(file.read(band));
+    for (const Box& band : bands) {
+      const Tile tile = file.read(band);
+      parts.for_each(band, [&](Index part, const Box& cells) {
+        tallies[part] = tallies[part] + tally_of(tile, cells.intersection(band));
+      });
+    }
   });
-  const Tally found = tally.total(world_);
+  sum_over_ranks(tallies, world_);
   agree([&] {
-    if (found != wanted) throw InputError("it reads back with other cells than were written. The disk may be full");
+    if (std::accumulate(tallies.begin(), tallies.end(), Tally{}) == header.tally) return;
+    throw InputError("it reads back with other cells than were written. The disk may be full");
   });
+  std::vector<std::uint64_t> checksums(tallies.size());
+  std::ranges::transform(tallies, checksums.begin(), &Tally::checksum);
+  return checksums;
 }
 
 double SnapshotTarget::write(const CheckpointHeader& header, Simulation& simulation, bool keep_previous) {
@@ -110,12 +127,15 @@ double SnapshotTarget::write(const CheckpointHeader& header, Simulation& simulat
   try {
     world_.without_deadline([&] {
       const fs::path aside = begin(header);
-      verify(aside, write_cells(aside, simulation), header.tally);
+      const std::vector<std::uint64_t> checksums =
+          verify(aside, header.run.plane ? write_live_box(aside, simulation) : write_cells(aside, simulation), header);
       agree([&] {
         if (!paths_) return;
-        note_checkpoint_seconds(aside, writing.seconds());
+        finish_checkpoint(aside, checksums, writing.seconds());
         sync_and_forget(aside);
-        if (CheckpointReader(aside).header().tally != header.tally) throw InputError("its header reads back wrong");
+        if (const CheckpointReader file(aside);
+            file.header().tally != header.tally || file.read_parts().second != checksums)
+          throw InputError("its header reads back wrong");
         paths_->commit(keep_previous);
       });
     });
@@ -140,8 +160,13 @@ RunIdentity identity_of(const Setup& setup, const World& world) {
       file = fmt::format("{} and CRC-32 {:08x}", counted(mark.bytes, "byte"), mark.crc);
     }
   });
-  run.input = fmt::format("with {} at ({})", world.broadcast(file), format_point(setup.offset, run.dimensions));
+  run.input = input_at("with " + world.broadcast(file), run.plane ? run.plane->corner + setup.offset : setup.offset,
+                       run.dimensions);
   return run;
+}
+
+std::string input_at(const std::string& input, const Point& place, int dimensions) {
+  return fmt::format("{} at ({})", input.substr(0, input.find(" at (")), format_point(place, dimensions));
 }
 
 CheckpointHeader header_of(const RunIdentity& run, const Record& record) {
@@ -150,49 +175,14 @@ CheckpointHeader header_of(const RunIdentity& run, const Record& record) {
                           .steps = record.steps_before + record.problem.steps + record.steps_left,
                           .tally = record.tally,
                           .attempts = record.earlier_attempts};
+  if (record.live) {
+    header.run.grid.size = record.live->box.size();
+    header.run.plane = record.live->plane;
+  }
   header.attempts.push_back({record.start_generation, record.generation, std::string(name_of(record.device.kind)),
                              record.placement.ranks, record.placement.devices(), record.step_seconds,
                              record.total_seconds});
   return header;
-}
-
-const CheckpointReader* input_checkpoint(const Setup& setup) {
-  const auto* pattern = dynamic_cast<const CheckpointPattern*>(setup.pattern.get());
-  return pattern != nullptr ? &pattern->file() : nullptr;
-}
-
-bool starts_as_checkpoint(const Setup& setup) {
-  const CheckpointReader* input = input_checkpoint(setup);
-  if (input == nullptr || setup.offset != Point{}) return false;
-  const RunIdentity& run = input->header().run;
-  const Problem& problem = setup.problem;
-  return run.grid.size == problem.size && run.dimensions == problem.dimensions() &&
-         run.states == problem.rule->states() && run.fields == fields_of(*problem.rule);
-}
-
-void load_snapshot(const CheckpointReader& file, Simulation& simulation) {
-  const World& world = simulation.world();
-  world.without_deadline([&] {
-    world.agree([&] {
-      for (const Box& box : simulation.owned_boxes()) {
-        for_each_band(box, file.header().run.format(), [&](const Box& band) { simulation.write(file.read(band)); });
-      }
-    });
-  });
-  check_tally(file, simulation.tally(), world);
-}
-
-void check_snapshot(const CheckpointReader& file, const World& world) {
-  TileTally tally;
-  world.without_deadline([&] {
-    world.agree([&] {
-      Index count = 0;
-      for_each_band(Box::of_size(file.header().run.grid.size), file.header().run.format(), [&](const Box& band) {
-        if (count++ % world.size() == world.rank()) tally.add(file.read(band));
-      });
-    });
-  });
-  check_tally(file, tally.total(world), world);
 }
 
 }  // namespace halocell

@@ -1,4 +1,4 @@
-// The whole grid to and from an .h5 file, on all ranks at once. A call that is given a world is collective.
+// Writes the whole grid to an .h5 file, on all ranks at once. A call that is given a world is collective.
 #pragma once
 
 #include "driver/setup.hpp"
@@ -30,7 +30,10 @@ class SnapshotTarget {
   /// World::agree(), with the path added to an InputError.
   void agree(const std::function<void()>& work) const;
   std::vector<Box> write_cells(const std::filesystem::path& aside, Simulation& simulation) const;
-  void verify(const std::filesystem::path& aside, const std::vector<Box>& bands, const Tally& wanted) const;
+  std::vector<Box> write_live_box(const std::filesystem::path& aside, Simulation& simulation) const;
+  /// Gives the checksums of the parts.
+  std::vector<std::uint64_t> verify(const std::filesystem::path& aside, const std::vector<Box>& bands,
+                                    const CheckpointHeader& header) const;
 
   std::filesystem::path path_;
   World world_;
@@ -40,17 +43,9 @@ class SnapshotTarget {
 /// The first rank reads the input file through, unless that is a checkpoint.
 RunIdentity identity_of(const Setup& setup, const World& world);
 
+/// Its `input`, for a pattern that lies at `place`.
+std::string input_at(const std::string& input, const Point& place, int dimensions);
 /// What a record says, for a run that has reached record.generation.
 CheckpointHeader header_of(const RunIdentity& run, const Record& record);
-
-/// Null if the input is anything else.
-const CheckpointReader* input_checkpoint(const Setup& setup);
-/// Whether the input is a checkpoint whose cells are the grid's as they stand.
-bool starts_as_checkpoint(const Setup& setup);
-
-/// Replaces every cell with the file's, whose grid must be the same. Throws InputError if it is damaged.
-void load_snapshot(const CheckpointReader& file, Simulation& simulation);
-/// Throws InputError if it is damaged.
-void check_snapshot(const CheckpointReader& file, const World& world);
 
 }  // namespace halocell

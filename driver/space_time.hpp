@@ -23,7 +23,7 @@ class SpaceTime {
   /// For a checkpoint's header.
   std::string state() const;
   /// And back, once the cells are loaded. False if the earlier rows are missing or are of another picture, so that
-  /// this one starts here.
+  /// this one starts here. Throws InputError if they are of an unbounded pattern that had other room to grow.
   bool restore(const std::string& state, Index step);
 
  private:
@@ -37,6 +37,7 @@ class SpaceTime {
   const OutputRequest& request_;
   Simulation& simulation_;
   Index spacing_;
+  Box window_;
   std::map<Index, Row> rows_;
 };
 

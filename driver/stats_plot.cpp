@@ -73,7 +73,9 @@ std::string label_of(const Problem& problem, Index z) {
   const Parameters shared = problem.shared_parameters();
   Parameters own = replica.rule->parameters();
   std::erase_if(own, [&](const Parameter& parameter) { return std::ranges::count(shared, parameter) > 0; });
-  return trimmed(format_parameters(own) + (problem.shares_seed() ? "" : fmt::format(" seed={}", replica.seed)));
+  const auto is_alike = [&](const Replica& other) { return other.rule->parameters() == replica.rule->parameters(); };
+  const bool needs_seed = std::ranges::count_if(*problem.replicas, is_alike) > 1;
+  return trimmed(format_parameters(own) + (needs_seed ? fmt::format(" seed={}", replica.seed) : ""));
 }
 
 }  // namespace

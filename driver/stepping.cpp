@@ -1,5 +1,9 @@
 #include "driver/stepping.hpp"
 
+#include <fstream>
+
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "driver/frames.hpp"
 #include "driver/observer.hpp"
 #include "driver/pause_poll.hpp"
@@ -14,10 +18,16 @@ namespace fs = std::filesystem;
 
 /// Gives the name that it now has.
 fs::path set_aside(const fs::path& path) {
-  fs::path name = path.string() + ".old";
-  for (int count = 2; fs::exists(name); ++count) name = fmt::format("{}.old{}", path.string(), count);
-  fs::rename(path, name);
+  fs::path name = free_old_name(followed(path));
+  fs::rename(followed(path), name);
   return name;
+}
+
+/// Whether the file starts with the rows that a checkpoint has the mark of. Parameters' names may differ in case.
+bool holds_rows(const fs::path& path, const std::string& heading, const FileMark& mark) {
+  std::string start(heading.size(), '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  return mark.bytes > 0 && lower_case(start) == lower_case(heading) && mark_of(path, mark.bytes) == mark;
 }
 
 class Stepping {
@@ -58,7 +68,9 @@ class Stepping {
     update_record();
     observer_.put_back_ended();
     record_.tally = simulation_.tally();
+    record_.live = simulation_.live_box();
     record_.results = observer_.results(record_.tally);
+    record_.pools = observer_.pools(record_.soup || record_.problem.rule->is_random());
     record_.burn_in = outputs_.burn_in;
   }
 
@@ -104,14 +116,23 @@ class Stepping {
       return false;
     }
     const std::optional<CheckpointHeader>& resumed = checkpointer_->latest();
-    FileMark same_columns;
-    same_columns.extend(heading);
-    const auto starts_with = [&](const FileMark& mark) { return mark.bytes > 0 && mark_of(path, mark.bytes) == mark; };
-    const bool goes_on = resumed && starts_with(same_columns) && starts_with(resumed->stats);
+    const auto has_rows = [&](const fs::path& file) { return resumed && holds_rows(file, heading, resumed->stats); };
+    bool goes_on = has_rows(path);
+    const bool in_the_way = !goes_on && fs::exists(path) && fs::file_size(path) > 0 &&
+                            (fs::file_size(path) != heading.size() || read_file(path) != heading);
+    const std::string aside = in_the_way ? "; what it held is now " + set_aside(path).string() : "";
+    // A run with a mistyped checkpoint may have set them aside.
+    for (int number = 1; !goes_on && fs::exists(old_name(followed(path), number)); ++number) {
+      const fs::path old = old_name(followed(path), number);
+      goes_on = has_rows(old);
+      if (goes_on) fs::copy_file(old, path, fs::copy_options::overwrite_existing);
+    }
     if (resumed && !goes_on) {
-      reporter_.warning(fmt::format(
-          "{} does not hold this run's rows up to generation {}, so it starts there{}", path.string(),
-          resumed->generation, fs::exists(path) ? "; what it held is now " + set_aside(followed(path)).string() : ""));
+      reporter_.warning(fmt::format("{} does not hold this run's rows up to generation {}, so it starts there{}",
+                                    path.string(), resumed->generation, aside));
+    } else if (in_the_way) {
+      reporter_.warning(fmt::format("{} has rows that {} does not account for{}", path.string(),
+                                    checkpointer_->request().path.string(), aside));
     }
     stats_.emplace(path, heading, goes_on ? resumed->stats : FileMark{});
     return goes_on;
@@ -172,6 +193,7 @@ class Stepping {
   std::optional<std::string> save() {
     update_record();
     observer_.put_back_ended();
+    simulation_.live_box();  // What this refuses is no fault of the disk's.
     try {
       FileMark mark;
       world_.without_deadline([&] { world_.agree([&] { mark = stats_ ? stats_->sync() : FileMark{}; }); });

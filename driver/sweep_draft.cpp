@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "driver/job_cases.hpp"
 #include "driver/job_drafts.hpp"
+#include "jobs/likeness.hpp"
 #include "jobs/quoting.hpp"
 
 namespace halocell {
@@ -15,12 +16,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::vector<std::string> names_of(const std::vector<jobs::Axis>& axes) {
+  std::vector<std::string> names(axes.size());
+  std::ranges::transform(axes, names.begin(), &jobs::Axis::name);
+  return names;
+}
+
 /// Drafts a sweep a case at a time, since there may be very many.
 class SweepDraft {
  public:
-  SweepDraft(const SweepDesign& design, const JobContext& context) : design_(design), context_(context) {
+  SweepDraft(const SweepDesign& design, const JobContext& context)
+      : design_(design), context_(context), likeness_(context.folder, names_of(design.axes)) {
     submission_.manifest.kind = jobs::Kind::kSweep;
-    for (const jobs::Axis& axis : design.axes) submission_.manifest.axes.push_back(axis.name);
+    submission_.manifest.axes = names_of(design.axes);
   }
 
   void add_case(const std::vector<std::string>& values) {
@@ -42,6 +50,7 @@ class SweepDraft {
  private:
   void add_run_with(const jobs::Flags& varied, const std::vector<std::string>& values) {
     const JobRun run = design_.run_with(varied);
+    likeness_.check(run.flags, values);
     jobs::Manifest& manifest = submission_.manifest;
     if (manifest.cases.empty()) manifest.problem = describe_common(run.problem, varied);
     // The cells make no difference to a forecast.
@@ -55,7 +64,8 @@ class SweepDraft {
     if (context_.folder.has(manifest.cases.back().result)) return;
     unfinished_.push_back({manifest.cases.size() - 1, &sized});
     submission_.run_folders.push_back(within);
-    submission_.files[within / "flags"] = fmt::format("{}\n", fmt::join(jobs::words_of(flags_of(run, sized)), "\n"));
+    submission_.files[within / jobs::kFlagsName] =
+        fmt::format("{}\n", fmt::join(jobs::words_of(flags_of(run, sized)), "\n"));
     if (needed_.insert(kind).second) submission_.forecasts.push_back(sized.forecast);
   }
 
@@ -126,6 +136,7 @@ class SweepDraft {
 
   const SweepDesign& design_;
   const JobContext& context_;
+  jobs::Likeness likeness_;
   Submission submission_;
   std::map<std::string, SizedRun> sized_;
   std::set<std::string> needed_;

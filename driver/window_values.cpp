@@ -1,7 +1,8 @@
 #include "driver/window_values.hpp"
 
+#include "base/sourced.hpp"
 #include "base/text.hpp"
-#include "engine/tile_service.hpp"
+#include "driver/scene.hpp"
 #include "plan/field_tile.hpp"
 
 namespace halocell {
@@ -46,10 +47,12 @@ void check_values(const Problem& problem, const Field& field, const Box& box, st
   }
 }
 
+}  // namespace
+
 Tile tile_on_every_rank(Simulation& simulation, const Box& band) {
   std::string bytes;
-  read_on_root(simulation, [&](const TileSource& source) {
-    const Tile tile = source(band);
+  look_on_root(simulation, [&](const Scene& scene) {
+    const Tile tile = scene.source(band);
     bytes.assign(reinterpret_cast<const char*>(tile.words().data()), tile.words().size_bytes());
   });
   Tile tile(band, simulation.plan().problem().format());
@@ -57,10 +60,8 @@ Tile tile_on_every_rank(Simulation& simulation, const Box& band) {
   return tile;
 }
 
-}  // namespace
-
 std::vector<std::byte> read_window(Simulation& simulation, const FieldWindow& window) {
-  const Problem& problem = simulation.plan().problem();
+  const Problem problem = scene_of(simulation.plan().problem(), simulation.live_box(), {}).problem;
   const Fields fields = fields_or_state(problem);
   std::size_t field = 0;
   simulation.world().agree([&] { field = checked_field(problem, window); });
@@ -79,7 +80,8 @@ std::vector<std::byte> read_window(Simulation& simulation, const FieldWindow& wi
 }
 
 void write_window(Simulation& simulation, const FieldWindow& window, std::span<const std::byte> values) {
-  const Problem& problem = simulation.plan().problem();
+  const std::optional<LiveBox> live = simulation.live_box();
+  const Problem problem = scene_of(simulation.plan().problem(), live, {}).problem;
   const Fields fields = fields_or_state(problem);
   std::size_t field = 0;
   simulation.world().agree([&] {
@@ -87,20 +89,32 @@ void write_window(Simulation& simulation, const FieldWindow& window, std::span<c
     check_values(problem, fields[field], window.box, values);
   });
   const Index stride = fields[field].bytes();
+  const auto put_values = [&](Tile& tile) {
+    const Box& band = tile.box();
+    const std::byte* from = values.data() + window.box.index_of(band.low) * stride;
+    if (problem.format().whole_words) return write_field(tile, fields, field, {from, stride});
+    for_each_row(band, [&](Index y, Index z) {
+      tile.write_row(
+          y, z, std::span(reinterpret_cast<const State*>(from + band.index_of({band.low[kX], y, z})), band.extent(kX)));
+    });
+  };
+  if (const FieldRule* rule = as_field_rule(*problem.rule)) {
+    simulation.world().agree([&] {
+      for_each_band(window.box, problem.format(), [&](const Box& band) {
+        Tile tile(band, problem.format());
+        put_values(tile);
+        with_origin("the window", [&] { check_fields(tile, *rule); });
+      });
+    });
+  }
+  // A write changes the live box, by which tiles are read.
+  std::vector<Tile> held;
   for_each_band(window.box, problem.format(), [&](const Box& band) {
     Tile tile = fields.size() > 1 ? tile_on_every_rank(simulation, band) : Tile(band, problem.format());
-    const std::byte* from = values.data() + window.box.index_of(band.low) * stride;
-    if (problem.format().whole_words) {
-      write_field(tile, fields, field, {from, stride});
-    } else {
-      for_each_row(band, [&](Index y, Index z) {
-        tile.write_row(
-            y, z,
-            std::span(reinterpret_cast<const State*>(from + band.index_of({band.low[kX], y, z})), band.extent(kX)));
-      });
-    }
-    simulation.write(tile);
+    put_values(tile);
+    live ? held.push_back(tile.shifted(live->box.low)) : simulation.write(tile);
   });
+  for (const Tile& tile : held) simulation.write(tile);
 }
 
 }  // namespace halocell

@@ -12,6 +12,7 @@ struct FieldWindow {
   std::string field;
   /// What the caller takes its values for.
   FieldType type;
+  /// For an unbounded pattern, from the corner of its live cells' box.
   Box box;
 };
 
@@ -19,5 +20,8 @@ struct FieldWindow {
 /// no cell has changed. Cells are in reading order, with the elements of an array side by side.
 std::vector<std::byte> read_window(Simulation& simulation, const FieldWindow& window);
 void write_window(Simulation& simulation, const FieldWindow& window, std::span<const std::byte> values);
+
+/// Collective. The box is at most a band, and is counted as a window is.
+Tile tile_on_every_rank(Simulation& simulation, const Box& band);
 
 }  // namespace halocell

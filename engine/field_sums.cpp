@@ -34,16 +34,21 @@ FieldSums::FieldSums(const Problem& problem, std::span<const std::unique_ptr<Blo
       per_replica_(std::ssize(as_field_rule(*problem.rule)->program().observables) + 1),
       scales_(problem.replica_count() * per_replica_, skeleton::kLeastScale) {}
 
-std::vector<ExactSum> FieldSums::own_sums() const {
+std::vector<ExactSum> FieldSums::own_sums(const Box& box) const {
   std::vector<ExactSum> sums(scales_.size());
   for (std::size_t i = 0; i < sums.size(); ++i) sums[i].scale = scales_[i];
   const auto share_of = [&](const Block& block) {
     if (!problem_.replicas) return std::span(sums);
     return std::span(sums).subspan(block.owned().low[kZ] * per_replica_, block.owned().extent(kZ) * per_replica_);
   };
-  for (const auto& block : blocks_)
-    block->fields()->start_sums(block->stream(), block->stored(block->owned()), share_of(*block));
+  std::vector<Block*> summing;
   for (const auto& block : blocks_) {
+    const Box part = box.intersection(block->owned());
+    if (part.empty()) continue;
+    block->fields()->start_sums(block->stream(), block->stored(part), share_of(*block));
+    summing.push_back(block.get());
+  }
+  for (Block* block : summing) {
     const std::span<ExactSum> share = share_of(*block);
     std::vector<ExactSum> found(share.size());
     block->fields()->finish_sums(block->stream(), found);
@@ -66,15 +71,15 @@ bool FieldSums::settle_scales(const std::vector<ExactSum>& sums) {
   return std::exchange(scales_, needed) == needed;
 }
 
-std::vector<Census> FieldSums::census() {
+std::vector<Census> FieldSums::census(const Box& box) {
   constexpr Index kLimbs = std::extent_v<decltype(ExactSum::limbs)>;
-  std::vector<ExactSum> sums = own_sums();
-  if (!settle_scales(sums)) sums = own_sums();
+  std::vector<ExactSum> sums = own_sums(box);
+  if (!settle_scales(sums)) sums = own_sums(box);
   std::vector<std::uint64_t> limbs;
   for (const ExactSum& sum : sums) limbs.insert(limbs.end(), std::begin(sum.limbs), std::end(sum.limbs));
   world_.sum(limbs);
 
-  const Index cells = problem_.replica_cells();
+  const Index cells = box.cells() / problem_.replica_count();
   std::vector<Census> all(problem_.replica_count());
   for (Index z = 0; z < problem_.replica_count(); ++z) {
     const Index last = (z + 1) * per_replica_ - 1;

@@ -12,14 +12,14 @@ class FieldSums {
   /// The arguments must outlive this.
   FieldSums(const Problem& problem, std::span<const std::unique_ptr<Block>> blocks, const World& world);
 
-  /// One for each replica, or one.
-  std::vector<Census> census();
+  /// One for each replica, or one. With replicas the box is the whole grid.
+  std::vector<Census> census(const Box& box);
   /// The mean of one of the program's quantities in each pixel. The window has one slice.
   ValueMap means(const Box& window, Index longest_side, int quantity) const;
 
  private:
   /// Over this rank's blocks, at the present scales.
-  std::vector<skeleton::ExactSum> own_sums() const;
+  std::vector<skeleton::ExactSum> own_sums(const Box& box) const;
   /// Takes the scales that any rank needs, and tells whether they are those that it had.
   bool settle_scales(const std::vector<skeleton::ExactSum>& sums);
 

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "engine/simulation.hpp"
+#include "engine/tile_sums.hpp"
 
 namespace halocell {
 namespace {
@@ -35,25 +36,51 @@ std::vector<Tally> Simulation::tallies(bool with_checksum, bool by_replica) {
   return all;
 }
 
-Index Simulation::population() { return static_cast<Index>(tallies(false, false).front().population); }
+Index Simulation::population() {
+  if (plan_.problem().plane) return census(false).front().population();
+  return static_cast<Index>(tallies(false, false).front().population);
+}
 
-Tally Simulation::tally() { return tallies(true, false).front(); }
+Tally Simulation::tally() {
+  const std::optional<LiveBox> live = live_box();
+  if (!live) return tallies(true, false).front();
+  Tally sum;
+  for_each_own_tile(live->box, [&](const Tile& tile) {
+    const Tile moved = tile.shifted(live->box.low * -1);
+    sum = sum + tally_of(moved, moved.box());
+  });
+  sum_over_ranks({&sum, 1}, world_);
+  return sum;
+}
 
-std::vector<Tally> Simulation::replica_tallies() { return tallies(true, plan_.problem().replicas != nullptr); }
+std::vector<Tally> Simulation::replica_tallies() {
+  return plan_.problem().replicas ? tallies(true, true) : std::vector{tally()};
+}
 
 std::vector<Census> Simulation::census(bool with_bonds) {
+  const std::optional<LiveBox> live = live_box();
   if (field_sums_) {
     refresh_ghosts();
-    std::vector<Census> all = field_sums_->census();
+    std::vector<Census> all = field_sums_->census(live ? live->box : plan_.problem().grid());
     check_faults();
     return all;
   }
+  std::vector<Census> all = census_of_states(with_bonds);
+  if (live) {
+    Census& census = all.front();
+    census.states[live->plane.background] -= census.cells - live->box.cells();
+    census.cells = live->box.cells();
+  }
+  return all;
+}
+
+std::vector<Census> Simulation::census_of_states(bool with_bonds) {
   const Problem& problem = plan_.problem();
   const Index states = problem.rule->states();
   const Index cells = problem.replica_cells();
   if (states == 2 && !with_bonds && !problem.replicas) {
     // A host sums a tally along whole rows, which is quicker.
-    const Index alive = population();
+    const auto alive = static_cast<Index>(tallies(false, false).front().population);
     return {{cells, {cells - alive, alive}}};
   }
   if (with_bonds) refresh_ghosts();

@@ -70,10 +70,22 @@ void Simulation::write(const Tile& tile, const Box& box) {
     const Box part = box.intersection(block->owned());
     if (!part.empty()) block->access().write(block->cells(), part, tile);
   }
+  may_differ_ = may_differ_.hull(box);
+  live_.reset();
   ghosts_current_ = false;
 }
 
 void Simulation::write(const Tile& tile) { write(tile, tile.box()); }
+
+void Simulation::fill(State state) {
+  for (const Box& owned : owned_boxes()) {
+    for_each_band(owned, [&](const Box& band) {
+      Tile tile(band, plan_.format());
+      tile.swap_with_zero(state);
+      write(tile);
+    });
+  }
+}
 
 void Simulation::write_to_every_replica(const Tile& tile) {
   write(tile, tile.box().slice(0).hull(tile.box().slice(plan_.problem().size[kZ] - 1)));
@@ -187,6 +199,8 @@ Index Simulation::advance(Index generations, const std::function<void(Index)>& o
   step_seconds_ += stepping.seconds();
   check_faults();
   collect_sample();
+  if (plan_.problem().plane && !may_differ_.empty()) may_differ_ = may_differ_.grown(plan_.problem().reach(queued));
+  live_.reset();
   return queued;
 }
 

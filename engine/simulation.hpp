@@ -29,13 +29,15 @@ class Simulation {
   const World& world() const { return world_; }
   const std::string& transport() const { return exchange_->name(); }
 
-  /// These seven concern this rank alone. write() takes what it owns of a tile.
+  /// These eight concern this rank alone. write() takes what it owns of a tile.
   std::vector<Box> owned_boxes() const;
   /// The number that the present generation goes by, which a random or C++ rule can see. It starts at 0.
   void set_generation(Index generation);
   /// Each replica takes its own seed in place of the soup's.
   void seed(const Soup& soup);
   void write(const Tile& tile);
+  /// For a rule of states.
+  void fill(State state);
   /// The tile has one slice.
   void write_to_every_replica(const Tile& tile);
   /// Runs a C++ rule's start. A soup, and a tile of one plane, leave the states that it can start from.
@@ -51,6 +53,9 @@ class Simulation {
   /// Brings the ghost margins up to date `times` over, and drains the devices. advance() needs no such help.
   void exchange_halos(Index times = 1);
 
+  /// Nothing unless the pattern is unbounded. If it is, the population, tally and census are of this box, as if that
+  /// were the grid. Throws InputError if a C++ rule has filled the empty space.
+  std::optional<LiveBox> live_box();
   Index population();
   Tally tally();
   /// These two give one for each replica, as if it ran alone, or else one for the grid.
@@ -78,6 +83,13 @@ class Simulation {
   /// Tells whether they were stale.
   bool refresh_ghosts();
   std::vector<Tally> tallies(bool with_checksum, bool by_replica);
+  std::vector<Census> census_of_states(bool with_bonds);
+  /// Gives this rank's cells of a box, a band at a time.
+  void for_each_own_tile(const Box& box, const TileSink& sink);
+  State background();
+  /// The hull, over all ranks, of the cells of `box` that differ from the background.
+  Box differing_within(const Box& box, State background);
+  Box narrowed(Box box, State background);
 
   Plan plan_;
   World world_;
@@ -89,6 +101,10 @@ class Simulation {
   std::optional<JointRounds> joint_rounds_;
   std::optional<FieldSums> field_sums_;
 
+  /// For an unbounded pattern: a box that holds all that this rank knows to differ from the background, and the answer
+  /// of live_box() for as long as no cell changes.
+  Box may_differ_;
+  std::optional<LiveBox> live_;
   std::size_t rounds_ = 0;
   /// The last round was a joint one.
   bool joined_ = false;

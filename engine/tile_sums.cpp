@@ -1,4 +1,4 @@
-#include "driver/tile_sums.hpp"
+#include "engine/tile_sums.hpp"
 
 #include "device/host_device.hpp"
 #include "kernels/arguments.hpp"
@@ -17,19 +17,29 @@ skeleton::View view_of(const Tile& tile) {
 
 }  // namespace
 
-void TileTally::add(const Tile& tile) {
+Tally tally_of(const Tile& tile, const Box& box) {
   skeleton::Totals totals{};
   HostStream stream(1);
-  make_host_task_runner()->run(stream,
-                               skeleton::TallyTask{view_of(tile), bits_of(tile.box(), view_of(tile)), true, &totals});
-  sum_ = {sum_.population + totals.population, skeleton::reduce_checksum(sum_.checksum + totals.checksum())};
+  make_host_task_runner()->run(stream, skeleton::TallyTask{view_of(tile), bits_of(box, view_of(tile)), true, &totals});
+  return {totals.population, totals.checksum()};
 }
 
-Tally TileTally::total(const World& world) const {
-  const skeleton::Totals mine = skeleton::PartialTally{sum_.population, sum_.checksum}.totals();
-  std::array<std::uint64_t, 3> sums{mine.population, mine.checksum_low, mine.checksum_high};
+Tally operator+(const Tally& a, const Tally& b) {
+  return {a.population + b.population, skeleton::reduce_checksum(a.checksum + b.checksum)};
+}
+
+void sum_over_ranks(std::span<Tally> tallies, const World& world) {
+  std::vector<std::uint64_t> sums;
+  for (const Tally& tally : tallies) {
+    const skeleton::Totals mine = skeleton::PartialTally{tally.population, tally.checksum}.totals();
+    sums.insert(sums.end(), {mine.population, mine.checksum_low, mine.checksum_high});
+  }
   world.sum(sums);
-  return {sums[0], skeleton::Totals{sums[0], sums[1], sums[2]}.checksum()};
+  const std::uint64_t* sum = sums.data();
+  for (Tally& tally : tallies) {
+    tally = {sum[0], skeleton::Totals{sum[0], sum[1], sum[2]}.checksum()};
+    sum += 3;
+  }
 }
 
 void add_density(const Tile& tile, DensityMap& map) {

@@ -1,4 +1,4 @@
-// The sums that a device makes of its cells, made on the host of cells that come from a file.
+// The sums that a device makes of its cells, made on the host of tiles.
 #pragma once
 
 #include "comm/world.hpp"
@@ -8,15 +8,12 @@
 
 namespace halocell {
 
-class TileTally {
- public:
-  void add(const Tile& tile);
-  /// Collective. Of the tiles of all ranks.
-  Tally total(const World& world) const;
-
- private:
-  Tally sum_;
-};
+/// `box` is a part of the tile.
+Tally tally_of(const Tile& tile, const Box& box);
+/// Of two sets of cells that do not overlap.
+Tally operator+(const Tally& a, const Tally& b);
+/// Collective. Each becomes its sum over the ranks.
+void sum_over_ranks(std::span<Tally> tallies, const World& world);
 
 /// The tile lies within the map's window.
 void add_density(const Tile& tile, DensityMap& map);

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "io/attempt_json.hpp"
 #include "io/checkpoint_paths.hpp"
+#include "io/pattern.hpp"
 #include "io/record_json.hpp"
 
 namespace halocell {
@@ -22,6 +23,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* kFormat = "halocell";
 constexpr const char* kMeasurements = "measurements";
+constexpr const char* kPartChecksums = "part_checksums";
 constexpr const char* kSpaceTime = "space_time";
 
 std::string fields_text(const Fields& fields) {
@@ -52,6 +54,7 @@ void write_header(const Attributes& to, const CheckpointHeader& header) {
   const RunIdentity& run = header.run;
   to.set_text("format", kFormat);
   to.set_number("format_version", Index{kCheckpointFormatVersion});
+  to.set_text("role", header.role == CheckpointHeader::Role::kCheckpoint ? "checkpoint" : "output");
   to.set_text("rule", run.rule);
   to.set_text("rule_source", run.rule_source);
   to.set_text("parameters", run.parameters);
@@ -59,7 +62,11 @@ void write_header(const Attributes& to, const CheckpointHeader& header) {
   if (!run.fields.empty()) to.set_text("fields", fields_text(run.fields));
   to.set_integers("size", {run.grid.size.begin(), run.grid.size.begin() + run.axes()});
   to.set_number("dimensions", Index{run.dimensions});
-  to.set_text("boundary", format_boundaries(run.grid.boundaries, run.dimensions));
+  to.set_text("boundary", run.boundary_name());
+  if (run.plane) {
+    to.set_integers("corner", {run.plane->corner.begin(), run.plane->corner.begin() + run.dimensions});
+    to.set_number("background", Index{run.plane->background});
+  }
   if (run.soup) to.set_number("soup", *run.soup);
   to.set_number("seed", run.seed);
   to.set_text("input", run.input);
@@ -82,6 +89,17 @@ Number within(const Attributes& from, const char* name, Number low, Number high)
   return value;
 }
 
+Plane read_plane(const Attributes& from, const RunIdentity& run) {
+  const std::vector<Index> corner = from.integers("corner");
+  const auto is_near = [](Index place) { return place >= -kFarthest && place <= kFarthest; };
+  if (std::ssize(corner) != run.dimensions || !std::ranges::all_of(corner, is_near))
+    throw InputError("its corner is no place on a plane");
+  Plane plane{.background =
+                  static_cast<State>(within<Index>(from, "background", 0, run.fields.empty() ? run.states - 1 : 0))};
+  std::ranges::copy(corner, plane.corner.begin());
+  return plane;
+}
+
 RunIdentity read_identity(const Attributes& from) {
   RunIdentity run{from.text("rule"), from.text("rule_source"), from.text("parameters")};
   run.states = static_cast<int>(within<Index>(from, "states", 2, Index{std::numeric_limits<State>::max()} + 1));
@@ -95,7 +113,11 @@ RunIdentity read_identity(const Attributes& from) {
     if (size[axis] < 1 || size[axis] > std::min(room, kLongestSide)) throw InputError("its size is past the limits");
     room /= run.grid.size[axis] = size[axis];
   }
-  run.grid.boundaries = parse_boundaries(from.text("boundary"), run.dimensions);
+  if (const std::string boundary = from.text("boundary"); boundary == kUnbounded) {
+    run.plane = read_plane(from, run);
+  } else {
+    run.grid.boundaries = parse_boundaries(boundary, run.dimensions);
+  }
   if (from.has("soup")) run.soup = from.number<double>("soup");
   run.seed = from.number<std::uint64_t>("seed");
   run.input = from.text("input");
@@ -115,6 +137,8 @@ CheckpointHeader read_header(const Attributes& from) {
   header.stats = {within<Index>(from, "stats_bytes", 0, INT64_MAX), from.number<std::uint64_t>("stats_crc")};
   header.attempts = Json::parse(from.text("attempts")).get<std::vector<Attempt>>();
   header.checkpoint_seconds = within(from, "checkpoint_seconds", 0.0, 1e9);
+  using enum CheckpointHeader::Role;
+  header.role = !from.has("role") ? kUnknown : from.text("role") == "output" ? kOutput : kCheckpoint;
   return header;
 }
 
@@ -159,7 +183,7 @@ CheckpointReader::CheckpointReader(fs::path path) : path_(std::move(path)) {
     file_ = Handle(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, access.get()));
     const Attributes attributes(file_);
     if (!attributes.has("format") || attributes.text("format") != kFormat)
-      throw InputError("halocell did not write it");
+      throw InputError("halocell did not write it, and reads no other HDF5 or NetCDF file");
     const auto version = within<Index>(attributes, "format_version", 1, INT64_MAX);
     if (version > kCheckpointFormatVersion) {
       throw NewerCheckpoint("{} is from a newer halocell: its format is version {}, and this one reads up to {}",
@@ -187,6 +211,30 @@ Tile CheckpointReader::read(const Box& band) const {
   }
 }
 
+std::pair<CheckpointParts, std::vector<std::uint64_t>> CheckpointReader::read_parts() const {
+  CheckpointParts parts{header_.run.grid.size, Box::of_size(header_.run.grid.size)};
+  try {
+    const htri_t exists = H5Lexists(file_.get(), kPartChecksums, H5P_DEFAULT);
+    check(exists);
+    if (exists == 0) return {parts, {header_.tally.checksum}};
+    const Handle data(H5Dopen2(file_.get(), kPartChecksums, H5P_DEFAULT));
+    const std::vector<Index> size = Attributes(data).integers("part_size");
+    const bool fits = size.size() == kAxes && std::ranges::min(size) > 0 && std::ranges::max(size) <= 2 * kLongestSide;
+    if (fits) std::ranges::copy(size, parts.size.begin());
+    const Point counts = parts.counts();
+    const auto count = static_cast<hsize_t>(Box::of_size(counts).cells());
+    if (!fits || count > fs::file_size(path_) ||
+        hdf5::extents_of(Handle(H5Dget_space(data.get()))) != std::vector<hsize_t>(counts.rbegin(), counts.rend())) {
+      throw InputError("its parts are not those of its grid");
+    }
+    std::vector<std::uint64_t> checksums(count);
+    check(H5Dread(data.get(), H5T_NATIVE_UINT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, checksums.data()));
+    return {parts, checksums};
+  } catch (const InputError& cause) {
+    refuse(cause);
+  }
+}
+
 void CheckpointReader::refuse(const std::exception& cause) const {
   throw InputError("{} is damaged, or no checkpoint: {:.200}", path_.string(), cause.what());
 }
@@ -196,8 +244,9 @@ Index checkpoint_bytes(const CheckpointHeader& header) {
   constexpr Index kAttemptBytes = 256;
   constexpr Index kFieldBytes = 1024;
   const RunIdentity& run = header.run;
-  return CheckpointCells::bytes(run) + kFixedBytes + kFieldBytes * std::ssize(run.fields) + std::ssize(run.rule) +
-         std::ssize(run.rule_source) + std::ssize(run.parameters) + std::ssize(run.replicas) +
+  const Index part_bytes = Box::of_size(CheckpointParts::of(run).counts()).cells() * Index{sizeof(std::uint64_t)};
+  return CheckpointCells::bytes(run) + part_bytes + kFixedBytes + kFieldBytes * std::ssize(run.fields) +
+         std::ssize(run.rule) + std::ssize(run.rule_source) + std::ssize(run.parameters) + std::ssize(run.replicas) +
          std::ssize(header.measurements) + std::ssize(header.space_time) + kAttemptBytes * std::ssize(header.attempts);
 }
 
@@ -213,6 +262,10 @@ void lay_out_checkpoint(const fs::path& path, const CheckpointHeader& header) {
   write_header(Attributes(file), header);
   write_bytes(file, kMeasurements, header.measurements);
   write_bytes(file, kSpaceTime, header.space_time);
+  const CheckpointParts parts = CheckpointParts::of(header.run);
+  const Point counts = parts.counts();
+  Attributes(hdf5::make_dataset(file, kPartChecksums, {FieldType::kUnsigned, 8}, {counts.rbegin(), counts.rend()}))
+      .set_integers("part_size", {parts.size.begin(), parts.size.end()});
   CheckpointCells::lay_out(file, header.run);
   file.close();
   // Creating the file gave the room back.
@@ -242,9 +295,13 @@ void CheckpointWriter::close() {
   file_.close();
 }
 
-void note_checkpoint_seconds(const fs::path& path, double seconds) {
+void finish_checkpoint(const fs::path& path, std::span<const std::uint64_t> part_checksums, double seconds) {
   const Handle access = hdf5::file_access();
   Handle file(H5Fopen(path.c_str(), H5F_ACC_RDWR, access.get()));
+  Handle data(H5Dopen2(file.get(), kPartChecksums, H5P_DEFAULT));
+  const Handle in_memory = hdf5::make_space({part_checksums.size()});
+  check(H5Dwrite(data.get(), H5T_NATIVE_UINT64, in_memory.get(), H5S_ALL, H5P_DEFAULT, part_checksums.data()));
+  data.close();
   Attributes(file).set_number("checkpoint_seconds", seconds);
   file.close();
 }
@@ -258,6 +315,21 @@ std::optional<CheckpointHeader> peek_checkpoint(const std::filesystem::path& pat
     }
   }
   return std::nullopt;
+}
+
+bool check_is_no_checkpoint(const fs::path& path) {
+  using enum CheckpointHeader::Role;
+  CheckpointHeader::Role role = kUnknown;
+  try {
+    role = CheckpointReader(path).header().role;
+  } catch (const NewerCheckpoint&) {
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+  if (role != kCheckpoint) return role == kUnknown;
+  throw InputError("{} is a run's checkpoint, and would be lost: give this output another name, or remove the file",
+                   path.string());
 }
 
 }  // namespace halocell

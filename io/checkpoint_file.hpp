@@ -5,6 +5,7 @@
 
 #include "base/descriptor.hpp"
 #include "io/checkpoint_cells.hpp"
+#include "io/checkpoint_parts.hpp"
 
 namespace halocell {
 
@@ -24,8 +25,10 @@ class CheckpointReader {
 
   const std::filesystem::path& path() const { return path_; }
   const CheckpointHeader& header() const { return header_; }
-  /// Reads no more than this band of the grid. Only the sum of all bands can be held against the header's tally.
+  /// Reads no more than this band of the grid. It is not verified.
   Tile read(const Box& band) const;
+  /// A file without checksums for its parts is one part.
+  std::pair<CheckpointParts, std::vector<std::uint64_t>> read_parts() const;
 
  private:
   [[noreturn]] void refuse(const std::exception& cause) const;
@@ -40,7 +43,7 @@ class CheckpointReader {
 Index checkpoint_bytes(const CheckpointHeader& header);
 
 // A file is written in three steps, whose errors do not name it. First one process lays it out, with room for the
-// cells; then all write theirs; then one notes what that took.
+// cells; then all write theirs; then one notes the parts' checksums, and what all that took.
 
 void lay_out_checkpoint(const std::filesystem::path& path, const CheckpointHeader& header);
 
@@ -61,10 +64,15 @@ class CheckpointWriter {
   CheckpointCells cells_;
 };
 
-void note_checkpoint_seconds(const std::filesystem::path& path, double seconds);
+void finish_checkpoint(const std::filesystem::path& path, std::span<const std::uint64_t> part_checksums,
+                       double seconds);
 
 /// The header of the checkpoint at `path`, or failing that of the one before. Nothing if neither can be read. It is
 /// safe while a run is writing, and needs no MPI.
 std::optional<CheckpointHeader> peek_checkpoint(const std::filesystem::path& path);
+
+/// For an output that would replace the file. Throws InputError if that is a run's checkpoint. Tells whether it may be
+/// one all the same, since it does not say.
+bool check_is_no_checkpoint(const std::filesystem::path& path);
 
 }  // namespace halocell

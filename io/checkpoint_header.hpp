@@ -8,6 +8,9 @@
 namespace halocell {
 
 struct CheckpointHeader {
+  /// What wrote the file: --checkpoint, or --output. The first release's do not say.
+  enum class Role { kUnknown, kCheckpoint, kOutput };
+
   RunIdentity run;
   Index generation = 0;
   /// What the run was asked for, from its start.
@@ -23,10 +26,9 @@ struct CheckpointHeader {
   std::string measurements;
   /// The rows so far of a one-dimensional run's picture, in CBOR.
   std::string space_time;
+  Role role = Role::kOutput;
 
   Index steps_done() const { return generation - run.start_generation; }
-  /// Throws InputError, with the file's `name`, unless a run of `wanted` for `wanted_steps` can go on from here.
-  void check_goes_on(const RunIdentity& wanted, Index wanted_steps, const std::string& name) const;
 };
 
 }  // namespace halocell

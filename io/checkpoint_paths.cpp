@@ -17,7 +17,7 @@ fs::path target_of(const fs::path& path) {
   if (std::error_code missing; fs::is_other(path, missing)) {
     throw InputError("cannot write {}: an .h5 must be an ordinary file, not a pipe or device", path.string());
   }
-  check_writable(path);
+  check_writable_as_hdf5(path);
   return followed(fs::absolute(path));
 }
 

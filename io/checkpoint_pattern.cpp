@@ -1,20 +1,15 @@
 #include "io/checkpoint_pattern.hpp"
 
-#include "plan/field_tile.hpp"
 #include "rules/field_rule.hpp"
 
 namespace halocell {
 namespace {
 
-Tile moved(const Tile& tile, const Point& offset, int planes) {
-  const Box& box = tile.box();
-  Tile result(box.shifted(offset), planes);
-  std::vector<State> row(box.extent(kX));
-  for_each_row(box, [&](Index y, Index z) {
-    tile.read_row(y, z, row);
-    result.write_row(y + offset[kY], z + offset[kZ], row);
-  });
-  return result;
+/// For a rule that has more states.
+Tile with_planes(const Tile& tile, int planes) {
+  Tile wider(tile.box(), planes);
+  std::ranges::copy(tile.words(), wider.words().begin());
+  return wider;
 }
 
 }  // namespace
@@ -28,6 +23,10 @@ CheckpointPattern::CheckpointPattern(const std::filesystem::path& path) : file_(
              .generation = file_.header().generation,
              .dimensions = run.dimensions,
              .given_fields = all_of(run.fields)};
+  if (!run.plane) return;
+  header_.grid.reset();
+  header_.position = run.plane->corner;
+  header_.background = run.plane->background;
 }
 
 void CheckpointPattern::read(const Rule& rule, const Point& offset, const Box& wanted, const TileSink& sink) const {
@@ -42,8 +41,7 @@ void CheckpointPattern::read(const Rule& rule, const Point& offset, const Box& w
   }
   for_each_band(wanted.shifted(offset * -1).intersection(header_.frame), run.format(), [&](const Box& band) {
     const Tile tile = file_.read(band);
-    if (offset == Point{} && run.planes() == rule.planes()) return sink(tile);
-    sink(run.fields.empty() ? moved(tile, offset, rule.planes()) : shifted_words(tile, offset));
+    sink((run.fields.empty() ? with_planes(tile, rule.planes()) : tile).shifted(offset));
   });
 }
 

@@ -1,6 +1,8 @@
 // A .npy array of the values of a rule's fields.
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "base/text.hpp"
 #include "io/npy.hpp"
 #include "io/npy_file.hpp"
@@ -14,7 +16,7 @@ class FieldArray final : public Pattern {
   /// `axes` are those of the array's shape that are the grid's.
   FieldArray(NpyFile file, const FieldRule& rule, std::size_t axes) : file_(std::move(file)), fields_(rule.fields()) {
     const NpyFile::Sheet whole = file_.sheet(axes);
-    header_ = NpyFile::header_of(whole);
+    header_ = file_.header_of(whole);
     if (!file_.is_structured()) {
       add_plain(whole);
       return;
@@ -82,8 +84,10 @@ class FieldArray final : public Pattern {
           const long double number = value_at(item + value.column.offset_bytes, value.column);
           const std::optional<std::uint64_t> bits = stored_bits(field.type, number);
           if (!bits) {
-            file_.fail(fmt::format("element {} is {}, which {} cannot hold", element_name(cell, header_.dimensions),
-                                   static_cast<double>(number), field.declaration()));
+            file_.fail(fmt::format("element {} is {}, {}", element_name(cell, header_.dimensions),
+                                   static_cast<double>(number),
+                                   std::isfinite(number) ? "which " + field.declaration() + " cannot hold"
+                                                         : "and a field must be finite"));
           }
           set_value(tile, value.plane, field.type, cell + offset, *bits);
         }
@@ -103,6 +107,9 @@ std::unique_ptr<Pattern> open_field_npy(const std::filesystem::path& path, const
   NpyFile file(path);
   const Field& first = rule.fields().front();
   const auto dimensions = static_cast<std::size_t>(rule.dimensions());
+  const bool has_elements = !file.is_structured() && first.length > 0 && file.shape().size() > dimensions &&
+                            file.shape().back() == first.length;
+  has_elements ? file.squeeze(dimensions + 1, 1) : file.squeeze(dimensions);
   std::size_t axes = file.shape().size();
   if (!file.is_structured() && first.length > 0 && axes == dimensions + 1) {
     if (file.shape().back() != first.length) {
@@ -111,8 +118,9 @@ std::unique_ptr<Pattern> open_field_npy(const std::filesystem::path& path, const
     }
     axes = dimensions;
   } else if (!file.is_structured() &&
-             (first.length > 0 || (rule.program().has_from_state && rule.fields().size() > 1))) {
-    return open_npy(path);
+             (first.length > 0 || (rule.program().has_from_state && rule.fields().size() > 1) ||
+              (first.type.kind == FieldType::kBool && file.holds_spins()))) {
+    return open_npy(path, &rule);
   }
   return std::make_unique<FieldArray>(std::move(file), rule, axes);
 }

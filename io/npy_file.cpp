@@ -42,9 +42,15 @@ std::string NpyFile::read_dictionary() {
   const Index length_end = version == 1 ? 10 : 12;
   Index length = 0;
   for (Index at = length_end - 1; at >= 8; --at) length = length << 8 | static_cast<unsigned char>(start[at]);
-  if (length > kLongestDictionary) fail("the header is too long for an array of cells");
+  if (length > UINT16_MAX) fail("the header is too long for an array of cells");
   data_offset_ = length_end + length;
   std::string dictionary = read_bytes(length_end, length);
+  if (const std::size_t comment = dictionary.find("} # " + std::string(kProvenanceMark));
+      comment != std::string::npos) {
+    provenance_ = with_origin(path_.string(), [&] { return parse_provenance(dictionary.substr(comment + 4)); });
+    dictionary.resize(comment + 1);
+  }
+  if (std::ssize(dictionary) > kLongestDictionary) fail("the header is too long for an array of cells");
   std::ranges::replace(dictionary, '"', '\'');
   return dictionary;
 }
@@ -56,10 +62,12 @@ std::string NpyFile::entry(const std::string& dictionary, const char* pattern) c
 }
 
 void NpyFile::add_column(const std::string& name, const std::string& type, int length) {
-  const std::vector<FieldType> types = field_types();
+  std::vector<FieldType> types = field_types();
+  types.push_back({FieldType::kReal, sizeof(Half)});
   const auto found = std::ranges::find(types, type.substr(type.find_first_of("<>|=") == 0 ? 1 : 0), &FieldType::code);
   if (found == types.end())
-    fail(fmt::format("elements of type {} are not booleans, integers, float32 or float64", in_quotes(type)));
+    fail(
+        fmt::format("elements of type {} are not booleans, integers, or floats of 16, 32 or 64 bits", in_quotes(type)));
   columns_.push_back({{name, *found, length}, type.front() == '>', item_bytes_});
   item_bytes_ += columns_.back().field.bytes();
 }
@@ -86,6 +94,31 @@ void NpyFile::read_columns(const std::string& list) {
   if (item_bytes_ > 8 * Index{kMostCellWords}) fail("the array's items are past the limit of 8192 bytes");
 }
 
+void NpyFile::squeeze(std::size_t axes, std::size_t kept) {
+  while (shape_.size() > axes) {
+    const auto end = shape_.end() - static_cast<Index>(kept);
+    const auto one = std::find(shape_.begin(), end, 1);
+    if (one == end) return;
+    shape_.erase(one);
+  }
+}
+
+bool NpyFile::holds_spins() const {
+  constexpr Index kItemsAtOnce = 4096;
+  const Column& column = columns_.front();
+  if (is_structured() || (column.field.type.kind != FieldType::kSigned && column.field.type.kind != FieldType::kReal))
+    return false;
+  const Index items = (static_cast<Index>(std::filesystem::file_size(path_)) - data_offset_) / item_bytes_;
+  for (Index first = 0; first < items; first += kItemsAtOnce) {
+    const std::string bytes =
+        read_bytes(data_offset_ + first * item_bytes_, std::min(kItemsAtOnce, items - first) * item_bytes_);
+    for (Index at = 0; at < std::ssize(bytes); at += item_bytes_) {
+      if (const long double value = value_at(&bytes[at], column); value != 1) return value == -1;
+    }
+  }
+  return false;
+}
+
 NpyFile::Sheet NpyFile::sheet(std::size_t axes) const {
   if (axes == 0 || axes > kAxes) {
     fail(fmt::format("the array's shape is ({}), and must be (width), (height, width) or (depth, height, width)",
@@ -104,11 +137,26 @@ NpyFile::Sheet NpyFile::sheet(std::size_t axes) const {
   return sheet;
 }
 
-PatternHeader NpyFile::header_of(const Sheet& sheet) {
-  return {.grid = Grid{.size = sheet.size},
-          .frame = Box::of_size(sheet.size),
-          .frame_is_exact = true,
-          .dimensions = sheet.dimensions};
+PatternHeader NpyFile::header_of(const Sheet& sheet) const {
+  PatternHeader header{.grid = Grid{.size = sheet.size},
+                       .frame = Box::of_size(sheet.size),
+                       .frame_is_exact = true,
+                       .dimensions = sheet.dimensions,
+                       .provenance = provenance_};
+  if (!provenance_) return header;
+  if (provenance_->replicas) {
+    fail("it holds replicas, and not their seeds or parameters: go on from an .h5 of them, or take one out in NumPy");
+  }
+  header.generation = provenance_->generation;
+  if (const std::optional<Plane>& plane = provenance_->plane) {
+    header.grid.reset();
+    header.position = plane->corner;
+    header.background = plane->background;
+  } else if (!provenance_->boundary.empty()) {
+    header.grid->boundaries =
+        with_origin(path_.string(), [&] { return parse_boundaries(provenance_->boundary, sheet.dimensions); });
+  }
+  return header;
 }
 
 void NpyFile::for_each_tile(const Box& box, const CellFormat& format,
@@ -155,7 +203,7 @@ void NpyFile::for_each_line(const Sheet& sheet, const Box& cells,
 
 long double value_at(const char* bytes, const NpyFile::Column& column) {
   return with_number_type(column.field.type, [&]<class Number>(Number) {
-    return static_cast<long double>(number_at<Number>(bytes, column.swapped));
+    return static_cast<long double>(+number_at<Number>(bytes, column.swapped));
   });
 }
 

@@ -33,9 +33,14 @@ class NpyFile {
   const std::vector<Index>& shape() const { return shape_; }
   bool by_columns() const { return by_columns_; }
 
+  const std::optional<Provenance>& provenance() const { return provenance_; }
+  /// Drops axes of length 1, the outermost first, until it has no more than `axes`. The last `kept` stay.
+  void squeeze(std::size_t axes, std::size_t kept = 0);
+  /// Whether the first of a plain array's elements that is not 1 is -1.
+  bool holds_spins() const;
   /// The first `axes` of the shape, as a grid. It checks that the file holds the whole shape.
   Sheet sheet(std::size_t axes) const;
-  static PatternHeader header_of(const Sheet& sheet);
+  PatternHeader header_of(const Sheet& sheet) const;
 
   /// Cuts a box into those of tiles, so that each read is long.
   void for_each_tile(const Box& box, const CellFormat& format, const std::function<void(const Box&)>& visit) const;
@@ -58,6 +63,7 @@ class NpyFile {
   std::vector<Column> columns_;
   std::vector<Index> shape_;
   std::string shape_text_;
+  std::optional<Provenance> provenance_;
   bool by_columns_ = false;
   Index data_offset_ = 0;
   Index item_bytes_ = 0;

@@ -20,14 +20,18 @@ std::string type_of(const Fields& fields) {
 }
 
 /// Format 1.0: the magic, the version, a two-byte length, and a dictionary that pads all to a multiple of 128 bytes.
-std::string header_of(const Box& window, int dimensions, bool replicas, const Fields& fields) {
+std::string npy_header_of(const Problem& problem, Index generation, const Box& window) {
+  const Fields fields = fields_of(*problem.rule);
+  const int dimensions = problem.dimensions();
+  const bool replicas = problem.replicas != nullptr;
   constexpr Index kStartBytes = std::ssize(kNpyMagic) + 4;
   Point size = window.size();
   if (replicas) std::swap(size[dimensions], size[kZ]);
   std::vector<Index> shape(size.rend() - stored_axes(size, replicas ? dimensions + 1 : dimensions), size.rend());
   if (fields.size() == 1 && fields.front().length > 0) shape.push_back(fields.front().length);
-  const std::string dictionary = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}{}), }}",
-                                             type_of(fields), fmt::join(shape, ", "), shape.size() == 1 ? "," : "");
+  const std::string dictionary = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}{}), }} # {}",
+                                             type_of(fields), fmt::join(shape, ", "), shape.size() == 1 ? "," : "",
+                                             to_comment(provenance_of(problem, generation, window)));
   const Index length = round_up(kStartBytes + std::ssize(dictionary) + 1, 128) - kStartBytes;
   return std::string(kNpyMagic) + std::string{1, 0, static_cast<char>(length), static_cast<char>(length >> 8)} +
          fmt::format("{:<{}}\n", dictionary, length - 1);
@@ -60,10 +64,11 @@ void write_fields(const Box& window, const TileSource& source, const Fields& fie
 
 }  // namespace
 
-void write_npy(const std::filesystem::path& path, const Box& window, int dimensions, const TileSource& source,
-               bool replicas, const Fields& fields) {
+void write_npy(const std::filesystem::path& path, const Problem& problem, Index generation, const Box& window,
+               const TileSource& source) {
+  const Fields fields = fields_of(*problem.rule);
   AtomicFile file(path);
-  file.write(header_of(window, dimensions, replicas, fields));
+  file.write(npy_header_of(problem, generation, window));
   fields.empty() ? write_states(window, source, file) : write_fields(window, source, fields, file);
   file.commit();
 }

@@ -1,5 +1,4 @@
-#include <fstream>
-
+#include "base/file_kind.hpp"
 #include "base/text.hpp"
 #include "io/checkpoint_pattern.hpp"
 #include "io/npy.hpp"
@@ -7,15 +6,6 @@
 #include "io/text_format.hpp"
 
 namespace halocell {
-namespace {
-
-std::string first_bytes(const std::filesystem::path& path) {
-  std::string bytes(8, '\0');
-  std::ifstream(path, std::ios::binary).read(bytes.data(), std::ssize(bytes));
-  return bytes;
-}
-
-}  // namespace
 
 std::unique_ptr<Pattern> open_pattern(const std::filesystem::path& path, const Rule* rule) {
   std::error_code error;
@@ -29,10 +19,9 @@ std::unique_ptr<Pattern> open_pattern(const std::filesystem::path& path, const R
   if (start.starts_with("PK\3\4")) {
     throw InputError("{} is a zip or .npz archive: unpack it, and give the pattern or array within", path.string());
   }
-  if (start.starts_with("\x89PNG")) throw InputError("{} is a picture, and not a pattern or an array", path.string());
   const FieldRule* fields = rule != nullptr ? as_field_rule(*rule) : nullptr;
-  if (start.starts_with(kNpyMagic)) return fields != nullptr ? open_field_npy(path, *fields) : open_npy(path);
-  if (start.starts_with("\x89HDF")) return std::make_unique<CheckpointPattern>(path);
+  if (start.starts_with(kNpyMagic)) return fields != nullptr ? open_field_npy(path, *fields) : open_npy(path, rule);
+  if (start.starts_with(kHdf5Magic)) return std::make_unique<CheckpointPattern>(path);
   // With these names, a file is a damaged one of the two, and their readers say so.
   const std::string extension = pattern_extension(path);
   if (extension == ".npy") return open_npy(path);

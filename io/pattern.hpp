@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "io/golly_grid.hpp"
+#include "io/provenance.hpp"
 #include "plan/tile.hpp"
 #include "rules/field.hpp"
 
@@ -35,6 +36,9 @@ struct PatternHeader {
   int dimensions = 2;
   /// Those of a rule's fields that it has values for. Its tiles are then of all the rule's words, and not of states.
   FieldSet given_fields = 0;
+  /// Around an exact frame.
+  State background = 0;
+  std::optional<Provenance> provenance;
 };
 
 /// All errors are InputErrors that name the file, and the line or cell where there is one.
@@ -56,7 +60,7 @@ class Pattern {
 };
 
 /// An array, a checkpoint or a pattern in one of the text formats, which the contents tell apart.
-/// Under a `rule` of fields, an array may give their values.
+/// An array sheds axes of length 1 until it has those of the `rule`, and may give the values of its fields.
 std::unique_ptr<Pattern> open_pattern(const std::filesystem::path& path, const Rule* rule = nullptr);
 
 }  // namespace halocell

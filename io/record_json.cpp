@@ -40,19 +40,43 @@ Json shared_seed(const Record& record) {
   return problem.rule->is_random() ? Json(problem.seed) : Json();
 }
 
+/// The square of m is m_2, or m^2 where the rule has an m_2 of its own.
+std::string key_of_mean(const Estimate& estimate, const std::vector<Estimate>& all) {
+  if (estimate.power == 1) return estimate.name;
+  const std::string usual = fmt::format("{}_{}", estimate.name, estimate.power);
+  return std::ranges::count(all, usual, &Estimate::name) == 0 ? usual
+                                                              : fmt::format("{}^{}", estimate.name, estimate.power);
+}
+
+Json means_json(Index burn_in, Index samples, const std::vector<Estimate>& estimates) {
+  Json means{{"burn_in", burn_in}, {"samples", samples}};
+  for (const Estimate& estimate : estimates) {
+    Json json{{"mean", estimate.mean}, {"error", or_null(estimate.error)}};
+    if (estimate.power == 1) json["autocorrelation_steps"] = or_null(estimate.autocorrelation_steps);
+    if (!estimate.error) json["withheld"] = reason_of(estimate.withheld);
+    if (estimate.steps_needed) json["steps_needed"] = *estimate.steps_needed;
+    means[key_of_mean(estimate, estimates)] = std::move(json);
+  }
+  return means;
+}
+
 void add_result(const Record& record, const Result& result, Json& json) {
   if (const std::optional<Ending>& ending = result.ending) {
     json["ended_by"] = ending->cause();
     if (ending->period > 0) json["period"] = ending->period;
   }
   if (!result.observables.empty()) json["observables"] = json_of(result.observables);
-  if (!record.burn_in) return;
-  Json means{{"burn_in", *record.burn_in}, {"samples", result.samples}};
-  for (const Estimate& estimate : result.means) {
-    const std::string name = estimate.power > 1 ? fmt::format("{}_{}", estimate.name, estimate.power) : estimate.name;
-    means[name] = {{"mean", estimate.mean}, {"error", or_null(estimate.error)}};
+  if (record.burn_in) json["means"] = means_json(*record.burn_in, result.samples, result.means);
+}
+
+Json pools_json(const Record& record) {
+  Json list = Json::array();
+  for (const Pool& pool : record.pools) {
+    list.push_back({{"parameters", json_of(record.problem.replica(pool.replicas.front()).rule->parameters())},
+                    {"replicas", pool.replicas},
+                    {"means", means_json(*record.burn_in, pool.samples, pool.means)}});
   }
-  json["means"] = std::move(means);
+  return list;
 }
 
 Json replicas_json(const Record& record) {
@@ -87,7 +111,7 @@ Json before_the_run(const Record& record) {
       {"rule", problem.rule->name()},
       {"parameters", json_of(problem.shared_parameters())},
       {"size", axes(problem.size, problem)},
-      {"boundary", format_boundaries(problem.boundaries, problem.dimensions())},
+      {"boundary", problem.boundary_name()},
       {"soup", record.soup ? Json(record.soup->density) : Json()},
       {"seed", shared_seed(record)},
       {"input", or_null(record.input)},
@@ -160,9 +184,15 @@ std::string to_json(const Record& record) {
       {"device_times", device_times(record.device_times)},
       {"earlier_attempts", record.earlier_attempts},
   });
+  if (const std::optional<LiveBox>& live = record.live) {
+    json["live_box"] = {{"corner", axes(live->plane.corner, record.problem)},
+                        {"size", axes(live->box.size(), record.problem)},
+                        {"background", live->plane.background}};
+  }
   if (record.forecast) json["forecast_error"] = or_null(record.forecast_error());
   if (record.problem.replicas) {
     json["replicas"] = replicas_json(record);
+    if (!record.pools.empty()) json["pooled"] = pools_json(record);
   } else if (!record.results.empty()) {
     add_result(record, record.results.front(), json);
   }

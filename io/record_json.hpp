@@ -8,6 +8,8 @@
 namespace halocell {
 
 inline constexpr int kRecordFormatVersion = 1;
+/// More than the most replicas take with the most observables and parameters.
+inline constexpr std::size_t kMostRecordBytes = 1'000'000'000;
 
 /// Ends in a newline.
 std::string to_json(const Record& record);

@@ -60,8 +60,9 @@ RulePointer read_rule(const JsonReader& json) {
 Problem read_problem(const JsonReader& json) {
   Problem problem{read_rule(json)};
   problem.size = read_axes(json["size"], problem.dimensions());
-  problem.boundaries =
-      parsed(json["boundary"], [&](const std::string& text) { return parse_boundaries(text, problem.dimensions()); });
+  if (json["boundary"].text() != kUnbounded)
+    problem.boundaries =
+        parsed(json["boundary"], [&](const std::string& text) { return parse_boundaries(text, problem.dimensions()); });
   problem.steps = json["steps"].integer(0, kMostGenerations);
   if (json.has("replicas")) problem.set_replicas(read_replicas(json["replicas"], problem.rule));
   return problem;
@@ -96,7 +97,7 @@ Chores read_chores(const JsonReader& json) {
 }  // namespace
 
 Record read_record(const std::filesystem::path& path) {
-  const JsonReader json = JsonReader::open(path, "record", kRecordFormatVersion);
+  const JsonReader json = JsonReader::open(path, "record", kRecordFormatVersion, kMostRecordBytes);
   Record record{
       .problem = read_problem(json), .placement = read_placement(json), .chores = read_chores(json["chores"])};
   const auto take_steps = [&](const char* key) {

@@ -53,6 +53,8 @@ void read_comment(const Sourced& line, PatternHeader& header) {
     read_extension(line.text, header);
   } else if (line.text.starts_with("#r ")) {  // XLife's way to give the rule.
     header.rule = {line.text.substr(3), line.origin};
+  } else if (line.text.starts_with("#C " + std::string(kProvenanceMark))) {
+    header.provenance = parse_provenance(line.text.substr(3));
   } else if (line.text.starts_with(kGridComment)) {
     const std::vector<std::string> words = split(line.text.substr(kGridComment.size()), " ");
     header.grid = {parse_extents(words.front(), header.dimensions, "size"),
@@ -95,7 +97,8 @@ RleHeader read_lines(TextReader& text, RleHeader header) {
     const int first = text.skip_to_ink();
     const bool size_line = !header.has_size_line && std::tolower(first) == 'x';
     if (!size_line && first != '#') return header;
-    const Sourced line = text.get_sourced_line();
+    constexpr std::size_t kLongestComment = 1 << 16;
+    const Sourced line{trimmed(text.get_line(size_line ? TextReader::kLongestLine : kLongestComment)), text.place()};
     line.parse([&](const std::string& /*text*/) { (size_line ? read_size_line : read_comment)(line, header.pattern); });
     header.has_size_line = header.has_size_line || size_line;
   }
@@ -112,6 +115,8 @@ RleHeader read_rle3_header(TextReader& text) {
   const Point corner = line.parse([&](const std::string& words) { return read_3d_line(words, header.pattern); });
   header = read_lines(text, header);
   if (header.pattern.grid) header.pattern.position = corner - golly_origin(header.pattern.grid->size);
+  const std::optional<Provenance>& provenance = header.pattern.provenance;
+  if (!header.pattern.grid && provenance && provenance->plane) header.pattern.position = provenance->plane->corner;
   return header;
 }
 

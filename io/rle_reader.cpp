@@ -1,8 +1,10 @@
 #include <cctype>
 
+#include "base/text.hpp"
 #include "io/rle.hpp"
 #include "io/rle_header.hpp"
 #include "io/run_reader.hpp"
+#include "rules/rule_file.hpp"
 
 namespace halocell {
 namespace {
@@ -53,11 +55,27 @@ class RleReader final : public RunReader {
   void finish(bool saw_end_mark) override {
     if (!header_.has_size_line && !(saw_cells() && (saw_end_mark || saw_row_end()))) text().fail(kNoPattern);
     if (!saw_end_mark && !saw_cells() && !header_.pattern.frame.empty()) text().fail("no cells follow the header");
+    if (!saw_end_mark) check_whole();
     // B and O are b and o in capitals, unless the file shows that it uses letters for states.
     if (capitals_at_ && (saw_state_letters_ || !saw_capital_o_)) {
       throw InputError("{}: the letters B and O are states 2 and 15, beyond {}, which has 2 states", *capitals_at_,
                        rule_.name());
     }
+  }
+
+  void check_whole() {
+    const PatternHeader& header = header_.pattern;
+    const int axes = header.dimensions;
+    const std::optional<Index> wanted = header.provenance ? header.provenance->population : std::nullopt;
+    if (wanted && *wanted > population()) {
+      text().fail(
+          fmt::format("the file was cut short: it has no '!', and {} of its {} live cells", population(), *wanted));
+    }
+    if (Box::of_size(reached()).contains(header.frame)) return;
+    text().fail(
+        fmt::format("the file was cut short: it has no '!', and its cells span {} of the header's {}. If it is whole, "
+                    "end it with '!'",
+                    format_extents(reached(), axes), format_extents(header.frame.size(), axes)));
   }
 
   RleHeader header_;
@@ -75,6 +93,21 @@ std::unique_ptr<Pattern> open_with(HeaderReader read_header, const std::filesyst
 }
 
 }  // namespace
+
+RulePointer embedded_rule(const std::filesystem::path& path, const std::string& name) {
+  TextReader text(path);
+  std::string source;
+  while (!lower_case(source).starts_with("@rule")) {
+    if (text.skip_to_ink() == TextReader::kEnd) return nullptr;
+    source = text.get_line(text.peek() == '@' ? TextReader::kLongestLine : 0);
+  }
+  const std::string origin = "the @RULE at " + text.place();
+  for (int c = text.get(); c != TextReader::kEnd; c = text.get())
+    check_rule_file_size((source += static_cast<char>(c)).size(), origin);
+  const RuleText rule = part_rule_text(source, origin);
+  if (lower_case(rule.name) != lower_case(name) || rule.form == RuleText::Form::kNone) return nullptr;
+  return make_file_rule(rule, name, {});
+}
 
 std::unique_ptr<Pattern> open_rle(const std::filesystem::path& path) { return open_with(read_rle_header, path); }
 

@@ -1,5 +1,9 @@
+#include <bit>
+
 #include "base/atomic_file.hpp"
 #include "io/rle.hpp"
+#include "rules/background.hpp"
+#include "rules/catalogue.hpp"
 
 namespace halocell {
 namespace {
@@ -72,36 +76,79 @@ std::string grid_comment(const Problem& problem, int axes) {
                      format_boundaries(problem.boundaries, axes));
 }
 
-std::string rle3_header_of(const Problem& problem, Index generation, const Box& live) {
-  const Index side = std::ranges::max(problem.size);
-  const bool cubic_torus = std::ranges::min(problem.size) == side && !problem.has_dead_edge();
-  return fmt::format("3D version=1 size={} pos={},{},{} gen={}\n{}x={} y={} z={} rule={}\n", side, live.low[kX],
-                     live.low[kY], live.low[kZ], generation, cubic_torus ? "" : grid_comment(problem, kAxes),
-                     live.extent(kX), live.extent(kY), live.extent(kZ), problem.rule->name());
+/// Only where the usual lines do not say all. A population is worth its line once the text is long enough to be cut.
+std::string provenance_comment(const Problem& problem, Index generation, const Box& live, Index population) {
+  constexpr Index kLargePatternCells = 4096;
+  const Rule& rule = *problem.rule;
+  const bool is_large = live.cells() > kLargePatternCells;
+  const bool lacks_place = problem.plane && problem.dimensions() == 3;
+  if (!is_large && !lacks_place && !rule.is_random() && rule.parameters().empty() && rule.source().empty()) return "";
+  Provenance provenance = provenance_of(problem, generation, live);
+  provenance.population = population;
+  return "#C " + to_comment(provenance) + "\n";
 }
 
-std::string header_of(const Problem& problem, Index generation, const Box& live) {
+std::string rle3_header_of(const Problem& problem, Index generation, const Box& live, const std::string& comment) {
+  const Index side = std::ranges::max(problem.size);
+  const bool cubic_torus = std::ranges::min(problem.size) == side && !problem.has_dead_edge();
+  const std::string grid =
+      problem.plane ? "" : fmt::format(" size={} pos={},{},{}", side, live.low[kX], live.low[kY], live.low[kZ]);
+  return fmt::format("3D version=1{} gen={}\n{}{}x={} y={} z={} rule={}\n", grid, generation,
+                     cubic_torus || problem.plane ? "" : grid_comment(problem, kAxes), comment, live.extent(kX),
+                     live.extent(kY), live.extent(kZ), problem.rule->name());
+}
+
+std::string rle_header_of(const Problem& problem, Index generation, const Box& live, const std::string& comment) {
   const std::optional<std::string> suffix =
-      format_grid_suffix({problem.size, problem.boundaries}, problem.dimensions());
-  const Point position = live.empty() ? Point{} : live.low - golly_origin(problem.size);
-  std::string header = fmt::format("#CXRLE Pos={},{} Gen={}\n", position[kX], position[kY], generation);
-  if (!suffix) header += grid_comment(problem, 2);
-  return header + fmt::format("x = {}, y = {}, rule = {}{}\n", live.extent(kX), live.extent(kY), problem.rule->name(),
-                              suffix.value_or(""));
+      problem.plane ? "" : format_grid_suffix({problem.size, problem.boundaries}, problem.dimensions());
+  const Point corner = problem.plane ? problem.plane->corner : golly_origin(problem.size) * -1;
+  const Point position = live.empty() ? Point{} : corner + live.low;
+  return fmt::format("#CXRLE Pos={},{} Gen={}\n{}{}x = {}, y = {}, rule = {}{}\n", position[kX], position[kY],
+                     generation, suffix ? "" : grid_comment(problem, 2), comment, live.extent(kX), live.extent(kY),
+                     problem.rule->name(), suffix.value_or(""));
+}
+
+Index count_live(const Tile& tile) {
+  const Patch& patch = tile.patch();
+  Index count = 0;
+  for (Index at = 0; at < patch.plane_words(); ++at) {
+    Word live = 0;
+    for (int plane = 0; plane < patch.format().planes; ++plane) live |= tile.words()[plane * patch.plane_words() + at];
+    count += std::popcount(live);
+  }
+  return count;
 }
 
 }  // namespace
 
 void write_rle(const std::filesystem::path& path, const Problem& problem, Index generation, const Box& window,
                const TileSource& source) {
+  const Rule& rule = *problem.rule;
+  const State background = golly_background(rule, generation);
+  if (problem.plane && problem.plane->background != background) {
+    throw InputError(
+        "{} cannot hold generation {}, in which all the empty space is in state {}: write it to .npy or .h5",
+        path.string(), generation, problem.plane->background);
+  }
+  const auto shown = [&](const Box& band) {
+    Tile tile = source(band);
+    tile.swap_with_zero(background);
+    return tile;
+  };
   AtomicFile file(path);
   Box live;
-  for_each_band(window, [&](const Box& band) { live = live.hull(source(band).live_box()); });
-  file.write((problem.dimensions() == 3 ? rle3_header_of : header_of)(problem, generation, live));
+  Index population = 0;
+  for_each_band(window.intersection(problem.grid()), [&](const Box& band) {
+    const Tile tile = shown(band);
+    live = live.hull(tile.live_box());
+    population += count_live(tile);
+  });
+  const std::string comment = provenance_comment(problem, generation, live, population);
+  file.write((problem.dimensions() == 3 ? rle3_header_of : rle_header_of)(problem, generation, live, comment));
 
   RunWriter runs(file, problem.rule->states());
   for_each_band(live, [&](const Box& band) {
-    const Tile tile = source(band);
+    const Tile tile = shown(band);
     for_each_row(band, [&](Index y, Index z) {
       for (Index x = band.low[kX], end = 0; x < band.high[kX]; x = end) {
         end = tile.run_end(x, y, z);
@@ -113,6 +160,8 @@ void write_rle(const std::filesystem::path& path, const Problem& problem, Index 
     });
   });
   runs.finish();
+  // A table that came out of a pattern or a checkpoint has no file to be found in.
+  if (!rule.source().empty() && !file_of(rule)) file.write(fmt::format("\n@RULE {}\n{}", rule.name(), rule.source()));
   file.commit();
 }
 

@@ -38,7 +38,7 @@ RulePointer RunIdentity::restored_rule(const Parameters& changed) const {
   return restore_rule(rule, rule_source, values);
 }
 
-std::vector<Replica> RunIdentity::restored_replicas(const RulePointer& restored) const {
+std::vector<std::pair<std::uint64_t, Parameters>> RunIdentity::stored_replicas() const {
   const auto list = nlohmann::json::parse(replicas, nullptr, false);
   const auto is_replica = [](const nlohmann::json& item) {
     return item.contains("parameters") && item.contains("seed") && item["seed"].is_number_unsigned();
@@ -47,14 +47,14 @@ std::vector<Replica> RunIdentity::restored_replicas(const RulePointer& restored)
       !std::all_of(list.begin(), list.end(), is_replica)) {
     throw InputError("its replicas are {}, not a JSON list of a seed and parameters for each", in_quotes(replicas));
   }
-  const bool same_rule = restored->name() == rule && restored->source() == rule_source;
-  std::vector<Replica> all;
+  std::vector<std::pair<std::uint64_t, Parameters>> all;
   all.reserve(list.size());
-  for (const nlohmann::json& item : list) {
-    const Parameters values = same_rule ? parameters_from(item["parameters"], replicas) : Parameters{};
-    all.push_back({with_parameters(restored, values), item["seed"].get<std::uint64_t>()});
-  }
+  for (const nlohmann::json& item : list) all.emplace_back(item["seed"], parameters_from(item["parameters"], replicas));
   return all;
+}
+
+std::string RunIdentity::boundary_name() const {
+  return plane ? std::string(kUnbounded) : format_boundaries(grid.boundaries, dimensions);
 }
 
 RunIdentity identity_of(const Problem& problem) {
@@ -66,7 +66,8 @@ RunIdentity identity_of(const Problem& problem) {
           .grid = {problem.size, problem.boundaries},
           .seed = problem.rule->is_random() ? problem.seed : 0,
           .replicas = replicas_text(problem),
-          .fields = fields_of(*problem.rule)};
+          .fields = fields_of(*problem.rule),
+          .plane = problem.plane};
 }
 
 std::vector<std::string> differences(const RunIdentity& found, const RunIdentity& wanted) {
@@ -78,12 +79,15 @@ std::vector<std::string> differences(const RunIdentity& found, const RunIdentity
   using Run = const RunIdentity&;
   compare("rule", [](Run run) { return run.rule; });
   compare("rule's source", [](Run run) { return "the text with digest " + digest(run.rule_source); });
-  compare("set of parameters", [](Run run) { return run.parameters; });
+  // Parameters are the same in any case, and the first release stored them in lower case.
+  if (lower_case(found.parameters) != lower_case(wanted.parameters))
+    compare("set of parameters", [](Run run) { return run.parameters; });
   compare("list of fields", [](Run run) { return run.fields.empty() ? "empty" : describe(run.fields); });
   compare("count of states", [](Run run) { return run.states; });
-  compare("size",
-          [](Run run) { return format_extents(run.grid.size, run.replicas.empty() ? run.axes() : run.dimensions); });
-  compare("boundary", [](Run run) { return format_boundaries(run.grid.boundaries, run.dimensions); });
+  if (!found.plane && !wanted.plane)
+    compare("size",
+            [](Run run) { return format_extents(run.grid.size, run.replicas.empty() ? run.axes() : run.dimensions); });
+  compare("boundary", [](Run run) { return run.boundary_name(); });
   compare("start", [](Run run) {
     return run.soup            ? fmt::format("a soup of density {}", *run.soup)
            : run.input.empty() ? "the rule's own"
@@ -91,7 +95,8 @@ std::vector<std::string> differences(const RunIdentity& found, const RunIdentity
   });
   compare("seed", [](Run run) { return run.seed; });
   compare("set of replicas", [](Run run) {
-    return run.replicas.empty() ? "none" : fmt::format("{} with digest {}", run.grid.size[kZ], digest(run.replicas));
+    return run.replicas.empty() ? "none"
+                                : fmt::format("{} with digest {}", run.grid.size[kZ], digest(lower_case(run.replicas)));
   });
   compare("first generation", [](Run run) { return run.start_generation; });
   return list;

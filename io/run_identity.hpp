@@ -28,6 +28,8 @@ struct RunIdentity {
   std::string replicas;
   /// None unless the rule is one of fields.
   Fields fields = {};
+  /// Of an unbounded pattern, whose grid is then its live cells' box. Neither that nor its place tells runs apart.
+  std::optional<Plane> plane;
 
   int planes() const;
   CellFormat format() const {
@@ -36,9 +38,16 @@ struct RunIdentity {
   int axes() const { return replicas.empty() ? stored_axes(grid.size, dimensions) : kAxes; }
   /// With `changed` parameters in place of its own. Throws InputError.
   RulePointer restored_rule(const Parameters& changed) const;
-  /// As replicas of `restored`, which takes their parameters unless it is another rule. Throws InputError.
-  std::vector<Replica> restored_replicas(const RulePointer& restored) const;
+  /// Each one's seed and parameters. Throws InputError.
+  std::vector<std::pair<std::uint64_t, Parameters>> stored_replicas() const;
+  /// As --boundary spells it.
+  std::string boundary_name() const;
 };
+
+/// The whole of a file's grid, where that is an unbounded pattern's and the problem keeps it so.
+inline std::optional<LiveBox> live_box_of(const RunIdentity& run, const Problem& problem) {
+  return run.plane && problem.plane ? std::optional(LiveBox{Box::of_size(run.grid.size), *run.plane}) : std::nullopt;
+}
 
 /// With no start.
 RunIdentity identity_of(const Problem& problem);

@@ -30,8 +30,11 @@ std::optional<Span> RunReader::next() {
       saw_cells_ = true;
     }
     if (x_ > kLongestSide || y_ >= kLongestSide) text_.fail(kPatternTooLarge);
-    if (const State state = tag == '$' ? 0 : read_state(tag); state != 0)
+    reached_ = {std::max(reached_[kX], x_), std::max(reached_[kY], tag == '$' ? y_ : y_ + 1), z_ + 1};
+    if (const State state = tag == '$' ? 0 : read_state(tag); state != 0) {
+      population_ = std::min(population_ + length, kMostCells);
       return Span{x_ - length, y_, length, state, z_};
+    }
   }
 }
 

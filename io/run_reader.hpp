@@ -21,6 +21,10 @@ class RunReader : public SpanReader {
   bool saw_cells() const { return saw_cells_; }
   bool saw_row_end() const { return saw_row_end_; }
 
+  /// The size of the box that the runs so far span, dead ones too, and the count of the live cells.
+  const Point& reached() const { return reached_; }
+  Index population() const { return population_; }
+
   /// Whether '/' ends a slice, as in RLE3.
   virtual bool has_slices() const { return false; }
   /// Skips all that is not a run, and tells whether a line ended in it.
@@ -36,6 +40,8 @@ class RunReader : public SpanReader {
   Index x_ = 0;
   Index y_ = 0;
   Index z_ = 0;
+  Point reached_{};
+  Index population_ = 0;
   bool saw_cells_ = false;
   bool saw_row_end_ = false;
 };

@@ -1,5 +1,6 @@
 #include "io/text_format.hpp"
 
+#include "base/file_kind.hpp"
 #include "base/text.hpp"
 #include "io/life.hpp"
 #include "io/macrocell.hpp"
@@ -42,6 +43,7 @@ Preamble read_preamble(const std::filesystem::path& path) {
   while (text.skip_to_ink() == '#' || text.peek() == '!') {
     const std::string line = text.get_line();
     if (value_of_key(line, "MCell")) return {open_mcell, ""};
+    if (value_of_key(line, "CXRLE")) return {open_rle, ""};
     if (value_of_key(line, "L") || value_of_key(line, "GAME")) preamble.hint = open_mcell;
     if (value_of_key(line, "Life") || value_of_key(line, "P") || value_of_key(line, "R")) preamble.hint = open_life;
     if (line.front() == '!') preamble.hint = open_plaintext;
@@ -66,6 +68,23 @@ Opener opener_by_contents(const Preamble& preamble) {
   return preamble.hint;
 }
 
+/// What the file is, if it is well-known text of another kind.
+std::optional<std::string_view> foreign_kind(const std::filesystem::path& path, const Preamble& preamble) {
+  constexpr std::size_t kMacrocellNumbers = 5;
+  const std::string& line = preamble.next_line;
+  const std::string extension = pattern_extension(path);
+  if (line.starts_with('<')) return kind_by_name(path).value_or("an XML file");
+  if (line.starts_with('{') || line.starts_with("[[") || (line.starts_with('[') && extension == ".json"))
+    return "a JSON file";
+  const std::vector<std::string> words = words_of(replaced(line, ";", ","));
+  const bool has_numbers = words.size() > 2 && std::ranges::all_of(words, [](const std::string& word) {
+                             return parse_number<double>(word).has_value();
+                           });
+  const bool named_as_table = extension == ".csv" || extension == ".tsv";
+  if (has_numbers && (words.size() != kMacrocellNumbers || named_as_table)) return "a table of numbers";
+  return named_as_table && opener_by_contents(preamble) == nullptr ? kind_by_name(path) : std::nullopt;
+}
+
 Opener opener_by_name(const std::filesystem::path& path) {
   const std::string extension = pattern_extension(path);
   if (extension == ".cells") return open_plaintext;
@@ -78,6 +97,10 @@ Opener opener_by_name(const std::filesystem::path& path) {
 
 std::unique_ptr<Pattern> open_text_pattern(const std::filesystem::path& path) {
   const Preamble preamble = read_preamble(path);
+  if (const auto kind = preamble.hint == nullptr ? foreign_kind(path, preamble) : std::nullopt) {
+    throw InputError("{} is {}, and not a pattern. An array is read from a .npy file, as numpy.save writes it",
+                     path.string(), *kind);
+  }
   const Opener open = opener_by_contents(preamble);
   if (open == nullptr && preamble.next_line.empty()) throw InputError("{}: {}", path.string(), kNoPattern);
   return (open != nullptr ? open : opener_by_name(path))(path);

@@ -4,6 +4,7 @@
 
 #include <cctype>
 
+#include "base/file_kind.hpp"
 #include "base/text.hpp"
 
 namespace halocell {
@@ -21,9 +22,7 @@ TextReader::TextReader(std::filesystem::path path)
   refill();
   const std::string_view start(reinterpret_cast<const char*>(buffer_.data()), filled_);
   if (start.starts_with(kByteOrderMark)) next_ = kByteOrderMark.size();
-  if (start.substr(0, 64).find('\0') != std::string_view::npos) {
-    throw InputError("{} is UTF-16 or not text at all: save it as UTF-8 or ASCII", path_.string());
-  }
+  check_is_text(start, path_.string());
 }
 
 bool TextReader::refill() {

@@ -106,7 +106,7 @@ Index xdmf_data_bytes(const Problem& problem, const Box& window) {
 
 void write_xdmf_data(const fs::path& path, const Problem& problem, const Box& window, const TileSource& source) {
   // HDF5 does not recover from a file that it cannot close, so it is given none that is known not to fit.
-  check_writable(path, xdmf_data_bytes(problem, window));
+  check_writable_as_hdf5(path, xdmf_data_bytes(problem, window));
   if (fs::is_other(path)) throw InputError("cannot write {}: HDF5 needs an ordinary file", path.string());
   const fs::path target = followed(fs::absolute(path));
   const fs::path aside = aside_name(target);

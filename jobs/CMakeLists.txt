@@ -11,6 +11,6 @@ endforeach()
 configure_file(bodies.cpp.in bodies.cpp @ONLY)
 
 halocell_component(jobs
-  SOURCES ${CMAKE_CURRENT_BINARY_DIR}/bodies.cpp flags.cpp folder.cpp gather.cpp manifest.cpp quoting.cpp script.cpp
+  SOURCES ${CMAKE_CURRENT_BINARY_DIR}/bodies.cpp flags.cpp folder.cpp gather.cpp likeness.cpp manifest.cpp quoting.cpp script.cpp
           site.cpp sizing.cpp slurm.cpp status.cpp sweep.cpp
   USES io model)

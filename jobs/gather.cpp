@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/csv.hpp"
+#include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/json_reader.hpp"
 #include "base/text.hpp"
@@ -67,12 +69,19 @@ void add_value(const std::string& column, const Json& json, Sheet& sheet) {
 /// Some columns that come first, and their cells.
 using Labels = std::vector<std::pair<std::string, std::string>>;
 
+std::string checked_record_text(const std::filesystem::path& path) {
+  const JsonReader file = JsonReader::open(path, "record", kRecordFormatVersion, kMostRecordBytes);
+  file["checksum"].text();  // Profiles, manifests and forecasts have a format_version too.
+  return file.source();
+}
+
 /// A replica's row has its own values in place of the whole run's.
 void add_record(const std::filesystem::path& path, const Labels& labels, Sheet& sheet) {
-  const JsonReader file = JsonReader::open(path, "record", kRecordFormatVersion);
-  file["checksum"].text();  // Profiles, manifests and forecasts have a format_version too.
-  const Json record = Json::parse(file.source());
-  const Json alone = Json::array({Json::object()});
+  Json record = Json::parse(checked_record_text(path));
+  if (const Json source = record.value("rule_source", Json()); source.is_string())
+    record["rule_digest"] = digest(source.get<std::string>());
+  record.erase("rule_source");
+  Json alone = Json::array({Json::object()});
   for (const Json& replica : record.contains("replicas") ? record["replicas"] : alone) {
     sheet.add_row();
     for (const auto& [column, cell] : labels) sheet.set(column, cell);
@@ -88,8 +97,10 @@ Gathered gather(const std::filesystem::path& folder) {
   if (manifest.kind == Kind::kCalibration) throw InputError("{} holds a calibration, and no runs", folder.string());
   Gathered gathered{.sources = {folder / kManifestName}};
   Sheet sheet;
+  std::set<std::vector<std::string>> labelled;
   for (const Case& each : manifest.cases) {
-    if (each.checkpoint.empty()) continue;
+    // A folder of the first release may list a case again, last, as it ran before its rule's file was edited.
+    if (each.checkpoint.empty() || (!each.values.empty() && !labelled.insert(each.values).second)) continue;
     ++gathered.cases;
     if (!std::filesystem::exists(folder / each.result)) continue;
     ++gathered.finished;

@@ -15,6 +15,8 @@ inline constexpr const char* kManifestName = "job.json";
 inline constexpr const char* kRecordName = "record.json";
 inline constexpr const char* kAttemptsName = "attempts.log";
 inline constexpr const char* kCheckpointName = "checkpoint.h5";
+/// In each run's folder of a campaign: its flags, a line each.
+inline constexpr const char* kFlagsName = "flags";
 inline constexpr const char* kResultsName = "results.csv";
 
 enum class Kind { kRun, kCalibration, kScaling, kSweep };

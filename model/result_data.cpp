@@ -23,7 +23,7 @@ Json job_json(const Job& job) {
           {"processors", placement.processors},
           {"rule", problem.rule->name()},
           {"size", axes(problem.size)},
-          {"boundary", format_boundaries(problem.boundaries, problem.dimensions())},
+          {"boundary", problem.boundary_name()},
           {"steps", problem.steps},
           {"split", problem.along_axes(*job.layout.split)},
           {"halo_depth", *job.layout.halo_depth},

@@ -4,6 +4,9 @@
 #include <cfloat>
 #include <cmath>
 #include <cstring>
+#include <utility>
+
+#include "base/error.hpp"
 
 namespace halocell {
 namespace {
@@ -73,8 +76,8 @@ void write_field(Tile& tile, const Fields& fields, std::size_t field, const Stri
 
 std::optional<std::uint64_t> stored_bits(const FieldType& type, long double value) {
   if (type.kind == FieldType::kReal) {
+    if (!(std::abs(value) <= (type.bytes == 8 ? DBL_MAX : FLT_MAX))) return std::nullopt;
     if (type.bytes == 8) return std::bit_cast<std::uint64_t>(static_cast<double>(value));
-    if (std::isfinite(value) && std::abs(value) > FLT_MAX) return std::nullopt;
     return std::bit_cast<std::uint32_t>(static_cast<float>(value));
   }
   const bool is_signed = type.kind == FieldType::kSigned;
@@ -104,15 +107,30 @@ Tile states_as_words(const Tile& bits) {
   return words;
 }
 
-Tile shifted_words(const Tile& tile, const Point& offset) {
-  constexpr FieldType kWord{FieldType::kUnsigned, kWordBytes};
-  Tile moved(tile.box().shifted(offset), tile.patch().format());
-  std::vector<std::byte> values(tile.box().cells() * kWordBytes);
-  for (int plane = 0; plane < tile.patch().format().planes; ++plane) {
-    read_values(tile, plane, kWord, {values.data(), kWordBytes});
-    write_values(moved, plane, kWord, {values.data(), kWordBytes});
+void check_states(const Tile& tile, const FieldRule& rule) {
+  const std::optional<int> states = rule.program().states;
+  if (!states) return;
+  const Word highest = std::ranges::max(tile.words().first(tile.patch().plane_words()));
+  if (std::cmp_less(highest, *states)) return;
+  throw InputError("it has a cell in state {}, and {} has only the states 0 to {}", highest, rule.name(), *states - 1);
+}
+
+void check_fields(const Tile& tile, const FieldRule& rule) {
+  const Fields& fields = rule.fields();
+  if (fields.front().type.kind != FieldType::kReal) check_states(tile, rule);
+  const Index plane_words = tile.patch().plane_words();
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const FieldType& type = fields[i].type;
+    // The exponent is in a value's last word, and is all ones.
+    const Word exponent = type.bytes == 8 ? 0x7FF00000 : 0x7F800000;
+    for (int element = 1; type.kind == FieldType::kReal && element <= fields[i].elements(); ++element) {
+      const int plane = words_before(fields, i) + element * type.words() - 1;
+      if (std::ranges::any_of(tile.words().subspan(plane * plane_words, plane_words),
+                              [&](Word word) { return (word & exponent) == exponent; })) {
+        throw InputError("its field {} has a value that is NaN or infinite", fields[i].name);
+      }
+    }
   }
-  return moved;
 }
 
 }  // namespace halocell

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/tile.hpp"
-#include "rules/field.hpp"
+#include "rules/field_rule.hpp"
 
 namespace halocell {
 
@@ -28,7 +28,10 @@ void set_value(Tile& tile, int plane, const FieldType& type, const Point& cell, 
 
 /// The states of a tile of bits, each as a whole word.
 Tile states_as_words(const Tile& bits);
-/// Of a tile of words.
-Tile shifted_words(const Tile& tile, const Point& offset);
+
+/// Throw InputError for a value that is not finite, and for a state that means nothing to the rule. The first takes a
+/// tile of all its fields, and the second one from states_as_words().
+void check_fields(const Tile& tile, const FieldRule& rule);
+void check_states(const Tile& tile, const FieldRule& rule);
 
 }  // namespace halocell

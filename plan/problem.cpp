@@ -51,6 +51,10 @@ bool Problem::has_dead_edge() const {
   return std::count(boundaries.begin(), boundaries.begin() + dimensions(), Boundary::kDead) > 0;
 }
 
+std::string Problem::boundary_name() const {
+  return plane ? std::string(kUnbounded) : format_boundaries(boundaries, dimensions());
+}
+
 CellFormat Problem::format() const {
   const FieldRule* fields = as_field_rule(*rule);
   return fields != nullptr ? CellFormat::of_words(words_before(fields->fields())) : CellFormat{rule->planes()};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,23 @@ struct Replica {
   std::uint64_t seed = 0;
 };
 
+/// Where a box of cells lies on an endless plane, and the state of all the cells around it.
+struct Plane {
+  Point corner{};
+  State background = 0;
+
+  friend bool operator==(const Plane&, const Plane&) = default;
+};
+
+/// The part of its grid that an unbounded pattern's results are of: the box of the cells that differ from the
+/// background. If there are none, it is one cell at the plane's origin.
+struct LiveBox {
+  Box box;
+  Plane plane;
+};
+
+inline constexpr std::string_view kUnbounded = "unbounded";
+
 struct Problem {
   RulePointer rule;
   Point size{1, 1, 1};
@@ -37,6 +55,9 @@ struct Problem {
   std::uint64_t seed = 0;
   /// In one or two dimensions, the grid may have a slice for each of these. Null for a run on its own.
   std::shared_ptr<const std::vector<Replica>> replicas;
+
+  /// Set for an unbounded pattern. Its grid is a torus so large that no signal reaches the edge within the steps.
+  std::optional<Plane> plane;
 
   Index replica_count() const { return replicas ? std::ssize(*replicas) : 1; }
   Replica replica(Index z) const { return replicas ? (*replicas)[z] : Replica{rule, seed}; }
@@ -57,6 +78,8 @@ struct Problem {
   /// Where cells may be alive: the grid, endless along the axes that wrap.
   Box live_box() const;
   bool has_dead_edge() const;
+  /// As --boundary spells it.
+  std::string boundary_name() const;
   /// Without any interleaving.
   CellFormat format() const;
   /// The cells with nothing to spare, as a checkpoint holds them.

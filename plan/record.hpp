@@ -53,14 +53,34 @@ struct Attempt {
   friend bool operator==(const Attempt&, const Attempt&) = default;
 };
 
+/// Why a mean has no error.
+enum class Withheld { kNo, kTooShort, kDrifting, kNeverMoved, kUndefined };
+
+constexpr const char* reason_of(Withheld withheld) {
+  constexpr std::array kReasons{"", "too short", "still drifting", "never moved", "undefined"};
+  return kReasons[static_cast<std::size_t>(withheld)];
+}
+
 /// A mean over the samples after the burn-in, or a response that is made of such means.
 struct Estimate {
   std::string name;
   /// Of the observable. A response has 1.
   int power = 1;
   double mean = 0;
-  /// Its standard error, which takes two samples.
+  /// Its standard error, unless that is withheld.
   std::optional<double> error;
+  Withheld withheld = Withheld::kNo;
+  /// The observable's integrated autocorrelation time. A short run finds too little.
+  std::optional<double> autocorrelation_steps;
+  /// Where the run is too short: at least this many --steps.
+  std::optional<Index> steps_needed;
+};
+
+/// Replicas that differ in their seeds alone, taken together.
+struct Pool {
+  std::vector<Index> replicas;
+  Index samples = 0;
+  std::vector<Estimate> means;
 };
 
 /// Where a run found nothing more to do.
@@ -91,6 +111,8 @@ struct Record {
   Index start_generation = 0;
   Index generation = 0;
   Tally tally;
+  /// Of an unbounded pattern: what the tally is of.
+  std::optional<LiveBox> live;
 
   DeviceDescription device;
   Placement placement;
@@ -128,6 +150,7 @@ struct Record {
 
   /// One for each replica, or one.
   std::vector<Result> results;
+  std::vector<Pool> pools;
   /// Steps before the means' first sample, if means were asked for.
   std::optional<Index> burn_in;
 

@@ -93,16 +93,57 @@ Box Tile::live_box() const {
   const auto any = [](Word word) { return word != 0; };
   for (int plane = 0; plane < patch_.format().planes; ++plane) {
     for_each_row(box_, [&](Index y, Index z) {
-      const std::span row = words().subspan(word_index(plane, box_.low[kX], y, z), patch_.row_words());
+      const std::span row = words().subspan(word_index(plane, patch_.box().low[kX], y, z), patch_.row_words());
       const auto first = std::ranges::find_if(row, any);
       if (first == row.end()) return;
       const auto last = std::find_if(row.rbegin(), row.rend(), any);
-      const Index left = (first - row.begin()) * kWordBits + std::countr_zero(*first);
-      const Index right = (row.rend() - last) * kWordBits - std::countl_zero(*last);
+      Index left = first - row.begin();
+      Index right = row.rend() - last;
+      if (!patch_.format().whole_words) {
+        left = left * kWordBits + std::countr_zero(*first);
+        right = right * kWordBits - std::countl_zero(*last);
+      }
       live = live.hull(Box::rectangle(patch_.box().low[kX] + left, y, right - left, 1).slice(z));
     });
   }
   return live;
+}
+
+Tile Tile::shifted(const Point& offset) const {
+  Tile moved(box_.shifted(offset), patch_.format());
+  // From the start of a row here to that of the new tile's, in cells.
+  const Index skipped = moved.patch_.box().low[kX] - offset[kX] - patch_.box().low[kX];
+  const int bit = patch_.format().whole_words ? 0 : bit_of(skipped);
+  const Index first = (skipped - bit) / patch_.format().word_cells();
+  const Index row_words = patch_.row_words();
+  Word* to = moved.words_.data();
+  for (const Word* row = words_.data(); row != words_.data() + words_.size(); row += row_words) {
+    const auto word = [&](Index index) -> std::uint64_t { return index >= 0 && index < row_words ? row[index] : 0; };
+    for (Index i = first; i < first + moved.patch_.row_words(); ++i)
+      *to++ = static_cast<Word>((word(i + 1) << kWordBits | word(i)) >> bit);
+  }
+  return moved;
+}
+
+void Tile::swap_with_zero(State state) {
+  if (state == 0) return;
+  const int planes = patch_.format().planes;
+  const Index plane_words = patch_.plane_words();
+  const Index row_words = patch_.row_words();
+  for (Index at = 0; at < plane_words; ++at) {
+    Word zero = ~Word{0};
+    Word same = ~Word{0};
+    for (int plane = 0; plane < planes; ++plane) {
+      const Word bits = words_[plane * plane_words + at];
+      zero &= ~bits;
+      same &= (state >> plane & 1) != 0 ? bits : ~bits;
+    }
+    Word changed = zero | same;
+    if (at % row_words == 0) changed &= ~Word{0} << bit_of(box_.low[kX]);
+    if (at % row_words == row_words - 1) changed &= ~Word{0} >> bit_of(-box_.high[kX]);
+    for (int plane = 0; plane < planes; ++plane)
+      words_[plane * plane_words + at] ^= (state >> plane & 1) != 0 ? changed : 0;
+  }
 }
 
 Box band_at(const Box& whole, Index x, Index y, Index z) {

@@ -38,6 +38,9 @@ class Tile {
   void add(const Tile& part);
   /// The bounding box of the cells that are not 0.
   Box live_box() const;
+  Tile shifted(const Point& offset) const;
+  /// Cells in this state become 0, and those at 0 take it.
+  void swap_with_zero(State state);
 
  private:
   Index word_index(int plane, Index x, Index y, Index z) const;

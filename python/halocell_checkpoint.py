@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from os import PathLike
 from typing import Any
 
@@ -12,6 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 FORMAT_VERSION = 1
+_MODULUS = 2**61 - 1
+_MOST_CELLS_AT_ONCE = 2**20
 
 
 def read_header(path: str | PathLike[str]) -> dict[str, Any]:
@@ -27,8 +30,9 @@ def read_cells(
 ) -> dict[str, NDArray[Any]]:
     """Gives each field's array by its name; a rule of states has the one field "state".
 
-    `window` has slices for the leading axes of the arrays, as in `np.s_[100:200, 50:80]` for y and x. Only that part of
-    the file is read. The arrays are those that `halocell run --output FILE.npy` writes.
+    `window` has slices for the leading axes of the arrays, as in `np.s_[100:200, 50:80]` for y and x. Only the parts of
+    the file that it meets are read, and damage to them raises ValueError. The arrays are those that
+    `halocell run --output FILE.npy` writes.
     """
     with h5py.File(path, "r") as file:
         header = _header_of(file)
@@ -45,6 +49,7 @@ def read_cells(
             parts.insert(1, slice(None))
         ranges = _ranges_of(parts, shape)
 
+        _verify(file, header, ranges)
         arrays = {}
         for name in names:
             dataset = file["fields"][name]
@@ -87,3 +92,64 @@ def _unpack(planes: h5py.Dataset, ranges: tuple[slice, ...]) -> NDArray[np.uint8
         packed = planes[(plane, *outer, slice(first_byte, (x.stop + 7) // 8))]
         states |= np.unpackbits(packed, axis=-1, bitorder="little")[..., cells] << np.uint8(plane)
     return states
+
+
+def _verify(file: h5py.File, header: dict[str, Any], ranges: tuple[slice, ...]) -> None:
+    """Holds each part that the ranges meet against its checksum. A file with only one checksum is one part."""
+    shape = [*header["size"], 1, 1][2::-1]
+    if "part_checksums" in file:
+        checksums, sides = file["part_checksums"], file["part_checksums"].attrs["part_size"].tolist()[::-1]
+    else:
+        checksums, sides = np.full((1, 1, 1), int(header["checksum"], 16), np.uint64), shape
+    spans = [slice(0, 1)] * (3 - len(ranges)) + list(ranges)
+    if any(span.start == span.stop for span in spans):
+        return
+    places = (range(span.start // side, (span.stop - 1) // side + 1) for span, side in zip(spans, sides))
+    for place in itertools.product(*places):
+        part = [range(i * side, min((i + 1) * side, end)) for i, side, end in zip(place, sides, shape)]
+        if sum(_checksum(file, header, box) for box in _pieces(part)) % _MODULUS != int(checksums[place]):
+            raise ValueError(f"{file.filename} is damaged: its cells do not have their checksum")
+
+
+def _pieces(box: list[range]) -> Iterator[tuple[range, ...]]:
+    cuts: list[list[range]] = []
+    room = _MOST_CELLS_AT_ONCE
+    for axis in reversed(box):
+        cuts.insert(0, [axis[start : start + room] for start in range(0, len(axis), room)])
+        room = max(room // len(axis), 1)
+    return itertools.product(*cuts)
+
+
+def _planes(file: h5py.File, header: dict[str, Any], box: tuple[range, ...]) -> Iterator[NDArray[np.uint64]]:
+    """Gives the 32-bit words of each plane in turn, shaped (z, y, x)."""
+    *outer, x = [slice(axis.start, axis.stop) for axis in box[-len(header["size"]) :]]
+    rows = (len(box[0]), len(box[1]), -1)
+    if "fields" not in header:
+        for packed in file["fields/state"][(slice(None), *outer, slice(x.start // 8, (x.stop + 7) // 8))]:
+            whole_words = np.pad(packed.reshape(rows), [(0, 0), (0, 0), (0, -packed.shape[-1] % 4)])
+            yield whole_words.view("<u4").astype(np.uint64)
+    for field in header.get("fields", []):
+        values = file["fields"][field["name"]][(*outer, x)]
+        words = values.view(f"<u{min(values.itemsize, 4)}").reshape(*map(len, box), -1)
+        yield from (words[..., i].astype(np.uint64) for i in range(words.shape[-1]))
+
+
+def _mix(z: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    z = (z ^ z >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return z ^ z >> np.uint64(31)
+
+
+def _checksum(file: h5py.File, header: dict[str, Any], box: tuple[range, ...]) -> int:
+    """As docs/files.md defines it, but not yet reduced. Products are summed in halves, so that none overflows."""
+    z, y = (np.arange(axis.start, axis.stop, dtype=np.uint64) for axis in box[:2])
+    first_word = box[2].start // (1 if "fields" in header else 32)
+    half, low_half = np.uint64(32), np.uint64(2**32 - 1)
+    total = 0
+    for plane, words in enumerate(_planes(file, header, box)):
+        rows = _mix(_mix((z << np.uint64(24)) + np.uint64(plane + 1))[:, None] + y)
+        weights = _mix(rows[..., None] + np.arange(first_word, first_word + words.shape[-1], dtype=np.uint64))
+        weights >>= np.uint64(3)
+        for shift, products in ((0, words * (weights & low_half)), (32, words * (weights >> half))):
+            total += (int((products & low_half).sum()) + (int((products >> half).sum()) << 32)) << shift
+    return total

@@ -1,6 +1,7 @@
 // The public library, through its one header.
 #include <halocell/halocell.hpp>
 
+#include <cmath>
 #include <numeric>
 
 #include "tests/support/expect.hpp"
@@ -34,6 +35,29 @@ TEST(Library, AGliderThatIsWrittenInCrossesTheBlocks) {
   EXPECT_EQ(life.read({{51, 22}, {3, 3}}), glider);
   EXPECT_EQ(life.observables().at("density"), 5.0 / 2100);
   EXPECT_THAT(life.size(), ElementsAre(70, 30));
+}
+
+TEST(Library, AnUnboundedPatternOutgrowsTheStepsThatItWasMadeFor) {
+  const ScratchFiles folder;
+  const Problem pentomino{.input = folder.write("r.rle", "x = 3, y = 3\nb2o$2o$bo!"), .steps = 2};
+  Simulation life(pentomino, kThreeBlocks);
+  for (int leg = 0; leg < 4; ++leg) life.advance(25);
+  Simulation unbroken(pentomino, kThreeBlocks);
+  unbroken.advance(100);
+  EXPECT_EQ(life.population(), 121);
+  EXPECT_EQ(life.checksum(), unbroken.checksum());
+  EXPECT_THAT(life.size(), ElementsAre(50, 24));
+  life.write({}, Bytes(life.read().size(), 0));
+  EXPECT_THAT(life.size(), ElementsAre(1, 1));
+}
+
+TEST(Library, AValueThatIsNotFiniteIsRefused) {
+  Simulation plate({.rule = "heat", .size = {9, 9}}, kThreeBlocks);
+  EXPECT_THAT(
+      [&] {
+        plate.write<float>({{}, {1, 1}}, {std::nanf("")}, "temperature");
+      },
+      is_refused_with("NaN or infinite"));
 }
 
 TEST(Library, WritingReplacesTheWindowAndNothingElse) {

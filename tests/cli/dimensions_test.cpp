@@ -6,6 +6,7 @@
 
 #include "tests/cli/program.hpp"
 #include "tests/support/naive_rule.hpp"
+#include "tests/support/npy_bytes.hpp"
 
 namespace halocell::test {
 namespace {
@@ -65,7 +66,7 @@ TEST_F(Dimensions, ASolidResumesOnAnyLayoutAndOnRanks) {
   const CellArray end = solid_rule.stepped(solid, {Boundary::kTorus, Boundary::kDead, Boundary::kTorus}, 7);
   EXPECT_EQ(record.at("start_generation"), 5);
   EXPECT_EQ(record.at("population"), end.population());
-  EXPECT_EQ(read("end.npy"), npy_of(end, 3));
+  EXPECT_EQ(without_npy_comment(read("end.npy")), npy_of(end, 3));
   EXPECT_EQ(run("--input end.h5 --steps 0").at("checksum"), record.at("checksum"));
 }
 
@@ -74,7 +75,7 @@ TEST_F(Dimensions, ALineResumesOnAnyLayoutWithItsStatistics) {
   run(job + "--steps 20 --slices 8");
   run(job + "--steps 50 --slices 3 --split 3 --output end.npy");
   const CellArray end = line_rule.stepped(line, all_axes(Boundary::kTorus), 50);
-  EXPECT_EQ(read("end.npy"), npy_of(end, 1));
+  EXPECT_EQ(without_npy_comment(read("end.npy")), npy_of(end, 1));
   EXPECT_THAT(read("s.csv"), HasSubstr(fmt::format("\n50,{},", end.population())));
 }
 
@@ -91,14 +92,14 @@ TEST_F(Dimensions, AWindowNamesEachAxisOrGoesThroughAllSlices) {
   for (const std::string& start : {from_solid + "--slices 8 --split 2x2x2 ", std::string("--input whole.h5 ")}) {
     run(start + "--steps 0 --window 33,2,1,9,7,5 --output part.npy --output part.png");
     const Box part{{33, 2, 1}, {42, 9, 6}};
-    EXPECT_EQ(read("part.npy"), npy_of(solid.cut(part), 3));
+    EXPECT_EQ(without_npy_comment(read("part.npy")), npy_of(solid.cut(part), 3));
     EXPECT_EQ(picture("part.png").shifted({33, 2, 3}), solid.cut(part.slice(3)));
     run(start + "--steps 0 --window 33,2,9,7 --output part.npy");
-    EXPECT_EQ(read("part.npy"), npy_of(solid.cut({{33, 2, 0}, {42, 9, 9}}), 3));
+    EXPECT_EQ(without_npy_comment(read("part.npy")), npy_of(solid.cut({{33, 2, 0}, {42, 9, 9}}), 3));
   }
   for (const std::string window : {"40,100", "40,0,100,1"}) {
     run(from_line + "--steps 0 --output part.npy --window " + window);
-    EXPECT_EQ(read("part.npy"), npy_of(line.cut(Box::rectangle(40, 0, 100, 1)), 1));
+    EXPECT_EQ(without_npy_comment(read("part.npy")), npy_of(line.cut(Box::rectangle(40, 0, 100, 1)), 1));
   }
 }
 
@@ -114,17 +115,17 @@ TEST_F(Dimensions, APatternIsCentredAlongTheAxesThatAtLeavesOut) {
                                    std::pair("--at 1,2,3", Point{1, 2, 3})}) {
     for (const std::string& start : {from_solid, std::string("--input whole.h5 ")}) {
       run(start + "--size 50x20x30 --steps 0 --output placed.npy " + at);
-      EXPECT_EQ(read("placed.npy"), npy_of(solid.shifted(corner).cut(grid), 3)) << start << at;
+      EXPECT_EQ(without_npy_comment(read("placed.npy")), npy_of(solid.shifted(corner).cut(grid), 3)) << start << at;
     }
   }
   write("cell.rle", "x = 1, y = 3, rule = W30\n2$o!\n");
   run("--input cell.rle --size 9 --at 7 --steps 0 --output placed.npy");
-  EXPECT_EQ(read("placed.npy"), npy_of(CellArray::drawn({".......o."}), 1));
+  EXPECT_EQ(without_npy_comment(read("placed.npy")), npy_of(CellArray::drawn({".......o."}), 1));
 }
 
 TEST_F(Dimensions, ALineIsOneRowOfRle) {
   write("cell.rle", "#CXRLE Pos=0,-7\nx = 1, y = 1, rule = W30\no!\n");
-  const auto record = run("--input cell.rle --boundary dead --steps 3 --output row.rle");
+  const auto record = run("--input cell.rle --size 7 --boundary dead --steps 3 --output row.rle");
   EXPECT_EQ(read("row.rle"), "#CXRLE Pos=-3,0 Gen=3\nx = 7, y = 1, rule = W30:P7,0\n2ob4o!\n");
   const auto again = run("--input row.rle --steps 0");
   for (const char* key : {"checksum", "size", "boundary", "generation"}) EXPECT_EQ(again.at(key), record.at(key));
@@ -142,7 +143,7 @@ TEST_F(Dimensions, ASolidKeepsItsPlaceAndGridInRle3) {
 
 TEST_F(Dimensions, AMismatchOfDimensionsIsNamed) {
   write("flat.rle", "x = 3, y = 3\nbo$2bo$3o!\n");
-  write("flat.npy", npy_of(line, 2));
+  write("flat.npy", npy_of(solid.cut(Box::rectangle(0, 0, 4, 4)), 2));
   run(from_line + "--steps 0 --output line.h5");
   const std::vector<std::pair<std::string, std::string>> cases{
       {"--input solid.npy", "solid.npy is three-dimensional, and the rule B3/S23 is two-dimensional: give --rule"},

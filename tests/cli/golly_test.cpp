@@ -94,6 +94,18 @@ TEST_F(Golly, ReadsOurPatternAtTheSamePosition) {
 TEST_F(Golly, AgreesOnAnUnboundedPatternThatGrowsAtTheSpeedOfLight) {
   write("in.rle", "#CXRLE Pos=-1,-1\n" + NaiveGrid::drawn({"o..", ".oo", "o.o"}).rle("B13/S012V"));
   EXPECT_EQ(halocell_cells("--input in.rle --steps 30"), golly_cells("in.rle", 30, 63, 63));
+  halocell("run --backend cpu --json --input in.rle --steps 11 --output mid.rle").json();
+  EXPECT_EQ(golly_cells("mid.rle", 19, 63, 63, 11), golly_cells("in.rle", 30, 63, 63));
+}
+
+TEST_F(Golly, AgreesOnPatternFilesOfB0Rules) {
+  for (const char* rule :
+       {"B03/S23:T30,30", "B017/S018:T30,30", "B02/S2H:T30,30", "B01/S04V:T30,30", "B03/S23", "B017/S018"}) {
+    write("in.rle", "#CXRLE Pos=-3,-3\n" + NaiveGrid::random(6, 6, 1).rle(rule));
+    halocell("run --backend cpu --json --input in.rle --steps 3 --output mid.rle").json();
+    halocell("run --backend cpu --json --input mid.rle --steps 2 --output end.rle").json();
+    EXPECT_EQ(golly_cells("end.rle", 1, 40, 40, 5), golly_cells("in.rle", 6, 40, 40)) << rule;
+  }
 }
 
 }  // namespace

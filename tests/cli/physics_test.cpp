@@ -26,7 +26,13 @@ TEST_F(PhysicsFlags, ReplicasResumeOnRanksWithTheSameResults) {
 
 TEST_F(PhysicsFlags, TheSummaryHasTheMeansAndTheEnding) {
   const Outcome means = halocell("run --backend reference --rule ising --size 8x8 --soup 1 --steps 30 --burn-in 10");
-  EXPECT_THAT(means.out, AllOf(HasSubstr("of 20 samples after 10 steps"), HasSubstr("binder"), HasSubstr(" +- ")));
+  EXPECT_THAT(means.out, AllOf(HasSubstr("of 20 samples after 10 steps"), HasSubstr("binder"),
+                               HasSubstr("(no error: too short; it needs --steps")));
+  EXPECT_THAT(
+      halocell("run --backend reference --rule ising --param temperature=4 --size 8x8 --soup 1 --steps 900 --burn-in "
+               "10 --replicas seed=1..2")
+          .out,
+      AllOf(HasSubstr("pooled      2 seeds at temperature=4"), HasSubstr(" +- "), HasSubstr("autocorrelation time")));
   const Outcome ended = halocell("run --backend reference --size 8x8 --soup 1 --steps 30 --stop-on-period 2");
   EXPECT_EQ(ended.exit_code, 0);
   EXPECT_THAT(ended.out, HasSubstr("by period 1 at generation 2"));

@@ -199,7 +199,7 @@ TEST_F(LongRanks, AnArrayOverTwoGibibytesIsWrittenAndReadBack) {
     return halocell("run --backend cpu --json " + flags, {.ranks = ranks, .patience_seconds = 1500}).json();
   };
   const Json written = on(3, "--size 46401x46403 --soup 0.5 --steps 2 --output big.npy");
-  EXPECT_EQ(std::filesystem::file_size(path("big.npy")), 128 + std::uintmax_t{46401} * 46403);
+  EXPECT_EQ(std::filesystem::file_size(path("big.npy")), 256 + std::uintmax_t{46401} * 46403);
   const Json read_back = on(2, "--input big.npy --steps 0 --split 2x1");
   EXPECT_EQ(read_back["checksum"], written["checksum"]);
   EXPECT_EQ(read_back["population"], written["population"]);

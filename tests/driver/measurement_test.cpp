@@ -5,6 +5,7 @@
 #include "io/record_json.hpp"
 #include "jobs/gather.hpp"
 #include "tests/driver/measured_run.hpp"
+#include "tests/support/npy_bytes.hpp"
 
 namespace halocell::test {
 namespace {
@@ -49,7 +50,7 @@ class Measuring : public MeasuredRun {
     options.outputs.stats = stats;
     const json replicas = json_of(in_pieces(ends)).at("replicas");
     constexpr std::size_t kHeaderBytes = 128;
-    const std::string cells = read_file(folder / "cells.npy").substr(kHeaderBytes);
+    const std::string cells = without_npy_comment(read_file(folder / "cells.npy")).substr(kHeaderBytes);
     const std::vector<double> owners = column("replica");
     const std::vector<double> populations = column("population");
     options.outputs.checkpoint.reset();
@@ -58,7 +59,8 @@ class Measuring : public MeasuredRun {
       lone(replicas[z]);
       EXPECT_EQ(result_in(replicas[z]), result_in(json_of(go(ends.back()))));
       const std::size_t bytes = cells.size() / replicas.size();
-      EXPECT_EQ(cells.substr(z * bytes, bytes), read_file(folder / "cells.npy").substr(kHeaderBytes));
+      EXPECT_EQ(cells.substr(z * bytes, bytes),
+                without_npy_comment(read_file(folder / "cells.npy")).substr(kHeaderBytes));
       std::vector<double> own;
       for (std::size_t row = 0; row < owners.size(); ++row) {
         if (owners[row] == static_cast<double>(z)) own.push_back(populations[row]);
@@ -92,7 +94,7 @@ TEST_F(Measuring, IsingTakesItsDimensionsFromTheGridAndNeedsAnEvenTorus) {
   EXPECT_THAT([&] { resolve(request); }, is_refused_with("must be even"));
   pattern("o!", "ising");
   request.size.reset();
-  EXPECT_EQ(go(1).problem.size, (Point{6, 6, 1}));
+  EXPECT_THAT(going(1), is_refused_with("give --size. 6x6 leaves room"));
 }
 
 TEST_F(Measuring, StatisticsCountEachState) {

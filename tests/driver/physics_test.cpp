@@ -52,7 +52,7 @@ TEST_P(Physics, TheGasesKeepTheirMassAndMomentumExactly) {
     for (const char* name : {"mass", "momentum_x", "momentum_y"}) {
       EXPECT_NE(column(name).front(), 0) << gas << " " << name;
       EXPECT_THAT(column(name), Each(column(name).front())) << gas << " " << name;
-      EXPECT_EQ(estimate_of(result.means, name).error, 0.0) << gas << " " << name;
+      EXPECT_EQ(estimate_of(result.means, name).error, std::nullopt) << gas << " " << name;
     }
     EXPECT_NE(column("population").front(), column("population").back()) << gas;
   }
@@ -127,6 +127,7 @@ TEST_F(Observables, AParticlesMomentumPointsTheWayThatItMoves) {
       const int state = 1 << k;
       const std::string cell = state == 32 ? "pH" : std::string(1, static_cast<char>('A' + state - 1));
       request = {.rule = Sourced{directions == 4 ? "hpp" : "fhp"},
+                 .size = Sourced{"4x4"},
                  .input = folder.write("one.rle", "x = 1, y = 1\n" + cell + "!")};
       const Parameters found = go(1).results.front().observables;
       const double angle = 2 * std::numbers::pi * k / directions;

@@ -33,9 +33,10 @@ TEST(ColourMap, RunsOverTheRangeAndMarksWhatIsUndefined) {
 }
 
 TEST_F(Pictures, APixelOfAFieldIsTheMeanOfItsSquareOnAnyLayout) {
-  request = {.rule = Sourced{"heat"},
-             .input = folder.write("start.npy",
-                                   npy_bytes("'<f4'", "2, 5", std::vector<float>{0, 1, 1, 1, NAN, 1, 0, 1, 1, 0}))};
+  request = {
+      .rule = Sourced{folder.write("root.hpp", "FIELD(float, u); UPDATE {} PICTURE(0, 1) { return sqrt(cell.u); }")},
+      .input =
+          folder.write("start.npy", npy_bytes("'<f4'", "2, 5", std::vector<float>{0, 1, 1, 1, -1, 1, 0, 1, 1, 0}))};
   options.outputs = {.files = {folder / "a.png"}, .picture_side = 3};
   for (const int blocks : {1, 5}) {
     use(DeviceKind::kReference, blocks);

@@ -142,12 +142,16 @@ TEST_F(Resuming, ARunOutOfTimeLeavesACheckpointButNoOutputOrRecord) {
 }
 
 TEST_F(Resuming, TwiceTheLastAttemptsCheckpointIsKeptInHand) {
+  const auto note_seconds = [&](double seconds) {
+    const std::vector<std::uint64_t> checksums = CheckpointReader(path).read_parts().second;
+    finish_checkpoint(path, checksums, seconds);
+  };
   go(2);
-  note_checkpoint_seconds(path, 10'000);
+  note_seconds(10'000);
   options.outputs.checkpoint->wall_seconds = 25'000;
   EXPECT_EQ(go(4).checkpoints, 1);
   // That forces a checkpoint at once, which proves quick enough for the run to go on.
-  note_checkpoint_seconds(path, 15'000);
+  note_seconds(15'000);
   const Record record = go(6);
   EXPECT_EQ(std::tie(record.checkpoints, record.generation), std::tuple(2, 6));
 }
@@ -219,8 +223,10 @@ TEST_F(Resuming, WithoutResumeACheckpointIsNeverLostSilently) {
   options.outputs.checkpoint->resume = false;
   EXPECT_THAT(going(15), is_refused_with("exists: give --resume"));
   fs::remove(path);
+  EXPECT_THAT(going(3), is_refused_with("run.h5.previous exists: give --resume"));
+  EXPECT_EQ(generation_in(previous), 5);
+  fs::remove(previous);
   EXPECT_EQ(go(3).start_generation, 0);
-  EXPECT_THAT(listener.warnings, ElementsAre(HasSubstr("removed " + previous.string())));
 }
 
 TEST_F(Resuming, StatisticsAreThoseOfAnUnbrokenRunWhereverItBreaks) {

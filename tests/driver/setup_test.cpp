@@ -113,15 +113,15 @@ TEST_F(Resolve, AtPlacesTheLiveCellsAndNotTheHeadersBox) {
 
 TEST_F(Resolve, AnUnboundedPatternGetsRoomForASignalOnEverySide) {
   const ProblemRequest request = from_file("x = 3, y = 2\n3o$o!", {.steps = 10});
-  EXPECT_EQ(problem_of(request).size, (Point{23, 22, 1}));
-  EXPECT_EQ(corner_of(request), (Point{10, 10, 0}));
-  EXPECT_EQ(problem_of(from_file("x = 0, y = 0\n!")).size, (Point{1, 1, 1}));
+  EXPECT_EQ(problem_of(request).size, (Point{25, 24, 1}));
+  EXPECT_EQ(corner_of(request), (Point{11, 11, 0}));
+  EXPECT_EQ(problem_of(from_file("x = 0, y = 0\n!")).size, (Point{3, 3, 1}));
 }
 
 TEST_F(Resolve, AHeadersBoxThatIsTooSmallLosesNoCells) {
   const ProblemRequest request = from_file("x = 1, y = 1\n5o$o!", {.steps = 1});
-  EXPECT_EQ(problem_of(request).size, (Point{7, 4, 1}));
-  EXPECT_EQ(corner_of(request), (Point{1, 1, 0}));
+  EXPECT_EQ(problem_of(request).size, (Point{9, 6, 1}));
+  EXPECT_EQ(corner_of(request), (Point{2, 2, 0}));
 }
 
 TEST_F(Resolve, TooManyStepsToMakeRoomForAskForASize) {

@@ -4,5 +4,10 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   halocell::test::check_pattern(halocell::open_rle, data, size);
   halocell::test::check_pattern(halocell::open_rle3, data, size);
+  try {
+    const halocell::RulePointer rule = halocell::embedded_rule(halocell::test::MemoryFile(data, size).path(), "Moss");
+    halocell::test::require(!rule || rule->name() == "Moss", "a pattern's own rule has the name that was sought");
+  } catch (const halocell::InputError&) {
+  }
   return 0;
 }

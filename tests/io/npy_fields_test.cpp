@@ -24,8 +24,7 @@ class NpyFields : public ::testing::Test {
     const Box frame = pattern->header().frame;
     Tile whole(frame, CellFormat::of_words(words_before(fields_of(*rule))));
     pattern->read(*rule, {}, frame, [&](const Tile& tile) { whole.add(tile); });
-    write_npy(
-        folder / "out.npy", frame, 2, [&](const Box& /*band*/) { return whole; }, false, fields_of(*rule));
+    write_npy(folder / "out.npy", {rule, frame.size()}, 0, frame, [&](const Box& /*band*/) { return whole; });
     return read_file(folder / "out.npy");
   }
 

@@ -3,7 +3,9 @@
 #include <bit>
 #include <limits>
 
+#include "rules/catalogue.hpp"
 #include "tests/io/pattern_cells.hpp"
+#include "tests/support/npy_bytes.hpp"
 #include "tests/support/scramble_rule.hpp"
 #include "tests/support/scratch_files.hpp"
 
@@ -113,10 +115,10 @@ TEST_F(Npy, WritesALineAndASolidInTheirOwnShapes) {
   for (const auto& [window, dimensions, shape, data] : {std::tuple(cells.box(), 3, "(2, 1, 3)", "\0\0\0\0\0\3"s),
                                                         std::tuple(cells.box().slice(1), 3, "(1, 1, 3)", "\0\0\3"s),
                                                         std::tuple(cells.box().slice(0), 1, "(3,)", "\0\0\0"s)}) {
-    write_npy(folder / "out.npy", window, dimensions, source_of(cells, rule));
+    write_npy(folder / "out.npy", {parse_rule(dimensions == 3 ? "3D4/5" : "W30")}, 0, window, source_of(cells, rule));
     const std::string bytes = read_file(folder / "out.npy");
     EXPECT_THAT(bytes, ::testing::HasSubstr("'shape': "s + shape));
-    EXPECT_EQ(bytes.substr(128), data);
+    EXPECT_THAT(npy_items<char>(bytes), ::testing::ElementsAreArray(data));
   }
 }
 
@@ -150,7 +152,7 @@ TEST_F(Npy, GivesOnlyTheWantedCellsAfterMovingThem) {
 TEST_F(Npy, NamesTheFirstElementThatIsNotAState) {
   expect_refusal(npy_file(dictionary_of("|u1", "2, 3"), {0, 0, 0, 4, 0, 0}), "element [1, 0] is 4, but Scramble has");
   expect_refusal(npy_file(dictionary_of("|u1", "2, 3", true), {0, 0, 0, 4, 0, 0}), "element [1, 1] is 4");
-  expect_refusal(npy_file(dictionary_of("|u1", "2, 1, 3", true), {0, 0, 0, 0, 0, 4}), "element [1, 0, 2] is 4");
+  expect_refusal(npy_file(dictionary_of("|u1", "2, 2, 2", true), {0, 0, 0, 0, 0, 4, 0, 0}), "element [1, 0, 1] is 4");
   expect_refusal(npy_file(dictionary_of("|u1", "3,"), {0, 4, 0}), "element [1] is 4");
   expect_refusal(npy_file(dictionary_of("|i1", "1, 1"), "\xFF"), "element [0, 0] is -1");
   expect_refusal(npy_file(dictionary_of("<u2", "1, 1"), {1, 1}), "element [0, 0] is 257");
@@ -161,7 +163,7 @@ TEST_F(Npy, NamesTheFirstElementThatIsNotAState) {
 
 TEST_F(Npy, RefusesOtherTypesAndShapes) {
   const std::string data(64, '\0');
-  for (const std::string type : {"<c8", "<f2", "|O", "<U1", ""}) {
+  for (const std::string type : {"<c8", "<f16", "|O", "<U1", ""}) {
     expect_refusal(npy_file(dictionary_of(type, "1, 1"), data), "elements of type '" + type + "'");
   }
   for (const std::string shape : {"", "0,", "2, 2, 2, 2", "0, 4", "4, -1", "1, 99999999999999999999"}) {
@@ -181,26 +183,26 @@ TEST_F(Npy, RefusesADamagedFileBeforeReadingItsCells) {
   }
 }
 
-TEST_F(Npy, WritesTheBytesThatNumpyDoes) {
+TEST_F(Npy, WritesTheBytesThatNumpyDoesAndAComment) {
   const CellArray cells = CellArray::drawn({"1111", "1.23", "13.1"});
-  write_npy(folder / "out.npy", Box::rectangle(1, 1, 3, 2), 2, source_of(cells, rule));
+  write_npy(folder / "out.npy", {parse_rule("345/2/4")}, 7, Box::rectangle(1, 1, 3, 2), source_of(cells, rule));
   EXPECT_EQ(read_file(folder / "out.npy"),
-            "\x93NUMPY\1\0v\0{'descr': '|u1', 'fortran_order': False, 'shape': (2, 3), }"s + std::string(58, ' ') +
-                "\n\0\2\3\3\0\1"s);
+            "\x93NUMPY\1\0v\0{'descr': '|u1', 'fortran_order': False, 'shape': (2, 3), }"s +
+                R"( # halocell {"rule":"345/2/4","generation":7})" + std::string(13, ' ') + "\n\0\2\3\3\0\1"s);
 }
 
 TEST_F(Npy, ReadsBackRandomWindows) {
   const CellArray cells = CellArray::random(Box::rectangle(0, 0, 200, 20), 4, dice);
   for (int trial = 0; trial < 20; ++trial) {
     const Box window = dice.box_within(cells.box());
-    write_npy(folder / "OUT.NPY", window, 2, source_of(cells, rule));
+    write_npy(folder / "OUT.NPY", {parse_rule("345/2/4")}, 0, window, source_of(cells, rule));
     EXPECT_EQ(read_cells(*open_pattern(folder / "OUT.NPY"), rule, window, window.low), cells.cut(window));
   }
 }
 
 TEST_F(Npy, LeavesNoFileWhenItsSourceFails) {
   const TileSource failing = [](const Box& /*box*/) -> Tile { throw Failure("a rank died"); };
-  EXPECT_THROW(write_npy(folder / "out.npy", Box::rectangle(0, 0, 4, 4), 2, failing), Failure);
+  EXPECT_THROW(write_npy(folder / "out.npy", {parse_rule("Life")}, 0, Box::rectangle(0, 0, 4, 4), failing), Failure);
   EXPECT_THAT(folder.names(), ::testing::IsEmpty());
 }
 

@@ -274,6 +274,21 @@ TEST_F(Submit, ASweepGoesPastACaseThatFailsAndRunsOnlyThatAgain) {
   EXPECT_EQ(occurrences(read("job/earlier/1/results.csv"), "\n"), 3);
 }
 
+TEST_F(Submit, ASweepsTableNeverMixesUnlikeRuns) {
+  const auto write_rule = [&](const std::string& name, int step) {
+    write(name, fmt::format("FIELD(int, n); UPDATE {{ cell.n += {}; }}", step));
+  };
+  write_rule("a.hpp", 1);
+  const std::string sweep = kSweep + "--vary rule=a.hpp --vary seed=";
+  run(sweep + "1 -- " + kSoup + " --stats s.csv").json();
+  ASSERT_EQ(start_job().exit_code, 0);
+  EXPECT_EQ(run(sweep + "1,2 --dry-run -- " + kSoup + " --stats s.csv").exit_code, 0);
+  refused(sweep + "1,2 -- " + kSoup + " --stats s.csv --stats-every 5", "other measurements or outputs");
+  refused(sweep + "1,2 -- " + kSoup, "other measurements or outputs");
+  write_rule("a.hpp", 2);
+  refused(sweep + "2 -- " + kSoup + " --stats s.csv", "before the file of rule=a.hpp changed");
+}
+
 TEST_F(Submit, TheReportWaitsForJobsThatWereQueuedAfterIt) {
   run(kSweep + "--resume-by chain --vary seed=1 -- " + kSoup).json();
   stand_in("srun", "exit 75");

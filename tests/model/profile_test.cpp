@@ -104,7 +104,7 @@ TEST_F(VersionOne, ABrokenProfileIsRefusedWithTheKeyAtFault) {
 
 TEST_F(VersionOne, WhatIsNoProfileIsRefused) {
   for (const std::string& text :
-       {std::string(), std::string("[]"), std::string("\xff\xfe{"), std::string(100'000, '['),
+       {std::string(), std::string("[]"), std::string("\xff{"), std::string(100'000, '['),
         std::string("{\"format_version\": 1e999}"), read_file(profile_path).substr(0, 900), read_file(record_path)}) {
     EXPECT_THAT([&] { read_machine(files.write("a.json", text)); }, is_refused_with("is a broken machine profile"));
   }

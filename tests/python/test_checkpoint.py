@@ -56,6 +56,46 @@ def test_any_window_is_that_of_the_whole_array(run, problem):
                 np.testing.assert_array_equal(found[name], array[window], strict=True)
 
 
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--size 4200x300 --soup 0.5",
+        "--rule gray-scott --size 140x300",
+        "--rule wide.hpp --size 140x300",
+        "--rule 3D4..9/5 --size 40x40x40 --soup 0.2",
+    ],
+)
+def test_damage_is_found_in_the_part_that_has_it(run, flags):
+    Path("wide.hpp").write_text("FIELD(double, u[2]); FIELD(int8_t, n); START { cell = {{0.1 * x, -1}, -3}; } UPDATE {}")
+    whole = run(flags)
+    name = next(iter(whole))
+    with h5py.File("run.h5", "r+") as file:
+        dataset = file["fields"][name]
+        last = tuple(side - 1 for side in dataset.shape)
+        dataset[last] = 0 if dataset[last] else 1
+    np.testing.assert_array_equal(read_cells("run.h5", np.s_[:5])[name], whole[name][:5])
+    with pytest.raises(ValueError, match="damaged"):
+        read_cells("run.h5", np.s_[-1:])
+
+
+def test_a_file_of_the_first_release_is_verified_whole(tmp_path):
+    path = tmp_path / "old.h5"
+    path.write_bytes((ROOT / "tests/data/unbounded-v1.h5").read_bytes())
+    assert read_cells(path)["state"].sum() == read_header(path)["population"] == 32
+    with h5py.File(path, "r+") as file:
+        file["fields/state"][0, -1, 0] = 1
+    with pytest.raises(ValueError, match="damaged"):
+        read_cells(path, np.s_[:1])
+
+
+def test_an_unbounded_pattern_is_its_live_cells(run):
+    Path("glider.rle").write_text("#CXRLE Pos=10,-20\nx = 3, y = 3\nbo$2bo$3o!\n")
+    whole = run("--input glider.rle")
+    np.testing.assert_array_equal(read_cells("run.h5")["state"], [[1, 0, 1], [0, 1, 1], [0, 1, 0]])
+    np.testing.assert_array_equal(whole["state"], read_cells("run.h5")["state"])
+    assert (read_header("run.h5")["boundary"], read_header("run.h5")["corner"]) == ("unbounded", [11, -18])
+
+
 def test_the_header_is_plain_values(run):
     run("--rule heat --size 6x4 --param diffusivity=0.1")
     header = read_header("run.h5")

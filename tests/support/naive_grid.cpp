@@ -10,6 +10,8 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "tests/support/npy_bytes.hpp"
+
 namespace halocell::test {
 namespace {
 
@@ -42,13 +44,14 @@ NaiveGrid NaiveGrid::from_npy(const std::string& bytes) {
   std::int64_t width = 0;
   std::int64_t height = 0;
   char mark = 0;
-  std::istringstream shape(bytes.substr(bytes.find('('), kNpyHeaderBytes));
+  const std::string plain = without_npy_comment(bytes);
+  std::istringstream shape(plain.substr(plain.find('('), kNpyHeaderBytes));
   shape >> mark >> height >> mark >> width;
   NaiveGrid grid{width, height};
-  if (!shape || !bytes.starts_with(npy_header(width, height)) || bytes.size() != kNpyHeaderBytes + grid.cells.size()) {
+  if (!shape || !plain.starts_with(npy_header(width, height)) || plain.size() != kNpyHeaderBytes + grid.cells.size()) {
     throw std::runtime_error("not a whole array of uint8");
   }
-  std::copy(bytes.begin() + kNpyHeaderBytes, bytes.end(), grid.cells.begin());
+  std::copy(plain.begin() + kNpyHeaderBytes, plain.end(), grid.cells.begin());
   return grid;
 }
 

@@ -36,4 +36,11 @@ std::vector<Item> npy_items(const std::string& file) {
   return items;
 }
 
+/// As NumPy would save the same small array.
+inline std::string without_npy_comment(const std::string& file) {
+  const std::vector<char> data = npy_items<char>(file);
+  return fmt::format("{}v{}{:<117}\n", file.substr(0, 8), '\0', file.substr(10, file.find('}') - 9))
+      .append(data.begin(), data.end());
+}
+
 }  // namespace halocell::test

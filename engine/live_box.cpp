@@ -1,0 +1,79 @@
+// The part of Simulation that follows an unbounded pattern within its grid.
+#include "base/error.hpp"
+#include "engine/simulation.hpp"
+
+namespace halocell {
+namespace {
+
+Box hull_over_ranks(const Box& mine, const World& world) {
+  Box hull;
+  for (const std::vector<Box>& boxes : world.all_gather_values(std::vector{mine})) hull = hull.hull(boxes.front());
+  return hull;
+}
+
+}  // namespace
+
+void Simulation::for_each_own_tile(const Box& box, const TileSink& sink) {
+  for (std::size_t i = 0; i < blocks_.size(); ++i) {
+    for_each_band(box.intersection(blocks_[i]->owned()), plan_.format(), [&](const Box& band) { sink(read(i, band)); });
+  }
+}
+
+// No signal reaches the grid's first cell.
+State Simulation::background() {
+  const Box first = Box::of_size({1, 1, 1});
+  if (plan_.fields() != nullptr) {
+    const bool is_empty = differing_within(first, 0).empty();
+    world_.agree([&] {
+      if (is_empty) return;
+      throw InputError("empty space does not stay at 0 under {}, so a pattern cannot be unbounded: give --size",
+                       plan_.problem().rule->name());
+    });
+    return 0;
+  }
+  State state = 0;
+  for_each_own_tile(first, [&](const Tile& tile) { state = tile.at(0, 0); });
+  return static_cast<State>(world_.max(state));
+}
+
+Box Simulation::differing_within(const Box& box, State background) {
+  Box found;
+  for_each_own_tile(box, [&](Tile tile) {
+    tile.swap_with_zero(background);
+    found = found.hull(tile.live_box());
+  });
+  return hull_over_ranks(found, world_);
+}
+
+// From each side inwards, in ever thicker slabs. A pattern that was found a few steps ago costs only its rim.
+Box Simulation::narrowed(Box box, State background) {
+  constexpr Index kQuicklyReadWords = 1 << 14;
+  for (int side = 0; side < 2 * plan_.problem().dimensions(); ++side) {
+    if (Patch(box, plan_.format().plain()).words() <= kQuicklyReadWords) return differing_within(box, background);
+    const int axis = side / 2;
+    const bool from_below = side % 2 == 0;
+    Box found;
+    for (Index thickness = 8; found.empty() && !box.empty(); thickness *= 2) {
+      Box slab = box;
+      if (from_below) slab.high[axis] = std::min(box.low[axis] + thickness, box.high[axis]);
+      if (!from_below) slab.low[axis] = std::max(box.high[axis] - thickness, box.low[axis]);
+      found = differing_within(slab, background);
+      if (from_below) box.low[axis] = found.empty() ? slab.high[axis] : found.low[axis];
+      if (!from_below) box.high[axis] = found.empty() ? slab.low[axis] : found.high[axis];
+    }
+    if (box.empty()) return {};
+  }
+  return box;
+}
+
+std::optional<LiveBox> Simulation::live_box() {
+  const Problem& problem = plan_.problem();
+  if (!problem.plane || !world_.any(!live_)) return live_;
+  const State around = background();
+  const Box bound = hull_over_ranks(may_differ_.intersection(problem.grid()), world_);
+  may_differ_ = bound.empty() ? Box{} : narrowed(bound, around);
+  return live_ = may_differ_.empty() ? LiveBox{Box::of_size({1, 1, 1}), {{}, around}}
+                                     : LiveBox{may_differ_, {problem.plane->corner + may_differ_.low, around}};
+}
+
+}  // namespace halocell

@@ -1,0 +1,3 @@
+FIELD(bool, on);
+PARAMETER(double, Chance, 0.5);
+UPDATE { cell.on = chance(Chance) != at(1, 0).on; }
