@@ -11,7 +11,7 @@ install(FILES api/halocell.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/halocell)
 install(FILES cli/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME halocell)
 
 # They keep their places, so that the manual's links hold.
-install(FILES README.md LICENSE environment.yml TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE environment.yml TYPE DOC)
 install(DIRECTORY docs examples python TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY rules/library DESTINATION ${CMAKE_INSTALL_DOCDIR}/rules)
 install(DIRECTORY jobs/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/jobs)
