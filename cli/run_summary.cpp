@@ -32,7 +32,7 @@ std::string describe_means(Index burn_in, Index samples, const std::vector<Estim
   std::string text =
       fmt::format("{}means       of {} after {}\n", indent, counted(samples, "sample"), counted(burn_in, "step"));
   for (const Estimate& estimate : means) {
-    if (estimate.power > 1 || !std::isfinite(estimate.mean)) continue;
+    if (estimate.power > 1) continue;
     text += fmt::format("{}  {:<18} {:.7g}{}\n", indent, estimate.name, estimate.mean, describe_error(estimate));
   }
   return text;

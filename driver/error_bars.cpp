@@ -77,6 +77,9 @@ class Series {
       shortest_ = std::min(shortest_, chain->samples());
     }
     if (shortest_ < 2) return;
+    moves_ = std::ranges::any_of(chains, [&](const RunningMeans* chain) {
+      return between_blocks(*chain, [](const Moments& moments) { return moments[0]; }).variance() > 0;
+    });
     for (const std::size_t power : {1, 2}) {
       const OfMoments moment = [power](const Moments& moments) { return moments[power - 1]; };
       const double spread = means()[2 * power - 1] - std::pow(means()[power - 1], 2);
@@ -96,7 +99,8 @@ class Series {
     const double of_mean = shortest_ < 2 ? 0 : variance(function);
     estimate.withheld = verdict(estimate.mean, of_mean);
     if (estimate.withheld == Withheld::kNo) estimate.error = std::sqrt(of_mean);
-    if (time_ > 0 && std::isfinite(time_)) estimate.autocorrelation_steps = time_ * static_cast<double>(sampling.every);
+    if (moves_ && time_ > 0 && std::isfinite(time_))
+      estimate.autocorrelation_steps = time_ * static_cast<double>(sampling.every);
     if (estimate.withheld == Withheld::kTooShort || estimate.withheld == Withheld::kDrifting) {
       // With room to spare, since the time that a short run finds is too small.
       const double samples = std::max({4 * static_cast<double>(shortest_), 2 * kTimesInAll, 3 * samples_needed()});
@@ -162,7 +166,7 @@ class Series {
     if (!std::isfinite(mean) || !std::isfinite(of_mean)) return Withheld::kUndefined;
     if (shortest_ < kFewestBlocks) return Withheld::kTooShort;
     if (drifts_) return Withheld::kDrifting;
-    if (of_mean == 0 || time_ == 0) return Withheld::kNeverMoved;
+    if (!moves_ || of_mean == 0 || time_ == 0) return Withheld::kNeverMoved;
     return unresolved_ || static_cast<double>(shortest_) < samples_needed() ? Withheld::kTooShort : Withheld::kNo;
   }
 
@@ -173,6 +177,7 @@ class Series {
   Index shortest_ = kMostGenerations;
   /// The integrated autocorrelation time, in samples, of the observable or of its square. Independent ones have 1/2.
   double time_ = 0;
+  bool moves_ = false;
   bool unresolved_ = false;
   bool drifts_ = false;
 };

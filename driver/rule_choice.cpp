@@ -40,8 +40,9 @@ RulePointer look_up_again(const StoredRule& stored, const ProblemRequest& reques
   RulePointer rule = look_up(name, request);
   if (digest(rule->source()) == stored.digest) return rule;
   throw InputError(
-      "{} was written under another table than the {} that is found now. To go on under this one, give --rule {}",
-      name.origin, stored.name, stored.name);
+      "{0} was written under another table than the {1} that is found now. Name a .rule file of that table with "
+      "--rule, or to go on under this one, give --rule {1}",
+      name.origin, stored.name);
 }
 
 /// Whether --param or --replicas gives it.
@@ -61,6 +62,17 @@ void check_not_renamed(const StoredRule& stored, const Parameters& present, cons
   if (gone == stored.defaults.end() || added == present.end()) return;
   throw InputError("{} ran with {} set. The rule has no such parameter now, and a new one, {}: give --param {}=VALUE",
                    request.input->string(), gone->name, added->name, added->name);
+}
+
+/// For a pattern that a run has left, without a word of what its parameters were.
+void check_parameters_are_given(const Rule& rule, const ProblemRequest& request) {
+  const Parameters all = rule.parameters();
+  if (all.empty() || std::ranges::any_of(all, [&](const Parameter& each) { return is_set(request, each.name); }))
+    return;
+  throw InputError(
+      "{} does not say which parameters and seed {} ran with: give its --param and --seed, or for the defaults --rule "
+      "{}",
+      request.input->string(), rule.name(), rule.name());
 }
 
 }  // namespace
@@ -111,6 +123,7 @@ RulePointer choose_rule(RulePointer known, const ProblemRequest& request, const 
   if (!known) {
     const bool as_written = stored && stored->name == part_rule(*header.rule).rule.text;
     known = as_written ? look_up_again(*stored, request) : look_up(*header.rule, request);
+    if (!stored && header.generation > 0 && request.steps > 0) check_parameters_are_given(*known, request);
   }
   const bool solid = request.size ? split(request.size->text, "xX").size() == kAxes : header.dimensions == kAxes;
   if (solid && known->name() == "ising" && known->source().empty()) known = restore_rule("ising3d", "", given);

@@ -13,12 +13,13 @@ namespace {
 
 class FieldArray final : public Pattern {
  public:
-  /// `axes` are those of the array's shape that are the grid's.
-  FieldArray(NpyFile file, const FieldRule& rule, std::size_t axes) : file_(std::move(file)), fields_(rule.fields()) {
+  /// `axes` are those of the array's shape that are the grid's. A plain array gives the field `plain`.
+  FieldArray(NpyFile file, const FieldRule& rule, std::size_t axes, std::size_t plain)
+      : file_(std::move(file)), fields_(rule.fields()) {
     const NpyFile::Sheet whole = file_.sheet(axes);
     header_ = file_.header_of(whole);
     if (!file_.is_structured()) {
-      add_plain(whole);
+      add_plain(whole, plain);
       return;
     }
     layers_.push_back({whole, {}});
@@ -65,12 +66,12 @@ class FieldArray final : public Pattern {
   }
 
   /// The last axis of a field that is an array runs fastest, or in Fortran order slowest.
-  void add_plain(NpyFile::Sheet sheet) {
-    const int elements = fields_.front().elements();
+  void add_plain(NpyFile::Sheet sheet, std::size_t field) {
+    const int elements = fields_[field].elements();
     if (!file_.by_columns()) sheet.item_bytes *= elements;
     for (int i = 0; i < elements; ++i) {
       if (i == 0 || file_.by_columns()) layers_.push_back({sheet, {}});
-      add(file_.columns().front(), file_.by_columns() ? 0 : i, 0, i);
+      add(file_.columns().front(), file_.by_columns() ? 0 : i, field, i);
       sheet.offset_bytes += header_.frame.cells() * sheet.item_bytes;
     }
   }
@@ -105,7 +106,9 @@ class FieldArray final : public Pattern {
 
 std::unique_ptr<Pattern> open_field_npy(const std::filesystem::path& path, const FieldRule& rule) {
   NpyFile file(path);
-  const Field& first = rule.fields().front();
+  const Fields& fields = rule.fields();
+  const auto named = std::ranges::find(fields, file.provenance() ? file.provenance()->field : "", &Field::name);
+  const Field& first = named != fields.end() ? *named : fields.front();
   const auto dimensions = static_cast<std::size_t>(rule.dimensions());
   const bool has_elements = !file.is_structured() && first.length > 0 && file.shape().size() > dimensions &&
                             file.shape().back() == first.length;
@@ -118,11 +121,11 @@ std::unique_ptr<Pattern> open_field_npy(const std::filesystem::path& path, const
     }
     axes = dimensions;
   } else if (!file.is_structured() &&
-             (first.length > 0 || (rule.program().has_from_state && rule.fields().size() > 1) ||
+             (first.length > 0 || (rule.program().has_from_state && fields.size() > 1 && named == fields.end()) ||
               (first.type.kind == FieldType::kBool && file.holds_spins()))) {
     return open_npy(path, &rule);
   }
-  return std::make_unique<FieldArray>(std::move(file), rule, axes);
+  return std::make_unique<FieldArray>(std::move(file), rule, axes, &first - fields.data());
 }
 
 }  // namespace halocell

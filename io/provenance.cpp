@@ -5,6 +5,7 @@
 #include "io/parameters_json.hpp"
 #include "io/pattern.hpp"
 #include "rules/catalogue.hpp"
+#include "rules/field_rule.hpp"
 
 namespace halocell {
 namespace {
@@ -30,6 +31,7 @@ Provenance provenance_from(const Json& json) {
                                  parameters_at(json, "defaults")},
                         .generation = whole_within(json.at("generation"), 0, 2 * kMostGenerations),
                         .boundary = json.value("boundary", ""),
+                        .field = json.value("field", ""),
                         .replicas = json.value("replicas", false)};
   if (json.contains("seed")) provenance.seed = json["seed"].get<std::uint64_t>();
   if (json.contains("population")) provenance.population = whole_within(json["population"], 0, kMostCells);
@@ -56,6 +58,7 @@ Provenance provenance_of(const Problem& problem, Index generation, const Box& wi
                         .generation = generation,
                         .plane = problem.plane,
                         .replicas = problem.replicas && window.extent(kZ) > 1};
+  if (const Fields fields = fields_of(*problem.rule); fields.size() == 1) provenance.field = fields.front().name;
   if (replica.rule->is_random()) provenance.seed = replica.seed;
   if (problem.plane) provenance.plane->corner = problem.plane->corner + window.low;
   if (problem.plane || window == problem.grid() || (problem.replicas && window.slice(0) == problem.grid().slice(0))) {
@@ -74,6 +77,7 @@ std::string to_comment(const Provenance& provenance) {
   if (!provenance.boundary.empty()) json["boundary"] = provenance.boundary;
   if (provenance.plane)
     json.update(Json{{"corner", provenance.plane->corner}, {"background", provenance.plane->background}});
+  if (!provenance.field.empty()) json["field"] = provenance.field;
   if (provenance.replicas) json["replicas"] = true;
   if (provenance.population) json["population"] = *provenance.population;
   return std::string(kProvenanceMark) + json.dump(-1, ' ', true, Json::error_handler_t::replace).substr(1);

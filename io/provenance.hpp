@@ -26,6 +26,8 @@ struct Provenance {
   std::string boundary;
   /// Of an unbounded pattern.
   std::optional<Plane> plane;
+  /// What a plain array of a rule's only field is of.
+  std::string field;
   /// The array's first axis counts them.
   bool replicas = false;
   /// Of a pattern's text, which shows whether that is whole.

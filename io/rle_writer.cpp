@@ -76,13 +76,21 @@ std::string grid_comment(const Problem& problem, int axes) {
                      format_boundaries(problem.boundaries, axes));
 }
 
-/// Only where the usual lines do not say all. A population is worth its line once the text is long enough to be cut.
-std::string provenance_comment(const Problem& problem, Index generation, const Box& live, Index population) {
-  constexpr Index kLargePatternCells = 4096;
+/// A cut then takes a whole row, which the header's height shows.
+bool ends_in_one_run(const Box& live, const TileSource& source) {
+  if (live.empty()) return true;
+  if (live.extent(kX) > kTileCells) return false;
+  const Tile row = source(Box::rectangle(live.low[kX], live.high[kY] - 1, live.extent(kX), 1));
+  const Box last = row.live_box();
+  return row.run_end(last.low[kX], last.low[kY]) == last.high[kX];
+}
+
+/// Only where the usual lines do not say all.
+std::string provenance_comment(const Problem& problem, Index generation, const Box& live, Index population,
+                               const TileSource& source) {
   const Rule& rule = *problem.rule;
-  const bool is_large = live.cells() > kLargePatternCells;
-  const bool lacks_place = problem.plane && problem.dimensions() == 3;
-  if (!is_large && !lacks_place && !rule.is_random() && rule.parameters().empty() && rule.source().empty()) return "";
+  const bool is_plain = !rule.is_random() && rule.parameters().empty() && rule.source().empty();
+  if (is_plain && problem.dimensions() < 3 && ends_in_one_run(live, source)) return "";
   Provenance provenance = provenance_of(problem, generation, live);
   provenance.population = population;
   return "#C " + to_comment(provenance) + "\n";
@@ -143,7 +151,7 @@ void write_rle(const std::filesystem::path& path, const Problem& problem, Index 
     live = live.hull(tile.live_box());
     population += count_live(tile);
   });
-  const std::string comment = provenance_comment(problem, generation, live, population);
+  const std::string comment = provenance_comment(problem, generation, live, population, shown);
   file.write((problem.dimensions() == 3 ? rle3_header_of : rle_header_of)(problem, generation, live, comment));
 
   RunWriter runs(file, problem.rule->states());

@@ -95,6 +95,7 @@ void FieldStepper::check_faults() const {
   if (fault.kind == skeleton::Fault::kBadIndex) {
     throw InputError("{}: the index {} is outside an array of {}", rule, fault.index, fault.length);
   }
+  if (fault.kind == skeleton::Fault::kDivisionByZero) throw InputError("{}: a whole number is divided by 0", rule);
   const Point cell{fault.cell.x, fault.cell.y, fault.cell.z};
   const std::string place =
       fmt::format("at ({}){} in generation {}", format_point(cell, problem_.dimensions()),

@@ -57,7 +57,8 @@ void refuse_program(const Program& program, std::string_view compiler, std::stri
       text += fmt::format("\n{}", line);
   }
   const bool changes_a_constant =
-      std::ranges::any_of(std::array{"read-only", "modifiable", "const-qualified"},
+      std::ranges::any_of(std::array{"read-only", "modifiable", "const-qualified", "qualifiers",
+                                     "conversion from 'const", "conversion from ‘const"},
                           [&](const char* word) { return text.find(word) != std::string::npos; });
   throw InputError("the rule does not compile with {}:{:.3000}{}", compiler, text,
                    changes_a_constant ? "\nParameters, statics and globals are constants, as all cells run at once. "

@@ -21,6 +21,8 @@ halocell_component(rules
     forest_fire.cpp
     fronts.cpp
     gate_search.cpp
+    guard_expressions.cpp
+    guard_variables.cpp
     guarded_code.cpp
     interner.cpp
     ising.cpp

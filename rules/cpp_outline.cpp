@@ -35,15 +35,19 @@ CppOutline::CppOutline(std::span<const CppToken> tokens, const std::set<std::str
   for (std::size_t at = 0, statement = 0; at < tokens.size(); ++at) {
     const bool after_label = word(at - 1) == ":" && word(at - 2) != ":" && word(at) != ":";
     if (word(at - 2) == "for" && word(at - 1) == "(") {
-      read_statement(at, Home::kFunction);
+      read_statement(at, {Home::kFunction});
     } else if (at == statement || after_label) {
-      read_statement(at, scopes.back().home);
+      read_statement(at, scopes.back());
     }
-    if (word(at) == "{") scopes.push_back(scope_of(statement, at));
+    if (word(at) == "{") scopes.emplace_back(scope_of(statement, at)).brace = at;
     if (word(at) == "}" && scopes.size() > 1) {
       const bool defines_type = scopes.back().defines_type;
       scopes.pop_back();
-      if (defines_type) read_declarators(at + 1, {.home = scopes.back().home, .statement = at + 1}, true);
+      if (defines_type)
+        read_declarators(
+            at + 1,
+            {.home = scopes.back().home == Home::kSwitch ? Home::kFunction : scopes.back().home, .statement = at + 1},
+            true);
     }
     if (is_among(word(at), " ; { } ")) statement = at + 1;
   }
@@ -51,6 +55,16 @@ CppOutline::CppOutline(std::span<const CppToken> tokens, const std::set<std::str
 
 bool CppOutline::is_name(std::size_t at) const {
   return at < tokens_.size() && tokens_[at].kind == CppToken::kName && !is_cpp_keyword(word(at));
+}
+
+std::string CppOutline::spelling(std::size_t first, std::size_t end) const {
+  std::string text;
+  for (std::size_t at = first; at < end; ++at) {
+    if (at > first && word(at - 1).end() != word(at).begin()) text += ' ';
+    text += word(at);
+  }
+  std::ranges::replace(text, '\n', ' ');
+  return text;
 }
 
 void CppOutline::match_brackets() {
@@ -64,7 +78,7 @@ void CppOutline::match_brackets() {
   }
 }
 
-CppOutline::Scope CppOutline::scope_of(std::size_t statement, std::size_t brace) const {
+CppOutline::Scope CppOutline::scope_of(std::size_t statement, std::size_t brace) {
   if (word(brace - 1) == ")" && word(partner(brace - 1).value_or(0) - 1) == "switch") return {Home::kSwitch};
   std::optional<std::size_t> key;
   bool is_plain = true;
@@ -79,6 +93,7 @@ CppOutline::Scope CppOutline::scope_of(std::size_t statement, std::size_t brace)
   for (std::size_t at = brace; at < std::min(partner(brace).value_or(0), brace + 16 * kLookAhead); ++at) {
     constructed = constructed || (is_name(at) && word(at) == word(*key + 1) && word(at + 1) == "(");
   }
+  if (constructed) constructed_.insert(word(*key + 1));
   return {constructed && word(*key) != "union" ? Home::kConstructed : Home::kOtherMember, is_plain};
 }
 
@@ -93,8 +108,9 @@ std::optional<std::size_t> CppOutline::after_template_arguments(std::size_t at) 
 }
 
 // Two names in a row start a declaration. But "a * b" is one only if a is known for a type.
-void CppOutline::read_statement(std::size_t at, Home home) {
-  CppVariable variable{.home = home, .statement = at};
+void CppOutline::read_statement(std::size_t at, const Scope& scope) {
+  const Home home = scope.home;
+  CppVariable variable{.home = home, .scope = scope.brace, .statement = at};
   bool has_type = false;
   bool surely_a_type = false;
   for (;; ++at) {
@@ -108,6 +124,7 @@ void CppOutline::read_statement(std::size_t at, Home home) {
       while (word(at + 1) == ":" && word(at + 2) == ":" && is_name(at + 3)) at += 3;
       has_type = true;
       surely_a_type = is_type(at);
+      variable.constructs_itself = constructed_.contains(word(at));
       // A member of a struct's type may have no constructor to call.
       if (home == Home::kConstructed && !word(at).ends_with("_t")) variable.home = Home::kOtherMember;
       if (surely_a_type && word(at + 1) == "<") at = after_template_arguments(at + 1).value_or(at + 1) - 1;
@@ -129,12 +146,17 @@ void CppOutline::read_declarators(std::size_t at, CppVariable variable, bool sur
     variable.name = at++;
     while (word(at) == "[" && partner(at)) at = *partner(at) + 1;
     const bool in_function = home == Home::kFunction || home == Home::kSwitch;
-    if (!is_among(word(at), " = { , ; ") && !(in_function && word(at) == "(")) return;
+    // Outside a function, "n(0)" can be told from a function's declaration only by its number.
+    const bool has_arguments =
+        word(at) == "(" && (in_function || is_among(word(at + 1), " - true false ") ||
+                            (at + 1 < tokens_.size() && tokens_[at + 1].kind == CppToken::kNumber));
+    if (!is_among(word(at), " = { , ; ") && !has_arguments) return;
     variable.initialiser = at;
     variable.end = end_of_initialiser(at);
-    if (!is_among(word(variable.end), " , ; ")) return;
+    // A macro may leave the semicolon to its user.
+    if (!is_among(word(variable.end), " , ; ") && variable.end != tokens_.size()) return;
     variables_.push_back(variable);
-    if (word(variable.end) == ";") return;
+    if (word(variable.end) != ",") return;
   }
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <span>
+#include <string>
 
 #include "rules/cpp_tokens.hpp"
 
@@ -22,6 +23,8 @@ struct CppVariable {
   };
 
   Home home = Home::kFunction;
+  /// The brace that it stands within, if any, and the start of its declaration.
+  std::size_t scope = 0;
   std::size_t statement = 0;
   std::size_t name = 0;
   /// The token after the name and any bounds, and the comma or semicolon after any initialiser.
@@ -31,6 +34,8 @@ struct CppVariable {
   std::optional<std::size_t> storage;
   bool is_const = false;
   bool is_constexpr = false;
+  /// Its type has a constructor.
+  bool constructs_itself = false;
 };
 
 /// The names that `tokens` give to types, and those that every rule has.
@@ -50,6 +55,8 @@ class CppOutline {
   std::optional<std::size_t> partner(std::size_t at) const {
     return at < partners_.size() ? partners_[at] : std::nullopt;
   }
+  /// Of these tokens, on one line.
+  std::string spelling(std::size_t first, std::size_t end) const;
   const std::vector<CppVariable>& variables() const { return variables_; }
 
  private:
@@ -57,11 +64,12 @@ class CppOutline {
     CppVariable::Home home;
     /// Variables may follow its closing brace.
     bool defines_type = false;
+    std::size_t brace = 0;
   };
 
   void match_brackets();
-  Scope scope_of(std::size_t statement, std::size_t brace) const;
-  void read_statement(std::size_t at, CppVariable::Home home);
+  Scope scope_of(std::size_t statement, std::size_t brace);
+  void read_statement(std::size_t at, const Scope& scope);
   void read_declarators(std::size_t at, CppVariable variable, bool surely_a_type);
   std::optional<std::size_t> after_template_arguments(std::size_t at) const;
   std::size_t end_of_initialiser(std::size_t at) const;
@@ -69,6 +77,7 @@ class CppOutline {
   std::span<const CppToken> tokens_;
   const std::set<std::string_view>& types_;
   std::vector<std::optional<std::size_t>> partners_;
+  std::set<std::string_view> constructed_;
   std::vector<CppVariable> variables_;
 };
 

@@ -9,7 +9,8 @@ namespace halocell {
 /// In the result, whose lines keep their numbers:
 /// - a local with no initialiser starts at 0;
 /// - a variable that all cells would share is const, so that the compiler refuses to change it;
-/// - an index passes through the skeleton's Bounds, which checks it if it goes into an array.
+/// - an index passes through the skeleton's Bounds, which checks it if it goes into an array;
+/// - a divisor passes through its Divisor, which checks it if it is a whole number.
 std::string guarded_code(std::string_view code);
 
 }  // namespace halocell

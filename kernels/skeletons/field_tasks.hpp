@@ -12,6 +12,7 @@ struct Fault {
     kFailed,
     /// The cell and the generation are unknown, and so is the line if it is 0.
     kBadIndex,
+    kDivisionByZero,
     /// `message` has the field's name. There is no line.
     kNonFinite
   };

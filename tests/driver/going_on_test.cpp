@@ -62,6 +62,21 @@ TEST_F(GoingOn, ParametersOutliveAnEditOfTheRule) {
   }
 }
 
+TEST_F(GoingOn, AnArrayOfOneFieldGoesBackIntoThatField) {
+  soup(folder.write("mine.hpp", "FIELD(int, u); UPDATE { cell.u += 7; }"), "1x1", 0);
+  leg(1, "mid.npy");
+  request.rule = Sourced{folder.write("mine.hpp", "FIELD(int, w); FIELD(int, u); UPDATE { cell.u += 7; }")};
+  leg(1, "end.npy");
+  EXPECT_THAT(npy_items<int>(read_file(folder / "end.npy")), ElementsAre(0, 14));
+}
+
+TEST_F(GoingOn, APatternThatHasForgottenItsParametersAsksForThem) {
+  request = {.input = folder.write("old.rle", "#CXRLE Pos=0,0 Gen=21\nx = 1, y = 1, rule = ising:T4,4\no!")};
+  EXPECT_THAT(going(1), is_refused_with("give its --param and --seed"));
+  request.rule_options.parameters = {{"temperature", 2.5}};
+  EXPECT_EQ(go(1).generation, 22);
+}
+
 TEST_F(GoingOn, ATableThatHasChangedMustBeNamed) {
   const std::string table = "@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:none\n";
   soup(folder.write("Moss.rule", table + "1,0,0,0,0,2\n"), "4x4", 0.2);

@@ -15,15 +15,16 @@ INSTANTIATE_TEST_SUITE_P(Gpu, Mistakes, ::testing::Values(DeviceKind::kCuda));
 TEST_P(Mistakes, AnIndexOutsideAnyArrayEndsTheRun) {
   const std::string rule = rule_of(
       "FIELD(float, f[3]); FIELD(float, g); PARAMETER(int, way, 0); PARAMETER(int64_t, i, 2); START {}\n"
-      "inline float own(const Cell& c, long k) {\n"
+      "inline float get(const float a[3], long k) { return a[k]; } inline float own(const Cell& c, long k) {\n"
       "  return c.f[k]; }\nUPDATE {\n"
       "  if (way == 0) cell.g = at(1, 0).f[i];\n"
       "  if (way == 1) cell.f[i] = 1;\n"
       "  if (way == 2) cell.g = own(cell, i);\n"
       "  if (way == 3) { auto& all = cell.f; all[i] += 1; }\n"
       "  if (way == 4) { float local[3]; local[i] = 1; cell.g = local[0]; }\n"
-      "  if (way == 5) { const float table[2][3] = {{1, 2, 3}, {4, 5, 6}}; cell.g = table[0][i]; }\n}\n");
-  for (const auto& [way, line] : {std::pair(0, 5), {1, 6}, {2, 3}, {3, 8}, {4, 9}, {5, 10}}) {
+      "  if (way == 5) { const float table[2][3] = {{1, 2, 3}, {4, 5, 6}}; cell.g = table[0][i]; }\n"
+      "  if (way == 6) cell.g = get(cell.f, i);\n}\n");
+  for (const auto& [way, line] : {std::pair(0, 5), {1, 6}, {2, 3}, {3, 8}, {4, 9}, {5, 10}, {6, 2}}) {
     start(rule, "40x3", {{"way", 1.0 * way}});
     EXPECT_NO_THROW(go(9)) << way;
     for (const Index index : {Index{3}, Index{-1}, Index{1} << 32}) {
@@ -31,6 +32,18 @@ TEST_P(Mistakes, AnIndexOutsideAnyArrayEndsTheRun) {
       EXPECT_THAT(going(9),
                   is_refused_with(fmt::format("line {}: the index {} is outside an array of 3", line, index)));
     }
+  }
+}
+
+TEST_P(Mistakes, AWholeNumberDividedByZeroEndsTheRun) {
+  const std::string rule = rule_of(
+      "FIELD(int, n); PARAMETER(int, a, 2); PARAMETER(int, b, 3); PARAMETER(int, c, 4); START {}\nUPDATE {\n"
+      "  cell.n = 100 - 9 * 3 / a * 2 + (1.0F / (a - a) > 0);\n  cell.n += 100 % b;\n  cell.n /= c + 0;\n}");
+  start(rule, "4x1");
+  EXPECT_THAT(cells_after<int>(1), Each(19));
+  for (const auto& [name, line] : {std::pair("a", 3), {"b", 4}, {"c", 5}}) {
+    start(rule, "4x1", {{name, 0}});
+    EXPECT_THAT(going(1), is_refused_with(fmt::format("line {}: a whole number is divided by 0", line)));
   }
 }
 

@@ -89,6 +89,9 @@ TEST(ErrorBars, AChainThatNeverMovesOrMovesOnceHasNone) {
     absorbed.add(kObservables, {i < 2 ? 7 : 0});
   }
   for (const Estimate& estimate : estimates({stuck})) EXPECT_EQ(estimate.withheld, Withheld::kNeverMoved);
+  RunningMeans elsewhere(2);
+  for (int i = 0; i < 5000; ++i) elsewhere.add(kObservables, {9});
+  EXPECT_EQ(estimate_of(estimates({stuck, elsewhere}), "x").withheld, Withheld::kNeverMoved);
   for (const Estimate& estimate : estimates({absorbed})) EXPECT_FALSE(estimate.error);
 }
 

@@ -20,7 +20,7 @@ TEST_F(OrdinaryFiles, AnRleThatIsCutShortIsRefusedAndOneWithoutItsMarkIsNot) {
     expect_refusal(cut, "cut short");
 }
 
-TEST_F(OrdinaryFiles, ALargeRleOfOursIsRefusedWhereverItIsCut) {
+TEST_F(OrdinaryFiles, AnRleOfOursIsRefusedWhereverItIsCut) {
   Tile cells(Box::rectangle(0, 0, 70, 70), 1);
   for (Index i = 0; i < 70; ++i) cells.fill(i * 37 % 70, i, 1, 1);
   for (Index x = 50; x < 70; x += 2) cells.fill(x, 69, 1, 1);

@@ -12,7 +12,10 @@ class Rle3 : public PatternFiles {
     for (const Point& cell : {Point{1, 0, 0}, Point{0, 2, 0}, Point{1, 2, 0}, Point{2, 1, 3}}) sample.set(cell, 1);
   }
 
-  const std::string text = "3D version=1 size=9 pos=1,2,3 gen=7\nx=3 y=3 z=4 rule=3D4,5/5\nbo2$2o3/$2bo!\n";
+  const std::string text =
+      "3D version=1 size=9 pos=1,2,3 gen=7\n"
+      R"(#C halocell {"rule":"3D4,5/5","generation":7,"population":4})"
+      "\nx=3 y=3 z=4 rule=3D4,5/5\nbo2$2o3/$2bo!\n";
 };
 
 TEST_F(Rle3, ItsFirstLineGivesTheGridThePlaceAndTheGeneration) {

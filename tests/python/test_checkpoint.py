@@ -66,7 +66,7 @@ def test_any_window_is_that_of_the_whole_array(run, problem):
     ],
 )
 def test_damage_is_found_in_the_part_that_has_it(run, flags):
-    Path("wide.hpp").write_text("FIELD(double, u[2]); FIELD(int8_t, n); START { cell = {{0.1 * x, -1}, -3}; } UPDATE {}")
+    Path("wide.hpp").write_text("FIELD(double, u[2]); FIELD(int8_t, n); START { cell = {{.1 * x, -1}, -3}; } UPDATE {}")
     whole = run(flags)
     name = next(iter(whole))
     with h5py.File("run.h5", "r+") as file:

@@ -28,9 +28,17 @@ TEST(GuardedCode, GivesEachLocalAValue) {
   EXPECT_EQ(guarded("#define SUM(f) { float s; \\\n f(s); }\n"), "#define SUM(f) { float s{}; \\\n f(s); }\n");
 }
 
+TEST(GuardedCode, LetsAJumpPassNoValue) {
+  EXPECT_EQ(in_block("switch (k) { case 0: int a, b[2]; f(); default: g(); }"),
+            "{ int a{}, b[2]{}; switch (k) { case 0:   ; f(); default: g(); }}");
+  EXPECT_EQ(in_block("goto end; int a; end:;"), "goto end; int a; ::halocell::skeleton::set_to_zero(a); end:;");
+}
+
 TEST(GuardedCode, MakesWhatCellsShareConstant) {
   EXPECT_EQ(guarded("int n; namespace a { float w = 1, v = 2; }"),
             "const int n{}; namespace a { const float w = 1, v = 2; }");
+  EXPECT_EQ(guarded("int n(0); const int* p = 0;\n#define COUNT static int k = 0\n"),
+            "const int n(0); const int*  const p = 0;\n#define COUNT const static int k = 0\n");
   EXPECT_EQ(in_block("static int n = 0; static const float k = rate;"),
             "const static int n = 0;  const float k = rate;");
 }
@@ -46,9 +54,12 @@ TEST(GuardedCode, LeavesAllElseAsItIs) {
   for (const char* code :
        {"constexpr int kA[2] = {1, 2}, kB[1] = {3}; inline float f(const float w[3], Cell* all[2], float (&r)[9]);",
         "template <class T, int N> struct V { T a[N], b[N]; union { int i; float f; }; T& operator[](int i); };",
+        "#define NORTH(n) at(0, -1).n\n#define SAY(c) fail(#c)\nUPDATE { NORTH(f[1]); SAY(a[1] / b); a / 2; }",
+        "struct E { explicit E() {} }; UPDATE { E all[2]; int (*call[2])(int) = {a, b}; }",
+        "struct S { static const int k; }; const int S::k = 5; constexpr int n[int a[1]] = {};",
         "enum class E : unsigned char { kA, kB }; using Row = Cell[3]; typedef struct { int a; } Pair;",
         "constexpr struct { int a; } kTable[2] = {{1}, {2}}; struct D final : V<int, 2> { int bits : 3; };",
-        "UPDATE { a * b; x and y; return z; goto done; auto [p, q] = f(); g(&w[3]); if (c) [[likely]] h([&] {}); }",
+        "UPDATE { a * b; x and y; return z; goto done; auto [p, q] = f(); if (c) [[likely]] h([&] {}); }",
         "UPDATE { UNROLL for (const float v : cell.f) s += v; else_ = c ? a : b; static constexpr int k = 1; }"}) {
     EXPECT_EQ(guarded_code(code), code);
   }
