@@ -94,6 +94,18 @@ TEST_F(Ranks, AnyCountOfThemLeavesTheSameFiles) {
   EXPECT_EQ(outputs_of(4, "--input in.rle --split 2x2 --halo-depth 3"), alone);
 }
 
+TEST_F(Ranks, AnUnboundedPatternGoesOnFromAnyCountOfThemToAnyOther) {
+  write("r.rle", "x = 3, y = 3\nb2o$2o$bo!\n");
+  const std::string run = "run --backend cpu --threads 1 --json --input r.rle --stats-every 50 ";
+  const Json whole = halocell(run + "--steps 500 --stats whole.csv --output whole.rle").json();
+  const std::string piece = run + "--stats pieces.csv --output pieces.rle --checkpoint r.h5 --resume ";
+  halocell(piece + "--steps 120", {3}).json();
+  const Json resumed = halocell(piece + "--steps 500 --split 2x2", {4}).json();
+  for (const char* key : {"checksum", "population", "live_box"}) EXPECT_EQ(resumed.at(key), whole.at(key));
+  EXPECT_EQ(read("pieces.csv"), read("whole.csv"));
+  EXPECT_EQ(read("pieces.rle"), read("whole.rle"));
+}
+
 TEST_F(Ranks, OnlyOnePrintsTheHelp) { EXPECT_EQ(halocell("run --help", {2}).out, halocell("run --help").out); }
 
 TEST_F(Ranks, BadInputIsToldOnceWhicheverStageFindsIt) {

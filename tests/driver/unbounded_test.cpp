@@ -1,6 +1,5 @@
 // An unbounded pattern's results depend on no grid, on no layout, and on no way that its steps are cut into runs.
-#include "tests/driver/measured_run.hpp"
-#include "tests/support/npy_bytes.hpp"
+#include "tests/driver/field_run.hpp"
 
 namespace halocell::test {
 namespace {
@@ -11,15 +10,8 @@ using ::testing::HasSubstr;
 const std::string kPentomino = "x = 3, y = 3, rule = B3/S23\nb2o$2o$bo!\n";
 const std::string kGlider = "#CXRLE Pos=-5,7\nx = 3, y = 3\nbo$2bo$3o!\n";
 
-class Unbounded : public MeasuredRun, public ::testing::WithParamInterface<DeviceKind> {
+class Unbounded : public FieldRun {
  protected:
-  void SetUp() override {
-    if (GetParam() == DeviceKind::kCuda) {
-      SKIP_WITHOUT_GPU();
-    }
-    use(GetParam(), 1);
-  }
-
   void from(const std::string& pattern) { request = {.input = folder.write("start.rle", pattern)}; }
   std::string written(const std::string& name, Index steps) {
     options.outputs.files = {folder / name};
