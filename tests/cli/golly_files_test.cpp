@@ -11,7 +11,7 @@ const std::string kGollyFolder = "/usr/share/golly";
 class GollyFiles : public ProgramTest {
  protected:
   void SetUp() override {
-    if (shell("command -v bgolly && test -d " + kGollyFolder).exit_code != 0) GTEST_SKIP() << "Golly is not installed";
+    if (shell("command -v bgolly && test -d " + kGollyFolder).exit_code != 0) SKIP_FOR_WANT_OF("Golly");
   }
 
   /// bgolly writes no position with its cells, so a second run asks where they lie.

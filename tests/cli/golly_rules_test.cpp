@@ -85,7 +85,7 @@ NaiveGrid walked(const DecisionDiagram& diagram, NaiveGrid grid) {
 class GollyRules : public ProgramTest {
  protected:
   void SetUp() override {
-    if (shell("command -v bgolly").exit_code != 0) GTEST_SKIP() << "bgolly is not installed";
+    if (shell("command -v bgolly").exit_code != 0) SKIP_FOR_WANT_OF("bgolly");
   }
 
   void expect_as_golly(const fs::path& file) const {

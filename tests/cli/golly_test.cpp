@@ -12,7 +12,7 @@ namespace {
 class Golly : public ProgramTest {
  protected:
   void SetUp() override {
-    if (shell("command -v bgolly").exit_code != 0) GTEST_SKIP() << "bgolly is not installed";
+    if (shell("command -v bgolly").exit_code != 0) SKIP_FOR_WANT_OF("bgolly");
   }
 
   NaiveGrid halocell_cells(const std::string& flags) const {

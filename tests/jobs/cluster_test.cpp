@@ -18,7 +18,7 @@ class SlurmCluster : public JobTest {
   void SetUp() override {
     constexpr int kCannotRunHere = 77;
     const Outcome up = shell(fmt::format("NODES=3 MAX_TIME=30 OWNER={} {}", ::getpid(), control("up")));
-    if (up.exit_code == kCannotRunHere) GTEST_SKIP() << up.err;
+    if (up.exit_code == kCannotRunHere) SKIP_FOR_WANT_OF("a Slurm of its own: " + up.err);
     ASSERT_EQ(up.exit_code, 0) << up;
     prelude = "unset HALOCELL_SITE SLURM_JOB_ID; . " + shell_word(path("cluster/env").string());
   }

@@ -8,6 +8,7 @@
 
 #include "model/step_price.hpp"
 #include "tests/model/jobs.hpp"
+#include "tests/support/expect.hpp"
 #include "tests/support/scratch_files.hpp"
 
 namespace halocell::test {
@@ -134,7 +135,7 @@ double simulated_seconds(const Scenario& scenario, const Machine& machine, const
 class SimGrid : public ::testing::Test {
  protected:
   void SetUp() override {
-    if (std::system("command -v smpirun >/dev/null") != 0) GTEST_SKIP() << "smpirun is not installed";
+    if (std::system("command -v smpirun >/dev/null") != 0) SKIP_FOR_WANT_OF("smpirun");
   }
 
   /// Prints a row of a table for each scenario.

@@ -168,7 +168,7 @@ TEST(RuleSpelling, MutatedTextIsARuleOrBadInput) {
 
 TEST(RuleSpelling, GollyReadsEachNameAndWritesItTheSame) {
   const auto bgolly = find_program("bgolly");
-  if (!bgolly) GTEST_SKIP() << "bgolly is not installed";
+  if (!bgolly) SKIP_FOR_WANT_OF("bgolly");
   const ScratchFiles files;
   Dice dice(3);
   for (int compared = 0; compared < 30;) {

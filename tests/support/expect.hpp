@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -25,6 +26,13 @@ std::filesystem::path source_path(const std::filesystem::path& relative);
 std::optional<std::string> why_no_gpu();
 
 }  // namespace halocell::test
+
+/// CI installs each tool that a test is held against, so there one that is missing is a failure.
+#define SKIP_FOR_WANT_OF(tool)                                         \
+  do {                                                                 \
+    if (std::getenv("CI") != nullptr) FAIL() << "CI lacks " << (tool); \
+    GTEST_SKIP() << "it needs " << (tool);                             \
+  } while (false)
 
 #define SKIP_WITHOUT_GPU() \
   if (const auto why = halocell::test::why_no_gpu()) GTEST_SKIP() << *why
