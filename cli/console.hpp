@@ -5,7 +5,7 @@
 
 #include "base/stopwatch.hpp"
 #include "comm/world.hpp"
-#include "driver/reporter.hpp"
+#include "simulation/reporter.hpp"
 
 namespace halocell::cli {
 

@@ -5,9 +5,9 @@
 #include "base/text.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
-#include "cli/device_options.hpp"
+#include "cli/options/device_options.hpp"
 #include "comm/mpi_session.hpp"
-#include "driver/stop_signals.hpp"
+#include "simulation/checkpoint/stop_signals.hpp"
 
 namespace halocell::cli {
 namespace {

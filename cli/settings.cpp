@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "base/text.hpp"
-#include "io/text_reader.hpp"
+#include "io/patterns/text_reader.hpp"
 
 namespace halocell::cli {
 namespace {

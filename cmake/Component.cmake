@@ -1,4 +1,4 @@
-# Each folder is one library. Headers are included by their path from the top, as "plan/box.hpp".
+# Each top folder is one library. Headers are included by their path from the top, as "plan/box.hpp".
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wnon-virtual-dtor -Wno-missing-field-initializers)
 if(HALOCELL_WERROR)
@@ -13,6 +13,13 @@ endif()
 function(halocell_component name)
   cmake_parse_arguments(PARSE_ARGV 1 component "" "" "SOURCES;USES")
   add_library(halocell_${name} STATIC ${component_SOURCES})
+  set_target_properties(halocell_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS component_SOURCES)
+    if(NOT IS_ABSOLUTE ${source})
+      cmake_path(GET source PARENT_PATH folder)
+      set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name}_${folder})
+    endif()
+  endforeach()
   add_library(halocell::${name} ALIAS halocell_${name})
   target_include_directories(halocell_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_compile_features(halocell_${name} PUBLIC cxx_std_20)

@@ -7,7 +7,7 @@ include(CMakePackageConfigHelpers)
 set_target_properties(halocell halocell_api PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS halocell)
 install(TARGETS halocell_api EXPORT halocell INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES api/halocell.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/halocell)
+install(FILES include/halocell/halocell.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/halocell)
 install(FILES cli/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME halocell)
 
 # They keep their places, so that the manual's links hold.

@@ -1,14 +1,15 @@
 halocell_component(comm
-  SOURCES communicator.cpp exchange.cpp mpi_session.cpp mpi_transport.cpp peer_transport.cpp watchdog.cpp world.cpp
+  SOURCES communicator.cpp exchange.cpp mpi_session.cpp watchdog.cpp world.cpp
+          transports/mpi_transport.cpp transports/peer_transport.cpp
   USES device plan)
 target_link_libraries(halocell_comm PUBLIC MPI::MPI_CXX)
 
 if(HALOCELL_WITH_NCCL)
   # NCCL is loaded when a run needs it: from the library path, or else from where it was found here.
   cmake_path(GET NCCL_LIBRARY PARENT_PATH nccl_folder)
-  target_sources(halocell_comm PRIVATE nccl_transport.cpp)
+  target_sources(halocell_comm PRIVATE transports/nccl_transport.cpp)
   target_include_directories(halocell_comm SYSTEM PRIVATE ${NCCL_INCLUDE_DIR})
-  set_source_files_properties(nccl_transport.cpp PROPERTIES COMPILE_DEFINITIONS HALOCELL_NCCL_FOLDER="${nccl_folder}")
+  set_source_files_properties(transports/nccl_transport.cpp PROPERTIES COMPILE_DEFINITIONS HALOCELL_NCCL_FOLDER="${nccl_folder}")
 else()
-  target_sources(halocell_comm PRIVATE nccl_absent.cpp)
+  target_sources(halocell_comm PRIVATE transports/nccl_absent.cpp)
 endif()

@@ -88,8 +88,8 @@ std::vector<Port> Exchange::ports(const std::vector<Endpoint>& endpoints,
   std::vector<Port> ports;
   for (std::size_t i = 0; i < endpoints.size(); ++i) {
     const Endpoint& end = endpoints[i];
-    ports.push_back({end.plan->index, end.device, lanes_[i].transfers.get(), lanes_[i].packed.get(), end.outbox,
-                     end.inbox, carried(end.plan->sends), carried(end.plan->receives)});
+    ports.push_back({end.plan->index, end.device, lanes_[i].transfers.get(), lanes_[i].packed.get(), end.send_buffer,
+                     end.receive_buffer, carried(end.plan->sends), carried(end.plan->receives)});
   }
   return ports;
 }

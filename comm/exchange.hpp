@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/stopwatch.hpp"
-#include "comm/transport.hpp"
+#include "comm/transports/transport.hpp"
 #include "plan/placement.hpp"
 
 namespace halocell {
@@ -20,8 +20,8 @@ struct Endpoint {
   Device* device = nullptr;
   /// The stream that packs and unpacks.
   Stream* work = nullptr;
-  std::byte* outbox = nullptr;
-  std::byte* inbox = nullptr;
+  std::byte* send_buffer = nullptr;
+  std::byte* receive_buffer = nullptr;
 };
 
 class Exchange {
@@ -37,10 +37,10 @@ class Exchange {
   /// "none", "mpi", "peer+nccl" and so on.
   const std::string& name() const { return name_; }
 
-  /// Sends the outboxes as soon as the work queued so far has filled them. Later work runs alongside.
+  /// Sends the send buffers as soon as the work queued so far has filled them. Later work runs alongside.
   /// A timed exchange leaves transfer_seconds().
   void start(bool timed = false);
-  /// Work queued after this finds the inboxes full and the outboxes free.
+  /// Work queued after this finds the receive buffers full and the send buffers free.
   void finish();
 
   /// Waits for anything that may hang on an exchange, within the world's deadline.

@@ -66,12 +66,12 @@ void Watchdog::wait(const std::function<bool()>& ready, std::string_view what) {
   if (silent.empty()) {
     throw Failure("{}. Every rank answers, so a link or a GPU has stalled, or --stall-timeout is too short", symptom);
   }
-  constexpr std::size_t kMostNamed = 8;
+  constexpr std::size_t kMaxNamed = 8;
   std::vector<std::string> names;
-  for (const int rank : std::span(silent).first(std::min(silent.size(), kMostNamed))) {
+  for (const int rank : std::span(silent).first(std::min(silent.size(), kMaxNamed))) {
     names.push_back(fmt::format("rank {} on {}", rank, hosts_[rank]));
   }
-  if (silent.size() > kMostNamed) names.push_back(fmt::format("{} more", silent.size() - kMostNamed));
+  if (silent.size() > kMaxNamed) names.push_back(fmt::format("{} more", silent.size() - kMaxNamed));
   throw Failure("{} died or stalled: {}, and a roll call got no answer", fmt::join(names, ", "), symptom);
 }
 

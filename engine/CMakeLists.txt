@@ -1,6 +1,6 @@
 halocell_component(engine
-  SOURCES block.cpp cell_access.cpp field_sums.cpp joint_rounds.cpp live_box.cpp measurements.cpp phase_timer.cpp simulation.cpp
-          tile_service.cpp tile_sums.cpp trace.cpp
+  SOURCES block.cpp cell_access.cpp field_sums.cpp live_box.cpp measurements.cpp multi_device_graph.cpp phase_timer.cpp
+          simulation.cpp tile_service.cpp tile_sums.cpp trace.cpp
   USES comm kernels)
 
 if(HALOCELL_WITH_CUDA)

@@ -1,7 +1,7 @@
 #include "engine/block.hpp"
 
 #include "engine/trace.hpp"
-#include "kernels/arguments.hpp"
+#include "kernels/common/arguments.hpp"
 
 namespace halocell {
 namespace {
@@ -19,8 +19,8 @@ Block::Block(const Plan& plan, Index index, Device& device, Kernels kernels, boo
       device_(device),
       kernels_(std::move(kernels)),
       cells_{device.allocate(layout_.cell_buffer_bytes), device.allocate(layout_.cell_buffer_bytes)},
-      outbox_(device.allocate(layout_.outbox_bytes)),
-      inbox_(device.allocate(layout_.inbox_bytes)),
+      send_buffer_(device.allocate(layout_.send_buffer_bytes)),
+      receive_buffer_(device.allocate(layout_.receive_buffer_bytes)),
       stream_(device.make_stream(Device::Priority::kNormal)),
       access_(device, *stream_, *kernels_.tasks),
       timer_(device, *stream_) {
@@ -32,7 +32,7 @@ Block::Block(const Plan& plan, Index index, Device& device, Kernels kernels, boo
   for (const int front : {0, 1}) capture(rounds_[{plan.halo_depth(), front}] = make_round(plan.halo_depth(), front));
 }
 
-skeleton::View Block::cells() const { return view_of(layout_.interior.store, cells_[front_].get()); }
+kernel::View Block::cells() const { return view_of(layout_.interior.store, cells_[front_].get()); }
 
 void Block::set_generation(Index generation) {
   const auto set = [&](const Part& part) {
@@ -44,8 +44,8 @@ void Block::set_generation(Index generation) {
 }
 
 CopyBatch Block::upload(const std::vector<Copy>& copies, int side) {
-  const std::array buffers{cells_[side].get(), outbox_.get(), inbox_.get()};
-  std::vector<skeleton::CopyTask> tasks;
+  const std::array buffers{cells_[side].get(), send_buffer_.get(), receive_buffer_.get()};
+  std::vector<kernel::CopyTask> tasks;
   tasks.reserve(copies.size());
   for (const Copy& copy : copies) {
     tasks.push_back(copy_task(view_of(copy.from, buffers[copy.from.buffer]), view_of(copy.to, buffers[copy.to.buffer]),

@@ -4,7 +4,7 @@
 #include "comm/exchange.hpp"
 #include "engine/cell_access.hpp"
 #include "engine/phase_timer.hpp"
-#include "kernels/field_stepper.hpp"
+#include "kernels/fields/field_stepper.hpp"
 #include "kernels/kernels.hpp"
 
 namespace halocell {
@@ -22,11 +22,11 @@ class Block {
   const Box& owned() const { return layout_.owned; }
   Device& device() const { return device_; }
   Stream& stream() const { return *stream_; }
-  Endpoint endpoint() const { return {&layout_, &device_, stream_.get(), outbox_.get(), inbox_.get()}; }
+  Endpoint endpoint() const { return {&layout_, &device_, stream_.get(), send_buffer_.get(), receive_buffer_.get()}; }
   PhaseTimer& timer() { return timer_; }
 
   /// The present generation, ghost margin included, and the means to get at it between rounds.
-  skeleton::View cells() const;
+  kernel::View cells() const;
   CellAccess& access() { return access_; }
   /// Null unless the rule is one of fields.
   FieldStepper* fields() const { return dynamic_cast<FieldStepper*>(kernels_.stepper.get()); }
@@ -73,8 +73,8 @@ class Block {
   Device& device_;
   Kernels kernels_;
   std::array<Buffer, 2> cells_;
-  Buffer outbox_;
-  Buffer inbox_;
+  Buffer send_buffer_;
+  Buffer receive_buffer_;
   std::unique_ptr<Stream> stream_;
   CellAccess access_;
   PhaseTimer timer_;

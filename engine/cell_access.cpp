@@ -3,21 +3,21 @@
 #include <algorithm>
 #include <functional>
 
-#include "kernels/arguments.hpp"
-#include "rules/chance.hpp"
+#include "compiler/ir/chance.hpp"
+#include "kernels/common/arguments.hpp"
 
 namespace halocell {
 
 CellAccess::CellAccess(Device& device, Stream& stream, TaskRunner& tasks)
-    : device_(device), stream_(stream), tasks_(tasks), single_copy_{device.allocate(sizeof(skeleton::CopyTask)), 1} {}
+    : device_(device), stream_(stream), tasks_(tasks), single_copy_{device.allocate(sizeof(kernel::CopyTask)), 1} {}
 
-CopyBatch CellAccess::upload(const std::vector<skeleton::CopyTask>& copies) {
+CopyBatch CellAccess::upload(const std::vector<kernel::CopyTask>& copies) {
   CopyBatch batch{halocell::upload(device_, stream_, copies), std::ssize(copies)};
   for (const auto& task : copies) batch.most_items = std::max<Index>(batch.most_items, items_of(task));
   return batch;
 }
 
-void CellAccess::copy(const skeleton::CopyTask& task) {
+void CellAccess::copy(const kernel::CopyTask& task) {
   stream_.copy(single_copy_.tasks.get(), &task, sizeof task);
   single_copy_.most_items = items_of(task);
   tasks_.run(stream_, single_copy_);
@@ -28,23 +28,23 @@ void CellAccess::download(void* to, std::size_t bytes) {
   stream_.synchronize();
 }
 
-void CellAccess::seed(const skeleton::View& cells, const Box& box, const Soup& soup) {
-  tasks_.run(stream_, skeleton::SoupTask{cells, cuboid_of(box), soup.seed, threshold_of(soup.density)});
+void CellAccess::seed(const kernel::View& cells, const Box& box, const Soup& soup) {
+  tasks_.run(stream_, kernel::SoupTask{cells, cuboid_of(box), soup.seed, threshold_of(soup.density)});
   stream_.synchronize();
 }
 
-void CellAccess::write(const skeleton::View& cells, const Box& box, const Tile& tile) {
+void CellAccess::write(const kernel::View& cells, const Box& box, const Tile& tile) {
   std::byte* plain = scratch_.reserve(tile.words().size_bytes());
   stream_.copy(plain, tile.words().data(), tile.words().size_bytes());
-  skeleton::View from = view_of(tile.patch(), plain);
+  kernel::View from = view_of(tile.patch(), plain);
   if (tile.box().extent(kZ) == 1) from.slice_words = 0;
-  skeleton::View to = cells;
+  kernel::View to = cells;
   to.planes = from.planes;
   copy(copy_task(from, to, box));
   stream_.synchronize();
 }
 
-Tile CellAccess::read(const skeleton::View& cells, const Box& box) {
+Tile CellAccess::read(const kernel::View& cells, const Box& box) {
   Tile tile(box, CellFormat{cells.planes, 1, cells.whole_words});
   const std::size_t bytes = tile.words().size_bytes();
   std::byte* plain = scratch_.reserve(bytes);
@@ -54,17 +54,17 @@ Tile CellAccess::read(const skeleton::View& cells, const Box& box) {
   return tile;
 }
 
-void CellAccess::add_density(const skeleton::View& cells, const Box& box, DensityMap& map) {
+void CellAccess::add_density(const kernel::View& cells, const Box& box, DensityMap& map) {
   const Box pixels = map.pixels_of(box);
   std::vector<std::uint64_t> counts(pixels.cells());
   const std::size_t bytes = std::span(counts).size_bytes();
   const std::size_t weight_bytes = std::span(map.weights).size_bytes();
   std::byte* memory = scratch_.reserve(bytes + weight_bytes);
   if (weight_bytes > 0) stream_.copy(memory + bytes, map.weights.data(), weight_bytes);
-  tasks_.run(stream_, skeleton::DensityTask{
-                          cells.slice(box.low[kZ]), rectangle_of(box), map.window.low[kX], map.window.low[kY],
-                          map.scale, rectangle_of(pixels), reinterpret_cast<skeleton::u64*>(memory),
-                          weight_bytes > 0 ? reinterpret_cast<const skeleton::u32*>(memory + bytes) : nullptr});
+  tasks_.run(stream_,
+             kernel::DensityTask{cells.slice(box.low[kZ]), rectangle_of(box), map.window.low[kX], map.window.low[kY],
+                                 map.scale, rectangle_of(pixels), reinterpret_cast<kernel::u64*>(memory),
+                                 weight_bytes > 0 ? reinterpret_cast<const kernel::u32*>(memory + bytes) : nullptr});
   download(counts.data(), bytes);
   auto count = counts.begin();
   for (Index y = pixels.low[kY]; y < pixels.high[kY]; ++y) {
@@ -78,36 +78,36 @@ std::byte* CellAccess::zeroed_sums(std::size_t bytes) {
   return scratch_.get();
 }
 
-void CellAccess::start_tally(const skeleton::View& cells, const Box& box, bool with_checksum, bool replicas) {
-  skeleton::TallyTask task{cells, bits_of(box, cells), with_checksum, nullptr, replicas};
-  task.totals = reinterpret_cast<skeleton::Totals*>(zeroed_sums(task.parts() * sizeof(skeleton::Totals)));
+void CellAccess::start_tally(const kernel::View& cells, const Box& box, bool with_checksum, bool replicas) {
+  kernel::TallyTask task{cells, bits_of(box, cells), with_checksum, nullptr, replicas};
+  task.totals = reinterpret_cast<kernel::Totals*>(zeroed_sums(task.parts() * sizeof(kernel::Totals)));
   tasks_.run(stream_, task);
 }
 
 void CellAccess::finish_tally(std::span<std::uint64_t> sums) {
-  std::vector<skeleton::Totals> parts(sum_bytes_ / sizeof(skeleton::Totals));
+  std::vector<kernel::Totals> parts(sum_bytes_ / sizeof(kernel::Totals));
   download(parts.data(), sum_bytes_);
   auto sum = sums.begin();
-  for (const skeleton::Totals& part : parts) {
+  for (const kernel::Totals& part : parts) {
     // Reduced again, so that the halves have room to be summed over any number of devices.
-    const skeleton::Totals totals = skeleton::PartialTally{part.population, part.checksum()}.totals();
-    for (const skeleton::u64 value : {totals.population, totals.checksum_low, totals.checksum_high}) *sum++ += value;
+    const kernel::Totals totals = kernel::PartialTally{part.population, part.checksum()}.totals();
+    for (const kernel::u64 value : {totals.population, totals.checksum_low, totals.checksum_high}) *sum++ += value;
   }
 }
 
-void CellAccess::start_census(const skeleton::View& cells, const Box& box, const Problem& problem, bool with_bonds) {
-  skeleton::CensusTask task{.from = cells,
-                            .box = cuboid_of(box),
-                            .live = cuboid_of(problem.live_box()),
-                            .states = problem.rule->states(),
-                            .bond_axes = with_bonds ? problem.dimensions() : 0,
-                            .sums = nullptr,
-                            .replicas = problem.replicas != nullptr};
-  task.sums = reinterpret_cast<skeleton::u64*>(zeroed_sums(task.parts() * task.states * sizeof(skeleton::u64)));
+void CellAccess::start_histogram(const kernel::View& cells, const Box& box, const Problem& problem, bool with_bonds) {
+  kernel::HistogramTask task{.from = cells,
+                             .box = cuboid_of(box),
+                             .live = cuboid_of(problem.live_box()),
+                             .states = problem.rule->states(),
+                             .bond_axes = with_bonds ? problem.dimensions() : 0,
+                             .sums = nullptr,
+                             .replicas = problem.replicas != nullptr};
+  task.sums = reinterpret_cast<kernel::u64*>(zeroed_sums(task.parts() * task.states * sizeof(kernel::u64)));
   tasks_.run(stream_, task);
 }
 
-void CellAccess::finish_census(std::span<std::uint64_t> sums) {
+void CellAccess::finish_histogram(std::span<std::uint64_t> sums) {
   std::vector<std::uint64_t> counts(sum_bytes_ / sizeof(std::uint64_t));
   download(counts.data(), sum_bytes_);
   std::transform(counts.begin(), counts.end(), sums.begin(), sums.begin(), std::plus{});

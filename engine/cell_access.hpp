@@ -4,7 +4,7 @@
 #include <span>
 
 #include "device/scratch.hpp"
-#include "kernels/task_runner.hpp"
+#include "kernels/utility/task_runner.hpp"
 #include "plan/density.hpp"
 #include "plan/problem.hpp"
 #include "plan/tile.hpp"
@@ -16,25 +16,25 @@ class CellAccess {
  public:
   CellAccess(Device& device, Stream& stream, TaskRunner& tasks);
 
-  CopyBatch upload(const std::vector<skeleton::CopyTask>& copies);
+  CopyBatch upload(const std::vector<kernel::CopyTask>& copies);
 
-  void seed(const skeleton::View& cells, const Box& box, const Soup& soup);
+  void seed(const kernel::View& cells, const Box& box, const Soup& soup);
   /// `box` is a part of the tile. A tile of one slice stands for every slice, and one of fewer planes fills the first.
-  void write(const skeleton::View& cells, const Box& box, const Tile& tile);
-  Tile read(const skeleton::View& cells, const Box& box);
-  void add_density(const skeleton::View& cells, const Box& box, DensityMap& map);
+  void write(const kernel::View& cells, const Box& box, const Tile& tile);
+  Tile read(const kernel::View& cells, const Box& box);
+  void add_density(const kernel::View& cells, const Box& box, DensityMap& map);
 
   /// These two return at once, so that several devices can count side by side. With `replicas`, each slice has sums of
   /// its own.
-  void start_tally(const skeleton::View& cells, const Box& box, bool with_checksum, bool replicas);
-  void start_census(const skeleton::View& cells, const Box& box, const Problem& problem, bool with_bonds);
-  /// Each adds what was started to `sums`: a Totals, or a CensusTask's sums, for each replica of the box.
+  void start_tally(const kernel::View& cells, const Box& box, bool with_checksum, bool replicas);
+  void start_histogram(const kernel::View& cells, const Box& box, const Problem& problem, bool with_bonds);
+  /// Each adds what was started to `sums`: a Totals, or a HistogramTask's sums, for each replica of the box.
   void finish_tally(std::span<std::uint64_t> sums);
-  void finish_census(std::span<std::uint64_t> sums);
+  void finish_histogram(std::span<std::uint64_t> sums);
 
  private:
   std::byte* zeroed_sums(std::size_t bytes);
-  void copy(const skeleton::CopyTask& task);
+  void copy(const kernel::CopyTask& task);
   void download(void* to, std::size_t bytes);
 
   Device& device_;

@@ -6,8 +6,8 @@
 namespace halocell {
 namespace {
 
-using skeleton::ExactSum;
-using skeleton::kScaleOfNonFinite;
+using kernel::ExactSum;
+using kernel::kScaleOfNonFinite;
 
 constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
 
@@ -32,7 +32,7 @@ FieldSums::FieldSums(const Problem& problem, std::span<const std::unique_ptr<Blo
       blocks_(blocks),
       world_(world),
       per_replica_(std::ssize(as_field_rule(*problem.rule)->program().observables) + 1),
-      scales_(problem.replica_count() * per_replica_, skeleton::kLeastScale) {}
+      scales_(problem.replica_count() * per_replica_, kernel::kMinScale) {}
 
 std::vector<ExactSum> FieldSums::own_sums(const Box& box) const {
   std::vector<ExactSum> sums(scales_.size());
@@ -63,7 +63,7 @@ std::vector<ExactSum> FieldSums::own_sums(const Box& box) const {
 bool FieldSums::settle_scales(const std::vector<ExactSum>& sums) {
   std::vector<std::int64_t> needed(sums.size());
   std::ranges::transform(sums, needed.begin(), [](const ExactSum& sum) {
-    return std::max<std::int64_t>(static_cast<std::int64_t>(sum.needed_scale), skeleton::kLeastScale);
+    return std::max<std::int64_t>(static_cast<std::int64_t>(sum.needed_scale), kernel::kMinScale);
   });
   Requests requests;
   world_.start_max(needed, requests);
@@ -71,7 +71,7 @@ bool FieldSums::settle_scales(const std::vector<ExactSum>& sums) {
   return std::exchange(scales_, needed) == needed;
 }
 
-std::vector<Census> FieldSums::census(const Box& box) {
+std::vector<Histogram> FieldSums::histogram(const Box& box) {
   constexpr Index kLimbs = std::extent_v<decltype(ExactSum::limbs)>;
   std::vector<ExactSum> sums = own_sums(box);
   if (!settle_scales(sums)) sums = own_sums(box);
@@ -80,7 +80,7 @@ std::vector<Census> FieldSums::census(const Box& box) {
   world_.sum(limbs);
 
   const Index cells = box.cells() / problem_.replica_count();
-  std::vector<Census> all(problem_.replica_count());
+  std::vector<Histogram> all(problem_.replica_count());
   for (Index z = 0; z < problem_.replica_count(); ++z) {
     const Index last = (z + 1) * per_replica_ - 1;
     const auto population = static_cast<Index>(limbs[last * kLimbs]);
@@ -106,7 +106,7 @@ ValueMap FieldSums::means(const Box& window, Index longest_side, int quantity) c
     }
   };
   std::vector<std::uint64_t> undefined(map.counts.size());
-  int scale = skeleton::kLeastScale;
+  int scale = kernel::kMinScale;
   for_each_pixel(0, [&](Index pixel, std::uint64_t needed) {
     undefined[pixel] += needed == kScaleOfNonFinite ? 1 : 0;
     if (needed != kScaleOfNonFinite) scale = std::max(scale, static_cast<int>(needed));
@@ -121,7 +121,7 @@ ValueMap FieldSums::means(const Box& window, Index longest_side, int quantity) c
     const auto units = static_cast<double>(static_cast<std::int64_t>(map.counts[pixel]));
     const auto cells = static_cast<double>(map.cells_in(pixel % map.width, pixel / map.width));
     means.values[pixel] =
-        undefined[pixel] > 0 ? kUndefined : from_fixed_point(units / cells, scale, skeleton::DrawTask::kBits);
+        undefined[pixel] > 0 ? kUndefined : from_fixed_point(units / cells, scale, kernel::DrawTask::kBits);
   }
   return means;
 }

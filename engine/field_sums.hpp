@@ -1,8 +1,8 @@
 // Sums and pictures of a C++ rule's quantities over all blocks and ranks. They have the same bits on any layout.
 #pragma once
 
+#include "compiler/ir/observable.hpp"
 #include "engine/block.hpp"
-#include "rules/observable.hpp"
 
 namespace halocell {
 
@@ -13,15 +13,15 @@ class FieldSums {
   FieldSums(const Problem& problem, std::span<const std::unique_ptr<Block>> blocks, const World& world);
 
   /// One for each replica, or one. With replicas the box is the whole grid.
-  std::vector<Census> census(const Box& box);
+  std::vector<Histogram> histogram(const Box& box);
   /// The mean of one of the program's quantities in each pixel. The window has one slice.
   ValueMap means(const Box& window, Index longest_side, int quantity) const;
 
  private:
   /// Over this rank's blocks, at the present scales.
-  std::vector<skeleton::ExactSum> own_sums(const Box& box) const;
+  std::vector<kernel::ExactSum> own_sums(const Box& box) const;
   /// Takes the scales that any rank needs, and tells whether they are those that it had.
-  bool settle_scales(const std::vector<skeleton::ExactSum>& sums);
+  bool settle_scales(const std::vector<kernel::ExactSum>& sums);
 
   const Problem& problem_;
   std::span<const std::unique_ptr<Block>> blocks_;

@@ -19,7 +19,7 @@ Index count_bonds(const Problem& problem) {
 }  // namespace
 
 std::vector<Tally> Simulation::tallies(bool with_checksum, bool by_replica) {
-  constexpr Index kWords = sizeof(skeleton::Totals) / sizeof(std::uint64_t);
+  constexpr Index kWords = sizeof(kernel::Totals) / sizeof(std::uint64_t);
   for (const auto& block : blocks_) {
     block->access().start_tally(block->cells(), block->owned(), with_checksum, by_replica);
   }
@@ -31,13 +31,13 @@ std::vector<Tally> Simulation::tallies(bool with_checksum, bool by_replica) {
   world_.sum(sums);
   for (std::size_t i = 0; i < all.size(); ++i) {
     const std::uint64_t* sum = &sums[i * kWords];
-    all[i] = {sum[0], skeleton::Totals{sum[0], sum[1], sum[2]}.checksum()};
+    all[i] = {sum[0], kernel::Totals{sum[0], sum[1], sum[2]}.checksum()};
   }
   return all;
 }
 
 Index Simulation::population() {
-  if (plan_.problem().plane) return census(false).front().population();
+  if (plan_.problem().plane) return histogram(false).front().population();
   return static_cast<Index>(tallies(false, false).front().population);
 }
 
@@ -57,24 +57,24 @@ std::vector<Tally> Simulation::replica_tallies() {
   return plan_.problem().replicas ? tallies(true, true) : std::vector{tally()};
 }
 
-std::vector<Census> Simulation::census(bool with_bonds) {
+std::vector<Histogram> Simulation::histogram(bool with_bonds) {
   const std::optional<LiveBox> live = live_box();
   if (field_sums_) {
     refresh_ghosts();
-    std::vector<Census> all = field_sums_->census(live ? live->box : plan_.problem().grid());
+    std::vector<Histogram> all = field_sums_->histogram(live ? live->box : plan_.problem().grid());
     check_faults();
     return all;
   }
-  std::vector<Census> all = census_of_states(with_bonds);
+  std::vector<Histogram> all = histogram_of_states(with_bonds);
   if (live) {
-    Census& census = all.front();
-    census.states[live->plane.background] -= census.cells - live->box.cells();
-    census.cells = live->box.cells();
+    Histogram& histogram = all.front();
+    histogram.states[live->plane.background] -= histogram.cells - live->box.cells();
+    histogram.cells = live->box.cells();
   }
   return all;
 }
 
-std::vector<Census> Simulation::census_of_states(bool with_bonds) {
+std::vector<Histogram> Simulation::histogram_of_states(bool with_bonds) {
   const Problem& problem = plan_.problem();
   const Index states = problem.rule->states();
   const Index cells = problem.replica_cells();
@@ -84,18 +84,19 @@ std::vector<Census> Simulation::census_of_states(bool with_bonds) {
     return {{cells, {cells - alive, alive}}};
   }
   if (with_bonds) refresh_ghosts();
-  for (const auto& block : blocks_) block->access().start_census(block->cells(), block->owned(), problem, with_bonds);
+  for (const auto& block : blocks_)
+    block->access().start_histogram(block->cells(), block->owned(), problem, with_bonds);
   std::vector<std::uint64_t> sums(problem.replica_count() * states);
   for (const auto& block : blocks_) {
-    block->access().finish_census(std::span(sums).subspan(problem.replicas ? block->owned().low[kZ] * states : 0));
+    block->access().finish_histogram(std::span(sums).subspan(problem.replicas ? block->owned().low[kZ] * states : 0));
   }
   world_.sum(sums);
   const Index bonds = with_bonds ? count_bonds(problem) : 0;
-  std::vector<Census> all(problem.replica_count());
+  std::vector<Histogram> all(problem.replica_count());
   auto sum = sums.begin();
-  for (Census& census : all) {
-    census = {cells, {sum, sum + states}, bonds, static_cast<Index>(*sum)};
-    census.states.front() = cells - std::reduce(census.states.begin() + 1, census.states.end());
+  for (Histogram& histogram : all) {
+    histogram = {cells, {sum, sum + states}, bonds, static_cast<Index>(*sum)};
+    histogram.states.front() = cells - std::reduce(histogram.states.begin() + 1, histogram.states.end());
     sum += states;
   }
   return all;

@@ -6,7 +6,7 @@ namespace halocell {
 namespace {
 
 /// Each plane is a soup of its own, with a seed far from any that users pick.
-void seed_planes(Block& block, skeleton::View cells, const Box& box, Soup soup, int planes) {
+void seed_planes(Block& block, kernel::View cells, const Box& box, Soup soup, int planes) {
   for (int plane = 0; plane < planes; ++plane, cells.words += cells.plane_words, soup.seed += 0x9E3779B97F4A7C15) {
     block.access().seed(cells, box, soup);
   }
@@ -30,7 +30,7 @@ Simulation::Simulation(Plan plan, const Devices& devices, std::vector<Kernels> k
     }
   });
   exchange_.emplace(endpoints, devices, options.transport, world);
-  if (joint) joint_rounds_.emplace(blocks_, [&] { queue_round(plan_.halo_depth(), false); });
+  if (joint) multi_device_graph_.emplace(blocks_, [&] { queue_round(plan_.halo_depth(), false); });
   if (plan_.fields() != nullptr) field_sums_.emplace(plan_.problem(), blocks_, world_);
 }
 
@@ -57,7 +57,7 @@ void Simulation::seed(const Soup& soup) {
     box.low[kZ] = 0;
     box.high[kZ] = 1;
     for (Index z = block->owned().low[kZ]; z < block->owned().high[kZ]; ++z) {
-      skeleton::View cells = block->cells().slice(z);
+      kernel::View cells = block->cells().slice(z);
       cells.first_slice = 0;
       seed_planes(*block, cells, box, {soup.density, problem.replica(z).seed}, problem.rule->soup_planes());
     }
@@ -135,11 +135,11 @@ void Simulation::queue_round(Index generations, bool timed) {
 
 void Simulation::run_round(Index generations, bool timed) {
   wait_for_round(rounds_);
-  const bool joint = joint_rounds_ && !timed && generations == plan_.halo_depth();
+  const bool joint = multi_device_graph_ && !timed && generations == plan_.halo_depth();
   if (joint) {
-    joint_rounds_->queue(!joined_);
+    multi_device_graph_->queue(!joined_);
   } else {
-    if (joined_) joint_rounds_->scatter();
+    if (joined_) multi_device_graph_->scatter();
     queue_round(generations, timed);
   }
   joined_ = joint;

@@ -1,10 +1,10 @@
 // Runs a finished plan on this rank's devices. One GPU, many GPUs and a cluster take the same path.
 #pragma once
 
+#include "compiler/ir/observable.hpp"
 #include "engine/block.hpp"
 #include "engine/field_sums.hpp"
-#include "engine/joint_rounds.hpp"
-#include "rules/observable.hpp"
+#include "engine/multi_device_graph.hpp"
 
 namespace halocell {
 
@@ -53,14 +53,14 @@ class Simulation {
   /// Brings the ghost margins up to date `times` over, and drains the devices. advance() needs no such help.
   void exchange_halos(Index times = 1);
 
-  /// Nothing unless the pattern is unbounded. If it is, the population, tally and census are of this box, as if that
+  /// Nothing unless the pattern is unbounded. If it is, the population, tally and histogram are of this box, as if that
   /// were the grid. Throws InputError if a C++ rule has filled the empty space.
   std::optional<LiveBox> live_box();
   Index population();
   Tally tally();
   /// These two give one for each replica, as if it ran alone, or else one for the grid.
   std::vector<Tally> replica_tallies();
-  std::vector<Census> census(bool with_bonds);
+  std::vector<Histogram> histogram(bool with_bonds);
   DensityMap density(const Box& window, Index longest_side, const StateWeights& weights = {});
   /// For a C++ rule: one of its program's quantities.
   ValueMap means(const Box& window, Index longest_side, int quantity);
@@ -83,7 +83,7 @@ class Simulation {
   /// Tells whether they were stale.
   bool refresh_ghosts();
   std::vector<Tally> tallies(bool with_checksum, bool by_replica);
-  std::vector<Census> census_of_states(bool with_bonds);
+  std::vector<Histogram> histogram_of_states(bool with_bonds);
   /// Gives this rank's cells of a box, a band at a time.
   void for_each_own_tile(const Box& box, const TileSink& sink);
   State background();
@@ -98,7 +98,7 @@ class Simulation {
   std::array<std::vector<std::unique_ptr<Event>>, kRoundsAhead> round_ends_;
   std::array<std::size_t, kRoundsAhead> recorded_ends_{};
   std::optional<Exchange> exchange_;
-  std::optional<JointRounds> joint_rounds_;
+  std::optional<MultiDeviceGraph> multi_device_graph_;
   std::optional<FieldSums> field_sums_;
 
   /// For an unbounded pattern: a box that holds all that this rank knows to differ from the background, and the answer

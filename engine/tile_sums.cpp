@@ -1,16 +1,16 @@
 #include "engine/tile_sums.hpp"
 
-#include "device/host_device.hpp"
-#include "kernels/arguments.hpp"
-#include "kernels/host/host_kernels.hpp"
-#include "kernels/skeletons/cell_tasks.hpp"
+#include "device/host/host_device.hpp"
+#include "kernels/common/arguments.hpp"
+#include "kernels/common/host_kernels.hpp"
+#include "kernels/utility/templates/cell_tasks.hpp"
 
 namespace halocell {
 namespace {
 
 /// For tasks that only read.
-skeleton::View view_of(const Tile& tile) {
-  skeleton::View view = view_of(tile.patch(), const_cast<Word*>(tile.words().data()));
+kernel::View view_of(const Tile& tile) {
+  kernel::View view = view_of(tile.patch(), const_cast<Word*>(tile.words().data()));
   view.shift = 0;  // It is so already. Said here, the compiler drops the work of interleaving.
   return view;
 }
@@ -18,34 +18,34 @@ skeleton::View view_of(const Tile& tile) {
 }  // namespace
 
 Tally tally_of(const Tile& tile, const Box& box) {
-  skeleton::Totals totals{};
+  kernel::Totals totals{};
   HostStream stream(1);
-  make_host_task_runner()->run(stream, skeleton::TallyTask{view_of(tile), bits_of(box, view_of(tile)), true, &totals});
+  make_host_task_runner()->run(stream, kernel::TallyTask{view_of(tile), bits_of(box, view_of(tile)), true, &totals});
   return {totals.population, totals.checksum()};
 }
 
 Tally operator+(const Tally& a, const Tally& b) {
-  return {a.population + b.population, skeleton::reduce_checksum(a.checksum + b.checksum)};
+  return {a.population + b.population, kernel::reduce_checksum(a.checksum + b.checksum)};
 }
 
 void sum_over_ranks(std::span<Tally> tallies, const World& world) {
   std::vector<std::uint64_t> sums;
   for (const Tally& tally : tallies) {
-    const skeleton::Totals mine = skeleton::PartialTally{tally.population, tally.checksum}.totals();
+    const kernel::Totals mine = kernel::PartialTally{tally.population, tally.checksum}.totals();
     sums.insert(sums.end(), {mine.population, mine.checksum_low, mine.checksum_high});
   }
   world.sum(sums);
   const std::uint64_t* sum = sums.data();
   for (Tally& tally : tallies) {
-    tally = {sum[0], skeleton::Totals{sum[0], sum[1], sum[2]}.checksum()};
+    tally = {sum[0], kernel::Totals{sum[0], sum[1], sum[2]}.checksum()};
     sum += 3;
   }
 }
 
 void add_density(const Tile& tile, DensityMap& map) {
   const Box pixels = map.pixels_of(tile.box());
-  std::vector<skeleton::u64> counts(pixels.cells());
-  const skeleton::DensityTask task{
+  std::vector<kernel::u64> counts(pixels.cells());
+  const kernel::DensityTask task{
       view_of(tile), rectangle_of(tile.box()), map.window.low[kX], map.window.low[kY],
       map.scale,     rectangle_of(pixels),     counts.data(),      map.weights.empty() ? nullptr : map.weights.data()};
   for (Index row = 0; row < task.rows(); ++row) {

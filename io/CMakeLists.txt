@@ -1,9 +1,14 @@
 halocell_component(io
-  SOURCES checkpoint_file.cpp checkpoint_paths.cpp checkpoint_pattern.cpp run_identity.cpp
-          file_mark.cpp golly_grid.cpp hdf5.cpp npy_reader.cpp npy_writer.cpp open_pattern.cpp path_lock.cpp png.cpp
-          record_json.cpp record_reader.cpp rle_header.cpp rle_reader.cpp rle_writer.cpp stats_file.cpp text_reader.cpp
-          life.cpp macrocell.cpp mcell.cpp mcell_settings.cpp plaintext.cpp quadtree.cpp run_reader.cpp spans.cpp
-          text_format.cpp checkpoint_cells.cpp colour_map.cpp npy_field_reader.cpp npy_file.cpp xdmf.cpp
-          checkpoint_parts.cpp provenance.cpp
-  USES plan)
+  SOURCES hdf5.cpp open_pattern.cpp provenance.cpp
+          arrays/npy_field_reader.cpp arrays/npy_file.cpp arrays/npy_reader.cpp arrays/npy_writer.cpp arrays/xdmf.cpp
+          checkpoint/checkpoint_cells.cpp checkpoint/checkpoint_file.cpp checkpoint/checkpoint_parts.cpp
+          checkpoint/checkpoint_paths.cpp checkpoint/checkpoint_pattern.cpp checkpoint/path_lock.cpp
+          checkpoint/run_identity.cpp
+          images/colour_map.cpp images/png.cpp
+          patterns/golly_grid.cpp patterns/life.cpp patterns/macrocell.cpp patterns/mcell.cpp
+          patterns/mcell_settings.cpp patterns/plaintext.cpp patterns/quadtree.cpp patterns/rle_header.cpp
+          patterns/rle_reader.cpp patterns/rle_writer.cpp patterns/run_reader.cpp patterns/spans.cpp
+          patterns/text_format.cpp patterns/text_reader.cpp
+          record/file_mark.cpp record/record_json.cpp record/record_reader.cpp record/stats_file.cpp
+  USES plan rules)
 target_link_libraries(halocell_io PUBLIC HDF5::HDF5 MPI::MPI_CXX PRIVATE PNG::PNG ZLIB::ZLIB)

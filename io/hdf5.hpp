@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "rules/field.hpp"
+#include "compiler/ir/field.hpp"
 
 namespace halocell::hdf5 {
 

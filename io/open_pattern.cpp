@@ -1,9 +1,9 @@
 #include "base/file_kind.hpp"
 #include "base/text.hpp"
-#include "io/checkpoint_pattern.hpp"
-#include "io/npy.hpp"
+#include "io/arrays/npy.hpp"
+#include "io/checkpoint/checkpoint_pattern.hpp"
 #include "io/pattern.hpp"
-#include "io/text_format.hpp"
+#include "io/patterns/text_format.hpp"
 
 namespace halocell {
 

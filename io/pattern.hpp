@@ -4,10 +4,10 @@
 #include <filesystem>
 #include <memory>
 
-#include "io/golly_grid.hpp"
+#include "compiler/ir/field.hpp"
+#include "io/patterns/golly_grid.hpp"
 #include "io/provenance.hpp"
 #include "plan/tile.hpp"
-#include "rules/field.hpp"
 
 namespace halocell {
 

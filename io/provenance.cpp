@@ -2,10 +2,10 @@
 
 #include "base/digest.hpp"
 #include "base/error.hpp"
+#include "compiler/ir/field_rule.hpp"
 #include "io/parameters_json.hpp"
 #include "io/pattern.hpp"
 #include "rules/catalogue.hpp"
-#include "rules/field_rule.hpp"
 
 namespace halocell {
 namespace {
@@ -29,12 +29,12 @@ Parameters parameters_at(const Json& json, const char* key) {
 Provenance provenance_from(const Json& json) {
   Provenance provenance{.rule = {json.at("rule"), json.value("digest", ""), parameters_at(json, "parameters"),
                                  parameters_at(json, "defaults")},
-                        .generation = whole_within(json.at("generation"), 0, 2 * kMostGenerations),
+                        .generation = whole_within(json.at("generation"), 0, 2 * kMaxGenerations),
                         .boundary = json.value("boundary", ""),
                         .field = json.value("field", ""),
                         .replicas = json.value("replicas", false)};
   if (json.contains("seed")) provenance.seed = json["seed"].get<std::uint64_t>();
-  if (json.contains("population")) provenance.population = whole_within(json["population"], 0, kMostCells);
+  if (json.contains("population")) provenance.population = whole_within(json["population"], 0, kMaxCells);
   if (provenance.boundary != kUnbounded) return provenance;
   Plane& plane = provenance.plane.emplace(Plane{{}, static_cast<State>(whole_within(json.at("background"), 0, 255))});
   for (int axis = 0; axis < kAxes; ++axis)

@@ -1,5 +1,5 @@
 # The fixed parts of the batch scripts are shell files, so that shellcheck reads them.
-file(GLOB bodies CONFIGURE_DEPENDS bodies/*.sh)
+file(GLOB bodies CONFIGURE_DEPENDS slurm/bodies/*.sh)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${bodies})
 set(entries "")
 foreach(path IN LISTS bodies)
@@ -8,9 +8,11 @@ foreach(path IN LISTS bodies)
   string(REGEX REPLACE "^# shellcheck [^\n]*\n" "" text "${text}")
   string(APPEND entries "      {\"${name}\", R\"body(${text})body\"},\n")
 endforeach()
-configure_file(bodies.cpp.in bodies.cpp @ONLY)
+configure_file(slurm/bodies.cpp.in bodies.cpp @ONLY)
 
 halocell_component(jobs
-  SOURCES ${CMAKE_CURRENT_BINARY_DIR}/bodies.cpp flags.cpp folder.cpp gather.cpp likeness.cpp manifest.cpp quoting.cpp script.cpp
-          site.cpp sizing.cpp slurm.cpp status.cpp sweep.cpp
-  USES io model)
+  SOURCES flags.cpp folder.cpp job_drafts.cpp job_run.cpp manifest.cpp status.cpp submission.cpp
+          campaign/gather.cpp campaign/job_cases.cpp campaign/likeness.cpp campaign/sweep.cpp campaign/sweep_draft.cpp
+          slurm/quoting.cpp slurm/script.cpp slurm/site.cpp slurm/sizing.cpp slurm/slurm.cpp
+          ${CMAKE_CURRENT_BINARY_DIR}/bodies.cpp
+  USES simulation)

@@ -1,7 +1,7 @@
 #include "jobs/flags.hpp"
 
 #include "base/text.hpp"
-#include "jobs/quoting.hpp"
+#include "jobs/slurm/quoting.hpp"
 
 namespace halocell::jobs {
 

@@ -11,8 +11,8 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
-#include "jobs/quoting.hpp"
-#include "jobs/slurm.hpp"
+#include "jobs/slurm/quoting.hpp"
+#include "jobs/slurm/slurm.hpp"
 
 namespace halocell::jobs {
 namespace {

@@ -10,7 +10,7 @@
 #include "base/files.hpp"
 #include "base/json_text.hpp"
 #include "base/text.hpp"
-#include "io/checkpoint_file.hpp"
+#include "io/checkpoint/checkpoint_file.hpp"
 
 namespace halocell::jobs {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "base/table.hpp"
 #include "jobs/manifest.hpp"
-#include "jobs/slurm.hpp"
+#include "jobs/slurm/slurm.hpp"
 
 namespace halocell::jobs {
 

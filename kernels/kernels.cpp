@@ -2,10 +2,10 @@
 
 #include <future>
 
-#include "kernels/cuda/cuda_kernels.hpp"
-#include "kernels/field_stepper.hpp"
-#include "kernels/host/compiler.hpp"
-#include "kernels/host/host_kernels.hpp"
+#include "kernels/common/cuda_kernels.hpp"
+#include "kernels/common/host_compiler.hpp"
+#include "kernels/common/host_kernels.hpp"
+#include "kernels/fields/field_stepper.hpp"
 
 namespace halocell {
 

@@ -1,9 +1,9 @@
 // From a plan to running code, on any kind of device.
 #pragma once
 
-#include "kernels/cache.hpp"
-#include "kernels/stepper.hpp"
-#include "kernels/task_runner.hpp"
+#include "kernels/common/cache.hpp"
+#include "kernels/common/stepper.hpp"
+#include "kernels/utility/task_runner.hpp"
 
 namespace halocell {
 

@@ -1,6 +1,8 @@
 halocell_component(model
-  SOURCES choice.cpp constants.cpp device_price.cpp exchange_price.cpp field_cost.cpp fit.cpp forecast.cpp job.cpp link.cpp machine.cpp
-          machine_json.cpp presets.cpp scaling.cpp step_price.cpp stream_cost.cpp validation.cpp work.cpp
-          html.cpp plot.cpp report.cpp result_data.cpp rule_summary.cpp sweep_design.cpp tables.cpp
-  USES plan)
+  SOURCES fit.cpp forecast.cpp machine.cpp machine_json.cpp presets.cpp scaling.cpp validation.cpp
+          automaton/choice.cpp automaton/device_estimate.cpp automaton/exchange_estimate.cpp automaton/field_cost.cpp
+          automaton/job.cpp automaton/rule_summary.cpp automaton/step_estimate.cpp automaton/stream_cost.cpp
+          automaton/sweep_design.cpp automaton/work.cpp
+          core/constants.cpp core/link.cpp
+  USES plan rules)
 target_link_libraries(halocell_model PRIVATE Eigen3::Eigen)

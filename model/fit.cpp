@@ -9,7 +9,7 @@
 #include <functional>
 #include <limits>
 
-#include "model/step_price.hpp"
+#include "model/automaton/step_estimate.hpp"
 
 namespace halocell::model {
 namespace {
@@ -73,14 +73,14 @@ struct Pieces {
 };
 
 Pieces best_pieces(std::span<const Timing> timings, int most) {
-  constexpr std::size_t kLeastTimings = 3;
+  constexpr std::size_t kMinTimings = 3;
   constexpr double kPieceCost = 0.02;  // As much as two timings that are 10% off.
   const auto piece_of = [](std::span<const Timing> part) {
     const Line line = fit_line(part);
     return Pieces{{{part.front().amount, line.fixed_seconds, 1 / line.seconds_each}}, squared_error(line, part)};
   };
   Pieces best = piece_of(timings);
-  for (std::size_t cut = kLeastTimings; most > 1 && cut + kLeastTimings <= timings.size(); ++cut) {
+  for (std::size_t cut = kMinTimings; most > 1 && cut + kMinTimings <= timings.size(); ++cut) {
     Pieces both = piece_of(timings.first(cut));
     Pieces rest = best_pieces(timings.subspan(cut), most - 1);
     // The limit lies somewhere between the two sizes.
@@ -104,7 +104,7 @@ std::vector<double> fit(const Machine& machine, const std::vector<Unknown>& unkn
   std::vector<double> start(unknowns.size());
   std::ranges::transform(unknowns, start.begin(), [](const Unknown& unknown) { return *unknown.value; });
   const auto ratio = [&](const Observation& observation) {
-    return price_steps(machine, observation.work).seconds() / observation.step_seconds;
+    return estimate_steps(machine, observation.work).seconds() / observation.step_seconds;
   };
   // It moves their logarithms, so none can turn negative.
   const auto residuals = [&](const VectorXd& logarithms) {
@@ -167,7 +167,7 @@ std::vector<double> fit_rule_factors(Machine& machine, const std::vector<std::st
   // The first factor starts where it suits the first run, since a term that is far too small has no slope.
   const Observation& first = observations.front();
   for (int step = 0; step < 20; ++step) {
-    const double ratio = price_steps(machine, first.work).seconds() / first.step_seconds;
+    const double ratio = estimate_steps(machine, first.work).seconds() / first.step_seconds;
     *unknowns.front().value = std::clamp(*unknowns.front().value / ratio, 1e-3, 1e3);
   }
   return fit(machine, unknowns, 0.005, observations);

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "model/automaton/work.hpp"
 #include "model/machine.hpp"
-#include "model/work.hpp"
 
 namespace halocell::model {
 

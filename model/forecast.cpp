@@ -7,10 +7,10 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "model/choice.hpp"
-#include "model/field_cost.hpp"
-#include "model/real.hpp"
-#include "model/step_price.hpp"
+#include "model/automaton/choice.hpp"
+#include "model/automaton/field_cost.hpp"
+#include "model/automaton/step_estimate.hpp"
+#include "model/core/real.hpp"
 #include "plan/memory.hpp"
 
 namespace halocell::model {
@@ -34,12 +34,12 @@ double snapshot_seconds(const Constants& c, const Placement& placement, Index by
   return bytes > 0 ? c.checkpoint_seconds + real(bytes) / rate : 0;
 }
 
-void price_chores(const Machine& machine, const KernelShape& shape, Forecast& forecast) {
+void estimate_overheads(const Machine& machine, const KernelShape& shape, Forecast& forecast) {
   const Job& job = forecast.job;
   TimeParts& parts = forecast.parts;
   const Constants& c = machine.constants;
   const Placement& placement = job.placement;
-  const Chores& chores = job.chores;
+  const Overheads& overheads = job.overheads;
   // A rank seeds its devices one after another. GPUs count side by side.
   const CellFormat format = job.problem.format();
   const double cell_weight = format.whole_words ? real(format.cell_bits()) : 1;
@@ -49,32 +49,32 @@ void price_chores(const Machine& machine, const KernelShape& shape, Forecast& fo
   const bool mpi = placement.ranks > 1 || placement.within_rank == TransportKind::kMpi;
 
   parts.startup_seconds = blocks * (c.setup_seconds + cells_per_processor / c.setup_cells_per_second) +
-                          real(chores.pattern_input_bytes) / c.pattern_bytes_per_second;
-  if (chores.starts_process) parts.startup_seconds += c.start_seconds + (mpi ? c.mpi_start_seconds : 0);
+                          real(overheads.pattern_input_bytes) / c.pattern_bytes_per_second;
+  if (overheads.starts_process) parts.startup_seconds += c.start_seconds + (mpi ? c.mpi_start_seconds : 0);
   if (placement.devices() > 1 && placement.between_ranks == TransportKind::kNccl)
     parts.startup_seconds += c.nccl_start_seconds;
   // Compiling was timed on the widest kernel, and a narrower one is less code.
   parts.compile_seconds =
-      chores.compiles ? c.compile_seconds * (machine.is_gpu() ? (1 + shape.interleave) / 5.0 : 1) : 0;
+      overheads.compiles ? c.compile_seconds * (machine.is_gpu() ? (1 + shape.interleave) / 5.0 : 1) : 0;
 
   const double count_seconds = blocks * c.count_seconds + reduction_seconds(machine, placement, sizeof(Tally)) * 2 +
                                (machine.is_gpu() ? 1 : blocks) * cells_per_processor / c.count_cells_per_second;
-  const Index counts = chores.stats_every > 0 ? job.problem.steps / chores.stats_every + 1 : 0;
-  parts.output_seconds = real(counts) * count_seconds + real(chores.array_cells) / c.array_cells_per_second +
-                         real(chores.pattern_output_cells) / c.pattern_cells_per_second +
-                         real(chores.picture_pixels) / c.picture_pixels_per_second +
-                         snapshot_seconds(c, placement, chores.snapshot_bytes);
+  const Index counts = overheads.stats_every > 0 ? job.problem.steps / overheads.stats_every + 1 : 0;
+  parts.output_seconds = real(counts) * count_seconds + real(overheads.array_cells) / c.array_cells_per_second +
+                         real(overheads.pattern_output_cells) / c.pattern_cells_per_second +
+                         real(overheads.picture_pixels) / c.picture_pixels_per_second +
+                         snapshot_seconds(c, placement, overheads.snapshot_bytes);
   forecast.checkpoint_seconds = snapshot_seconds(c, placement, job.problem.packed_bytes());
-  if (chores.checkpoint_every_seconds > 0) {
+  if (overheads.checkpoint_every_seconds > 0) {
     parts.output_seconds +=
-        std::floor(forecast.step_seconds / chores.checkpoint_every_seconds) * forecast.checkpoint_seconds;
+        std::floor(forecast.step_seconds / overheads.checkpoint_every_seconds) * forecast.checkpoint_seconds;
   }
 }
 
-std::string bottleneck_of(const StepPrice& steps, const Forecast& forecast) {
+std::string bottleneck_of(const StepEstimate& steps, const Forecast& forecast) {
   const double useful = steps.passes.seconds() > 0 ? 1 - steps.redundant_seconds / steps.passes.seconds() : 0;
   const TimeParts& parts = forecast.parts;
-  const ExchangePrice& exchange = steps.exchange;
+  const ExchangeEstimate& exchange = steps.exchange;
   const std::vector<std::pair<double, std::string>> causes{
       {useful * steps.passes.logic_seconds, "the logic rate"},
       {useful * steps.passes.memory_seconds, "memory bandwidth"},
@@ -87,8 +87,8 @@ std::string bottleneck_of(const StepPrice& steps, const Forecast& forecast) {
   std::string stepping = std::ranges::max(causes).second;
   const double before = parts.startup_seconds + parts.compile_seconds;
   if (forecast.step_seconds >= std::max(before, parts.output_seconds)) return stepping;
-  const std::string chore = before > parts.output_seconds ? "start-up" : "output";
-  return forecast.step_seconds > 0 ? fmt::format("{}, then {}", chore, stepping) : chore;
+  const std::string overhead = before > parts.output_seconds ? "start-up" : "output";
+  return forecast.step_seconds > 0 ? fmt::format("{}, then {}", overhead, stepping) : overhead;
 }
 
 std::map<Route, double> largest_messages(const RunWork& work) {
@@ -156,7 +156,7 @@ double spread_of(const Machine& machine, const Forecast& forecast) {
 
 void add_range(const Machine& machine, const RunWork& work, Forecast& forecast) {
   const auto seconds_with = [&](double bandwidth, double latency, bool network_only) {
-    return price_steps(with_estimates_scaled(machine, bandwidth, latency, network_only), work).seconds();
+    return estimate_steps(with_estimates_scaled(machine, bandwidth, latency, network_only), work).seconds();
   };
   const double spread = std::exp(spread_of(machine, forecast));
   forecast.low_seconds = std::min(seconds_with(2, 0.5, false), forecast.step_seconds) / spread;
@@ -174,7 +174,7 @@ double seconds_on_one_device(const Machine& machine, Job job) {
   Machine roomy = machine;
   roomy.memory_bytes = std::numeric_limits<double>::infinity();
   job.layout = choose_layout(roomy, job);
-  return price_steps(machine, count_run(plan_for(machine, job), job)).seconds();
+  return estimate_steps(machine, count_run(plan_for(machine, job), job)).seconds();
 }
 
 }  // namespace
@@ -183,13 +183,13 @@ Forecast forecast(const Machine& machine, Job job) {
   job.layout = choose_layout(machine, job);
   const Plan plan = plan_for(machine, job);
   const RunWork work = count_run(plan, job);
-  const StepPrice steps = price_steps(machine, work);
+  const StepEstimate steps = estimate_steps(machine, work);
   const Placement& placement = job.placement;
 
   Forecast result{.job = job, .step_seconds = steps.seconds(), .exchange_seconds = steps.exchange.seconds};
   result.parts = {steps.passes.seconds() - steps.redundant_seconds, steps.redundant_seconds, steps.packing_seconds,
                   steps.exposed_seconds, steps.launch_seconds};
-  price_chores(machine, plan.shape(), result);
+  estimate_overheads(machine, plan.shape(), result);
   for (const TimeParts::Name& name : TimeParts::kNames) result.total_seconds += result.parts.*name.member;
   add_range(machine, work, result);
   if (!std::isfinite(result.high_total_seconds())) {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "base/device_description.hpp"
-#include "model/constants.hpp"
-#include "model/job.hpp"
-#include "model/link.hpp"
+#include "model/automaton/job.hpp"
+#include "model/core/constants.hpp"
+#include "model/core/link.hpp"
 #include "plan/tuned_shapes.hpp"
 
 namespace halocell::model {

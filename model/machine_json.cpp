@@ -8,8 +8,8 @@
 #include "base/json_text.hpp"
 #include "base/sourced.hpp"
 #include "base/text.hpp"
+#include "model/automaton/step_estimate.hpp"
 #include "model/presets.hpp"
-#include "model/step_price.hpp"
 
 namespace halocell::model {
 namespace {
@@ -82,12 +82,12 @@ Link read_link(const JsonReader& json) {
 }
 
 void read_hardware(const JsonReader& json, Machine& machine) {
-  constexpr int kMostProcessors = 1 << 16;
+  constexpr int kMaxProcessors = 1 << 16;
   DeviceDescription& device = machine.device;
   device.kind = static_cast<DeviceKind>(json["backend"].choice({"cuda", "cpu"}));
   device.name = json["device"].text();
   device.target = json["target"].text();
-  device.processors = static_cast<int>(json["processors"].integer(1, kMostProcessors));
+  device.processors = static_cast<int>(json["processors"].integer(1, kMaxProcessors));
   if (machine.is_gpu()) {
     device.registers_per_processor = static_cast<int>(json["registers_per_processor"].integer(1024, 1 << 24));
     machine.gpus_per_node = static_cast<int>(json["gpus_per_node"].integer(1, 1024));
@@ -102,7 +102,7 @@ void read_hardware(const JsonReader& json, Machine& machine) {
 void read_fit(const JsonReader& json, Machine& machine) {
   machine.noise = json["noise"].number(0, 10);
   machine.residual_p90 = json["residual_p90"].number(0, 10);
-  machine.measured_devices = json["measured_devices"].integer(0, kMostDevices);
+  machine.measured_devices = json["measured_devices"].integer(0, kMaxDevices);
   machine.largest_measured_cells = json["largest_measured_cells"].number();
   for (const JsonReader& run : json["runs"].items()) {
     machine.calibration_runs.push_back({run["job"].text(), run["step_seconds"].number(), run["residual"].number(-1)});

@@ -16,7 +16,7 @@ std::vector<std::string_view> network_preset_names();
 /// Replaces the links between nodes. Throws InputError for an unknown name.
 void use_network_preset(Machine& machine, std::string_view name);
 
-/// Gives an estimate to every route that has no link, so that any job can be priced.
+/// Gives an estimate to every route that has no link, so that any job can be estimated.
 void add_estimated_links(Machine& machine);
 
 }  // namespace halocell::model

@@ -58,10 +58,10 @@ void grow(Job& job, double factor) {
   const auto rescale = [](Index& amount, Index whole_before, Index whole) {
     if (amount % whole_before == 0) amount = amount / whole_before * whole;
   };
-  for (Index* cells : {&job.chores.array_cells, &job.chores.pattern_output_cells}) {
+  for (Index* cells : {&job.overheads.array_cells, &job.overheads.pattern_output_cells}) {
     rescale(*cells, before.grid().cells(), job.problem.grid().cells());
   }
-  rescale(job.chores.snapshot_bytes, before.packed_bytes(), job.problem.packed_bytes());
+  rescale(job.overheads.snapshot_bytes, before.packed_bytes(), job.problem.packed_bytes());
 }
 
 }  // namespace
@@ -84,8 +84,8 @@ Placement place(const Machine& machine, const Allocation& allocation) {
     placement.processors = allocation.threads.value_or(share);
   }
   placement.ranks = allocation.nodes * placement.ranks_per_node;
-  if (placement.devices() > kMostDevices) {
-    throw InputError("{} devices are past the limit of {} for a forecast", placement.devices(), kMostDevices);
+  if (placement.devices() > kMaxDevices) {
+    throw InputError("{} devices are past the limit of {} for a forecast", placement.devices(), kMaxDevices);
   }
   choose_transports(machine, allocation.transport, placement);
   return placement;
@@ -137,7 +137,7 @@ Forecast fewest_nodes(const Machine& machine, Job job, Allocation allocation, st
     candidates = {candidates.empty() || std::ranges::count(candidates, nodes) > 0 ? nodes : candidates.front()};
   }
   const bool any_count = candidates.empty();
-  const Index most = kMostDevices / devices_per_node;
+  const Index most = kMaxDevices / devices_per_node;
   for (Index nodes = 1; any_count && nodes <= most; nodes *= 2) candidates.push_back(nodes);
   std::ranges::sort(candidates);
 

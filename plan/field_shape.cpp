@@ -15,11 +15,11 @@ bool can_fuse(const FieldProgram& program) {
 /// Registers are the limit, and a word takes more of them the more neighbours read it.
 KernelShape wide_cell_shape(int words, double reads_of_a_value) {
   constexpr double kMovingWords = 72;  // In all stages together, where each is read once.
-  constexpr int kMostStages = 4;
+  constexpr int kMaxStages = 4;
   constexpr int kRoomyWords = 40;  // In the stages and in two rows loaded ahead.
   const auto fitting = static_cast<int>(kMovingWords / std::sqrt(std::clamp(reads_of_a_value, 1.0, 8.0)) / words);
-  const int interleave = fitting >= 2 * kMostStages ? 2 : 1;
-  const int stages = std::min(fitting, kMostStages);
+  const int interleave = fitting >= 2 * kMaxStages ? 2 : 1;
+  const int stages = std::min(fitting, kMaxStages);
   const int rows = words * interleave * (stages + 2) <= kRoomyWords ? 2 : 1;
   return {.interleave = interleave, .depth = stages, .rows = rows, .width = 128};
 }
@@ -37,18 +37,18 @@ KernelShape narrow_cell_shape(int words, bool plain, bool small) {
 KernelShape fused_shape(const FieldProgram& program, Index cells_per_processor) {
   using enum FieldProgram::Arithmetic;
   constexpr int kTokensForAWord = 120;
-  constexpr int kMostNarrowWords = 4;
+  constexpr int kMaxNarrowWords = 4;
   constexpr Index kCachedWords = 1 << 15;  // About a multiprocessor's share of the L2 cache, for each of two buffers.
   const int words = words_before(program.fields);
   const bool light = program.arithmetic != kTranscendental && program.phase_tokens <= kTokensForAWord * words;
   if (!can_fuse(program) || !light || program.varies_in_time) return {};
   const bool small = cells_per_processor < kCachedWords / words;
-  if (small && words > kMostNarrowWords) return {};
+  if (small && words > kMaxNarrowWords) return {};
   const int phases = static_cast<int>(program.phases.size());
   const bool plain = program.arithmetic == kPlain &&
                      std::ranges::none_of(program.fields, [](const Field& field) { return field.type.words() > 1; });
-  KernelShape shape = words > kMostNarrowWords ? wide_cell_shape(words, program.reads_of_a_value / phases)
-                                               : narrow_cell_shape(words, plain, small);
+  KernelShape shape = words > kMaxNarrowWords ? wide_cell_shape(words, program.reads_of_a_value / phases)
+                                              : narrow_cell_shape(words, plain, small);
   shape.depth /= phases;  // Each phase is a stage.
   return shape;
 }

@@ -1,9 +1,9 @@
-// The shape of the fields skeleton, and how its work is cut up. A pass is one phase of one generation, or on a GPU all
+// The shape of the fields template, and how its work is cut up. A pass is one phase of one generation, or on a GPU all
 // the phases of several.
 #pragma once
 
+#include "compiler/ir/field_program.hpp"
 #include "plan/kernel_shape.hpp"
-#include "rules/field_program.hpp"
 
 namespace halocell {
 

@@ -1,8 +1,8 @@
 // Between the words of a tile of fields and plain arrays of their values.
 #pragma once
 
+#include "compiler/ir/field_rule.hpp"
 #include "plan/tile.hpp"
-#include "rules/field_rule.hpp"
 
 namespace halocell {
 

@@ -28,7 +28,7 @@ int cuda_depth(int interleave, int rows, int planes, const RuleCost& rule, bool 
 /// repeat more rows, as each band starts 2 * generations early; fewer leave a longer, half-idle finish.
 Index cuda_bands(const Tiling& tiling, int generations, const KernelShape& shape, const DeviceDescription& device,
                  int sharers) {
-  constexpr Index kMostWaves = 16;
+  constexpr Index kMaxWaves = 16;
   constexpr double kFinishBlocks = 0.2;
   const Index lanes_per_block = Index{shape.width} / kWarpLanes * kKeptLanes;
   const Index columns = tiling.columns * tiling.layers;
@@ -41,7 +41,7 @@ Index cuda_bands(const Tiling& tiling, int generations, const KernelShape& shape
     return (static_cast<double>(blocks) + kFinishBlocks) * static_cast<double>(rows);
   };
   Index best = bands_for(1);
-  for (Index waves = 1; waves <= kMostWaves; ++waves) {
+  for (Index waves = 1; waves <= kMaxWaves; ++waves) {
     const Index bands = bands_for(waves * resident_blocks(shape, device));
     if (cost(bands) < cost(best)) best = bands;
   }
@@ -55,7 +55,7 @@ Index host_bands(const Tiling& tiling, int generations, const DeviceDescription&
   const Index threads = ceil_div(device.processors, sharers);
   const Index columns = tiling.columns * tiling.layers;
   const Index turns = ceil_div(columns * ceil_div(rows, kLongestBand), threads);
-  const Index worthwhile = std::min(rows / generations, tiling.cover.cells() / columns / kLeastTileCells);
+  const Index worthwhile = std::min(rows / generations, tiling.cover.cells() / columns / kMinTileCells);
   return std::max<Index>(std::min(turns * threads / columns, worthwhile), 1);
 }
 
@@ -136,8 +136,8 @@ bool prefetches(const KernelShape& shape, int planes, int gates) {
 int slack_rows(const KernelShape& shape, DeviceKind kind) { return kind == DeviceKind::kCuda ? 3 * shape.rows - 1 : 0; }
 
 void Tiling::cut_into_bands(Index rows, Index wanted_bands) {
-  constexpr Index kMostBandRows = Index{1} << 30;  // Kernels count a band's rows in an int.
-  band_rows = std::min(ceil_div(rows, wanted_bands), kMostBandRows);
+  constexpr Index kMaxBandRows = Index{1} << 30;  // Kernels count a band's rows in an int.
+  band_rows = std::min(ceil_div(rows, wanted_bands), kMaxBandRows);
   bands = ceil_div(rows, band_rows);
 }
 

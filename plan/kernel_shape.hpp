@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "base/device_description.hpp"
+#include "compiler/logic/circuit_cost.hpp"
 #include "plan/patch.hpp"
-#include "rules/circuit_cost.hpp"
 
 namespace halocell {
 
@@ -42,7 +42,7 @@ constexpr bool is_gpu_width(int threads) {
 }
 
 /// Less is not worth waking a host's thread for.
-inline constexpr Index kLeastTileCells = Index{1} << 16;
+inline constexpr Index kMinTileCells = Index{1} << 16;
 
 KernelShape default_cuda_shape(const DeviceDescription& device, int planes, const RuleCost& rule, const Box& block);
 

@@ -92,17 +92,17 @@ Index choose_halo_depth(const Problem& problem, const Layout& layout, const Part
     thinnest = std::min(thinnest, partition.thinnest(axis));
     redundant_cells += static_cast<double>(block.cells()) / static_cast<double>(block.extent(axis));
   }
-  if (partition.most_halo_pieces(problem.reach(1)) > kMostHaloPieces) {
+  if (partition.most_halo_pieces(problem.reach(1)) > kMaxHaloPieces) {
     throw InputError("blocks only {} thick are too thin for a rule that reaches {}: a halo would have over {} pieces",
-                     counted(thinnest, "cell"), problem.rule->reach(), kMostHaloPieces);
+                     counted(thinnest, "cell"), problem.rule->reach(), kMaxHaloPieces);
   }
   if (const std::optional<Index> depth = layout.halo_depth) {
     if (*depth < 1 || *depth > kDeepestHalo) {
       throw InputError("halo depth must be from 1 to {}, not {}", kDeepestHalo, *depth);
     }
-    if (partition.most_halo_pieces(problem.reach(*depth)) > kMostHaloPieces) {
+    if (partition.most_halo_pieces(problem.reach(*depth)) > kMaxHaloPieces) {
       throw InputError("halo depth {} is too deep for blocks only {} thick: a halo would have over {} pieces", *depth,
-                       counted(thinnest, "cell"), kMostHaloPieces);
+                       counted(thinnest, "cell"), kMaxHaloPieces);
     }
     return *depth;
   }

@@ -9,7 +9,7 @@
 namespace halocell {
 
 inline constexpr Index kDeepestHalo = 4096;
-inline constexpr Index kMostHaloPieces = Index{1} << 17;
+inline constexpr Index kMaxHaloPieces = Index{1} << 17;
 
 /// A halo depth that halocell chooses keeps a block within its two buffers of cells plus this much.
 inline constexpr double kSpareMemoryShare = 0.1;

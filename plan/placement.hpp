@@ -1,4 +1,4 @@
-// The hardware that a run is given, and the chores that it does beside stepping. A forecast needs both.
+// The hardware that a run is given, and the overheads that it does beside stepping. A forecast needs both.
 #pragma once
 
 #include <array>
@@ -21,7 +21,7 @@ struct TransportChoice {
   bool mpi_device_buffers = false;
 };
 
-inline constexpr Index kMostDevices = Index{1} << 20;
+inline constexpr Index kMaxDevices = Index{1} << 20;
 
 /// Blocks are numbered by node, then rank, then GPU, then slice.
 struct Placement {
@@ -60,7 +60,7 @@ constexpr bool joins_rounds(DeviceKind kind, Index ranks, Index devices_per_rank
          (transport == TransportKind::kAuto || transport == TransportKind::kPeer);
 }
 
-struct Chores {
+struct Overheads {
   /// False for one of a sweep's runs, which share a process.
   bool starts_process = true;
   /// False where the kernel cache holds the rule.

@@ -3,9 +3,9 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "compiler/ir/lowering.hpp"
 #include "plan/field_shape.hpp"
 #include "plan/host_shape.hpp"
-#include "rules/lowering.hpp"
 
 namespace halocell {
 namespace {
@@ -66,13 +66,13 @@ std::set<Index> peers_in(const std::vector<HaloPiece>& halo, Index block) {
 }
 
 void add_receive(const Plan& plan, BlockPlan& block, Index peer, const std::vector<HaloPiece>& halo) {
-  const Index offset = block.inbox_bytes;
+  const Index offset = block.receive_buffer_bytes;
   for (const HaloPiece& piece : halo) {
     if (piece.owner != peer) continue;
-    const Store from = append(Store::kInbox, block.inbox_bytes, Patch(piece.box, plan.format()));
+    const Store from = append(Store::kReceiveBuffer, block.receive_buffer_bytes, Patch(piece.box, plan.format()));
     block.unpack.push_back({from, block.interior.store, piece.box});
   }
-  block.receives.push_back({peer, offset, block.inbox_bytes - offset});
+  block.receives.push_back({peer, offset, block.receive_buffer_bytes - offset});
 }
 
 /// Where a block is its own neighbour across whole runs, the copy takes whole runs too, which is far quicker.
@@ -86,16 +86,16 @@ Copy wrap_around(const BlockPlan& block, const HaloPiece& piece) {
 
 /// The sender lays a message out in the receiver's order and coordinates.
 void add_send(const Plan& plan, BlockPlan& block, Index peer) {
-  const Index offset = block.outbox_bytes;
+  const Index offset = block.send_buffer_bytes;
   for (const HaloPiece& piece : plan.partition().halo(peer, plan.margin())) {
     if (piece.owner != block.index) continue;
-    const Store to = append(Store::kOutbox, block.outbox_bytes, Patch(piece.box, plan.format()));
+    const Store to = append(Store::kSendBuffer, block.send_buffer_bytes, Patch(piece.box, plan.format()));
     const auto strip = std::ranges::find_if(
         block.strips, [&](const Part& part) { return part.box.contains(piece.box.shifted(piece.shift)); });
     const Part& source = strip != block.strips.end() ? *strip : block.interior;
     block.pack.push_back({source.store, to, piece.box, piece.shift});
   }
-  block.sends.push_back({peer, offset, block.outbox_bytes - offset});
+  block.sends.push_back({peer, offset, block.send_buffer_bytes - offset});
 }
 
 }  // namespace

@@ -2,16 +2,16 @@
 // and a description of the device. The engine runs it as it stands and decides nothing more.
 #pragma once
 
+#include "compiler/ir/field_rule.hpp"
 #include "plan/layout.hpp"
 #include "plan/stream_shape.hpp"
-#include "rules/field_rule.hpp"
 
 namespace halocell {
 
 /// A patch within one of a block's buffers.
 struct Store {
   /// A block has two cell buffers of one layout, which swap roles at every pass.
-  enum Buffer { kCells, kOutbox, kInbox };
+  enum Buffer { kCells, kSendBuffer, kReceiveBuffer };
 
   Buffer buffer = kCells;
   Index offset_bytes = 0;
@@ -67,18 +67,18 @@ struct BlockPlan {
 
   std::vector<Copy> lift;
   std::vector<Copy> merge;
-  /// Into the outbox, from the strips if there are any.
+  /// Into the send buffer, from the strips if there are any.
   std::vector<Copy> pack;
-  /// From the inbox, and from the block itself along an axis that it spans and that wraps.
+  /// From the receive buffer, and from the block itself along an axis that it spans and that wraps.
   std::vector<Copy> unpack;
   std::vector<Message> sends;
   std::vector<Message> receives;
 
   Index cell_buffer_bytes = 0;
-  Index outbox_bytes = 0;
-  Index inbox_bytes = 0;
+  Index send_buffer_bytes = 0;
+  Index receive_buffer_bytes = 0;
 
-  Index bytes() const { return 2 * cell_buffer_bytes + outbox_bytes + inbox_bytes; }
+  Index bytes() const { return 2 * cell_buffer_bytes + send_buffer_bytes + receive_buffer_bytes; }
 };
 
 class Plan {
@@ -90,7 +90,7 @@ class Plan {
   const DeviceDescription& device() const { return device_; }
   const Partition& partition() const { return partition_; }
   const KernelShape& shape() const { return shape_; }
-  /// What the streamed skeleton runs. Null where the rule is a circuit, and on the reference device.
+  /// What the streamed template runs. Null where the rule is a circuit, and on the reference device.
   const std::shared_ptr<const WordProgram>& streamed() const { return streamed_; }
   /// Whether the kernel joins the ends of a torus's rows. A streamed one keeps a ghost word at each up to date, and a
   /// CPU's bit-sliced one needs no margin there at all.

@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "rules/field_rule.hpp"
+#include "compiler/ir/field_rule.hpp"
 
 namespace halocell {
 
@@ -67,17 +67,17 @@ Index Problem::packed_bytes() const {
 }
 
 void check_limits(const Problem& problem) {
-  if (problem.steps < 0 || problem.steps > kMostGenerations) {
+  if (problem.steps < 0 || problem.steps > kMaxGenerations) {
     throw InputError("steps must be between 0 and 2^61, not {}", problem.steps);
   }
   const std::string size = format_extents(problem.size, problem.dimensions());
-  Index room = kMostCells;
+  Index room = kMaxCells;
   for (const Index side : problem.size) {
     if (side < 1 || side > kLongestSide) throw InputError("each side of a grid must be from 1 to 2^36, not {}", size);
     room /= side;
   }
   if (room == 0) throw InputError("a grid of {} is past the limit of 2^54 cells", size);
-  if (problem.format().whole_words && problem.grid().cells() > kMostFieldCells) {
+  if (problem.format().whole_words && problem.grid().cells() > kMaxFieldCells) {
     throw InputError("a grid of {} is past the limit of 2^42 cells for a C++ rule", size);
   }
 }

@@ -6,17 +6,17 @@
 #include <string>
 #include <vector>
 
+#include "compiler/ir/rule.hpp"
 #include "plan/patch.hpp"
-#include "rules/rule.hpp"
 
 namespace halocell {
 
 inline constexpr Index kLongestSide = Index{1} << 36;
-inline constexpr Index kMostCells = Index{1} << 54;
+inline constexpr Index kMaxCells = Index{1} << 54;
 /// For a rule of fields, whose exact sums have room for no more.
-inline constexpr Index kMostFieldCells = Index{1} << 42;
-inline constexpr Index kMostGenerations = Index{1} << 61;
-inline constexpr Index kMostReplicas = Index{1} << 14;
+inline constexpr Index kMaxFieldCells = Index{1} << 42;
+inline constexpr Index kMaxGenerations = Index{1} << 61;
+inline constexpr Index kMaxReplicas = Index{1} << 14;
 
 enum class Boundary { kTorus, kDead };
 using Boundaries = std::array<Boundary, kAxes>;

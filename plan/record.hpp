@@ -30,8 +30,8 @@ struct PhaseTimes {
   Index timed_rounds = 0;
 };
 
-/// What a machine profile foretold, before the first generation.
-struct Foretold {
+/// What a machine profile forecast, before the first generation.
+struct RecordedForecast {
   std::string machine;
   std::string machine_hash;
   double step_seconds = 0;
@@ -62,7 +62,7 @@ constexpr const char* reason_of(Withheld withheld) {
 }
 
 /// A mean over the samples after the burn-in, or a response that is made of such means.
-struct Estimate {
+struct MeanEstimate {
   std::string name;
   /// Of the observable. A response has 1.
   int power = 1;
@@ -80,7 +80,7 @@ struct Estimate {
 struct Pool {
   std::vector<Index> replicas;
   Index samples = 0;
-  std::vector<Estimate> means;
+  std::vector<MeanEstimate> means;
 };
 
 /// Where a run found nothing more to do.
@@ -99,7 +99,7 @@ struct Result {
   /// In its last generation. None for a rule that has only the density.
   Parameters observables;
   Index samples = 0;
-  std::vector<Estimate> means;
+  std::vector<MeanEstimate> means;
 };
 
 struct Record {
@@ -118,7 +118,7 @@ struct Record {
   Placement placement;
   /// Ranks took turns on a GPU.
   bool shares_gpus = false;
-  Chores chores;
+  Overheads overheads;
   Point split{1, 1, 1};
   Index halo_depth = 1;
   bool overlap = false;
@@ -135,7 +135,7 @@ struct Record {
   double total_seconds = 0;
   /// One for each device, in the order of their blocks.
   std::vector<PhaseTimes> device_times;
-  std::optional<Foretold> forecast;
+  std::optional<RecordedForecast> forecast;
 
   /// The rest of the run's steps: done before this attempt, and left after it.
   Index steps_before = 0;

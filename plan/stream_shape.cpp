@@ -8,8 +8,8 @@
 namespace halocell {
 namespace {
 
-constexpr int kMostWords = 8;
-constexpr int kMostRows = 8;
+constexpr int kMaxWords = 8;
+constexpr int kMaxRows = 8;
 
 /// Roughly, in gates. A warp's load spreads over more cache lines the more words each thread has.
 double step_cost(const WordProgram& program, int words) {
@@ -26,17 +26,17 @@ double step_cost(const WordProgram& program, int words) {
 int words_per_thread(const DeviceDescription& device, const RowProgram& program, int rows, const Box& block,
                      Index ghost_words) {
   constexpr double kWorthwhile = 0.94;
-  constexpr std::size_t kMostMemories = 56;
-  constexpr std::size_t kMostOperations = 2000;
+  constexpr std::size_t kMaxMemories = 56;
+  constexpr std::size_t kMaxOperations = 2000;
   const Index spare_words = block.cells() / kWordBits / rows / (1 + program.lead) / device.processors / 256;
   const Index row_words = ceil_div(block.extent(kX), kWordBits) + ghost_words;
   double cost = step_cost(write_out(program, 1, rows), 1) * static_cast<double>(row_words);
   int words = 1;
-  for (int most = 2; most <= std::min<Index>(kMostWords, spare_words); most *= 2) {
+  for (int most = 2; most <= std::min<Index>(kMaxWords, spare_words); most *= 2) {
     const Index columns = ceil_div(row_words, most);
     const auto more = static_cast<int>(ceil_div(row_words, columns));
     const WordProgram wider = write_out(program, more, rows);
-    if (wider.memories.size() > kMostMemories || wider.operations.size() > kMostOperations) break;
+    if (wider.memories.size() > kMaxMemories || wider.operations.size() > kMaxOperations) break;
     const double wider_cost = step_cost(wider, more) * static_cast<double>(columns);
     if (wider_cost < kWorthwhile * cost) std::tie(cost, words) = std::tie(wider_cost, more);
   }
@@ -56,7 +56,7 @@ Index host_stream_bands(Index pieces, const Box& cover, Index steps, int lead, c
                         int sharers) {
   const Index threads = ceil_div(device.processors, sharers);
   const Index turns = ceil_div(pieces * ceil_div(steps, 1024 + 32 * Index{lead}), threads);
-  return std::min({turns * threads / pieces, steps / (1 + lead), cover.cells() / pieces / kLeastTileCells});
+  return std::min({turns * threads / pieces, steps / (1 + lead), cover.cells() / pieces / kMinTileCells});
 }
 
 }  // namespace
@@ -82,9 +82,9 @@ void check_stream_shape(const KernelShape& shape, const DeviceDescription& devic
     if (!holds) throw InputError("for a streamed rule, the kernel shape needs {}", what);
   };
   require(shape.depth == 1, "a depth of 1");
-  require(shape.rows >= 1 && shape.rows <= (dimensions == 3 ? kMostRows : 1), "1 row, or in three dimensions up to 8");
+  require(shape.rows >= 1 && shape.rows <= (dimensions == 3 ? kMaxRows : 1), "1 row, or in three dimensions up to 8");
   if (device.kind == DeviceKind::kCuda) {
-    require(shape.interleave >= 1 && shape.interleave <= kMostWords, "an interleave of 1 to 8");
+    require(shape.interleave >= 1 && shape.interleave <= kMaxWords, "an interleave of 1 to 8");
     require(is_gpu_width(shape.width), kGpuWidths);
   } else {
     require(shape.interleave == 1, "an interleave of 1");

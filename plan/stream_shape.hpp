@@ -1,9 +1,9 @@
-// The shape of the streamed skeleton, and how its passes are cut up. A pass is one generation.
+// The shape of the streamed template, and how its passes are cut up. A pass is one generation.
 #pragma once
 
+#include "compiler/bitblast/word_program.hpp"
 #include "plan/kernel_shape.hpp"
 #include "plan/problem.hpp"
-#include "rules/word_program.hpp"
 
 namespace halocell {
 

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "compiler/ir/rule.hpp"
 #include "plan/patch.hpp"
-#include "rules/rule.hpp"
 
 namespace halocell {
 

@@ -1,58 +1,14 @@
 halocell_embed(library_files library)
 
 halocell_component(rules
-  SOURCES
-    background.cpp
-    built_in.cpp
-    catalogue.cpp
-    circuit.cpp
-    circuit_cost.cpp
-    colours.cpp
-    count_list.cpp
-    cpp_outline.cpp
-    cpp_tokens.cpp
-    diagram_check.cpp
-    domany_kinzel.cpp
-    draft.cpp
-    families.cpp
-    field.cpp
-    field_program.cpp
-    field_rule.cpp
-    forest_fire.cpp
-    fronts.cpp
-    gate_search.cpp
-    guard_expressions.cpp
-    guard_variables.cpp
-    guarded_code.cpp
-    interner.cpp
-    ising.cpp
-    larger_than_life.cpp
-    lattice_gas.cpp
-    layered_diagram.cpp
-    life_like.cpp
-    life_like_parser.cpp
-    lowering.cpp
-    map_string.cpp
-    named_rules.cpp
-    neighbour_reads.cpp
-    parameters.cpp
-    rewiring.cpp
-    row_arithmetic.cpp
-    row_program.cpp
-    rule.cpp
-    rule_compiler.cpp
-    rule_file.cpp
-    rule_text.cpp
-    rule_tree.cpp
-    running_sums.cpp
-    signals.cpp
-    synthesis.cpp
-    table_diagram.cpp
-    table_matcher.cpp
-    totalistic_3d.cpp
-    transition_table.cpp
-    truth_table.cpp
-    wolfram.cpp
-    word_program.cpp
-    ${CMAKE_CURRENT_BINARY_DIR}/library_files.cpp
-  USES base)
+  SOURCES built_in.cpp catalogue.cpp named_rules.cpp
+          cpp/guard_expressions.cpp cpp/guard_variables.cpp cpp/guarded_code.cpp cpp/neighbour_reads.cpp cpp/outline.cpp
+          cpp/program_reader.cpp cpp/tokens.cpp
+          golly/background.cpp golly/colours.cpp golly/rule_file.cpp golly/rule_text.cpp golly/rule_tree.cpp
+          golly/table_diagram.cpp golly/table_matcher.cpp golly/transition_table.cpp
+          physics/domany_kinzel.cpp physics/forest_fire.cpp physics/ising.cpp physics/lattice_gas.cpp
+          strings/count_list.cpp strings/families.cpp strings/larger_than_life.cpp strings/life_like.cpp
+          strings/life_like_parser.cpp strings/map_string.cpp strings/running_sums.cpp strings/totalistic_3d.cpp
+          strings/wolfram.cpp
+          ${CMAKE_CURRENT_BINARY_DIR}/library_files.cpp
+  USES compiler)

@@ -1,10 +1,11 @@
 #include "rules/built_in.hpp"
 
-#include "rules/domany_kinzel.hpp"
-#include "rules/field_rule.hpp"
-#include "rules/forest_fire.hpp"
-#include "rules/ising.hpp"
-#include "rules/lattice_gas.hpp"
+#include "compiler/ir/field_rule.hpp"
+#include "rules/cpp/program_reader.hpp"
+#include "rules/physics/domany_kinzel.hpp"
+#include "rules/physics/forest_fire.hpp"
+#include "rules/physics/ising.hpp"
+#include "rules/physics/lattice_gas.hpp"
 
 namespace halocell {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rules/parameters.hpp"
+#include "compiler/ir/parameters.hpp"
 
 namespace halocell {
 

@@ -8,11 +8,12 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "compiler/ir/field_rule.hpp"
 #include "rules/built_in.hpp"
-#include "rules/families.hpp"
-#include "rules/field_rule.hpp"
+#include "rules/cpp/program_reader.hpp"
+#include "rules/golly/rule_file.hpp"
 #include "rules/named_rules.hpp"
-#include "rules/rule_file.hpp"
+#include "rules/strings/families.hpp"
 
 namespace halocell {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "rules/rule.hpp"
+#include "compiler/ir/rule.hpp"
 
 namespace halocell {
 

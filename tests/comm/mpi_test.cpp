@@ -1,9 +1,9 @@
 // Every test here runs on all ranks, however many there are. None may leave early on some of them.
 #include "base/process.hpp"
 #include "comm/mpi_error.hpp"
-#include "device/host_machine.hpp"
-#include "driver/devices.hpp"
+#include "device/host/host_machine.hpp"
 #include "rules/catalogue.hpp"
+#include "simulation/devices.hpp"
 #include "tests/engine/rig.hpp"
 #include "tests/support/expect.hpp"
 

@@ -1,4 +1,4 @@
-#include "driver/devices.hpp"
+#include "simulation/devices.hpp"
 #include "tests/engine/rig.hpp"
 #include "tests/support/expect.hpp"
 

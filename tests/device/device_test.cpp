@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "base/process.hpp"
-#include "device/host_machine.hpp"
+#include "device/host/host_machine.hpp"
 #include "tests/support/on_device.hpp"
 
 namespace halocell::test {

@@ -34,17 +34,17 @@ constexpr std::array kReplicaCases{
 
 /// Of the soup, whose ghost cells are stale, and of the last generation.
 struct Seen {
-  std::vector<Census> first;
-  std::vector<Census> last;
+  std::vector<Histogram> first;
+  std::vector<Histogram> last;
   std::vector<Tally> tallies;
 };
 
 Seen seen(const Rig& rig, const Problem& problem, const Layout& layout) {
   const std::unique_ptr<Simulation> simulation = rig.simulate(problem, layout);
   simulation->seed({0.4, problem.seed});
-  std::vector<Census> first = simulation->census(true);
+  std::vector<Histogram> first = simulation->histogram(true);
   simulation->advance(kSteps);
-  return {std::move(first), simulation->census(true), simulation->replica_tallies()};
+  return {std::move(first), simulation->histogram(true), simulation->replica_tallies()};
 }
 
 class Replicas : public ::testing::TestWithParam<std::tuple<DeviceKind, ReplicaCase>> {

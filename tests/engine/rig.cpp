@@ -4,10 +4,10 @@
 
 #include <random>
 
-#include "driver/devices.hpp"
-#include "driver/halo_check.hpp"
-#include "driver/planning.hpp"
+#include "measure/halo_check.hpp"
 #include "rules/catalogue.hpp"
+#include "simulation/devices.hpp"
+#include "simulation/planning.hpp"
 
 namespace halocell::test {
 namespace {

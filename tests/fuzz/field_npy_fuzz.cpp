@@ -1,5 +1,5 @@
 #include "base/error.hpp"
-#include "io/npy.hpp"
+#include "io/arrays/npy.hpp"
 #include "rules/catalogue.hpp"
 #include "tests/fuzz/target.hpp"
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "rules/field_program.hpp"
+#include "rules/cpp/program_reader.hpp"
 #include "tests/fuzz/target.hpp"
 
 // Text is refused with an InputError, or gives a program within the limits whose own text gives it again.
@@ -13,7 +13,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   } catch (const InputError&) {
     return 0;
   }
-  test::require(!program.fields.empty() && words_before(program.fields) <= kMostCellWords,
+  test::require(!program.fields.empty() && words_before(program.fields) <= kMaxCellWords,
                 "a cell is within the limits");
   test::require(std::ranges::count(program.code, '\n') == std::ranges::count(program.text, '\n'),
                 "lines keep their numbers");

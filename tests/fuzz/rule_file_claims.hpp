@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "rules/diagram_check.hpp"
-#include "rules/rule_file.hpp"
+#include "compiler/diagram/diagram_check.hpp"
+#include "rules/golly/rule_file.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace halocell::test {

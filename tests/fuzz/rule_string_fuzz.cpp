@@ -1,8 +1,8 @@
 #include <vector>
 
 #include "base/error.hpp"
+#include "compiler/ir/field_rule.hpp"
 #include "rules/catalogue.hpp"
-#include "rules/field_rule.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace {

@@ -1,4 +1,4 @@
-#include "rules/rule_tree.hpp"
+#include "rules/golly/rule_tree.hpp"
 #include "tests/fuzz/rule_file_claims.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,8 +1,8 @@
 #include <random>
 
-#include "io/checkpoint_file.hpp"
-#include "io/checkpoint_paths.hpp"
-#include "io/stats_file.hpp"
+#include "io/checkpoint/checkpoint_file.hpp"
+#include "io/checkpoint/checkpoint_paths.hpp"
+#include "io/record/stats_file.hpp"
 #include "tests/support/cell_array.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/scratch_files.hpp"

@@ -1,5 +1,5 @@
 // Arrays of a rule's fields.
-#include "io/npy.hpp"
+#include "io/arrays/npy.hpp"
 #include "rules/catalogue.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/npy_bytes.hpp"

@@ -1,5 +1,5 @@
 // Files as users really have them: cut short, of other number types and shapes, or of another kind altogether.
-#include "io/rle.hpp"
+#include "io/patterns/rle.hpp"
 #include "tests/io/pattern_files.hpp"
 #include "tests/support/npy_bytes.hpp"
 

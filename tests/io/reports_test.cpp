@@ -2,10 +2,10 @@
 #include <nlohmann/json.hpp>
 #include <png.h>
 
-#include "io/colour_map.hpp"
-#include "io/png.hpp"
-#include "io/record_json.hpp"
-#include "io/stats_file.hpp"
+#include "io/images/colour_map.hpp"
+#include "io/images/png.hpp"
+#include "io/record/record_json.hpp"
+#include "io/record/stats_file.hpp"
 #include "rules/catalogue.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/scratch_files.hpp"

@@ -1,4 +1,4 @@
-#include "io/rle.hpp"
+#include "io/patterns/rle.hpp"
 #include "tests/io/pattern_files.hpp"
 
 namespace halocell::test {

@@ -1,7 +1,7 @@
 halocell_tests(jobs LABEL unit SOURCES campaign_test.cpp script_test.cpp sizing_test.cpp USES jobs device)
 
 halocell_tests(submit LABEL system
-  SOURCES cluster_test.cpp job_test.cpp submit_test.cpp ../cli/program.cpp
-  USES driver)
+  SOURCES cluster_test.cpp job_test.cpp submit_test.cpp ../system/program.cpp
+  USES jobs)
 add_dependencies(submit_tests halocell)
-set_source_files_properties(../cli/program.cpp PROPERTIES COMPILE_DEFINITIONS HALOCELL_PROGRAM="$<TARGET_FILE:halocell>")
+set_source_files_properties(../system/program.cpp PROPERTIES COMPILE_DEFINITIONS HALOCELL_PROGRAM="$<TARGET_FILE:halocell>")

@@ -1,7 +1,7 @@
+#include "jobs/campaign/gather.hpp"
+#include "jobs/campaign/sweep.hpp"
 #include "jobs/folder.hpp"
-#include "jobs/gather.hpp"
 #include "jobs/status.hpp"
-#include "jobs/sweep.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/scratch_files.hpp"
 

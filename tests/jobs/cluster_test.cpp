@@ -4,7 +4,7 @@
 #include <thread>
 
 #include "base/text.hpp"
-#include "jobs/quoting.hpp"
+#include "jobs/slurm/quoting.hpp"
 #include "tests/jobs/job_test.hpp"
 
 namespace halocell::test {

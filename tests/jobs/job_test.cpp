@@ -1,6 +1,6 @@
 #include "tests/jobs/job_test.hpp"
 
-#include "device/host_device.hpp"
+#include "device/host/host_device.hpp"
 #include "model/machine_json.hpp"
 
 namespace halocell::test {

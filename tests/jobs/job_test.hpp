@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "tests/cli/program.hpp"
+#include "tests/system/program.hpp"
 
 namespace halocell::test {
 

@@ -1,6 +1,6 @@
-#include "jobs/script.hpp"
+#include "jobs/slurm/script.hpp"
 
-#include "jobs/quoting.hpp"
+#include "jobs/slurm/quoting.hpp"
 #include "tests/support/expect.hpp"
 
 namespace halocell::jobs {

@@ -1,6 +1,6 @@
-#include "jobs/sizing.hpp"
+#include "jobs/slurm/sizing.hpp"
 
-#include "jobs/slurm.hpp"
+#include "jobs/slurm/slurm.hpp"
 #include "model/presets.hpp"
 #include "rules/catalogue.hpp"
 #include "tests/support/expect.hpp"

@@ -2,10 +2,10 @@
 #include <regex>
 
 #include "base/text.hpp"
-#include "jobs/quoting.hpp"
-#include "kernels/cuda/cuda_kernels.hpp"
+#include "compiler/ir/rule.hpp"
+#include "jobs/slurm/quoting.hpp"
+#include "kernels/common/cuda_kernels.hpp"
 #include "rules/catalogue.hpp"
-#include "rules/rule.hpp"
 #include "tests/jobs/job_test.hpp"
 #include "tests/support/drift_table.hpp"
 

@@ -1,6 +1,6 @@
 #include <Random123/philox.h>
 
-#include "kernels/arguments.hpp"
+#include "kernels/common/arguments.hpp"
 #include "kernels/kernels.hpp"
 #include "plan/density.hpp"
 #include "tests/support/cell_array.hpp"
@@ -9,8 +9,8 @@
 namespace halocell::test {
 namespace {
 
-using skeleton::u32;
-using skeleton::u64;
+using kernel::u32;
+using kernel::u64;
 
 constexpr std::array kInterleaves{1, 2, 4};
 constexpr u64 kModulus = (u64{1} << 61) - 1;
@@ -60,18 +60,18 @@ TEST(Philox, MatchesRandom123) {
   Dice dice(1);
   for (int trial = 0; trial < 1000; ++trial) {
     const auto word = [&] { return static_cast<u32>(dice.bits()); };
-    const skeleton::Quad counter{{word(), word(), word(), word()}};
+    const kernel::Quad counter{{word(), word(), word(), word()}};
     const u64 key = dice.bits();
     const auto wanted = random123({{counter.word[0], counter.word[1], counter.word[2], counter.word[3]}}, key);
-    ASSERT_THAT(skeleton::philox(counter, key).word, ::testing::ElementsAreArray(wanted.v));
+    ASSERT_THAT(kernel::philox(counter, key).word, ::testing::ElementsAreArray(wanted.v));
   }
 }
 
 TEST(View, MasksTheBitsBetweenTwoColumns) {
-  EXPECT_EQ(skeleton::bits_between(34, 37, 32, 0), 0b11100);
-  EXPECT_EQ(skeleton::bits_between(2, 10, 1, 2), 0b110);  // The word holds x = 1, 5, 9, 13 and so on.
-  EXPECT_EQ(skeleton::bits_between(-(Index{1} << 60), Index{1} << 60, 0, 1), ~0U);
-  EXPECT_EQ(skeleton::bits_between(0, 32, 32, 0), 0);
+  EXPECT_EQ(kernel::bits_between(34, 37, 32, 0), 0b11100);
+  EXPECT_EQ(kernel::bits_between(2, 10, 1, 2), 0b110);  // The word holds x = 1, 5, 9, 13 and so on.
+  EXPECT_EQ(kernel::bits_between(-(Index{1} << 60), Index{1} << 60, 0, 1), ~0U);
+  EXPECT_EQ(kernel::bits_between(0, 32, 32, 0), 0);
 }
 
 TEST(View, ConvertsBetweenInterleavedAndPlainWords) {
@@ -86,7 +86,7 @@ TEST(View, ConvertsBetweenInterleavedAndPlainWords) {
   for (const int interleave : kInterleaves) {
     const Patch patch(row, {1, interleave});
     std::vector<Word> words = cells.packed(patch);
-    const skeleton::View view = view_of(patch, words.data());
+    const kernel::View view = view_of(patch, words.data());
     for (Index word = -4; word < 8; ++word) {
       EXPECT_EQ(view.plain_word(0, 0, word), gather(32 * word, 1));
       EXPECT_EQ(view.interleaved_word(word, [&](Index index) { return gather(32 * index, 1); }), words[word + 4]);
@@ -99,7 +99,7 @@ TEST(Totals, ReduceHalvesOfAnySize) {
   for (const u64 low : {u64{0}, kModulus - 1, kModulus, ~u64{0}}) {
     for (const u64 high : {u64{0}, u64{1} << 29, kModulus, ~u64{0}}) {
       const auto wanted = static_cast<u64>((low + (__uint128_t{high} << 32)) % kModulus);
-      EXPECT_EQ((skeleton::Totals{0, low, high}.checksum()), wanted);
+      EXPECT_EQ((kernel::Totals{0, low, high}.checksum()), wanted);
     }
   }
 }
@@ -109,7 +109,7 @@ class CellTasks : public OnEachKind {
   struct Stored {
     Patch patch;
     Buffer buffer;
-    skeleton::View view() const { return view_of(patch, buffer.get()); }
+    kernel::View view() const { return view_of(patch, buffer.get()); }
   };
 
   Stored store(const CellArray& cells, const CellFormat& format) const {
@@ -128,7 +128,7 @@ class CellTasks : public OnEachKind {
     stream().synchronize();
   }
 
-  void copy(const std::vector<skeleton::CopyTask>& copies) {
+  void copy(const std::vector<kernel::CopyTask>& copies) {
     Index most_items = 0;
     for (const auto& task : copies) most_items = std::max<Index>(most_items, items_of(task));
     run(CopyBatch{upload(copies), std::ssize(copies), most_items});
@@ -145,11 +145,11 @@ class CellTasks : public OnEachKind {
     EXPECT_EQ(fetch(to), wanted) << "interleave " << from_interleave << " to " << to_interleave << ", dx " << shift[kX];
   }
 
-  skeleton::Totals tally(const Stored& stored, const Box& box, bool with_checksum = true) {
-    const Buffer totals = device().allocate(sizeof(skeleton::Totals));
-    run(skeleton::TallyTask{stored.view(), cuboid_of(box), with_checksum,
-                            reinterpret_cast<skeleton::Totals*>(totals.get())});
-    return download<skeleton::Totals>(totals, 1).front();
+  kernel::Totals tally(const Stored& stored, const Box& box, bool with_checksum = true) {
+    const Buffer totals = device().allocate(sizeof(kernel::Totals));
+    run(kernel::TallyTask{stored.view(), cuboid_of(box), with_checksum,
+                          reinterpret_cast<kernel::Totals*>(totals.get())});
+    return download<kernel::Totals>(totals, 1).front();
   }
 
  private:
@@ -198,11 +198,11 @@ TEST_P(CellTasks, ALongLineAndALargeSolidAreSeededCopiedAndTalliedAsTheirPartsAr
     const Stored whole{patch, device().allocate(patch.bytes())};
     const Stored copied{patch, device().allocate(patch.bytes())};
     const Stored pieced{patch, device().allocate(patch.bytes())};
-    run(skeleton::SoupTask{whole.view(), cuboid_of(box), 1, u64{1} << 30});
+    run(kernel::SoupTask{whole.view(), cuboid_of(box), 1, u64{1} << 30});
     copy({{whole.view(), copied.view(), cuboid_of(box), 0, 0, 0}});
     u64 checksum = 0;
     for_each_piece(box, {1'000'001, 1000, 9}, [&](const Box& piece) {
-      run(skeleton::SoupTask{pieced.view(), cuboid_of(piece), 1, u64{1} << 30});
+      run(kernel::SoupTask{pieced.view(), cuboid_of(piece), 1, u64{1} << 30});
       checksum = (checksum + tally(pieced, piece).checksum()) % kModulus;
     });
     EXPECT_EQ(tally(copied, box).checksum(), checksum);
@@ -217,7 +217,7 @@ TEST_P(CellTasks, ThousandsOfCopiesInOneBatchMayShareWords) {
   for (const int interleave : kInterleaves) {
     const Stored from = store(source, {1, interleave});
     const Stored to = store(CellArray::random(box, 2, dice), {1, interleave});
-    std::vector<skeleton::CopyTask> cells;
+    std::vector<kernel::CopyTask> cells;
     for_each_cell(box, [&](Index x, Index y) {
       cells.push_back({from.view(), to.view(), cuboid_of(Box::rectangle(x, y, 1, 1)), 0, 0, 0});
     });
@@ -235,7 +235,7 @@ TEST_P(CellTasks, SoupFollowsItsDefinitionAndTouchesNothingElse) {
         const Stored to = store(wanted, {1, interleave});
         const Box box = dice.box_within(whole);
         const u64 seed = dice.bits();
-        run(skeleton::SoupTask{to.view(), cuboid_of(box), seed, threshold});
+        run(kernel::SoupTask{to.view(), cuboid_of(box), seed, threshold});
         for_each_point(box, [&](const Point& cell) { wanted.set(cell, soup_number(cell, seed) < threshold ? 1 : 0); });
         EXPECT_EQ(fetch(to), wanted) << "interleave " << interleave << ", threshold " << threshold;
       }
@@ -254,7 +254,7 @@ TEST_P(CellTasks, TheSoupOfASeedIsFrozen) {
   });
   constexpr u64 kThreeTenths = 1'288'490'189;
   const Stored soup = store(CellArray(wanted.box()), {});
-  run(skeleton::SoupTask{soup.view(), cuboid_of(wanted.box()), 42, kThreeTenths});
+  run(kernel::SoupTask{soup.view(), cuboid_of(wanted.box()), 42, kThreeTenths});
   EXPECT_EQ(fetch(soup).cut(wanted.box()), wanted);
   EXPECT_EQ(tally(soup, wanted.box()).checksum(), 0x1da79c75968d8512);
 }
@@ -284,15 +284,15 @@ TEST_P(CellTasks, WorkThatIsSharedOutAddsUpToThatOfItsParts) {
   const Box box = Box::rectangle(0, 0, 5000, 4000);
   const Patch patch(box, {1, 4});
   const Stored soup{patch, device().allocate(patch.bytes())};
-  run(skeleton::SoupTask{soup.view(), cuboid_of(box), 1, u64{1} << 30});
+  run(kernel::SoupTask{soup.view(), cuboid_of(box), 1, u64{1} << 30});
   u64 population = 0;
   u64 checksum = 0;
   for (Index x = 0; x < 5000; x += 250) {
-    const skeleton::Totals part = tally(soup, Box::rectangle(x, 0, 250, 4000));
+    const kernel::Totals part = tally(soup, Box::rectangle(x, 0, 250, 4000));
     population += part.population;
     checksum = (checksum + part.checksum()) % kModulus;
   }
-  const skeleton::Totals whole = tally(soup, box);
+  const kernel::Totals whole = tally(soup, box);
   EXPECT_EQ(whole.population, population);
   EXPECT_EQ(whole.checksum(), checksum);
   EXPECT_NEAR(static_cast<double>(population), 5e6, 1e4);  // Five standard deviations.
@@ -300,7 +300,7 @@ TEST_P(CellTasks, WorkThatIsSharedOutAddsUpToThatOfItsParts) {
 
 TEST_P(CellTasks, DensityCountsOrWeighsTheLiveCellsOfABoxInEachPixel) {
   Dice dice(8);
-  const std::vector<skeleton::u32> weights{9, 255, 0, 7, 100, 1, 30, 2};
+  const std::vector<kernel::u32> weights{9, 255, 0, 7, 100, 1, 30, 2};
   const Buffer stored_weights = upload(weights);
   for (int trial = 0; trial < 48; ++trial) {
     const bool weighs = trial >= 24;
@@ -319,9 +319,9 @@ TEST_P(CellTasks, DensityCountsOrWeighsTheLiveCellsOfABoxInEachPixel) {
                                                                                   : 1;
     });
     const Buffer counts = upload(std::vector<u64>(wanted.size(), 99));
-    run(skeleton::DensityTask{stored.view(), rectangle_of(box), corner[kX], corner[kY], map.scale, rectangle_of(pixels),
-                              reinterpret_cast<u64*>(counts.get()),
-                              weighs ? reinterpret_cast<skeleton::u32*>(stored_weights.get()) : nullptr});
+    run(kernel::DensityTask{stored.view(), rectangle_of(box), corner[kX], corner[kY], map.scale, rectangle_of(pixels),
+                            reinterpret_cast<u64*>(counts.get()),
+                            weighs ? reinterpret_cast<kernel::u32*>(stored_weights.get()) : nullptr});
     EXPECT_EQ(download<u64>(counts, wanted.size()), wanted) << trial;
   }
 }

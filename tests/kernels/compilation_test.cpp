@@ -5,10 +5,10 @@
 #include <future>
 #include <latch>
 
-#include "device/host_device.hpp"
-#include "kernels/cache.hpp"
-#include "kernels/cuda/cuda_kernels.hpp"
-#include "kernels/host/compiler.hpp"
+#include "device/host/host_device.hpp"
+#include "kernels/common/cache.hpp"
+#include "kernels/common/cuda_kernels.hpp"
+#include "kernels/common/host_compiler.hpp"
 #include "rules/catalogue.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/looked_up_rule.hpp"
@@ -221,26 +221,26 @@ class Nvrtc : public ::testing::TestWithParam<std::string> {
 INSTANTIATE_TEST_SUITE_P(Target, Nvrtc, ::testing::Values("sm_75", "sm_90", "sm_120"),
                          [](const auto& target) { return target.param; });
 
-TEST_P(Nvrtc, CompilesTheBitSlicedSkeletonToACubin) {
+TEST_P(Nvrtc, CompilesTheBitSlicedTemplateToACubin) {
   expect_cubin({parse_rule("Life")}, {4, 8, 4, 128});
   expect_cubin({std::make_shared<ScrambleRule>(), {7, 7, 1}, all_axes(Boundary::kDead)}, {2, 2, 1, 32});
 }
 
-TEST_P(Nvrtc, CompilesTheStreamedSkeletonWithEachRoutineToACubin) {
+TEST_P(Nvrtc, CompilesTheStreamedTemplateWithEachRoutineToACubin) {
   expect_cubin({parse_rule("R50,C3,M0,S9..900,B9..90,NC")}, {1, 1, 1, 128});
   expect_cubin({parse_rule("ising3d"), {7, 7, 7}, all_axes(Boundary::kDead)}, {1, 1, 1, 64});
   expect_cubin({std::make_shared<LookedUpRule>(5)}, {2, 1, 1, 128});
 }
 
-TEST_P(Nvrtc, CompilesTheFieldSkeletonsToACubin) {
+TEST_P(Nvrtc, CompilesTheFieldTemplatesToACubin) {
   expect_cubin({parse_rule("sir"), {7, 7, 1}, all_axes(Boundary::kDead)}, {1, 1, 4, 256});
   expect_cubin({parse_rule("gray-scott"), {7, 7, 1}, all_axes(Boundary::kDead)}, {4, 2, 3, 128});
   if (GetParam() != "sm_90") return;
   for (const char* rule : {"heat", "lbm-d2q9", "granular"}) expect_cubin({parse_rule(rule)}, {1, 1, 1, 128});
 }
 
-TEST_P(Nvrtc, CompilesTheYardsticksToACubin) {
-  EXPECT_THAT(cubin(yardstick_program({.kind = DeviceKind::kCuda, .target = GetParam()})), StartsWith("\177ELF"));
+TEST_P(Nvrtc, CompilesThePeaksToACubin) {
+  EXPECT_THAT(cubin(peak_program({.kind = DeviceKind::kCuda, .target = GetParam()})), StartsWith("\177ELF"));
 }
 
 TEST_P(Nvrtc, RefusesAUsersMistakeByItsLine) {

@@ -1,8 +1,8 @@
 // One round of one block, with its margin filled in by the test: the reference against cases done by hand,
-// and each skeleton against the reference.
-#include "device/host_machine.hpp"
-#include "kernels/cuda/cuda_kernels.hpp"
-#include "kernels/host/host_kernels.hpp"
+// and each template against the reference.
+#include "device/host/host_machine.hpp"
+#include "kernels/common/cuda_kernels.hpp"
+#include "kernels/common/host_kernels.hpp"
 #include "rules/catalogue.hpp"
 #include "tests/support/cell_array.hpp"
 #include "tests/support/on_device.hpp"
@@ -124,7 +124,7 @@ std::vector<Variant> gpu_variants() {
 }
 
 /// Each rule and shape is a kernel to compile, and on a GPU so is each depth and kind of edge. Tests share them.
-class Skeleton : public OnDevice, public ::testing::WithParamInterface<Variant> {
+class Template : public OnDevice, public ::testing::WithParamInterface<Variant> {
  protected:
   void SetUp() override { open(GetParam().device); }
   static bool on_gpu() { return GetParam().device.kind == DeviceKind::kCuda; }
@@ -174,16 +174,16 @@ class Skeleton : public OnDevice, public ::testing::WithParamInterface<Variant> 
 };
 
 std::string variant_name(const ::testing::TestParamInfo<Variant>& info) { return info.param.name; }
-INSTANTIATE_TEST_SUITE_P(Cpu, Skeleton, ::testing::ValuesIn(cpu_variants()), variant_name);
-INSTANTIATE_TEST_SUITE_P(Gpu, Skeleton, ::testing::ValuesIn(gpu_variants()), variant_name);
+INSTANTIATE_TEST_SUITE_P(Cpu, Template, ::testing::ValuesIn(cpu_variants()), variant_name);
+INSTANTIATE_TEST_SUITE_P(Gpu, Template, ::testing::ValuesIn(gpu_variants()), variant_name);
 
-TEST_P(Skeleton, RunsLifeOnToriOfAwkwardSizes) {
+TEST_P(Template, RunsLifeOnToriOfAwkwardSizes) {
   use_life();
   expect_reference_results_on_awkward_sizes("torus");
 }
 
 // A CPU's tile joins the ends of these rows itself: one run, part of a vector, and more than one.
-TEST_P(Skeleton, WrapsRowsOfWholeRuns) {
+TEST_P(Template, WrapsRowsOfWholeRuns) {
   use_life();
   for (const Index width : {128, 384, 1024, 1280}) expect_reference_result({width, 37, 1}, "torus", depth() + 2);
   use_two_planes();
@@ -191,33 +191,33 @@ TEST_P(Skeleton, WrapsRowsOfWholeRuns) {
   expect_reference_result({256, 71, 1}, "torus,dead", depth() + 1, {1, 2, 1});
 }
 
-TEST_P(Skeleton, RunsRoundsThatAreNoMultipleOfTheDepth) {
+TEST_P(Template, RunsRoundsThatAreNoMultipleOfTheDepth) {
   use_life();
   for (const int generations : {1, depth() - 1, depth(), 2 * depth() + 3}) {
     expect_reference_result({70, 45, 1}, "torus", generations);
   }
 }
 
-TEST_P(Skeleton, MasksDeadEdgesInEveryGenerationUnderB0) {
+TEST_P(Template, MasksDeadEdgesInEveryGenerationUnderB0) {
   use_b0();
   for (const char* boundaries : {"dead", "torus,dead", "dead,torus"}) {
     expect_reference_results_on_awkward_sizes(boundaries);
   }
 }
 
-TEST_P(Skeleton, RunsARuleOfTwoPlanes) {
+TEST_P(Template, RunsARuleOfTwoPlanes) {
   use_two_planes();
   for (const char* boundaries : {"dead", "torus,dead"}) expect_reference_results_on_awkward_sizes(boundaries);
 }
 
-TEST_P(Skeleton, JoinsManyColumnsAndBandsOfWhichSomeTouchNoEdge) {
+TEST_P(Template, JoinsManyColumnsAndBandsOfWhichSomeTouchNoEdge) {
   use_two_planes();
   // The first is wider than two warps at any interleave, and the second is worth a band for each thread.
   expect_reference_result({9001, 23, 1}, "dead", depth() + 1);
   expect_reference_result({451, 409, 1}, "dead", depth());
 }
 
-TEST_P(Skeleton, RunsTheStripsOfABlockSideBySide) {
+TEST_P(Template, RunsTheStripsOfABlockSideBySide) {
   use_two_planes();
   expect_reference_result({301, 71, 1}, "torus,dead", 2 * depth() + 1, {2, 2, 1});
 }

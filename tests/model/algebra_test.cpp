@@ -1,5 +1,5 @@
 // The model's counts and equations, on cases small enough to work by hand.
-#include "model/step_price.hpp"
+#include "model/automaton/step_estimate.hpp"
 #include "tests/model/jobs.hpp"
 
 namespace halocell::test {
@@ -36,7 +36,9 @@ Job two_strips(Index steps, bool overlap, Index width = 256) {
           {.ranks = 2, .ranks_per_node = 2, .within_rank = TransportKind::kMpi, .between_ranks = TransportKind::kMpi}};
 }
 
-StepPrice price_of(const Machine& machine, const Job& job) { return price_steps(machine, work_of(machine, job)); }
+StepEstimate estimate_of(const Machine& machine, const Job& job) {
+  return estimate_steps(machine, work_of(machine, job));
+}
 
 TEST(Counts, OfAHostPassAreItsWholeVectorsAndItsExtraRows) {
   const BlockWork block = work_of(free_machine(DeviceKind::kCpu), two_strips(4, false)).rounds[0].work.blocks[0];
@@ -104,7 +106,7 @@ TEST(Counts, OfAGpuPassAreThoseOfItsBusiestMultiprocessor) {
 
 TEST(Counts, OfRoundsFollowTheStretchesBetweenRowsOfStatistics) {
   Job job = two_strips(23, false);
-  job.chores.stats_every = 10;  // 4 + 4 + 2, twice, then 3.
+  job.overheads.stats_every = 10;  // 4 + 4 + 2, twice, then 3.
   const RunWork work = work_of(free_machine(DeviceKind::kCpu), job);
   std::vector<std::tuple<Index, Index, bool>> rounds;
   rounds.reserve(work.rounds.size());
@@ -182,11 +184,11 @@ TEST(Algebra, AStreamedGpuPassIsItsStepsAndItsWaits) {
   c.stream_finish_blocks = 1, c.step_latency_seconds = 100e-9;
   RunWork run{machine.device, {1, 1, 1, 128}};
   run.stream = {.gates = 50, .shifts = 10, .accesses = 5, .look_ups = 4};
-  const Priced price =
-      DevicePrice(machine, run).pass({.generations = 1, .tasks = 16, .rows = 1440, .longest_rows = 90});
+  const Estimated estimate =
+      DeviceEstimate(machine, run).pass({.generations = 1, .tasks = 16, .rows = 1440, .longest_rows = 90});
   // A step is 60 + 10 + 10 + 20 gates, so a block takes 90 x 100 + 1000 ns. They come in two waves of eight.
-  EXPECT_THAT(price.logic_seconds, microseconds(17 * 10));
-  EXPECT_THAT(price.latency_seconds, microseconds(2 * (10 + 9)));
+  EXPECT_THAT(estimate.logic_seconds, microseconds(17 * 10));
+  EXPECT_THAT(estimate.latency_seconds, microseconds(2 * (10 + 9)));
 }
 
 TEST(Algebra, AJointRoundIsOneLaunchForAllTheSlices) {
@@ -196,9 +198,9 @@ TEST(Algebra, AJointRoundIsOneLaunchForAllTheSlices) {
   const Job job{life(256, 256, 1),
                 {.split = Point{1, 4, 1}, .halo_depth = 1, .overlap = false},
                 {.devices_per_rank = 4, .slices = 4, .processors = 4}};
-  EXPECT_THAT(price_of(machine, job).seconds(), microseconds(5 + 4 * 1 + 8 * 2));
+  EXPECT_THAT(estimate_of(machine, job).seconds(), microseconds(5 + 4 * 1 + 8 * 2));
   c.dispatch_seconds = 1e-3;
-  EXPECT_THAT(price_of(machine, job).seconds(), microseconds(1000 + 4 * 60 + 8 * 100 + 12 * 26));
+  EXPECT_THAT(estimate_of(machine, job).seconds(), microseconds(1000 + 4 * 60 + 8 * 100 + 12 * 26));
 }
 
 TEST(Algebra, AGpuPassIsItsGatesItsBytesAndItsLatency) {
@@ -214,18 +216,18 @@ TEST(Algebra, AGpuPassIsItsGatesItsBytesAndItsLatency) {
   const PassWork pass{
       .generations = 8, .tasks = 2, .rows = 1000, .longest_rows = 500, .bytes = 1e6, .busy = 10, .working_bytes = 1e6};
 
-  const Priced price = DevicePrice(machine, run).pass(pass);
+  const Estimated estimate = DeviceEstimate(machine, run).pass(pass);
   // A row is 8 x (4 x 10 + 2) + 14 = 350 gates, and there are 1000 + 0.2 x 500 of them.
-  EXPECT_THAT(price.logic_seconds, microseconds(385));
+  EXPECT_THAT(estimate.logic_seconds, microseconds(385));
   // Half of the megabyte misses the cache, and each multiprocessor moves a tenth of it.
-  EXPECT_THAT(price.memory_seconds, microseconds(50 + 5 + 10));
+  EXPECT_THAT(estimate.memory_seconds, microseconds(50 + 5 + 10));
   // One wave of 500 rows, each of 175 + 5 + 8 x (1 + 4 x 2 / 4) + 80 / 2 / 4 = 214 ns.
-  EXPECT_THAT(price.latency_seconds, microseconds(107 + 2));
+  EXPECT_THAT(estimate.latency_seconds, microseconds(107 + 2));
 
   c.sharpness = c.latency_sharpness = 1000;
-  EXPECT_THAT(DevicePrice(machine, run).pass(pass).seconds(), microseconds(385 + 2));
+  EXPECT_THAT(DeviceEstimate(machine, run).pass(pass).seconds(), microseconds(385 + 2));
   machine.rule_factors["rule"] = 2;
-  EXPECT_THAT(DevicePrice(machine, run).pass(pass).seconds(), microseconds(770 + 2));
+  EXPECT_THAT(DeviceEstimate(machine, run).pass(pass).seconds(), microseconds(770 + 2));
 }
 
 TEST(Algebra, AHostPassSlowsAsRanksCrowdTheCoresAndThenTakeTurns) {
@@ -238,7 +240,7 @@ TEST(Algebra, AHostPassSlowsAsRanksCrowdTheCoresAndThenTakeTurns) {
                 .rule = {.gates = 10, .two_input_operations = 20, .shift_pairs = 1},
                 .placement = {.ranks = ranks, .ranks_per_node = ranks}};
     run.device.vector_bits = vector_bits;
-    return DevicePrice(machine, run).pass({.generations = 4, .tasks = 2, .rows = 100, .words = 1000}).seconds();
+    return DeviceEstimate(machine, run).pass({.generations = 4, .tasks = 2, .rows = 100, .words = 1000}).seconds();
   };
   // 1000 words of 4 x (10 + 3) + 8 gates, 2 tiles, and 100 rows of 10 + 4 x 5 ns.
   EXPECT_THAT(seconds(1, 512), microseconds(60 + 2 + 3));
@@ -253,7 +255,7 @@ TEST(Algebra, AGpuCopyIsALaunchItsRunsAndTheBytesThatMissTheCache) {
   c.copy_seconds = 2e-6, c.partial_copy_seconds = 1e-6, c.whole_run_seconds = 4e-9, c.partial_run_seconds = 10e-9;
   c.cache_bytes = 1e6, c.memory_bytes_per_second = 1e10;
   const RunWork run{.device = machine.device};
-  const DevicePrice device(machine, run);
+  const DeviceEstimate device(machine, run);
   EXPECT_THAT(device.copies({.whole_runs = 10'000}, 1e6), microseconds(2 + 4));
   EXPECT_THAT(device.copies({.whole_runs = 10'000, .partial_runs = 5000, .bytes = 1e5}, 1e6),
               microseconds(2 + 1 + 4 + 5 + 5));
@@ -270,7 +272,7 @@ TEST(Algebra, AMessageTakesThePieceThatItsSizeFallsIn) {
 class TwoRanksOnAPort : public ::testing::Test {
  protected:
   TwoRanksOnAPort() { machine.links[kMpiNetwork] = {{{0, 10e-6, 1e9}}, 1e-6, 3e-6}; }
-  ExchangePrice price() const { return price_exchange(machine, placement, {messages, messages}); }
+  ExchangeEstimate estimate() const { return estimate_exchange(machine, placement, {messages, messages}); }
 
   Machine machine = free_machine(DeviceKind::kCuda);
   Placement placement{.ranks = 4, .ranks_per_node = 2};
@@ -278,32 +280,32 @@ class TwoRanksOnAPort : public ::testing::Test {
 };
 
 TEST_F(TwoRanksOnAPort, PayOneLatencyAndQueueTheirBytes) {
-  EXPECT_THAT(price().seconds, microseconds(10 + 1 + 600));
-  EXPECT_THAT(price().host_seconds, microseconds(2 * 3));
-  EXPECT_FALSE(price().bound_by_latency);
-  EXPECT_EQ(price().route, kMpiNetwork);
+  EXPECT_THAT(estimate().seconds, microseconds(10 + 1 + 600));
+  EXPECT_THAT(estimate().host_seconds, microseconds(2 * 3));
+  EXPECT_FALSE(estimate().bound_by_latency);
+  EXPECT_EQ(estimate().route, kMpiNetwork);
 }
 
 TEST_F(TwoRanksOnAPort, GainFromASecondPortAndNotFromAThird) {
   for (const double ports : {2, 3}) {
     machine.ports_per_node = ports;
-    EXPECT_THAT(price().seconds, microseconds(10 + 1 + 300));
+    EXPECT_THAT(estimate().seconds, microseconds(10 + 1 + 300));
   }
 }
 
 TEST_F(TwoRanksOnAPort, StageEachMessageDownAndUpUnlessMpiTakesDeviceBuffers) {
   machine.constants.staging_seconds = 5e-6, machine.constants.staging_bytes_per_second = 1e10;
-  EXPECT_THAT(price().seconds, microseconds(611 + 2 * (5 + 10) + 2 * (5 + 20)));
+  EXPECT_THAT(estimate().seconds, microseconds(611 + 2 * (5 + 10) + 2 * (5 + 20)));
   placement.mpi_device_buffers = true;
-  EXPECT_THAT(price().seconds, microseconds(611));
+  EXPECT_THAT(estimate().seconds, microseconds(611));
 }
 
 TEST_F(TwoRanksOnAPort, WaitForTheSlowestRouteWhichStagesNothingIfItIsAPeerCopy) {
   machine.constants.staging_seconds = 5e-6;
   machine.links[kPeerNode] = plain_link(700e-6, 1e9);
   messages.push_back({kPeerNode, 1000});
-  EXPECT_THAT(price().seconds, microseconds(701));
-  EXPECT_TRUE(price().bound_by_latency);
+  EXPECT_THAT(estimate().seconds, microseconds(701));
+  EXPECT_TRUE(estimate().bound_by_latency);
 }
 
 TEST(Algebra, AReductionDoublesWithinNodesAndThenAmongThem) {
@@ -328,40 +330,40 @@ class Rounds : public ::testing::Test {
 };
 
 TEST_F(Rounds, WithoutOverlapAddEverythingUp) {
-  const StepPrice price = price_of(machine, two_strips(4, false));
-  EXPECT_THAT(price.passes.seconds(), microseconds(100));
-  EXPECT_THAT(price.packing_seconds, microseconds(2 + 2));
-  EXPECT_THAT(price.exposed_seconds, microseconds(50 + 2));
-  EXPECT_THAT(price.launch_seconds, microseconds(3));
-  EXPECT_THAT(price.seconds(), microseconds(159));
-  EXPECT_EQ(price.redundant_seconds, 0);
+  const StepEstimate estimate = estimate_of(machine, two_strips(4, false));
+  EXPECT_THAT(estimate.passes.seconds(), microseconds(100));
+  EXPECT_THAT(estimate.packing_seconds, microseconds(2 + 2));
+  EXPECT_THAT(estimate.exposed_seconds, microseconds(50 + 2));
+  EXPECT_THAT(estimate.launch_seconds, microseconds(3));
+  EXPECT_THAT(estimate.seconds(), microseconds(159));
+  EXPECT_EQ(estimate.redundant_seconds, 0);
 }
 
 TEST_F(Rounds, WithOverlapHideTheExchangeBehindTheInteriorAndTheMerge) {
-  const StepPrice price = price_of(machine, two_strips(4, true));
-  EXPECT_THAT(price.passes.seconds(), microseconds(2 * 100 + 100));
-  EXPECT_THAT(price.packing_seconds, microseconds(2 + 2 + 2 + 2));
-  EXPECT_THAT(price.exposed_seconds, microseconds(2));
+  const StepEstimate estimate = estimate_of(machine, two_strips(4, true));
+  EXPECT_THAT(estimate.passes.seconds(), microseconds(2 * 100 + 100));
+  EXPECT_THAT(estimate.packing_seconds, microseconds(2 + 2 + 2 + 2));
+  EXPECT_THAT(estimate.exposed_seconds, microseconds(2));
 
   link.hidden_share = 0.6;
-  EXPECT_THAT(price_of(machine, two_strips(4, true)).exposed_seconds, microseconds(20 + 2));
+  EXPECT_THAT(estimate_of(machine, two_strips(4, true)).exposed_seconds, microseconds(20 + 2));
   link = plain_link(468e-6, 8e6);
-  EXPECT_THAT(price_of(machine, two_strips(4, true)).exposed_seconds, microseconds(500 - 102 + 2));
+  EXPECT_THAT(estimate_of(machine, two_strips(4, true)).exposed_seconds, microseconds(500 - 102 + 2));
 }
 
 TEST_F(Rounds, OfTwoPassesRecomputeAMarginInTheFirst) {
   Job job = two_strips(8, false);
   job.layout.halo_depth = 8;
-  EXPECT_THAT(price_of(machine, job).redundant_seconds,
+  EXPECT_THAT(estimate_of(machine, job).redundant_seconds,
               microseconds(200 * (1 - 2.0 * 256 * 32 / (256 * 40 + 256 * 32))));
 }
 
 TEST_F(Rounds, ThatAreCutShortStillExchangeAWholeHalo) {
   c.drain_seconds = 7e-6;
   Job job = two_strips(23, false);
-  EXPECT_THAT(price_of(machine, job).seconds(), microseconds(6 * 159 + 7));
-  job.chores.stats_every = 10;
-  EXPECT_THAT(price_of(machine, job).seconds(), microseconds(7 * 159 + 3 * 7));
+  EXPECT_THAT(estimate_of(machine, job).seconds(), microseconds(6 * 159 + 7));
+  job.overheads.stats_every = 10;
+  EXPECT_THAT(estimate_of(machine, job).seconds(), microseconds(7 * 159 + 3 * 7));
 }
 
 TEST(Algebra, AGpuWaitsForAHostThatQueuesMoreSlowlyThanItWorks) {
@@ -370,26 +372,26 @@ TEST(Algebra, AGpuWaitsForAHostThatQueuesMoreSlowlyThanItWorks) {
   c.launch_seconds = 1e-6, c.host_graph_seconds = 100e-6, c.host_launch_seconds = 200e-6;
   // Two passes, and a copy round the torus. The passes make one graph.
   Job job{life(256, 64, 8), {.halo_depth = 8, .shape = KernelShape{1, 4, 4, 32}}};
-  EXPECT_THAT(price_of(machine, job).seconds(), microseconds(100 + 200));
-  EXPECT_THAT(price_of(machine, job).passes.seconds(), microseconds(2));
+  EXPECT_THAT(estimate_of(machine, job).seconds(), microseconds(100 + 200));
+  EXPECT_THAT(estimate_of(machine, job).passes.seconds(), microseconds(2));
   job.placement.graphs = false;
-  EXPECT_THAT(price_of(machine, job).seconds(), microseconds(3 * 200));
+  EXPECT_THAT(estimate_of(machine, job).seconds(), microseconds(3 * 200));
 }
 
-TEST_F(Rounds, AndChoresMakeTheWholeRun) {
+TEST_F(Rounds, AndOverheadsMakeTheWholeRun) {
   c.start_seconds = 1, c.mpi_start_seconds = 2, c.setup_seconds = 4, c.setup_cells_per_second = 1024;
   c.pattern_bytes_per_second = 10, c.compile_seconds = 32;
   c.count_seconds = 1, c.count_cells_per_second = 8192;
   c.array_cells_per_second = c.pattern_cells_per_second = c.picture_pixels_per_second = 100;
   c.checkpoint_seconds = 1, c.checkpoint_bytes_per_second = 512, c.storage_bytes_per_second = 4096;
   Job job = two_strips(40, false);
-  job.chores = {.stats_every = 20,
-                .pattern_input_bytes = 160,
-                .array_cells = 100,
-                .pattern_output_cells = 200,
-                .picture_pixels = 400,
-                .snapshot_bytes = 4096,
-                .checkpoint_every_seconds = 700e-6};
+  job.overheads = {.stats_every = 20,
+                   .pattern_input_bytes = 160,
+                   .array_cells = 100,
+                   .pattern_output_cells = 200,
+                   .picture_pixels = 400,
+                   .snapshot_bytes = 4096,
+                   .checkpoint_every_seconds = 700e-6};
 
   const Forecast result = forecast(machine, job);
   EXPECT_THAT(result.step_seconds, microseconds(10 * 159));
@@ -403,7 +405,7 @@ TEST_F(Rounds, AndChoresMakeTheWholeRun) {
   EXPECT_EQ(result.bottleneck, "start-up, then the logic rate");
 
   c.storage_bytes_per_second = 256;
-  job.chores = {.starts_process = false, .compiles = false};
+  job.overheads = {.starts_process = false, .compiles = false};
   EXPECT_DOUBLE_EQ(forecast(machine, job).checkpoint_seconds, 1 + 8);
   EXPECT_DOUBLE_EQ(forecast(machine, job).total_seconds, 1590e-6 + 4 + 8);
 }

@@ -1,9 +1,9 @@
 // The layouts, placements and machine sizes that the model chooses.
-#include "model/choice.hpp"
+#include "model/automaton/choice.hpp"
 
 #include <cmath>
 
-#include "model/step_price.hpp"
+#include "model/automaton/step_estimate.hpp"
 #include "plan/memory.hpp"
 #include "rules/catalogue.hpp"
 #include "tests/model/jobs.hpp"
@@ -23,7 +23,7 @@ Machine on_network(Machine machine, std::string_view network) {
 }
 
 double seconds_of(const Machine& machine, const Job& job) {
-  return price_steps(machine, count_run(plan_for(machine, job), job)).seconds();
+  return estimate_steps(machine, count_run(plan_for(machine, job), job)).seconds();
 }
 
 /// Over every split and many depths, within the next block and the memory that a chosen halo may take.
@@ -92,7 +92,7 @@ TEST(Choice, OfDepthIsNoMoreThanARoundCanUse) {
   Job job = job_on(h100(), life(9000, 9000, 5), {.nodes = 2});
   EXPECT_EQ(choose_layout(h100(), job).halo_depth, 5);
   job.problem.steps = 7000;
-  job.chores.stats_every = 7;
+  job.overheads.stats_every = 7;
   EXPECT_EQ(choose_layout(h100(), job).halo_depth, 7);
 }
 
@@ -156,21 +156,21 @@ TEST(Place, RefusesWhatARunWould) {
   EXPECT_THAT(placing({.slices = 8, .slice_size = 20}), is_refused_with("cannot be cut into 8 slices of 20"));
   EXPECT_THAT(placing({.transport = {TransportKind::kPeer}}), is_refused_with("only works inside one process"));
   EXPECT_THAT(placing({.slices = 2, .transport = {TransportKind::kNccl}}), is_refused_with("a whole GPU"));
-  EXPECT_THAT(placing({.nodes = kMostDevices}), is_refused_with("past the limit"));
+  EXPECT_THAT(placing({.nodes = kMaxDevices}), is_refused_with("past the limit"));
 }
 
 TEST(Scaling, WeakKeepsEachDevicesShareOfTheGridAndOfItsFiles) {
   Job job{life(20'000, 10'000, 1000)};
-  job.chores = {.array_cells = 200'000'000, .pattern_output_cells = 640, .snapshot_bytes = 25'000'000};
+  job.overheads = {.array_cells = 200'000'000, .pattern_output_cells = 640, .snapshot_bytes = 25'000'000};
   const std::vector<Forecast> rows =
       forecast_scaling(h100(), job, {{.nodes = 1}, {.nodes = 2}, {.nodes = 4}, {.nodes = 6}}, Scaling::kWeak);
   std::vector<Point> sizes;
   for (const Forecast& row : rows) {
     sizes.push_back(row.job.problem.size);
     EXPECT_EQ(row.ideal_seconds, rows.front().ideal_seconds);
-    EXPECT_EQ(row.job.chores.array_cells, row.job.problem.grid().cells());
-    EXPECT_EQ(row.job.chores.snapshot_bytes, row.job.problem.packed_bytes());
-    EXPECT_EQ(row.job.chores.pattern_output_cells, 640);
+    EXPECT_EQ(row.job.overheads.array_cells, row.job.problem.grid().cells());
+    EXPECT_EQ(row.job.overheads.snapshot_bytes, row.job.problem.packed_bytes());
+    EXPECT_EQ(row.job.overheads.pattern_output_cells, 640);
   }
   EXPECT_THAT(sizes, ElementsAre(Point{20'000, 10'000, 1}, Point{20'000, 20'000, 1}, Point{40'000, 20'000, 1},
                                  Point{40'000, 30'000, 1}));
@@ -244,12 +244,12 @@ void expect_sound(const Forecast& row) {
 
 TEST(Forecast, IsSoundAtTheLimitsOfSizeStepsAndDevices) {
   for (const Machine& machine : {h100(), cpu_node()}) {
-    for (const Index steps : {Index{0}, Index{1}, kMostGenerations}) {
+    for (const Index steps : {Index{0}, Index{1}, kMaxGenerations}) {
       for (const Problem& problem : {life(1, 1, steps), life(1, 1, steps, Boundary::kDead),
                                      life(kLongestSide, 1, steps), life(1, kLongestSide, steps)}) {
         expect_sound(forecast(machine, job_on(machine, problem, {.gpus_per_node = 1})));
       }
-      for (const Index nodes : {Index{99'991}, kMostDevices}) {
+      for (const Index nodes : {Index{99'991}, kMaxDevices}) {
         expect_sound(
             forecast(machine, job_on(machine, life(1 << 27, 1 << 27, steps), {.nodes = nodes, .gpus_per_node = 1})));
       }

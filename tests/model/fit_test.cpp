@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "model/step_price.hpp"
-#include "model/sweep_design.hpp"
+#include "model/automaton/step_estimate.hpp"
+#include "model/automaton/sweep_design.hpp"
 #include "rules/catalogue.hpp"
 #include "tests/model/jobs.hpp"
 
@@ -83,7 +83,7 @@ class FitConstants : public ::testing::TestWithParam<DeviceKind> {
          design_sweep(truth, {count, seed, rules, allocations, 900, truth.is_gpu() ? 140'000 : 30'000})) {
       each.job.problem.steps = steps_lasting(truth, each.job, 0.05);
       const RunWork work = count_run(plan_for(truth, each.job), each.job);
-      observations.push_back({work, disturbed(price_steps(truth, work).seconds(), noise, observations.size())});
+      observations.push_back({work, disturbed(estimate_steps(truth, work).seconds(), noise, observations.size())});
     }
     return observations;
   }
@@ -92,7 +92,7 @@ class FitConstants : public ::testing::TestWithParam<DeviceKind> {
   double unseen_error() const {
     std::vector<double> errors;
     for (const Observation& each : observe(30, 99, 0)) {
-      errors.push_back(std::abs(price_steps(fitted, each.work).seconds() / each.step_seconds - 1));
+      errors.push_back(std::abs(estimate_steps(fitted, each.work).seconds() / each.step_seconds - 1));
     }
     return quantile(errors, 0.9);
   }

@@ -1,9 +1,9 @@
 // Machines and jobs that the model's tests share.
 #pragma once
 
+#include "model/automaton/work.hpp"
 #include "model/presets.hpp"
 #include "model/scaling.hpp"
-#include "model/work.hpp"
 #include "rules/catalogue.hpp"
 #include "tests/support/expect.hpp"
 

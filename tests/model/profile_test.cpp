@@ -3,8 +3,8 @@
 
 #include <cmath>
 
-#include "io/record_json.hpp"
-#include "model/choice.hpp"
+#include "io/record/record_json.hpp"
+#include "model/automaton/choice.hpp"
 #include "model/machine_json.hpp"
 #include "model/presets.hpp"
 #include "model/validation.hpp"

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "model/exchange_price.hpp"
+#include "model/automaton/exchange_estimate.hpp"
 #include "tests/model/jobs.hpp"
 
 namespace halocell::test {
@@ -42,7 +42,7 @@ TEST(Published, JacobiOnCloudEthernetIsWithinAThirdAndLevelsOff) {
   for (const auto& [nodes, seconds] : measured) {
     const Placement placement =
         place(machine, {.nodes = nodes, .gpus_per_node = 1, .transport = {TransportKind::kMpi}});
-    const double exchange = price_exchange(machine, placement, {{{kMpiNetwork, 65536}}}).seconds;
+    const double exchange = estimate_exchange(machine, placement, {{{kMpiNetwork, 65536}}}).seconds;
     const double each = 2 * exchange + reduction_seconds(machine, placement, sizeof(float));
     const double ideal = kOneGpuSeconds / static_cast<double>(nodes);
     modelled[nodes] = ideal + kIterations * each;

@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "model/step_price.hpp"
+#include "model/automaton/step_estimate.hpp"
 #include "tests/model/jobs.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/scratch_files.hpp"
@@ -85,7 +85,7 @@ std::string platform_of(const Scenario& scenario, const Placement& placement) {
                      scenario.latency_seconds / 2, kNodeBytesPerSecond, kNodeLatencySeconds);
 }
 
-std::string round_of(const Plan& plan, const DevicePrice& device, Index rank) {
+std::string round_of(const Plan& plan, const DeviceEstimate& device, Index rank) {
   const BlockPlan block = plan.block(rank);
   const BlockWork work = count_block(plan, rank, plan.halo_depth());
   const auto stage = [&](const StageWork& of) {
@@ -101,7 +101,7 @@ std::string round_of(const Plan& plan, const DevicePrice& device, Index rank) {
 }
 
 double simulated_seconds(const Scenario& scenario, const Machine& machine, const Plan& plan, const RunWork& work) {
-  const DevicePrice device(machine, work);
+  const DeviceEstimate device(machine, work);
   std::string trace;
   std::string hosts;
   for (Index rank = 0; rank < work.placement.ranks; ++rank) {
@@ -124,7 +124,7 @@ double simulated_seconds(const Scenario& scenario, const Machine& machine, const
       "--cfg=smpi/reduce:binomial --cfg=smpi/barrier:ompi_recursivedoubling --cfg=contexts/stack-size:256 "
       "--cfg=surf/precision:{} >log 2>&1",
       (files / ".").string(), work.placement.ranks,
-      price_round(machine, work, work.rounds.front().work).seconds() / 200);
+      estimate_round(machine, work, work.rounds.front().work).seconds() / 200);
   const int status = std::system(command.c_str());
   const std::string log = read_file(files / "log");
   constexpr std::string_view kMark = "Simulation time ";
@@ -146,11 +146,12 @@ class SimGrid : public ::testing::Test {
       const Job job = job_for(scenario, ranks);
       const Plan plan = plan_for(machine, job);
       const RunWork work = count_run(plan, job);
-      const StepPrice price = price_steps(machine, work);
+      const StepEstimate estimate = estimate_steps(machine, work);
       const double simulated = simulated_seconds(scenario, machine, plan, work);
-      const double error = price.seconds() / simulated - 1;
+      const double error = estimate.seconds() / simulated - 1;
       fmt::print("| {} | {} | {:.0f}% | {:.3f} | {:.3f} | {:+.1f}% |\n", scenario.name, ranks,
-                 100 * price.exposed_seconds / price.seconds(), 1e3 * price.seconds(), 1e3 * simulated, 100 * error);
+                 100 * estimate.exposed_seconds / estimate.seconds(), 1e3 * estimate.seconds(), 1e3 * simulated,
+                 100 * error);
       std::fflush(stdout);
       EXPECT_LE(std::abs(error), 0.1) << scenario.name;
     }

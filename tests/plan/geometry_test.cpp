@@ -53,13 +53,13 @@ TEST(Patch, WidensToWholeRunsAnchoredAtZero) {
 }
 
 TEST(Problem, LimitsAreInclusiveAndNamed) {
-  EXPECT_NO_THROW(check_limits(life_on(kLongestSide, kMostCells / kLongestSide)));
-  EXPECT_THAT([] { check_limits(life_on(kLongestSide, kMostCells / kLongestSide + 1)); }, is_refused_with("2^54"));
+  EXPECT_NO_THROW(check_limits(life_on(kLongestSide, kMaxCells / kLongestSide)));
+  EXPECT_THAT([] { check_limits(life_on(kLongestSide, kMaxCells / kLongestSide + 1)); }, is_refused_with("2^54"));
   EXPECT_THAT([] { check_limits(life_on(kLongestSide, kLongestSide)); }, is_refused_with("2^54"));
   EXPECT_THAT([] { check_limits(life_on(kLongestSide + 1, 1)); }, is_refused_with("2^36"));
   EXPECT_THAT([] { check_limits(life_on(4, 0)); }, is_refused_with("not 4x0"));
   Problem problem = life_on(1, 1);
-  for (const Index steps : {Index{-1}, kMostGenerations + 1}) {
+  for (const Index steps : {Index{-1}, kMaxGenerations + 1}) {
     problem.steps = steps;
     EXPECT_THAT([&] { check_limits(problem); }, is_refused_with("steps must be between 0 and 2^61"));
   }

@@ -101,7 +101,7 @@ TEST(Plan, UnpackingFillsTheLiveMarginOnceAndSparesOwnedAndDeadCells) {
     Index cells = block.owned.cells();
     for (const Copy& copy : block.unpack) {
       ASSERT_TRUE(live.contains(copy.box) && block.owned.intersection(copy.box).empty());
-      ASSERT_TRUE(copy.from.buffer == Store::kInbox || block.owned.contains(copy.box.shifted(copy.shift)));
+      ASSERT_TRUE(copy.from.buffer == Store::kReceiveBuffer || block.owned.contains(copy.box.shifted(copy.shift)));
       cells += copy.box.intersection(around).cells();
     }
     EXPECT_EQ(cells, around.cells());
@@ -110,7 +110,7 @@ TEST(Plan, UnpackingFillsTheLiveMarginOnceAndSparesOwnedAndDeadCells) {
 
 TEST(Plan, CopiesStayWithinTheirStoresAndStoresWithinTheirBuffers) {
   for_random_blocks([](const Plan& /*plan*/, const BlockPlan& block) {
-    const std::array sizes{block.cell_buffer_bytes, block.outbox_bytes, block.inbox_bytes};
+    const std::array sizes{block.cell_buffer_bytes, block.send_buffer_bytes, block.receive_buffer_bytes};
     const auto holds = [&](const Store& store, const Box& box) {
       return store.patch.box().contains(box) && store.offset_bytes + store.patch.bytes() <= sizes[store.buffer];
     };
@@ -210,7 +210,7 @@ TEST(Plan, LargeGridsTakeTwoBitsACellAndAtMostATenthMore) {
 }
 
 TEST(Plan, GridsAtTheLimitsOverflowNothing) {
-  constexpr Index kShortSide = kMostCells / kLongestSide;
+  constexpr Index kShortSide = kMaxCells / kLongestSide;
   for (const Problem& problem :
        {life(kLongestSide, kShortSide), life(kShortSide, kLongestSide), life(1, kLongestSide)}) {
     for (const DeviceDescription& device : {h100(), cpu()}) {
@@ -258,7 +258,7 @@ TEST(Plan, AHaloOfTooManyPiecesIsRefusedAtAnyDepthAndWithoutOverflow) {
   const Problem far{parse_rule("R500,C0,M0,S1..2,B1..2,NM")};
   EXPECT_THAT([&] { Plan(far, {}, cpu()); }, is_refused_with("too thin for a rule that reaches 500"));
   const Partition one_cell({parse_rule("3D4,5/5")}, {1, 1, 1});
-  EXPECT_GT(one_cell.most_halo_pieces({1'536'000, 1'536'000, 1'536'000}), kMostHaloPieces);
+  EXPECT_GT(one_cell.most_halo_pieces({1'536'000, 1'536'000, 1'536'000}), kMaxHaloPieces);
 }
 
 TEST(Plan, ATorusHasNoSideMarginsWhereOneHostTileTakesItsWholeRows) {

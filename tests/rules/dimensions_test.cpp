@@ -3,7 +3,7 @@
 #include <array>
 
 #include "rules/catalogue.hpp"
-#include "rules/totalistic_3d.hpp"
+#include "rules/strings/totalistic_3d.hpp"
 #include "tests/support/expect.hpp"
 
 namespace halocell::test {

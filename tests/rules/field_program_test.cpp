@@ -1,8 +1,7 @@
 // Reading a C++ rule's declarations.
-#include "rules/field_program.hpp"
-
+#include "compiler/ir/field_rule.hpp"
 #include "rules/catalogue.hpp"
-#include "rules/field_rule.hpp"
+#include "rules/cpp/program_reader.hpp"
 #include "tests/support/expect.hpp"
 
 namespace halocell::test {
@@ -102,7 +101,7 @@ TEST(FieldProgram, RefusesAFaultByItsLine) {
   EXPECT_THAT([] { program_of("UPDATE {}"); }, is_refused_with("declares no field"));
   EXPECT_THAT([] { program_of("FIELD(int, n);"); }, is_refused_with("has no UPDATE"));
   EXPECT_THAT([] { program_of(std::string("F\0I\0", 4)); }, is_refused_with("UTF-16"));
-  EXPECT_THAT([] { program_of(std::string(kMostProgramBytes + 1, ' ')); }, is_refused_with("limit of 1 MB"));
+  EXPECT_THAT([] { program_of(std::string(kMaxProgramBytes + 1, ' ')); }, is_refused_with("limit of 1 MB"));
 }
 
 TEST(FieldRule, HoldsItsParametersToTheirRangesAndTypes) {

@@ -1,4 +1,4 @@
-#include "rules/guarded_code.hpp"
+#include "rules/cpp/guarded_code.hpp"
 
 #include "base/text.hpp"
 #include "tests/support/expect.hpp"
@@ -8,7 +8,7 @@ namespace {
 
 /// With the checks of indices written short.
 std::string guarded(const std::string& code) {
-  const std::string opened = replaced(guarded_code(code), "::halocell::skeleton::Bounds<decltype(", "<");
+  const std::string opened = replaced(guarded_code(code), "::halocell::kernel::Bounds<decltype(", "<");
   return replaced(replaced(opened, ")>::checked((", ">"), "), __LINE__)", "");
 }
 
@@ -31,7 +31,7 @@ TEST(GuardedCode, GivesEachLocalAValue) {
 TEST(GuardedCode, LetsAJumpPassNoValue) {
   EXPECT_EQ(in_block("switch (k) { case 0: int a, b[2]; f(); default: g(); }"),
             "{ int a{}, b[2]{}; switch (k) { case 0:   ; f(); default: g(); }}");
-  EXPECT_EQ(in_block("goto end; int a; end:;"), "goto end; int a; ::halocell::skeleton::set_to_zero(a); end:;");
+  EXPECT_EQ(in_block("goto end; int a; end:;"), "goto end; int a; ::halocell::kernel::set_to_zero(a); end:;");
 }
 
 TEST(GuardedCode, MakesWhatCellsShareConstant) {

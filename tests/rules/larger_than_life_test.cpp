@@ -1,11 +1,11 @@
-#include "rules/larger_than_life.hpp"
+#include "rules/strings/larger_than_life.hpp"
 
 #include <random>
 
 #include "base/error.hpp"
+#include "compiler/bitblast/word_program.hpp"
+#include "compiler/ir/lowering.hpp"
 #include "rules/catalogue.hpp"
-#include "rules/lowering.hpp"
-#include "rules/word_program.hpp"
 #include "tests/support/expect.hpp"
 
 namespace halocell::test {

@@ -1,10 +1,10 @@
-#include "rules/life_like.hpp"
+#include "rules/strings/life_like.hpp"
 
 #include <map>
 
 #include "base/process.hpp"
 #include "rules/catalogue.hpp"
-#include "rules/life_like_parser.hpp"
+#include "rules/strings/life_like_parser.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/random_rule_strings.hpp"
 #include "tests/support/scratch_files.hpp"

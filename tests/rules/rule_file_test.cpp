@@ -1,4 +1,4 @@
-#include "rules/rule_file.hpp"
+#include "rules/golly/rule_file.hpp"
 
 #include <fmt/ranges.h>
 
@@ -6,9 +6,9 @@
 #include <regex>
 #include <set>
 
+#include "compiler/diagram/diagram_check.hpp"
+#include "compiler/ir/lowering.hpp"
 #include "rules/catalogue.hpp"
-#include "rules/diagram_check.hpp"
-#include "rules/lowering.hpp"
 #include "tests/support/cell_array.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/random_table.hpp"

@@ -1,7 +1,7 @@
 // For tests of rules that are known to lower to a circuit.
 #pragma once
 
-#include "rules/lowering.hpp"
+#include "compiler/ir/lowering.hpp"
 
 namespace halocell::test {
 

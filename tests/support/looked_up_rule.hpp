@@ -1,7 +1,7 @@
 // A rule for tests of the look-up. It reads all nine cells, has no symmetry, fills empty space and never settles.
 #pragma once
 
-#include "rules/lowering.hpp"
+#include "compiler/ir/lowering.hpp"
 
 namespace halocell::test {
 

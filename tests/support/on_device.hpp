@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "device/host_device.hpp"
+#include "device/host/host_device.hpp"
 #include "tests/support/expect.hpp"
 
 namespace halocell::test {

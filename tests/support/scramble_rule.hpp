@@ -2,7 +2,7 @@
 // empty space, so that a leak past a dead edge shows, and it never settles.
 #pragma once
 
-#include "rules/lowering.hpp"
+#include "compiler/ir/lowering.hpp"
 
 namespace halocell::test {
 

@@ -1,0 +1,54 @@
+// One interface to the ways in which messages travel between devices.
+#pragma once
+
+#include "comm/world.hpp"
+#include "device/device.hpp"
+#include "plan/plan.hpp"
+
+namespace halocell {
+
+/// One block's end of an exchange.
+struct Port {
+  Index block = 0;
+  Device* device = nullptr;
+  /// Transfers run here, beside the block's own work.
+  Stream* stream = nullptr;
+  /// Once this is done, the send buffer is full and the receive buffer is free.
+  const Event* packed = nullptr;
+  std::byte* send_buffer = nullptr;
+  std::byte* receive_buffer = nullptr;
+  std::vector<Message> sends;
+  std::vector<Message> receives;
+};
+
+/// Every rank has equally many blocks, numbered in the order of the ranks.
+inline int rank_of(Index block, std::size_t blocks_per_rank) {
+  return static_cast<int>(block / static_cast<Index>(blocks_per_rank));
+}
+
+/// Takes a Port for each block of this rank, with the messages that are its to carry.
+class Transport {
+ public:
+  virtual ~Transport() = default;
+
+  /// Begins an exchange. The ports' streams already wait for their `packed` events.
+  virtual void start() = 0;
+  /// Moves the exchange on, without blocking. Once this is true, whatever comes next on a port's stream
+  /// finds the receive buffer full and the send buffer free.
+  virtual bool poll() = 0;
+  /// Throws if a transfer that was left to the devices has failed.
+  virtual void check() {}
+};
+
+/// Copies from device to device within one process.
+std::unique_ptr<Transport> make_peer_transport(std::vector<Port> ports);
+
+/// A GPU's messages are staged in pinned memory, unless `device_buffers` says that MPI can take them as they are.
+std::unique_ptr<Transport> make_mpi_transport(const std::vector<Port>& ports, const World& world, bool device_buffers);
+
+/// Collective. Each port needs a GPU of its own.
+std::unique_ptr<Transport> make_nccl_transport(const std::vector<Port>& ports, const World& world);
+/// Why this process cannot use NCCL, or nothing if it can.
+std::optional<std::string> why_no_nccl();
+
+}  // namespace halocell

@@ -1,0 +1,37 @@
+// Whole numbers, one for each cell, in the bits of a RowProgram.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "compiler/bitblast/row_program.hpp"
+
+namespace halocell {
+
+struct Count {
+  Signals bits;
+  /// It is never more than this.
+  int most = 1;
+
+  Count at(const Offset& offset) const { return {halocell::at(bits, offset), most}; }
+  Count previous() const { return {halocell::previous(bits), most}; }
+};
+
+inline Count count_of(Signal bit) { return {{bit}, 1}; }
+
+int bits_for(int most);
+
+Count sum(const std::vector<Count>& terms);
+/// The terms and the constant, which may be negative, added up modulo 2^width.
+Signals sum_modulo(const std::vector<Count>& terms, int constant, int width);
+
+/// The sum over `length` cells of a row, from each cell rightwards. It takes about log2(length) additions.
+Count sum_along_row(const Count& count, int length);
+
+Signal at_least(const Signals& number, int limit);
+Signal equals(const Signals& number, int value);
+
+/// Any function of a few signals, which `of` takes as the bits of a number. It is asked only about values up to `most`.
+Signal function_of(const Signals& inputs, int most, const std::function<bool(int)>& of);
+
+}  // namespace halocell

@@ -1,0 +1,20 @@
+#include "compiler/ir/field_program.hpp"
+
+namespace halocell {
+
+int FieldProgram::phase_reach() const {
+  int sum = 0;
+  for (const Phase& phase : phases) sum += phase.radius;
+  return sum;
+}
+
+int FieldProgram::reach() const { return std::max({phase_reach(), radius, 1}); }
+
+std::vector<std::string> FieldProgram::quantities() const {
+  std::vector<std::string> names(observables.size() + fields.size());
+  std::ranges::transform(fields, std::ranges::transform(observables, names.begin(), &Observable::name).out,
+                         &Field::name);
+  return names;
+}
+
+}  // namespace halocell

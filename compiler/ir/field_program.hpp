@@ -1,0 +1,85 @@
+// What a C++ rule's file declares. It is read from the text, so that planning and forecasting run none of its code.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/ir/field.hpp"
+
+namespace halocell {
+
+struct ValueRange {
+  double low = 0;
+  double high = 0;
+};
+
+struct FieldProgram {
+  struct Parameter {
+    std::string name;
+    FieldType type;
+    double default_value = 0;
+    ValueRange range;
+    std::string meaning;
+  };
+
+  struct Phase {
+    std::string name;
+    int radius = 0;
+  };
+
+  /// From the cheapest.
+  enum class Arithmetic {
+    /// Sums and products of single words, which a GPU does at its full rate.
+    kPlain,
+    /// With branches, comparisons, divisions or doubles.
+    kMixed,
+    /// With sines, logarithms and the like.
+    kTranscendental
+  };
+
+  struct Observable {
+    std::string name;
+    /// Or else it is the mean over the cells.
+    bool is_total = false;
+  };
+
+  /// With LF for line ends, and no byte-order mark.
+  std::string text;
+  /// The same lines as the compiler gets them: guarded, and without their #include.
+  std::string code;
+
+  int dimensions = 2;
+  int radius = 1;
+  Fields fields;
+  std::vector<Parameter> parameters;
+  std::vector<Phase> phases;
+  std::vector<Observable> observables;
+  bool has_start = false;
+  bool has_from_state = false;
+  bool has_picture = false;
+  /// The values at the two ends of its picture's colours, if it fixes them.
+  std::optional<ValueRange> picture_range;
+
+  bool draws_random_numbers = false;
+  /// Outside its start it draws them, or reads the generation. Cells that come back are then no period.
+  bool varies_in_time = false;
+  /// Outside its start, or in it, it reads the cell's place or the grid's size, or draws random numbers.
+  bool varies_in_space = false;
+  bool starts_by_place = false;
+  /// How many states, from 0 on, mean something to it. That also bounds a first field that takes the state.
+  std::optional<int> states;
+  /// In its phases: a first guess at their cost.
+  int phase_tokens = 0;
+  Arithmetic arithmetic = Arithmetic::kPlain;
+  double reads_of_a_value = 0;
+
+  /// How far a signal travels in a generation.
+  int phase_reach() const;
+  /// The same, but at least as far as an observable reads.
+  int reach() const;
+  /// What a picture can show: the observables, then the fields. After those comes its PICTURE.
+  std::vector<std::string> quantities() const;
+};
+
+}  // namespace halocell

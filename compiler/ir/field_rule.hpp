@@ -1,0 +1,61 @@
+// A rule that is written in C++, on cells of typed fields. Its text is its reference semantics, and kernels compile
+// that.
+#pragma once
+
+#include <filesystem>
+
+#include "compiler/ir/field_program.hpp"
+#include "compiler/ir/parameters.hpp"
+
+namespace halocell {
+
+class FieldRule final : public Rule {
+ public:
+  /// A stored rule's text came out of a checkpoint or a record. It can be planned and forecast, but never compiled.
+  enum class Origin { kBuiltIn, kNamedByUser, kStored };
+
+  /// Throws InputError for a parameter that the program lacks, or that is out of its range.
+  FieldRule(std::string name, std::shared_ptr<const FieldProgram> program, const Parameters& given, Origin origin,
+            std::optional<std::filesystem::path> file = {});
+
+  std::string name() const override { return name_; }
+  /// Those that a soup or a pattern can start a cell in.
+  int states() const override { return 256; }
+  int dimensions() const override { return program_->dimensions; }
+  int reach() const override { return program_->reach(); }
+  std::string_view source() const override;
+  Parameters parameters() const override { return values_; }
+  bool is_random() const override { return program_->draws_random_numbers; }
+  std::vector<Observable> observables() const override;
+  /// These two throw, as its cells have no one state.
+  State next(const Neighbourhood& cells) const override;
+  Lowering lower() const override;
+
+  const FieldProgram& program() const { return *program_; }
+  const Fields& fields() const { return program_->fields; }
+  const std::optional<std::filesystem::path>& file() const { return file_; }
+  /// Of two values with one name, the later counts.
+  RulePointer with(const Parameters& given) const;
+  /// Throws InputError for a stored rule.
+  void check_may_run() const;
+
+ private:
+  std::string name_;
+  std::shared_ptr<const FieldProgram> program_;
+  Parameters values_;
+  Origin origin_;
+  std::optional<std::filesystem::path> file_;
+};
+
+/// Null for any other kind of rule.
+inline const FieldRule* as_field_rule(const Rule& rule) { return dynamic_cast<const FieldRule*>(&rule); }
+
+/// None for any other kind of rule.
+inline Fields fields_of(const Rule& rule) {
+  return as_field_rule(rule) != nullptr ? as_field_rule(rule)->fields() : Fields{};
+}
+
+/// They refer to the program's own text.
+std::vector<ParameterRange> parameter_ranges(const FieldProgram& program);
+
+}  // namespace halocell

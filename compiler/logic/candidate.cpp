@@ -1,0 +1,101 @@
+#include "compiler/logic/candidate.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace halocell {
+namespace {
+
+std::optional<Specification> specify_behind(const StencilCircuit& front, const Goal& goal, std::size_t most_cases) {
+  constexpr std::size_t kChunk = 1024;  // Most fronts that fail do so early.
+  const StencilCircuit lean = pruned(front);
+  std::unordered_map<std::uint64_t, unsigned> seen;
+  std::vector<std::uint64_t> inputs;
+  std::vector<unsigned> outputs;
+  for (std::size_t first = 0; first < goal.table.size(); first += kChunk) {
+    const auto chunk = std::span(goal.table).subspan(first, std::min(kChunk, goal.table.size() - first));
+    const std::vector<std::uint64_t> values = outputs_on(lean, chunk);
+    for (std::size_t i = 0; i < chunk.size(); ++i) {
+      const auto [entry, is_new] = seen.try_emplace(values[i], chunk[i].next);
+      if (entry->second != chunk[i].next || seen.size() > most_cases) return std::nullopt;
+      if (!is_new) continue;
+      inputs.push_back(values[i]);
+      outputs.push_back(chunk[i].next);
+    }
+  }
+  return specify(inputs, static_cast<int>(front.column.outputs.size()), outputs, goal.outputs);
+}
+
+/// Appends the gates of `from` to `to`, and makes its outputs those of `to`. `signal` says what its inputs are there.
+void append(const Circuit& from, std::vector<int> signal, Circuit& to) {
+  for (const auto& [table, in] : from.gates)
+    signal.push_back(to.add(table, signal[in[0]], signal[in[1]], signal[in[2]]));
+  to.outputs = from.outputs;
+  for (int& output : to.outputs) output = signal[output];
+}
+
+}  // namespace
+
+StencilCircuit joined(StencilCircuit front, const Circuit& tail) {
+  append(tail, front.column.outputs, front.column);
+  return front;
+}
+
+std::optional<Draft> draft_behind(StencilCircuit front, const Goal& goal, std::size_t most_cases) {
+  std::optional<Specification> specification = specify_behind(front, goal, most_cases);
+  if (!specification) return std::nullopt;
+  SignalValues& inputs = specification->inputs;
+  std::vector<int>& offered = front.column.outputs;
+  int kept = 0;
+  for (int s = 0; s < inputs.count(); ++s) {
+    const std::uint64_t first = inputs.bit(s, 0) * UINT64_MAX;
+    bool is_idle = std::ranges::all_of(inputs[s], [&](std::uint64_t word) { return word == first; });
+    for (int earlier = 0; earlier < kept; ++earlier)
+      is_idle = is_idle || std::ranges::equal(inputs[s], inputs[earlier]);
+    if (is_idle) continue;
+    inputs.compute(kept, {Gate::kFirst, {s, s, s}});
+    offered[kept++] = offered[s];
+  }
+  kept = std::max(kept, 1);  // Even a constant gate needs an operand.
+  inputs.resize(kept);
+  offered.resize(kept);
+  return Draft{std::move(front), std::move(*specification), {}};
+}
+
+Draft opened(Draft draft, const Goal& goal, std::size_t most_cases) {
+  const std::vector<bool> needed = needed_signals(draft.front.column);
+  StencilCircuit front = draft.front;
+  front.column = {front.column.inputs, {}, {}};
+  std::vector<int> renamed(front.column.inputs);
+  for (int input = 0; input < front.column.inputs; ++input) {
+    if (!needed[input]) continue;
+    renamed[input] = static_cast<int>(front.column.outputs.size());
+    front.column.outputs.push_back(input);
+  }
+  std::optional<Specification> specification = specify_behind(front, goal, most_cases);
+  if (!specification) return draft;
+  Circuit tail{specification->inputs.count(), {}, {}};
+  append(joined(draft.front, draft.tail).column, renamed, tail);
+  return {std::move(front), std::move(*specification), std::move(tail)};
+}
+
+Specification specify(std::span<const std::uint64_t> inputs, int input_count, std::span<const unsigned> outputs,
+                      int output_count) {
+  const std::size_t words = (inputs.size() + 63) / 64;
+  Specification specification{SignalValues(input_count, words),
+                              std::vector(output_count, Target{Cases(words), Cases(words)})};
+  // The last word is filled with copies of the last case, so that it holds none that cannot occur.
+  for (std::size_t i = 0; i < 64 * words; ++i) {
+    const std::uint64_t values = inputs[std::min(i, inputs.size() - 1)];
+    for (int s = 0; s < input_count; ++s) specification.inputs[s][i / 64] |= (values >> s & 1) << i % 64;
+  }
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    for (int s = 0; s < output_count; ++s) {
+      Target& target = specification.outputs[s];
+      ((outputs[i] >> s & 1) != 0 ? target.ones : target.zeros)[i / 64] |= std::uint64_t{1} << i % 64;
+    }
+  }
+  return specification;
+}
+
+}  // namespace halocell

@@ -1,0 +1,76 @@
+#include <fmt/ranges.h>
+
+#include "base/atomic_file.hpp"
+#include "io/arrays/npy.hpp"
+#include "plan/field_tile.hpp"
+
+namespace halocell {
+namespace {
+
+std::string code_of(const FieldType& type) { return fmt::format("'{}{}'", type.bytes == 1 ? '|' : '<', type.code()); }
+
+std::string type_of(const Fields& fields) {
+  if (fields.size() <= 1) return fields.empty() ? "'|u1'" : code_of(fields.front().type);
+  std::vector<std::string> parts(fields.size());
+  std::ranges::transform(fields, parts.begin(), [](const Field& field) {
+    return fmt::format("('{}', {}{})", field.name, code_of(field.type),
+                       field.length > 0 ? fmt::format(", ({},)", field.length) : "");
+  });
+  return fmt::format("[{}]", fmt::join(parts, ", "));
+}
+
+/// Format 1.0: the magic, the version, a two-byte length, and a dictionary that pads all to a multiple of 128 bytes.
+std::string npy_header_of(const Problem& problem, Index generation, const Box& window) {
+  const Fields fields = fields_of(*problem.rule);
+  const int dimensions = problem.dimensions();
+  const bool replicas = problem.replicas != nullptr;
+  constexpr Index kStartBytes = std::ssize(kNpyMagic) + 4;
+  Point size = window.size();
+  if (replicas) std::swap(size[dimensions], size[kZ]);
+  std::vector<Index> shape(size.rend() - stored_axes(size, replicas ? dimensions + 1 : dimensions), size.rend());
+  if (fields.size() == 1 && fields.front().length > 0) shape.push_back(fields.front().length);
+  const std::string dictionary = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}{}), }} # {}",
+                                             type_of(fields), fmt::join(shape, ", "), shape.size() == 1 ? "," : "",
+                                             to_comment(provenance_of(problem, generation, window)));
+  const Index length = round_up(kStartBytes + std::ssize(dictionary) + 1, 128) - kStartBytes;
+  return std::string(kNpyMagic) + std::string{1, 0, static_cast<char>(length), static_cast<char>(length >> 8)} +
+         fmt::format("{:<{}}\n", dictionary, length - 1);
+}
+
+void write_states(const Box& window, const TileSource& source, AtomicFile& file) {
+  std::vector<State> row;
+  for_each_band(window, [&](const Box& band) {
+    const Tile tile = source(band);
+    row.resize(band.extent(kX));
+    for_each_row(band, [&](Index y, Index z) {
+      tile.read_row(y, z, row);
+      file.write({reinterpret_cast<const char*>(row.data()), row.size()});
+    });
+  });
+}
+
+void write_fields(const Box& window, const TileSource& source, const Fields& fields, AtomicFile& file) {
+  const Index cell_bytes = packed_cell_bytes(fields);
+  std::vector<std::byte> items;
+  for_each_band(window, CellFormat::of_words(words_before(fields)), [&](const Box& band) {
+    const Tile tile = source(band);
+    items.resize(band.cells() * cell_bytes);
+    std::byte* first = items.data();
+    for (std::size_t i = 0; i < fields.size(); first += fields[i++].bytes())
+      read_field(tile, fields, i, {first, cell_bytes});
+    file.write({reinterpret_cast<const char*>(items.data()), items.size()});
+  });
+}
+
+}  // namespace
+
+void write_npy(const std::filesystem::path& path, const Problem& problem, Index generation, const Box& window,
+               const TileSource& source) {
+  const Fields fields = fields_of(*problem.rule);
+  AtomicFile file(path);
+  file.write(npy_header_of(problem, generation, window));
+  fields.empty() ? write_states(window, source, file) : write_fields(window, source, fields, file);
+  file.commit();
+}
+
+}  // namespace halocell

@@ -1,0 +1,197 @@
+#include "io/checkpoint/checkpoint_cells.hpp"
+
+#include <bit>
+#include <numeric>
+
+#include "plan/field_tile.hpp"
+
+namespace halocell {
+namespace {
+
+using hdf5::check;
+using hdf5::Handle;
+using Extents = std::vector<hsize_t>;
+
+static_assert(std::endian::native == std::endian::little, "a tile's words are written as they lie in memory");
+
+constexpr Index kByteBits = 8;
+
+Extents x_last(const Point& point, std::size_t axes) { return {point.rend() - static_cast<Index>(axes), point.rend()}; }
+
+/// The planes, then the grid's axes with x in bytes.
+Extents planes_first(Index planes, const Point& point, Index x_bytes, std::size_t axes) {
+  Extents values = x_last({x_bytes, point[kY], point[kZ]}, axes);
+  values.insert(values.begin(), planes);
+  return values;
+}
+
+/// The grid's axes, then that of a field that is an array.
+Extents elements_last(const Point& point, std::size_t axes, const Field& field, int elements) {
+  Extents values = x_last(point, axes);
+  if (field.length > 0) values.push_back(elements);
+  return values;
+}
+
+struct Dataset {
+  std::string path;
+  FieldType type;
+  const char* encoding;
+  Extents shape;
+};
+
+std::vector<Dataset> datasets_of(const Fields& fields, const Point& size, int axes, int planes) {
+  if (fields.empty()) {
+    return {{"fields/state",
+             {FieldType::kUnsigned, 1},
+             "bit-planes",
+             planes_first(planes, size, ceil_div(size[kX], kByteBits), axes)}};
+  }
+  std::vector<Dataset> all;
+  all.reserve(fields.size());
+  for (const Field& field : fields)
+    all.push_back({"fields/" + field.name, field.type, "values", elements_last(size, axes, field, field.length)});
+  return all;
+}
+
+std::vector<Dataset> datasets_of(const RunIdentity& run) {
+  return datasets_of(run.fields, run.grid.size, run.axes(), run.planes());
+}
+
+/// The bytes that hold a tile's cells in the file. In memory they lie without the tile's padding, or else HDF5
+/// would make a system call for each row.
+struct BitSelection {
+  BitSelection(const Handle& cells, const Tile& tile)
+      : in_file(H5Dget_space(cells.get())),
+        row_bytes(ceil_div(tile.box().high[kX], kByteBits) - tile.box().low[kX] / kByteBits),
+        padded_bytes(tile.patch().row_words() * kWordBytes),
+        skipped_bytes(tile.box().low[kX] % kWordBits / kByteBits),
+        rows(tile.patch().bytes() / padded_bytes),
+        bytes(rows * row_bytes) {
+    const std::size_t axes = hdf5::extents_of(in_file).size() - 1;
+    const Box& box = tile.box();
+    const auto start = planes_first(0, box.low, box.low[kX] / kByteBits, axes);
+    const auto count = planes_first(tile.patch().format().planes, box.size(), row_bytes, axes);
+    in_memory = hdf5::select(in_file, start, count);
+  }
+
+  void pack(const Tile& tile) {
+    const std::byte* padded = std::as_bytes(tile.words()).data() + skipped_bytes;
+    for (Index row = 0; row < rows; ++row) std::copy_n(padded + row * padded_bytes, row_bytes, &bytes[row * row_bytes]);
+  }
+
+  void unpack(Tile& tile) const {
+    std::byte* padded = std::as_writable_bytes(tile.words()).data() + skipped_bytes;
+    for (Index row = 0; row < rows; ++row) std::copy_n(&bytes[row * row_bytes], row_bytes, padded + row * padded_bytes);
+  }
+
+  Handle in_file;
+  Handle in_memory;
+  Index row_bytes;
+  Index padded_bytes;
+  Index skipped_bytes;
+  Index rows;
+  std::vector<std::byte> bytes;
+};
+
+void clear_beyond_box(Tile& tile) {
+  const Box& padded = tile.patch().box();
+  const Word first = ~Word{0} << (tile.box().low[kX] - padded.low[kX]);
+  const Word last = ~Word{0} >> (padded.high[kX] - tile.box().high[kX]);
+  const std::span<Word> words = tile.words();
+  const auto row_words = static_cast<std::size_t>(tile.patch().row_words());
+  for (std::size_t row = 0; row < words.size(); row += row_words) {
+    words[row] &= first;
+    words[row + row_words - 1] &= last;
+  }
+}
+
+/// The values of one field in a box.
+struct ValueSelection {
+  ValueSelection(const Handle& values, const Field& field, const Box& box)
+      : in_file(H5Dget_space(values.get())), type(hdf5::type_of(field.type)), bytes(box.cells() * field.bytes()) {
+    const std::size_t axes = hdf5::extents_of(in_file).size() - (field.length > 0 ? 1 : 0);
+    in_memory = hdf5::select(in_file, elements_last(box.low, axes, field, 0),
+                             elements_last(box.size(), axes, field, field.length));
+  }
+
+  Handle in_file;
+  Handle in_memory;
+  hid_t type;
+  std::vector<std::byte> bytes;
+};
+
+}  // namespace
+
+Index CheckpointCells::bytes(const RunIdentity& run) {
+  Index bytes = 0;
+  for (const Dataset& dataset : datasets_of(run)) {
+    bytes += static_cast<Index>(std::accumulate(dataset.shape.begin(), dataset.shape.end(),
+                                                static_cast<hsize_t>(dataset.type.bytes), std::multiplies{}));
+  }
+  return bytes;
+}
+
+void CheckpointCells::lay_out(const Handle& file, const RunIdentity& run) {
+  const Handle group(H5Gcreate2(file.get(), "fields", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  for (const Dataset& dataset : datasets_of(run)) {
+    hdf5::Attributes(hdf5::make_dataset(file, dataset.path, dataset.type, dataset.shape))
+        .set_text("encoding", dataset.encoding);
+  }
+}
+
+CheckpointCells::CheckpointCells(const Handle& file, Fields fields) : fields_(std::move(fields)) {
+  for (const Dataset& dataset : datasets_of(fields_, {}, 1, 1))
+    datasets_.emplace_back(H5Dopen2(file.get(), dataset.path.c_str(), H5P_DEFAULT));
+}
+
+void CheckpointCells::check_shape(const RunIdentity& run) {
+  format_ = run.format();
+  auto found = datasets_.begin();
+  for (const Dataset& wanted : datasets_of(run)) {
+    const Handle& dataset = *found++;
+    if (hdf5::Attributes(dataset).text("encoding") != wanted.encoding ||
+        H5Tequal(Handle(H5Dget_type(dataset.get())).get(), hdf5::type_of(wanted.type)) <= 0 ||
+        hdf5::extents_of(Handle(H5Dget_space(dataset.get()))) != wanted.shape) {
+      throw InputError("{} is not the {} of its grid", wanted.path, fields_.empty() ? "bit planes" : "values");
+    }
+  }
+}
+
+Tile CheckpointCells::read(const Box& band) const {
+  Tile tile(band, format_);
+  if (fields_.empty()) {
+    BitSelection part(datasets_[0], tile);
+    check(H5Dread(datasets_[0].get(), H5T_STD_U8LE, part.in_memory.get(), part.in_file.get(), H5P_DEFAULT,
+                  part.bytes.data()));
+    part.unpack(tile);
+    clear_beyond_box(tile);
+  }
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    ValueSelection part(datasets_[i], fields_[i], band);
+    check(H5Dread(datasets_[i].get(), part.type, part.in_memory.get(), part.in_file.get(), H5P_DEFAULT,
+                  part.bytes.data()));
+    write_field(tile, fields_, i, {part.bytes.data(), fields_[i].bytes()});
+  }
+  return tile;
+}
+
+void CheckpointCells::write(const Tile& tile) const {
+  if (fields_.empty()) {
+    BitSelection part(datasets_[0], tile);
+    part.pack(tile);
+    check(H5Dwrite(datasets_[0].get(), H5T_STD_U8LE, part.in_memory.get(), part.in_file.get(), H5P_DEFAULT,
+                   part.bytes.data()));
+  }
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    ValueSelection part(datasets_[i], fields_[i], tile.box());
+    read_field(tile, fields_, i, {part.bytes.data(), fields_[i].bytes()});
+    check(H5Dwrite(datasets_[i].get(), part.type, part.in_memory.get(), part.in_file.get(), H5P_DEFAULT,
+                   part.bytes.data()));
+  }
+}
+
+void CheckpointCells::close() {
+  for (Handle& dataset : datasets_) dataset.close();
+}
+
+}  // namespace halocell

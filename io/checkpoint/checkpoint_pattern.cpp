@@ -1,0 +1,48 @@
+#include "io/checkpoint/checkpoint_pattern.hpp"
+
+#include "compiler/ir/field_rule.hpp"
+
+namespace halocell {
+namespace {
+
+/// For a rule that has more states.
+Tile with_planes(const Tile& tile, int planes) {
+  Tile wider(tile.box(), planes);
+  std::ranges::copy(tile.words(), wider.words().begin());
+  return wider;
+}
+
+}  // namespace
+
+CheckpointPattern::CheckpointPattern(const std::filesystem::path& path) : file_(path) {
+  const RunIdentity& run = file_.header().run;
+  header_ = {.rule = Sourced{run.rule, path.string()},
+             .grid = run.grid,
+             .frame = Box::of_size(run.grid.size),
+             .frame_is_exact = true,
+             .generation = file_.header().generation,
+             .dimensions = run.dimensions,
+             .given_fields = all_of(run.fields)};
+  if (!run.plane) return;
+  header_.grid.reset();
+  header_.position = run.plane->corner;
+  header_.background = run.plane->background;
+}
+
+void CheckpointPattern::read(const Rule& rule, const Point& offset, const Box& wanted, const TileSink& sink) const {
+  const RunIdentity& run = file_.header().run;
+  if (const Fields wanted_fields = fields_of(rule); !run.fields.empty() && run.fields != wanted_fields) {
+    throw InputError("{} has the fields {}, and {} has {}", file_.path().string(), describe(run.fields), rule.name(),
+                     wanted_fields.empty() ? "none" : describe(wanted_fields));
+  }
+  if (run.states > rule.states() || run.dimensions != rule.dimensions()) {
+    throw InputError("{} has {} states in {} dimensions, and {} has {} in {}", file_.path().string(), run.states,
+                     run.dimensions, rule.name(), rule.states(), rule.dimensions());
+  }
+  for_each_band(wanted.shifted(offset * -1).intersection(header_.frame), run.format(), [&](const Box& band) {
+    const Tile tile = file_.read(band);
+    sink((run.fields.empty() ? with_planes(tile, rule.planes()) : tile).shifted(offset));
+  });
+}
+
+}  // namespace halocell

@@ -1,0 +1,105 @@
+#include "io/checkpoint/run_identity.hpp"
+
+#include <fmt/format.h>
+
+#include "base/digest.hpp"
+#include "base/text.hpp"
+#include "compiler/ir/field_rule.hpp"
+#include "io/parameters_json.hpp"
+#include "rules/catalogue.hpp"
+
+namespace halocell {
+namespace {
+
+Parameters parameters_from(const nlohmann::json& json, std::string_view text) {
+  if (!json.is_object() ||
+      !std::all_of(json.begin(), json.end(), [](const auto& value) { return value.is_number(); })) {
+    throw InputError("its parameters are {}, not a JSON object of numbers", in_quotes(text));
+  }
+  Parameters values;
+  for (const auto& item : json.items()) values.push_back({item.key(), item.value().get<double>()});
+  return values;
+}
+
+std::string replicas_text(const Problem& problem) {
+  if (!problem.replicas) return {};
+  nlohmann::ordered_json list = nlohmann::ordered_json::array();
+  for (const Replica& replica : *problem.replicas) list.push_back(json_of(replica));
+  return list.dump();
+}
+
+}  // namespace
+
+int RunIdentity::planes() const { return planes_for(states); }
+
+RulePointer RunIdentity::restored_rule(const Parameters& changed) const {
+  Parameters values = parameters_from(nlohmann::json::parse(parameters, nullptr, false), parameters);
+  values.insert(values.end(), changed.begin(), changed.end());
+  return restore_rule(rule, rule_source, values);
+}
+
+std::vector<std::pair<std::uint64_t, Parameters>> RunIdentity::stored_replicas() const {
+  const auto list = nlohmann::json::parse(replicas, nullptr, false);
+  const auto is_replica = [](const nlohmann::json& item) {
+    return item.contains("parameters") && item.contains("seed") && item["seed"].is_number_unsigned();
+  };
+  if (!list.is_array() || std::ssize(list) != grid.size[kZ] || std::ssize(list) > kMaxReplicas ||
+      !std::all_of(list.begin(), list.end(), is_replica)) {
+    throw InputError("its replicas are {}, not a JSON list of a seed and parameters for each", in_quotes(replicas));
+  }
+  std::vector<std::pair<std::uint64_t, Parameters>> all;
+  all.reserve(list.size());
+  for (const nlohmann::json& item : list) all.emplace_back(item["seed"], parameters_from(item["parameters"], replicas));
+  return all;
+}
+
+std::string RunIdentity::boundary_name() const {
+  return plane ? std::string(kUnbounded) : format_boundaries(grid.boundaries, dimensions);
+}
+
+RunIdentity identity_of(const Problem& problem) {
+  return {.rule = problem.rule->name(),
+          .rule_source = std::string(problem.rule->source()),
+          .parameters = json_of(problem.rule->parameters()).dump(),
+          .states = problem.rule->states(),
+          .dimensions = problem.dimensions(),
+          .grid = {problem.size, problem.boundaries},
+          .seed = problem.rule->is_random() ? problem.seed : 0,
+          .replicas = replicas_text(problem),
+          .fields = fields_of(*problem.rule),
+          .plane = problem.plane};
+}
+
+std::vector<std::string> differences(const RunIdentity& found, const RunIdentity& wanted) {
+  std::vector<std::string> list;
+  const auto compare = [&](std::string_view what, const auto& part) {
+    if (part(found) != part(wanted))
+      list.push_back(fmt::format("its {} is {}, not {}", what, part(found), part(wanted)));
+  };
+  using Run = const RunIdentity&;
+  compare("rule", [](Run run) { return run.rule; });
+  compare("rule's source", [](Run run) { return "the text with digest " + digest(run.rule_source); });
+  // Parameters are the same in any case, and the first release stored them in lower case.
+  if (lower_case(found.parameters) != lower_case(wanted.parameters))
+    compare("set of parameters", [](Run run) { return run.parameters; });
+  compare("list of fields", [](Run run) { return run.fields.empty() ? "empty" : describe(run.fields); });
+  compare("count of states", [](Run run) { return run.states; });
+  if (!found.plane && !wanted.plane)
+    compare("size",
+            [](Run run) { return format_extents(run.grid.size, run.replicas.empty() ? run.axes() : run.dimensions); });
+  compare("boundary", [](Run run) { return run.boundary_name(); });
+  compare("start", [](Run run) {
+    return run.soup            ? fmt::format("a soup of density {}", *run.soup)
+           : run.input.empty() ? "the rule's own"
+                               : "an input " + run.input;
+  });
+  compare("seed", [](Run run) { return run.seed; });
+  compare("set of replicas", [](Run run) {
+    return run.replicas.empty() ? "none"
+                                : fmt::format("{} with digest {}", run.grid.size[kZ], digest(lower_case(run.replicas)));
+  });
+  compare("first generation", [](Run run) { return run.start_generation; });
+  return list;
+}
+
+}  // namespace halocell

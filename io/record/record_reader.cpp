@@ -1,0 +1,135 @@
+#include <cfloat>
+
+#include "base/json_reader.hpp"
+#include "base/sourced.hpp"
+#include "base/text.hpp"
+#include "io/record/record_json.hpp"
+#include "plan/layout.hpp"
+#include "rules/catalogue.hpp"
+
+namespace halocell {
+namespace {
+
+template <class Parser>
+auto parsed(const JsonReader& json, const Parser& parser) {
+  return Sourced{json.text(), json.place()}.parse(parser);
+}
+
+Point read_axes(const JsonReader& json, int dimensions) {
+  const std::vector<JsonReader> items = json.items();
+  if (std::ssize(items) != dimensions) json.refuse("a list of " + counted(dimensions, "number"));
+  Point point{1, 1, 1};
+  for (int axis = 0; axis < dimensions; ++axis) point[axis] = items[axis].integer(1, kLongestSide);
+  return point;
+}
+
+Parameters read_parameters(const JsonReader& json) {
+  Parameters parameters;
+  for (const std::string& name : json.has("parameters") ? json["parameters"].keys() : std::vector<std::string>{}) {
+    parameters.push_back({name, json["parameters"][name].number(-DBL_MAX, DBL_MAX)});
+  }
+  return parameters;
+}
+
+/// Their seeds make no difference to a forecast.
+std::vector<Replica> read_replicas(const JsonReader& json, const RulePointer& rule) {
+  const std::vector<JsonReader> items = json.items();
+  if (items.empty() || std::ssize(items) > kMaxReplicas) json.refuse(fmt::format("a list of 1 to {}", kMaxReplicas));
+  if (rule->dimensions() == kAxes) json.refuse("left out for a three-dimensional rule");
+  std::vector<Replica> replicas;
+  replicas.reserve(items.size());
+  for (const JsonReader& item : items) {
+    const Parameters parameters = read_parameters(item);
+    replicas.push_back({with_origin(item.place(), [&] { return with_parameters(rule, parameters); })});
+  }
+  return replicas;
+}
+
+Point read_split(const JsonReader& json, const Problem& problem) {
+  Point split = read_axes(json, problem.dimensions() + (problem.replicas ? 1 : 0));
+  if (problem.replicas) std::swap(split[problem.dimensions()], split[kZ]);
+  return split;
+}
+
+RulePointer read_rule(const JsonReader& json) {
+  const Parameters parameters = read_parameters(json);
+  const std::string source = json.has("rule_source") ? json["rule_source"].text() : "";
+  return parsed(json["rule"], [&](const std::string& name) { return restore_rule(name, source, parameters); });
+}
+
+Problem read_problem(const JsonReader& json) {
+  Problem problem{read_rule(json)};
+  problem.size = read_axes(json["size"], problem.dimensions());
+  if (json["boundary"].text() != kUnbounded)
+    problem.boundaries =
+        parsed(json["boundary"], [&](const std::string& text) { return parse_boundaries(text, problem.dimensions()); });
+  problem.steps = json["steps"].integer(0, kMaxGenerations);
+  if (json.has("replicas")) problem.set_replicas(read_replicas(json["replicas"], problem.rule));
+  return problem;
+}
+
+Placement read_placement(const JsonReader& json) {
+  using enum TransportKind;
+  Placement placement{.ranks = json["ranks"].integer(1, kMaxDevices)};
+  placement.ranks_per_node = json["ranks_per_node"].integer(1, placement.ranks);
+  placement.devices_per_rank = json["devices"].integer(placement.ranks, kMaxDevices) / placement.ranks;
+  placement.slices = json["slices"].integer(1, placement.devices_per_rank);
+  placement.processors = static_cast<int>(json["device"]["processors"].integer(1, 1 << 16));
+  // With one rank there is nothing between ranks, and with several a peer copy cannot be all.
+  const std::vector<std::string_view> names{"mpi", "nccl", "peer+mpi", "peer+nccl", "peer", "none"};
+  const std::size_t transport = json["transport"].choice({names.begin(), names.end() - (placement.ranks > 1 ? 2 : 0)});
+  placement.between_ranks = transport >= 4 ? kPeer : transport % 2 == 0 ? kMpi : kNccl;
+  placement.within_rank = transport >= 2 ? kPeer : placement.between_ranks;
+  if (placement.between_ranks == kNccl && json["backend"].text() != "cuda")
+    json["transport"].refuse("one that a CPU has");
+  placement.mpi_device_buffers = json["mpi_device_buffers"].boolean();
+  placement.graphs = json["graphs"].boolean();
+  return placement;
+}
+
+Overheads read_overheads(const JsonReader& json) {
+  const auto count = [&](const char* key) { return json[key].integer(0, INT64_MAX); };
+  return {json["starts_process"].boolean(), json["compiles"].boolean(), count("stats_every"),
+          count("pattern_input_bytes"),     count("array_cells"),       count("pattern_output_cells"),
+          count("picture_pixels"),          count("snapshot_bytes"),    json["checkpoint_every_seconds"].number()};
+}
+
+}  // namespace
+
+Record read_record(const std::filesystem::path& path) {
+  const JsonReader json = JsonReader::open(path, "record", kRecordFormatVersion, kMaxRecordBytes);
+  Record record{
+      .problem = read_problem(json), .placement = read_placement(json), .overheads = read_overheads(json["chores"])};
+  const auto take_steps = [&](const char* key) {
+    const Index steps = json.has(key) ? json[key].integer(0, record.problem.steps) : 0;
+    record.problem.steps -= steps;
+    return steps;
+  };
+  record.steps_before = take_steps("steps_before");
+  record.steps_left = take_steps("steps_left");
+  record.start_generation = json["start_generation"].integer(0, INT64_MAX);
+  record.generation = json["generation"].integer(record.start_generation, INT64_MAX);
+  record.tally = {static_cast<std::uint64_t>(json["population"].integer(0, kMaxCells)), 0};
+  record.device = {.kind = static_cast<DeviceKind>(json["backend"].choice({"cuda", "cpu", "reference"})),
+                   .name = json["device"]["name"].text(),
+                   .target = json["device"]["target"].text(),
+                   .processors = record.placement.processors};
+  record.shares_gpus = json["shares_gpus"].boolean();
+  record.split = read_split(json["split"], record.problem);
+  record.halo_depth = json["halo_depth"].integer(1, kDeepestHalo);
+  record.overlap = json["overlap"].boolean();
+  record.transport = json["transport"].text();
+  const auto shape = [&](const char* key) { return static_cast<int>(json["kernel"][key].integer(1, 4096)); };
+  record.shape = {shape("interleave"), shape("depth"), shape("rows"), shape("width"),
+                  json["kernel"].has("vector_bits") ? shape("vector_bits") : 0};
+  record.step_seconds = json["step_seconds"].number();
+  record.total_seconds = json["total_seconds"].number(record.step_seconds);
+  for (const JsonReader& times : json["device_times"].items()) {
+    record.device_times.push_back({times["interior_seconds"].number(), times["boundary_seconds"].number(),
+                                   times["packing_seconds"].number(), times["transfer_seconds"].number(),
+                                   times["waiting_seconds"].number(), times["timed_rounds"].integer(0, INT64_MAX)});
+  }
+  return record;
+}
+
+}  // namespace halocell

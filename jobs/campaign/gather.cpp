@@ -1,0 +1,124 @@
+#include "jobs/campaign/gather.hpp"
+
+#include <fmt/ranges.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/csv.hpp"
+#include "base/digest.hpp"
+#include "base/error.hpp"
+#include "base/json_reader.hpp"
+#include "base/text.hpp"
+#include "io/record/record_json.hpp"
+
+namespace halocell::jobs {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Columns come in the order in which they are first met.
+class Sheet {
+ public:
+  void add_row() { rows_.emplace_back(); }
+
+  /// A cell keeps the first value that it is given.
+  void set(const std::string& column, const std::string& cell) {
+    const std::size_t place = places_.emplace(column, heading_.size()).first->second;
+    if (place == heading_.size()) heading_.push_back(csv_heading(column));
+    rows_.back().resize(heading_.size());
+    if (rows_.back()[place].empty()) rows_.back()[place] = cell;
+  }
+
+  std::string csv() {
+    std::string text = fmt::format("{}\n", fmt::join(heading_, ","));
+    for (std::vector<std::string>& row : rows_) {
+      row.resize(heading_.size());
+      text += fmt::format("{}\n", fmt::join(row, ","));
+    }
+    return text;
+  }
+
+ private:
+  std::vector<std::string> heading_{"case"};
+  std::map<std::string, std::size_t> places_{{"case", 0}};
+  std::vector<std::vector<std::string>> rows_;
+};
+
+/// Lists of objects, such as each device's times, have no place in a row.
+void add_value(const std::string& column, const Json& json, Sheet& sheet) {
+  if (json.is_object()) {
+    for (const auto& item : json.items())
+      add_value(column.empty() ? item.key() : column + "." + item.key(), item.value(), sheet);
+  } else if (json.is_string()) {
+    sheet.set(column, csv_text(json.get<std::string>()));
+  } else if (!json.is_array()) {
+    sheet.set(column, json.is_null() ? "" : json.dump());
+  } else if (column == "size" || column == "split") {
+    std::string extents;
+    for (const Json& side : json) extents.append(extents.empty() ? "" : "x").append(side.dump());
+    sheet.set(column, csv_text(extents));
+  } else {
+    for (std::size_t i = 0; i < json.size() && json[i].is_primitive(); ++i)
+      add_value(fmt::format("{}.{}", column, i), json[i], sheet);
+  }
+}
+
+/// Some columns that come first, and their cells.
+using Labels = std::vector<std::pair<std::string, std::string>>;
+
+std::string checked_record_text(const std::filesystem::path& path) {
+  const JsonReader file = JsonReader::open(path, "record", kRecordFormatVersion, kMaxRecordBytes);
+  file["checksum"].text();  // Profiles, manifests and forecasts have a format_version too.
+  return file.source();
+}
+
+/// A replica's row has its own values in place of the whole run's.
+void add_record(const std::filesystem::path& path, const Labels& labels, Sheet& sheet) {
+  Json record = Json::parse(checked_record_text(path));
+  if (const Json source = record.value("rule_source", Json()); source.is_string())
+    record["rule_digest"] = digest(source.get<std::string>());
+  record.erase("rule_source");
+  Json alone = Json::array({Json::object()});
+  for (const Json& replica : record.contains("replicas") ? record["replicas"] : alone) {
+    sheet.add_row();
+    for (const auto& [column, cell] : labels) sheet.set(column, cell);
+    add_value("", replica, sheet);
+    add_value("", record, sheet);
+  }
+}
+
+}  // namespace
+
+Gathered gather(const std::filesystem::path& folder) {
+  const Manifest manifest = read_manifest(folder);
+  if (manifest.kind == Kind::kCalibration) throw InputError("{} holds a calibration, and no runs", folder.string());
+  Gathered gathered{.sources = {folder / kManifestName}};
+  Sheet sheet;
+  std::set<std::vector<std::string>> labelled;
+  for (const Case& each : manifest.cases) {
+    // A folder of the first release may list a case again, last, as it ran before its rule's file was edited.
+    if (each.checkpoint.empty() || (!each.values.empty() && !labelled.insert(each.values).second)) continue;
+    ++gathered.cases;
+    if (!std::filesystem::exists(folder / each.result)) continue;
+    ++gathered.finished;
+    Labels labels{{"case", csv_text(each.result.parent_path().string())}};
+    for (std::size_t i = 0; i < each.values.size(); ++i) {
+      labels.emplace_back(manifest.axes[i],
+                          parse_number<double>(each.values[i]) ? each.values[i] : csv_text(each.values[i]));
+    }
+    add_record(gathered.sources.emplace_back(folder / each.result), labels, sheet);
+  }
+  gathered.csv = sheet.csv();
+  return gathered;
+}
+
+Gathered gather_records(const std::vector<std::filesystem::path>& records) {
+  Sheet sheet;
+  for (const std::filesystem::path& path : records) add_record(path, {{"case", csv_text(path.string())}}, sheet);
+  return {sheet.csv(), records.size(), records.size(), records};
+}
+
+}  // namespace halocell::jobs

@@ -1,0 +1,51 @@
+#include "jobs/campaign/job_cases.hpp"
+
+#include <set>
+
+namespace halocell {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A campaign that is submitted again with other lists still reports on all that it has run.
+void keep_earlier_cases(jobs::Manifest& manifest, const jobs::JobFolder& folder) {
+  std::set<fs::path> results;
+  for (const jobs::Case& each : manifest.cases) results.insert(each.result);
+  const jobs::Manifest before = folder.earlier().value_or(jobs::Manifest{});
+  for (const jobs::Case& each : before.cases) {
+    if (!results.contains(each.result) && folder.has(each.result)) manifest.cases.push_back(each);
+  }
+  std::vector<bool> taken(manifest.cases.size());
+  for (const jobs::Worker& worker : manifest.workers) {
+    for (const std::size_t place : worker.cases) taken[place] = true;
+  }
+  jobs::Worker earlier{.label = "earlier jobs", .name = folder.job_name() + "-earlier"};
+  for (std::size_t place = 0; place < taken.size(); ++place) {
+    if (!taken[place]) earlier.cases.push_back(place);
+  }
+  if (!earlier.cases.empty()) manifest.workers.insert(manifest.workers.begin(), earlier);
+}
+
+}  // namespace
+
+jobs::Case case_in(const fs::path& within, const model::Forecast& forecast) {
+  return {within / jobs::kRecordName, within / jobs::kCheckpointName, forecast.job.problem.steps,
+          forecast.total_seconds};
+}
+
+void add_work(jobs::Manifest& manifest, const jobs::Case& work, const std::string& label, const std::string& job_name) {
+  manifest.workers.push_back({label, job_name, std::nullopt, {manifest.cases.size()}});
+  manifest.cases.push_back(work);
+}
+
+void add_report(Submission& submission, const std::vector<fs::path>& results, const JobContext& context,
+                const std::function<std::string(const std::string& job_name)>& script) {
+  const std::string name = context.folder.job_name() + "-report";
+  submission.batches.push_back({name, "report.sbatch", script(name), 1, true});
+  submission.outdated = results;
+  add_work(submission.manifest, {results.front()}, results.front(), name);
+  context.folder.check_free_for(submission.manifest);
+  keep_earlier_cases(submission.manifest, context.folder);
+}
+
+}  // namespace halocell

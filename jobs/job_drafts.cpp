@@ -1,0 +1,169 @@
+#include "jobs/job_drafts.hpp"
+
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "base/atomic_file.hpp"
+#include "base/file_kind.hpp"
+#include "base/text.hpp"
+#include "io/checkpoint/checkpoint_file.hpp"
+#include "io/checkpoint/checkpoint_paths.hpp"
+#include "jobs/campaign/job_cases.hpp"
+#include "jobs/campaign/likeness.hpp"
+#include "simulation/checkpoint/resuming.hpp"
+#include "simulation/checkpoint/snapshot.hpp"
+
+namespace halocell {
+namespace {
+
+namespace fs = std::filesystem;
+
+double bytes_saved_at(const fs::path& checkpoint) {
+  double bytes = 0;
+  for (const fs::path& path : {checkpoint, previous_checkpoint(checkpoint)}) {
+    std::error_code missing;
+    const std::uintmax_t size = fs::file_size(path, missing);
+    bytes += missing ? 0 : static_cast<double>(size);
+  }
+  return bytes;
+}
+
+void check_resumable(const fs::path& checkpoint, const Setup& setup) {
+  CheckpointHeader header;
+  try {
+    header = CheckpointReader(checkpoint).header();
+  } catch (const InputError&) {
+    return;  // There is none, or the run will try the one before.
+  }
+  const Setup resumed = with_resumed_seeds(setup, checkpoint, World());
+  fit_to_resume(header, resumed, identity_of(resumed, World()), checkpoint.string());
+}
+
+/// Refuses to submit a run again that has nothing left to do, or that would not find its checkpoint.
+void check_can_go_on(const jobs::Case& run, const jobs::JobFolder& folder) {
+  if (!folder.earlier()) return;
+  for (const jobs::Case& earlier : folder.earlier()->cases) {
+    if (folder.has(run.result) && earlier.steps >= run.steps) {
+      throw InputError("the run in {} has finished its {}: raise --steps to extend it, or give another --job-dir",
+                       folder.path().string(), counted(earlier.steps, "step"));
+    }
+    if (earlier.checkpoint != run.checkpoint && folder.has(earlier.checkpoint) && !folder.has(run.checkpoint)) {
+      throw InputError("the run would start again: its checkpoint is {}, not {}",
+                       (folder.path() / earlier.checkpoint).string(), (folder.path() / run.checkpoint).string());
+    }
+  }
+}
+
+/// The run on each count of nodes, on a grid that grows with them if the scaling is weak.
+std::vector<JobRun> scaled_runs(const JobRun& run, const std::vector<Index>& nodes, model::Scaling scaling,
+                                const model::Machine& machine) {
+  const bool weak = scaling == model::Scaling::kWeak;
+  if (weak && run.setup.input) throw InputError("weak scaling grows the grid, and so needs a --soup, not an --input");
+  std::vector<model::Allocation> allocations;
+  for (const Index count : nodes) allocations.emplace_back(run.allocation).nodes = count;
+  const auto rows = model::forecast_scaling(machine, {run.setup.problem, run.layout}, allocations, scaling);
+  std::vector<JobRun> runs(nodes.size(), run);
+  for (std::size_t i = 0; i < runs.size(); ++i) {
+    const Problem& problem = runs[i].setup.problem = rows[i].job.problem;
+    runs[i].allocation = allocations[i];
+    if (!weak) continue;
+    runs[i].flags = without(run.flags, "size");
+    runs[i].flags.insert(runs[i].flags.begin(), {"size", format_extents(problem.size, problem.dimensions())});
+  }
+  return runs;
+}
+
+}  // namespace
+
+Submission draft_run(const JobRun& run, const JobContext& context) {
+  const jobs::JobFolder& folder = context.folder;
+  const SizedRun sized = size_run(run, context);
+  Submission submission{.manifest = {jobs::Kind::kRun, describe(without(run.problem, "steps"))},
+                        .outdated = {jobs::kRecordName}};
+  jobs::Case work = case_in("", sized.forecast);
+  work.checkpoint = run.checkpoint.value_or(work.checkpoint);
+  add_work(submission.manifest, work, "run", folder.job_name());
+  folder.check_free_for(submission.manifest);
+  check_can_go_on(work, folder);
+  check_resumable(folder.path() / work.checkpoint, run.setup);
+  for (const fs::path& output : run.outputs.files) {
+    std::error_code missing;
+    const bool is_input = run.setup.input && fs::equivalent(output, *run.setup.input, missing);
+    if (!is_input && fs::equivalent(output.parent_path(), folder.path(), missing))
+      submission.outdated.push_back(output.filename());
+  }
+
+  const double bytes = checkpoint_bytes(sized.forecast);
+  const double saved = bytes_saved_at(folder.path() / work.checkpoint);
+  const bool elsewhere = run.checkpoint && fs::exists(run.checkpoint->parent_path());
+  if (elsewhere) jobs::check_room(run.checkpoint->parent_path(), 3 * bytes - saved, "three checkpoints");
+  check_checkpoint_room(folder, elsewhere ? 0 : bytes, elsewhere ? 0 : saved);
+  add_run(run, sized, folder.job_name(), "", context, submission);
+  return submission;
+}
+
+Submission draft_calibration(const model::Allocation& allocation, const jobs::Flags& flags, const fs::path& output,
+                             const JobContext& context) {
+  constexpr double kCalibrationSeconds = 20 * 60;
+  const jobs::JobFolder& folder = context.folder;
+  const jobs::Site& site = context.site;
+  if (fs::exists(output)) throw InputError("{} is there already: move it, or give another --job-dir", output.string());
+  const bool within = fs::weakly_canonical(output.parent_path()) == folder.path();
+  if (!within) check_writable(output);
+  check_extension(output, ".json");
+  jobs::check_nodes(allocation.nodes, site);
+  Submission submission{.manifest = {jobs::Kind::kCalibration, "of this cluster"}};
+  add_work(submission.manifest, {within ? output.filename() : output}, "calibration", folder.job_name());
+  folder.check_free_for(submission.manifest);
+
+  // Without GPUs, two ranks let it measure the link within a node.
+  const jobs::Resources resources{
+      .nodes = allocation.nodes,
+      .ranks_per_node = allocation.ranks_per_node.value_or(allocation.gpus_per_node.value_or(2)),
+      .gpus_per_node = allocation.gpus_per_node.value_or(0),
+      .mebibytes_per_node = site.mebibytes.value_or(0),
+      .limit_seconds = jobs::short_limit_seconds(site.seconds.value_or(kCalibrationSeconds), site)};
+  const std::string remarks =
+      fmt::format("Measures {} and their links, for {}.", counted(allocation.nodes, "whole node"), output.string());
+  submission.batches.push_back(
+      {folder.job_name(), "job.sbatch",
+       jobs::calibration_script(context.head(folder.job_name(), "", remarks, resources), flags)});
+  return submission;
+}
+
+Submission draft_scaling(const JobRun& run, const std::vector<Index>& nodes, model::Scaling scaling,
+                         std::optional<double> max_error, const JobContext& context) {
+  if (run.setup.problem.steps == 0) throw InputError("a scaling study times its steps, and --steps is 0");
+  const std::set<Index> counts(nodes.begin(), nodes.end());
+  const std::string kind =
+      scaling == model::Scaling::kWeak ? "weak from " + counted(*counts.begin(), "node") : "strong";
+  Submission submission{.manifest = {jobs::Kind::kScaling, fmt::format("{}: {}", kind, describe(run.problem))}};
+  const jobs::Likeness likeness(context.folder, {});
+  double bytes = 0;
+  for (const JobRun& scaled : scaled_runs(run, {counts.begin(), counts.end()}, scaling, context.machine)) {
+    const SizedRun sized = size_run(scaled, context);
+    const fs::path within = fmt::format("nodes-{:04}", scaled.allocation.nodes);
+    const std::string name = fmt::format("{}-{}", context.folder.job_name(), scaled.allocation.nodes);
+    add_work(submission.manifest, case_in(within, sized.forecast), counted(scaled.allocation.nodes, "node"), name);
+    likeness.check(scaled.flags, {});
+    if (context.folder.has(within / jobs::kRecordName)) continue;
+    submission.files[within / jobs::kFlagsName] =
+        fmt::format("{}\n", fmt::join(jobs::words_of(flags_of(scaled, sized)), "\n"));
+    add_run(scaled, sized, name, within, context, submission);
+    bytes += checkpoint_bytes(sized.forecast);
+  }
+  check_checkpoint_room(context.folder, bytes);
+
+  jobs::Flags flags = context.machine_flags;
+  flags.insert(flags.end(), {{"report", "report.html"}, {"csv", "report.csv"}});
+  if (max_error) flags.push_back({"max-error", fmt::format("{}", *max_error)});
+  const std::vector<std::string> runs = submission.manifest.job_names();
+  add_report(submission, {"report.html", "report.csv"}, context, [&](const std::string& name) {
+    const std::string remarks = "Holds the model against the study's records, and writes report.html and report.csv.";
+    return jobs::report_script(context.head(name, "", remarks, {}), runs, flags);
+  });
+  return submission;
+}
+
+}  // namespace halocell

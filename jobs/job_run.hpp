@@ -1,0 +1,52 @@
+// One run as a job will do it: checked, forecast and sized before anything is queued.
+#pragma once
+
+#include "jobs/submission.hpp"
+#include "model/scaling.hpp"
+#include "simulation/outputs/output_checks.hpp"
+
+namespace halocell {
+
+struct JobRun {
+  Setup setup;
+  Layout layout;
+  model::Allocation allocation;
+  /// Absolute, or in a campaign bare names for each run's own folder. It has a checkpoint and no record.
+  OutputRequest outputs;
+  /// All of the above as flags of `run`, with the copies in place of the inputs.
+  jobs::Flags flags;
+  /// Those of them that decide the cells, with paths that start at the job folder.
+  jobs::Flags problem;
+
+  /// Where the user wants these two, if not in the job folder.
+  std::optional<std::filesystem::path> checkpoint;
+  std::optional<std::filesystem::path> record;
+};
+
+struct SizedRun {
+  model::Forecast forecast;
+  /// Without a time.
+  jobs::Resources resources;
+  /// What the job adds to the run's own flags.
+  jobs::Flags added_flags;
+};
+
+/// Throws InputError for whatever the run would refuse, and if it does not fit.
+SizedRun size_run(const JobRun& run, const JobContext& context);
+
+/// All the flags of `run` but those that a script's body adds.
+jobs::Flags flags_of(const JobRun& run, const SizedRun& sized);
+
+inline double checkpoint_bytes(const model::Forecast& forecast) {
+  return static_cast<double>(forecast.job.problem.packed_bytes());
+}
+
+/// Throws InputError unless the job folder's disk has room for its copies, and for three of each of the
+/// checkpoints: the newest, the one before and the one being written. `saved_bytes` of those are there already.
+void check_checkpoint_room(const jobs::JobFolder& folder, double checkpoint_bytes, double saved_bytes = 0);
+
+/// Adds the script of a run that has jobs of its own, in a folder `within` the job folder or in that itself.
+void add_run(const JobRun& run, const SizedRun& sized, const std::string& job_name, const std::filesystem::path& within,
+             const JobContext& context, Submission& submission);
+
+}  // namespace halocell

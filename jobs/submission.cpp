@@ -1,0 +1,97 @@
+#include "jobs/submission.hpp"
+
+#include <fmt/ranges.h>
+
+#include "base/atomic_file.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "jobs/slurm/slurm.hpp"
+#include "kernels/kernels.hpp"
+
+namespace halocell {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kKernelFolder = "kernels";
+
+/// This machine may lack what the nodes have, so a kernel that it cannot compile is no reason to refuse a job.
+void warm_kernels(const std::vector<model::Forecast>& forecasts, const JobContext& context, Reporter& reporter) {
+  const KernelCache cache(context.folder.path() / kKernelFolder);
+  try {
+    if (cache.problem()) throw InputError("{}", *cache.problem());
+    for (const model::Forecast& forecast : forecasts)
+      KernelFactory(model::plan_for(context.machine, forecast.job), cache).warm_cache();
+  } catch (const InputError& error) {
+    reporter.warning(fmt::format("the nodes must compile the kernels themselves, since here {}", error.what()));
+  }
+}
+
+/// A server for each node that writes or each gigabyte, whichever is more. Past a few dozen they gain nothing.
+void stripe(const Submission& submission, const JobContext& context, Reporter& reporter) {
+  constexpr Index kMaxStripes = 48;
+  Index count = 0;
+  for (const model::Forecast& forecast : submission.forecasts) {
+    count = std::max(
+        {count, forecast.job.placement.nodes(), ceil_div(forecast.job.problem.packed_bytes(), Index{1} << 30)});
+  }
+  count = context.site.stripes.value_or(count > 1 ? std::min(count, kMaxStripes) : 0);
+  if (count == 0) return;
+  // Folders that are made later take after the one that holds them.
+  for (const Batch& batch : submission.batches) {
+    if (const auto reason = context.folder.stripe(batch.script.parent_path(), count))
+      return reporter.warning("the folder is on Lustre, but could not be striped: " + *reason);
+  }
+}
+
+void queue_batch(const Batch& batch, const fs::path& folder, jobs::Manifest& manifest, std::vector<std::string>& ids,
+                 Reporter& reporter) {
+  ids.push_back(jobs::sbatch(folder / batch.script, batch.follows ? ids : std::vector<std::string>{}));
+  for (jobs::Worker& worker : manifest.workers) {
+    if (worker.name == batch.job_name) worker.id = ids.back() + (worker.task ? fmt::format("_{}", *worker.task) : "");
+  }
+  try {
+    for (Index copy = 1; copy < batch.copies; ++copy) ids.push_back(jobs::sbatch(folder / batch.script));
+  } catch (const InputError& error) {
+    reporter.warning(fmt::format("the chain is shorter than planned, and must lengthen itself: {}", error.what()));
+  }
+}
+
+}  // namespace
+
+jobs::ScriptHead JobContext::head(const std::string& job_name, const fs::path& within, const std::string& remarks,
+                                  const jobs::Resources& resources) const {
+  return {job_name, within.empty() ? folder.path() : folder.path() / within,
+          program,  folder.path() / kKernelFolder,
+          remarks,  resources,
+          site};
+}
+
+std::vector<std::string> enqueue(Submission submission, JobContext& context, Reporter& reporter) {
+  jobs::JobFolder& folder = context.folder;
+  const fs::path manifest_path = folder.path() / jobs::kManifestName;
+  jobs::require_sbatch();
+  folder.create();
+  warm_kernels(submission.forecasts, context, reporter);
+  for (const Batch& batch : submission.batches) folder.write(batch.script, batch.text);
+  stripe(submission, context, reporter);
+  for (const fs::path& name : submission.folders) folder.make(name);
+  for (const auto& [name, text] : submission.files) folder.write(name, text);
+  for (const fs::path& name : submission.outdated) folder.set_aside(name);
+  for (const fs::path& run_folder : submission.run_folders) folder.note_submission(run_folder);
+  folder.write(jobs::kManifestName, to_json(submission.manifest));
+
+  std::vector<std::string> ids;
+  try {
+    for (const Batch& batch : submission.batches) queue_batch(batch, folder.path(), submission.manifest, ids, reporter);
+  } catch (const InputError&) {
+    if (!jobs::scancel(ids)) reporter.warning(fmt::format("jobs {} could not be cancelled", fmt::join(ids, ", ")));
+    // A folder that nothing was queued from is free for any other problem.
+    if (std::error_code ignored; !folder.earlier() && ids.empty()) fs::remove(manifest_path, ignored);
+    throw;
+  }
+  write_file(manifest_path, to_json(submission.manifest));
+  return ids;
+}
+
+}  // namespace halocell

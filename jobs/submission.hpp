@@ -1,0 +1,55 @@
+// Jobs that are ready for the queue, and the step that puts them there.
+#pragma once
+
+#include <map>
+
+#include "jobs/folder.hpp"
+#include "jobs/slurm/script.hpp"
+#include "simulation/reporter.hpp"
+
+namespace halocell {
+
+/// What all kinds of submission share.
+struct JobContext {
+  jobs::JobFolder folder;
+  jobs::Site site;
+  /// The halocell that the jobs start.
+  std::filesystem::path program;
+  /// A calibration has neither of these. The flags give the jobs the same profile.
+  model::Machine machine = {};
+  jobs::Flags machine_flags = {};
+
+  /// For a script in a folder within the job folder, or in that itself.
+  jobs::ScriptHead head(const std::string& job_name, const std::filesystem::path& within, const std::string& remarks,
+                        const jobs::Resources& resources) const;
+};
+
+struct Batch {
+  std::string job_name;
+  std::filesystem::path script;
+  std::string text;
+  /// A chain queues one script several times.
+  Index copies = 1;
+  /// It starts when those before it have ended.
+  bool follows = false;
+};
+
+/// Making one changes nothing. Its paths start at the job folder.
+struct Submission {
+  jobs::Manifest manifest;
+  std::vector<Batch> batches;
+  std::map<std::filesystem::path, std::string> files;
+  std::vector<std::filesystem::path> folders;
+  /// Results of an earlier submission that this one will make again.
+  std::vector<std::filesystem::path> outdated;
+  /// The folders of the runs that it starts.
+  std::vector<std::filesystem::path> run_folders;
+  /// One for each of those that differ in more than their cells.
+  std::vector<model::Forecast> forecasts;
+};
+
+/// Fills the folder, warms its kernel cache and calls sbatch. Gives the jobs' ids. If sbatch refuses one, the
+/// others are cancelled, and it throws InputError.
+std::vector<std::string> enqueue(Submission submission, JobContext& context, Reporter& reporter);
+
+}  // namespace halocell

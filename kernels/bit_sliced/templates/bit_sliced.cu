@@ -1,0 +1,177 @@
+// The bit-sliced template for GPUs. Each thread streams one run down a band of rows, through all the
+// generations of a pass, in registers: no shared memory and no barriers.
+//
+// Threads are dealt out along the first band, then along the next, with no regard for where a warp ends, so
+// no lanes are lost to rounding. A thread at the end of a row then has a stranger for a neighbour, which
+// spoils only the cells that a sweep gives up at its sides anyway.
+#include "generated.hpp"
+#include "kernels/bit_sliced/templates/sweep.hpp"
+
+namespace halocell::kernel {
+
+constexpr int kPlanes = Rule::kPlanes;
+constexpr int kSignals = Rule::kSignals;
+constexpr int kShift = kInterleave / 2;  // log2 of 1, 2 or 4.
+
+struct alignas(4 * kInterleave) Run {
+  u32 word[kInterleave];
+};
+
+struct Row {
+  Run plane[kPlanes];
+};
+
+struct Generation {
+  Window<Rule, u32> windows[kInterleave];
+
+  HALOCELL_INLINE Row push(const Row& row) {
+    u32 signals[kInterleave][kSignals];
+    HALOCELL_UNROLL
+    for (int w = 0; w < kInterleave; ++w) {
+      HALOCELL_UNROLL
+      for (int p = 0; p < kPlanes; ++p) signals[w][p] = row.plane[p].word[w];
+      Rule::cell(signals[w], signals[w] + kPlanes);
+    }
+    u32 west[kSignals] = {};
+    u32 east[kSignals] = {};
+    HALOCELL_UNROLL
+    for (int s = 0; s < kSignals; ++s) {
+      const u32 first = signals[0][s];
+      const u32 last = signals[kInterleave - 1][s];
+      // The compiler would keep a shuffle that nothing reads.
+      if (Rule::kReadWest >> s & 1) west[s] = __funnelshift_l(__shfl_up_sync(~0U, last, 1), last, 1);
+      if (Rule::kReadEast >> s & 1) east[s] = __funnelshift_r(first, __shfl_down_sync(~0U, first, 1), 1);
+    }
+    Row next;
+    HALOCELL_UNROLL
+    for (int w = 0; w < kInterleave; ++w) {
+      u32 taps[3 * kSignals];
+      u32 result[kPlanes];
+      HALOCELL_UNROLL
+      for (int s = 0; s < kSignals; ++s) {
+        taps[3 * s] = w > 0 ? signals[(w + kInterleave - 1) % kInterleave][s] : west[s];
+        taps[3 * s + 1] = signals[w][s];
+        taps[3 * s + 2] = w + 1 < kInterleave ? signals[(w + 1) % kInterleave][s] : east[s];
+      }
+      windows[w].push(taps, result);
+      HALOCELL_UNROLL
+      for (int p = 0; p < kPlanes; ++p) next.plane[p].word[w] = result[p];
+    }
+    return next;
+  }
+};
+
+/// Which of a thread's cells lie inside the dead edges. Rows count from the top of its band.
+struct EdgeMask {
+  Run columns;
+  int top;
+  int last;
+
+  /// All ones, or none.
+  HALOCELL_INLINE u32 is_outside(int y) const { return ((y - top) | (last - y)) >> 31; }
+
+  /// Within a pass it is enough to clear the rows and runs outside, and the first cell past the right edge, through
+  /// which nothing can then come back. Clearing by multiplication leaves the logic pipe to the rule.
+  HALOCELL_INLINE void wall_off(Row& row, u32 outside) const {
+    constexpr int kFirstAndSecondAndNotThird = 0x40;
+    HALOCELL_UNROLL
+    for (int p = 0; p < kPlanes; ++p) {
+      HALOCELL_UNROLL
+      for (int w = 0; w < kInterleave; ++w) {
+        u32& word = row.plane[p].word[w];
+        if (w == kWallWord) {
+          word = gate<kFirstAndSecondAndNotThird>(word, columns.word[w], outside);
+        } else {
+          asm("mad.lo.u32 %0, %0, %1, %0;" : "+r"(word) : "r"(outside));
+        }
+      }
+    }
+  }
+
+  HALOCELL_INLINE void clear_past_wall(Run& run) const {
+    HALOCELL_UNROLL
+    for (int w = 0; w < kInterleave; ++w) {
+      if (w != kWallWord) run.word[w] &= columns.word[w];
+    }
+  }
+};
+
+template <int Depth>
+HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool kept, const EdgeMask& mask) {
+  const u32* from = sweep.from + (offset - Depth * sweep.row_words);
+  u32* to = sweep.to + (offset - 2 * Depth * sweep.row_words);
+  const auto load = [&] {
+    Row row;
+    HALOCELL_UNROLL
+    for (int p = 0; p < kPlanes; ++p) {
+      const u32* run = from + p * sweep.plane_words;
+      // To save registers, the compiler moves a load down to just before its use, so memory must be asked sooner.
+      if constexpr (kPrefetches) prefetch(run + kRows * sweep.row_words);
+      row.plane[p] = *reinterpret_cast<const Run*>(run);
+    }
+    from += sweep.row_words;
+    return row;
+  };
+  Generation generations[Depth] = {};
+  Row ahead[kRows];
+  HALOCELL_UNROLL
+  for (Row& row : ahead) row = load();
+  u32 outside[Depth] = {};  // For the row that each generation gives, one behind the last generation's.
+  const unsigned stored_rows = kept ? sweep.band_rows : 0;
+#pragma unroll 1
+  for (int y = -2 * Depth; y < sweep.band_rows; y += kRows) {
+    HALOCELL_UNROLL
+    for (int i = 0; i < kRows; ++i, to += sweep.row_words) {
+      Row row = ahead[i];
+      ahead[i] = load();
+      HALOCELL_UNROLL
+      for (int g = Depth - 1; g > 0; --g) outside[g] = outside[g - 1];
+      outside[0] = mask.is_outside(y + i + Depth - 1);
+      HALOCELL_UNROLL
+      for (int g = 0; g < Depth; ++g) {
+        row = generations[g].push(row);
+        if constexpr (kDeadEdges) mask.wall_off(row, outside[g]);
+      }
+      if (static_cast<unsigned>(y + i) >= stored_rows) continue;
+      HALOCELL_UNROLL
+      for (int p = 0; p < kPlanes; ++p) {
+        if constexpr (kDeadEdges) mask.clear_past_wall(row.plane[p]);
+        *reinterpret_cast<Run*>(to + p * sweep.plane_words) = row.plane[p];
+      }
+    }
+  }
+}
+
+template <int Depth>
+HALOCELL_INLINE void advance(const SweepArguments& sweep) {
+  const int lane = threadIdx.x % 32;
+  const i64 places = sweep.columns * sweep.bands * sweep.layers;
+  if (i64{blockIdx.x} * (kThreads / 32) * kKeptLanes >= places) return;
+  const i64 wanted = (i64{blockIdx.x} * (kThreads / 32) + threadIdx.x / 32) * kKeptLanes + lane - 1;
+  const bool kept = lane >= 1 && lane <= kKeptLanes && wanted < places;
+  const i64 place = greatest(least(wanted, places - 1), 0);
+  const i64 word = place % sweep.columns * kInterleave;
+  const i64 band = place / sweep.columns;
+  const i64 layer = sweep.layers > 1 ? band / sweep.bands : 0;
+  // All bands are equally long. The last overlaps the one before, and stores the same cells there.
+  const i64 top = least((band - layer * sweep.bands) * sweep.band_rows, sweep.rows - sweep.band_rows);
+  const i64 offset = layer * sweep.slice_words + top * sweep.row_words + word;
+
+  EdgeMask mask;
+  const bool run_inside = 32 * word >= sweep.live.left && 32 * word < sweep.live.right;
+  const int beyond = sweep.band_rows + Depth;
+  mask.top = run_inside ? static_cast<int>(greatest(sweep.live.top - top, -Depth)) : beyond;
+  mask.last = static_cast<int>(least(sweep.live.bottom - top, beyond)) - 1;
+  HALOCELL_UNROLL
+  for (int w = 0; w < kInterleave; ++w) {
+    mask.columns.word[w] = bits_between(sweep.live.left, sweep.live.right, 32 * word + w, kShift);
+  }
+  stream_band<Depth>(sweep, offset, kept, mask);
+}
+
+}  // namespace halocell::kernel
+
+extern "C" __global__ void __launch_bounds__(halocell::kernel::kThreads, 1)
+    advance(const __grid_constant__ halocell::kernel::PassArguments pass) {
+  halocell::kernel::advance<halocell::kernel::kDepth>(pass.sweeps[blockIdx.y]);
+}

@@ -1,0 +1,76 @@
+// The ground that all templates stand on. They are compiled at run time, where no header may be installed,
+// so they include nothing from outside the folders of templates.
+#pragma once
+
+#ifdef __CUDACC_RTC__
+#define HALOCELL_INLINE __device__ __forceinline__
+#define HALOCELL_ROUTINE HALOCELL_INLINE
+#define HALOCELL_RARE __device__ __noinline__
+#define HALOCELL_UNROLL _Pragma("unroll")
+#define HALOCELL_INDEPENDENT
+#else
+#define HALOCELL_INLINE inline __attribute__((always_inline))
+// A host compiler takes a second over each inlined copy of a long loop.
+#define HALOCELL_ROUTINE __attribute__((noinline))
+#define HALOCELL_RARE inline __attribute__((noinline, cold))
+#define HALOCELL_UNROLL _Pragma("GCC unroll 32")
+#ifdef __clang__
+#define HALOCELL_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define HALOCELL_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+#endif
+
+namespace halocell::kernel {
+
+using u32 = unsigned;
+using u64 = unsigned long long;
+using i64 = long long;
+
+struct Rectangle {
+  i64 left, top, right, bottom;
+};
+
+struct Triple {
+  i64 x, y, z;
+};
+
+HALOCELL_INLINE i64 least(i64 a, i64 b) { return a < b ? a : b; }
+HALOCELL_INLINE i64 greatest(i64 a, i64 b) { return a > b ? a : b; }
+
+HALOCELL_INLINE i64 wrapped(i64 place, i64 size) {
+  return static_cast<u64>(place) < static_cast<u64>(size) ? place : (place % size + size) % size;
+}
+
+/// A Word is a u32, or on a host a compiler vector of them.
+template <class Word>
+constexpr int kLanes = sizeof(Word) / sizeof(u32);  // NOLINT(bugprone-sizeof-expression): a Word may be one u32.
+
+template <class Word>
+HALOCELL_INLINE u32& lane(Word& word, int index) {
+  return reinterpret_cast<u32*>(&word)[index];
+}
+
+HALOCELL_INLINE int count_ones(u32 word) {
+#ifdef __CUDACC_RTC__
+  return __popc(word);
+#else
+  return __builtin_popcount(word);
+#endif
+}
+
+#ifdef __CUDACC_RTC__
+/// Starts a line on its way into the second-level cache.
+HALOCELL_INLINE void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
+#endif
+
+/// Bit b of a word is the cell at x = first + (b << shift). These are the bits with left <= x < right.
+HALOCELL_INLINE u32 bits_between(i64 left, i64 right, i64 first, int shift) {
+  const auto bits_before = [&](i64 x) {
+    const i64 count = (greatest(x - first, 0) + (1 << shift) - 1) >> shift;
+    return count >= 32 ? ~0U : (1U << count) - 1;
+  };
+  return bits_before(right) & ~bits_before(left);
+}
+
+}  // namespace halocell::kernel

@@ -1,0 +1,157 @@
+#include "kernels/fields/field_stepper.hpp"
+
+#include <atomic>
+
+#include "base/error.hpp"
+#include "compiler/ir/chance.hpp"
+#include "kernels/common/arguments.hpp"
+#include "plan/field_shape.hpp"
+
+namespace halocell {
+namespace {
+
+std::vector<double> parameters_of(const Problem& problem) {
+  std::vector<double> values;
+  for (Index z = 0; z < problem.replica_count(); ++z) {
+    for (const Parameter& parameter : problem.replica(z).rule->parameters()) values.push_back(parameter.value);
+  }
+  return values;
+}
+
+std::vector<std::uint64_t> keys_of(const Problem& problem) {
+  std::vector<std::uint64_t> keys(problem.replica_count());
+  for (Index z = 0; z < problem.replica_count(); ++z) keys[z] = random_key(problem.replica(z).seed);
+  return keys;
+}
+
+Index piece_cells(const kernel::FieldBox& box) {
+  return std::min<Index>(box.column_cells, box.extent.x) * std::min<Index>(box.band_rows, box.extent.y);
+}
+
+}  // namespace
+
+std::vector<std::string> field_entries(const Plan& plan) {
+  std::vector<std::string> entries(plan.fields()->program().phases.size());
+  for (std::size_t i = 0; i < entries.size(); ++i) entries[i] = fmt::format("field_phase_{}", i);
+  entries.insert(entries.end(), {"field_start", "field_sum", "field_draw"});
+  return entries;
+}
+
+FieldStepper::FieldStepper(const Plan& plan, Device& device, std::unique_ptr<EntryPoints> module)
+    : problem_(plan.problem()),
+      shape_(plan.shape()),
+      device_(device),
+      module_(std::move(module)),
+      entries_(field_entries(plan)),
+      parameters_(upload(device, parameters_of(problem_))),
+      keys_(upload(device, keys_of(problem_))),
+      claimed_(device.allocate(sizeof(Word))),
+      fault_(device.allocate_staging(sizeof(kernel::Fault))),
+      grid_{triple_of(problem_.size), reinterpret_cast<const double*>(parameters_.get()),
+            reinterpret_cast<const kernel::u64*>(keys_.get()), reinterpret_cast<Word*>(claimed_.get()),
+            new (fault_.get()) kernel::Fault{}} {}
+
+kernel::FieldBox FieldStepper::box_of(const Sweep& sweep, std::byte* from, std::byte* to) const {
+  const Patch& patch = sweep.store.patch;
+  const Tiling& tiling = sweep.tiling;
+  const Index corner = sweep.store.offset_bytes + patch.box().index_of(sweep.region.low) * kWordBytes;
+  return {.from = reinterpret_cast<const Word*>(from + corner),
+          .to = reinterpret_cast<Word*>(to + corner),
+          .row_words = patch.row_words(),
+          .slice_words = patch.slice_words(),
+          .plane_words = patch.plane_words(),
+          .corner = triple_of(sweep.region.low),
+          .extent = triple_of(sweep.region.size()),
+          .generation = generation_of(sweep.store, from),
+          .next_generation = generation_of(sweep.store, to),
+          .columns = tiling.columns,
+          .bands = tiling.bands,
+          .column_cells = static_cast<int>(field_column_cells(shape_, device_.description().kind)),
+          .band_rows = static_cast<int>(tiling.band_rows),
+          .skipped = static_cast<int>(sweep.region.low[kX] - tiling.cover.low[kX])};
+}
+
+kernel::FieldBox FieldStepper::box_of(const StoredCells& cells) const {
+  constexpr int kRows = 8;  // Enough to share the work of finding a piece.
+  const Tiling tiling = tile_fields(cells.box, {.rows = kRows, .width = shape_.width}, device_.description());
+  return box_of({cells.store, cells.box, tiling}, cells.buffer, cells.buffer);
+}
+
+void FieldStepper::advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) {
+  kernel::FieldPass task{grid_};
+  Index pieces = 0;
+  for (std::size_t i = 0; i < pass.sweeps.size(); ++i) {
+    task.boxes[i] = box_of(pass.sweeps[i], from, to);
+    pieces = std::max(pieces, pass.sweeps[i].tiling.pieces());
+  }
+  module_->launch(stream, pass.generations > 1 ? fused_field_entry(pass.generations) : entries_[pass.phase], &task,
+                  std::ssize(pass.sweeps), pieces, piece_cells(task.boxes[0]));
+}
+
+void FieldStepper::check_faults() const {
+  kernel::Fault& fault = *grid_.fault;
+  if (std::atomic_ref(fault.ready).load(std::memory_order_acquire) == 0) return;
+  const std::string rule = problem_.rule->name() + (fault.line > 0 ? fmt::format(", line {}", fault.line) : "");
+  if (fault.kind == kernel::Fault::kBadIndex) {
+    throw InputError("{}: the index {} is outside an array of {}", rule, fault.index, fault.length);
+  }
+  if (fault.kind == kernel::Fault::kDivisionByZero) throw InputError("{}: a whole number is divided by 0", rule);
+  const Point cell{fault.cell.x, fault.cell.y, fault.cell.z};
+  const std::string place =
+      fmt::format("at ({}){} in generation {}", format_point(cell, problem_.dimensions()),
+                  problem_.replicas ? fmt::format(" of replica {}", cell[kZ]) : "", fault.generation);
+  const char* message = static_cast<const char*>(fault.message);
+  if (fault.kind == kernel::Fault::kFailed) throw InputError("{}: {}. That was {}", rule, message, place);
+  throw InputError(
+      "{}: the field {} is NaN or infinite {}. The rule may be unstable with these parameters or this start", rule,
+      message, place);
+}
+
+void FieldStepper::start(Stream& stream, const StoredCells& cells, const FieldStart& held) {
+  kernel::StartTask task{grid_, box_of(cells), held.has_states, held.kept_fields};
+  task.box.generation = nullptr;
+  module_->launch(stream, "field_start", &task, 1, task.box.slice_pieces() * task.box.extent.z, piece_cells(task.box));
+  stream.synchronize();
+}
+
+void FieldStepper::start_sums(Stream& stream, const StoredCells& cells, std::span<const kernel::ExactSum> sums) {
+  const DeviceDescription& device = device_.description();
+  const Index parts = problem_.replicas ? cells.box.extent(kZ) : 1;
+  kernel::SumTask task{grid_, box_of(cells), cells.box.extent(kZ) / parts};
+  // Each warp or item ends in atomics, so there are no more than keep the device busy.
+  const Index most_items = Index{device.processors} * (device.kind == DeviceKind::kCuda ? 2048 : 4);
+  const Index pieces = task.box.slice_pieces() * task.part_slices;
+  task.items = std::min(pieces, ceil_div(most_items, parts));
+  task.sums = reinterpret_cast<kernel::ExactSum*>(scratch_.reserve(sums.size_bytes()));
+  stream.copy(task.sums, sums.data(), sums.size_bytes());
+  module_->launch(stream, "field_sum", &task, parts, task.items, piece_cells(task.box) * ceil_div(pieces, task.items));
+}
+
+void FieldStepper::finish_sums(Stream& stream, std::span<kernel::ExactSum> sums) {
+  stream.copy(sums.data(), scratch_.get(), sums.size_bytes());
+  stream.synchronize();
+}
+
+std::vector<std::uint64_t> FieldStepper::draw(Stream& stream, const StoredCells& cells, const DensityMap& map,
+                                              int quantity, int scale) {
+  const Box pixels = map.pixels_of(cells.box);
+  const Index count = pixels.cells();
+  if (count == 0) return {};
+  std::vector<std::uint64_t> results(count);
+  const std::size_t bytes = std::span(results).size_bytes();
+  const kernel::DrawTask task{grid_,
+                              box_of(cells),
+                              map.window.low[kX],
+                              map.window.low[kY],
+                              map.scale,
+                              rectangle_of(pixels),
+                              quantity,
+                              scale,
+                              reinterpret_cast<kernel::u64*>(scratch_.reserve(bytes))};
+  module_->launch(stream, "field_draw", &task, 1, count, ceil_div(cells.box.cells(), count));
+  stream.copy(results.data(), task.results, bytes);
+  stream.synchronize();
+  return results;
+}
+
+}  // namespace halocell

@@ -1,0 +1,74 @@
+// Runs a C++ rule on one device: its phases, and its start, observables and picture.
+#pragma once
+
+#include <span>
+
+#include "device/scratch.hpp"
+#include "kernels/common/entry_points.hpp"
+#include "kernels/fields/templates/field_tasks.hpp"
+#include "plan/density.hpp"
+
+namespace halocell {
+
+/// The names of all the entry points, those of the phases first and in their order.
+std::vector<std::string> field_entries(const Plan& plan);
+
+/// That of a GPU's pass of several generations.
+inline std::string fused_field_entry(int generations) { return "field_fused_" + std::to_string(generations); }
+
+/// What the cells hold when a rule's start runs.
+struct FieldStart {
+  /// In their first word: the state that a soup or a pattern gave them.
+  bool has_states = false;
+  /// Values that a file gave, which stay.
+  FieldSet kept_fields = 0;
+};
+
+/// A box of a store in one of its buffers.
+struct StoredCells {
+  Store store;
+  std::byte* buffer = nullptr;
+  Box box;
+};
+
+class FieldStepper final : public Stepper {
+ public:
+  /// The device must outlive this.
+  FieldStepper(const Plan& plan, Device& device, std::unique_ptr<EntryPoints> module);
+
+  void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override;
+  KernelReport report() const override {
+    return module_->report(shape_.depth > 1 ? fused_field_entry(shape_.depth) : entries_.front());
+  }
+  /// Throws InputError, with the rule's own words, if a cell has failed so far. It never waits for the device.
+  void check_faults() const;
+
+  /// The host waits for it.
+  void start(Stream& stream, const StoredCells& cells, const FieldStart& held);
+  /// The first returns at once, so that several devices can sum side by side. `sums` are a SumTask's, for the replicas
+  /// of the box.
+  void start_sums(Stream& stream, const StoredCells& cells, std::span<const kernel::ExactSum> sums);
+  void finish_sums(Stream& stream, std::span<kernel::ExactSum> sums);
+  /// A DrawTask's results for the map's pixels that the box, of one slice, falls in.
+  std::vector<std::uint64_t> draw(Stream& stream, const StoredCells& cells, const DensityMap& map, int quantity,
+                                  int scale);
+
+ private:
+  kernel::FieldBox box_of(const Sweep& sweep, std::byte* from, std::byte* to) const;
+  /// For a task that reads each cell once.
+  kernel::FieldBox box_of(const StoredCells& cells) const;
+
+  Problem problem_;
+  KernelShape shape_;
+  Device& device_;
+  std::unique_ptr<EntryPoints> module_;
+  std::vector<std::string> entries_;
+  Buffer parameters_;
+  Buffer keys_;
+  Buffer claimed_;
+  Buffer fault_;
+  kernel::FieldGrid grid_;
+  Scratch scratch_{device_};
+};
+
+}  // namespace halocell

@@ -1,0 +1,76 @@
+// The types and functions that a C++ rule can count on, alike on GPUs and CPUs.
+#pragma once
+
+#include "kernels/common/templates/portable.hpp"
+
+#ifdef __CUDACC_RTC__
+using int8_t = signed char;
+using int16_t = short;
+using int32_t = int;
+using int64_t = long;
+using uint8_t = unsigned char;
+using uint16_t = unsigned short;
+using uint32_t = unsigned;
+using uint64_t = unsigned long;
+#define M_PI 3.14159265358979323846
+#define UNROLL _Pragma("unroll")
+
+namespace std {
+using ::abs, ::fabs, ::sqrt, ::cbrt, ::hypot, ::exp, ::exp2, ::expm1, ::log, ::log2, ::log10, ::log1p, ::pow, ::erf;
+using ::floor, ::ceil, ::round, ::trunc, ::fmod, ::fmin, ::fmax, ::fma, ::copysign, ::isnan, ::isfinite;
+using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
+using ::sin, ::cos, ::tan, ::asin, ::acos, ::atan, ::atan2, ::sinh, ::cosh, ::tanh;
+}  // namespace std
+#else
+#include <math.h>
+#include <stdint.h>
+
+#include <cstdint>
+#define UNROLL _Pragma("GCC unroll 64")
+#endif
+
+namespace halocell::rule {
+
+template <class A, class B>
+constexpr auto min(A a, B b) {
+  return b < a ? b : a;
+}
+
+template <class A, class B>
+constexpr auto max(A a, B b) {
+  return a < b ? b : a;
+}
+
+template <class Value, class Low, class High>
+constexpr auto clamp(Value value, Low low, High high) {
+  return min(max(value, low), high);
+}
+
+/// Of a number that is not 0.
+HALOCELL_INLINE int lowest_bit(uint64_t bits) {
+#ifdef __CUDACC_RTC__
+  return __ffsll(static_cast<long long>(bits)) - 1;
+#else
+  return __builtin_ctzll(bits);
+#endif
+}
+
+/// sin(2 pi turns) in plain arithmetic, which gives the same bits everywhere. The libraries' sines differ in their
+/// last.
+inline double sin_turns(double turns) {
+  const double near_zero = turns - floor(turns + 0.25);
+  const double angle = 2 * M_PI * (near_zero > 0.25 ? 0.5 - near_zero : near_zero);
+  double series = 1;
+  for (int power = 21; power > 1; power -= 2) series = 1 - series * angle * angle / (power * (power - 1));
+  return angle * series;
+}
+
+inline double cos_turns(double turns) { return sin_turns(turns + 0.25); }
+
+// A rule's `std::` finds this one, which spares each compilation the whole of <algorithm>.
+namespace std {
+using namespace ::std;
+using rule::clamp, rule::max, rule::min;
+}  // namespace std
+
+}  // namespace halocell::rule

@@ -1,0 +1,285 @@
+// The fields template: each task of a C++ rule, as a function of one item. GPUs and CPUs differ only in their entry
+// points.
+#pragma once
+
+#include "kernels/common/templates/atomics.hpp"
+#include "kernels/fields/templates/field_watch.hpp"
+
+namespace halocell::kernel {
+
+constexpr int phase_radius(int phase) {
+#define HALOCELL_PHASE(name, index, radius) \
+  if (phase == (index)) return radius;
+  HALOCELL_PHASES
+#undef HALOCELL_PHASE
+  return 0;
+}
+
+/// What all the cells of a piece have in common. It holds copies, which no store to a cell can change.
+struct Setting {
+  FieldGrid grid;
+  FieldBox box;
+  ParameterValues parameters;
+  u64 key;
+  u64 generation;
+
+  HALOCELL_INLINE Setting(const FieldGrid& on, const FieldBox& within, i64 slice)
+      : grid(on),
+        box(within),
+        parameters(parameters_from(on.parameters + (kDimensions == 3 ? 0 : within.corner.z + slice) * kParameters)),
+        key(on.keys[kDimensions == 3 ? 0 : within.corner.z + slice]),
+        generation(within.generation != nullptr ? *within.generation : 0) {
+    thread_fault_slot = {on.claimed, on.fault};
+  }
+
+  HALOCELL_INLINE Place place(const Triple& cell) const { return {cell, generation, {grid.claimed, grid.fault}}; }
+  HALOCELL_INLINE CellWords words(i64 offset) const { return {box.from + offset, box.plane_words}; }
+  HALOCELL_INLINE Neighbour own(i64 offset) const { return neighbour_in(words(offset)); }
+  HALOCELL_INLINE rule::Blocks blocks(i64 offset, const Triple& cell, int stream, int radius) const {
+    return {Site(grid, box, offset, place(cell), key, stream, radius), parameters};
+  }
+};
+
+/// A rectangle in one slice of a box, counted from its corner.
+struct Piece : Rectangle {
+  i64 slice;
+};
+
+HALOCELL_INLINE Piece piece_of(const FieldBox& box, i64 index) {
+  const i64 band = index / box.columns;
+  const i64 slice = box.extent.z > 1 || band >= box.bands ? band / box.bands : 0;
+  const i64 left = (index - band * box.columns) * box.column_cells - box.skipped;
+  const i64 top = (band - slice * box.bands) * box.band_rows;
+  return {
+      {greatest(left, 0), top, least(left + box.column_cells, box.extent.x), least(top + box.band_rows, box.extent.y)},
+      slice};
+}
+
+/// It works all else out again, so that the stepping keeps no register for it. A start has no generation.
+HALOCELL_RARE void search_piece(const FieldGrid& grid, const FieldBox& box, i64 item) {
+  const Piece piece = piece_of(box, item);
+  report_non_finite(grid, box, piece, piece.slice, box.generation != nullptr ? *box.generation + 1 : 0);
+}
+
+/// Calls `visit(offset, cell)`, with the cell's words counted from the box's corner, and its place on the grid. Only
+/// with `Independent` may the calls overlap.
+template <bool Independent, class Visit>
+HALOCELL_INLINE void for_each_cell(const Setting& setting, const Piece& piece, const Visit& visit) {
+  const FieldBox& box = setting.box;
+  const Triple& size = setting.grid.size;
+  const i64 z = wrapped(box.corner.z + piece.slice, size.z);
+  for (i64 row = piece.top; row < piece.bottom; ++row) {
+    const i64 y = wrapped(box.corner.y + row, size.y);
+    for (i64 column = piece.left, count = 0; column < piece.right; column += count) {
+      const i64 x = wrapped(box.corner.x + column, size.x);
+      const i64 offset = piece.slice * box.slice_words + row * box.row_words + column;
+      count = least(piece.right - column, size.x - x);
+      if constexpr (Independent) {
+        HALOCELL_INDEPENDENT
+        for (i64 i = 0; i < count; ++i) visit(offset + i, Triple{x + i, y, z});
+      } else {
+        for (i64 i = 0; i < count; ++i) visit(offset + i, Triple{x + i, y, z});
+      }
+    }
+  }
+}
+
+template <int Phase>
+HALOCELL_INLINE Cell advanced(const Setting& setting, i64 offset, const Triple& place) {
+  constexpr int kOwnRadius = phase_radius(Phase);
+  rule::Blocks blocks = setting.blocks(offset, place, Phase, kOwnRadius);
+  Cell cell = setting.own(offset);
+#define HALOCELL_PHASE(name, index, radius) \
+  if constexpr (Phase == (index)) blocks.phase_##name(cell);
+  HALOCELL_PHASES
+#undef HALOCELL_PHASE
+  return cell;
+}
+
+/// A GPU thread's column. Its rows are all worked out before any is stored, so that their loads are in flight together.
+template <int Phase, int Rows>
+HALOCELL_INLINE void advance_column(const Setting& setting, const Piece& piece, i64 top, Watch& watch) {
+  const FieldBox& box = setting.box;
+  const Triple& size = setting.grid.size;
+  const i64 offset = piece.slice * box.slice_words + top * box.row_words + piece.left;
+  Triple place{wrapped(box.corner.x + piece.left, size.x), wrapped(box.corner.y + top, size.y),
+               wrapped(box.corner.z + piece.slice, size.z)};
+  Cell cells[Rows];
+  HALOCELL_UNROLL
+  for (int row = 0; row < Rows; ++row) {
+    cells[row] = advanced<Phase>(setting, offset + row * box.row_words, place);
+    place.y = place.y + 1 == size.y ? 0 : place.y + 1;
+  }
+  HALOCELL_UNROLL
+  for (int row = 0; row < Rows; ++row) {
+    store_cell(box.to + offset + row * box.row_words, box.plane_words, cells[row]);
+    watch.add(cells[row]);
+  }
+}
+
+template <int Phase>
+HALOCELL_INLINE void advance(const FieldPass& pass, i64 part, i64 item) {
+  const FieldBox& box = pass.boxes[part];
+  const Piece piece = piece_of(box, item);
+  if (item == 0) *box.next_generation = *box.generation + (Phase + 1 == kPhases ? 1 : 0);
+  if (piece.slice >= box.extent.z || piece.left >= piece.right) return;
+  const Setting setting(pass.grid, box, piece.slice);
+  Watch watch;
+#ifdef __CUDACC_RTC__
+  if (kRows == 1 || piece.bottom - piece.top == kRows) {
+    advance_column<Phase, kRows>(setting, piece, piece.top, watch);
+  } else {
+#pragma unroll 1
+    for (i64 row = piece.top; row < piece.bottom; ++row) advance_column<Phase, 1>(setting, piece, row, watch);
+  }
+#else
+  for_each_cell<true>(setting, piece, [&](i64 offset, const Triple& place) {
+    const Cell cell = advanced<Phase>(setting, offset, place);
+    store_cell(setting.box.to + offset, setting.box.plane_words, cell);
+    watch.add(cell);
+  });
+#endif
+  if (Phase + 1 == kPhases && watch.saw_any()) search_piece(pass.grid, box, item);
+}
+
+template <class Value>
+HALOCELL_INLINE void set_first(Value& field, int state) {
+  field = static_cast<Value>(state);
+}
+
+template <class Value, int Length>
+HALOCELL_INLINE void set_first(Value (&field)[Length], int state) {
+  field[0] = static_cast<Value>(state);
+}
+
+HALOCELL_INLINE void start(const StartTask& task, i64 /*part*/, i64 item) {
+  const Piece piece = piece_of(task.box, item);
+  if (piece.slice >= task.box.extent.z) return;
+  const Setting setting(task.grid, task.box, piece.slice);
+  Watch watch;
+  for_each_cell<false>(setting, piece, [&](i64 offset, const Triple& place) {
+    rule::Blocks blocks = setting.blocks(offset, place, Site::kStartStream, Site::kNoNeighbours);
+    u32* words = task.box.to + offset;
+    const auto state = static_cast<int>(*words);
+    Cell cell{};
+#if HALOCELL_HAS_START
+    blocks.block_start(cell);
+#endif
+#if HALOCELL_HAS_FROM_STATE
+    if (task.has_states) blocks.block_from_state(cell, state);
+#else
+    if (task.has_states) set_first(cell.HALOCELL_FIRST_FIELD, state);
+#endif
+    store_cell(words, task.box.plane_words, cell, task.kept_fields);
+    watch.add(cell);
+  });
+  if (watch.saw_any()) search_piece(task.grid, task.box, item);
+}
+
+template <class Value>
+HALOCELL_INLINE double total_of(const Value& field) {
+  return static_cast<double>(field);
+}
+
+template <class Value, int Length>
+HALOCELL_INLINE double total_of(const Elements<Value, Length>& field) {
+  double total = 0;
+  for (int i = 0; i < Length; ++i) total += static_cast<double>(field[i]);
+  return total;
+}
+
+/// The observables, then the fields, then the picture.
+HALOCELL_INLINE double quantity_at(const Setting& setting, i64 offset, const Triple& place, int quantity) {
+  rule::Blocks blocks = setting.blocks(offset, place, Site::kObservingStream, kRadius);
+  const Neighbour cell = setting.own(offset);
+#define HALOCELL_OBSERVABLE(name, index) \
+  if (quantity == (index)) return blocks.observable_##name(cell);
+#define HALOCELL_SCALAR(type, name, index, ...) \
+  if (quantity == kObservables + (index)) return total_of(cell.name);
+#define HALOCELL_ARRAY HALOCELL_SCALAR
+  HALOCELL_OBSERVABLES
+  HALOCELL_FIELDS
+#undef HALOCELL_OBSERVABLE
+#undef HALOCELL_SCALAR
+#undef HALOCELL_ARRAY
+#if HALOCELL_HAS_PICTURE
+  return blocks.block_picture(cell);
+#else
+  return 0;
+#endif
+}
+
+HALOCELL_INLINE int scale_of(double value) {
+  const auto exponent = static_cast<int>(same_bits<u64>(value) >> 52 & 0x7FF);
+  return exponent == 0x7FF ? kScaleOfNonFinite : exponent < kMinScale ? kMinScale : (exponent + 7) & ~7;
+}
+
+/// Rounded to a multiple of 2^-bits of the scale. 0 for a value that is too large for it.
+HALOCELL_INLINE i64 fixed_point(double value, int scale, int bits) {
+  if (scale_of(value) > scale || scale == kScaleOfNonFinite) return 0;
+  return llrint(value * same_bits<double>(static_cast<u64>(1023 + bits + 1022 - scale) << 52));
+}
+
+struct PartialSum {
+  int scale;
+  int needed_scale = kMinScale;
+  u64 limbs[3] = {};
+
+  HALOCELL_INLINE void add(double value) {
+    constexpr i64 kLimb = (i64{1} << ExactSum::kLimbBits) - 1;
+    needed_scale = scale_of(value) > needed_scale ? scale_of(value) : needed_scale;
+    const i64 units = fixed_point(value, scale, ExactSum::kBits);
+    limbs[0] += units & kLimb;
+    limbs[1] += units >> ExactSum::kLimbBits & kLimb;
+    limbs[2] += units >> 2 * ExactSum::kLimbBits;
+  }
+};
+
+HALOCELL_INLINE void sum(const SumTask& task, i64 part, i64 item) {
+  ExactSum* sums = task.sums + part * (kObservables + 1);
+  PartialSum partials[kObservables + 1];
+  HALOCELL_UNROLL
+  for (int k = 0; k < kObservables; ++k) partials[k].scale = static_cast<int>(sums[k].scale);
+  u64 population = 0;
+  const i64 pieces = task.box.slice_pieces() * task.part_slices;
+  for (i64 index = item; index < pieces && item < task.items; index += task.items) {
+    const Piece piece = piece_of(task.box, part * pieces + index);
+    const Setting setting(task.grid, task.box, piece.slice);
+    for_each_cell<false>(setting, piece, [&](i64 offset, const Triple& place) {
+      HALOCELL_UNROLL
+      for (int k = 0; k < kObservables; ++k) partials[k].add(quantity_at(setting, offset, place, k));
+      bool alive = false;
+      for (int plane = 0; plane < kPlanes && !alive; ++plane) alive = setting.words(offset)[plane] != 0;
+      population += alive;
+    });
+  }
+  HALOCELL_UNROLL
+  for (int k = 0; k < kObservables; ++k) {
+    raise_to(&sums[k].needed_scale, partials[k].needed_scale);
+    HALOCELL_UNROLL
+    for (int limb = 0; limb < 3; ++limb) add_to(&sums[k].limbs[limb], partials[k].limbs[limb]);
+  }
+  add_to(sums[kObservables].limbs, population);
+}
+
+HALOCELL_INLINE void draw(const DrawTask& task, i64 /*part*/, i64 item) {
+  const i64 across = task.pixels.right - task.pixels.left;
+  const i64 row = task.pixels.top + item / across;
+  if (row >= task.pixels.bottom) return;
+  const FieldBox& box = task.box;
+  const i64 left = task.x + (task.pixels.left + item % across) * task.side - box.corner.x;
+  const i64 top = task.y + row * task.side - box.corner.y;
+  const Piece square{{greatest(left, 0), greatest(top, 0), least(left + task.side, box.extent.x),
+                      least(top + task.side, box.extent.y)},
+                     0};
+  const Setting setting(task.grid, box, 0);
+  i64 result = 0;
+  for_each_cell<false>(setting, square, [&](i64 offset, const Triple& place) {
+    const double value = quantity_at(setting, offset, place, task.quantity);
+    result =
+        task.scale == 0 ? greatest(result, scale_of(value)) : result + fixed_point(value, task.scale, DrawTask::kBits);
+  });
+  task.results[item] = result;
+}
+
+}  // namespace halocell::kernel

@@ -1,0 +1,182 @@
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <span>
+#include <vector>
+
+#include "device/host/host_device.hpp"
+#include "kernels/common/host_kernels.hpp"
+#include "kernels/utility/interleaving.hpp"
+
+namespace halocell {
+namespace {
+
+/// The items of one row of a task with first <= column < end.
+struct Stretch {
+  Index slice;
+  Index row;
+  Index first;
+  Index end;
+};
+
+/// A thread's turn at a task: some whole rows, numbered on through the slices, or a part of one very long row.
+struct Share {
+  Index rows_in_slice;
+  Index first_row;
+  Index rows;
+  Index first_column;
+  Index end_column;
+
+  template <class Visit>
+  void for_each_stretch(const Visit& visit) const {
+    Stretch stretch{first_row / rows_in_slice, first_row % rows_in_slice, first_column, end_column};
+    for (Index i = 0; i < rows; ++i) {
+      visit(stretch);
+      if (++stretch.row == rows_in_slice) stretch = {stretch.slice + 1, 0, first_column, end_column};
+    }
+  }
+};
+
+/// No two items of a task store to one word, so any shares will do. Each is large enough to be worth a thread.
+template <class Task, class Visit>
+void for_each_share(Stream& stream, const Task& task, Index words_per_item, const Visit& visit) {
+  constexpr Index kLongestStretchWords = Index{1} << 16;
+  const Index rows = task.slices() * task.rows();
+  const Index columns = task.columns();
+  const Index share_rows = host_group_rows(columns * words_per_item);
+  const Index share_columns = ceil_div(kLongestStretchWords, words_per_item);
+  const Index across = ceil_div(columns, share_columns);
+  static_cast<HostStream&>(stream).parallel_for(ceil_div(rows, share_rows) * across, [&](Index i, int /*thread*/) {
+    const Index row = i / across * share_rows;
+    const Index column = i % across * share_columns;
+    visit(Share{task.rows(), row, std::min(share_rows, rows - row), column, std::min(column + share_columns, columns)});
+  });
+}
+
+/// Calls `visit(part, share)` with shares that each lie within one of the task's parts.
+template <class Task, class Visit>
+void for_each_part(Stream& stream, const Task& task, Index words_per_item, const Visit& visit) {
+  for_each_share(stream, task, words_per_item, [&](const Share& share) {
+    if (!task.replicas) return visit(task, share);
+    const Index end = share.first_row + share.rows;
+    Share within = share;
+    for (Index row = share.first_row; row < end; row += within.rows) {
+      within.first_row = row % share.rows_in_slice;
+      within.rows = std::min(share.rows_in_slice - within.first_row, end - row);
+      visit(task.part(row / share.rows_in_slice), within);
+    }
+  });
+}
+
+void add_atomically(kernel::u64& sum, kernel::u64 count) {
+  if (count != 0) std::atomic_ref(sum).fetch_add(count, std::memory_order_relaxed);
+}
+
+/// Takes the task by value, so that the compiler need not fear that a store changes it.
+template <class Task, class... Extra>
+void run_items(const Task task, const Share& share, Extra&... extra) {
+  share.for_each_stretch([&](const Stretch& at) {
+    for (Index column = at.first; column < at.end; ++column) task(at.slice, at.row, column, extra...);
+  });
+}
+
+template <class Task>
+void run_all(Stream& stream, const Task& task, Index words_per_item) {
+  for_each_share(stream, task, words_per_item, [&](const Share& share) { run_items(task, share); });
+}
+
+/// Whole runs that need no shift are the bulk of most halos. A side's rows are only a few words long, so the work of
+/// finding them is done once for all.
+void copy_share(const kernel::CopyTask& task, const Share& share) {
+  const int shift = task.to.shift;
+  const Index run_words = Index{1} << std::max(task.from.shift, shift);
+  const Index origin = task.to.run_at(task.box.left);
+  const Index left =
+      round_up(std::max(ceil_div(task.box.left, kWordBits), origin + (share.first_column << shift)), run_words);
+  const Index right =
+      round_down(std::min<Index>(task.to.run_at(task.box.right), origin + (share.end_column << shift)), run_words);
+  if (task.dx % (run_words * kWordBits) != 0 || right <= left) return run_items(task, share);
+  const kernel::CopyTask copy = task;
+  share.for_each_stretch([&](const Stretch& at) {
+    const Index z = copy.box.front + at.slice;
+    const Index y = copy.box.top + at.row;
+    for (Index column = at.first; column < (left - origin) >> shift; ++column) copy(at.slice, at.row, column);
+    const Word* from = copy.from.slice(z + copy.dz).address(0, y + copy.dy, left + copy.dx / kWordBits);
+    Word* to = copy.to.slice(z).address(0, y, left);
+    for (int plane = 0; plane < copy.to.planes; ++plane) {
+      copy_runs(from + plane * copy.from.plane_words, copy.from.shift, to + plane * copy.to.plane_words, shift,
+                right - left);
+    }
+    for (Index column = (right - origin) >> shift; column < at.end; ++column) copy(at.slice, at.row, column);
+  });
+}
+
+/// Between a stretch's ends words need no mask, and a host can add up their products and reduce once.
+void tally_share(const kernel::TallyTask& task, const Share& share, kernel::PartialTally& tally) {
+  __extension__ using Wide = unsigned __int128;
+  const kernel::View& view = task.from;
+  if (share.end_column - share.first_column < 3) return run_items(task, share, tally);
+  const Index inner = (share.end_column - share.first_column - 2) << view.shift;
+  const Index left = view.run_at(task.box.left) + ((share.first_column + 1) << view.shift);
+  std::vector<Word> plain(task.with_checksum ? inner : 0);
+  share.for_each_stretch([&](const Stretch& at) {
+    const Index z = task.box.front + at.slice;
+    const Index y = task.box.top + at.row;
+    task(at.slice, at.row, at.first, tally);
+    task(at.slice, at.row, at.end - 1, tally);
+    const Word* words = view.slice(z).address(0, y, left);
+    std::uint64_t population = 0;
+    for (Index i = 0; i < inner; ++i) {
+      Word live = words[i];
+      for (int plane = 1; plane < view.planes; ++plane) live |= words[plane * view.plane_words + i];
+      population += view.whole_words ? (live != 0 ? 1 : 0) : std::popcount(live);
+    }
+    tally.population += population;
+    for (int plane = 0; task.with_checksum && plane < view.planes; ++plane) {
+      const kernel::u64 hash = kernel::row_hash(plane, y, z);
+      copy_runs(words + plane * view.plane_words, view.shift, plain.data(), 0, inner);
+      Wide sum = tally.checksum;  // Each product is under 2^93.
+      for (Index i = 0; i < inner; ++i) sum += Wide{plain[i]} * kernel::word_weight(hash, left + i);
+      tally.checksum = static_cast<kernel::u64>(sum % kernel::kChecksumModulus);
+    }
+  });
+}
+
+class HostTaskRunner final : public TaskRunner {
+ public:
+  void run(Stream& stream, const CopyBatch& batch) override {
+    for (const auto& task : std::span(reinterpret_cast<const kernel::CopyTask*>(batch.tasks.get()), batch.count)) {
+      for_each_share(stream, task, 1, [&](const Share& share) { copy_share(task, share); });
+    }
+  }
+
+  void run(Stream& stream, const kernel::SoupTask& task) override { run_all(stream, task, 4); }
+  void run(Stream& stream, const kernel::DensityTask& task) override { run_all(stream, task, task.scale); }
+
+  void run(Stream& stream, const kernel::TallyTask& task) override {
+    for_each_part(stream, task, 1, [](const kernel::TallyTask& part, const Share& share) {
+      kernel::PartialTally partial;
+      tally_share(part, share, partial);
+      const kernel::Totals totals = partial.totals();
+      add_atomically(part.totals->population, totals.population);
+      add_atomically(part.totals->checksum_low, totals.checksum_low);
+      add_atomically(part.totals->checksum_high, totals.checksum_high);
+    });
+  }
+
+  void run(Stream& stream, const kernel::HistogramTask& task) override {
+    for_each_part(stream, task, kernel::HistogramTask::kBandRows, [](const auto& part, const Share& share) {
+      for (int group = 0; group < part.groups(); ++group) {
+        part.count_group(
+            group, [&](auto& partial) { run_items(part, share, partial); },
+            [](kernel::u64* sum, kernel::u32 count) { add_atomically(*sum, count); });
+      }
+    });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<TaskRunner> make_host_task_runner() { return std::make_unique<HostTaskRunner>(); }
+
+}  // namespace halocell

@@ -1,0 +1,139 @@
+#include "kernels/utility/peaks.hpp"
+
+#include <cmath>
+#include <random>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/stopwatch.hpp"
+#include "kernels/common/cuda_kernels.hpp"
+#include "kernels/common/host_compiler.hpp"
+#include "kernels/common/host_kernels.hpp"
+#include "kernels/utility/templates/peak_task.hpp"
+
+namespace halocell {
+namespace {
+
+using kernel::PeakTask;
+using Cells = std::vector<unsigned char>;
+
+constexpr int kThreads = 256;
+/// The grid repeats these rows.
+constexpr Index kRows = 64;
+
+std::unique_ptr<EntryPoints> load(Device& device, const KernelCache& cache) {
+  const Program program = peak_program(device.description());
+  if (device.description().kind != DeviceKind::kCuda) return load_host_entries(cache.binary(program, host_compiler()));
+  return load_cuda_entries(device, cache.binary(program, cuda_compiler()),
+                           {"gates", "copy", "textbook_life", "count_plainly", "count_aggregated"}, kThreads);
+}
+
+Cells next_generation(const Cells& cells, Index side) {
+  Cells next(cells.size());
+  for_each_point(Box::rectangle(0, 0, side, kRows), [&](const Point& cell) {
+    int count = 0;
+    for_each_point(Box::rectangle(cell[kX] + side - 1, cell[kY] + kRows - 1, 3, 3),
+                   [&](const Point& near) { count += cells[near[kY] % kRows * side + near[kX] % side]; });
+    const Index index = cell[kY] * side + cell[kX];
+    next[index] = count == 3 || (count == 4 && cells[index] != 0) ? 1 : 0;
+  });
+  return next;
+}
+
+/// A random grid on a device, and the kernels that read it.
+class Bench {
+ public:
+  Bench(Device& device, const KernelCache& cache, int side)
+      : name_(device.description().name),
+        entries_(load(device, cache)),
+        stream_(device.make_stream(Device::Priority::kNormal)),
+        bytes_(Index{side} * side),
+        from_(device.allocate(bytes_)),
+        to_(device.allocate(bytes_)),
+        task_{reinterpret_cast<unsigned char*>(from_.get()), reinterpret_cast<unsigned char*>(to_.get()), side},
+        cells_(kRows * side) {
+    std::ranges::generate(cells_, [bits = std::mt19937()]() mutable { return bits() % 2; });
+    for (Index at = 0; at < bytes_; at += std::ssize(cells_))
+      stream_->copy(from_.get() + at, cells_.data(), cells_.size());
+  }
+
+  const Cells& cells() const { return cells_; }
+
+  double items_per_second(const char* entry, Index items, Index item_cells) {
+    double least = HUGE_VAL;
+    for (int attempt = 0; attempt < kAttempts; ++attempt) {
+      stream_->synchronize();
+      const Stopwatch running;
+      for (int i = 0; i < kLaunches; ++i) entries_->launch(*stream_, entry, &task_, 1, items, item_cells);
+      stream_->synchronize();
+      least = std::min(least, running.seconds());
+    }
+    return static_cast<double>(kLaunches * items) / least;
+  }
+
+  /// In the last rows of the result.
+  void expect(const Cells& wanted, std::string_view what) {
+    Cells found(wanted.size());
+    stream_->copy(found.data(), to_.get() + bytes_ - found.size(), found.size());
+    stream_->synchronize();
+    require(found == wanted, what);
+  }
+
+  /// Over the grid's first rows, so many times kRows of them.
+  double counted_bits_per_second(const char* entry, Index item_words, Index repeats) {
+    std::uint64_t total = 0;
+    stream_->copy(to_.get(), &total, sizeof total);
+    const Index items = repeats * std::ssize(cells_) / 4 / item_words;
+    const double rate = items_per_second(entry, items, item_words);
+    stream_->copy(&total, to_.get(), sizeof total);
+    stream_->synchronize();
+    require(std::cmp_equal(total, repeats * std::ranges::count(cells_, 1) * kAttempts * kLaunches), "a count");
+    return rate * static_cast<double>(kWordBits * item_words);
+  }
+
+ private:
+  static constexpr int kAttempts = 5;
+  static constexpr int kLaunches = 8;
+
+  void require(bool right, std::string_view what) const {
+    if (!right) throw Failure("{} gives a wrong result on {}", what, name_);
+  }
+
+  std::string name_;
+  std::unique_ptr<EntryPoints> entries_;
+  std::unique_ptr<Stream> stream_;
+  Index bytes_;
+  Buffer from_;
+  Buffer to_;
+  PeakTask task_;
+  Cells cells_;
+};
+
+}  // namespace
+
+Peaks measure_peaks(Device& device, const KernelCache& cache, int side) {
+  const DeviceDescription& description = device.description();
+  const bool gpu = description.kind == DeviceKind::kCuda;
+  const Index bytes = Index{side} * side;
+  const Index lanes = gpu ? 1 : description.vector_bits / kWordBits;
+  const Index gate_items = std::min<Index>(Index{description.processors} * (gpu ? 8192 : 256), bytes / lanes / 8);
+  const Index copied_bytes = gpu ? 16 : PeakTask::kHostItemBytes;
+  const Index item_cells = gpu ? 1 : PeakTask::kHostItemBytes;
+  Bench bench(device, cache, side);
+  Peaks found;
+  found.gates_per_second = bench.items_per_second("gates", gate_items, PeakTask::kLinks / 16) *
+                           static_cast<double>(lanes * PeakTask::kChains * PeakTask::kLinks);
+  found.bytes_per_second =
+      bench.items_per_second("copy", bytes / copied_bytes, 4) * static_cast<double>(2 * copied_bytes);
+  bench.expect(bench.cells(), "a copy");
+  found.textbook_cells_per_second =
+      bench.items_per_second("textbook_life", bytes / item_cells, 16) * static_cast<double>(item_cells);
+  bench.expect(next_generation(bench.cells(), side), "the textbook kernel");
+  // The plain count is too slow for the whole grid.
+  found.plain_bits_per_second = bench.counted_bits_per_second("count_plainly", 1, std::max(side / 4096, 1));
+  found.aggregated_bits_per_second =
+      bench.counted_bits_per_second("count_aggregated", PeakTask::kCountedWords, side / kRows);
+  return found;
+}
+
+}  // namespace halocell

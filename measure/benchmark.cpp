@@ -1,0 +1,196 @@
+#include "measure/benchmark.hpp"
+
+#include <fmt/ranges.h>
+
+#include <bit>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "compiler/ir/lowering.hpp"
+#include "compiler/logic/rule_compiler.hpp"
+#include "measure/trial_runs.hpp"
+#include "plan/field_shape.hpp"
+#include "rules/strings/life_like.hpp"
+
+namespace halocell {
+namespace {
+
+struct Workload {
+  std::string_view name;
+  std::string_view rule;
+  Point size;
+  /// About a tenth of a second on a large GPU.
+  Index steps;
+  Boundary boundary = Boundary::kTorus;
+  Parameters parameters = {};
+};
+
+std::vector<Workload> workloads() {
+  constexpr Point kLarge{65536, 65536, 1};
+  return {
+      {"life", "B3/S23", kLarge, 2048},
+      {"life-16384", "B3/S23", {16384, 16384, 1}, 16384},
+      {"life-1024", "B3/S23", {1024, 1024, 1}, 131072},
+      {"life-odd", "B3/S23", {65521, 65537, 1}, 2048},
+      {"life-odd-dead", "B3/S23", {65521, 65537, 1}, 2048, Boundary::kDead},
+      {"day-and-night", "B3678/S34678", kLarge, 2048},
+      {"2x2", "B36/S125", kLarge, 2048},
+      {"fredkin", "B1357/S02468", kLarge, 2048},
+      {"just-friends", "B2-a/S12", kLarge, 1024},
+      {"tlife", "B3/S2-i34q", kLarge, 1024},
+      {"hensel", "B2ce3aik4-jqr/S1c2-ak3nqy5ej", kLarge, 512},
+      {"map", "MAPd3Vx8pLq0ZaY7kTbN2mWc9EfRgH4sJ1uOi6yXvB5nKtQ8eAwD3zCrF7hGjM0lPoU2xSbV9aYcI4kZ6dTfN1gWq", kLarge, 256},
+      {"brians-brain", "/2/3", kLarge, 1024},
+      {"wireworld", "WireWorld", kLarge, 1024},
+      {"radius-5", "R5,C0,M1,S34..58,B34..45,NM", kLarge, 128},
+      {"radius-16", "R16,C0,M1,S300..520,B300..400,NM", kLarge, 128},
+      {"ising", "ising", kLarge, 64, Boundary::kTorus, {{"temperature", 1.5}}},
+      {"hpp", "hpp", kLarge, 1024},
+      {"3d", "3D4,5/5", {2048, 2048, 2048}, 128},
+      {"heat", "heat", {32768, 32768, 1}, 256},
+      {"lbm", "lbm-d2q9", {16384, 16384, 1}, 32}};
+}
+
+std::vector<Workload> chosen_workloads(const std::vector<std::string>& names) {
+  std::vector<Workload> all = workloads();
+  if (names.empty()) return all;
+  std::vector<Workload> chosen;
+  for (const std::string& name : names) {
+    const auto found = std::ranges::find(all, lower_case(name), &Workload::name);
+    if (found == all.end()) {
+      std::vector<std::string_view> known(all.size());
+      std::ranges::transform(all, known.begin(), &Workload::name);
+      throw InputError("there is no row {}, only: {}", in_quotes(name), fmt::join(known, ", "));
+    }
+    chosen.push_back(*found);
+  }
+  return chosen;
+}
+
+Problem problem_of(const Workload& workload, const BenchmarkRequest& request, Index shrink) {
+  Problem problem{find_rule(workload.rule, {request.rule_folders, workload.parameters}), workload.size,
+                  all_axes(workload.boundary), workload.steps};
+  const auto side_shrink =
+      static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(std::pow(shrink, 2.0 / problem.dimensions()))));
+  for (int axis = 0; axis < problem.dimensions(); ++axis)
+    problem.size[axis] = std::max<Index>(ceil_div(problem.size[axis], side_shrink), 64);
+  return problem;
+}
+
+Record run_from_soup(const Problem& problem, RunOptions options) {
+  options.started = {};
+  Reporter silent;
+  return run({.problem = problem, .soup = Soup{}}, options, World(), silent);
+}
+
+/// With the same kernel, on a grid that the reference device can manage.
+void check_kernel(const Record& record, RunOptions options, std::string_view name) {
+  Problem small = record.problem;
+  // A GPU's kernel for dead edges depends on the width's remainder.
+  small.size = {128 + small.size[kX] % 128, 22, small.dimensions() == 3 ? 6 : 1};
+  small.steps = 2 * record.shape.depth + 3;
+  options.layout.shape = record.shape;
+  const Tally found = run_from_soup(small, options).tally;
+  if (found != run_from_soup(small, {.devices = {.backend = DeviceKind::kReference, .threads = 1}}).tally) {
+    throw Failure("the kernel of row {} gives other cells than the reference device", name);
+  }
+}
+
+Record middle_run(const Problem& problem, const RunOptions& options, std::string_view name) {
+  Tries runs;
+  for (Record& record : runs) record = run_from_soup(problem, options);
+  if (runs[0].tally != runs[1].tally || runs[0].tally != runs[2].tally)
+    throw Failure("the runs of row {} differ in their cells", name);
+  return median_of(runs);
+}
+
+BenchmarkRow measure(const Workload& workload, const Problem& problem, const RunOptions& options,
+                     const Peaks& ceilings) {
+  BenchmarkRow row{std::string(workload.name), middle_run(problem, options, workload.name)};
+  check_kernel(row.record, options, workload.name);
+  if (row.record.gates > 0) row.logic_bound = kWordBits * ceilings.gates_per_second / *row.record.gates;
+  row.memory_bound =
+      ceilings.bytes_per_second * row.record.shape.depth / (static_cast<double>(problem.format().cell_bits()) / 4);
+  return row;
+}
+
+/// A rule with the first circuit that synthesis gives.
+class Unsearched final : public Rule {
+ public:
+  explicit Unsearched(LifeLike rule) : rule_(std::move(rule)) {}
+
+  std::string name() const override { return rule_.name() + ", unsearched"; }
+  int states() const override { return rule_.states(); }
+  int dimensions() const override { return rule_.dimensions(); }
+  int reach() const override { return rule_.reach(); }
+  State next(const Neighbourhood& cells) const override { return rule_.next(cells); }
+  Lowering lower() const override {
+    std::optional<StencilCircuit> circuit = compile_circuit(rule_, rule_.dependence(), CircuitSearch::kOff);
+    if (!circuit) throw Failure("no circuit was found for {}", name());
+    return {std::move(*circuit)};
+  }
+
+ private:
+  LifeLike rule_;
+};
+
+/// Those that the row's rule has, each by a run without it.
+void add_techniques(const BenchmarkRow& row, RunOptions options, Benchmark& benchmark) {
+  const Record& record = row.record;
+  const auto add = [&](const char* technique, const Problem& problem) {
+    const Record without = middle_run(problem, options, row.name);
+    if (without.tally != record.tally) throw Failure("row {} gives other cells without {}", row.name, technique);
+    benchmark.techniques.push_back(
+        {technique, row.name, record.cell_updates_per_second(), without.cell_updates_per_second()});
+    return without.cell_updates_per_second();
+  };
+  if (const auto* rule = dynamic_cast<const LifeLike*>(record.problem.rule.get())) {
+    Problem problem = record.problem;
+    problem.rule = std::make_shared<Unsearched>(*rule);
+    add("circuit search", problem);
+  }
+  if (record.shape.depth == 1) return;
+  options.layout.shape = record.shape;
+  options.layout.shape->depth = 1;
+  if (const FieldRule* rule = as_field_rule(*record.problem.rule))
+    options.layout.shape = unfused_field_shape(benchmark.device, rule->program());
+  const double unfused = add("fused generations", record.problem);
+  // The textbook kernel runs Life, and fuses nothing.
+  if (row.name == "life")
+    benchmark.techniques.push_back(
+        {"bit packing", "life, unfused", unfused, benchmark.peaks.textbook_cells_per_second});
+}
+
+}  // namespace
+
+Benchmark run_benchmark(const BenchmarkRequest& request, Reporter& reporter) {
+  const std::vector<Workload> chosen = chosen_workloads(request.rows);
+  // It stays open throughout, or each run would pay to start the GPU again.
+  const Devices devices = open_devices(request.devices, World(), reporter);
+  Benchmark benchmark{devices.front()->description()};
+  const DeviceKind kind = benchmark.device.kind;
+  if (kind == DeviceKind::kReference || devices.size() > 1)
+    throw InputError("the benchmark is of one GPU, or of a CPU's threads");
+  const Index shrink = request.shrink.value_or(kind == DeviceKind::kCuda ? 1 : 16);
+  if (!std::has_single_bit(static_cast<std::uint64_t>(shrink)))
+    throw InputError("--shrink must be a power of 2, not {}", shrink);
+  // A copy must outgrow the caches on any device.
+  benchmark.peaks =
+      measure_peaks(*devices.front(), KernelCache(), static_cast<int>(std::clamp<Index>(262144 / shrink, 1024, 32768)));
+
+  RunOptions options{.devices = request.devices, .tuned_shapes = request.tuned_shapes, .starts_process = false};
+  options.devices.backend = kind;
+  for (const Workload& workload : chosen) {
+    reporter.progress(std::ssize(benchmark.rows), std::ssize(chosen));
+    benchmark.rows.push_back(measure(workload, problem_of(workload, request, shrink), options, benchmark.peaks));
+    if (request.techniques) add_techniques(benchmark.rows.back(), options, benchmark);
+  }
+  if (request.techniques) {
+    benchmark.techniques.push_back({"aggregated atomics", "a count of bits", benchmark.peaks.aggregated_bits_per_second,
+                                    benchmark.peaks.plain_bits_per_second});
+  }
+  reporter.progress(1, 1);
+  return benchmark;
+}
+
+}  // namespace halocell

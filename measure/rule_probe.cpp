@@ -1,0 +1,117 @@
+#include "measure/rule_probe.hpp"
+
+#include <cmath>
+
+#include "measure/trial_runs.hpp"
+#include "model/automaton/field_cost.hpp"
+#include "model/automaton/rule_summary.hpp"
+#include "plan/field_shape.hpp"
+
+namespace halocell {
+namespace {
+
+using model::Allocation;
+using model::Machine;
+
+const Allocation kOneDevice{.ranks_per_node = 1, .threads = 1};
+
+model::SweepJob job_on(const Machine& machine, const Problem& problem, const Allocation& allocation,
+                       const std::optional<KernelShape>& shape = {}) {
+  model::SweepJob job{allocation, {problem, {.shape = shape}, place(machine, allocation)}};
+  const Plan plan = model::plan_for(machine, job.job);
+  const Index pass = plan.shape().depth;
+  job.job.layout.halo_depth = std::clamp(round_down(plan.halo_depth(), pass), pass, 8 * pass);
+  return job;
+}
+
+Record time_circuit(const RulePointer& rule, const Machine& machine) {
+  constexpr double kSeconds = 0.3;
+  model::SweepJob job = job_on(machine, model::large_problem(machine, rule), kOneDevice);
+  job.job.problem.steps = model::steps_lasting(machine, job.job, kSeconds);
+  return median_run(machine, job, World());
+}
+
+/// Nothing is known of a C++ rule's speed, so one round tells how many to run.
+Record time_program(model::SweepJob job, const Machine& machine) {
+  constexpr double kSeconds = 0.06;
+  const Index depth = job.job.problem.steps = *job.job.layout.halo_depth;
+  const double round_seconds = run_job(machine, job, World()).step_seconds;
+  job.job.problem.steps = depth * std::max<Index>(std::llround(kSeconds / round_seconds), 1);
+  return median_run(machine, job, World());
+}
+
+/// First a run that its instructions bound, then one for the latency, then ones that memory bounds if anything does.
+/// Each takes its own shape if that is as deep as `shape`.
+std::vector<Record> time_fields(const RulePointer& rule, const Machine& machine, const KernelShape& shape) {
+  constexpr double kLongestStepSeconds = 0.03;
+  const int processors = machine.device.processors;
+  const double large = static_cast<double>(model::large_problem(machine, rule).grid().cells());
+  const auto time = [&](double cells, const Allocation& allocation) {
+    const Problem problem = model::problem_of_cells(rule, cells);
+    const model::SweepJob own = job_on(machine, problem, allocation);
+    const bool as_deep = model::plan_for(machine, own.job).shape().depth == shape.depth;
+    return time_program(as_deep ? own : job_on(machine, problem, allocation, shape), machine);
+  };
+  const Record tiny = time(machine.is_gpu() ? 2e4 : 1e3, kOneDevice);
+  const Record small = time(std::max(large / 256, 2e3), kOneDevice);
+  const double cells = std::min(large, kLongestStepSeconds * small.cell_updates_per_second());
+  if (!machine.is_gpu()) {
+    return {small, tiny, time(cells, kOneDevice), time(cells, {.ranks_per_node = 1, .threads = processors})};
+  }
+  const Record whole = time(cells, kOneDevice);
+  if (!can_slice_gpu()) return {small, tiny, whole};
+
+  return {time(cells / 8, {.ranks_per_node = 1, .slice_size = small_slice(machine.device)}), tiny, small, whole};
+}
+
+void fit_factors(const std::vector<std::string>& names, const std::vector<Record>& records, Machine& machine) {
+  std::vector<model::Observation> observations(records.size());
+  std::ranges::transform(records, observations.begin(), [&](const Record& record) { return observe(machine, record); });
+  const std::vector<double> residuals = model::fit_rule_factors(machine, names, observations);
+  for (std::size_t i = 0; i < records.size(); ++i) note_as_fitted(records[i], residuals[i], machine);
+}
+
+/// A shallower pass may well be the quicker one, since the deepest can outgrow the registers or the cache of code. An
+/// unfused one is another kernel altogether.
+void probe_fields(const RulePointer& rule, Machine& machine) {
+  const std::string name = model::probe_name(*rule);
+  const FieldProgram& program = as_field_rule(*rule)->program();
+  std::erase_if(machine.rule_factors, [&](const auto& factor) { return factor.first.starts_with(name); });
+  const auto fit_shape = [&](const std::string& prefix, const KernelShape& shape) {
+    const std::vector<Record> records = time_fields(rule, machine, shape);
+    const auto names = model::field_factor_names(prefix);
+    fit_factors({names.begin(), names.end()}, records, machine);
+    return records.back();
+  };
+  const model::Job usual = job_on(machine, model::large_problem(machine, rule), kOneDevice).job;
+  const Record large = fit_shape(name, model::plan_for(machine, usual).shape());
+
+  for (const int depth : pass_depths(large.shape, machine.device.kind)) {
+    const std::string shallow = model::shallow_factor_name(name, model::fused_phases(program, depth));
+    if (depth == large.shape.depth) continue;
+    if (depth == 1) {
+      fit_shape(shallow, unfused_field_shape(machine.device, program));
+    } else {
+      model::SweepJob job = job_on(machine, large.problem, kOneDevice, large.shape);
+      job.job.layout.halo_depth = depth;
+      fit_factors({shallow}, {time_program(job, machine)}, machine);
+    }
+  }
+}
+
+}  // namespace
+
+void probe_rule(const RulePointer& rule, Machine& machine) {
+  Reporter silent;
+  const Devices devices = open_devices({.backend = machine.device.kind}, World(), silent);
+  if (const auto mismatch = model::hardware_mismatch(machine, devices.front()->description())) {
+    throw InputError("a rule cannot be probed here: {}", *mismatch);
+  }
+  if (as_field_rule(*rule) != nullptr) {
+    probe_fields(rule, machine);
+  } else {
+    fit_factors({model::probe_name(*rule)}, {time_circuit(rule, machine)}, machine);
+  }
+}
+
+}  // namespace halocell

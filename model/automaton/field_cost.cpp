@@ -1,0 +1,33 @@
+#include "model/automaton/field_cost.hpp"
+
+#include "base/digest.hpp"
+
+namespace halocell::model {
+
+double field_gates(const FieldProgram& program) {
+  constexpr double kTokensInAGate = 4;
+  return program.phase_tokens / static_cast<double>(program.phases.size()) / kTokensInAGate + 1;
+}
+
+std::string probe_name(const Rule& rule) {
+  const FieldRule* fields = as_field_rule(rule);
+  return fields != nullptr ? rule.name() + " " + digest(fields->program().text) : rule.identity();
+}
+
+std::array<std::string, 3> field_factor_names(const std::string& probe_name) {
+  return {probe_name, probe_name + " (memory)", probe_name + " (latency)"};
+}
+
+int fused_phases(const FieldProgram& program, int depth) {
+  return depth > 1 ? depth * static_cast<int>(program.phases.size()) : 1;
+}
+
+std::string shallow_factor_name(const std::string& probe_name, int fused_phases) {
+  return probe_name + " (" + std::to_string(fused_phases) + " in a pass)";
+}
+
+bool lacks_probe(const Machine& machine, const Rule& rule) {
+  return as_field_rule(rule) != nullptr && !machine.rule_factors.contains(probe_name(rule));
+}
+
+}  // namespace halocell::model

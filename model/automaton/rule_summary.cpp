@@ -1,0 +1,66 @@
+#include "model/automaton/rule_summary.hpp"
+
+#include <cmath>
+
+#include "compiler/ir/lowering.hpp"
+#include "model/automaton/field_cost.hpp"
+#include "model/automaton/step_estimate.hpp"
+#include "rules/strings/larger_than_life.hpp"
+
+namespace halocell::model {
+namespace {
+
+std::string_view template_of(const Rule& rule) {
+  if (as_field_rule(rule) != nullptr) return "fields";
+  if (std::holds_alternative<StencilCircuit>(rule.lowering().form)) return "bit-sliced";
+  if (std::holds_alternative<DecisionDiagram>(rule.lowering().form)) return "look-up";
+  return dynamic_cast<const LargerThanLife*>(&rule) != nullptr ? "running sums" : "streamed";
+}
+
+}  // namespace
+
+Problem problem_of_cells(const RulePointer& rule, double cells) {
+  // Odd sides, which users seldom ask for: a run that a probe has seen is no evidence for the model.
+  Problem problem{rule};
+  std::fill_n(problem.size.begin(), rule->dimensions(), std::llround(std::pow(cells, 1.0 / rule->dimensions())) | 1);
+  return problem;
+}
+
+Problem large_problem(const Machine& machine, const RulePointer& rule) {
+  if (const Fields fields = fields_of(*rule); !fields.empty()) {
+    return problem_of_cells(rule, (machine.is_gpu() ? 3e8 : 3e7) / words_before(fields));
+  }
+  constexpr std::array<Point, 3> kGpuSizes{{{Index{15} << 27, 1, 1}, {49152, 40002, 1}, {1536, 1202, 1002}}};
+  constexpr std::array<Point, 3> kCoreSizes{{{Index{15} << 19, 1, 1}, {3840, 2002, 1}, {1024, 98, 82}}};
+  return {.rule = rule, .size = (machine.is_gpu() ? kGpuSizes : kCoreSizes).at(rule->dimensions() - 1)};
+}
+
+RuleSummary summarise(const Machine& machine, const RulePointer& rule) {
+  const int processors = machine.is_gpu() ? machine.device.processors : 1;
+  Job job{.problem = large_problem(machine, rule), .placement = {.processors = processors}};
+  job.problem.steps = 1 << 20;
+  const Plan plan = plan_for(machine, job);
+  const RunWork run = count_run(plan, job);
+  const KernelShape& shape = plan.shape();
+  const Constants& c = machine.constants;
+  const double phases = plan.fields() != nullptr ? static_cast<double>(plan.fields()->program().phases.size()) : 1;
+  const double passes = shape.depth > 1 ? 1.0 / shape.depth : phases;
+  const auto probed = machine.rule_factors.find(run.rule_name);
+  const double gates = run.field_gates
+                           ? kWordBits * (phases * *run.field_gates + passes * field_access_gates(run.planes)) *
+                                 (probed != machine.rule_factors.end() ? probed->second : 1)
+                       : run.stream ? step_gates(*run.stream, c, run.device) / (shape.interleave * shape.rows)
+                                    : run.rule.gates + 2 * run.rule.shift_pairs / shape.interleave;
+  const double bandwidth = machine.is_gpu() ? c.memory_bytes_per_second : c.processor_bytes_per_second;
+  const double updates = static_cast<double>(job.problem.grid().cells()) * static_cast<double>(job.problem.steps);
+  return {.skeleton = template_of(*rule),
+          .planes = plan.format().planes,
+          .gates = plan.gates().value_or(0),
+          .table_bytes = run.stream ? std::ssize(rule->lowering().table()) * kWordBytes : 0,
+          .shape = shape,
+          .logic_bound = kWordBits * c.gates_per_second * processors / std::max(gates, 1.0),
+          .memory_bound = 4 * bandwidth / passes / static_cast<double>(plan.format().cell_bits()),
+          .forecast = updates / estimate_steps(machine, run).seconds()};
+}
+
+}  // namespace halocell::model

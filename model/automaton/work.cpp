@@ -1,0 +1,310 @@
+#include "model/automaton/work.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "base/error.hpp"
+#include "compiler/ir/lowering.hpp"
+#include "model/automaton/field_cost.hpp"
+#include "model/core/real.hpp"
+#include "plan/field_shape.hpp"
+#include "plan/host_shape.hpp"
+
+namespace halocell::model {
+namespace {
+
+/// Every row is read, with those at each band's start once more, and written.
+void add_traffic(const Plan& plan, const Sweep& sweep, int generations, PassWork& work) {
+  const Tiling& tiling = sweep.tiling;
+  const double row_bytes = real(tiling.cover.extent(kX)) / 8 * plan.format().planes;
+  work.bytes += row_bytes * real(tiling.layers * tiling.bands) * 2 * real(tiling.band_rows + generations);
+  work.cells += real(sweep.region.cells());
+  work.working_bytes += 2 * real(sweep.store.patch.bytes());
+}
+
+/// From the counts of all tasks to those of the processor that gets the most.
+void keep_busiest_share(const Plan& plan, PassWork& work) {
+  work.busy = std::min<double>(work.tasks, plan.device().processors);
+  const double busiest = std::ceil(work.tasks / work.busy) / work.tasks;
+  for (double* count : {&work.tasks, &work.rows, &work.words}) *count *= busiest;
+}
+
+PassWork count_gpu_pass(const Plan& plan, const Pass& pass) {
+  const KernelShape& shape = plan.shape();
+  PassWork work{.generations = real(pass.generations), .masked_share = plan.problem().has_dead_edge() ? 1.0 : 0.0};
+  double blocks = 0;
+  double block_rows = 0;
+  for (const Sweep& sweep : pass.sweeps) {
+    const double rows = real(gpu_band_rows(sweep.tiling.band_rows, pass.generations, shape));
+    const double count = real(gpu_blocks(sweep.tiling.pieces(), shape));
+    blocks += count;
+    block_rows += count * rows;
+    work.longest_rows = std::max(work.longest_rows, rows);
+    add_traffic(plan, sweep, pass.generations, work);
+  }
+  work.busy = std::min<double>(blocks, plan.device().processors);
+  work.tasks = std::ceil(blocks / work.busy);
+  work.rows = std::max(work.tasks * block_rows / blocks, work.longest_rows);
+  work.words = work.rows * shape.width * shape.interleave;
+  return work;
+}
+
+PassWork count_host_pass(const Plan& plan, const Pass& pass) {
+  const Index group_words = Index{plan.shape().interleave} * plan.device().vector_bits / kWordBits;
+  const Box live = plan.problem().live_box();
+  PassWork work{.generations = real(pass.generations)};
+  double masked_words = 0;
+  for (const Sweep& sweep : pass.sweeps) {
+    const Tiling& tiling = sweep.tiling;
+    const Index words =
+        host_row_words(tiling.cover.extent(kX) / plan.format().run_cells(), plan.shape(), plan.device());
+    // A band reads 2 * generations extra rows, and each generation skips one more of them.
+    const double rows =
+        real(tiling.layers) * (real(tiling.cover.extent(kY)) + real(tiling.bands) * (1.5 * pass.generations + 0.5));
+    const int edges = (tiling.cover.low[kX] < live.low[kX] ? 1 : 0) + (tiling.cover.high[kX] > live.high[kX] ? 1 : 0);
+    work.tasks += real(tiling.columns) * real(tiling.layers) * real(tiling.bands);
+    work.rows += rows * real(tiling.columns);
+    work.words += rows * real(words);
+    masked_words += rows * real(std::min(edges * group_words, words));
+    add_traffic(plan, sweep, pass.generations, work);
+  }
+  work.masked_share = masked_words / work.words;
+  keep_busiest_share(plan, work);
+  work.longest_rows = work.rows / work.tasks;
+  return work;
+}
+
+/// A row here is a step of the stream, and a host's words are its vectors' lanes.
+PassWork count_stream_pass(const Plan& plan, const Pass& pass) {
+  const bool gpu = plan.device().kind == DeviceKind::kCuda;
+  const int axis = stream_axis(plan.problem().dimensions());
+  const Index reach = plan.problem().reach(1)[axis];
+  PassWork work{.generations = 1};
+  for (const Sweep& sweep : pass.sweeps) {
+    const Tiling& tiling = sweep.tiling;
+    const Index steps = tiling.cover.extent(axis);
+    const double tasks = real(gpu ? ceil_div(tiling.pieces(), plan.shape().width) : tiling.pieces());
+    const double rows = real(steps) / real(tiling.bands) + plan.streamed()->lead;
+    const Index words = round_up(tiling.cover.extent(kX), std::max(plan.device().vector_bits, kWordBits)) / kWordBits;
+    work.tasks += tasks;
+    work.rows += tasks * rows;
+    work.words += real(tiling.layers * tiling.bands) * rows * real(words);
+    work.longest_rows = std::max(work.longest_rows, real(tiling.band_rows + plan.streamed()->lead));
+    work.bytes +=
+        real(tiling.cover.cells()) / 4 * plan.format().planes * (1 + real(tiling.bands * reach) / real(steps));
+    work.cells += real(sweep.region.cells());
+    work.working_bytes += 2 * real(sweep.store.patch.bytes());
+  }
+  keep_busiest_share(plan, work);
+  return work;
+}
+
+/// Words here are cells, with those of a GPU's idle threads, and generations are phases. The longest rows are the cells
+/// of one thread.
+PassWork count_field_pass(const Plan& plan, const Pass& pass) {
+  const bool gpu = plan.device().kind == DeviceKind::kCuda;
+  const bool fused = pass.generations > 1;
+  const FieldProgram& program = plan.fields()->program();
+  const Index halo = fused ? Index{program.phase_reach()} * pass.generations : 0;
+  PassWork work{.generations = real(fused_phases(program, pass.generations))};
+  for (const Sweep& sweep : pass.sweeps) {
+    const Tiling& tiling = sweep.tiling;
+    const double tasks = real(gpu ? ceil_div(tiling.pieces(), plan.shape().width) : tiling.pieces());
+    const double thread_cells = real((tiling.band_rows + 2 * halo) * (fused ? plan.shape().interleave : 1));
+    work.tasks += tasks;
+    work.rows += real(tiling.columns * tiling.layers * sweep.region.extent(kY));
+    work.words += gpu ? tasks * plan.shape().width * thread_cells : real(sweep.region.cells());
+    work.longest_rows = std::max(work.longest_rows, thread_cells);
+    work.bytes += 2 * real(Patch(sweep.region, plan.format()).bytes()) * (1 + real(halo) / real(tiling.band_rows));
+    work.cells += real(sweep.region.cells());
+    work.working_bytes += 2 * real(sweep.store.patch.bytes());
+  }
+  keep_busiest_share(plan, work);
+  return work;
+}
+
+std::vector<PassWork> count_passes(const Plan& plan, const std::vector<Part>& parts, Index generations) {
+  const auto count_fused = plan.device().kind == DeviceKind::kCuda ? count_gpu_pass : count_host_pass;
+  const auto count = plan.fields() != nullptr ? count_field_pass : plan.streamed() ? count_stream_pass : count_fused;
+  std::vector<PassWork> works;
+  for (const Pass& pass : plan.passes(parts, generations)) works.push_back(count(plan, pass));
+  return works;
+}
+
+void add_copies(const Plan& plan, const std::vector<Copy>& copies, StageWork& stage) {
+  if (copies.empty()) return;
+  const CellFormat format = plan.format();
+  // Whole words are copied one by one.
+  const Index run = format.whole_words ? 1 : format.run_cells();
+  const double plane_cell_bytes = real(format.cell_bits()) / format.planes / 8;
+  CopyWork& work = stage.copies.emplace_back();
+  for (const Copy& copy : copies) {
+    const Box& box = copy.box;
+    const Index runs = (round_up(box.high[kX], run) - round_down(box.low[kX], run)) / run;
+    const Index inner = std::max<Index>(round_down(box.high[kX], run) - round_up(box.low[kX], run), 0) / run;
+    const Index whole = copy.shift[kX] % run == 0 ? inner : 0;
+    const Index groups = ceil_div(box.extent(kY) * box.extent(kZ), host_group_rows(runs));
+    const Index threads =
+        plan.device().kind == DeviceKind::kCuda ? 1 : std::min<Index>(groups, plan.device().processors);
+    const double rows =
+        real(box.extent(kY) * box.extent(kZ)) * real(ceil_div(groups, threads)) / real(groups) * format.planes;
+    work.copies += 1;
+    work.forks += threads > 1 ? 1 : 0;
+    work.rows += rows;
+    for (const Store* store : {&copy.from, &copy.to}) {
+      constexpr double kLineBytes = 128;
+      constexpr double kPageLines = 4;
+      // Rows that lie a few lines apart still share a page of memory.
+      const double gap_lines = real(store->patch.box().extent(kX) - runs * run) * plane_cell_bytes / kLineBytes;
+      work.scattered_rows += rows * std::min(gap_lines / kPageLines, 1.0);
+    }
+    work.whole_runs += rows * real(whole);
+    work.partial_runs += rows * real(runs - whole);
+    work.bytes += rows * real(runs) * real(run) * plane_cell_bytes * 2;
+  }
+}
+
+/// The block in this slot of each axis, or in the last.
+Index block_at(const Point& split, const Point& slots) {
+  Index index = 0;
+  for (int axis = kAxes - 1; axis >= 0; --axis) index = index * split[axis] + std::min(slots[axis], split[axis] - 1);
+  return index;
+}
+
+/// One direction of the port of the node that starts at block `first`.
+struct PortLoad {
+  Index first = 0;
+  bool outward = false;
+  /// In each row of cells, of the margins that pass between the node and the blocks to its left and right.
+  Index runs = 0;
+};
+
+PortLoad sideways_load(const Plan& plan, Index first, Index blocks_per_node, bool outward) {
+  const Partition& partition = plan.partition();
+  const Index across = partition.split()[kX];
+  const Index width = plan.problem().size[kX];
+  const Index margin = plan.margin()[kX];
+  const Index last = std::min(first + blocks_per_node, partition.blocks()) - 1;
+  const bool wraps = plan.problem().boundaries[kX] == Boundary::kTorus;
+  const auto runs_from = [&](Index x) {
+    return Patch(Box::rectangle(x, 0, margin, 1), plan.format()).row_words() / plan.format().interleave;
+  };
+  PortLoad load{first, outward};
+  // Whole rows of blocks between the first and the last have no such neighbours.
+  for (const Index row : std::set{round_down(first, across), round_down(last, across)}) {
+    const Index low = partition.box(std::max(first, row)).low[kX];
+    const Index high = partition.box(std::min(last, row + across - 1)).high[kX];
+    if (high - low == width) continue;
+    // A message is laid out in its receiver's coordinates.
+    if (wraps || low > 0) load.runs += runs_from(outward ? (low > 0 ? low : width) : low - margin);
+    if (wraps || high < width) load.runs += runs_from(outward ? high % width - margin : high);
+  }
+  return load;
+}
+
+/// Away from dead edges, nodes differ only at their sides: one may lie astride two rows of blocks, and a margin that
+/// straddles two runs travels as both.
+PortLoad busiest_port(const Plan& plan, Index blocks_per_node) {
+  constexpr Index kMaxNeighbours = 26;
+  constexpr Index kMaxNodes = 128;  // By then the edges have fallen at every place in a run.
+  const Point& split = plan.partition().split();
+  const Index middle_row = block_at(split, {0, split[kY] / 2, split[kZ] / 2});
+  PortLoad busiest =
+      sideways_load(plan, round_down(middle_row + split[kX] / 2, blocks_per_node), blocks_per_node, false);
+  // A margin that reaches past the next block is mostly whole runs, and what its block sends is slow to plan.
+  if (split[kX] == 1 || plan.partition().most_halo_pieces(plan.margin()) > kMaxNeighbours) return busiest;
+  const Index start = round_down(middle_row, blocks_per_node);
+  const Index end = std::min(std::max(middle_row + split[kX], plan.partition().blocks() - split[kX]),
+                             start + kMaxNodes * blocks_per_node);
+  for (const bool outward : {false, true}) {
+    for (Index first = start; first + blocks_per_node <= end; first += blocks_per_node) {
+      const PortLoad load = sideways_load(plan, first, blocks_per_node, outward);
+      if (load.runs > busiest.runs) busiest = load;
+    }
+  }
+  return busiest;
+}
+
+Route route_between(const Placement& placement, DeviceKind kind, Index a, Index b) {
+  const auto same = [&](Index group) { return a / group == b / group; };
+  const TransportKind transport = same(placement.devices_per_rank) ? placement.within_rank : placement.between_ranks;
+  if (kind == DeviceKind::kCuda && transport == TransportKind::kPeer && same(placement.slices)) {
+    return {transport, Locality::kGpu};
+  }
+  return {transport, same(placement.devices_per_node()) ? Locality::kNode : Locality::kNetwork};
+}
+
+}  // namespace
+
+BlockWork count_block(const Plan& plan, Index index, Index generations) {
+  const BlockPlan block = plan.block(index);
+  BlockWork work{.owned_cells = real(block.owned.cells()), .bytes = real(block.bytes())};
+  StageWork& with_interior = block.strips.empty() ? work.before : work.during;
+  with_interior.passes = count_passes(plan, {block.interior}, generations);
+  if (!block.strips.empty()) work.before.passes = count_passes(plan, block.strips, generations);
+  add_copies(plan, block.lift, work.before);
+  add_copies(plan, block.pack, work.before);
+  add_copies(plan, block.merge, work.during);
+  add_copies(plan, block.unpack, work.after);
+  return work;
+}
+
+RoundWork count_round(const Plan& plan, const Placement& placement, Index generations) {
+  constexpr double kMaxCountedPieces = 3e5;
+  const Partition& partition = plan.partition();
+  const Index pieces = partition.most_halo_pieces(plan.margin());
+  const Index lists = std::min(pieces, partition.blocks()) + placement.devices_per_node();
+  if (real(pieces) * real(lists) > kMaxCountedPieces) {
+    if (placement.devices_per_node() > pieces * pieces) {
+      throw InputError("{} devices on one node are too many to forecast", placement.devices_per_node());
+    }
+    throw InputError("halos of up to {} pieces are too many to forecast: use a smaller --halo-depth", pieces);
+  }
+
+  RoundWork work{.generations = generations, .full = generations == plan.halo_depth()};
+  // The first block is the largest, the second along each axis has all its neighbours, and the last may wrap unevenly.
+  const Point& split = partition.split();
+  for (const Index index : std::set{Index{0}, block_at(split, {1, 1, 1}), partition.blocks() - 1}) {
+    work.blocks.push_back(count_block(plan, index, generations));
+  }
+  const PortLoad port = busiest_port(plan, placement.devices_per_node());
+  const Index first = port.first;
+  for (Index index = first; index < std::min(first + placement.devices_per_node(), partition.blocks()); ++index) {
+    std::vector<MessageWork>& messages = work.messages.emplace_back();
+    for (const Message& message : port.outward ? plan.block(index).sends : plan.receives(index)) {
+      messages.push_back({route_between(placement, plan.device().kind, index, message.peer), real(message.bytes)});
+    }
+  }
+  return work;
+}
+
+RunWork count_run(const Plan& plan, const Job& job) {
+  const Index steps = job.problem.steps;
+  RunWork work{plan.device(), plan.shape(), plan.format().planes, probe_name(*job.problem.rule), {}, job.placement};
+  if (plan.fields() != nullptr) {
+    work.field_gates = field_gates(plan.fields()->program());
+  } else if (plan.streamed()) {
+    work.stream = stream_cost(plan);
+  } else {
+    work.rule = cost_of(job.problem.rule->lowering().circuit());
+  }
+
+  std::map<Index, Index> rounds_by_length;
+  const auto add_stretches = [&](Index count, Index length) {
+    if (count == 0 || length == 0) return;
+    work.stretches += count;
+    rounds_by_length[plan.halo_depth()] += count * (length / plan.halo_depth());
+    rounds_by_length[length % plan.halo_depth()] += count;
+  };
+  const Index stretch = job.overheads.stats_every > 0 ? job.overheads.stats_every : std::max<Index>(steps, 1);
+  add_stretches(steps / stretch, stretch);
+  add_stretches(1, steps % stretch);
+  for (const auto& [length, rounds] : rounds_by_length) {
+    if (length > 0 && rounds > 0) work.rounds.push_back({rounds, count_round(plan, job.placement, length)});
+  }
+  return work;
+}
+
+}  // namespace halocell::model

@@ -1,0 +1,109 @@
+// Counts what a plan asks of a device in one round. No time comes into it: a fit counts once and estimates often.
+#pragma once
+
+#include <vector>
+
+#include "model/automaton/job.hpp"
+#include "model/automaton/stream_cost.hpp"
+#include "model/core/link.hpp"
+#include "plan/plan.hpp"
+
+namespace halocell::model {
+
+/// One pass. A task is a block of GPU threads or a host tile, and counts are for the busiest processor.
+struct PassWork {
+  double generations = 0;
+  double tasks = 0;
+  /// Over all its tasks, the extra rows at each band's start included.
+  double rows = 0;
+  double longest_rows = 0;
+  /// Each row's words in one plane, added up.
+  double words = 0;
+  /// The share of the words that are masked for a dead edge.
+  double masked_share = 0;
+  /// The cells that the whole device advances.
+  double cells = 0;
+  /// Read and written by the whole device.
+  double bytes = 0;
+  /// Processors that have a task.
+  double busy = 1;
+  /// What the pass's stores take in both buffers.
+  double working_bytes = 0;
+};
+
+/// One batch of copies. On a GPU counts are for the whole device, and on a host for the busiest thread.
+struct CopyWork {
+  double copies = 0;
+  double whole_runs = 0;
+  /// Runs that need a shift or a mask.
+  double partial_runs = 0;
+  double rows = 0;
+  /// Rows read or written that are a small part of their store's, so that each is a trip to memory of its own.
+  double scattered_rows = 0;
+  double bytes = 0;
+  /// Copies that are large enough to wake a host's other threads.
+  double forks = 0;
+};
+
+struct StageWork {
+  std::vector<PassWork> passes;
+  std::vector<CopyWork> copies;
+
+  std::size_t launches() const { return passes.size() + copies.size(); }
+};
+
+/// The three stages of BlockPlan's round.
+struct BlockWork {
+  StageWork before;
+  StageWork during;
+  StageWork after;
+  double owned_cells = 0;
+  double bytes = 0;
+};
+
+BlockWork count_block(const Plan& plan, Index index, Index generations);
+
+struct MessageWork {
+  Route route;
+  double bytes = 0;
+};
+
+struct RoundWork {
+  Index generations = 0;
+  /// Only a round of the whole halo depth is replayed from graphs.
+  bool full = true;
+  /// The few blocks that may be the slowest.
+  std::vector<BlockWork> blocks;
+  /// What each block receives on the node with the busiest port.
+  std::vector<std::vector<MessageWork>> messages;
+};
+
+/// Throws InputError for halos in so many pieces that counting them would take long.
+RoundWork count_round(const Plan& plan, const Placement& placement, Index generations);
+
+/// `rounds` rounds alike.
+struct RepeatedRound {
+  Index rounds = 0;
+  RoundWork work;
+};
+
+/// All the stepping of a job.
+struct RunWork {
+  DeviceDescription device;
+  KernelShape shape;
+  int planes = 1;
+  std::string rule_name;
+  RuleCost rule;
+  Placement placement;
+  std::vector<RepeatedRound> rounds;
+  /// Times that the devices are filled and drained: once, or between rows of statistics.
+  Index stretches = 0;
+  /// In place of `rule`, for the streamed template.
+  std::optional<StreamCost> stream;
+  /// Or for a C++ rule, the gates of a cell in one phase.
+  std::optional<double> field_gates;
+};
+
+RunWork count_run(const Plan& plan, const Job& job);
+
+}  // namespace halocell::model

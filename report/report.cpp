@@ -1,0 +1,192 @@
+#include "report/report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <map>
+
+#include "base/text.hpp"
+#include "model/scaling.hpp"
+#include "report/html.hpp"
+#include "report/plot.hpp"
+#include "report/tables.hpp"
+
+namespace halocell::model {
+namespace {
+
+enum Colour { kBlue = 0, kGreen = 2, kRed = 3, kOrange = 4, kGrey = 5 };
+
+std::string paragraph(std::string_view text) { return fmt::format("<p>{}</p>\n", escaped(text)); }
+
+std::string html_table(const Table& table) {
+  std::string markup = "<table>\n";
+  for (const auto& row : table) {
+    markup += "<tr>";
+    for (const std::string& cell : row)
+      markup += fmt::format("<{0}>{1}</{0}>", &row == &table.front() ? "th" : "td", escaped(cell));
+    markup += "</tr>\n";
+  }
+  return markup + "</table>\n";
+}
+
+std::string describe(const Problem& problem) {
+  return fmt::format("{} on {}, {}", problem.rule->name(), format_extents(problem.size, problem.dimensions()),
+                     counted(problem.steps, "step"));
+}
+
+Dot dot_of(const Forecast& row, double y) {
+  return {static_cast<double>(row.job.placement.devices()), y, describe(row.job)};
+}
+
+std::vector<Dot> curve(const std::vector<Forecast>& rows, const std::function<double(const Forecast&)>& y) {
+  std::vector<Dot> dots(rows.size());
+  std::ranges::transform(rows, dots.begin(), [&](const Forecast& row) { return dot_of(row, y(row)); });
+  return dots;
+}
+
+/// The time and the efficiency against the count of devices.
+std::string scaling_plots(const std::string& title, const std::vector<Forecast>& rows,
+                          const std::vector<Case>& measured) {
+  const auto ideal_for = [&](const Case& each) {
+    const auto row =
+        std::ranges::find(rows, each.forecast.job.problem.size, [](const Forecast& r) { return r.job.problem.size; });
+    return grid_varies(rows) && row != rows.end() ? row->ideal_seconds : each.forecast.ideal_seconds;
+  };
+  // Both charts show the same times, the second as shares of the ideal.
+  const auto series = [&](const std::function<double(double seconds, double ideal)>& y) {
+    const auto along = [&](const std::function<double(const Forecast&)>& seconds) {
+      return curve(rows, [&](const Forecast& row) { return y(seconds(row), row.ideal_seconds); });
+    };
+    std::vector<Dot> band = along(&Forecast::high_seconds);
+    std::ranges::reverse_copy(along(&Forecast::low_seconds), std::back_inserter(band));
+    std::vector<Series> all{{"90% range", Series::kBand, kBlue, band},
+                            {"ideal", Series::kDashed, kGrey, along(&Forecast::ideal_seconds)}};
+    if (std::ranges::any_of(rows, [](const Forecast& row) { return row.half_bandwidth_seconds.has_value(); })) {
+      all.push_back({"half the bandwidth", Series::kDashed, kOrange,
+                     along([](const Forecast& row) { return row.half_bandwidth_seconds.value_or(row.step_seconds); })});
+      all.push_back({"double", Series::kDashed, kGreen, along([](const Forecast& row) {
+                       return row.double_bandwidth_seconds.value_or(row.step_seconds);
+                     })});
+    }
+    all.push_back({"forecast", Series::kLine, kBlue, along(&Forecast::step_seconds)});
+    Series& points = all.emplace_back(Series{"measured", Series::kDots, kRed, {}});
+    for (const Case& each : measured)
+      points.dots.push_back(dot_of(each.forecast, y(each.step_seconds, ideal_for(each))));
+    return all;
+  };
+  const Axis devices{"devices", Axis::kLog2};
+  return plot_svg(title, devices, {"stepping (seconds)", Axis::kLog10},
+                  series([](double seconds, double /*ideal*/) { return seconds; })) +
+         plot_svg("Efficiency", devices, {"% of ideal scaling"},
+                  series([](double seconds, double ideal) { return seconds > 0 ? 100 * ideal / seconds : 0; }));
+}
+
+std::string parts_plot(const std::string& title, std::size_t count, const std::vector<Forecast>& rows,
+                       const std::function<std::string(const Forecast&)>& label) {
+  std::vector<std::string> names;
+  for (const TimeParts::Name& name : std::span(TimeParts::kNames).first(count)) names.emplace_back(name.words);
+  std::vector<Bar> bars;
+  for (const Forecast& row : rows) {
+    Bar& bar = bars.emplace_back(
+        Bar{label(row), {}, format_seconds(count == TimeParts::kSteppingParts ? row.step_seconds : row.total_seconds)});
+    for (const TimeParts::Name& name : std::span(TimeParts::kNames).first(count))
+      bar.parts.push_back(row.parts.*name.member);
+  }
+  return shares_svg(title, names, bars);
+}
+
+/// A dot for each case, and a line where `exact` says that a dot of no error would lie.
+std::vector<Series> scatter(const std::vector<Case>& cases, const std::function<Dot(const Case&)>& dot_for,
+                            const std::function<double(double x)>& exact) {
+  std::vector<Series> series{{"exact", Series::kDashed, kGrey, {}},
+                             {"one device", Series::kDots, kBlue, {}},
+                             {"several", Series::kDots, kRed, {}}};
+  for (const Case& each : cases) {
+    Dot& dot = series[each.forecast.job.placement.devices() == 1 ? 1 : 2].dots.emplace_back(dot_for(each));
+    dot.note = describe(each.forecast.job);
+  }
+  const auto x_of = [&](const Case& each) { return dot_for(each).x; };
+  for (const double x : {x_of(std::ranges::min(cases, {}, x_of)), x_of(std::ranges::max(cases, {}, x_of))}) {
+    series.front().dots.push_back({x, exact(x), ""});
+  }
+  return series;
+}
+
+/// A sweep's runs all last about as long, so stepping is shown for each generation.
+std::string agreement_plots(const std::vector<Case>& cases) {
+  const auto generation = [](const Case& each) {
+    const auto steps = static_cast<double>(each.forecast.job.problem.steps);
+    return Dot{1e6 * each.step_seconds / steps, 1e6 * each.forecast.step_seconds / steps, ""};
+  };
+  const auto error = [&](const Case& each) { return Dot{generation(each).x, 100 * each.step_error(), ""}; };
+  const auto whole = [](const Case& each) { return Dot{each.total_seconds, each.forecast.total_seconds, ""}; };
+  const Axis measured{"measured (microseconds a generation)", Axis::kLog10};
+  return plot_svg("Stepping: forecast against measured", measured,
+                  {"forecast (microseconds a generation)", Axis::kLog10}, scatter(cases, generation, std::identity())) +
+         plot_svg("Stepping: the error", measured, {"% over the measured time"},
+                  scatter(cases, error, [](double /*x*/) { return 0.0; })) +
+         plot_svg("The whole run: forecast against measured", {"measured (seconds)", Axis::kLog10},
+                  {"forecast (seconds)", Axis::kLog10}, scatter(cases, whole, std::identity()));
+}
+
+/// Cases that differ only in their devices make a study. Where several have one count, the curve takes the quickest.
+std::string study_plots(const std::vector<Case>& cases, Scaling scaling) {
+  std::map<std::string, std::vector<Case>> studies;
+  for (const Case& each : cases) {
+    const Job& job = each.forecast.job;
+    const std::string title = scaling == Scaling::kStrong
+                                  ? "Strong scaling: " + describe(job.problem)
+                                  : fmt::format("Weak scaling: {}, {:.3g} cells a device, {}", job.problem.rule->name(),
+                                                static_cast<double>(job.problem.grid().cells()) /
+                                                    static_cast<double>(job.placement.devices()),
+                                                counted(job.problem.steps, "step"));
+    studies[fmt::format("{} (devices of {})", title, job.placement.processors)].push_back(each);
+  }
+  std::string markup;
+  for (auto& [title, study] : studies) {
+    std::ranges::sort(study, {}, [](const Case& each) {
+      return std::pair(each.forecast.job.placement.devices(), each.forecast.step_seconds);
+    });
+    std::vector<Forecast> rows;
+    for (const Case& each : study) {
+      if (rows.empty() || rows.back().job.placement.devices() < each.forecast.job.placement.devices())
+        rows.push_back(each.forecast);
+      if (scaling == Scaling::kWeak) rows.back().ideal_seconds = rows.front().ideal_seconds;
+    }
+    if (rows.size() > 1) markup += scaling_plots(title, rows, study);
+  }
+  return markup;
+}
+
+}  // namespace
+
+std::string scaling_report(const Machine& machine, const std::vector<Forecast>& rows,
+                           const std::vector<Case>& measured) {
+  const auto devices = [](const Forecast& row) { return std::to_string(row.job.placement.devices()); };
+  const bool weak = grid_varies(rows);
+  std::string body = paragraph(describe(rows.front().job.problem) + (weak ? ", and growing with the devices." : "."));
+  for (const std::string& remark : remarks_on(machine, rows)) body += paragraph(remark);
+  body += scaling_plots(weak ? "Weak scaling" : "Strong scaling", by_devices(rows), measured);
+  body += parts_plot("The stepping's parts, by devices", TimeParts::kSteppingParts, rows, devices);
+  body += parts_plot("The whole run's parts, by devices", TimeParts::kNames.size(), rows, devices);
+  body += html_table(wide_table_of(rows));
+  if (!measured.empty()) body += "<h2>Measured</h2>\n" + html_table(table_of(measured));
+  return html_page("Forecast for " + machine.name, body);
+}
+
+std::string validation_report(const Machine& machine, const Validation& validation) {
+  const std::vector<Case>& cases = validation.cases;
+  std::vector<Forecast> rows(cases.size());
+  std::ranges::transform(cases, rows.begin(), &Case::forecast);
+  std::string body = html_table(summary_of(validation)) + paragraph(remark_on(validation));
+  body += study_plots(cases, Scaling::kStrong) + study_plots(cases, Scaling::kWeak);
+  body += agreement_plots(cases);
+  body += parts_plot("The stepping's parts, as forecast", TimeParts::kSteppingParts, rows,
+                     [](const Forecast& row) { return describe(row.job); });
+  body += "<h2>Cases</h2>\n" + paragraph("An error is the forecast over the measurement, less 1.") +
+          html_table(table_of(cases));
+  return html_page("The model against " + machine.name, body);
+}
+
+}  // namespace halocell::model

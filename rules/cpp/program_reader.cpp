@@ -1,0 +1,299 @@
+#include "rules/cpp/program_reader.hpp"
+
+#include <cfloat>
+#include <cmath>
+#include <set>
+#include <span>
+
+#include "base/error.hpp"
+#include "base/file_kind.hpp"
+#include "base/text.hpp"
+#include "rules/cpp/guarded_code.hpp"
+#include "rules/cpp/neighbour_reads.hpp"
+#include "rules/cpp/tokens.hpp"
+
+namespace halocell {
+namespace {
+
+constexpr int kLongestRadius = 64;
+constexpr std::size_t kMaxParameters = 64;
+constexpr std::size_t kMaxPhases = 8;
+constexpr std::size_t kMaxObservables = 16;
+constexpr std::size_t kLongestName = 64;
+
+constexpr std::string_view kDeclarations =
+    " DIMENSIONS RADIUS FIELD PARAMETER START FROM_STATE UPDATE PHASE MEAN TOTAL PICTURE ";
+constexpr std::string_view kSiteNames =
+    " x y z width height depth generation cell state at inside random random_bits chance fail ";
+/// A cell's random numbers depend on its place in the grid too.
+constexpr std::string_view kPlaceNames = " x y z width height depth random random_bits chance ";
+constexpr std::string_view kColumns = " generation population replica seed samples burn_in ";
+/// The template has what a rule can use of these.
+constexpr std::string_view kHeaders = " <algorithm> <cmath> <cstdint> <math.h> <stdint.h> ";
+
+using Tokens = std::span<const CppToken>;
+
+/// With a space only between two names.
+std::string spelling(Tokens tokens) {
+  std::string text;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    if (i > 0 && tokens[i - 1].kind != CppToken::kSign && tokens[i].kind != CppToken::kSign) text += ' ';
+    text += tokens[i].text;
+  }
+  return text;
+}
+
+class Reader {
+ public:
+  Reader(std::string_view text, std::string file) : file_(std::move(file)) {
+    program_.code = program_.text = plain_text(text);
+    tokens_ = cpp_tokens(program_.text);
+  }
+
+  FieldProgram read() {
+    int depth = 0;
+    for (; next_ < tokens_.size();) {
+      const CppToken& token = tokens_[next_++];
+      line_ = token.line;
+      depth += token.text == "{" ? 1 : token.text == "}" ? -1 : 0;
+      if (depth == 0 && token.text == "}") end_block();
+      if (in_phase_) note_cost(token);
+      note_use(token.text, in_start_);
+      if (in_block_) note_place(next_ - 1);
+      if (token.kind == CppToken::kDirective) read_directive(token.text);
+      if (token.kind != CppToken::kName || !is_among(token.text, kDeclarations)) continue;
+      if (depth != 0) refuse(fmt::format("{} must stand outside all braces. One above may be unmatched", token.text));
+      declare(std::string(token.text));
+    }
+    finish();
+    return program_;
+  }
+
+ private:
+  [[noreturn]] void refuse(std::string_view cause) const { throw InputError("{}, line {}: {}", file_, line_, cause); }
+
+  void end_block() {
+    in_block_ = in_phase_ = in_start_ = false;
+    locals_.clear();
+  }
+
+  /// A member, or a local such as a loop's x, is not the cell's place.
+  void note_place(std::size_t at) {
+    const std::string_view word = tokens_[at].text;
+    const std::string_view before = tokens_[at - 1].text;
+    if (!is_among(word, kPlaceNames) || before == ".") return;
+    if (is_among(before, " int auto float double unsigned long int32_t int64_t ")) locals_.insert(word);
+    if (!locals_.contains(word)) (in_start_ ? program_.starts_by_place : program_.varies_in_space) = true;
+  }
+
+  void note_use(std::string_view word, bool only_at_start) {
+    program_.draws_random_numbers |= is_among(word, " random random_bits chance ");
+    program_.varies_in_time |= !only_at_start && is_among(word, " random random_bits chance generation ");
+  }
+
+  void note_cost(const CppToken& token) {
+    using enum FieldProgram::Arithmetic;
+    const std::string_view word = token.text;
+    constexpr std::string_view kMixedWords = " if for while switch ? < > ! & | / % double sqrt ";
+    constexpr std::string_view kFunctions = " sin cos tan asin acos atan atan2 sinh cosh tanh exp log pow erf ";
+    const bool calls =
+        is_among(word, kFunctions) || (word.ends_with('f') && is_among(word.substr(0, word.size() - 1), kFunctions));
+    phase_tokens_.push_back(token);
+    program_.arithmetic = std::max(program_.arithmetic, calls                         ? kTranscendental
+                                                        : is_among(word, kMixedWords) ? kMixed
+                                                                                      : kPlain);
+  }
+
+  void read_directive(std::string_view text) {
+    const std::string words = trimmed(replaced(text, "#", " "));
+    // A macro may be used anywhere.
+    for (const CppToken& token : cpp_tokens(words)) {
+      note_use(token.text, false);
+      program_.varies_in_space |= is_among(token.text, kPlaceNames);
+    }
+    macros_ += words + '\n';
+    if (!words.starts_with("include")) return;
+    if (const std::string header = trimmed(words.substr(7)); !is_among(header, kHeaders)) {
+      refuse(fmt::format("a rule is one file, and cannot include {}, only:{}", in_quotes(header), kHeaders));
+    }
+    const auto start = program_.code.begin() + (text.data() - program_.text.data());
+    std::replace_if(
+        start, start + std::ssize(text), [](char c) { return c != '\n'; }, ' ');
+  }
+
+  /// `form` shows how the declaration is written, and `counts` are how many it may have.
+  std::vector<Tokens> arguments(std::string_view form, const std::set<std::size_t>& counts) {
+    std::vector<Tokens> all;
+    bool closed = false;
+    if (next_ < tokens_.size() && tokens_[next_].text == "(") {
+      for (std::size_t first = ++next_; next_ < tokens_.size() && !closed; ++next_) {
+        closed = tokens_[next_].text == ")";
+        if (!closed && tokens_[next_].text != ",") continue;
+        if (next_ > first || !closed || !all.empty()) all.push_back(Tokens(tokens_).subspan(first, next_ - first));
+        first = next_ + 1;
+      }
+    }
+    if (!closed || !counts.contains(all.size())) refuse(fmt::format("this must be written {}", form));
+    return all;
+  }
+
+  double number(Tokens tokens) const {
+    std::string text = spelling(tokens);
+    std::erase(text, '\'');
+    if (text == "true" || text == "false") return text == "true" ? 1 : 0;
+    const std::size_t first = text.starts_with('+') ? 1 : 0;
+    const std::optional<double> value =
+        parse_number<double>(text.substr(first, text.find_last_not_of("fF") + 1 - first));
+    if (!value || !std::isfinite(*value)) refuse(fmt::format("{} must be a plain decimal number", in_quotes(text)));
+    return *value;
+  }
+
+  int whole(Tokens tokens, std::string_view what, int low, int high) const {
+    const std::optional<std::int64_t> value = parse_integer(spelling(tokens));
+    if (!value || *value < low || *value > high) {
+      refuse(
+          fmt::format("{} must be a plain number from {} to {}, not {}", what, low, high, in_quotes(spelling(tokens))));
+    }
+    return static_cast<int>(*value);
+  }
+
+  FieldType type(Tokens tokens) const {
+    if (const std::optional<FieldType> found = field_type_named(spelling(tokens))) return *found;
+    refuse(fmt::format("{} is not one of float, double, bool, int, unsigned, and int8_t to uint64_t",
+                       in_quotes(spelling(tokens))));
+  }
+
+  /// Those of one `group` must differ, whatever their case.
+  std::string name(Tokens tokens, std::string_view group, std::string_view taken = "") {
+    std::string text = spelling(tokens);
+    if (tokens.size() != 1 || tokens.front().kind != CppToken::kName || text.size() > kLongestName) {
+      refuse(fmt::format("{} is not a name of up to {} letters, digits and _", in_quotes(text), kLongestName));
+    }
+    if (is_cpp_keyword(text) || is_among(text, taken) || (group == "column" && is_among(lower_case(text), kColumns))) {
+      refuse(fmt::format("the name {} already has a meaning: take another", text));
+    }
+    if (!declared_.insert(fmt::format("{} {}", group, lower_case(text))).second) refuse(text + " is declared twice");
+    return text;
+  }
+
+  void check_count(std::size_t count, std::size_t most, std::string_view what) const {
+    if (count > most) refuse(fmt::format("a rule may have at most {} {}", most, what));
+  }
+
+  void declare(const std::string& word) {
+    if (word == "FIELD") return declare_field();
+    if (word == "PARAMETER") return declare_parameter();
+    in_block_ = word != "DIMENSIONS" && word != "RADIUS";
+    if (word == "PHASE") return declare_phase();
+    if (word == "MEAN" || word == "TOTAL") {
+      program_.observables.push_back(
+          {name(arguments(word + "(name) { return ...; }", {1})[0], "column"), word == "TOTAL"});
+      return check_count(program_.observables.size(), kMaxObservables, "observables");
+    }
+    if (!declared_.insert(word).second) refuse(word + " stands twice");
+    if (word == "DIMENSIONS") program_.dimensions = whole(arguments("DIMENSIONS(2)", {1})[0], word, 1, 3);
+    if (word == "RADIUS") program_.radius = whole(arguments("RADIUS(1)", {1})[0], word, 0, kLongestRadius);
+    if (word == "PICTURE") declare_picture();
+    in_start_ = word == "START" || word == "FROM_STATE";
+    program_.has_start |= word == "START";
+    program_.has_from_state |= word == "FROM_STATE";
+    if (word == "UPDATE") add_phase({name(std::array{CppToken{CppToken::kName, "update"}}, "phase"), kWholeRadius});
+  }
+
+  void declare_field() {
+    const std::vector<Tokens> parts = arguments("FIELD(float, name) or FIELD(float, name[9])", {2});
+    const Tokens declarator = parts[1];
+    const bool is_array = declarator.size() > 3 && declarator[1].text == "[" && declarator.back().text == "]";
+    program_.fields.push_back(
+        {name(is_array ? declarator.first(1) : declarator, "field"), type(parts[0]),
+         is_array ? whole(declarator.subspan(2, declarator.size() - 3), "an array's length", 1, kMaxCellWords) : 0});
+    check_count(program_.fields.size(), kMaxFields, "fields");
+    check_count(words_before(program_.fields), kMaxCellWords, "32-bit words in a cell");
+  }
+
+  static ValueRange range_of(const FieldType& type) {
+    if (type.kind == FieldType::kReal)
+      return type.bytes == 4 ? ValueRange{-FLT_MAX, FLT_MAX} : ValueRange{-DBL_MAX, DBL_MAX};
+    // Parameters pass through doubles.
+    const int bits = type.kind == FieldType::kBool ? 1 : 8 * type.bytes - (type.kind == FieldType::kSigned ? 1 : 0);
+    const double end = std::ldexp(1.0, std::min(bits, DBL_MANT_DIG));
+    return {type.kind == FieldType::kSigned ? -end : 0, end - 1};
+  }
+
+  void declare_parameter() {
+    std::vector<Tokens> parts = arguments(
+        R"(PARAMETER(float, name, default), with low, high and a "meaning" after that if you like)", {3, 4, 5, 6});
+    FieldProgram::Parameter parameter{name(parts[1], "column", kSiteNames), type(parts[0]), number(parts[2])};
+    if (parts.size() % 2 == 0) {
+      for (const CppToken& token : parts.back()) {
+        if (!token.text.starts_with('"'))
+          refuse("a parameter takes both low and high or neither, and its meaning in quotes");
+        parameter.meaning += token.text.substr(1, token.text.size() - 2);
+      }
+    }
+    const ValueRange widest = range_of(parameter.type);
+    parameter.range = parts.size() >= 5 ? ValueRange{number(parts[3]), number(parts[4])} : widest;
+    const std::array order{widest.low, parameter.range.low, parameter.default_value, parameter.range.high, widest.high};
+    if (!std::ranges::is_sorted(order)) refuse("the default must lie from low to high, and those must fit the type");
+    program_.parameters.push_back(parameter);
+    check_count(program_.parameters.size(), kMaxParameters, "parameters");
+  }
+
+  void declare_phase() {
+    const std::vector<Tokens> parts = arguments("PHASE(name) { ... } or PHASE(name, radius) { ... }", {1, 2});
+    add_phase(
+        {name(parts[0], "phase"), parts.size() == 2 ? whole(parts[1], "a radius", 0, kLongestRadius) : kWholeRadius});
+  }
+
+  void add_phase(const FieldProgram::Phase& phase) {
+    program_.phases.push_back(phase);
+    check_count(program_.phases.size(), kMaxPhases, "phases");
+    in_phase_ = true;
+  }
+
+  void declare_picture() {
+    const std::vector<Tokens> ends =
+        arguments("PICTURE() { return ...; } or PICTURE(low, high) { return ...; }", {0, 2});
+    program_.has_picture = true;
+    if (ends.empty()) return;
+    program_.picture_range = {number(ends[0]), number(ends[1])};
+    if (program_.picture_range->low >= program_.picture_range->high)
+      refuse("a picture's low must be less than its high");
+  }
+
+  void finish() {
+    if (program_.fields.empty()) throw InputError("{} declares no field: add one, like FIELD(float, u);", file_);
+    if (program_.phases.empty()) throw InputError("{} has no UPDATE {{ ... }}, and no PHASE(name) {{ ... }}", file_);
+    for (FieldProgram::Phase& phase : program_.phases) {
+      if (phase.radius == kWholeRadius) phase.radius = program_.radius;
+    }
+    program_.code = guarded_code(program_.code);
+    program_.phase_tokens = static_cast<int>(phase_tokens_.size());
+    program_.reads_of_a_value = reads_of_a_value(phase_tokens_, cpp_tokens(macros_), program_.fields);
+  }
+
+  static constexpr int kWholeRadius = -1;
+
+  std::string file_;
+  FieldProgram program_;
+  std::vector<CppToken> tokens_;
+  std::vector<CppToken> phase_tokens_;
+  std::string macros_;
+  std::size_t next_ = 0;
+  int line_ = 0;
+  std::set<std::string_view> locals_;
+  bool in_block_ = false;
+  bool in_phase_ = false;
+  bool in_start_ = false;
+  std::set<std::string> declared_;
+};
+
+}  // namespace
+
+FieldProgram read_field_program(std::string_view text, const std::string& file) {
+  if (text.size() > kMaxProgramBytes) throw InputError("{} is past the limit of 1 MB for a C++ rule", file);
+  check_is_text(text, file);
+  return Reader(text, file).read();
+}
+
+}  // namespace halocell

@@ -1,0 +1,36 @@
+// The Ising model with J = 1. A generation is one Metropolis sweep of a checkerboard: first the cells with an even
+// x + y + z, then the odd ones. State 0 is spin down, and so is all that lies beyond a dead edge.
+#pragma once
+
+#include "compiler/ir/rule.hpp"
+
+namespace halocell {
+
+class Ising final : public Rule {
+ public:
+  Ising(int dimensions, double temperature);
+
+  std::string name() const override { return dimensions_ == 3 ? "ising3d" : "ising"; }
+  int states() const override { return 2; }
+  int dimensions() const override { return dimensions_; }
+  int reach() const override { return 2; }
+  int period() const override { return 2; }
+  Parameters parameters() const override { return {{"temperature", temperature_}}; }
+  /// Of a flip that costs 4, 8 and, in three dimensions, 12.
+  std::vector<double> chances() const override { return chances_; }
+  /// For each site: the energy, the magnetisation and its absolute value.
+  std::vector<Observable> observables() const override;
+  State next(const Neighbourhood& cells) const override;
+  Lowering lower() const override;
+
+ private:
+  /// The spin at `place` once it has had its turn.
+  State updated(const Neighbourhood& cells, const Offset& place) const;
+
+  int dimensions_;
+  double temperature_;
+  std::vector<double> chances_;
+  std::vector<Offset> neighbours_;
+};
+
+}  // namespace halocell

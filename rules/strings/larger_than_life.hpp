@@ -1,0 +1,56 @@
+// Larger than Life: birth and survival in intervals of the count of state 1 over a wide neighbourhood.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "compiler/ir/rule.hpp"
+
+namespace halocell {
+
+class LargerThanLife final : public Rule {
+ public:
+  static constexpr int kLongestRadius = 500;
+
+  struct Interval {
+    int least = 0;
+    int most = 0;
+  };
+
+  struct Definition {
+    int radius = 1;
+    /// With more than two, a cell that does not survive goes through the others before it is 0.
+    int states = 2;
+    bool counts_itself = false;
+    Interval survival;
+    Interval birth;
+    /// M for a square, N for a diamond, or C for the cells nearer than the radius and a half.
+    char shape = 'M';
+  };
+
+  explicit LargerThanLife(const Definition& definition);
+
+  std::string name() const override;
+  int states() const override { return definition_.states; }
+  int dimensions() const override { return 2; }
+  int reach() const override { return definition_.radius; }
+  State next(const Neighbourhood& cells) const override;
+  Lowering lower() const override;
+
+  const Definition& definition() const { return definition_; }
+  /// How far the neighbourhood reaches across, this far along either axis from its middle.
+  int half_width(int distance) const { return half_widths_[distance]; }
+  /// Its cells, the middle one included.
+  int area() const;
+
+ private:
+  Definition definition_;
+  std::vector<int> half_widths_;
+};
+
+/// Reads R5,C0,M1,S34..58,B34..45,NM, or Kellie Evans's 5,34,45,34,58. Gives nothing for text of another form, and
+/// throws InputError for a value out of range.
+std::optional<LargerThanLife> parse_larger_than_life(std::string_view text);
+
+}  // namespace halocell

@@ -1,0 +1,33 @@
+// Wolfram's elementary rules: on a line, the next state follows from a cell and the two beside it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "compiler/ir/rule.hpp"
+
+namespace halocell {
+
+class Wolfram final : public Rule {
+ public:
+  explicit Wolfram(std::uint8_t table) : table_(table) {}
+
+  std::string name() const override;
+  int states() const override { return 2; }
+  int dimensions() const override { return 1; }
+  int reach() const override { return 1; }
+  State next(const Neighbourhood& cells) const override;
+  Lowering lower() const override;
+
+ private:
+  /// The rule's number. Its bit 4 * left + 2 * centre + right is the next state.
+  std::uint8_t table_;
+};
+
+/// Reads W0 to W255, in either case. Gives nothing for text of another form, and throws InputError for a
+/// larger number.
+std::optional<Wolfram> parse_wolfram(std::string_view text);
+
+}  // namespace halocell

@@ -1,0 +1,10 @@
+add_library(halocell_api SHARED forecast.cpp simulation.cpp translation.cpp)
+add_library(halocell::api ALIAS halocell_api)
+add_library(halocell::halocell ALIAS halocell_api)
+target_include_directories(halocell_api PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(halocell_api PUBLIC cxx_std_20)
+target_compile_definitions(halocell_api PRIVATE HALOCELL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(halocell_api PUBLIC MPI::MPI_CXX PRIVATE halocell::simulation)
+target_link_options(halocell_api PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(halocell_api PROPERTIES
+  OUTPUT_NAME halocell EXPORT_NAME halocell VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -1,0 +1,157 @@
+#include "simulation/checkpoint/checkpointer.hpp"
+
+#include <fmt/ranges.h>
+
+#include "base/atomic_file.hpp"
+#include "base/text.hpp"
+#include "simulation/checkpoint/resuming.hpp"
+#include "simulation/checkpoint/snapshot_reading.hpp"
+
+namespace halocell {
+
+namespace fs = std::filesystem;
+
+Checkpointer::Checkpointer(CheckpointRequest request, const Setup& setup, RunIdentity run, const World& world,
+                           Reporter& reporter)
+    : request_(std::move(request)),
+      setup_(setup),
+      run_(std::move(run)),
+      steps_(setup.problem.steps),
+      world_(world),
+      reporter_(reporter),
+      target_(request_.path, world) {
+  const fs::path& path = request_.path;
+  if (!world.broadcast_value(target_.is_locked())) {
+    reporter.warning(fmt::format("{} is on a file system without locks: see that no other run uses it", path.string()));
+  }
+  if (request_.resume) {
+    for (const fs::path& candidate : {previous_checkpoint(path), path}) {
+      if (exists(candidate)) candidates_.push_back(candidate);
+    }
+    if (candidates_.size() == 1 && candidates_.front() != path) faults_.push_back(path.string() + " is missing");
+    if (!candidates_.empty()) open_next();
+  } else {
+    protect_existing();
+  }
+  if (!latest_ || latest_->steps_done() < steps_) check_room();
+}
+
+bool Checkpointer::exists(const fs::path& path) const {
+  std::error_code error;
+  return world_.broadcast_value(world_.is_root() && fs::status(path, error).type() != fs::file_type::not_found);
+}
+
+void Checkpointer::protect_existing() const {
+  const fs::path previous = previous_checkpoint(request_.path);
+  const bool has_newest = exists(request_.path);
+  const bool has_previous = exists(previous);
+  world_.agree([&] {
+    if (!has_newest && !has_previous) return;
+    throw InputError("{} exists: give --resume to go on from it, or remove it{} to start again",
+                     (has_newest ? request_.path : previous).string(),
+                     has_newest && has_previous ? " and " + previous.string() : "");
+  });
+}
+
+void Checkpointer::open_next() {
+  for (file_.reset(); !file_ && !candidates_.empty(); candidates_.pop_back()) {
+    std::exception_ptr too_new;
+    try {
+      world_.agree([&] {
+        try {
+          file_.emplace(candidates_.back());
+        } catch (const NewerCheckpoint&) {
+          too_new = std::current_exception();
+        }
+      });
+    } catch (const InputError& fault) {
+      faults_.emplace_back(fault.what());
+      file_.reset();
+    }
+    world_.agree([&] {
+      if (too_new) std::rethrow_exception(too_new);
+    });
+  }
+  world_.agree([&] {
+    if (file_) return;
+    throw InputError("no whole checkpoint to resume from: {}. To start again, remove {}{}", fmt::join(faults_, "; "),
+                     request_.path.string(), faults_.size() > 1 ? " and the one before" : "");
+  });
+  latest_ = file_->header();
+  check_resumable();
+}
+
+void Checkpointer::check_resumable() {
+  const std::string name = file_->path().string();
+  const Index first_ranks_generation = world_.broadcast_value(latest_->generation);
+  world_.agree([&] {
+    if (latest_->generation != first_ranks_generation) throw Failure("its {} is not the one that rank 0 sees", name);
+    latest_ = fit_to_resume(*latest_, setup_, run_, name);
+  });
+}
+
+void Checkpointer::check_room() const {
+  const Index bytes = checkpoint_bytes({run_});
+  world_.on_root([&] {
+    check_writable_as_hdf5(request_.path, bytes);
+    // The newest, the one before, and the one being written.
+    const Index wanted = request_.every_seconds ? 3 - (latest_ ? 1 + std::ssize(candidates_) : 0) : 1;
+    if (free_bytes_at(request_.path) >= static_cast<double>(wanted * bytes)) return;
+    reporter_.warning(fmt::format("the disk of {} has no room for three checkpoints of {}, so later ones may fail",
+                                  request_.path.string(), format_bytes(static_cast<double>(bytes))));
+  });
+}
+
+void Checkpointer::restore(Simulation& simulation) {
+  for (;; open_next()) {
+    try {
+      load_snapshot(*file_, latest_->run.plane, simulation);
+      break;
+    } catch (const InputError& fault) {
+      faults_.emplace_back(fault.what());
+    }
+  }
+  const std::string source = fmt::format("{} at generation {}", file_->path().string(), latest_->generation);
+  newest_is_whole_ = faults_.empty();
+  if (newest_is_whole_) {
+    reporter_.note("resuming from " + source);
+  } else {
+    reporter_.warning(fmt::format("{}; falling back to {}", faults_.front(), source));
+  }
+  file_.reset();
+}
+
+void Checkpointer::save(Simulation& simulation, const FileMark& stats, const std::string& measurements,
+                        const std::string& space_time, Record& record) {
+  if (newest_is_whole_ && latest_->generation == record.generation && latest_->steps == steps_ &&
+      latest_->stats == stats && latest_->measurements == measurements && latest_->space_time == space_time) {
+    return;
+  }
+  const Stopwatch tallying;
+  record.tally = simulation.tally();
+  record.live = simulation.live_box();
+  CheckpointHeader header = header_of(run_, record);
+  header.role = CheckpointHeader::Role::kCheckpoint;
+  header.stats = stats;
+  header.measurements = measurements;
+  header.space_time = space_time;
+  const double tally_seconds = world_.max(tallying.seconds());
+  const double seconds = tally_seconds + target_.write(header, simulation, newest_is_whole_);
+  latest_ = std::move(header);
+  newest_is_whole_ = true;
+  measured_seconds_ = std::max(measured_seconds_.value_or(0), seconds);
+  ++record.checkpoints;
+  record.checkpoint_seconds += seconds;
+}
+
+double Checkpointer::expected_seconds() const {
+  // A busy disk that all ranks share. Too high a guess costs little: it is replaced as soon as it forces a checkpoint.
+  constexpr double kCautiousSeconds = 0.25;
+  constexpr double kCautiousBytesPerSecond = 1e8;
+  if (measured_seconds_) return *measured_seconds_;
+  if (latest_) return latest_->checkpoint_seconds;
+  return forecast_seconds_.value_or(kCautiousSeconds +
+                                    static_cast<double>(checkpoint_bytes({run_})) / kCautiousBytesPerSecond);
+}
+
+}  // namespace halocell

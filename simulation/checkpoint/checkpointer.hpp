@@ -1,0 +1,58 @@
+// A run's checkpoints: finds the one to go on from, and writes the next. Every call is collective.
+#pragma once
+
+#include "simulation/checkpoint/checkpoint_request.hpp"
+#include "simulation/checkpoint/snapshot.hpp"
+#include "simulation/reporter.hpp"
+
+namespace halocell {
+
+class Checkpointer {
+ public:
+  /// Takes the path for this run, and reads the header of what is there. Throws InputError for a checkpoint that must
+  /// not be replaced or cannot be resumed, and for a disk with no room. The setup must outlive this.
+  Checkpointer(CheckpointRequest request, const Setup& setup, RunIdentity run, const World& world, Reporter& reporter);
+
+  const CheckpointRequest& request() const { return request_; }
+  /// The checkpoint that the run would go on from if it were killed now.
+  const std::optional<CheckpointHeader>& latest() const { return latest_; }
+
+  /// Loads latest(). If its cells are damaged, the one before takes its place. Throws InputError if none is whole.
+  void restore(Simulation& simulation);
+
+  /// Does nothing if latest() says the same. Throws InputError on every rank, with the checkpoints as they were.
+  void save(Simulation& simulation, const FileMark& stats, const std::string& measurements,
+            const std::string& space_time, Record& record);
+
+  /// What the next one may take: as measured, by this attempt or else the last; or as forecast; or a cautious guess.
+  double expected_seconds() const;
+  void set_forecast_seconds(std::optional<double> seconds) { forecast_seconds_ = seconds; }
+
+ private:
+  bool exists(const std::filesystem::path& path) const;
+  void protect_existing() const;
+  void open_next();
+  void check_resumable();
+  void check_room() const;
+
+  CheckpointRequest request_;
+  const Setup& setup_;
+  RunIdentity run_;
+  Index steps_;
+  World world_;
+  Reporter& reporter_;
+  SnapshotTarget target_;
+
+  /// Those that have not been tried, newest last, and what was wrong with the others.
+  std::vector<std::filesystem::path> candidates_;
+  std::vector<std::string> faults_;
+  std::optional<CheckpointReader> file_;
+  std::optional<CheckpointHeader> latest_;
+  /// A damaged file at the path must not take the place of the whole one before it.
+  bool newest_is_whole_ = false;
+
+  std::optional<double> forecast_seconds_;
+  std::optional<double> measured_seconds_;
+};
+
+}  // namespace halocell

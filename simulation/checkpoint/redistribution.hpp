@@ -1,0 +1,13 @@
+// Turns blocks into bands of whole rows, dealt evenly to the ranks. A band is one stretch of a file and shares no
+// byte with another, wherever the blocks' sides fall.
+#pragma once
+
+#include "engine/simulation.hpp"
+
+namespace halocell {
+
+/// Collective. Each cell of the grid reaches `sink` on one rank. It must not throw, as other ranks may be waiting.
+/// Blocks that lie side by side take their bands in turn, so a rank holds about two bands for each of its blocks.
+void redistribute_bands(Simulation& simulation, const TileSink& sink);
+
+}  // namespace halocell

@@ -1,0 +1,188 @@
+#include "simulation/checkpoint/snapshot.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "base/text.hpp"
+#include "engine/tile_sums.hpp"
+#include "io/record/record_json.hpp"
+#include "simulation/checkpoint/redistribution.hpp"
+#include "simulation/checkpoint/snapshot_reading.hpp"
+#include "simulation/outputs/scene.hpp"
+
+namespace halocell {
+
+namespace fs = std::filesystem;
+
+SnapshotTarget::SnapshotTarget(fs::path path, const World& world) : path_(std::move(path)), world_(world) {
+  world_.without_deadline([&] {
+    world_.on_root([&] { paths_.emplace(path_); });
+    if (world_.size() > 1) try_mpi_io();
+  });
+}
+
+void SnapshotTarget::try_mpi_io() {
+  const fs::path aside = begin({});
+  CheckpointWriter file = open(aside);
+  agree([&] { file.close(); });
+  if (paths_) paths_->discard();
+}
+
+void SnapshotTarget::agree(const std::function<void()>& work) const {
+  world_.agree([&] { with_origin("cannot write " + path_.string(), work); });
+}
+
+fs::path SnapshotTarget::begin(const CheckpointHeader& header) {
+  fs::path aside;
+  agree([&] {
+    if (paths_) lay_out_checkpoint(aside = paths_->begin(), header);
+  });
+  aside = world_.broadcast(aside);
+  agree([&] {
+    if (Descriptor(::open(aside.c_str(), O_RDWR | O_CLOEXEC))) return;
+    throw InputError("{}. All ranks must share its folder", error_text(errno));
+  });
+  return aside;
+}
+
+CheckpointWriter SnapshotTarget::open(const fs::path& aside) const {
+  try {
+    return {aside, world_.size() > 1 ? world_.communicator() : MPI_COMM_NULL};
+  } catch (const InputError& cause) {
+    // Ranks that did open it could never close it, so they cannot be asked to agree.
+    if (world_.size() > 1) throw Failure("cannot open {} with MPI-IO: {}", path_.string(), cause.what());
+    throw InputError("cannot write {}: {}", path_.string(), cause.what());
+  }
+}
+
+std::vector<Box> SnapshotTarget::write_cells(const fs::path& aside, Simulation& simulation) const {
+  CheckpointWriter file = open(aside);
+  std::vector<Box> bands;
+  std::exception_ptr failure;
+  const auto write_band = [&](const Tile& tile) {
+    bands.push_back(tile.box());
+    try {
+      if (!failure) file.write(tile);
+    } catch (const InputError&) {
+      failure = std::current_exception();
+    }
+  };
+  try {
+    redistribute_bands(simulation, write_band);
+  } catch (const InputError& cause) {
+    // The other ranks know nothing of it, so the run cannot go on as it does after a full disk.
+    if (world_.size() > 1) throw Failure("cannot write {}: {}", path_.string(), cause.what());
+    throw;
+  }
+  world_.barrier();  // Here the ranks that finish first can sleep, where MPI-IO would have them spin.
+  agree([&] {
+    file.close();
+    if (failure) std::rethrow_exception(failure);
+    sync_and_forget(aside);
+  });
+  return bands;
+}
+
+std::vector<Box> SnapshotTarget::write_live_box(const fs::path& aside, Simulation& simulation) const {
+  std::vector<Box> bands;
+  look_on_root(simulation, [&](const Scene& scene) {
+    with_origin("cannot write " + path_.string(), [&] {
+      CheckpointWriter file(aside, MPI_COMM_NULL);
+      for_each_band(scene.problem.grid(), scene.problem.format(),
+                    [&](const Box& band) { file.write(scene.source(bands.emplace_back(band))); });
+      file.close();
+      sync_and_forget(aside);
+    });
+  });
+  return bands;
+}
+
+std::vector<std::uint64_t> SnapshotTarget::verify(const fs::path& aside, const std::vector<Box>& bands,
+                                                  const CheckpointHeader& header) const {
+  const CheckpointParts parts = CheckpointParts::of(header.run);
+  std::vector<Tally> tallies(Box::of_size(parts.counts()).cells());
+  agree([&] {
+    const CheckpointReader file(aside);
+    for (const Box& band : bands) {
+      const Tile tile = file.read(band);
+      parts.for_each(band, [&](Index part, const Box& cells) {
+        tallies[part] = tallies[part] + tally_of(tile, cells.intersection(band));
+      });
+    }
+  });
+  sum_over_ranks(tallies, world_);
+  agree([&] {
+    if (std::accumulate(tallies.begin(), tallies.end(), Tally{}) == header.tally) return;
+    throw InputError("it reads back with other cells than were written. The disk may be full");
+  });
+  std::vector<std::uint64_t> checksums(tallies.size());
+  std::ranges::transform(tallies, checksums.begin(), &Tally::checksum);
+  return checksums;
+}
+
+double SnapshotTarget::write(const CheckpointHeader& header, Simulation& simulation, bool keep_previous) {
+  const Stopwatch writing;
+  try {
+    world_.without_deadline([&] {
+      const fs::path aside = begin(header);
+      const std::vector<std::uint64_t> checksums =
+          verify(aside, header.run.plane ? write_live_box(aside, simulation) : write_cells(aside, simulation), header);
+      agree([&] {
+        if (!paths_) return;
+        finish_checkpoint(aside, checksums, writing.seconds());
+        sync_and_forget(aside);
+        if (const CheckpointReader file(aside);
+            file.header().tally != header.tally || file.read_parts().second != checksums)
+          throw InputError("its header reads back wrong");
+        paths_->commit(keep_previous);
+      });
+    });
+  } catch (const InputError&) {
+    if (paths_) paths_->discard();
+    throw;
+  }
+  return world_.max(writing.seconds());
+}
+
+RunIdentity identity_of(const Setup& setup, const World& world) {
+  RunIdentity run = identity_of(setup.problem);
+  run.start_generation = setup.start_generation;
+  if (setup.soup) std::tie(run.soup, run.seed) = std::tie(setup.soup->density, setup.soup->seed);
+  if (!setup.input) return run;
+  std::string file;
+  world.without_deadline([&] {
+    if (const CheckpointReader* checkpoint = input_checkpoint(setup)) {
+      file = "checksum " + format_checksum(checkpoint->header().tally.checksum);
+    } else if (world.is_root()) {
+      const FileMark mark = mark_of(*setup.input);
+      file = fmt::format("{} and CRC-32 {:08x}", counted(mark.bytes, "byte"), mark.crc);
+    }
+  });
+  run.input = input_at("with " + world.broadcast(file), run.plane ? run.plane->corner + setup.offset : setup.offset,
+                       run.dimensions);
+  return run;
+}
+
+std::string input_at(const std::string& input, const Point& place, int dimensions) {
+  return fmt::format("{} at ({})", input.substr(0, input.find(" at (")), format_point(place, dimensions));
+}
+
+CheckpointHeader header_of(const RunIdentity& run, const Record& record) {
+  CheckpointHeader header{.run = run,
+                          .generation = record.generation,
+                          .steps = record.steps_before + record.problem.steps + record.steps_left,
+                          .tally = record.tally,
+                          .attempts = record.earlier_attempts};
+  if (record.live) {
+    header.run.grid.size = record.live->box.size();
+    header.run.plane = record.live->plane;
+  }
+  header.attempts.push_back({record.start_generation, record.generation, std::string(name_of(record.device.kind)),
+                             record.placement.ranks, record.placement.devices(), record.step_seconds,
+                             record.total_seconds});
+  return header;
+}
+
+}  // namespace halocell

@@ -1,0 +1,39 @@
+// The model's part in a run: it chooses the layout, goes on record, and notices a link that is far too slow.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "engine/simulation.hpp"
+#include "model/machine.hpp"
+#include "simulation/reporter.hpp"
+
+namespace halocell {
+
+/// Every call is collective, and does nothing without a profile. Only the first rank's copy of that counts.
+class RunForecaster {
+ public:
+  /// A profile of other hardware gets a warning and is not used. The arguments must outlive this.
+  RunForecaster(const std::optional<model::Machine>& machine, const DeviceDescription& device, const World& world,
+                Reporter& reporter);
+
+  /// `record` has the problem, the placement and the overheads.
+  Layout choose(const Record& record, const Layout& layout) const;
+
+  /// Adds the forecast to the first rank's record, which has its layout too, and saves both beside `record_path` for as
+  /// long as the run lasts. Gives the seconds that it expects of a checkpoint.
+  std::optional<double> announce(Record& record, const std::optional<std::filesystem::path>& record_path) const;
+
+  /// Times a few exchanges, since NCCL and MPI fall back to TCP without a word.
+  void check_links(const Record& record, Simulation& simulation) const;
+
+ private:
+  const model::Machine* machine_ = nullptr;
+  const World& world_;
+  Reporter& reporter_;
+};
+
+/// For the first rank. The record takes the place of the forecast that announce() saved.
+void save_record(const std::filesystem::path& path, const Record& record);
+
+}  // namespace halocell

@@ -1,0 +1,45 @@
+// Sums of the powers of some observables over a series of samples.
+#pragma once
+
+#include <vector>
+
+#include "compiler/ir/observable.hpp"
+#include "plan/record.hpp"
+
+namespace halocell {
+
+inline Moments plus(Moments a, const Moments& b, double factor = 1) {
+  for (std::size_t power = 0; power < kPowers; ++power) a[power] += factor * b[power];
+  return a;
+}
+
+/// Samples are summed in blocks. When kMaxBlocks are full they are merged in pairs, so blocks outgrow any correlation
+/// time and memory stays bounded.
+class RunningMeans {
+ public:
+  static constexpr Index kMaxBlocks = 64;
+
+  explicit RunningMeans(std::size_t observables) : observables_(observables) {}
+
+  /// Each call takes the same observables.
+  void add(const std::vector<Observable>& observables, const Histogram& histogram);
+  Index samples() const { return samples_; }
+  /// By block, and then by observable.
+  const std::vector<Moments>& sums() const { return sums_; }
+  /// Takes back what those two gave. Throws InputError if they do not go together.
+  void restore(Index samples, std::vector<Moments> sums);
+
+  Index block_length() const;
+  /// The sums of one observable over each full block, and over all the samples.
+  std::vector<Moments> blocks(std::size_t observable) const;
+  Moments total(std::size_t observable) const;
+
+ private:
+  void merge_pairs();
+
+  std::size_t observables_;
+  Index samples_ = 0;
+  std::vector<Moments> sums_;
+};
+
+}  // namespace halocell

@@ -1,0 +1,203 @@
+#include "simulation/outputs/output_checks.hpp"
+
+#include <set>
+
+#include "base/atomic_file.hpp"
+#include "base/file_kind.hpp"
+#include "base/text.hpp"
+#include "io/arrays/xdmf.hpp"
+#include "simulation/checkpoint/snapshot.hpp"
+#include "simulation/outputs/outputs.hpp"
+#include "simulation/outputs/pictures.hpp"
+
+namespace halocell {
+namespace {
+
+namespace fs = std::filesystem;
+using enum OutputFormat;
+
+void check_window(const OutputRequest& request, const Problem& problem) {
+  if (request.window_axes == 1 && problem.dimensions() > 1) {
+    throw InputError("the window needs a start and a length for each axis, and the rule {} is {}", problem.rule->name(),
+                     dimensional(problem.dimensions()));
+  }
+  const Box window = window_of(request, problem);
+  if (!window.empty() && problem.grid().contains(window)) return;
+  // On a plane it takes in the empty space around the live cells.
+  constexpr Index kMaxEmptyCells = Index{1} << 32;
+  const bool axes_fit = stored_axes(window.high, problem.dimensions()) == problem.dimensions();
+  if (problem.plane && !window.empty() && axes_fit &&
+      kMaxEmptyCells / window.extent(kX) / window.extent(kY) >= window.extent(kZ))
+    return;
+  const int axes = stored_axes(window.high, problem.dimensions());
+  throw InputError("the window of {} at ({}) does not lie within the grid of {}", format_extents(window.size(), axes),
+                   format_point(window.low, axes), format_extents(problem.size, axes));
+}
+
+void check_format(const fs::path& path, const Problem& problem) {
+  const OutputFormat format = format_of(path);
+  if (problem.replicas && (format == kRle || format == kPng)) {
+    throw InputError("{} can hold only one grid: write replicas to .npy or .h5, or run one alone", path.string());
+  }
+  if (format == kRle && problem.format().whole_words) {
+    throw InputError("{} can hold only states, and {} has fields: write them to .npy, .h5 or .xdmf", path.string(),
+                     problem.rule->name());
+  }
+  if (const char* wanted = problem.dimensions() == 3 ? ".rle3" : ".rle";
+      format == kRle && lower_case(path.extension().string()) != wanted) {
+    throw InputError("{} cannot hold a {} pattern: its name must end in {}", path.string(),
+                     dimensional(problem.dimensions()), wanted);
+  }
+  if (format == kXdmf && path.filename().string().find(':') != std::string::npos) {
+    throw InputError("{}: XDMF cannot refer to a file that has a colon in its name", path.string());
+  }
+}
+
+/// The files of a run, each of which must be writable and have a name of its own.
+class Targets {
+ public:
+  Targets(const OutputRequest& request, const Setup& setup)
+      : setup_(setup),
+        window_(window_of(request, setup.problem)),
+        has_window_(request.window),
+        spared_(request.spared) {
+    if (const std::optional<fs::path> file = file_of(*setup.problem.rule)) spared_.push_back(*file);
+  }
+
+  /// A pattern may be advanced in place, but not cut down to a window.
+  void add_cells(const fs::path& path) {
+    const Problem& problem = setup_.problem;
+    check_format(path, problem);
+    if (is_snapshot(path)) {
+      check_is_no_checkpoint(path);
+      check_writable_as_hdf5(path, problem.packed_bytes());
+    } else {
+      check_writable(path, format_of(path) == kNpy ? array_bytes(problem, window_) : 0);
+    }
+    add(path, has_window_ && !is_snapshot(path));
+    if (format_of(path) != kXdmf) return;
+    check_is_no_checkpoint(xdmf_data_path(path));
+    check_writable_as_hdf5(xdmf_data_path(path), xdmf_data_bytes(problem, window_));
+    add(xdmf_data_path(path), true);
+  }
+
+  /// Nobody means to replace a pattern with a report, and a resumed run needs it.
+  void add_report(const fs::path& path, std::string_view extension) {
+    check_writable(path);
+    add(path, true);
+    check_extension(path, extension);
+  }
+
+  void add_checkpoint(const fs::path& path) {
+    check_writable_as_hdf5(path);
+    add(path, true);
+  }
+
+  /// They come last, as they must keep clear of all the others.
+  void add_frames(const fs::path& name) {
+    check_format(name, setup_.problem);
+    const fs::path first = frame_path(name, setup_.start_generation);
+    check_writable(first);
+    if (format_of(name) == kXdmf) add_report(name, ".xdmf");
+    if (setup_.input) paths_.insert(real_path(*setup_.input));
+    for (const fs::path& path : spared_) {
+      if (fs::is_regular_file(path)) paths_.insert(real_path(path));
+    }
+    const std::string start = (real_path(first).parent_path() / name.stem()).string() + "-";
+    for (const fs::path& path : paths_) {
+      if (!path.string().starts_with(start)) continue;
+      const std::optional<Index> generation = parse_integer(split(path.string().substr(start.size()), ".").front());
+      const fs::path frame = frame_path(name, generation.value_or(0));
+      if (path == real_path(format_of(name) == kXdmf ? xdmf_data_path(frame) : frame)) {
+        throw InputError("{} has the name of a frame, and would be overwritten", path.string());
+      }
+    }
+  }
+
+ private:
+  static fs::path real_path(const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); }
+
+  void add(const fs::path& path, bool spares_input) {
+    check_spares(path, spared_);
+    if (spares_input && setup_.input) check_spares(path, {*setup_.input});
+    if (!fs::is_other(path) && !paths_.insert(real_path(path)).second)
+      throw InputError("{} is named as an output twice", path.string());
+  }
+
+  const Setup& setup_;
+  Box window_;
+  bool has_window_;
+  std::vector<fs::path> spared_;
+  std::set<fs::path> paths_;
+};
+
+void check_request(const OutputRequest& request, const Setup& setup) {
+  check_window(request, setup.problem);
+  check_measurements(request, setup.problem);
+  check_pictures(request, setup.problem);
+  Targets targets(request, setup);
+  for (const fs::path& path : request.files) targets.add_cells(path);
+  if (request.stats) targets.add_report(*request.stats, ".csv");
+  if (request.plot) targets.add_report(*request.plot, ".svg");
+  if (request.record) targets.add_report(*request.record, ".json");
+  if (request.checkpoint) {
+    const fs::path& path = request.checkpoint->path;
+    if (!is_snapshot(path)) throw InputError("a checkpoint's name must end in .h5, and {} does not", path.string());
+    targets.add_checkpoint(path);
+    targets.add_checkpoint(previous_checkpoint(path));
+  }
+  if (request.frames) targets.add_frames(*request.frames);
+  const FieldRule* fields = as_field_rule(*setup.problem.rule);
+  if (fields != nullptr && !is_crop(request, setup)) fields->check_may_run();
+}
+
+}  // namespace
+
+void check_measurements(const OutputRequest& request, const Problem& problem) {
+  if (request.stats_every < 1) throw InputError("statistics must be at least 1 generation apart");
+  if (request.burn_in && request.stats_per_decade != 0) {
+    throw InputError("means need samples at even intervals, so --burn-in does not go with --stats-per-decade");
+  }
+  const FieldRule* fields = as_field_rule(*problem.rule);
+  if (request.stops.longest_period > 0 &&
+      (fields != nullptr ? fields->program().varies_in_time : problem.rule->is_random())) {
+    throw InputError("{} {}, so cells that come back are no period: leave out --stop-on-period", problem.rule->name(),
+                     problem.rule->is_random() ? "is random" : "reads the generation");
+  }
+  if (request.plot && lower_case(request.plot->extension().string()) != ".svg") {
+    throw InputError("a plot's name must end in .svg, and {} does not", request.plot->string());
+  }
+  if (request.plot && (!request.stats || fs::is_other(*request.stats))) {
+    throw InputError("--plot draws the rows of a file of statistics: give --stats FILE.csv too");
+  }
+}
+
+void check_pictures(const OutputRequest& request, const Problem& problem) {
+  if (request.picture_side < 1 || request.picture_side > kLongestPictureSide) {
+    throw InputError("a picture's side must be from 1 to {} pixels", kLongestPictureSide);
+  }
+  if (const FieldRule* fields = as_field_rule(*problem.rule)) {
+    shown_by(request, *fields);
+  } else if (request.shown || request.colour_range) {
+    throw InputError("--show and --colour-range are for a rule of fields, and {} has states", problem.rule->name());
+  }
+  if (!request.frames) return;
+  if (is_snapshot(*request.frames)) throw InputError("frames cannot be checkpoints: write them to .xdmf or .npy");
+  if (problem.plane && format_of(*request.frames) == kXdmf) {
+    throw InputError("the frames of an .xdmf share one grid, and the pattern is unbounded: give --size");
+  }
+  const Index spacing = frame_spacing(request, problem.steps);
+  if (spacing < 1 || problem.steps / spacing >= kMaxFrames) {
+    throw InputError("a run may have at most {} frames: raise --frames-every", kMaxFrames);
+  }
+}
+
+void check_outputs(const OutputRequest& request, const Setup& setup, const World& world) {
+  world.on_root([&] { check_request(request, setup); });
+  for (const fs::path& path : request.files) {
+    if (!is_snapshot(path)) continue;
+    const SnapshotTarget trial(path, world);
+  }
+}
+
+}  // namespace halocell

@@ -1,0 +1,25 @@
+// Pictures of a simulation as it stands. A call that is given one, or a world, is collective.
+#pragma once
+
+#include "engine/simulation.hpp"
+#include "io/images/png.hpp"
+#include "simulation/outputs/output_request.hpp"
+
+namespace halocell {
+
+/// What the picture of a C++ rule is of.
+struct Shown {
+  int quantity = 0;
+  std::optional<ValueRange> range;
+};
+
+/// By default the rule's PICTURE, or else its first field. Throws InputError for a name that the rule lacks.
+Shown shown_by(const OutputRequest& request, const FieldRule& rule);
+
+/// The window is one slice of the grid. For a C++ rule, before it gets its colours.
+ValueMap take_values(const OutputRequest& request, const Box& window, Simulation& simulation);
+Picture take_picture(const OutputRequest& request, const Box& window, Simulation& simulation);
+
+void save_picture(const std::filesystem::path& path, const Picture& picture, const World& world);
+
+}  // namespace halocell

@@ -1,0 +1,65 @@
+#include "simulation/overheads.hpp"
+
+#include <set>
+
+#include "simulation/checkpoint/snapshot_reading.hpp"
+#include "simulation/outputs/output_checks.hpp"
+
+namespace halocell {
+namespace {
+
+namespace fs = std::filesystem;
+using enum OutputFormat;
+
+/// The mean number of steps from one look at the cells to the next, or 0 if there are none.
+Index looked_at_every(const OutputRequest& request, const Problem& problem) {
+  std::set<Index> spacings{frame_spacing(request, problem.steps), space_time_spacing(request, problem, problem.steps)};
+  if (request.measures()) {
+    spacings.insert(std::max<Index>(request.schedule().spacing(problem.steps) / (request.stops.longest_period + 1), 1));
+  }
+  spacings.erase(0);
+  return spacings.empty() ? 0 : *spacings.begin();
+}
+
+void add_overheads(const fs::path& path, Index times, const OutputRequest& request, const Problem& problem,
+                   Overheads& overheads) {
+  const Box window = window_of(request, problem).intersection(problem.grid());
+  const auto add = [&](Index& sum, Index each) { sum += std::min(each, kMaxGenerations / times) * times; };
+  const OutputFormat format = format_of(path);
+  if (format == kH5) add(overheads.snapshot_bytes, problem.packed_bytes());
+  if (format == kNpy || format == kXdmf) add(overheads.array_cells, array_bytes(problem, window));
+  if (format == kRle) add(overheads.pattern_output_cells, window.cells());
+  if (format == kPng && !window.empty())
+    add(overheads.picture_pixels, DensityMap::pixels(window, request.picture_side));
+}
+
+}  // namespace
+
+Overheads overheads_of(const Setup& setup, const OutputRequest& request) {
+  const Problem& problem = setup.problem;
+  check_measurements(request, problem);
+  check_pictures(request, problem);
+  Overheads overheads{.stats_every = looked_at_every(request, problem)};
+  if (request.checkpoint) {
+    overheads.snapshot_bytes = problem.packed_bytes();  // The one at the end.
+    overheads.checkpoint_every_seconds = request.checkpoint->every_seconds.value_or(0);
+  }
+  if (const CheckpointReader* input = input_checkpoint(setup)) {
+    overheads.snapshot_bytes += checkpoint_bytes(input->header());
+  } else if (setup.pattern && setup.pattern->header().frame_is_exact) {
+    overheads.array_cells = array_bytes(problem, setup.pattern->header().frame);
+  } else if (setup.input) {
+    overheads.pattern_input_bytes = static_cast<Index>(fs::file_size(*setup.input));
+  }
+  for (const fs::path& path : request.files) {
+    const Index rows =
+        is_space_time(path, problem) ? problem.steps / space_time_spacing(request, problem, problem.steps) + 1 : 1;
+    add_overheads(path, rows, request, problem, overheads);
+  }
+  if (request.frames)
+    add_overheads(*request.frames, problem.steps / frame_spacing(request, problem.steps) + 1, request, problem,
+                  overheads);
+  return overheads;
+}
+
+}  // namespace halocell

@@ -1,0 +1,105 @@
+#include "simulation/setup/placing.hpp"
+
+#include "compiler/ir/field_rule.hpp"
+
+namespace halocell {
+namespace {
+
+Point centred(const Box& box, const Point& size) { return golly_origin(size) - golly_origin(box.size()) - box.low; }
+
+/// Where Golly puts a pattern on the grid that its file gives.
+Point golly_offset(const PatternHeader& header, const Point& size) {
+  if (header.position) return *header.position + golly_origin(size);
+  const bool frame_fits = !header.frame.empty() && Box::of_size(size).contains(header.frame);
+  return frame_fits ? centred(header.frame, size) : Point{};
+}
+
+Point place(const ProblemRequest& request, const PatternHeader& header, const Box& live, const Problem& problem,
+            bool own_grid) {
+  if (live.empty()) return {};
+  const Point& size = problem.size;
+  if (problem.dimensions() == 1 && live.extent(kY) > 1) {
+    throw InputError(
+        "{}: its live cells span {} rows, and the rule {} is one-dimensional. Golly draws each "
+        "generation of such a rule as a row; keep the one to start from",
+        request.input->string(), live.extent(kY), problem.rule->name());
+  }
+  const bool frame_usable = header.frame.contains(live) && Box::of_size(size).contains(header.frame);
+  Point offset =
+      own_grid && !request.at ? golly_offset(header, size) : centred(frame_usable ? header.frame : live, size);
+  if (problem.dimensions() == 1) offset[kY] = -live.low[kY];
+  for (int axis = 0; request.at && axis < request.at_axes; ++axis) offset[axis] = (*request.at)[axis] - live.low[axis];
+  const Box placed = live.shifted(offset);
+  if (!Box::of_size(size).contains(placed)) {
+    const int axes = stored_axes(placed.high, problem.dimensions());
+    throw InputError("{}: its live cells span {} from ({}), and do not fit on a grid of {}", request.input->string(),
+                     format_extents(live.size(), axes), format_point(placed.low, axes), format_extents(size, axes));
+  }
+  return offset;
+}
+
+/// Why the rule's cells would depend on the size of the grid, if they would.
+std::optional<std::string> need_for_a_grid(const ProblemRequest& request, const Setup& setup) {
+  const Rule& rule = *setup.problem.rule;
+  if (!request.replicas.empty()) return "replicas share one grid";
+  const FieldRule* fields = as_field_rule(rule);
+  if (fields == nullptr) {
+    if (rule.is_random()) return "the random numbers of " + rule.name() + " depend on the grid";
+    return std::nullopt;
+  }
+  const FieldProgram& program = fields->program();
+  const FieldSet given = setup.pattern->header().given_fields;
+  const bool state_is_all = program.fields.size() == 1 && program.fields.front().length == 0 && !program.has_from_state;
+  const bool start_shows = given == 0 ? !state_is_all : given != all_of(program.fields);
+  if (!program.varies_in_space && !(program.starts_by_place && start_shows)) return std::nullopt;
+  return rule.name() + " draws random numbers or reads a cell's place, which depend on the grid";
+}
+
+}  // namespace
+
+void place_on_grid(const ProblemRequest& request, bool own_grid, Setup& setup) {
+  const PatternHeader& header = setup.pattern->header();
+  // An array that is its own grid needs no survey, so each rank reads only its part.
+  if (header.frame_is_exact && own_grid && !request.at) return;
+  const Box live = header.background != 0 ? header.frame : setup.pattern->live_box(*setup.problem.rule);
+  setup.offset = place(request, header, live, setup.problem, own_grid);
+}
+
+Box room_to_grow(const Problem& problem, const Box& box) {
+  if (kMaxCells / box.extent(kX) < box.extent(kY)) {
+    throw InputError("the input spans {}, which is past the limit of 2^54 cells", format_extents(box.size(), 2));
+  }
+  if (problem.steps <= kLongestSide / (4 * Index{problem.rule->reach()})) {
+    const Box room = box.grown(problem.reach(problem.steps + 1));
+    if (kMaxCells / room.extent(kX) / room.extent(kY) >= room.extent(kZ)) return room;
+  }
+  throw InputError("no grid is large enough for an unbounded pattern to grow for {} steps: give --size", problem.steps);
+}
+
+void place_on_plane(const ProblemRequest& request, Setup& setup) {
+  Problem& problem = setup.problem;
+  const PatternHeader& header = setup.pattern->header();
+  const Box live = header.frame_is_exact ? header.frame : setup.pattern->live_box(*problem.rule);
+  Box box = header.frame.contains(live) ? header.frame : live;
+  if (box.empty()) box = Box::rectangle(0, 0, 1, 1);
+  if (problem.dimensions() == 1) box.high[kY] = box.low[kY] + 1;
+  problem.size = room_to_grow(problem, box).size();
+  problem.boundaries = all_axes(Boundary::kTorus);
+
+  if (const std::optional<std::string> need = need_for_a_grid(request, setup)) {
+    Point size = problem.size - problem.reach(2);
+    for (int axis = 0; axis < problem.dimensions(); ++axis) size[axis] = round_up(size[axis], problem.rule->period());
+    throw InputError("{} has no grid, and {}: give --size. {} leaves room for these steps", request.input->string(),
+                     *need, format_extents(size, problem.dimensions()));
+  }
+  ProblemRequest centring = request;
+  centring.at.reset();
+  setup.offset = place(centring, header, live, problem, false);
+  Point position = header.position.value_or(Point{});
+  for (int axis = 0; request.at && axis < request.at_axes; ++axis)
+    position[axis] = (*request.at)[axis] - live.low[axis];
+  problem.plane = {position - setup.offset, setup.background};
+  std::fill(problem.plane->corner.begin() + problem.dimensions(), problem.plane->corner.end(), 0);
+}
+
+}  // namespace halocell

@@ -1,0 +1,164 @@
+#include "simulation/setup/setup.hpp"
+
+#include "base/text.hpp"
+#include "rules/golly/background.hpp"
+#include "simulation/checkpoint/snapshot_reading.hpp"
+#include "simulation/setup/placing.hpp"
+#include "simulation/setup/replicas.hpp"
+#include "simulation/setup/rule_choice.hpp"
+
+namespace halocell {
+namespace {
+
+constexpr std::array kSizeForms{"W", "WxH", "WxHxD"};
+
+/// A suffix that halocell cannot run is no obstacle where the user has replaced all that it says.
+std::optional<Grid> grid_of(const std::optional<Sourced>& rule, int dimensions, bool replaced) {
+  const std::optional<Sourced> suffix = rule ? part_rule(*rule).suffix : std::nullopt;
+  if (!suffix) return std::nullopt;
+  try {
+    return suffix->parse([&](const auto& text) { return parse_grid_suffix(text, dimensions); });
+  } catch (const InputError&) {
+    if (!replaced) throw;
+    return std::nullopt;
+  }
+}
+
+/// A pattern's text has no way to be one-dimensional, so there a single row will do; placing it sees to that.
+void check_dimensions(const ProblemRequest& request, const PatternHeader& header, const Rule& rule) {
+  const bool may_be_a_row = rule.dimensions() == 1 && header.dimensions == 2 && !header.frame_is_exact;
+  if (header.dimensions != rule.dimensions() && !may_be_a_row) {
+    throw InputError("{} is {}, and the rule {} is {}{}", request.input->string(), dimensional(header.dimensions),
+                     rule.name(), dimensional(rule.dimensions()), request.rule || header.rule ? "" : ": give --rule");
+  }
+  if (request.at && request.at_axes == 1 && rule.dimensions() > 1) {
+    throw InputError("--at needs a number for each axis, and the rule {} is {}", rule.name(),
+                     dimensional(rule.dimensions()));
+  }
+}
+
+void check_start(const ProblemRequest& request, const Rule* rule) {
+  const FieldRule* fields = rule != nullptr ? as_field_rule(*rule) : nullptr;
+  if (request.soup && request.input) throw InputError("give --soup or --input, not both");
+  if (!request.soup && !request.input && (fields == nullptr || !fields->program().has_start)) {
+    throw InputError("nothing to start from: give --soup P or --input FILE{}",
+                     fields != nullptr ? ", or give the rule a START" : "");
+  }
+  if (request.at && !request.input) throw InputError("--at places an --input pattern, and there is none");
+  if (request.soup && !(request.soup->density >= 0 && request.soup->density <= 1)) {
+    throw InputError("a soup's density must be from 0 to 1, not {}", request.soup->density);
+  }
+}
+
+/// After the pattern is placed, as each replica gets the same one.
+void add_seeds(const ProblemRequest& request, Setup& setup) {
+  const CheckpointReader* checkpoint = input_checkpoint(setup);
+  const RunIdentity* input = checkpoint != nullptr ? &checkpoint->header().run : nullptr;
+  Problem& problem = setup.problem;
+  const std::optional<Provenance> provenance = setup.pattern ? setup.pattern->header().provenance : std::nullopt;
+  const std::uint64_t stored = input != nullptr ? input->seed : provenance ? provenance->seed.value_or(0) : 0;
+  problem.seed = request.seed.value_or(setup.soup ? setup.soup->seed : stored);
+  if (std::vector<Replica> replicas = choose_replicas(request, problem, input); !replicas.empty()) {
+    problem.set_replicas(std::move(replicas));
+    setup.seeds_are_open = leaves_seeds_open(request, input);
+  }
+  if (setup.soup) setup.soup->seed = problem.seed;
+}
+
+/// A checkpoint of replicas gives each its own cells, as they lie.
+void keep_replicas_in_place(const ProblemRequest& request, Setup& setup) {
+  const CheckpointReader* checkpoint = input_checkpoint(setup);
+  if (checkpoint == nullptr || checkpoint->header().run.replicas.empty()) return;
+  const Point& size = checkpoint->header().run.grid.size;
+  setup.problem.size[kZ] = size[kZ];
+  if (request.at || setup.problem.size != size) {
+    throw InputError("{} holds replicas, which keep their place and their grid of {}", request.input->string(),
+                     format_extents(size, setup.problem.dimensions()));
+  }
+}
+
+bool asks_for_plane(const ProblemRequest& request) {
+  return request.boundary && lower_case(trimmed(request.boundary->text)) == kUnbounded;
+}
+
+/// Sets the problem's size and boundaries, and the pattern's place.
+void settle_grid(const ProblemRequest& request, const PatternHeader& header, Setup& setup) {
+  Problem& problem = setup.problem;
+  if (asks_for_plane(request)) {
+    if (!setup.pattern || request.size)
+      throw InputError("--boundary unbounded is for an --input, and goes with no --size");
+    if (const CheckpointReader* checkpoint = input_checkpoint(setup);
+        checkpoint != nullptr && !checkpoint->header().run.replicas.empty())
+      throw InputError("{} holds replicas, which cannot be unbounded", request.input->string());
+    return place_on_plane(request, setup);
+  }
+  const std::optional<Grid> rule_grid = grid_of(request.rule, problem.dimensions(), false);
+  std::optional<Grid> file_grid =
+      grid_of(header.rule, problem.dimensions(), rule_grid || (request.size && request.boundary));
+  if (!file_grid) file_grid = header.grid;
+  std::optional<Grid> grid = rule_grid ? rule_grid : file_grid;
+  if (!grid && header.frame_is_exact && request.boundary) grid = Grid{header.frame.size()};
+  if (grid) std::tie(problem.size, problem.boundaries) = std::tie(grid->size, grid->boundaries);
+  if (request.size) {
+    problem.size =
+        request.size->parse([&](const auto& text) { return parse_extents(text, problem.dimensions(), "size"); });
+  }
+  if (request.boundary) {
+    problem.boundaries =
+        request.boundary->parse([&](const auto& text) { return parse_boundaries(text, problem.dimensions()); });
+  }
+  if (!grid && !request.size) {
+    if (setup.pattern) return place_on_plane(request, setup);
+    throw InputError("{} needs a grid: give --size {}", request.soup ? "a soup" : problem.rule->name(),
+                     kSizeForms.at(problem.dimensions() - 1));
+  }
+  keep_replicas_in_place(request, setup);
+  if (setup.pattern) place_on_grid(request, file_grid && file_grid->size == problem.size, setup);
+}
+
+State background_of(const PatternHeader& header, const Rule& rule, const ProblemRequest& request) {
+  if (!header.frame_is_exact) return golly_background(rule, header.generation);
+  if (header.background == 0 || (as_field_rule(rule) == nullptr && header.background < rule.states()))
+    return header.background;
+  throw InputError("the space around the cells of {} is in state {}, which {} cannot start from",
+                   request.input->string(), header.background, rule.name());
+}
+
+}  // namespace
+
+Setup with_usual_start(const Problem& problem) {
+  const FieldRule* fields = as_field_rule(*problem.rule);
+  const bool has_start = fields != nullptr && fields->program().has_start;
+  Setup setup{.problem = problem, .soup = has_start ? std::nullopt : std::optional(Soup{})};
+  setup.problem.plane.reset();
+  return setup;
+}
+
+Setup resolve(const ProblemRequest& request) {
+  const RulePointer named = rule_before_input(request);
+  check_start(request, named.get());
+  Setup setup{.problem = {}, .soup = request.soup, .input = request.input, .pattern = {}};
+  if (request.input) setup.pattern = open_pattern(*request.input, named.get());
+  const PatternHeader header = setup.pattern ? setup.pattern->header() : PatternHeader{};
+  setup.start_generation = header.generation;
+  if (header.foreign_rule && !request.rule) {
+    throw InputError("{} has {}, which halocell does not run: give --rule", request.input->string(),
+                     *header.foreign_rule);
+  }
+
+  Problem& problem = setup.problem;
+  problem.steps = request.steps;
+  problem.rule = choose_rule(named, request, setup);
+  check_limits(problem);
+  if (request.input) {
+    check_dimensions(request, header, *problem.rule);
+    setup.background = background_of(header, *problem.rule, request);
+  }
+  settle_grid(request, header, setup);
+  add_seeds(request, setup);
+  check_limits(problem);
+  check_period(problem);
+  return setup;
+}
+
+}  // namespace halocell

@@ -1,0 +1,120 @@
+#include "simulation/window_values.hpp"
+
+#include "base/sourced.hpp"
+#include "base/text.hpp"
+#include "plan/field_tile.hpp"
+#include "simulation/outputs/scene.hpp"
+
+namespace halocell {
+namespace {
+
+constexpr FieldType kByte{FieldType::kUnsigned, 1};
+
+Fields fields_or_state(const Problem& problem) {
+  Fields fields = fields_of(*problem.rule);
+  if (fields.empty()) fields.push_back({"state", kByte});
+  return fields;
+}
+
+std::size_t checked_field(const Problem& problem, const FieldWindow& window) {
+  const Fields fields = fields_or_state(problem);
+  const auto field = std::ranges::find(fields, window.field, &Field::name);
+  if (field == fields.end()) {
+    throw InputError("{} has no field {}, only: {}", problem.rule->name(), in_quotes(window.field), describe(fields));
+  }
+  if (const FieldType type = field->type.kind == FieldType::kBool ? kByte : field->type; type != window.type) {
+    throw InputError("the values of {} pass as {}, not as {}", field->name, type.name(), window.type.name());
+  }
+  if (window.box.empty() || !problem.grid().contains(window.box)) {
+    throw InputError("the window does not lie within the grid of {}",
+                     format_extents(problem.size, problem.dimensions()));
+  }
+  if (window.box.cells() > kMaxWindowBytes / field->bytes()) {
+    throw InputError("a window may hold at most {}", format_bytes(kMaxWindowBytes));
+  }
+  return field - fields.begin();
+}
+
+void check_values(const Problem& problem, const Field& field, const Box& box, std::span<const std::byte> values) {
+  if (std::ssize(values) != box.cells() * field.bytes()) {
+    throw InputError("the window takes {} values, not {}", box.cells() * field.elements(),
+                     values.size() / field.type.bytes);
+  }
+  if (problem.format().whole_words && field.type.kind != FieldType::kBool) return;
+  const int states = problem.format().whole_words ? 2 : problem.rule->states();
+  if (const int highest = std::to_integer<int>(std::ranges::max(values)); highest >= states) {
+    throw InputError("{} goes up to {}, and cannot be {}", field.name, states - 1, highest);
+  }
+}
+
+}  // namespace
+
+Tile tile_on_every_rank(Simulation& simulation, const Box& band) {
+  std::string bytes;
+  look_on_root(simulation, [&](const Scene& scene) {
+    const Tile tile = scene.source(band);
+    bytes.assign(reinterpret_cast<const char*>(tile.words().data()), tile.words().size_bytes());
+  });
+  Tile tile(band, simulation.plan().problem().format());
+  std::ranges::copy(simulation.world().broadcast(std::move(bytes)), reinterpret_cast<char*>(tile.words().data()));
+  return tile;
+}
+
+std::vector<std::byte> read_window(Simulation& simulation, const FieldWindow& window) {
+  const Problem problem = scene_of(simulation.plan().problem(), simulation.live_box(), {}).problem;
+  const Fields fields = fields_or_state(problem);
+  std::size_t field = 0;
+  simulation.world().agree([&] { field = checked_field(problem, window); });
+  const Index stride = fields[field].bytes();
+  std::vector<std::byte> values(window.box.cells() * stride);
+  for_each_band(window.box, problem.format(), [&](const Box& band) {
+    const Tile tile = tile_on_every_rank(simulation, band);
+    std::byte* to = values.data() + window.box.index_of(band.low) * stride;
+    if (problem.format().whole_words) return read_field(tile, fields, field, {to, stride});
+    for_each_row(band, [&](Index y, Index z) {
+      tile.read_row(y, z,
+                    std::span(reinterpret_cast<State*>(to + band.index_of({band.low[kX], y, z})), band.extent(kX)));
+    });
+  });
+  return values;
+}
+
+void write_window(Simulation& simulation, const FieldWindow& window, std::span<const std::byte> values) {
+  const std::optional<LiveBox> live = simulation.live_box();
+  const Problem problem = scene_of(simulation.plan().problem(), live, {}).problem;
+  const Fields fields = fields_or_state(problem);
+  std::size_t field = 0;
+  simulation.world().agree([&] {
+    field = checked_field(problem, window);
+    check_values(problem, fields[field], window.box, values);
+  });
+  const Index stride = fields[field].bytes();
+  const auto put_values = [&](Tile& tile) {
+    const Box& band = tile.box();
+    const std::byte* from = values.data() + window.box.index_of(band.low) * stride;
+    if (problem.format().whole_words) return write_field(tile, fields, field, {from, stride});
+    for_each_row(band, [&](Index y, Index z) {
+      tile.write_row(
+          y, z, std::span(reinterpret_cast<const State*>(from + band.index_of({band.low[kX], y, z})), band.extent(kX)));
+    });
+  };
+  if (const FieldRule* rule = as_field_rule(*problem.rule)) {
+    simulation.world().agree([&] {
+      for_each_band(window.box, problem.format(), [&](const Box& band) {
+        Tile tile(band, problem.format());
+        put_values(tile);
+        with_origin("the window", [&] { check_fields(tile, *rule); });
+      });
+    });
+  }
+  // A write changes the live box, by which tiles are read.
+  std::vector<Tile> held;
+  for_each_band(window.box, problem.format(), [&](const Box& band) {
+    Tile tile = fields.size() > 1 ? tile_on_every_rank(simulation, band) : Tile(band, problem.format());
+    put_values(tile);
+    live ? held.push_back(tile.shifted(live->box.low)) : simulation.write(tile);
+  });
+  for (const Tile& tile : held) simulation.write(tile);
+}
+
+}  // namespace halocell

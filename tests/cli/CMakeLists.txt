@@ -1,9 +1,0 @@
-halocell_tests(cli LABEL system
-  SOURCES checkpoint_test.cpp console_test.cpp dimensions_test.cpp fault_test.cpp golly_files_test.cpp golly_test.cpp
-          model_commands_test.cpp options_test.cpp program.cpp ranks_test.cpp
-          info_test.cpp golly_rules_test.cpp physics_test.cpp rule_files_test.cpp run_command_test.cpp examples_test.cpp speed_commands_test.cpp
-          sparing_test.cpp
-  USES cli)
-target_link_libraries(cli_tests PRIVATE nlohmann_json::nlohmann_json PNG::PNG)
-add_dependencies(cli_tests halocell)
-set_source_files_properties(program.cpp PROPERTIES COMPILE_DEFINITIONS HALOCELL_PROGRAM="$<TARGET_FILE:halocell>")

@@ -1,8 +1,0 @@
-halocell_tests(driver LABEL unit
-  SOURCES field_rule_test.cpp going_on_test.cpp measurement_test.cpp physics_test.cpp pictures_test.cpp resume_test.cpp run_test.cpp
-          running_means_test.cpp setup_test.cpp unbounded_test.cpp
-  USES driver)
-target_link_libraries(driver_tests PRIVATE PNG::PNG)
-
-# These spend their time in the compiler or in many samples, which the sanitizers would only lengthen.
-halocell_tests(fields LABEL system SOURCES coverage_test.cpp field_layout_test.cpp field_physics_test.cpp rule_mistakes_test.cpp USES driver)

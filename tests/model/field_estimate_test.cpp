@@ -1,0 +1,108 @@
+// The estimate of a C++ rule, and what tuned shapes do to a plan.
+#include "base/atomic_file.hpp"
+#include "base/files.hpp"
+#include "model/automaton/choice.hpp"
+#include "model/automaton/field_cost.hpp"
+#include "model/automaton/step_estimate.hpp"
+#include "model/fit.hpp"
+#include "model/machine_json.hpp"
+#include "tests/model/jobs.hpp"
+
+namespace halocell::test {
+namespace {
+
+using namespace model;
+
+const Allocation kOneGpu{.ranks_per_node = 1};
+
+Job square(const Machine& machine, const RulePointer& rule, Index side, const Allocation& allocation = kOneGpu) {
+  return job_on(machine, {rule, {side, side, 1}, all_axes(Boundary::kTorus), 64}, allocation, {.halo_depth = 8});
+}
+
+TEST(FieldEstimate, APassOfALargeGridIsItsBytesOverTheBandwidth) {
+  const Machine machine = h100();
+  Job job = square(machine, parse_rule("lbm-d2q9"), 16384);
+  job.layout.shape = KernelShape{.width = 256};
+  const double seconds = estimate_steps(machine, work_of(machine, job)).seconds();
+  EXPECT_NEAR(seconds / (64.0 * 16384 * 16384 * 72 / machine.constants.memory_bytes_per_second), 1, 0.06);
+}
+
+TEST(FieldEstimate, AProbeRecoversARulesFactorsAndNarrowsTheRange) {
+  const RulePointer rule = parse_rule("sir");
+  const auto names = field_factor_names(probe_name(*rule));
+  Machine truth = h100();
+  truth.estimate = false;
+  Machine probed = truth;
+  const Forecast guess = forecast(probed, square(probed, rule, 9000));
+  EXPECT_THAT(guess.unmeasured, ::testing::Contains(::testing::HasSubstr("calibrate --rule")));
+  truth.rule_factors = {{names[0], 1.7}, {names[1], 1.3}, {names[2], 3}};
+  std::vector<Observation> observations;
+  for (const Job& job : {square(truth, rule, 6001, {.ranks_per_node = 1, .slice_size = 16}), square(truth, rule, 141),
+                         square(truth, rule, 1001), square(truth, rule, 17001)}) {
+    observations.push_back({work_of(truth, job), estimate_steps(truth, work_of(truth, job)).seconds()});
+  }
+  fit_rule_factors(probed, {names.begin(), names.end()}, observations);
+
+  const Job unseen = square(truth, with_parameters(rule, {{"waning", 0.5}}), 9000, {.ranks_per_node = 1, .slices = 4});
+  const Forecast closer = forecast(probed, unseen);
+  EXPECT_NEAR(closer.step_seconds / forecast(truth, unseen).step_seconds, 1, 0.02);
+  EXPECT_LT(closer.high_seconds / closer.low_seconds, guess.high_seconds / guess.low_seconds / 4);
+}
+
+TEST(FieldEstimate, EachShallowerPassHasItsOwnFactorAndTheQuickestIsChosen) {
+  const RulePointer rule = parse_rule("heat");
+  Machine machine = h100();
+  machine.rule_factors = {{probe_name(*rule), 5}};
+  Job job = square(machine, rule, 20000);
+  const auto seconds_at = [&](Index depth) {
+    job.layout.halo_depth = depth;
+    return estimate_steps(machine, work_of(machine, job)).seconds();
+  };
+  const std::array before{seconds_at(2), seconds_at(4), seconds_at(8)};
+  machine.rule_factors[shallow_factor_name(probe_name(*rule), 2)] = 0.5;
+  EXPECT_NEAR(seconds_at(2) / before[0], 0.5, 0.01);
+  EXPECT_EQ(seconds_at(4), before[1]);
+  EXPECT_EQ(seconds_at(8), before[2]);
+  job.layout = {};
+  EXPECT_EQ(choose_layout(machine, job).halo_depth, 2);
+}
+
+TEST(FieldEstimate, AnUnfusedPassHasALatencyFactorThatLeavesLargeGridsAndFusedPassesAlone) {
+  const RulePointer rule = parse_rule("lbm-d2q9");
+  Machine machine = h100();
+  const auto seconds_at = [&](Index side, const KernelShape& shape) {
+    Job job = square(machine, rule, side);
+    job.layout.shape = shape;
+    return estimate_steps(machine, work_of(machine, job)).seconds();
+  };
+  const KernelShape unfused{1, 1, 1, 256};
+  const KernelShape fused{2, 4, 1, 128};
+  const std::array before{seconds_at(100, unfused), seconds_at(16384, unfused), seconds_at(100, fused)};
+  machine.rule_factors[field_factor_names(shallow_factor_name(probe_name(*rule), 1))[2]] = 10;
+  EXPECT_GT(seconds_at(100, unfused), 1.5 * before[0]);
+  EXPECT_NEAR(seconds_at(16384, unfused) / before[1], 1, 0.01);
+  EXPECT_EQ(seconds_at(100, fused), before[2]);
+}
+
+TEST(TunedShape, IsPlannedWithinItsClassAlone) {
+  Machine machine = h100();
+  const KernelShape tuned{2, 6, 2, 64};
+  const std::string hash = fingerprint(machine);
+  machine.tuned_shapes[tuning_class(life(70000, 70000, 1), 1, machine.device)] = tuned;
+  const TemporaryFolder folder;
+  write_file(folder / "machine.json", to_json(machine));
+  EXPECT_EQ(read_machine(folder / "machine.json").tuned_shapes, machine.tuned_shapes);
+  EXPECT_EQ(fingerprint(machine), hash);
+
+  const auto shape_of = [&](const Problem& problem, const Allocation& allocation, const Layout& layout = {}) {
+    return plan_for(machine, job_on(machine, problem, allocation, layout)).shape();
+  };
+  EXPECT_EQ(shape_of(life(1000000, 1000000, 9), {.nodes = 4}), tuned);
+  EXPECT_NE(shape_of(life(4096, 4096, 9), kOneGpu), tuned);
+  EXPECT_NE(shape_of(life(70000, 70000, 9, Boundary::kDead), kOneGpu), tuned);
+  EXPECT_NE(shape_of({parse_rule("B36/S23"), {70000, 70000, 1}}, kOneGpu), tuned);
+  EXPECT_EQ(shape_of(life(70000, 70000, 9), kOneGpu, {.shape = KernelShape{1, 1, 1, 32}}).width, 32);
+}
+
+}  // namespace
+}  // namespace halocell::test

@@ -1,0 +1,145 @@
+// An unbounded pattern's results depend on no grid, on no layout, and on no way that its steps are cut into runs.
+#include "tests/simulation/field_run.hpp"
+
+namespace halocell::test {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+const std::string kPentomino = "x = 3, y = 3, rule = B3/S23\nb2o$2o$bo!\n";
+const std::string kGlider = "#CXRLE Pos=-5,7\nx = 3, y = 3\nbo$2bo$3o!\n";
+
+class Unbounded : public FieldRun {
+ protected:
+  void from(const std::string& pattern) { request = {.input = folder.write("start.rle", pattern)}; }
+  std::string written(const std::string& name, Index steps) {
+    options.outputs.files = {folder / name};
+    go(steps);
+    return read_file(folder / name);
+  }
+  static auto results_of(const Record& record) {
+    return std::tuple(record.generation, record.tally.population, record.tally.checksum, record.live->box.size(),
+                      record.live->plane.corner, record.live->plane.background);
+  }
+};
+INSTANTIATE_TEST_SUITE_P(Cpu, Unbounded, ::testing::Values(DeviceKind::kCpu));
+INSTANTIATE_TEST_SUITE_P(Gpu, Unbounded, ::testing::Values(DeviceKind::kCuda));
+
+TEST_P(Unbounded, TheRPentominoEndsAsInGollyThroughEveryKindOfFile) {
+  from(kPentomino);
+  const Record whole = go(1103);
+  EXPECT_EQ(whole.tally.population, 116);
+  EXPECT_THAT(whole.live->box.size(), ElementsAre(501, 525, 1));
+  for (const char* name : {"mid.rle", "mid.npy", "mid.h5"}) {
+    from(kPentomino);
+    written(name, 100);
+    request = {.input = folder / name};
+    options.outputs = {};
+    EXPECT_EQ(results_of(go(1003)), results_of(whole)) << name;
+  }
+}
+
+TEST_P(Unbounded, RaisedStepsOnAnotherLayoutGiveTheRowsOfAnUnbrokenRun) {
+  from(kPentomino);
+  options.outputs = {.stats = stats, .burn_in = 10};
+  const Record whole = go(300);
+  const std::string rows = read_file(stats);
+  options.outputs.checkpoint = resumable;
+  go(40);
+  use(GetParam(), 4);
+  EXPECT_EQ(results_of(go(300)), results_of(whole));
+  EXPECT_EQ(read_file(stats), rows);
+  EXPECT_NEAR(column("density").front(), 5.0 / 9, 1e-8);
+}
+
+TEST_P(Unbounded, AGliderKeepsItsChecksumAndMovesOnThePlane) {
+  from(kGlider);
+  const Record start = go(0);
+  EXPECT_EQ(go(400).tally, start.tally);
+  EXPECT_EQ(written("end.rle", 400), "#CXRLE Pos=95,107 Gen=400\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
+  options.outputs = {.stops = {.longest_period = 8}};
+  EXPECT_FALSE(go(20).results.front().ending);
+  from("x = 3, y = 1\n3o!");
+  EXPECT_EQ(go(20).results.front().ending->period, 2);
+}
+
+TEST_P(Unbounded, AWindowStartsAtTheLiveCellsAndMayReachBeyondThem) {
+  from(kGlider);
+  written("start.h5", 0);
+  options.outputs.window = Box::rectangle(1, 1, 4, 3);
+  const auto wanted = ElementsAre(0, 1, 0, 0, 1, 1, 0, 0, 0, 0, 0, 0);
+  EXPECT_THAT(npy_items<char>(written("part.npy", 0)), wanted);
+  request = {.input = folder / "start.h5"};
+  EXPECT_THAT(npy_items<char>(written("part.npy", 0)), wanted);
+}
+
+TEST_P(Unbounded, APatternThatHasDiedIsOneDeadCell) {
+  from("#CXRLE Pos=900,900\nx = 1, y = 1\no!");
+  options.outputs.checkpoint = resumable;
+  EXPECT_THAT(npy_items<char>(written("end.npy", 1)), ElementsAre(0));
+  EXPECT_EQ(go(5).tally, Tally{});
+}
+
+TEST_P(Unbounded, ABackgroundThatFlashesGoesOnInAnyDimension) {
+  for (const std::string pattern :
+       {"x = 3, y = 2, rule = B013/S23\nobo$2o!", "x = 3, y = 1, rule = W57\nobo!",
+        "x = 3, y = 2, rule = 23/013/3\nA.B$2A!", "3D version=1\nx=2 y=2 z=2 rule=3D4..7/4\n2o$2o/o$o!"}) {
+    from(pattern);
+    options.outputs = {};
+    const Record whole = go(12);
+    for (const char* name : {"mid.npy", "mid.h5"}) {
+      from(pattern);
+      written(name, 5);
+      request = {.input = folder / name};
+      options.outputs = {};
+      EXPECT_EQ(results_of(go(7)), results_of(whole)) << pattern << name;
+    }
+  }
+}
+
+TEST_P(Unbounded, ASolidKeepsItsPlaceThroughRle3) {
+  from("3D version=1\nx=2 y=2 z=2 rule=3D4..7/4\n2o$2o/o$o!");
+  const Record whole = go(9);
+  written("mid.rle3", 4);
+  request = {.input = folder / "mid.rle3"};
+  EXPECT_EQ(results_of(go(5)), results_of(whole));
+}
+
+TEST_P(Unbounded, ARuleInCppIsMeasuredWithinTheBox) {
+  from(kGlider);
+  request.rule = Sourced{source_path("examples/rules/life.hpp")};
+  use(GetParam(), 2);
+  const Record record = go(40);
+  EXPECT_THAT(record.live->plane.corner, ElementsAre(5, 17, 0));
+  EXPECT_DOUBLE_EQ(record.results.front().observables.front().value, 5.0 / 9);
+}
+
+TEST_P(Unbounded, WhatWouldDependOnTheGridIsRefusedWithASize) {
+  from("x = 8, y = 1\n8o!");
+  request.rule = Sourced{"domany-kinzel"};
+  EXPECT_THAT(going(100), is_refused_with("give --size. 208 leaves room"));
+  request.rule = Sourced{folder.write("wind.hpp", "FIELD(int, n); UPDATE { cell.n *= x; }")};
+  EXPECT_THAT(going(1), is_refused_with("reads a cell's place"));
+  request.rule = Sourced{folder.write("age.hpp", "FIELD(int, n); UPDATE { for (int x = 0; x < 2; ++x) ++cell.n; }")};
+  EXPECT_THAT(going(1), is_refused_with("empty space does not stay at 0"));
+}
+
+TEST_P(Unbounded, AnOldTorusCanBeSetFree) {
+  from("#CXRLE Pos=-1,-1\nx = 3, y = 3, rule = B3/S23:T5,5\nbo$2bo$3o!");
+  request.boundary = Sourced{"unbounded"};
+  EXPECT_THAT(written("end.rle", 40), HasSubstr("Pos=9,9 Gen=40\nx = 3, y = 3, rule = B3/S23\n"));
+}
+
+TEST_P(Unbounded, TheFirstReleasesCheckpointGoesOnPastItsGrid) {
+  from(kPentomino);
+  const Record whole = go(200);
+  std::filesystem::copy(source_path("tests/data/unbounded-v1.h5"), resumable.path);
+  options.outputs.checkpoint = resumable;
+  const Record resumed = go(200);
+  EXPECT_EQ(resumed.start_generation, 20);
+  EXPECT_EQ(results_of(resumed), results_of(whole));
+}
+
+}  // namespace
+}  // namespace halocell::test

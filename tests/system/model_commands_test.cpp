@@ -1,0 +1,260 @@
+// calibrate, predict, validate and run --machine. Nothing here depends on how long anything took.
+#include <nlohmann/json.hpp>
+
+#include "tests/system/program.hpp"
+
+namespace halocell::test {
+namespace {
+
+using OrderedJson = nlohmann::ordered_json;
+using ::testing::Contains;
+using ::testing::HasSubstr;
+using ::testing::Not;
+using ::testing::StartsWith;
+
+const std::string kForecastSoup = " --backend cpu --threads 1 --size 600x400 --soup 0.5 --steps 200 ";
+const std::string kH100 = "predict --machine h100-infiniband --size 100000x100000 --steps 1000 ";
+
+class ModelCommands : public ProgramTest {
+ protected:
+  /// Writes machine.json, a kept profile with this machine's name, and run.json, a record that is evidence for it.
+  void make_profile_and_record() const {
+    const auto record = halocell("run --json --record run.json" + kForecastSoup).json();
+    OrderedJson profile = OrderedJson::parse(read_file(source_path("tests/model/data/profile_v1.json")));
+    profile["hardware"]["device"] = record["device"]["name"].get<std::string>();
+    profile["hardware"]["target"] = record["device"]["target"].get<std::string>();
+    write("machine.json", profile.dump());
+  }
+
+  void expect_a_profile_that_refuses_its_own_runs() const {
+    const OrderedJson profile = OrderedJson::parse(read("machine.json"));
+    EXPECT_EQ(profile.at("format_version"), 1);
+    EXPECT_EQ(profile.at("hardware").at("backend"), "cpu");
+    EXPECT_GE(profile.at("fit").at("runs").size(), 16);
+    EXPECT_GT(profile.at("links").at("peer.node").at("largest_measured_bytes"), 0);
+    EXPECT_GT(halocell("predict --json --machine machine.json" + kForecastSoup).json()[0].at("step_seconds"), 0);
+    expect_refusal("validate --machine machine.json fitted", "fitted to this very calibration run");
+  }
+};
+
+TEST_F(ModelCommands, CalibrateAloneThenProbeARuleAndValidateBySweep) {
+  const Outcome outcome = halocell("calibrate --backend cpu --runs 16 --save fitted --output machine.json --json");
+  EXPECT_EQ(outcome.json(), nlohmann::json::parse(read("machine.json")));
+  expect_a_profile_that_refuses_its_own_runs();
+
+  const auto probed = halocell("calibrate --machine machine.json --rule B36/S23 --ports-per-node 2 --json").json();
+  EXPECT_GT(probed.at("rule_factors").at("B36/S23"), 0);
+  EXPECT_EQ(probed.at("constants"), outcome.json().at("constants"));
+  EXPECT_EQ(probed.at("hardware").at("ports_per_node"), 2);
+
+  const std::string validate = "validate --machine machine.json --max-error 1000 --json ";
+  const auto swept = halocell(validate + "--cases 3 --seed 5 --rule B36/S23 --save swept").json();
+  EXPECT_EQ(swept.at("cases").size(), 3);
+  EXPECT_EQ(halocell(validate + "swept").json(), swept);
+  expect_refusal(validate + "--save swept", "already holds saved records");
+}
+
+TEST_F(ModelCommands, CalibrateUnderMpirunMeasuresTheLinkToo) {
+  const auto profile =
+      halocell("calibrate --backend cpu --runs 16 --save fitted --output machine.json --json", {.ranks = 2}).json();
+  EXPECT_GT(profile.at("links").at("mpi.node").at("largest_measured_bytes"), 0);
+  expect_a_profile_that_refuses_its_own_runs();
+
+  const auto swept =
+      halocell("validate --machine machine.json --max-error 1000 --cases 2 --rule B36/S23 --json", {.ranks = 2}).json();
+  EXPECT_EQ(swept.at("cases").at(1).at("ranks"), 2);
+  EXPECT_EQ(swept.at("ideal_scaling").at("case_count"), 1);
+}
+
+TEST_F(ModelCommands, CalibrateRefusesBadInputBeforeItMeasures) {
+  expect_refusal("calibrate", "--output FILE is missing");
+  expect_refusal("calibrate --output absent/m.json", "absent", {.ranks = 2});
+  expect_refusal("calibrate --json --runs 3", "--runs");
+  expect_refusal("calibrate --json --backend reference", "no terms for the reference back end");
+  expect_refusal("calibrate --json --machine m.json", "needs --rule");
+  expect_refusal("calibrate --json --machine m.json --rule Life --save runs", "--save is for a whole calibration");
+  expect_refusal("calibrate --json --machine m.json --rule Life", "No such file");
+  EXPECT_THAT(files(), ::testing::IsEmpty());
+}
+
+TEST_F(ModelCommands, PredictGivesAnObjectForEachMachineSizeAndBothReports) {
+  const std::string command = kH100 + "--nodes 1..4,7 --gpus-per-node 4 --json --report a.html --csv a.csv";
+  const auto rows = halocell(command).json();
+  ASSERT_EQ(rows.size(), 4);
+  EXPECT_EQ(rows[3].at("devices"), 28);
+  for (const auto& row : rows) {
+    EXPECT_LT(row.at("low_seconds"), row.at("step_seconds"));
+    EXPECT_LT(row.at("step_seconds"), row.at("high_seconds"));
+    EXPECT_LT(row.at("step_seconds"), row.at("total_seconds"));
+    EXPECT_GT(row.at("bytes_per_device"), 2.5e9 / row.at("devices").get<double>());
+    EXPECT_EQ(row.at("fits"), true);
+  }
+  EXPECT_EQ(occurrences(read("a.csv"), "\n"), 5);
+  EXPECT_EQ(occurrences(read("a.html"), "<svg"), 4);
+  EXPECT_EQ(halocell(command, {.ranks = 2}).json(), rows);
+}
+
+TEST_F(ModelCommands, PredictTakesANetworkOverridesAndADeadline) {
+  const auto seconds = [&](const std::string& flags) {
+    return halocell(kH100 + "--nodes 8 --json " + flags).json()[0].at("step_seconds");
+  };
+  EXPECT_GT(seconds("--network cloud-ethernet"), seconds(""));
+  EXPECT_GT(seconds("--set network.bytes_per_second=1e7"), seconds(""));
+  EXPECT_GT(seconds("--network cloud-ethernet --ports-per-node 0.01"), seconds("--network cloud-ethernet"));
+  EXPECT_EQ(halocell(kH100 + "--deadline 1h --json").json()[0].at("nodes"), 1);
+  EXPECT_THAT(halocell(kH100).out, HasSubstr("This machine is an estimate"));
+}
+
+TEST_F(ModelCommands, PredictPlansWhatARunDoes) {
+  make_profile_and_record();
+  const auto row = halocell("predict --json --machine machine.json --ranks 2" + kForecastSoup).json()[0];
+  const auto record = halocell("run --json --machine machine.json" + kForecastSoup, {.ranks = 2}).json();
+  for (const char* key : {"split", "halo_depth", "overlap", "transport", "bytes_per_device"}) {
+    EXPECT_EQ(row.at(key), record.at(key)) << key;
+  }
+  EXPECT_EQ(row.at("step_seconds"), record.at("forecast").at("step_seconds"));
+  EXPECT_EQ(record.at("checksum"), nlohmann::json::parse(read("run.json")).at("checksum"));
+}
+
+TEST_F(ModelCommands, PredictReadsAProfileFromAPipe) {
+  make_profile_and_record();
+  EXPECT_EQ(
+      halocell("predict --json --machine pipe" + kForecastSoup, {.prelude = "mkfifo pipe; cat machine.json >pipe &"})
+          .json(),
+      halocell("predict --json --machine machine.json" + kForecastSoup).json());
+}
+
+TEST_F(ModelCommands, PredictRefusesBadInput) {
+  write("broken.json", "{\"format_version\": 1,");
+  write("newer.json", "{\"format_version\": 99}");
+  expect_refusal("predict" + kForecastSoup, "--machine FILE is missing");
+  expect_refusal("predict --machine h200" + kForecastSoup, "h100-infiniband");
+  expect_refusal("predict --machine broken.json" + kForecastSoup, "broken.json is a broken machine profile");
+  expect_refusal("predict --machine newer.json" + kForecastSoup, "from a newer halocell", {.ranks = 2});
+  for (const auto& [flags, words] :
+       std::vector<std::pair<std::string, std::string>>{{"--backend cpu", "the profile is of the cuda back end"},
+                                                        {"--nodes 4..2", "--nodes must be like"},
+                                                        {"--nodes 2 --ranks 2", "does not go with --nodes"},
+                                                        {"--nodes 1,2 --split 2x4", "split 2x4 makes 8 blocks"},
+                                                        {"--nodes 1048576", "past the limit"},
+                                                        {"--network string", "unknown network"},
+                                                        {"--set launch_seconds", "NAME=NUMBER"},
+                                                        {"--set launch_seconds=nan", "must be from"},
+                                                        {"--set speed=1", "has no constant 'speed'"},
+                                                        {"--deadline 1s --nodes 1,2", "no count of nodes meets"},
+                                                        {"--report a --csv a", "would replace"}}) {
+    expect_refusal(kH100 + flags, words);
+  }
+}
+
+TEST_F(ModelCommands, ValidateCountsEachRecordOnceAndFailsPastItsThreshold) {
+  make_profile_and_record();
+  const std::string validate = "validate --machine machine.json --json run.json ./run.json ";
+  const auto result = halocell(validate + "--max-error 1000 --report v.html --csv v.csv").json();
+  ASSERT_EQ(result.at("cases").size(), 1);
+  EXPECT_EQ(result.at("median_error"), std::abs(result["cases"][0].at("error").get<double>()));
+  EXPECT_EQ(result.at("p90_error"), result.at("median_error"));
+  EXPECT_THAT(read("v.csv"), StartsWith("record,nodes,"));
+  EXPECT_THAT(read("v.html"), HasSubstr("forecast against measured"));
+  EXPECT_EQ(halocell(validate + "--max-error 1000", {.ranks = 2}).json(), result);
+
+  const Outcome failed = halocell(validate + "--set launch_seconds=1 --set tile_seconds=1000");
+  EXPECT_EQ(failed.exit_code, 1);
+  EXPECT_THAT(failed.err, HasSubstr("past the 25% that --max-error allows"));
+  EXPECT_EQ(OrderedJson::parse(failed.out).at("cases").size(), 1);
+}
+
+TEST_F(ModelCommands, ValidateRefusesWhatIsNoEvidence) {
+  make_profile_and_record();
+  std::filesystem::create_directory(path("empty"));
+  expect_refusal("validate --machine h100-infiniband run.json", "other hardware");
+  expect_refusal("validate --machine machine.json machine.json", "machine.json is a broken record");
+  expect_refusal("validate --machine machine.json absent.json", "cannot read the record absent.json", {.ranks = 2});
+  expect_refusal("validate --machine machine.json empty", "holds no records");
+  expect_refusal("validate --machine machine.json run.json --cases 3", "--cases is for a sweep");
+  expect_refusal("validate --machine machine.json run.json --csv run.json", "would replace");
+}
+
+TEST_F(ModelCommands, NoCommandReplacesAFileThatItReads) {
+  make_profile_and_record();
+  write("mine.hpp", "FIELD(int, n);\nSTART {}\nUPDATE {}\n");
+  write("own.conf", "quiet\n");
+  write("block.rle", "x = 2, y = 2\n2o$2o!\n");
+  std::filesystem::create_hard_link(path("mine.hpp"), path("link"));
+  const std::string before = shell("cat *").out;
+  for (const char* command :
+       {"run --size 8x8 --soup 1 --steps 1 --machine machine.json --record machine.json",
+        "run --size 8x8 --rule mine.hpp --steps 1 --stats link",
+        "run --size 8x8 --soup 1 --steps 1 --config own.conf --record ./own.conf",
+        "calibrate --rule mine.hpp --output mine.hpp",
+        "predict --machine machine.json --input block.rle --steps 1 --csv block.rle",
+        "predict --machine machine.json --rule mine.hpp --size 8x8 --steps 1 --report mine.hpp",
+        "validate --machine machine.json --rule mine.hpp --csv mine.hpp", "gather --record run.json --csv run.json"}) {
+    expect_refusal(command, "would replace");
+  }
+  EXPECT_EQ(shell("cat *").out, before);
+}
+
+TEST_F(ModelCommands, GatherTakesRecordsFromAPipeAndNothingElseForOne) {
+  make_profile_and_record();
+  EXPECT_EQ(
+      shell("cat run.json | " + program() + " gather --json --record /dev/stdin --csv all.csv").json().at("cases"), 1);
+  EXPECT_THAT(read("all.csv"), HasSubstr("\"600x400\""));
+  expect_refusal("gather --record machine.json --csv all.csv", "machine.json is a broken record");
+}
+
+TEST_F(ModelCommands, ARunRecordsItsForecastFirstAndItsErrorLast) {
+  make_profile_and_record();
+  const auto run = [&](const std::string& flags) {
+    return OrderedJson::parse(
+        halocell("run --json --record r.json --machine machine.json" + kForecastSoup + flags).out);
+  };
+  const OrderedJson record = run("");
+  EXPECT_EQ(std::next(record.begin()).key(), "forecast");
+  EXPECT_EQ(std::prev(record.end()).key(), "forecast_error");
+  const OrderedJson& forecast = record.at("forecast");
+  EXPECT_DOUBLE_EQ(record.at("forecast_error").get<double>(),
+                   forecast.at("step_seconds").get<double>() / record.at("step_seconds").get<double>() - 1);
+  EXPECT_THAT(files(), Not(Contains("r.json.forecast")));
+
+  write("machine.json", OrderedJson::parse(read("machine.json")).dump(8));
+  EXPECT_EQ(run("").at("forecast").at("machine_hash"), forecast.at("machine_hash"));
+  EXPECT_NE(run("--set tile_seconds=1").at("forecast").at("machine_hash"), forecast.at("machine_hash"));
+}
+
+TEST_F(ModelCommands, AForecastIsOnDiskBeforeTheRunEnds) {
+  make_profile_and_record();
+  const Process job = start(
+      "run --backend cpu --threads 1 --size 300x300 --soup 0.5 --steps 1000000000000 --machine machine.json --record "
+      "r.json");
+  ASSERT_TRUE(eventually([&] { return std::filesystem::exists(path("r.json.forecast")); }));
+  EXPECT_GT(OrderedJson::parse(read("r.json.forecast")).at("forecast").at("step_seconds"), 0);
+}
+
+TEST_F(ModelCommands, ARunOnOtherHardwareGoesOnWithoutAForecast) {
+  const Outcome outcome = halocell("run --json --machine h100-infiniband" + kForecastSoup);
+  EXPECT_FALSE(outcome.json().contains("forecast"));
+  EXPECT_THAT(outcome.err, HasSubstr("this run has no forecast"));
+}
+
+TEST_F(ModelCommands, ARunWarnsOfALinkFarSlowerThanItsProfile) {
+  make_profile_and_record();
+  // No machine packs, sends and unpacks 32 MB in the 0.1 ms that is left when all of that is said to be free.
+  std::string run =
+      "run --backend cpu --threads 1 --size 131072x2048 --split 1x2 --halo-depth 1000 --overlap off --soup 0.5 --steps "
+      "1 "
+      "--machine machine.json";
+  for (const char* time :
+       {"copy", "whole_run", "partial_run", "partial_miss", "scattered_run", "scattered_row", "row"}) {
+    run += fmt::format(" --set {}_seconds=0", time);
+  }
+  run += " --set cache_bytes_per_second=1e18 --set mpi.node.bytes_per_second=1e18 --set mpi.node.latency_seconds=";
+  const std::string warning = "link mpi.node is far slower than the profile says";
+  const Outcome slow = halocell(run + "0", {.ranks = 2});
+  EXPECT_TRUE(slow.exit_code == 0 && occurrences(slow.err, warning) == 1) << slow;
+  const Outcome expected = halocell(run + "1000", {.ranks = 2});
+  EXPECT_TRUE(expected.exit_code == 0 && occurrences(expected.err, warning) == 0) << expected;
+}
+
+}  // namespace
+}  // namespace halocell::test
