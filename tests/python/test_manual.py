@@ -73,6 +73,7 @@ def readers_files(tmp_path, monkeypatch, profile):
     Path("mine.hpp").write_text(blocks((ROOT / "docs/own-rules.md").read_text(), "cpp")[0])
     Path("voter.hpp").write_text(blocks((ROOT / "docs/tutorial.md").read_text(), "cpp")[0])
     Path("Sparks.rule").write_text(re.search(r"@RULE Sparks[^`]*", (ROOT / "docs/rule-files.md").read_text())[0])
+    Path("glider.rle").write_text(blocks((ROOT / "docs/files.md").read_text(), "rle")[0])
     Path("gun.rle").write_text("x = 3, y = 3\nbo$2bo$3o!\n")
     Path("Langtons-Loops.rle").write_text("x = 3, y = 1, rule = Langtons-Loops\nABA!\n")
     np.save("wave.npy", np.zeros((4, 4)))
