@@ -48,7 +48,7 @@ char letter_of(unsigned pattern, Neighbours neighbours) {
 }
 
 /// The patterns of one count.
-struct Count {
+struct ListedCount {
   MooreTable all;
   std::array<MooreTable, kHenselLetters.size()> by_letter;
 
@@ -62,11 +62,11 @@ struct Count {
   }
 };
 
-std::vector<Count> counts_of(Neighbours neighbours) {
+std::vector<ListedCount> counts_of(Neighbours neighbours) {
   const unsigned bits = neighbour_bits(neighbours);
-  std::vector<Count> counts(std::popcount(bits) + 1);
+  std::vector<ListedCount> counts(std::popcount(bits) + 1);
   for (unsigned pattern = 0; pattern < MooreTable().size(); ++pattern) {
-    Count& count = counts[std::popcount(pattern & bits)];
+    ListedCount& count = counts[std::popcount(pattern & bits)];
     count.all.set(pattern);
     if (const char letter = letter_of(pattern, neighbours)) count.by_letter[kHenselLetters.find(letter)].set(pattern);
   }
@@ -74,7 +74,7 @@ std::vector<Count> counts_of(Neighbours neighbours) {
 }
 
 /// `term` is a digit, then a minus sign or not, then any letters.
-MooreTable read_term(std::string_view term, const Count& count, std::string_view rule) {
+MooreTable read_term(std::string_view term, const ListedCount& count, std::string_view rule) {
   const bool minus = term.substr(1).starts_with('-');
   const std::string_view letters = term.substr(minus ? 2 : 1);
   MooreTable named;
@@ -94,7 +94,7 @@ MooreTable read_term(std::string_view term, const Count& count, std::string_view
 }  // namespace
 
 MooreTable read_count_list(std::string_view list, Neighbours neighbours, std::string_view rule) {
-  const std::vector<Count> counts = counts_of(neighbours);
+  const std::vector<ListedCount> counts = counts_of(neighbours);
   MooreTable table;
   while (!list.empty()) {
     const std::string_view term = list.substr(0, list.find_first_of("0123456789", 1));
@@ -120,7 +120,7 @@ std::string write_count_list(const MooreTable& table, bool centre, Neighbours ne
   }
   std::string list;
   char digit = '0';
-  for (const Count& count : counts_of(neighbours)) {
+  for (const ListedCount& count : counts_of(neighbours)) {
     if ((count.all & half).any()) {
       const std::string present = count.letters_in(half);
       const std::string absent = count.letters_in(~half);
