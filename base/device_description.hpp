@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/box.hpp"
+
 namespace halocell {
 
 enum class DeviceKind { kCuda, kCpu, kReference };
@@ -29,5 +31,10 @@ struct DeviceDescription {
     return kind == DeviceKind::kCuda || vector_bits == 512 || (vector_bits == 256 && target == "avx512vbmi2");
   }
 };
+
+inline constexpr int kWarpLanes = 32;
+
+/// The rows that a host's thread takes at a time in a copy or the like: enough to be worth waking it.
+constexpr Index host_group_rows(Index words_per_row) { return ceil_div(4096, words_per_row); }
 
 }  // namespace halocell

@@ -2,26 +2,28 @@
 #pragma once
 
 #include <fmt/format.h>
+#include <halocell/messages.hpp>
 
-#include <stdexcept>
 #include <utility>
 
 namespace halocell {
 
+using api::Reporter;
+
 /// A rule, size, flag or file is wrong, or the job cannot fit. The message names the cause.
-class InputError : public std::runtime_error {
+class InputError : public api::Error {
  public:
   template <class... Args>
   explicit InputError(fmt::format_string<Args...> format, Args&&... args)
-      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+      : Error(fmt::format(format, std::forward<Args>(args)...), true, true) {}
 };
 
 /// The machine, a library or halocell itself failed.
-class Failure : public std::runtime_error {
+class Failure : public api::Error {
  public:
   template <class... Args>
   explicit Failure(fmt::format_string<Args...> format, Args&&... args)
-      : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+      : Error(fmt::format(format, std::forward<Args>(args)...), false, true) {}
 };
 
 }  // namespace halocell

@@ -7,10 +7,14 @@ namespace halocell {
 
 class Stopwatch {
  public:
+  using Clock = std::chrono::steady_clock;
+
+  Stopwatch() = default;
+  explicit Stopwatch(Clock::time_point start) : start_(start) {}
+
   double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
 
  private:
-  using Clock = std::chrono::steady_clock;
   Clock::time_point start_ = Clock::now();
 };
 

@@ -50,4 +50,13 @@ std::string error_text(int code);
 /// The value of an environment variable, or nothing if it is unset or empty.
 std::optional<std::string> environment(const char* name);
 
+inline std::string escaped(std::string_view text) {
+  std::string safe;
+  for (const char c : text) {
+    safe += std::string_view("&<>\"'").find(c) != std::string_view::npos ? "&#" + std::to_string(int{c}) + ";"
+                                                                         : std::string(1, c);
+  }
+  return safe;
+}
+
 }  // namespace halocell

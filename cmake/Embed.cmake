@@ -1,6 +1,7 @@
 # cmake -D ROOT=<folder> -D FILES=<paths under it> -D FUNCTION=<name> -D OUTPUT=<file> -P Embed.cmake
-# Writes the C++ source of a function that gives the files' texts by their paths.
+# Writes the C++ source of a function that gives the files' texts by their paths, in their top folder's namespace.
 
+string(REGEX MATCH "^[a-z]+" folder "${FILES}")
 set(entries "")
 foreach(path IN LISTS FILES)
   file(READ ${ROOT}/${path} text)
@@ -9,7 +10,7 @@ endforeach()
 file(WRITE ${OUTPUT} "#include <map>
 #include <string>
 
-namespace halocell {
+namespace halocell::${folder} {
 std::map<std::string, std::string> ${FUNCTION}() {
   return {
 ${entries}  };

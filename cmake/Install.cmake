@@ -7,11 +7,11 @@ include(CMakePackageConfigHelpers)
 set_target_properties(halocell halocell_api PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS halocell)
 install(TARGETS halocell_api EXPORT halocell INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES include/halocell/halocell.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/halocell)
+install(DIRECTORY include/halocell TYPE INCLUDE)
 install(FILES cli/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME halocell)
 
 # They keep their places, so that the manual's links hold.
-install(FILES README.md CHANGELOG.md LICENSE environment.yml TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE environment.yml TYPE DOC)
 install(DIRECTORY docs examples python TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY rules/library DESTINATION ${CMAKE_INSTALL_DOCDIR}/rules)
 install(DIRECTORY jobs/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/jobs)

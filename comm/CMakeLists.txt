@@ -1,7 +1,4 @@
-halocell_component(comm
-  SOURCES communicator.cpp exchange.cpp mpi_session.cpp watchdog.cpp world.cpp
-          transports/mpi_transport.cpp transports/peer_transport.cpp
-  USES device plan)
+halocell_component(comm USES device WITHOUT nccl_)
 target_link_libraries(halocell_comm PUBLIC MPI::MPI_CXX)
 
 if(HALOCELL_WITH_NCCL)

@@ -4,9 +4,7 @@
 #include <exception>
 #include <utility>
 
-#include "comm/mpi_error.hpp"
-
-namespace halocell {
+namespace halocell::comm {
 
 Communicator::Communicator(MPI_Comm handle) : handle_(handle) {
   check_mpi(MPI_Comm_set_errhandler(handle_, MPI_ERRORS_RETURN));
@@ -82,4 +80,4 @@ bool Requests::done() {
   return true;
 }
 
-}  // namespace halocell
+}  // namespace halocell::comm

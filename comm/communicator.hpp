@@ -3,11 +3,22 @@
 
 #include <mpi.h>
 
+#include <array>
 #include <cstddef>
 #include <span>
 #include <vector>
 
-namespace halocell {
+#include "base/error.hpp"
+
+namespace halocell::comm {
+
+inline void check_mpi(int code) {
+  if (code == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(code, text.data(), &length);
+  throw Failure("MPI failed: {}", text.data());
+}
 
 class Communicator {
  public:
@@ -51,4 +62,4 @@ class Requests {
   std::vector<MPI_Status> statuses_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::comm

@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 
-namespace halocell {
+namespace halocell::comm {
 namespace {
 
 /// NCCL refuses two ranks on one GPU of a host, unless NCCL_HOSTID makes them out to be on two hosts.
@@ -88,8 +88,8 @@ std::vector<Port> Exchange::ports(const std::vector<Endpoint>& endpoints,
   std::vector<Port> ports;
   for (std::size_t i = 0; i < endpoints.size(); ++i) {
     const Endpoint& end = endpoints[i];
-    ports.push_back({end.plan->index, end.device, lanes_[i].transfers.get(), lanes_[i].packed.get(), end.send_buffer,
-                     end.receive_buffer, carried(end.plan->sends), carried(end.plan->receives)});
+    ports.push_back({end.block, end.device, lanes_[i].transfers.get(), lanes_[i].packed.get(), end.send_buffer,
+                     end.receive_buffer, carried(end.sends), carried(end.receives)});
   }
   return ports;
 }
@@ -148,4 +148,4 @@ double Exchange::transfer_seconds(std::size_t endpoint) const {
   return lanes_.empty() ? 0 : lanes_[endpoint].ended->seconds_since(*lanes_[endpoint].began);
 }
 
-}  // namespace halocell
+}  // namespace halocell::comm

@@ -1,11 +1,11 @@
 // One rank's part in a halo exchange: picks a transport for each message, and orders them with the blocks' work.
 #pragma once
 
+#include "base/message.hpp"
 #include "base/stopwatch.hpp"
 #include "comm/transports/transport.hpp"
-#include "plan/placement.hpp"
 
-namespace halocell {
+namespace halocell::comm {
 
 /// Collective. Why these devices cannot use a transport, as the first rank that cannot puts it; or nothing.
 std::optional<std::string> obstacle_to(TransportKind kind, const Devices& devices, const World& world);
@@ -16,12 +16,15 @@ TransportKind choose_transport(const TransportChoice& choice, const Devices& dev
 
 /// A block as the exchange sees it.
 struct Endpoint {
-  const BlockPlan* plan = nullptr;
+  /// Its number, by which messages name their peers.
+  Index block = 0;
   Device* device = nullptr;
   /// The stream that packs and unpacks.
   Stream* work = nullptr;
   std::byte* send_buffer = nullptr;
   std::byte* receive_buffer = nullptr;
+  std::vector<Message> sends;
+  std::vector<Message> receives;
 };
 
 class Exchange {
@@ -72,4 +75,4 @@ class Exchange {
   double next_poll_seconds_ = 0;
 };
 
-}  // namespace halocell
+}  // namespace halocell::comm

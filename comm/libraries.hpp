@@ -3,11 +3,11 @@
 
 #include <string>
 
-namespace halocell {
+namespace halocell::comm {
 
 /// It need not have been started.
 std::string mpi_version();
 /// Throws if why_no_nccl() has a reason.
 std::string nccl_version();
 
-}  // namespace halocell
+}  // namespace halocell::comm

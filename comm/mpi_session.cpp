@@ -5,10 +5,10 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
+#include "comm/communicator.hpp"
 #include "comm/libraries.hpp"
-#include "comm/mpi_error.hpp"
 
-namespace halocell {
+namespace halocell::comm {
 
 bool started_by_launcher() {
   // Open MPI, PMIx, PMI 1 and 2 (MPICH, Intel MPI, srun), Cray's PALS, and MVAPICH.
@@ -55,4 +55,4 @@ void MpiSession::abort(int exit_code) const {
   std::_Exit(exit_code);
 }
 
-}  // namespace halocell
+}  // namespace halocell::comm

@@ -3,7 +3,7 @@
 
 #include "comm/world.hpp"
 
-namespace halocell {
+namespace halocell::comm {
 
 /// Whether mpirun, srun or the like started this process. If not, MPI is best left alone: starting it
 /// takes a good part of a second, and fails on some login nodes.
@@ -29,4 +29,4 @@ class MpiSession {
   World world_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::comm

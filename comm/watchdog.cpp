@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "comm/mpi_error.hpp"
+#include "comm/communicator.hpp"
 
-namespace halocell {
+namespace halocell::comm {
 namespace {
 
 enum Tag { kCall, kAnswer };
@@ -117,4 +117,4 @@ int Watchdog::take_signal(int tag) {
   return status.MPI_SOURCE;
 }
 
-}  // namespace halocell
+}  // namespace halocell::comm

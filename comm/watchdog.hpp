@@ -10,7 +10,7 @@
 #include "base/stopwatch.hpp"
 #include "comm/communicator.hpp"
 
-namespace halocell {
+namespace halocell::comm {
 
 /// Polls `ready` until it holds: eagerly at first, and after that with pauses that leave the core to others.
 void poll_until(const std::function<bool()>& ready);
@@ -44,4 +44,4 @@ class Watchdog {
   Stopwatch since_answering_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::comm

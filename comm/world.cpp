@@ -4,9 +4,9 @@
 #include <thread>
 
 #include "base/process.hpp"
-#include "comm/mpi_error.hpp"
+#include "comm/communicator.hpp"
 
-namespace halocell {
+namespace halocell::comm {
 namespace {
 
 template <class Error>
@@ -152,8 +152,8 @@ void World::agree(const std::function<void()>& work) const {
   std::string error;  // A mark for its kind, then its message.
   try {
     work();
-  } catch (const InputError& bad_input) {
-    error = kInputMark + std::string(bad_input.what());
+  } catch (const api::Error& known) {
+    error = (known.is_bad_input() ? kInputMark : 'F') + std::string(known.what());
   } catch (const std::exception& failure) {
     error = 'F' + std::string(failure.what());
   }
@@ -166,4 +166,4 @@ void World::agree(const std::function<void()>& work) const {
   throw Shared<Failure>(message);
 }
 
-}  // namespace halocell
+}  // namespace halocell::comm

@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "comm/watchdog.hpp"
 
-namespace halocell {
+namespace halocell::comm {
 
 /// Marks an error that every rank is throwing at once, so that they can end in good order.
 struct SharedByAllRanks {};
@@ -92,4 +92,4 @@ class World {
   int size_ = 1;
 };
 
-}  // namespace halocell
+}  // namespace halocell::comm

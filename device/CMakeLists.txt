@@ -1,11 +1,11 @@
-halocell_component(device
-  SOURCES host/host_device.cpp host/host_machine.cpp
-  USES base)
-target_link_libraries(halocell_device PRIVATE OpenMP::OpenMP_CXX)
-
 if(HALOCELL_WITH_CUDA)
-  target_sources(halocell_device PRIVATE cuda/context.cpp cuda/cuda_device.cpp cuda/driver.cpp cuda/gpus.cpp)
+  halocell_component(device USES base WITHOUT _absent)
   target_include_directories(halocell_device SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(halocell_device PRIVATE CUDA::nvrtc)
+  # CMake links the driver along with NVRTC, and a login node has none.
+  target_link_options(halocell_device INTERFACE LINKER:--as-needed)
 else()
+  halocell_component(device USES base WITHOUT "cuda/|gpu_module|nvrtc")
   target_sources(halocell_device PRIVATE cuda/gpus_absent.cpp)
 endif()
+target_link_libraries(halocell_device PRIVATE OpenMP::OpenMP_CXX)

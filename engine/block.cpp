@@ -3,7 +3,7 @@
 #include "engine/trace.hpp"
 #include "kernels/common/arguments.hpp"
 
-namespace halocell {
+namespace halocell::engine {
 namespace {
 
 const char* name_of(Phase phase) {
@@ -13,7 +13,7 @@ const char* name_of(Phase phase) {
 
 }  // namespace
 
-Block::Block(const Plan& plan, Index index, Device& device, Kernels kernels, bool graphs)
+Block::Block(const Plan& plan, Index index, Device& device, kernels::Kernels kernels, bool graphs)
     : plan_(plan),
       layout_(plan.block(index)),
       device_(device),
@@ -25,36 +25,36 @@ Block::Block(const Plan& plan, Index index, Device& device, Kernels kernels, boo
       access_(device, *stream_, *kernels_.tasks),
       timer_(device, *stream_) {
   for (const int side : {0, 1}) {
-    copies_[side] = {upload(layout_.lift, side), upload(layout_.pack, side), upload(layout_.merge, side),
+    copies_[side] = {upload(layout_.copy_in, side), upload(layout_.pack, side), upload(layout_.copy_out, side),
                      upload(layout_.unpack, side)};
   }
   if (!graphs) return;
   for (const int front : {0, 1}) capture(rounds_[{plan.halo_depth(), front}] = make_round(plan.halo_depth(), front));
 }
 
-kernel::View Block::cells() const { return view_of(layout_.interior.store, cells_[front_].get()); }
+kernel::View Block::cells() const { return kernels::view_of(layout_.interior.store, cells_[front_].get()); }
 
 void Block::set_generation(Index generation) {
   const auto set = [&](const Part& part) {
-    stream_->copy(generation_of(part.store, cells_[front_].get()), &generation, sizeof generation);
+    stream_->copy(kernels::generation_of(part.store, cells_[front_].get()), &generation, sizeof generation);
   };
   set(layout_.interior);
-  std::ranges::for_each(layout_.strips, set);
+  std::ranges::for_each(layout_.shell, set);
   stream_->synchronize();
 }
 
-CopyBatch Block::upload(const std::vector<Copy>& copies, int side) {
+kernels::CopyBatch Block::upload(const std::vector<Copy>& copies, int side) {
   const std::array buffers{cells_[side].get(), send_buffer_.get(), receive_buffer_.get()};
   std::vector<kernel::CopyTask> tasks;
   tasks.reserve(copies.size());
   for (const Copy& copy : copies) {
-    tasks.push_back(copy_task(view_of(copy.from, buffers[copy.from.buffer]), view_of(copy.to, buffers[copy.to.buffer]),
-                              copy.box, copy.shift));
+    tasks.push_back(kernels::copy_task(kernels::view_of(copy.from, buffers[copy.from.buffer]),
+                                       kernels::view_of(copy.to, buffers[copy.to.buffer]), copy.box, copy.shift));
   }
   return access_.upload(tasks);
 }
 
-Block::Step Block::copy_step(const CopyBatch& batch) const {
+Block::Step Block::copy_step(const kernels::CopyBatch& batch) const {
   return {Phase::kPacking, [this, &batch] { kernels_.tasks->run(*stream_, batch); }};
 }
 
@@ -74,12 +74,12 @@ Block::Round Block::make_round(Index generations, int front) const {
   round.front_after = static_cast<int>((front + passes.size()) % 2);
   const Copies& after = copies_[round.front_after];
   const Step interior = advance_step(Phase::kInterior, std::move(passes), front);
-  if (layout_.strips.empty()) {
+  if (layout_.shell.empty()) {
     round.steps[kBefore] = {interior, copy_step(after.pack)};
   } else {
-    const Step boundary = advance_step(Phase::kBoundary, plan_.passes(layout_.strips, generations), front);
-    round.steps[kBefore] = {copy_step(copies_[front].lift), boundary, copy_step(after.pack)};
-    round.steps[kDuring] = {interior, copy_step(after.merge)};
+    const Step boundary = advance_step(Phase::kBoundary, plan_.passes(layout_.shell, generations), front);
+    round.steps[kBefore] = {copy_step(copies_[front].copy_in), boundary, copy_step(after.pack)};
+    round.steps[kDuring] = {interior, copy_step(after.copy_out)};
   }
   round.steps[kAfter] = {copy_step(after.unpack)};
   return round;
@@ -100,7 +100,7 @@ void Block::queue(Stage stage, Index generations, bool timed) {
     found = rounds_.emplace(std::pair(generations, front_), make_round(generations, front_)).first;
   const Round& round = found->second;
   if (round.captured[stage] && !timed) {
-    const TraceRange range(stage == kBefore && !layout_.strips.empty() ? "boundary" : "interior");
+    const TraceRange range(stage == kBefore && !layout_.shell.empty() ? "boundary" : "interior");
     round.captured[stage]();
   } else {
     for (const Step& step : round.steps[stage]) {
@@ -115,4 +115,4 @@ void Block::queue(Stage stage, Index generations, bool timed) {
   if (stage == kAfter) front_ = round.front_after;
 }
 
-}  // namespace halocell
+}  // namespace halocell::engine

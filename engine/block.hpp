@@ -7,7 +7,7 @@
 #include "kernels/fields/field_stepper.hpp"
 #include "kernels/kernels.hpp"
 
-namespace halocell {
+namespace halocell::engine {
 
 class Block {
  public:
@@ -15,22 +15,25 @@ class Block {
   enum Stage { kBefore, kDuring, kAfter, kStages };
 
   /// With `graphs`, the launches of a full round are captured once and replayed.
-  Block(const Plan& plan, Index index, Device& device, Kernels kernels, bool graphs);
+  Block(const Plan& plan, Index index, Device& device, kernels::Kernels kernels, bool graphs);
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
 
   const Box& owned() const { return layout_.owned; }
   Device& device() const { return device_; }
   Stream& stream() const { return *stream_; }
-  Endpoint endpoint() const { return {&layout_, &device_, stream_.get(), send_buffer_.get(), receive_buffer_.get()}; }
+  comm::Endpoint endpoint() const {
+    return {layout_.index,         &device_,      stream_.get(),   send_buffer_.get(),
+            receive_buffer_.get(), layout_.sends, layout_.receives};
+  }
   PhaseTimer& timer() { return timer_; }
 
   /// The present generation, ghost margin included, and the means to get at it between rounds.
   kernel::View cells() const;
   CellAccess& access() { return access_; }
   /// Null unless the rule is one of fields.
-  FieldStepper* fields() const { return dynamic_cast<FieldStepper*>(kernels_.stepper.get()); }
-  StoredCells stored(const Box& box) const { return {layout_.interior.store, cells_[front_].get(), box}; }
+  kernels::FieldStepper* fields() const { return dynamic_cast<kernels::FieldStepper*>(kernels_.stepper.get()); }
+  kernels::StoredCells stored(const Box& box) const { return {layout_.interior.store, cells_[front_].get(), box}; }
 
   /// For a plan that counts generations.
   void set_generation(Index generation);
@@ -56,14 +59,14 @@ class Block {
 
   /// The plan's lists of copies, as they apply to one of the two cell buffers.
   struct Copies {
-    CopyBatch lift;
-    CopyBatch pack;
-    CopyBatch merge;
-    CopyBatch unpack;
+    kernels::CopyBatch copy_in;
+    kernels::CopyBatch pack;
+    kernels::CopyBatch copy_out;
+    kernels::CopyBatch unpack;
   };
 
-  CopyBatch upload(const std::vector<Copy>& copies, int side);
-  Step copy_step(const CopyBatch& batch) const;
+  kernels::CopyBatch upload(const std::vector<Copy>& copies, int side);
+  Step copy_step(const kernels::CopyBatch& batch) const;
   Step advance_step(Phase phase, std::vector<Pass> passes, int front) const;
   Round make_round(Index generations, int front) const;
   void capture(Round& round) const;
@@ -71,7 +74,7 @@ class Block {
   const Plan& plan_;
   BlockPlan layout_;
   Device& device_;
-  Kernels kernels_;
+  kernels::Kernels kernels_;
   std::array<Buffer, 2> cells_;
   Buffer send_buffer_;
   Buffer receive_buffer_;
@@ -84,4 +87,4 @@ class Block {
   int front_ = 0;
 };
 
-}  // namespace halocell
+}  // namespace halocell::engine

@@ -6,13 +6,13 @@
 #include "compiler/ir/chance.hpp"
 #include "kernels/common/arguments.hpp"
 
-namespace halocell {
+namespace halocell::engine {
 
-CellAccess::CellAccess(Device& device, Stream& stream, TaskRunner& tasks)
+CellAccess::CellAccess(Device& device, Stream& stream, kernels::TaskRunner& tasks)
     : device_(device), stream_(stream), tasks_(tasks), single_copy_{device.allocate(sizeof(kernel::CopyTask)), 1} {}
 
-CopyBatch CellAccess::upload(const std::vector<kernel::CopyTask>& copies) {
-  CopyBatch batch{halocell::upload(device_, stream_, copies), std::ssize(copies)};
+kernels::CopyBatch CellAccess::upload(const std::vector<kernel::CopyTask>& copies) {
+  kernels::CopyBatch batch{kernels::upload(device_, stream_, copies), std::ssize(copies)};
   for (const auto& task : copies) batch.most_items = std::max<Index>(batch.most_items, items_of(task));
   return batch;
 }
@@ -29,18 +29,18 @@ void CellAccess::download(void* to, std::size_t bytes) {
 }
 
 void CellAccess::seed(const kernel::View& cells, const Box& box, const Soup& soup) {
-  tasks_.run(stream_, kernel::SoupTask{cells, cuboid_of(box), soup.seed, threshold_of(soup.density)});
+  tasks_.run(stream_, kernel::SoupTask{cells, kernels::cuboid_of(box), soup.seed, threshold_of(soup.density)});
   stream_.synchronize();
 }
 
 void CellAccess::write(const kernel::View& cells, const Box& box, const Tile& tile) {
   std::byte* plain = scratch_.reserve(tile.words().size_bytes());
   stream_.copy(plain, tile.words().data(), tile.words().size_bytes());
-  kernel::View from = view_of(tile.patch(), plain);
+  kernel::View from = kernels::view_of(tile.patch(), plain);
   if (tile.box().extent(kZ) == 1) from.slice_words = 0;
   kernel::View to = cells;
   to.planes = from.planes;
-  copy(copy_task(from, to, box));
+  copy(kernels::copy_task(from, to, box));
   stream_.synchronize();
 }
 
@@ -49,7 +49,7 @@ Tile CellAccess::read(const kernel::View& cells, const Box& box) {
   const std::size_t bytes = tile.words().size_bytes();
   std::byte* plain = scratch_.reserve(bytes);
   stream_.zero(plain, bytes);
-  copy(copy_task(cells, view_of(tile.patch(), plain), box));
+  copy(kernels::copy_task(cells, kernels::view_of(tile.patch(), plain), box));
   download(tile.words().data(), bytes);
   return tile;
 }
@@ -61,10 +61,10 @@ void CellAccess::add_density(const kernel::View& cells, const Box& box, DensityM
   const std::size_t weight_bytes = std::span(map.weights).size_bytes();
   std::byte* memory = scratch_.reserve(bytes + weight_bytes);
   if (weight_bytes > 0) stream_.copy(memory + bytes, map.weights.data(), weight_bytes);
-  tasks_.run(stream_,
-             kernel::DensityTask{cells.slice(box.low[kZ]), rectangle_of(box), map.window.low[kX], map.window.low[kY],
-                                 map.scale, rectangle_of(pixels), reinterpret_cast<kernel::u64*>(memory),
-                                 weight_bytes > 0 ? reinterpret_cast<const kernel::u32*>(memory + bytes) : nullptr});
+  tasks_.run(stream_, kernel::DensityTask{
+                          cells.slice(box.low[kZ]), kernels::rectangle_of(box), map.window.low[kX], map.window.low[kY],
+                          map.scale, kernels::rectangle_of(pixels), reinterpret_cast<kernel::u64*>(memory),
+                          weight_bytes > 0 ? reinterpret_cast<const kernel::u32*>(memory + bytes) : nullptr});
   download(counts.data(), bytes);
   auto count = counts.begin();
   for (Index y = pixels.low[kY]; y < pixels.high[kY]; ++y) {
@@ -78,27 +78,27 @@ std::byte* CellAccess::zeroed_sums(std::size_t bytes) {
   return scratch_.get();
 }
 
-void CellAccess::start_tally(const kernel::View& cells, const Box& box, bool with_checksum, bool replicas) {
-  kernel::TallyTask task{cells, bits_of(box, cells), with_checksum, nullptr, replicas};
+void CellAccess::start_totals(const kernel::View& cells, const Box& box, bool with_checksum, bool replicas) {
+  kernel::TotalsTask task{cells, kernels::bits_of(box, cells), with_checksum, nullptr, replicas};
   task.totals = reinterpret_cast<kernel::Totals*>(zeroed_sums(task.parts() * sizeof(kernel::Totals)));
   tasks_.run(stream_, task);
 }
 
-void CellAccess::finish_tally(std::span<std::uint64_t> sums) {
+void CellAccess::finish_totals(std::span<std::uint64_t> sums) {
   std::vector<kernel::Totals> parts(sum_bytes_ / sizeof(kernel::Totals));
   download(parts.data(), sum_bytes_);
   auto sum = sums.begin();
   for (const kernel::Totals& part : parts) {
     // Reduced again, so that the halves have room to be summed over any number of devices.
-    const kernel::Totals totals = kernel::PartialTally{part.population, part.checksum()}.totals();
+    const kernel::Totals totals = kernel::PartialTotals{part.population, part.checksum()}.totals();
     for (const kernel::u64 value : {totals.population, totals.checksum_low, totals.checksum_high}) *sum++ += value;
   }
 }
 
 void CellAccess::start_histogram(const kernel::View& cells, const Box& box, const Problem& problem, bool with_bonds) {
   kernel::HistogramTask task{.from = cells,
-                             .box = cuboid_of(box),
-                             .live = cuboid_of(problem.live_box()),
+                             .box = kernels::cuboid_of(box),
+                             .live = kernels::cuboid_of(problem.live_box()),
                              .states = problem.rule->states(),
                              .bond_axes = with_bonds ? problem.dimensions() : 0,
                              .sums = nullptr,
@@ -113,4 +113,4 @@ void CellAccess::finish_histogram(std::span<std::uint64_t> sums) {
   std::transform(counts.begin(), counts.end(), sums.begin(), sums.begin(), std::plus{});
 }
 
-}  // namespace halocell
+}  // namespace halocell::engine

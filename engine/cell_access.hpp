@@ -3,20 +3,20 @@
 
 #include <span>
 
-#include "device/scratch.hpp"
+#include "device/device.hpp"
 #include "kernels/utility/task_runner.hpp"
 #include "plan/density.hpp"
 #include "plan/problem.hpp"
 #include "plan/tile.hpp"
 
-namespace halocell {
+namespace halocell::engine {
 
 /// The host waits for each call, unless it says otherwise.
 class CellAccess {
  public:
-  CellAccess(Device& device, Stream& stream, TaskRunner& tasks);
+  CellAccess(Device& device, Stream& stream, kernels::TaskRunner& tasks);
 
-  CopyBatch upload(const std::vector<kernel::CopyTask>& copies);
+  kernels::CopyBatch upload(const std::vector<kernel::CopyTask>& copies);
 
   void seed(const kernel::View& cells, const Box& box, const Soup& soup);
   /// `box` is a part of the tile. A tile of one slice stands for every slice, and one of fewer planes fills the first.
@@ -26,10 +26,10 @@ class CellAccess {
 
   /// These two return at once, so that several devices can count side by side. With `replicas`, each slice has sums of
   /// its own.
-  void start_tally(const kernel::View& cells, const Box& box, bool with_checksum, bool replicas);
+  void start_totals(const kernel::View& cells, const Box& box, bool with_checksum, bool replicas);
   void start_histogram(const kernel::View& cells, const Box& box, const Problem& problem, bool with_bonds);
   /// Each adds what was started to `sums`: a Totals, or a HistogramTask's sums, for each replica of the box.
-  void finish_tally(std::span<std::uint64_t> sums);
+  void finish_totals(std::span<std::uint64_t> sums);
   void finish_histogram(std::span<std::uint64_t> sums);
 
  private:
@@ -39,10 +39,10 @@ class CellAccess {
 
   Device& device_;
   Stream& stream_;
-  TaskRunner& tasks_;
-  CopyBatch single_copy_;
+  kernels::TaskRunner& tasks_;
+  kernels::CopyBatch single_copy_;
   Scratch scratch_{device_};
   std::size_t sum_bytes_ = 0;
 };
 
-}  // namespace halocell
+}  // namespace halocell::engine

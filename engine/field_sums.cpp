@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-namespace halocell {
+namespace halocell::engine {
 namespace {
 
 using kernel::ExactSum;
@@ -27,7 +27,7 @@ double value_of(std::span<const std::uint64_t> limbs, Index scale) {
 
 }  // namespace
 
-FieldSums::FieldSums(const Problem& problem, std::span<const std::unique_ptr<Block>> blocks, const World& world)
+FieldSums::FieldSums(const Problem& problem, std::span<const std::unique_ptr<Block>> blocks, const comm::World& world)
     : problem_(problem),
       blocks_(blocks),
       world_(world),
@@ -65,7 +65,7 @@ bool FieldSums::settle_scales(const std::vector<ExactSum>& sums) {
   std::ranges::transform(sums, needed.begin(), [](const ExactSum& sum) {
     return std::max<std::int64_t>(static_cast<std::int64_t>(sum.needed_scale), kernel::kMinScale);
   });
-  Requests requests;
+  comm::Requests requests;
   world_.start_max(needed, requests);
   world_.wait(requests, "the scales of the sums");
   return std::exchange(scales_, needed) == needed;
@@ -126,4 +126,4 @@ ValueMap FieldSums::means(const Box& window, Index longest_side, int quantity) c
   return means;
 }
 
-}  // namespace halocell
+}  // namespace halocell::engine

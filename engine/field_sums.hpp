@@ -4,13 +4,13 @@
 #include "compiler/ir/observable.hpp"
 #include "engine/block.hpp"
 
-namespace halocell {
+namespace halocell::engine {
 
 /// Every call is collective, and needs the ghost margins up to date.
 class FieldSums {
  public:
   /// The arguments must outlive this.
-  FieldSums(const Problem& problem, std::span<const std::unique_ptr<Block>> blocks, const World& world);
+  FieldSums(const Problem& problem, std::span<const std::unique_ptr<Block>> blocks, const comm::World& world);
 
   /// One for each replica, or one. With replicas the box is the whole grid.
   std::vector<Histogram> histogram(const Box& box);
@@ -25,11 +25,11 @@ class FieldSums {
 
   const Problem& problem_;
   std::span<const std::unique_ptr<Block>> blocks_;
-  const World& world_;
+  const comm::World& world_;
   /// The sums of a replica: one for each observable, and the population.
   Index per_replica_;
   /// Those of the last measurement, which mostly fit the next.
   std::vector<std::int64_t> scales_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::engine

@@ -1,11 +1,11 @@
-// The part of Simulation that follows an unbounded pattern within its grid.
+// The part of Engine that follows an unbounded pattern within its grid.
 #include "base/error.hpp"
-#include "engine/simulation.hpp"
+#include "engine/engine.hpp"
 
-namespace halocell {
+namespace halocell::engine {
 namespace {
 
-Box hull_over_ranks(const Box& mine, const World& world) {
+Box hull_over_ranks(const Box& mine, const comm::World& world) {
   Box hull;
   for (const std::vector<Box>& boxes : world.all_gather_values(std::vector{mine})) hull = hull.hull(boxes.front());
   return hull;
@@ -13,14 +13,14 @@ Box hull_over_ranks(const Box& mine, const World& world) {
 
 }  // namespace
 
-void Simulation::for_each_own_tile(const Box& box, const TileSink& sink) {
+void Engine::for_each_own_tile(const Box& box, const TileSink& sink) {
   for (std::size_t i = 0; i < blocks_.size(); ++i) {
     for_each_band(box.intersection(blocks_[i]->owned()), plan_.format(), [&](const Box& band) { sink(read(i, band)); });
   }
 }
 
 // No signal reaches the grid's first cell.
-State Simulation::background() {
+State Engine::background() {
   const Box first = Box::of_size({1, 1, 1});
   if (plan_.fields() != nullptr) {
     const bool is_empty = differing_within(first, 0).empty();
@@ -36,7 +36,7 @@ State Simulation::background() {
   return static_cast<State>(world_.max(state));
 }
 
-Box Simulation::differing_within(const Box& box, State background) {
+Box Engine::differing_within(const Box& box, State background) {
   Box found;
   for_each_own_tile(box, [&](Tile tile) {
     tile.swap_with_zero(background);
@@ -46,7 +46,7 @@ Box Simulation::differing_within(const Box& box, State background) {
 }
 
 // From each side inwards, in ever thicker slabs. A pattern that was found a few steps ago costs only its rim.
-Box Simulation::narrowed(Box box, State background) {
+Box Engine::narrowed(Box box, State background) {
   constexpr Index kQuicklyReadWords = 1 << 14;
   for (int side = 0; side < 2 * plan_.problem().dimensions(); ++side) {
     if (Patch(box, plan_.format().plain()).words() <= kQuicklyReadWords) return differing_within(box, background);
@@ -66,7 +66,7 @@ Box Simulation::narrowed(Box box, State background) {
   return box;
 }
 
-std::optional<LiveBox> Simulation::live_box() {
+std::optional<LiveBox> Engine::live_box() {
   const Problem& problem = plan_.problem();
   if (!problem.plane || !world_.any(!live_)) return live_;
   const State around = background();
@@ -76,4 +76,4 @@ std::optional<LiveBox> Simulation::live_box() {
                                      : LiveBox{may_differ_, {problem.plane->corner + may_differ_.low, around}};
 }
 
-}  // namespace halocell
+}  // namespace halocell::engine

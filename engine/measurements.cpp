@@ -1,32 +1,32 @@
-// The part of Simulation that sums its cells up.
+// The part of Engine that sums its cells up.
 #include <numeric>
 
-#include "engine/simulation.hpp"
+#include "engine/engine.hpp"
 #include "engine/tile_sums.hpp"
 
-namespace halocell {
+namespace halocell::engine {
 namespace {
 
 Index count_bonds(const Problem& problem) {
   const Index cells = problem.replica_cells();
   Index bonds = 0;
   for (int axis = 0; axis < problem.dimensions(); ++axis) {
-    bonds += cells + (problem.boundaries[axis] == Boundary::kDead ? cells / problem.size[axis] : 0);
+    bonds += cells + (!problem.wraps(axis) ? cells / problem.size[axis] : 0);
   }
   return bonds;
 }
 
 }  // namespace
 
-std::vector<Tally> Simulation::tallies(bool with_checksum, bool by_replica) {
+std::vector<Totals> Engine::all_totals(bool with_checksum, bool by_replica) {
   constexpr Index kWords = sizeof(kernel::Totals) / sizeof(std::uint64_t);
   for (const auto& block : blocks_) {
-    block->access().start_tally(block->cells(), block->owned(), with_checksum, by_replica);
+    block->access().start_totals(block->cells(), block->owned(), with_checksum, by_replica);
   }
-  std::vector<Tally> all(by_replica ? plan_.problem().replica_count() : 1);
+  std::vector<Totals> all(by_replica ? plan_.problem().replica_count() : 1);
   std::vector<std::uint64_t> sums(all.size() * kWords);
   for (const auto& block : blocks_) {
-    block->access().finish_tally(std::span(sums).subspan(by_replica ? block->owned().low[kZ] * kWords : 0));
+    block->access().finish_totals(std::span(sums).subspan(by_replica ? block->owned().low[kZ] * kWords : 0));
   }
   world_.sum(sums);
   for (std::size_t i = 0; i < all.size(); ++i) {
@@ -36,28 +36,28 @@ std::vector<Tally> Simulation::tallies(bool with_checksum, bool by_replica) {
   return all;
 }
 
-Index Simulation::population() {
+Index Engine::population() {
   if (plan_.problem().plane) return histogram(false).front().population();
-  return static_cast<Index>(tallies(false, false).front().population);
+  return static_cast<Index>(all_totals(false, false).front().population);
 }
 
-Tally Simulation::tally() {
+Totals Engine::totals() {
   const std::optional<LiveBox> live = live_box();
-  if (!live) return tallies(true, false).front();
-  Tally sum;
+  if (!live) return all_totals(true, false).front();
+  Totals sum;
   for_each_own_tile(live->box, [&](const Tile& tile) {
     const Tile moved = tile.shifted(live->box.low * -1);
-    sum = sum + tally_of(moved, moved.box());
+    sum = combined(sum, totals_of(moved, moved.box()));
   });
   sum_over_ranks({&sum, 1}, world_);
   return sum;
 }
 
-std::vector<Tally> Simulation::replica_tallies() {
-  return plan_.problem().replicas ? tallies(true, true) : std::vector{tally()};
+std::vector<Totals> Engine::replica_totals() {
+  return plan_.problem().replicas ? all_totals(true, true) : std::vector{totals()};
 }
 
-std::vector<Histogram> Simulation::histogram(bool with_bonds) {
+std::vector<Histogram> Engine::histogram(bool with_bonds) {
   const std::optional<LiveBox> live = live_box();
   if (field_sums_) {
     refresh_ghosts();
@@ -74,13 +74,13 @@ std::vector<Histogram> Simulation::histogram(bool with_bonds) {
   return all;
 }
 
-std::vector<Histogram> Simulation::histogram_of_states(bool with_bonds) {
+std::vector<Histogram> Engine::histogram_of_states(bool with_bonds) {
   const Problem& problem = plan_.problem();
   const Index states = problem.rule->states();
   const Index cells = problem.replica_cells();
   if (states == 2 && !with_bonds && !problem.replicas) {
-    // A host sums a tally along whole rows, which is quicker.
-    const auto alive = static_cast<Index>(tallies(false, false).front().population);
+    // A host sums totals along whole rows, which is quicker.
+    const auto alive = static_cast<Index>(all_totals(false, false).front().population);
     return {{cells, {cells - alive, alive}}};
   }
   if (with_bonds) refresh_ghosts();
@@ -102,7 +102,7 @@ std::vector<Histogram> Simulation::histogram_of_states(bool with_bonds) {
   return all;
 }
 
-DensityMap Simulation::density(const Box& window, Index longest_side, const StateWeights& weights) {
+DensityMap Engine::density(const Box& window, Index longest_side, const StateWeights& weights) {
   DensityMap map(window, longest_side, weights);
   for (const auto& block : blocks_) {
     const Box part = window.intersection(block->owned());
@@ -112,11 +112,11 @@ DensityMap Simulation::density(const Box& window, Index longest_side, const Stat
   return map;
 }
 
-ValueMap Simulation::means(const Box& window, Index longest_side, int quantity) {
+ValueMap Engine::means(const Box& window, Index longest_side, int quantity) {
   refresh_ghosts();
   ValueMap map = field_sums_->means(window, longest_side, quantity);
   world_.agree([&] { check_faults(); });
   return map;
 }
 
-}  // namespace halocell
+}  // namespace halocell::engine

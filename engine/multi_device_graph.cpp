@@ -2,7 +2,7 @@
 
 #include "engine/trace.hpp"
 
-namespace halocell {
+namespace halocell::engine {
 
 MultiDeviceGraph::MultiDeviceGraph(std::span<const std::unique_ptr<Block>> blocks,
                                    const std::function<void()>& queue_round)
@@ -41,4 +41,4 @@ void MultiDeviceGraph::queue(bool gather) {
   for (const auto& block : blocks_) block->set_front(round.front_after);
 }
 
-}  // namespace halocell
+}  // namespace halocell::engine

@@ -6,7 +6,7 @@
 
 #include "engine/block.hpp"
 
-namespace halocell {
+namespace halocell::engine {
 
 class MultiDeviceGraph {
  public:
@@ -32,4 +32,4 @@ class MultiDeviceGraph {
   std::array<Round, 2> rounds_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::engine

@@ -2,7 +2,7 @@
 
 #include <span>
 
-namespace halocell {
+namespace halocell::engine {
 
 PhaseTimer::PhaseTimer(Device& device, Stream& stream) : device_(device), stream_(stream) {}
 
@@ -41,4 +41,4 @@ PhaseTimes PhaseTimer::scaled_to(double step_seconds) const {
           .timed_rounds = rounds_};
 }
 
-}  // namespace halocell
+}  // namespace halocell::engine

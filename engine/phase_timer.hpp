@@ -4,7 +4,7 @@
 #include "device/device.hpp"
 #include "plan/record.hpp"
 
-namespace halocell {
+namespace halocell::engine {
 
 enum class Phase { kInterior, kBoundary, kPacking };
 
@@ -40,4 +40,4 @@ class PhaseTimer {
   Index rounds_ = 0;
 };
 
-}  // namespace halocell
+}  // namespace halocell::engine

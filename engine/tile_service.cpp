@@ -2,39 +2,39 @@
 
 #include <deque>
 
-namespace halocell {
+namespace halocell::engine {
 namespace {
 
-void serve(Simulation& simulation) {
-  const World& world = simulation.world();
-  const std::vector<Box> owned = simulation.owned_boxes();
+void serve(Engine& engine) {
+  const comm::World& world = engine.world();
+  const std::vector<Box> owned = engine.owned_boxes();
   // An empty box means that the root has finished.
   for (Box wanted = world.broadcast_value(Box{}); !wanted.empty(); wanted = world.broadcast_value(Box{})) {
     for (std::size_t i = 0; i < owned.size(); ++i) {
       const Box part = wanted.intersection(owned[i]);
       if (part.empty()) continue;
-      const Tile tile = simulation.read(i, part);
-      Requests sent;
-      sent.send(world.communicator(), 0, kTileTag, std::as_bytes(tile.words()));
+      const Tile tile = engine.read(i, part);
+      comm::Requests sent;
+      sent.send(world.communicator(), 0, comm::kTileTag, std::as_bytes(tile.words()));
       world.wait(sent, "the first rank to take a tile");
     }
   }
 }
 
-Tile fetch(Simulation& simulation, const Box& wanted) {
-  const World& world = simulation.world();
-  const Partition& partition = simulation.plan().partition();
+Tile fetch(Engine& engine, const Box& wanted) {
+  const comm::World& world = engine.world();
+  const Partition& partition = engine.plan().partition();
   const Index blocks_per_rank = partition.blocks() / world.size();
-  const CellFormat& format = simulation.plan().format();
+  const CellFormat& format = engine.plan().format();
   world.broadcast_value(wanted);
   std::deque<Tile> parts;
-  Requests received;
+  comm::Requests received;
   for (const Index block : partition.blocks_meeting(wanted)) {
     const Box part = wanted.intersection(partition.box(block));
     if (block < blocks_per_rank) {
-      parts.push_back(simulation.read(block, part));
+      parts.push_back(engine.read(block, part));
     } else {
-      received.receive(world.communicator(), rank_of(block, blocks_per_rank), kTileTag,
+      received.receive(world.communicator(), comm::rank_of(block, blocks_per_rank), comm::kTileTag,
                        std::as_writable_bytes(parts.emplace_back(part, format).words()));
     }
   }
@@ -46,22 +46,22 @@ Tile fetch(Simulation& simulation, const Box& wanted) {
 
 }  // namespace
 
-void read_on_root(Simulation& simulation, const std::function<void(const TileSource&)>& reader) {
-  const World& world = simulation.world();
+void read_on_root(Engine& engine, const std::function<void(const TileSource&)>& reader) {
+  const comm::World& world = engine.world();
   std::exception_ptr refusal;
   if (world.is_root()) {
     try {
-      reader([&](const Box& wanted) { return fetch(simulation, wanted); });
+      reader([&](const Box& wanted) { return fetch(engine, wanted); });
     } catch (const InputError&) {
       refusal = std::current_exception();
     }
     world.broadcast_value(Box{});
   } else {
-    serve(simulation);
+    serve(engine);
   }
   world.agree([&] {
     if (refusal) std::rethrow_exception(refusal);
   });
 }
 
-}  // namespace halocell
+}  // namespace halocell::engine

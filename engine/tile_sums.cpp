@@ -2,42 +2,43 @@
 
 #include "device/host/host_device.hpp"
 #include "kernels/common/arguments.hpp"
-#include "kernels/common/host_kernels.hpp"
+#include "kernels/utility/task_runner.hpp"
 #include "kernels/utility/templates/cell_tasks.hpp"
 
-namespace halocell {
+namespace halocell::engine {
 namespace {
 
 /// For tasks that only read.
 kernel::View view_of(const Tile& tile) {
-  kernel::View view = view_of(tile.patch(), const_cast<Word*>(tile.words().data()));
+  kernel::View view = kernels::view_of(tile.patch(), const_cast<Word*>(tile.words().data()));
   view.shift = 0;  // It is so already. Said here, the compiler drops the work of interleaving.
   return view;
 }
 
 }  // namespace
 
-Tally tally_of(const Tile& tile, const Box& box) {
+Totals totals_of(const Tile& tile, const Box& box) {
   kernel::Totals totals{};
   HostStream stream(1);
-  make_host_task_runner()->run(stream, kernel::TallyTask{view_of(tile), bits_of(box, view_of(tile)), true, &totals});
+  kernels::make_host_task_runner()->run(
+      stream, kernel::TotalsTask{view_of(tile), kernels::bits_of(box, view_of(tile)), true, &totals});
   return {totals.population, totals.checksum()};
 }
 
-Tally operator+(const Tally& a, const Tally& b) {
+Totals combined(const Totals& a, const Totals& b) {
   return {a.population + b.population, kernel::reduce_checksum(a.checksum + b.checksum)};
 }
 
-void sum_over_ranks(std::span<Tally> tallies, const World& world) {
+void sum_over_ranks(std::span<Totals> all_totals, const comm::World& world) {
   std::vector<std::uint64_t> sums;
-  for (const Tally& tally : tallies) {
-    const kernel::Totals mine = kernel::PartialTally{tally.population, tally.checksum}.totals();
+  for (const Totals& totals : all_totals) {
+    const kernel::Totals mine = kernel::PartialTotals{totals.population, totals.checksum}.totals();
     sums.insert(sums.end(), {mine.population, mine.checksum_low, mine.checksum_high});
   }
   world.sum(sums);
   const std::uint64_t* sum = sums.data();
-  for (Tally& tally : tallies) {
-    tally = {sum[0], kernel::Totals{sum[0], sum[1], sum[2]}.checksum()};
+  for (Totals& totals : all_totals) {
+    totals = {sum[0], kernel::Totals{sum[0], sum[1], sum[2]}.checksum()};
     sum += 3;
   }
 }
@@ -45,9 +46,10 @@ void sum_over_ranks(std::span<Tally> tallies, const World& world) {
 void add_density(const Tile& tile, DensityMap& map) {
   const Box pixels = map.pixels_of(tile.box());
   std::vector<kernel::u64> counts(pixels.cells());
-  const kernel::DensityTask task{
-      view_of(tile), rectangle_of(tile.box()), map.window.low[kX], map.window.low[kY],
-      map.scale,     rectangle_of(pixels),     counts.data(),      map.weights.empty() ? nullptr : map.weights.data()};
+  const kernel::DensityTask task{view_of(tile),      kernels::rectangle_of(tile.box()),
+                                 map.window.low[kX], map.window.low[kY],
+                                 map.scale,          kernels::rectangle_of(pixels),
+                                 counts.data(),      map.weights.empty() ? nullptr : map.weights.data()};
   for (Index row = 0; row < task.rows(); ++row) {
     for (Index column = 0; column < task.columns(); ++column) {
       task(0, row, column);
@@ -56,4 +58,4 @@ void add_density(const Tile& tile, DensityMap& map) {
   }
 }
 
-}  // namespace halocell
+}  // namespace halocell::engine

@@ -6,16 +6,16 @@
 #include "plan/record.hpp"
 #include "plan/tile.hpp"
 
-namespace halocell {
+namespace halocell::engine {
 
 /// `box` is a part of the tile.
-Tally tally_of(const Tile& tile, const Box& box);
+Totals totals_of(const Tile& tile, const Box& box);
 /// Of two sets of cells that do not overlap.
-Tally operator+(const Tally& a, const Tally& b);
+Totals combined(const Totals& a, const Totals& b);
 /// Collective. Each becomes its sum over the ranks.
-void sum_over_ranks(std::span<Tally> tallies, const World& world);
+void sum_over_ranks(std::span<Totals> all_totals, const comm::World& world);
 
 /// The tile lies within the map's window.
 void add_density(const Tile& tile, DensityMap& map);
 
-}  // namespace halocell
+}  // namespace halocell::engine

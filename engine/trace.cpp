@@ -4,7 +4,7 @@
 #include <nvtx3/nvToolsExt.h>
 #endif
 
-namespace halocell {
+namespace halocell::engine {
 
 #ifdef HALOCELL_NVTX
 TraceRange::TraceRange(const char* name) { nvtxRangePushA(name); }
@@ -14,4 +14,4 @@ TraceRange::TraceRange(const char* /*name*/) {}
 TraceRange::~TraceRange() = default;
 #endif
 
-}  // namespace halocell
+}  // namespace halocell::engine

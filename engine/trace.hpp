@@ -1,7 +1,7 @@
 // Names a stretch of the host's work for a profiler, as an NVTX range. It costs nothing without one.
 #pragma once
 
-namespace halocell {
+namespace halocell::engine {
 
 class TraceRange {
  public:
@@ -11,4 +11,4 @@ class TraceRange {
   ~TraceRange();
 };
 
-}  // namespace halocell
+}  // namespace halocell::engine

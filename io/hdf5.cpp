@@ -5,7 +5,7 @@
 
 #include "base/text.hpp"
 
-namespace halocell::hdf5 {
+namespace halocell::io::hdf5 {
 namespace {
 
 /// Of the library's stack of errors, the innermost is nearest to the cause.
@@ -137,4 +137,4 @@ void Attributes::write(const char* name, hid_t type, const std::vector<hsize_t>&
   check(H5Awrite(attribute.get(), type, values));
 }
 
-}  // namespace halocell::hdf5
+}  // namespace halocell::io::hdf5

@@ -11,7 +11,7 @@
 #include "base/error.hpp"
 #include "compiler/ir/field.hpp"
 
-namespace halocell::hdf5 {
+namespace halocell::io::hdf5 {
 
 /// Has the cause, but not the file's name.
 class Error : public InputError {
@@ -95,4 +95,4 @@ class Attributes {
   hid_t owner_;
 };
 
-}  // namespace halocell::hdf5
+}  // namespace halocell::io::hdf5

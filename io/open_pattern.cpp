@@ -5,7 +5,7 @@
 #include "io/pattern.hpp"
 #include "io/patterns/text_format.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 std::unique_ptr<Pattern> open_pattern(const std::filesystem::path& path, const Rule* rule) {
   std::error_code error;
@@ -31,4 +31,4 @@ std::unique_ptr<Pattern> open_pattern(const std::filesystem::path& path, const R
   return open_text_pattern(path);
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -5,7 +5,7 @@
 
 #include "plan/problem.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 inline nlohmann::ordered_json json_of(const Parameters& parameters) {
   nlohmann::ordered_json json = nlohmann::ordered_json::object();
@@ -17,4 +17,4 @@ inline nlohmann::ordered_json json_of(const Replica& replica) {
   return {{"seed", replica.seed}, {"parameters", json_of(replica.rule->parameters())}};
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -9,7 +9,7 @@
 #include "io/provenance.hpp"
 #include "plan/tile.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// No coordinate in a file lies farther from 0, so that sums of a few cannot overflow.
 inline constexpr Index kFarthest = Index{1} << 60;
@@ -63,4 +63,4 @@ class Pattern {
 /// An array sheds axes of length 1 until it has those of the `rule`, and may give the values of its fields.
 std::unique_ptr<Pattern> open_pattern(const std::filesystem::path& path, const Rule* rule = nullptr);
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -7,7 +7,7 @@
 #include "io/pattern.hpp"
 #include "rules/catalogue.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -46,7 +46,7 @@ Provenance provenance_from(const Json& json) {
 
 StoredRule stored_rule_of(const Rule& rule) {
   StoredRule stored{rule.name(), rule.source().empty() ? "" : digest(rule.source()), rule.parameters(),
-                    default_parameters(rule)};
+                    rules::default_parameters(rule)};
   std::erase_if(stored.defaults,
                 [&](const Parameter& each) { return std::ranges::count(stored.parameters, each) > 0; });
   return stored;
@@ -95,4 +95,4 @@ Provenance parse_provenance(std::string_view comment) {
   }
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

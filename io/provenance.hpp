@@ -3,7 +3,7 @@
 
 #include "plan/problem.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// A rule as a file remembers it.
 struct StoredRule {
@@ -44,4 +44,4 @@ inline constexpr std::string_view kProvenanceMark = "halocell {";
 std::string to_comment(const Provenance& provenance);
 Provenance parse_provenance(std::string_view comment);
 
-}  // namespace halocell
+}  // namespace halocell::io

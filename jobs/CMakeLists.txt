@@ -10,9 +10,4 @@ foreach(path IN LISTS bodies)
 endforeach()
 configure_file(slurm/bodies.cpp.in bodies.cpp @ONLY)
 
-halocell_component(jobs
-  SOURCES flags.cpp folder.cpp job_drafts.cpp job_run.cpp manifest.cpp status.cpp submission.cpp
-          campaign/gather.cpp campaign/job_cases.cpp campaign/likeness.cpp campaign/sweep.cpp campaign/sweep_draft.cpp
-          slurm/quoting.cpp slurm/script.cpp slurm/site.cpp slurm/sizing.cpp slurm/slurm.cpp
-          ${CMAKE_CURRENT_BINARY_DIR}/bodies.cpp
-  USES simulation)
+halocell_component(jobs USES measure GENERATED bodies.cpp)

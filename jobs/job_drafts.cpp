@@ -14,14 +14,14 @@
 #include "simulation/checkpoint/resuming.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 
-namespace halocell {
+namespace halocell::jobs {
 namespace {
 
 namespace fs = std::filesystem;
 
 double bytes_saved_at(const fs::path& checkpoint) {
   double bytes = 0;
-  for (const fs::path& path : {checkpoint, previous_checkpoint(checkpoint)}) {
+  for (const fs::path& path : {checkpoint, io::previous_checkpoint(checkpoint)}) {
     std::error_code missing;
     const std::uintmax_t size = fs::file_size(path, missing);
     bytes += missing ? 0 : static_cast<double>(size);
@@ -29,21 +29,21 @@ double bytes_saved_at(const fs::path& checkpoint) {
   return bytes;
 }
 
-void check_resumable(const fs::path& checkpoint, const Setup& setup) {
-  CheckpointHeader header;
+void check_resumable(const fs::path& checkpoint, const simulation::Setup& setup) {
+  io::CheckpointHeader header;
   try {
-    header = CheckpointReader(checkpoint).header();
+    header = io::CheckpointReader(checkpoint).header();
   } catch (const InputError&) {
     return;  // There is none, or the run will try the one before.
   }
-  const Setup resumed = with_resumed_seeds(setup, checkpoint, World());
-  fit_to_resume(header, resumed, identity_of(resumed, World()), checkpoint.string());
+  const simulation::Setup resumed = simulation::with_resumed_seeds(setup, checkpoint, comm::World());
+  simulation::fit_to_resume(header, resumed, simulation::identity_of(resumed, comm::World()), checkpoint.string());
 }
 
 /// Refuses to submit a run again that has nothing left to do, or that would not find its checkpoint.
-void check_can_go_on(const jobs::Case& run, const jobs::JobFolder& folder) {
+void check_can_go_on(const Case& run, const JobFolder& folder) {
   if (!folder.earlier()) return;
-  for (const jobs::Case& earlier : folder.earlier()->cases) {
+  for (const Case& earlier : folder.earlier()->cases) {
     if (folder.has(run.result) && earlier.steps >= run.steps) {
       throw InputError("the run in {} has finished its {}: raise --steps to extend it, or give another --job-dir",
                        folder.path().string(), counted(earlier.steps, "step"));
@@ -77,11 +77,10 @@ std::vector<JobRun> scaled_runs(const JobRun& run, const std::vector<Index>& nod
 }  // namespace
 
 Submission draft_run(const JobRun& run, const JobContext& context) {
-  const jobs::JobFolder& folder = context.folder;
+  const JobFolder& folder = context.folder;
   const SizedRun sized = size_run(run, context);
-  Submission submission{.manifest = {jobs::Kind::kRun, describe(without(run.problem, "steps"))},
-                        .outdated = {jobs::kRecordName}};
-  jobs::Case work = case_in("", sized.forecast);
+  Submission submission{.manifest = {Kind::kRun, describe(without(run.problem, "steps"))}, .outdated = {kRecordName}};
+  Case work = case_in("", sized.forecast);
   work.checkpoint = run.checkpoint.value_or(work.checkpoint);
   add_work(submission.manifest, work, "run", folder.job_name());
   folder.check_free_for(submission.manifest);
@@ -97,38 +96,36 @@ Submission draft_run(const JobRun& run, const JobContext& context) {
   const double bytes = checkpoint_bytes(sized.forecast);
   const double saved = bytes_saved_at(folder.path() / work.checkpoint);
   const bool elsewhere = run.checkpoint && fs::exists(run.checkpoint->parent_path());
-  if (elsewhere) jobs::check_room(run.checkpoint->parent_path(), 3 * bytes - saved, "three checkpoints");
+  if (elsewhere) check_room(run.checkpoint->parent_path(), 3 * bytes - saved, "three checkpoints");
   check_checkpoint_room(folder, elsewhere ? 0 : bytes, elsewhere ? 0 : saved);
   add_run(run, sized, folder.job_name(), "", context, submission);
   return submission;
 }
 
-Submission draft_calibration(const model::Allocation& allocation, const jobs::Flags& flags, const fs::path& output,
+Submission draft_calibration(const model::Allocation& allocation, const Flags& flags, const fs::path& output,
                              const JobContext& context) {
   constexpr double kCalibrationSeconds = 20 * 60;
-  const jobs::JobFolder& folder = context.folder;
-  const jobs::Site& site = context.site;
+  const JobFolder& folder = context.folder;
+  const Site& site = context.site;
   if (fs::exists(output)) throw InputError("{} is there already: move it, or give another --job-dir", output.string());
   const bool within = fs::weakly_canonical(output.parent_path()) == folder.path();
   if (!within) check_writable(output);
   check_extension(output, ".json");
-  jobs::check_nodes(allocation.nodes, site);
-  Submission submission{.manifest = {jobs::Kind::kCalibration, "of this cluster"}};
+  check_nodes(allocation.nodes, site);
+  Submission submission{.manifest = {Kind::kCalibration, "of this cluster"}};
   add_work(submission.manifest, {within ? output.filename() : output}, "calibration", folder.job_name());
   folder.check_free_for(submission.manifest);
 
   // Without GPUs, two ranks let it measure the link within a node.
-  const jobs::Resources resources{
-      .nodes = allocation.nodes,
-      .ranks_per_node = allocation.ranks_per_node.value_or(allocation.gpus_per_node.value_or(2)),
-      .gpus_per_node = allocation.gpus_per_node.value_or(0),
-      .mebibytes_per_node = site.mebibytes.value_or(0),
-      .limit_seconds = jobs::short_limit_seconds(site.seconds.value_or(kCalibrationSeconds), site)};
+  const Resources resources{.nodes = allocation.nodes,
+                            .ranks_per_node = allocation.ranks_per_node.value_or(allocation.gpus_per_node.value_or(2)),
+                            .gpus_per_node = allocation.gpus_per_node.value_or(0),
+                            .mebibytes_per_node = site.mebibytes.value_or(0),
+                            .limit_seconds = short_limit_seconds(site.seconds.value_or(kCalibrationSeconds), site)};
   const std::string remarks =
       fmt::format("Measures {} and their links, for {}.", counted(allocation.nodes, "whole node"), output.string());
-  submission.batches.push_back(
-      {folder.job_name(), "job.sbatch",
-       jobs::calibration_script(context.head(folder.job_name(), "", remarks, resources), flags)});
+  submission.batches.push_back({folder.job_name(), "job.sbatch",
+                                calibration_script(context.head(folder.job_name(), "", remarks, resources), flags)});
   return submission;
 }
 
@@ -138,8 +135,8 @@ Submission draft_scaling(const JobRun& run, const std::vector<Index>& nodes, mod
   const std::set<Index> counts(nodes.begin(), nodes.end());
   const std::string kind =
       scaling == model::Scaling::kWeak ? "weak from " + counted(*counts.begin(), "node") : "strong";
-  Submission submission{.manifest = {jobs::Kind::kScaling, fmt::format("{}: {}", kind, describe(run.problem))}};
-  const jobs::Likeness likeness(context.folder, {});
+  Submission submission{.manifest = {Kind::kScaling, fmt::format("{}: {}", kind, describe(run.problem))}};
+  const Likeness likeness(context.folder, {});
   double bytes = 0;
   for (const JobRun& scaled : scaled_runs(run, {counts.begin(), counts.end()}, scaling, context.machine)) {
     const SizedRun sized = size_run(scaled, context);
@@ -147,23 +144,22 @@ Submission draft_scaling(const JobRun& run, const std::vector<Index>& nodes, mod
     const std::string name = fmt::format("{}-{}", context.folder.job_name(), scaled.allocation.nodes);
     add_work(submission.manifest, case_in(within, sized.forecast), counted(scaled.allocation.nodes, "node"), name);
     likeness.check(scaled.flags, {});
-    if (context.folder.has(within / jobs::kRecordName)) continue;
-    submission.files[within / jobs::kFlagsName] =
-        fmt::format("{}\n", fmt::join(jobs::words_of(flags_of(scaled, sized)), "\n"));
+    if (context.folder.has(within / kRecordName)) continue;
+    submission.files[within / kFlagsName] = fmt::format("{}\n", fmt::join(words_of(flags_of(scaled, sized)), "\n"));
     add_run(scaled, sized, name, within, context, submission);
     bytes += checkpoint_bytes(sized.forecast);
   }
   check_checkpoint_room(context.folder, bytes);
 
-  jobs::Flags flags = context.machine_flags;
+  Flags flags = context.machine_flags;
   flags.insert(flags.end(), {{"report", "report.html"}, {"csv", "report.csv"}});
   if (max_error) flags.push_back({"max-error", fmt::format("{}", *max_error)});
   const std::vector<std::string> runs = submission.manifest.job_names();
   add_report(submission, {"report.html", "report.csv"}, context, [&](const std::string& name) {
     const std::string remarks = "Holds the model against the study's records, and writes report.html and report.csv.";
-    return jobs::report_script(context.head(name, "", remarks, {}), runs, flags);
+    return report_script(context.head(name, "", remarks, {}), runs, flags);
   });
   return submission;
 }
 
-}  // namespace halocell
+}  // namespace halocell::jobs

@@ -6,13 +6,13 @@
 #include "jobs/campaign/sweep.hpp"
 #include "jobs/job_run.hpp"
 
-namespace halocell {
+namespace halocell::jobs {
 
 /// In the folder of the same problem it goes on from the checkpoint, to more steps if the run has finished.
 Submission draft_run(const JobRun& run, const JobContext& context);
 
 /// `flags` are calibrate's own, and `output` is the profile that they name.
-Submission draft_calibration(const model::Allocation& allocation, const jobs::Flags& flags,
+Submission draft_calibration(const model::Allocation& allocation, const Flags& flags,
                              const std::filesystem::path& output, const JobContext& context);
 
 /// A run for each count of nodes that has no record yet, and then a job that validates the model against them all.
@@ -20,9 +20,9 @@ Submission draft_scaling(const JobRun& run, const std::vector<Index>& nodes, mod
                          std::optional<double> max_error, const JobContext& context);
 
 struct SweepDesign {
-  std::vector<jobs::Axis> axes;
+  std::vector<Axis> axes;
   /// Makes a case's run from its flags, one for each axis.
-  std::function<JobRun(const jobs::Flags&)> run_with;
+  std::function<JobRun(const Flags&)> run_with;
   /// Of the array. Empty chooses.
   std::optional<Index> tasks;
 };
@@ -30,4 +30,4 @@ struct SweepDesign {
 /// An array for the cases that have no record yet, and then a job that gathers them all.
 Submission draft_sweep(const SweepDesign& design, const JobContext& context);
 
-}  // namespace halocell
+}  // namespace halocell::jobs

@@ -9,59 +9,55 @@
 #include "simulation/outputs/output_checks.hpp"
 #include "simulation/overheads.hpp"
 
-namespace halocell {
+namespace halocell::jobs {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool is_within(const fs::path& path, const jobs::JobFolder& folder) {
+bool is_within(const fs::path& path, const JobFolder& folder) {
   std::error_code ignored;
   return path.is_relative() || fs::weakly_canonical(path.parent_path(), ignored) == folder.path();
 }
 
 /// The job folder may not be there yet. A file for it is tried on the same disk, under a name that nothing has.
-fs::path stand_in(const fs::path& path, const jobs::JobFolder& folder) {
+fs::path stand_in(const fs::path& path, const JobFolder& folder) {
   if (!is_within(path, folder) || (path.is_absolute() && folder.has("."))) return path;
   return folder.nearest_existing() / (".halocell-" + path.filename().string());
 }
 
-void check_files(const JobRun& run, const jobs::JobFolder& folder) {
-  const std::set<fs::path> own{jobs::kManifestName, jobs::kRecordName, jobs::kAttemptsName, jobs::kCheckpointName,
-                               "attempt.json",      "job.sbatch",      jobs::kFlagsName,    "inputs",
-                               "kernels",           "earlier"};
+void check_files(const JobRun& run, const JobFolder& folder) {
+  const std::set<fs::path> own{kManifestName, kRecordName, kAttemptsName, kCheckpointName, "attempt.json",
+                               "job.sbatch",  kFlagsName,  "inputs",      "kernels",       "earlier"};
   const auto replace = [&](fs::path& path) {
     if (is_within(path, folder) && own.contains(path.filename()))
       throw InputError("the job needs the name {} for itself: give the output another", path.filename().string());
     path = stand_in(path, folder);
   };
-  OutputRequest outputs = run.outputs;
+  api::Outputs outputs = run.outputs;
   outputs.record = run.record;
-  std::ranges::for_each(outputs.files, replace);
-  for (std::optional<fs::path>* path : {&outputs.stats, &outputs.plot, &outputs.frames, &outputs.record}) {
-    if (*path) replace(**path);
-  }
-  outputs.checkpoint->path = stand_in(outputs.checkpoint->path, folder);
-  check_outputs(outputs, run.setup, World());
+  for (fs::path* path : simulation::written_files(outputs)) replace(*path);
+  outputs.checkpoint.path = stand_in(outputs.checkpoint.path, folder);
+  simulation::check_outputs(outputs, run.setup, comm::World());
 }
 
 /// What the forecast took for granted is spelled out, so that the run does the same or says why it cannot.
-jobs::Flags flags_to_add(const JobRun& run, const model::Forecast& forecast, const JobContext& context) {
+Flags flags_to_add(const JobRun& run, const model::Forecast& forecast, const JobContext& context) {
   const model::Machine& machine = context.machine;
   const Placement& placement = forecast.job.placement;
-  jobs::Flags flags{{"backend", std::string(name_of(machine.device.kind))}};
+  Flags flags{{"backend", std::string(name_of(machine.device.kind))}};
   if (!machine.is_gpu()) flags.push_back({"threads", std::to_string(placement.processors)});
   if (placement.devices_per_rank > placement.slices) flags.push_back({"devices", "all"});
-  if ((machine.is_gpu() || !machine.tuned_shapes.empty()) && !run.layout.shape) {
+  if ((machine.is_gpu() || !machine.tuned_configs.empty()) && !run.layout.config) {
     // A later attempt may cut the grid in another way, and must still find its kernel in the cache.
-    flags.push_back({"kernel-shape", format_shape(model::plan_for(machine, forecast.job).shape())});
+    flags.push_back({"kernel-shape", format_config(model::plan_for(machine, forecast.job).config())});
   }
-  if (!run.outputs.checkpoint->every_seconds)
+  if (!run.outputs.checkpoint.every_seconds)
     flags.push_back({"checkpoint-every", fmt::format("{:.0f}", forecast.job.overheads.checkpoint_every_seconds)});
   flags.insert(flags.end(), context.machine_flags.begin(), context.machine_flags.end());
   return flags;
 }
 
-std::string remarks_on(const model::Forecast& forecast, const jobs::Resources& resources, const JobContext& context) {
+std::string remarks_on(const model::Forecast& forecast, const Resources& resources, const JobContext& context) {
   const Problem& problem = forecast.job.problem;
   std::string text = fmt::format(
       "{} on {} for {}, on {} of {}.\n"
@@ -87,52 +83,50 @@ std::string remarks_on(const model::Forecast& forecast, const jobs::Resources& r
 SizedRun size_run(const JobRun& run, const JobContext& context) {
   const model::Machine& machine = context.machine;
   model::Job job{run.setup.problem, run.layout, model::place(machine, run.allocation),
-                 overheads_of(run.setup, run.outputs)};
+                 simulation::overheads_of(run.setup, run.outputs)};
   model::Forecast forecast = model::forecast(machine, job);
-  if (!run.outputs.checkpoint->every_seconds) {
-    job.overheads.checkpoint_every_seconds =
-        jobs::checkpoint_interval_seconds(forecast.checkpoint_seconds, context.site);
+  if (!run.outputs.checkpoint.every_seconds) {
+    job.overheads.checkpoint_every_seconds = checkpoint_interval_seconds(forecast.checkpoint_seconds, context.site);
     job.layout = forecast.job.layout;
     forecast = model::forecast(machine, job);
   }
-  jobs::Resources resources = jobs::resources_for(machine, forecast, context.site);
+  Resources resources = resources_for(machine, forecast, context.site);
   // A profile of CPUs runs a rank in each GPU's place, but the partition may still insist on the request.
   if (!machine.is_gpu()) resources.gpus_per_node = run.allocation.gpus_per_node.value_or(0);
   check_files(run, context.folder);
   return {forecast, resources, flags_to_add(run, forecast, context)};
 }
 
-jobs::Flags flags_of(const JobRun& run, const SizedRun& sized) {
-  jobs::Flags flags = run.flags;
+Flags flags_of(const JobRun& run, const SizedRun& sized) {
+  Flags flags = run.flags;
   flags.insert(flags.end(), sized.added_flags.begin(), sized.added_flags.end());
   return flags;
 }
 
-void check_checkpoint_room(const jobs::JobFolder& folder, double checkpoint_bytes, double saved_bytes) {
-  jobs::check_room(folder.nearest_existing(),
-                   3 * checkpoint_bytes - saved_bytes + static_cast<double>(folder.bytes_to_copy()),
-                   checkpoint_bytes > 0 ? "three checkpoints and the inputs" : "copies of the inputs");
+void check_checkpoint_room(const JobFolder& folder, double checkpoint_bytes, double saved_bytes) {
+  check_room(folder.nearest_existing(),
+             3 * checkpoint_bytes - saved_bytes + static_cast<double>(folder.bytes_to_copy()),
+             checkpoint_bytes > 0 ? "three checkpoints and the inputs" : "copies of the inputs");
 }
 
 void add_run(const JobRun& run, const SizedRun& sized, const std::string& job_name, const fs::path& within,
              const JobContext& context, Submission& submission) {
   // A longer chain adds to itself as it goes. Sites limit how many jobs a user may queue.
   constexpr Index kLongestChain = 32;
-  const fs::path checkpoint = run.checkpoint.value_or(jobs::kCheckpointName);
-  const double share_left = 1 - jobs::share_saved(context.folder.path() / within / checkpoint, run.setup.problem.steps);
+  const fs::path checkpoint = run.checkpoint.value_or(kCheckpointName);
+  const double share_left = 1 - share_saved(context.folder.path() / within / checkpoint, run.setup.problem.steps);
   const model::Forecast& forecast = sized.forecast;
-  jobs::Resources resources = sized.resources;
-  jobs::set_time(resources, forecast.high_total_seconds() - (1 - share_left) * forecast.high_seconds, forecast,
-                 context.site);
+  Resources resources = sized.resources;
+  set_time(resources, forecast.high_total_seconds() - (1 - share_left) * forecast.high_seconds, forecast, context.site);
 
   const std::string text =
-      jobs::run_script(context.head(job_name, within, remarks_on(forecast, resources, context), resources),
-                       {flags_of(run, sized), checkpoint, run.record, within.empty()});
-  const bool chained = context.site.resume_by == jobs::ResumeBy::kChain;
+      run_script(context.head(job_name, within, remarks_on(forecast, resources, context), resources),
+                 {flags_of(run, sized), checkpoint, run.record, within.empty()});
+  const bool chained = context.site.resume_by == ResumeBy::kChain;
   submission.batches.push_back(
       {job_name, within / "job.sbatch", text, chained ? std::min(resources.attempts + 1, kLongestChain) : 1});
   submission.run_folders.push_back(within);
   submission.forecasts.push_back(forecast);
 }
 
-}  // namespace halocell
+}  // namespace halocell::jobs

@@ -5,18 +5,18 @@
 #include "model/scaling.hpp"
 #include "simulation/outputs/output_checks.hpp"
 
-namespace halocell {
+namespace halocell::jobs {
 
 struct JobRun {
-  Setup setup;
+  simulation::Setup setup;
   Layout layout;
   model::Allocation allocation;
   /// Absolute, or in a campaign bare names for each run's own folder. It has a checkpoint and no record.
-  OutputRequest outputs;
+  api::Outputs outputs;
   /// All of the above as flags of `run`, with the copies in place of the inputs.
-  jobs::Flags flags;
+  Flags flags;
   /// Those of them that decide the cells, with paths that start at the job folder.
-  jobs::Flags problem;
+  Flags problem;
 
   /// Where the user wants these two, if not in the job folder.
   std::optional<std::filesystem::path> checkpoint;
@@ -26,16 +26,16 @@ struct JobRun {
 struct SizedRun {
   model::Forecast forecast;
   /// Without a time.
-  jobs::Resources resources;
+  Resources resources;
   /// What the job adds to the run's own flags.
-  jobs::Flags added_flags;
+  Flags added_flags;
 };
 
 /// Throws InputError for whatever the run would refuse, and if it does not fit.
 SizedRun size_run(const JobRun& run, const JobContext& context);
 
 /// All the flags of `run` but those that a script's body adds.
-jobs::Flags flags_of(const JobRun& run, const SizedRun& sized);
+Flags flags_of(const JobRun& run, const SizedRun& sized);
 
 inline double checkpoint_bytes(const model::Forecast& forecast) {
   return static_cast<double>(forecast.job.problem.packed_bytes());
@@ -43,10 +43,10 @@ inline double checkpoint_bytes(const model::Forecast& forecast) {
 
 /// Throws InputError unless the job folder's disk has room for its copies, and for three of each of the
 /// checkpoints: the newest, the one before and the one being written. `saved_bytes` of those are there already.
-void check_checkpoint_room(const jobs::JobFolder& folder, double checkpoint_bytes, double saved_bytes = 0);
+void check_checkpoint_room(const JobFolder& folder, double checkpoint_bytes, double saved_bytes = 0);
 
 /// Adds the script of a run that has jobs of its own, in a folder `within` the job folder or in that itself.
 void add_run(const JobRun& run, const SizedRun& sized, const std::string& job_name, const std::filesystem::path& within,
              const JobContext& context, Submission& submission);
 
-}  // namespace halocell
+}  // namespace halocell::jobs

@@ -39,7 +39,7 @@ Index time_of(const fs::path& path) {
 }
 
 Index steps_saved(const fs::path& checkpoint, Index steps) {
-  const std::optional<CheckpointHeader> header = peek_checkpoint(checkpoint);
+  const std::optional<io::CheckpointHeader> header = io::peek_checkpoint(checkpoint);
   return header ? std::clamp<Index>(header->steps_done(), 0, steps) : 0;
 }
 

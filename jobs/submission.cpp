@@ -8,7 +8,7 @@
 #include "jobs/slurm/slurm.hpp"
 #include "kernels/kernels.hpp"
 
-namespace halocell {
+namespace halocell::jobs {
 namespace {
 
 namespace fs = std::filesystem;
@@ -21,7 +21,7 @@ void warm_kernels(const std::vector<model::Forecast>& forecasts, const JobContex
   try {
     if (cache.problem()) throw InputError("{}", *cache.problem());
     for (const model::Forecast& forecast : forecasts)
-      KernelFactory(model::plan_for(context.machine, forecast.job), cache).warm_cache();
+      kernels::warm_cache(model::plan_for(context.machine, forecast.job), cache);
   } catch (const InputError& error) {
     reporter.warning(fmt::format("the nodes must compile the kernels themselves, since here {}", error.what()));
   }
@@ -44,14 +44,14 @@ void stripe(const Submission& submission, const JobContext& context, Reporter& r
   }
 }
 
-void queue_batch(const Batch& batch, const fs::path& folder, jobs::Manifest& manifest, std::vector<std::string>& ids,
+void queue_batch(const Batch& batch, const fs::path& folder, Manifest& manifest, std::vector<std::string>& ids,
                  Reporter& reporter) {
-  ids.push_back(jobs::sbatch(folder / batch.script, batch.follows ? ids : std::vector<std::string>{}));
-  for (jobs::Worker& worker : manifest.workers) {
+  ids.push_back(sbatch(folder / batch.script, batch.follows ? ids : std::vector<std::string>{}));
+  for (Worker& worker : manifest.workers) {
     if (worker.name == batch.job_name) worker.id = ids.back() + (worker.task ? fmt::format("_{}", *worker.task) : "");
   }
   try {
-    for (Index copy = 1; copy < batch.copies; ++copy) ids.push_back(jobs::sbatch(folder / batch.script));
+    for (Index copy = 1; copy < batch.copies; ++copy) ids.push_back(sbatch(folder / batch.script));
   } catch (const InputError& error) {
     reporter.warning(fmt::format("the chain is shorter than planned, and must lengthen itself: {}", error.what()));
   }
@@ -59,8 +59,8 @@ void queue_batch(const Batch& batch, const fs::path& folder, jobs::Manifest& man
 
 }  // namespace
 
-jobs::ScriptHead JobContext::head(const std::string& job_name, const fs::path& within, const std::string& remarks,
-                                  const jobs::Resources& resources) const {
+ScriptHead JobContext::head(const std::string& job_name, const fs::path& within, const std::string& remarks,
+                            const Resources& resources) const {
   return {job_name, within.empty() ? folder.path() : folder.path() / within,
           program,  folder.path() / kKernelFolder,
           remarks,  resources,
@@ -68,9 +68,9 @@ jobs::ScriptHead JobContext::head(const std::string& job_name, const fs::path& w
 }
 
 std::vector<std::string> enqueue(Submission submission, JobContext& context, Reporter& reporter) {
-  jobs::JobFolder& folder = context.folder;
-  const fs::path manifest_path = folder.path() / jobs::kManifestName;
-  jobs::require_sbatch();
+  JobFolder& folder = context.folder;
+  const fs::path manifest_path = folder.path() / kManifestName;
+  require_sbatch();
   folder.create();
   warm_kernels(submission.forecasts, context, reporter);
   for (const Batch& batch : submission.batches) folder.write(batch.script, batch.text);
@@ -79,13 +79,13 @@ std::vector<std::string> enqueue(Submission submission, JobContext& context, Rep
   for (const auto& [name, text] : submission.files) folder.write(name, text);
   for (const fs::path& name : submission.outdated) folder.set_aside(name);
   for (const fs::path& run_folder : submission.run_folders) folder.note_submission(run_folder);
-  folder.write(jobs::kManifestName, to_json(submission.manifest));
+  folder.write(kManifestName, to_json(submission.manifest));
 
   std::vector<std::string> ids;
   try {
     for (const Batch& batch : submission.batches) queue_batch(batch, folder.path(), submission.manifest, ids, reporter);
   } catch (const InputError&) {
-    if (!jobs::scancel(ids)) reporter.warning(fmt::format("jobs {} could not be cancelled", fmt::join(ids, ", ")));
+    if (!scancel(ids)) reporter.warning(fmt::format("jobs {} could not be cancelled", fmt::join(ids, ", ")));
     // A folder that nothing was queued from is free for any other problem.
     if (std::error_code ignored; !folder.earlier() && ids.empty()) fs::remove(manifest_path, ignored);
     throw;
@@ -94,4 +94,4 @@ std::vector<std::string> enqueue(Submission submission, JobContext& context, Rep
   return ids;
 }
 
-}  // namespace halocell
+}  // namespace halocell::jobs

@@ -3,25 +3,25 @@
 
 #include <map>
 
+#include "base/error.hpp"
 #include "jobs/folder.hpp"
 #include "jobs/slurm/script.hpp"
-#include "simulation/reporter.hpp"
 
-namespace halocell {
+namespace halocell::jobs {
 
 /// What all kinds of submission share.
 struct JobContext {
-  jobs::JobFolder folder;
-  jobs::Site site;
+  JobFolder folder;
+  Site site;
   /// The halocell that the jobs start.
   std::filesystem::path program;
   /// A calibration has neither of these. The flags give the jobs the same profile.
   model::Machine machine = {};
-  jobs::Flags machine_flags = {};
+  Flags machine_flags = {};
 
   /// For a script in a folder within the job folder, or in that itself.
-  jobs::ScriptHead head(const std::string& job_name, const std::filesystem::path& within, const std::string& remarks,
-                        const jobs::Resources& resources) const;
+  ScriptHead head(const std::string& job_name, const std::filesystem::path& within, const std::string& remarks,
+                  const Resources& resources) const;
 };
 
 struct Batch {
@@ -36,7 +36,7 @@ struct Batch {
 
 /// Making one changes nothing. Its paths start at the job folder.
 struct Submission {
-  jobs::Manifest manifest;
+  Manifest manifest;
   std::vector<Batch> batches;
   std::map<std::filesystem::path, std::string> files;
   std::vector<std::filesystem::path> folders;
@@ -52,4 +52,4 @@ struct Submission {
 /// others are cancelled, and it throws InputError.
 std::vector<std::string> enqueue(Submission submission, JobContext& context, Reporter& reporter);
 
-}  // namespace halocell
+}  // namespace halocell::jobs

@@ -9,10 +9,9 @@
 #include "compiler/ir/lowering.hpp"
 #include "compiler/logic/rule_compiler.hpp"
 #include "measure/trial_runs.hpp"
-#include "plan/field_shape.hpp"
 #include "rules/strings/life_like.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 namespace {
 
 struct Workload {
@@ -68,7 +67,7 @@ std::vector<Workload> chosen_workloads(const std::vector<std::string>& names) {
 }
 
 Problem problem_of(const Workload& workload, const BenchmarkRequest& request, Index shrink) {
-  Problem problem{find_rule(workload.rule, {request.rule_folders, workload.parameters}), workload.size,
+  Problem problem{rules::find_rule(workload.rule, {request.rule_folders, workload.parameters}), workload.size,
                   all_axes(workload.boundary), workload.steps};
   const auto side_shrink =
       static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(std::pow(shrink, 2.0 / problem.dimensions()))));
@@ -77,47 +76,47 @@ Problem problem_of(const Workload& workload, const BenchmarkRequest& request, In
   return problem;
 }
 
-Record run_from_soup(const Problem& problem, RunOptions options) {
+Record run_from_soup(const Problem& problem, simulation::RunOptions options) {
   options.started = {};
   Reporter silent;
-  return run({.problem = problem, .soup = Soup{}}, options, World(), silent);
+  return simulation::run({.problem = problem, .soup = Soup{}}, options, comm::World(), silent);
 }
 
 /// With the same kernel, on a grid that the reference device can manage.
-void check_kernel(const Record& record, RunOptions options, std::string_view name) {
+void check_kernel(const Record& record, simulation::RunOptions options, std::string_view name) {
   Problem small = record.problem;
   // A GPU's kernel for dead edges depends on the width's remainder.
   small.size = {128 + small.size[kX] % 128, 22, small.dimensions() == 3 ? 6 : 1};
-  small.steps = 2 * record.shape.depth + 3;
-  options.layout.shape = record.shape;
-  const Tally found = run_from_soup(small, options).tally;
-  if (found != run_from_soup(small, {.devices = {.backend = DeviceKind::kReference, .threads = 1}}).tally) {
+  small.steps = 2 * record.config.fused_steps + 3;
+  options.layout.config = record.config;
+  const Totals found = run_from_soup(small, options).totals;
+  if (found != run_from_soup(small, {.devices = {.backend = DeviceKind::kReference, .threads = 1}}).totals) {
     throw Failure("the kernel of row {} gives other cells than the reference device", name);
   }
 }
 
-Record middle_run(const Problem& problem, const RunOptions& options, std::string_view name) {
+Record middle_run(const Problem& problem, const simulation::RunOptions& options, std::string_view name) {
   Tries runs;
   for (Record& record : runs) record = run_from_soup(problem, options);
-  if (runs[0].tally != runs[1].tally || runs[0].tally != runs[2].tally)
+  if (runs[0].totals != runs[1].totals || runs[0].totals != runs[2].totals)
     throw Failure("the runs of row {} differ in their cells", name);
   return median_of(runs);
 }
 
-BenchmarkRow measure(const Workload& workload, const Problem& problem, const RunOptions& options,
-                     const Peaks& ceilings) {
+BenchmarkRow measure(const Workload& workload, const Problem& problem, const simulation::RunOptions& options,
+                     const kernels::Peaks& ceilings) {
   BenchmarkRow row{std::string(workload.name), middle_run(problem, options, workload.name)};
   check_kernel(row.record, options, workload.name);
   if (row.record.gates > 0) row.logic_bound = kWordBits * ceilings.gates_per_second / *row.record.gates;
-  row.memory_bound =
-      ceilings.bytes_per_second * row.record.shape.depth / (static_cast<double>(problem.format().cell_bits()) / 4);
+  row.memory_bound = ceilings.bytes_per_second * row.record.config.fused_steps /
+                     (static_cast<double>(problem.format().cell_bits()) / 4);
   return row;
 }
 
 /// A rule with the first circuit that synthesis gives.
 class Unsearched final : public Rule {
  public:
-  explicit Unsearched(LifeLike rule) : rule_(std::move(rule)) {}
+  explicit Unsearched(rules::LifeLike rule) : rule_(std::move(rule)) {}
 
   std::string name() const override { return rule_.name() + ", unsearched"; }
   int states() const override { return rule_.states(); }
@@ -131,29 +130,27 @@ class Unsearched final : public Rule {
   }
 
  private:
-  LifeLike rule_;
+  rules::LifeLike rule_;
 };
 
 /// Those that the row's rule has, each by a run without it.
-void add_techniques(const BenchmarkRow& row, RunOptions options, Benchmark& benchmark) {
+void add_techniques(const BenchmarkRow& row, simulation::RunOptions options, Benchmark& benchmark) {
   const Record& record = row.record;
   const auto add = [&](const char* technique, const Problem& problem) {
     const Record without = middle_run(problem, options, row.name);
-    if (without.tally != record.tally) throw Failure("row {} gives other cells without {}", row.name, technique);
+    if (without.totals != record.totals) throw Failure("row {} gives other cells without {}", row.name, technique);
     benchmark.techniques.push_back(
         {technique, row.name, record.cell_updates_per_second(), without.cell_updates_per_second()});
     return without.cell_updates_per_second();
   };
-  if (const auto* rule = dynamic_cast<const LifeLike*>(record.problem.rule.get())) {
+  if (const auto* rule = dynamic_cast<const rules::LifeLike*>(record.problem.rule.get())) {
     Problem problem = record.problem;
     problem.rule = std::make_shared<Unsearched>(*rule);
     add("circuit search", problem);
   }
-  if (record.shape.depth == 1) return;
-  options.layout.shape = record.shape;
-  options.layout.shape->depth = 1;
-  if (const FieldRule* rule = as_field_rule(*record.problem.rule))
-    options.layout.shape = unfused_field_shape(benchmark.device, rule->program());
+  if (record.config.fused_steps == 1) return;
+  const Plan plan(record.problem, {.config = record.config}, benchmark.device);
+  options.layout.config = plan.kernel().unfused_config(plan);
   const double unfused = add("fused generations", record.problem);
   // The textbook kernel runs Life, and fuses nothing.
   if (row.name == "life")
@@ -166,7 +163,7 @@ void add_techniques(const BenchmarkRow& row, RunOptions options, Benchmark& benc
 Benchmark run_benchmark(const BenchmarkRequest& request, Reporter& reporter) {
   const std::vector<Workload> chosen = chosen_workloads(request.rows);
   // It stays open throughout, or each run would pay to start the GPU again.
-  const Devices devices = open_devices(request.devices, World(), reporter);
+  const Devices devices = simulation::open_devices(request.devices, comm::World(), reporter);
   Benchmark benchmark{devices.front()->description()};
   const DeviceKind kind = benchmark.device.kind;
   if (kind == DeviceKind::kReference || devices.size() > 1)
@@ -175,10 +172,11 @@ Benchmark run_benchmark(const BenchmarkRequest& request, Reporter& reporter) {
   if (!std::has_single_bit(static_cast<std::uint64_t>(shrink)))
     throw InputError("--shrink must be a power of 2, not {}", shrink);
   // A copy must outgrow the caches on any device.
-  benchmark.peaks =
-      measure_peaks(*devices.front(), KernelCache(), static_cast<int>(std::clamp<Index>(262144 / shrink, 1024, 32768)));
+  benchmark.peaks = kernels::measure_peaks(*devices.front(), KernelCache(),
+                                           static_cast<int>(std::clamp<Index>(262144 / shrink, 1024, 32768)));
 
-  RunOptions options{.devices = request.devices, .tuned_shapes = request.tuned_shapes, .starts_process = false};
+  simulation::RunOptions options{
+      .devices = request.devices, .tuned_configs = request.tuned_configs, .starts_process = false};
   options.devices.backend = kind;
   for (const Workload& workload : chosen) {
     reporter.progress(std::ssize(benchmark.rows), std::ssize(chosen));
@@ -193,4 +191,4 @@ Benchmark run_benchmark(const BenchmarkRequest& request, Reporter& reporter) {
   return benchmark;
 }
 
-}  // namespace halocell
+}  // namespace halocell::measure

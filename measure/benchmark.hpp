@@ -4,16 +4,16 @@
 #include "kernels/utility/peaks.hpp"
 #include "simulation/run.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 
 struct BenchmarkRequest {
-  DeviceRequest devices;
-  TunedShapes tuned_shapes;
+  simulation::DeviceRequest devices;
+  TunedConfigs tuned_configs;
   /// The names of the rows to run. Empty for all.
   std::vector<std::string> rows;
   /// Where WireWorld.rule and the like may be.
   std::vector<std::filesystem::path> rule_folders;
-  /// Each side of a flat grid is divided by this power of 2. By default 1 on a GPU and 16 on a CPU.
+  /// Each side of a 2D grid is divided by this power of 2. By default 1 on a GPU and 16 on a CPU.
   std::optional<Index> shrink;
   /// Also measure what each technique is worth.
   bool techniques = false;
@@ -40,7 +40,7 @@ struct Technique {
 
 struct Benchmark {
   DeviceDescription device;
-  Peaks peaks;
+  kernels::Peaks peaks;
   std::vector<BenchmarkRow> rows;
   std::vector<Technique> techniques;
 };
@@ -49,4 +49,4 @@ struct Benchmark {
 /// the reference device on a small grid.
 Benchmark run_benchmark(const BenchmarkRequest& request, Reporter& reporter);
 
-}  // namespace halocell
+}  // namespace halocell::measure

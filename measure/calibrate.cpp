@@ -1,21 +1,59 @@
 #include "measure/calibrate.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <vector>
 
 #include "base/text.hpp"
+#include "compiler/ir/rule.hpp"
 #include "device/host/host_machine.hpp"
-#include "measure/calibration_rules.hpp"
 #include "measure/link_probe.hpp"
 #include "measure/overhead_probe.hpp"
 #include "measure/trial_runs.hpp"
 #include "model/automaton/step_estimate.hpp"
 #include "model/fit.hpp"
 #include "model/presets.hpp"
+#include "rules/catalogue.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 namespace {
+
+/// Griffeath's cyclic automaton, which keeps all its states in use and is too large for a circuit.
+RulePointer cyclic_rule() {
+  constexpr int kStates = 10;
+  std::string table = fmt::format(
+      "@RULE cyclic\n@TABLE\nn_states:{}\nneighborhood:vonNeumann\nsymmetries:rotate4\n"
+      "var a={{0,1,2,3,4,5,6,7,8,9}}\nvar b=a\nvar c=a\n",
+      kStates);
+  for (int state = 0; state < kStates; ++state)
+    table += fmt::format("{0},{1},a,b,c,{1}\n", state, (state + 1) % kStates);
+  return rules::restore_rule("cyclic", table, {});
+}
+
+/// Life-like rules from 4 gates to 10: the logic rate is the slope between them.
+std::vector<RulePointer> counting_rules() {
+  return {rules::parse_rule("B12/S34V"), rules::parse_rule("B25/S1467"), rules::parse_rule("B36/S23"),
+          rules::parse_rule("B35678/S4678")};
+}
+
+/// Rules that between them use each template and routine, the most telling first.
+std::vector<RulePointer> varied_rules() {
+  return {rules::parse_rule("R3,C0,M0,S12..23,B13..18,NM"),
+          cyclic_rule(),
+          rules::restore_rule("domany-kinzel", "", {{"p1", 0.8}, {"p2", 0.6}}),
+          rules::parse_rule("3D5..8/6,7"),
+          rules::parse_rule("23/37/6"),
+          rules::parse_rule("R11,C0,M1,S150..260,B140..190,NM"),
+          rules::restore_rule("ising", "", {{"temperature", 3}}),
+          rules::parse_rule("W110"),
+          rules::parse_rule("R4,C3,M0,S9..20,B10..14,NN"),
+          rules::parse_rule("B2ak3cejr4-in/S1e2-k3aqy4wz6c"),
+          rules::parse_rule("3D1..3/2F"),
+          rules::restore_rule("forest-fire", "", {{"growth", 0.03}})};
+}
 
 using model::Allocation;
 using model::Locality;
@@ -26,17 +64,17 @@ constexpr double kRunSeconds = 0.05;
 
 class Calibration {
  public:
-  Calibration(const CalibrationRequest& request, const World& world, Reporter& reporter)
+  Calibration(const CalibrationRequest& request, const comm::World& world, Reporter& reporter)
       : request_(request), world_(world), reporter_(reporter), ranks_(world) {
     const double before_devices = request.started.seconds();
     Reporter silent;
-    devices_ = open_devices({.backend = request.backend, .threads = 1}, world, silent);
+    devices_ = simulation::open_devices({.backend = request.backend, .threads = 1}, world, silent);
     machine_.device = devices_.front()->description();
     world.agree([&] {
       if (machine_.device.kind == DeviceKind::kReference)
         throw InputError("the model has no terms for the reference back end");
     });
-    shares_gpus_ = ranks_share_gpus(devices_, world);
+    shares_gpus_ = simulation::ranks_share_gpus(devices_, world);
     if (shares_gpus_) reporter.warning("ranks share a GPU, and will take turns on it");
     machine_.constants = model::nominal_constants(machine_.device.kind);
     machine_.constants.start_seconds = request.started.seconds() - (world.has_mpi() ? before_devices : 0);
@@ -49,7 +87,7 @@ class Calibration {
                                name_of(machine_.device.kind), machine_.device.target));
     if (ranks_.ranks_per_node() > 1) measure_links({.ranks_per_node = 2}, Locality::kNode);
     if (ranks_.nodes() > 1) measure_links({.nodes = 2, .ranks_per_node = 1}, Locality::kNetwork);
-    world_.on_members(world_.is_root(), [&](const World& /*alone*/) { measure_alone(); });
+    world_.on_members(world_.is_root(), [&](const comm::World& /*alone*/) { measure_alone(); });
     measure_ranks();
     if (world_.is_root()) fit();
     reporter_.progress(1, 1);
@@ -70,7 +108,7 @@ class Calibration {
       const auto visible = std::ssize(survey_gpus().uuids);
       machine_.gpus_per_node =
           static_cast<int>(shares_gpus_ ? visible : std::max<Index>(visible, ranks_.ranks_per_node()));
-      machine_.has_nccl = world_.all(!why_no_nccl());
+      machine_.has_nccl = world_.all(!comm::why_no_nccl());
     } else {
       const auto wider = all_cpus();
       machine_.device.processors = world_.broadcast_value(static_cast<int>(allowed_cpus().size()));
@@ -79,15 +117,15 @@ class Calibration {
     model::add_estimated_links(machine_);
   }
 
-  void add_link(const model::Route& route, const Devices& devices, const World& pair) {
+  void add_link(const model::Route& route, const Devices& devices, const comm::World& pair) {
     machine_.links[route] = measure_link(devices, pair, {route.transport});
     machine_.measured_devices = std::max<Index>(machine_.measured_devices, 2);
   }
 
   void measure_links(const Allocation& pair, Locality locality) {
-    world_.on_members(ranks_.is_in(pair), [&](const World& members) {
+    world_.on_members(ranks_.is_in(pair), [&](const comm::World& members) {
       add_link({TransportKind::kMpi, locality}, devices_, members);
-      if (obstacle_to(TransportKind::kNccl, devices_, members)) return;
+      if (comm::obstacle_to(TransportKind::kNccl, devices_, members)) return;
       if (!nccl_started_) {
         const Stopwatch connecting;
         exchange_once(devices_, members, {TransportKind::kNccl});
@@ -99,7 +137,7 @@ class Calibration {
   }
 
   std::vector<Allocation> measure_gpu_links() {
-    const World alone;
+    const comm::World alone;
     if (world_.size() == 1 && machine_.gpus_per_node > 1) {
       add_link({TransportKind::kPeer, Locality::kNode}, open_gpus({0, 1}, {}), alone);
     }
@@ -117,9 +155,11 @@ class Calibration {
 
   std::vector<Allocation> measure_cpu_links() {
     Reporter silent;
-    const World alone;
-    add_link({TransportKind::kPeer, Locality::kNode},
-             open_devices({.backend = DeviceKind::kCpu, .threads = 1, .slicing = {.slices = 2}}, alone, silent), alone);
+    const comm::World alone;
+    add_link(
+        {TransportKind::kPeer, Locality::kNode},
+        simulation::open_devices({.backend = DeviceKind::kCpu, .threads = 1, .slicing = {.slices = 2}}, alone, silent),
+        alone);
     const int cores = machine_.device.processors;
     const auto on = [](int threads, int slices) {
       return Allocation{.ranks_per_node = 1, .threads = std::max(threads, 1), .slices = slices};
@@ -136,7 +176,7 @@ class Calibration {
     add_varied_jobs(allocations.front(), jobs);
     for (const model::SweepJob& job : jobs) {
       reporter_.progress(std::ssize(records_), std::ssize(jobs) + 1);
-      run_and_note(job, World());
+      run_and_note(job, comm::World());
     }
   }
 
@@ -164,7 +204,7 @@ class Calibration {
     }
     // The counts take turns, so that a passing disturbance is not taken for the cost of one of them.
     for (const model::SweepJob& job : design(allocations, allocations.size() * (request_.runs / 8))) {
-      world_.on_members(ranks_.is_in(job.allocation), [&](const World& members) { run_and_note(job, members); });
+      world_.on_members(ranks_.is_in(job.allocation), [&](const comm::World& members) { run_and_note(job, members); });
     }
     machine_.measured_devices = most;
   }
@@ -176,7 +216,7 @@ class Calibration {
   }
 
   /// The nominal constants set a run's length, corrected by how far off they have been so far.
-  void run_and_note(model::SweepJob job, const World& members) {
+  void run_and_note(model::SweepJob job, const comm::World& members) {
     constexpr std::size_t kRepeatEvery = 10;
     const double pace = paces_.empty() ? 1 : model::quantile(paces_, 0.5);
     job.job.problem.steps = members.broadcast_value(model::steps_lasting(machine_, job.job, kRunSeconds / pace));
@@ -204,7 +244,7 @@ class Calibration {
   }
 
   const CalibrationRequest& request_;
-  const World& world_;
+  const comm::World& world_;
   Reporter& reporter_;
   RankMap ranks_;
   Devices devices_;
@@ -219,8 +259,8 @@ class Calibration {
 
 }  // namespace
 
-Calibrated calibrate(const CalibrationRequest& request, const World& world, Reporter& reporter) {
+Calibrated calibrate(const CalibrationRequest& request, const comm::World& world, Reporter& reporter) {
   return Calibration(request, world, reporter).measure();
 }
 
-}  // namespace halocell
+}  // namespace halocell::measure

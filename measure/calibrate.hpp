@@ -5,7 +5,7 @@
 #include "model/machine.hpp"
 #include "simulation/devices.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 
 inline constexpr Index kFewestCalibrationRuns = 16;
 inline constexpr Index kMaxCalibrationRuns = 10'000;
@@ -27,6 +27,6 @@ struct Calibrated {
 
 /// Collective; the first rank gets the result. It measures the device and its overheads while the others sleep, then
 /// the links to one rank on its own node and one on another.
-Calibrated calibrate(const CalibrationRequest& request, const World& world, Reporter& reporter);
+Calibrated calibrate(const CalibrationRequest& request, const comm::World& world, Reporter& reporter);
 
-}  // namespace halocell
+}  // namespace halocell::measure

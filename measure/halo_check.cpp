@@ -6,7 +6,7 @@
 #include "simulation/devices.hpp"
 #include "simulation/planning.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 namespace {
 
 /// Shared out among the axes.
@@ -24,7 +24,7 @@ class Stamps final : public Rule {
   int dimensions() const override { return dimensions_; }
   int reach() const override { return 1; }
   State next(const Neighbourhood& /*cells*/) const override { throw Failure("stamps are not stepped"); }
-  /// Each cell stays as it is. The plan takes its kernel's shape, and so the format of its halos, from this.
+  /// Each cell stays as it is. The plan takes its kernel's config, and so the format of its halos, from this.
   Lowering lower() const override {
     StencilCircuit circuit{{.inputs = 3 * kStampBits}, {.inputs = 3 * kStampBits}};
     for (int plane = 0; plane < kStampBits; ++plane) {
@@ -71,33 +71,34 @@ std::uint64_t differing_cells(const Tile& a, const Tile& b) {
 
 }  // namespace
 
-std::unique_ptr<Simulation> exchange_only(const Plan& plan, const Devices& devices, const World& world,
-                                          const TransportChoice& transport) {
-  std::vector<Kernels> kernels;
+std::unique_ptr<engine::Engine> exchange_only(const Plan& plan, const Devices& devices, const comm::World& world,
+                                              const TransportChoice& transport) {
+  std::vector<kernels::Kernels> kernels;
   world.agree([&] {
-    for (const auto& device : devices) kernels.push_back({nullptr, load_task_runner(*device, KernelCache())});
+    for (const auto& device : devices) kernels.push_back({nullptr, kernels::load_task_runner(*device, KernelCache())});
   });
-  return std::make_unique<Simulation>(plan, devices, std::move(kernels), world, EngineOptions{transport, false});
+  return std::make_unique<engine::Engine>(plan, devices, std::move(kernels), world,
+                                          engine::EngineOptions{transport, false});
 }
 
-HaloResult check_halos(const HaloCase& halo_case, const Devices& devices, const World& world,
+HaloResult check_halos(const HaloCase& halo_case, const Devices& devices, const comm::World& world,
                        const TransportChoice& transport) {
   const Problem problem{std::make_shared<Stamps>(halo_case.dimensions), halo_case.size, halo_case.boundaries};
-  const Plan plan = make_plan(problem, halo_case.layout, devices, world);
-  const std::unique_ptr<Simulation> simulation = exchange_only(plan, devices, world, transport);
-  const std::vector<Box> owned = simulation->owned_boxes();
+  const Plan plan = simulation::make_plan(problem, halo_case.layout, devices, world);
+  const std::unique_ptr<engine::Engine> engine = exchange_only(plan, devices, world, transport);
+  const std::vector<Box> owned = engine->owned_boxes();
   std::array<std::uint64_t, 2> counts{};
   for (Index generation = 1; generation <= 3; ++generation) {
-    for (const Box& box : owned) simulation->write(stamped(problem, box, generation));
-    simulation->exchange_halos();
+    for (const Box& box : owned) engine->write(stamped(problem, box, generation));
+    engine->exchange_halos();
     for (std::size_t block = 0; block < owned.size(); ++block) {
       const Box stored = owned[block].grown(plan.margin());
       counts[0] += stored.cells();
-      counts[1] += differing_cells(simulation->read(block, stored), stamped(problem, stored, generation));
+      counts[1] += differing_cells(engine->read(block, stored), stamped(problem, stored, generation));
     }
   }
   world.sum(counts);
   return {counts[0], counts[1]};
 }
 
-}  // namespace halocell
+}  // namespace halocell::measure

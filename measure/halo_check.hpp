@@ -2,9 +2,9 @@
 // cell that a real rule might hide.
 #pragma once
 
-#include "engine/simulation.hpp"
+#include "engine/engine.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 
 struct HaloCase {
   Point size{1, 1, 1};
@@ -19,11 +19,11 @@ struct HaloResult {
 };
 
 /// Collective. Exchanges a few generations of stamps, and looks at every cell of every block and its margin.
-HaloResult check_halos(const HaloCase& halo_case, const Devices& devices, const World& world,
+HaloResult check_halos(const HaloCase& halo_case, const Devices& devices, const comm::World& world,
                        const TransportChoice& transport);
 
 /// Collective. A simulation that can exchange halos, but has no kernel to step with.
-std::unique_ptr<Simulation> exchange_only(const Plan& plan, const Devices& devices, const World& world,
-                                          const TransportChoice& transport);
+std::unique_ptr<engine::Engine> exchange_only(const Plan& plan, const Devices& devices, const comm::World& world,
+                                              const TransportChoice& transport);
 
-}  // namespace halocell
+}  // namespace halocell::measure

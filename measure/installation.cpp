@@ -8,10 +8,10 @@
 #include "device/gpus.hpp"
 #include "device/host/host_device.hpp"
 #include "device/host/host_machine.hpp"
-#include "kernels/common/cuda_kernels.hpp"
-#include "kernels/common/host_compiler.hpp"
+#include "device/jit/gpu_module.hpp"
+#include "device/jit/host_compiler.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 namespace {
 
 using Lines = std::vector<std::string>;
@@ -53,7 +53,7 @@ Lines cache() {
   return {cache.folder().string()};
 }
 
-Lines hdf5() {
+Lines hdf5_library() {
   std::array<unsigned, 3> parts{};
   H5get_libversion(parts.data(), &parts[1], &parts[2]);
   return {fmt::format("{}.{}.{}", parts[0], parts[1], parts[2])};
@@ -82,14 +82,14 @@ std::vector<Provision> survey_installation() {
           look_for("nvrtc", "No rule can be compiled for a GPU.", [] { return Lines{cuda_compiler().identity}; }),
           look_for("compiler", "CPUs run only rules that are in the cache, or --backend reference.", compiler),
           look_for("cache", "Each run compiles its rule again.", cache),
-          look_for("mpi", "", [] { return Lines{mpi_version()}; }),
+          look_for("mpi", "", [] { return Lines{comm::mpi_version()}; }),
           look_for("launcher", "Runs have one rank.",
                    [] {
                      return first_program({"mpirun", "mpiexec", "srun"});
                    }),
-          look_for("nccl", "Halos between ranks go by MPI.", [] { return Lines{nccl_version()}; }),
-          look_for("hdf5", "", hdf5),
+          look_for("nccl", "Halos between ranks go by MPI.", [] { return Lines{comm::nccl_version()}; }),
+          look_for("hdf5", "", hdf5_library),
           look_for("slurm", "Jobs can be written, but not submitted.", [] { return first_program({"sbatch"}); })};
 }
 
-}  // namespace halocell
+}  // namespace halocell::measure

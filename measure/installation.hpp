@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace halocell {
+namespace halocell::measure {
 
 struct Provision {
   std::string name;
@@ -17,4 +17,4 @@ struct Provision {
 /// It starts no MPI, and never throws for what is missing.
 std::vector<Provision> survey_installation();
 
-}  // namespace halocell
+}  // namespace halocell::measure

@@ -8,7 +8,7 @@
 #include "kernels/kernels.hpp"
 #include "model/fit.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 namespace {
 
 constexpr Index kLargestBytes = Index{16} << 20;
@@ -17,9 +17,10 @@ constexpr Index kLargestBytes = Index{16} << 20;
 class End {
  public:
   End(Device& device, Index index)
-      : device_(device),
+      : index_(index),
+        device_(device),
         stream_(device.make_stream(Device::Priority::kNormal)),
-        tasks_(load_task_runner(device, KernelCache())),
+        tasks_(kernels::load_task_runner(device, KernelCache())),
         soup_(device.description().kind == DeviceKind::kCuda
                   ? Box::rectangle(0, 0, 16384, 16 * Index{device.description().processors})
                   : Box::rectangle(0, 0, 1024, 32),
@@ -28,36 +29,33 @@ class End {
         send_buffer_(device.allocate(kLargestBytes)),
         receive_buffer_(device.allocate(kLargestBytes)),
         began_(device.make_event(Device::Timing::kTimed)),
-        ended_(device.make_event(Device::Timing::kTimed)) {
-    plan_.index = index;
-  }
+        ended_(device.make_event(Device::Timing::kTimed)) {}
 
-  Endpoint endpoint(Index bytes, Index messages) {
-    plan_.sends.clear();
-    for (Index i = 0; i < messages; ++i) plan_.sends.push_back({1 - plan_.index, i * bytes, bytes});
-    plan_.receives = plan_.sends;
-    return {&plan_, &device_, stream_.get(), send_buffer_.get(), receive_buffer_.get()};
+  comm::Endpoint endpoint(Index bytes, Index messages) {
+    std::vector<Message> each_way(messages);
+    for (Index i = 0; i < messages; ++i) each_way[i] = {1 - index_, i * bytes, bytes};
+    return {index_, &device_, stream_.get(), send_buffer_.get(), receive_buffer_.get(), each_way, each_way};
   }
 
   /// Drawing a soup takes some tens of microseconds, and little of the memory's bandwidth.
   void work(Index units) {
-    const kernel::SoupTask task{view_of(soup_, cells_.get()), cuboid_of(soup_.box()), 0, 0x55555555};
+    const kernel::SoupTask task{kernels::view_of(soup_, cells_.get()), kernels::cuboid_of(soup_.box()), 0, 0x55555555};
     for (Index unit = 0; unit < units; ++unit) tasks_->run(*stream_, task);
   }
 
   void begin() { stream_->record(*began_); }
   void end() { stream_->record(*ended_); }
 
-  double seconds(Exchange& exchange) const {
+  double seconds(comm::Exchange& exchange) const {
     exchange.wait(*ended_);
     return ended_->seconds_since(*began_);
   }
 
  private:
+  Index index_;
   Device& device_;
-  BlockPlan plan_;
   std::unique_ptr<Stream> stream_;
-  std::unique_ptr<TaskRunner> tasks_;
+  std::unique_ptr<kernels::TaskRunner> tasks_;
   Patch soup_;
   Buffer cells_;
   Buffer send_buffer_;
@@ -80,7 +78,7 @@ struct Times {
 
 class LinkProbe {
  public:
-  LinkProbe(const Devices& devices, const World& world, const TransportChoice& transport)
+  LinkProbe(const Devices& devices, const comm::World& world, const TransportChoice& transport)
       : devices_(devices), world_(world), transport_(transport) {
     world.agree([&] {
       for (const auto& device : devices)
@@ -88,10 +86,10 @@ class LinkProbe {
     });
   }
 
-  std::unique_ptr<Exchange> connect(const Trial& trial) {
-    std::vector<Endpoint> endpoints(ends_.size());
+  std::unique_ptr<comm::Exchange> connect(const Trial& trial) {
+    std::vector<comm::Endpoint> endpoints(ends_.size());
     for (std::size_t i = 0; i < ends_.size(); ++i) endpoints[i] = ends_[i]->endpoint(trial.bytes, trial.messages);
-    auto exchange = std::make_unique<Exchange>(endpoints, devices_, transport_, world_);
+    auto exchange = std::make_unique<comm::Exchange>(endpoints, devices_, transport_, world_);
     batch(*exchange, trial, 1);
     return exchange;
   }
@@ -99,8 +97,8 @@ class LinkProbe {
   /// For one exchange: the median of a few batches.
   Times time(const Trial& trial) {
     constexpr double kBatchSeconds = 0.01;
-    const std::unique_ptr<Exchange> connected = connect(trial);
-    Exchange& exchange = *connected;
+    const std::unique_ptr<comm::Exchange> connected = connect(trial);
+    comm::Exchange& exchange = *connected;
     const double once = batch(exchange, trial, 1).device_seconds;
     const Index times = std::clamp<Index>(std::llround(kBatchSeconds / std::max(once, 1e-9)), 2, is_gpu() ? 16 : 200);
     std::vector<double> device;
@@ -116,7 +114,7 @@ class LinkProbe {
   bool is_gpu() const { return devices_.front()->description().kind == DeviceKind::kCuda; }
 
  private:
-  Times batch(Exchange& exchange, const Trial& trial, Index times) {
+  Times batch(comm::Exchange& exchange, const Trial& trial, Index times) {
     // GPUs are kept busy while the host queues the batch, so that each one's own pace is measured.
     constexpr Index kHeadStartUnits = 200;
     world_.barrier();
@@ -139,7 +137,7 @@ class LinkProbe {
   }
 
   const Devices& devices_;
-  const World& world_;
+  const comm::World& world_;
   TransportChoice transport_;
   std::vector<std::unique_ptr<End>> ends_;
 };
@@ -186,11 +184,11 @@ double measure_hidden_share(LinkProbe& probe, Index bytes) {
 
 }  // namespace
 
-void exchange_once(const Devices& devices, const World& world, const TransportChoice& transport) {
+void exchange_once(const Devices& devices, const comm::World& world, const TransportChoice& transport) {
   LinkProbe(devices, world, transport).connect({kSmallestBytes});
 }
 
-model::Link measure_link(const Devices& devices, const World& world, const TransportChoice& transport) {
+model::Link measure_link(const Devices& devices, const comm::World& world, const TransportChoice& transport) {
   model::Link link;
   LinkProbe probe(devices, world, transport);
   if (probe.is_gpu() && transport.kind == TransportKind::kMpi) {
@@ -206,4 +204,4 @@ model::Link measure_link(const Devices& devices, const World& world, const Trans
   return link;
 }
 
-}  // namespace halocell
+}  // namespace halocell::measure

@@ -9,7 +9,7 @@
 #include "rules/catalogue.hpp"
 #include "rules/strings/life_like.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 namespace {
 
 using model::Timing;
@@ -22,10 +22,10 @@ class OverheadProbe {
     // NVRTC keeps a cache of its own, so the rule must be one that nobody has compiled.
     std::random_device random;
     model::Job unseen = job(16384, 0).job;
-    unseen.problem.rule = std::make_shared<LifeLike>(random(), random(), Neighbours::kMoore);
+    unseen.problem.rule = std::make_shared<rules::LifeLike>(random(), random(), rules::Neighbours::kMoore);
     const Plan plan = model::plan_for(machine_, unseen);
     const Stopwatch compiling;
-    KernelFactory(plan, KernelCache(folder_ / "cache")).load(device);
+    kernels::load_kernels(plan, KernelCache(folder_ / "cache"), device);
     c_.compile_seconds = compiling.seconds();
   }
 
@@ -54,7 +54,7 @@ class OverheadProbe {
     c_.picture_pixels_per_second = static_cast<double>(picture.overheads.picture_pixels) / picture.output_seconds;
 
     const Stopwatch reading;
-    const Setup setup = resolve({.input = folder_ / "cells.rle"});
+    const simulation::Setup setup = simulation::resolve({.input = folder_ / "cells.rle"});
     setup.pattern->read(*setup.problem.rule, setup.offset, setup.problem.grid(), [](const Tile& /*tile*/) {});
     c_.pattern_bytes_per_second = static_cast<double>(std::filesystem::file_size(*setup.input)) / reading.seconds();
   }
@@ -90,8 +90,8 @@ class OverheadProbe {
   }
 
   /// The first run may have to compile.
-  Record quickest(const model::SweepJob& sweep_job, const OutputRequest& outputs) const {
-    const auto once = [&] { return run_job(machine_, sweep_job, World(), {.outputs = outputs}); };
+  Record quickest(const model::SweepJob& sweep_job, const api::Outputs& outputs) const {
+    const auto once = [&] { return run_job(machine_, sweep_job, comm::World(), {.outputs = outputs}); };
     const Record first = once();
     const Record second = once();
     return first.total_seconds < second.total_seconds ? first : second;
@@ -99,17 +99,17 @@ class OverheadProbe {
 
   const model::Machine& machine_;
   model::Constants& c_;
-  RulePointer life_ = parse_rule("Life");
+  RulePointer life_ = rules::parse_rule("Life");
   TemporaryFolder folder_;
 };
 
 void time_staging(Device& device, model::Constants& constants) {
-  constexpr std::size_t kLargestBytes = std::size_t{16} << 20;
-  const Buffer on_device = device.allocate(kLargestBytes);
-  const Buffer on_host = device.allocate_staging(kLargestBytes);
+  constexpr std::size_t kLargestFileBytes = std::size_t{16} << 20;
+  const Buffer on_device = device.allocate(kLargestFileBytes);
+  const Buffer on_host = device.allocate_staging(kLargestFileBytes);
   const std::unique_ptr<Stream> stream = device.make_stream(Device::Priority::kHigh);
   std::vector<Timing> timings;
-  for (std::size_t bytes = 256; bytes <= kLargestBytes; bytes *= 4) {
+  for (std::size_t bytes = 256; bytes <= kLargestFileBytes; bytes *= 4) {
     std::vector<double> seconds(9);
     for (double& each : seconds) {
       const Stopwatch copying;
@@ -137,4 +137,4 @@ void measure_overheads(Device& device, model::Machine& machine) {
   if (machine.is_gpu()) time_staging(device, machine.constants);
 }
 
-}  // namespace halocell
+}  // namespace halocell::measure

@@ -4,9 +4,9 @@
 #include "device/device.hpp"
 #include "model/machine.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 
 /// In this process alone, on one whole device of the machine. Files go to a temporary folder.
 void measure_overheads(Device& device, model::Machine& machine);
 
-}  // namespace halocell
+}  // namespace halocell::measure

@@ -5,9 +5,8 @@
 #include "measure/trial_runs.hpp"
 #include "model/automaton/field_cost.hpp"
 #include "model/automaton/rule_summary.hpp"
-#include "plan/field_shape.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 namespace {
 
 using model::Allocation;
@@ -16,10 +15,10 @@ using model::Machine;
 const Allocation kOneDevice{.ranks_per_node = 1, .threads = 1};
 
 model::SweepJob job_on(const Machine& machine, const Problem& problem, const Allocation& allocation,
-                       const std::optional<KernelShape>& shape = {}) {
-  model::SweepJob job{allocation, {problem, {.shape = shape}, place(machine, allocation)}};
+                       const std::optional<KernelConfig>& config = {}) {
+  model::SweepJob job{allocation, {problem, {.config = config}, place(machine, allocation)}};
   const Plan plan = model::plan_for(machine, job.job);
-  const Index pass = plan.shape().depth;
+  const Index pass = plan.config().fused_steps;
   job.job.layout.halo_depth = std::clamp(round_down(plan.halo_depth(), pass), pass, 8 * pass);
   return job;
 }
@@ -28,29 +27,29 @@ Record time_circuit(const RulePointer& rule, const Machine& machine) {
   constexpr double kSeconds = 0.3;
   model::SweepJob job = job_on(machine, model::large_problem(machine, rule), kOneDevice);
   job.job.problem.steps = model::steps_lasting(machine, job.job, kSeconds);
-  return median_run(machine, job, World());
+  return median_run(machine, job, comm::World());
 }
 
 /// Nothing is known of a C++ rule's speed, so one round tells how many to run.
 Record time_program(model::SweepJob job, const Machine& machine) {
   constexpr double kSeconds = 0.06;
   const Index depth = job.job.problem.steps = *job.job.layout.halo_depth;
-  const double round_seconds = run_job(machine, job, World()).step_seconds;
+  const double round_seconds = run_job(machine, job, comm::World()).step_seconds;
   job.job.problem.steps = depth * std::max<Index>(std::llround(kSeconds / round_seconds), 1);
-  return median_run(machine, job, World());
+  return median_run(machine, job, comm::World());
 }
 
 /// First a run that its instructions bound, then one for the latency, then ones that memory bounds if anything does.
-/// Each takes its own shape if that is as deep as `shape`.
-std::vector<Record> time_fields(const RulePointer& rule, const Machine& machine, const KernelShape& shape) {
+/// Each takes its own config if that is as deep as `config`.
+std::vector<Record> time_fields(const RulePointer& rule, const Machine& machine, const KernelConfig& config) {
   constexpr double kLongestStepSeconds = 0.03;
   const int processors = machine.device.processors;
   const double large = static_cast<double>(model::large_problem(machine, rule).grid().cells());
   const auto time = [&](double cells, const Allocation& allocation) {
     const Problem problem = model::problem_of_cells(rule, cells);
     const model::SweepJob own = job_on(machine, problem, allocation);
-    const bool as_deep = model::plan_for(machine, own.job).shape().depth == shape.depth;
-    return time_program(as_deep ? own : job_on(machine, problem, allocation, shape), machine);
+    const bool as_deep = model::plan_for(machine, own.job).config().fused_steps == config.fused_steps;
+    return time_program(as_deep ? own : job_on(machine, problem, allocation, config), machine);
   };
   const Record tiny = time(machine.is_gpu() ? 2e4 : 1e3, kOneDevice);
   const Record small = time(std::max(large / 256, 2e3), kOneDevice);
@@ -77,22 +76,23 @@ void probe_fields(const RulePointer& rule, Machine& machine) {
   const std::string name = model::probe_name(*rule);
   const FieldProgram& program = as_field_rule(*rule)->program();
   std::erase_if(machine.rule_factors, [&](const auto& factor) { return factor.first.starts_with(name); });
-  const auto fit_shape = [&](const std::string& prefix, const KernelShape& shape) {
-    const std::vector<Record> records = time_fields(rule, machine, shape);
+  const auto fit_config = [&](const std::string& prefix, const KernelConfig& config) {
+    const std::vector<Record> records = time_fields(rule, machine, config);
     const auto names = model::field_factor_names(prefix);
     fit_factors({names.begin(), names.end()}, records, machine);
     return records.back();
   };
   const model::Job usual = job_on(machine, model::large_problem(machine, rule), kOneDevice).job;
-  const Record large = fit_shape(name, model::plan_for(machine, usual).shape());
+  const Plan plan = model::plan_for(machine, usual);
+  const Record large = fit_config(name, plan.config());
 
-  for (const int depth : pass_depths(large.shape, machine.device.kind)) {
-    const std::string shallow = model::shallow_factor_name(name, model::fused_phases(program, depth));
-    if (depth == large.shape.depth) continue;
+  for (const int depth : pass_depths(large.config, machine.device.kind)) {
+    const std::string shallow = model::shallow_factor_name(name, fused_phases(program, depth));
+    if (depth == large.config.fused_steps) continue;
     if (depth == 1) {
-      fit_shape(shallow, unfused_field_shape(machine.device, program));
+      fit_config(shallow, plan.kernel().unfused_config(plan));
     } else {
-      model::SweepJob job = job_on(machine, large.problem, kOneDevice, large.shape);
+      model::SweepJob job = job_on(machine, large.problem, kOneDevice, large.config);
       job.job.layout.halo_depth = depth;
       fit_factors({shallow}, {time_program(job, machine)}, machine);
     }
@@ -103,7 +103,7 @@ void probe_fields(const RulePointer& rule, Machine& machine) {
 
 void probe_rule(const RulePointer& rule, Machine& machine) {
   Reporter silent;
-  const Devices devices = open_devices({.backend = machine.device.kind}, World(), silent);
+  const Devices devices = simulation::open_devices({.backend = machine.device.kind}, comm::World(), silent);
   if (const auto mismatch = model::hardware_mismatch(machine, devices.front()->description())) {
     throw InputError("a rule cannot be probed here: {}", *mismatch);
   }
@@ -114,4 +114,4 @@ void probe_rule(const RulePointer& rule, Machine& machine) {
   }
 }
 
-}  // namespace halocell
+}  // namespace halocell::measure

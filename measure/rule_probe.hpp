@@ -3,9 +3,9 @@
 
 #include "model/machine.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 
 /// In this process alone, and in a few seconds. Throws InputError on other hardware than the profile's.
 void probe_rule(const RulePointer& rule, model::Machine& machine);
 
-}  // namespace halocell
+}  // namespace halocell::measure

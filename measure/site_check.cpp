@@ -6,7 +6,7 @@
 #include "simulation/devices.hpp"
 #include "simulation/planning.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 namespace {
 
 /// Of the ways to cut a cube, the one whose most-cut axis has the fewest blocks.
@@ -45,19 +45,19 @@ struct ExchangeTiming {
 };
 
 /// The least time for an exchange among a few batches, round a ring of blocks of this size.
-ExchangeTiming time_exchange(Index width, Index depth, const Devices& devices, const World& world,
+ExchangeTiming time_exchange(Index width, Index depth, const Devices& devices, const comm::World& world,
                              const TransportChoice& choice) {
   constexpr double kBatchSeconds = 0.1;
   const Index blocks = world.size() * std::ssize(devices);
   const Problem problem{
-      parse_rule("Life"), {width, blocks * depth, 1}, {Boundary::kDead, Boundary::kTorus, Boundary::kTorus}};
-  const Plan plan =
-      make_plan(problem, {.split = Point{1, blocks, 1}, .halo_depth = depth, .overlap = false}, devices, world);
-  const std::unique_ptr<Simulation> simulation = exchange_only(plan, devices, world, choice);
+      rules::parse_rule("Life"), {width, blocks * depth, 1}, {Boundary::kDead, Boundary::kTorus, Boundary::kTorus}};
+  const Plan plan = simulation::make_plan(
+      problem, {.split = Point{1, blocks, 1}, .halo_depth = depth, .overlap = false}, devices, world);
+  const std::unique_ptr<engine::Engine> engine = exchange_only(plan, devices, world, choice);
   const auto seconds_each = [&](Index times) {
     world.barrier();
     const Stopwatch exchanging;
-    simulation->exchange_halos(times);
+    engine->exchange_halos(times);
     return world.max(exchanging.seconds()) / static_cast<double>(times);
   };
   seconds_each(1);
@@ -68,8 +68,8 @@ ExchangeTiming time_exchange(Index width, Index depth, const Devices& devices, c
   return {least, plan.block(0).send_buffer_bytes};
 }
 
-TransportReport check_transport(const Devices& devices, const World& world, const TransportChoice& choice) {
-  TransportReport report{std::string(name_of(choice.kind)), obstacle_to(choice.kind, devices, world)};
+TransportReport check_transport(const Devices& devices, const comm::World& world, const TransportChoice& choice) {
+  TransportReport report{std::string(name_of(choice.kind)), comm::obstacle_to(choice.kind, devices, world)};
   if (report.skipped) return report;
   for (const HaloCase& halo_case : halo_cases(world.size() * std::ssize(devices))) {
     const HaloResult result = check_halos(halo_case, devices, world, choice);
@@ -84,13 +84,14 @@ TransportReport check_transport(const Devices& devices, const World& world, cons
 
 }  // namespace
 
-std::vector<TransportReport> check_site(const Devices& devices, const World& world, const TransportChoice& choice) {
+std::vector<TransportReport> check_site(const Devices& devices, const comm::World& world,
+                                        const TransportChoice& choice) {
   world.agree([&] {
     if (world.size() * devices.size() > 1) return;
     throw InputError("one device has nobody to exchange with: start several ranks, or give --devices or --slices");
   });
   if (choice.kind != TransportKind::kAuto) {
-    choose_transport(choice, devices, world);
+    comm::choose_transport(choice, devices, world);
     return {check_transport(devices, world, choice)};
   }
   std::vector<TransportKind> kinds{TransportKind::kPeer, TransportKind::kMpi, TransportKind::kNccl};
@@ -103,4 +104,4 @@ std::vector<TransportReport> check_site(const Devices& devices, const World& wor
   return reports;
 }
 
-}  // namespace halocell
+}  // namespace halocell::measure

@@ -3,7 +3,7 @@
 
 #include "measure/halo_check.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 
 struct TransportReport {
   std::string transport;
@@ -17,6 +17,7 @@ struct TransportReport {
 };
 
 /// Collective. Tries the chosen transport, or under kAuto each one in turn.
-std::vector<TransportReport> check_site(const Devices& devices, const World& world, const TransportChoice& choice);
+std::vector<TransportReport> check_site(const Devices& devices, const comm::World& world,
+                                        const TransportChoice& choice);
 
-}  // namespace halocell
+}  // namespace halocell::measure

@@ -1,13 +1,13 @@
 #include "measure/trial_runs.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 
 Record median_of(Tries tries) {
   std::ranges::sort(tries, {}, &Record::step_seconds);
   return tries[1];
 }
 
-RankMap::RankMap(const World& world) : place_(world.node().rank()) {
+RankMap::RankMap(const comm::World& world) : place_(world.node().rank()) {
   const std::vector<std::vector<Index>> places = world.all_gather_values(std::vector{place_});
   const auto leaders_before = [&](int rank) {
     return std::count(places.begin(), places.begin() + rank, std::vector<Index>{0});
@@ -25,19 +25,20 @@ bool can_slice_gpu() {
   }
 }
 
-Record run_job(const model::Machine& machine, const model::SweepJob& job, const World& world, RunOptions options) {
+Record run_job(const model::Machine& machine, const model::SweepJob& job, const comm::World& world,
+               simulation::RunOptions options) {
   options.devices = {.backend = machine.device.kind, .slicing = {job.allocation.slices, job.allocation.slice_size}};
   if (!machine.is_gpu()) options.devices.threads = job.job.placement.processors;
   options.layout = job.job.layout;
-  options.tuned_shapes = machine.tuned_shapes;
+  options.tuned_configs = machine.tuned_configs;
   options.engine = {job.allocation.transport, job.allocation.graphs};
   options.starts_process = false;
   options.started = {};
   Reporter silent;
-  return run(with_usual_start(job.job.problem), options, world, silent);
+  return simulation::run(simulation::with_usual_start(job.job.problem), options, world, silent);
 }
 
-Record median_run(const model::Machine& machine, const model::SweepJob& job, const World& world) {
+Record median_run(const model::Machine& machine, const model::SweepJob& job, const comm::World& world) {
   Tries tries;
   for (Record& record : tries) record = run_job(machine, job, world);
   return median_of(tries);
@@ -56,4 +57,4 @@ int small_slice(const DeviceDescription& gpu) {
   return static_cast<int>(std::max<Index>(round_down(gpu.processors / 8, 2), 2));
 }
 
-}  // namespace halocell
+}  // namespace halocell::measure

@@ -5,13 +5,13 @@
 #include "model/fit.hpp"
 #include "simulation/run.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 
 /// The ranks that take part in an allocation: the first few of the first few nodes.
 class RankMap {
  public:
   /// Collective.
-  explicit RankMap(const World& world);
+  explicit RankMap(const comm::World& world);
 
   Index nodes() const { return nodes_; }
   /// On the emptiest node.
@@ -28,12 +28,13 @@ class RankMap {
 };
 
 /// Collective over the job's own ranks. `options` gives the outputs, if any.
-Record run_job(const model::Machine& machine, const model::SweepJob& job, const World& world, RunOptions options = {});
+Record run_job(const model::Machine& machine, const model::SweepJob& job, const comm::World& world,
+               simulation::RunOptions options = {});
 
 using Tries = std::array<Record, 3>;
 Record median_of(Tries tries);
 /// The middle one of three, since a host that other work disturbs can slow any one run.
-Record median_run(const model::Machine& machine, const model::SweepJob& job, const World& world);
+Record median_run(const model::Machine& machine, const model::SweepJob& job, const comm::World& world);
 
 model::Observation observe(const model::Machine& machine, const Record& record);
 /// From then on, such a run is no evidence for the model.
@@ -44,4 +45,4 @@ bool can_slice_gpu();
 /// The multiprocessors of a slice that is too small to meet the whole card's limits.
 int small_slice(const DeviceDescription& gpu);
 
-}  // namespace halocell
+}  // namespace halocell::measure

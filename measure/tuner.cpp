@@ -1,16 +1,15 @@
 #include "measure/tuner.hpp"
 
 #include <cmath>
-#include <deque>
-#include <future>
 
 #include "device/host/host_machine.hpp"
 #include "model/automaton/step_estimate.hpp"
 #include "model/presets.hpp"
 #include "simulation/planning.hpp"
 #include "simulation/setup/start.hpp"
+#include "tune/search.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 namespace {
 
 /// With its last axis cut to what keeps it in its class.
@@ -36,55 +35,55 @@ model::Machine machine_for(const TuningRequest& request, const DeviceDescription
   return machine;
 }
 
-class Tuner {
+/// Its configs are plans that differ in their configs.
+class Tuner final : public tune::Search<Plan> {
  public:
   Tuner(const TuningRequest& request, Reporter& reporter)
       : request_(request),
         reporter_(reporter),
-        devices_(open_devices(request.devices, world_, reporter)),
+        devices_(simulation::open_devices(request.devices, world_, reporter)),
         device_(devices_.front()->description()),
         problem_(part_to_time(request.problem, std::ssize(devices_), device_)),
         machine_(machine_for(request, device_)) {}
 
   Tuning search() {
-    if (device_.kind == DeviceKind::kReference) throw InputError("the reference back end has no shapes to tune");
+    if (device_.kind == DeviceKind::kReference)
+      throw InputError("the reference back end has no kernel configs to tune");
     tuning_.tuning_class = tuning_class(problem_, std::ssize(devices_), device_);
     reporter_.note(fmt::format("tuning {} on {} of {}", problem_.rule->name(),
                                format_extents(problem_.size, problem_.dimensions()), device_.name));
-    tuning_.trials.push_back(time(plan_of(std::nullopt)));
-    for (bool moved = true; moved && has_time();) moved = try_neighbours();
-    reporter_.progress(1, 1);
+    tuning_.winner = place_of(climb(plan_of(std::nullopt), request_.seconds, reporter_).config());
     return tuning_;
   }
 
  private:
-  Plan plan_of(const std::optional<KernelShape>& shape) const {
-    return make_plan(problem_, {.shape = shape}, devices_, world_);
+  Plan plan_of(const std::optional<KernelConfig>& config) const {
+    return simulation::make_plan(problem_, {.config = config}, devices_, world_);
   }
-  const ShapeTrial& best() const { return tuning_.trials[tuning_.winner]; }
-  bool has_time() const { return started_.seconds() < request_.seconds; }
+  std::size_t place_of(const KernelConfig& config) const {
+    return std::ranges::find(tuning_.trials, config, &ConfigTrial::config) - tuning_.trials.begin();
+  }
 
   double forecast_step_seconds(const Plan& plan) const {
-    model::Job job{problem_, {}, placement_of(devices_, request_.devices, {}, world_)};
+    model::Job job{problem_, {}, simulation::placement_of(devices_, request_.devices, {}, world_)};
     job.problem.steps = 64 * plan.halo_depth();
     return model::estimate_steps(machine_, model::count_run(plan, job)).seconds() /
            static_cast<double>(job.problem.steps);
   }
 
   /// Those that are new, and that the model gives a chance.
-  std::vector<Plan> promising_plans() {
+  std::vector<Plan> untried_neighbours(const Plan& centre) override {
     constexpr double kHopeless = 1.4;
-    const Plan centre = plan_of(best().shape);
     const double limit = kHopeless * forecast_step_seconds(centre);
     std::vector<Plan> plans;
-    for (const KernelShape& shape : nearby_shapes(centre, device_)) {
-      if (std::ranges::count(tuning_.trials, shape, &ShapeTrial::shape) +
-              std::ranges::count(plans, shape, &Plan::shape) >
+    for (const KernelConfig& config : nearby_configs(centre, device_)) {
+      if (std::ranges::count(tuning_.trials, config, &ConfigTrial::config) +
+              std::ranges::count(plans, config, &Plan::config) >
           0)
         continue;
-      Plan plan = plan_of(shape);
+      Plan plan = plan_of(config);
       if (forecast_step_seconds(plan) > limit) {
-        tuning_.trials.push_back({shape, ShapeTrial::kForecastSlow});
+        tuning_.trials.push_back({config, ConfigTrial::kForecastSlow});
       } else {
         plans.push_back(std::move(plan));
       }
@@ -92,94 +91,61 @@ class Tuner {
     return plans;
   }
 
-  /// Side by side, and all before any is timed, which they would disturb.
-  void compile(const std::vector<Plan>& plans) const {
-    std::deque<std::future<void>> compiling;
-    for (const Plan& plan : plans) {
-      if (compiling.size() >= allowed_cpus().size()) compiling.front().get(), compiling.pop_front();
-      if (has_time())
-        compiling.push_back(std::async(std::launch::async, [&] { KernelFactory(plan, cache_).warm_cache(); }));
-    }
-    for (std::future<void>& each : compiling) each.get();
+  void compile(const Plan& plan) const override { kernels::warm_cache(plan, cache_); }
+
+  double rate(const Plan& plan) override {
+    const ConfigTrial trial = time(plan);
+    const std::size_t place = place_of(plan.config());
+    (place < tuning_.trials.size() ? tuning_.trials[place] : tuning_.trials.emplace_back()) = trial;
+    return trial.cell_updates_per_second;
   }
 
-  /// Tells whether one of them is the new winner.
-  bool try_neighbours() {
-    constexpr double kClearlyFaster = 1.015;
-    const std::vector<Plan> plans = promising_plans();
-    compile(plans);
-    std::size_t fastest = tuning_.winner;
-    for (const Plan& plan : plans) {
-      if (!has_time()) break;
-      reporter_.progress(std::llround(started_.seconds()), std::llround(request_.seconds) + 1);
-      const ShapeTrial& trial = tuning_.trials.emplace_back(time(plan));
-      if (trial.cell_updates_per_second > tuning_.trials[fastest].cell_updates_per_second)
-        fastest = tuning_.trials.size() - 1;
-    }
-    if (fastest == tuning_.winner) return false;
-    // The fastest of many is partly the luckiest, so the two meet again.
-    for (const std::size_t index : {tuning_.winner, fastest})
-      tuning_.trials[index] = time(plan_of(tuning_.trials[index].shape));
-    if (tuning_.trials[fastest].cell_updates_per_second < kClearlyFaster * best().cell_updates_per_second) return false;
-    tuning_.winner = fastest;
-    return true;
-  }
-
-  ShapeTrial time(const Plan& plan) {
+  ConfigTrial time(const Plan& plan) {
     constexpr int kHarmlessBytes = 64;
     // A pass of every depth, and then some.
     constexpr Index kCheckedSteps = 47;
-    std::vector<Kernels> kernels;
-    for (const auto& device : devices_) kernels.push_back(KernelFactory(plan, cache_).load(*device));
-    ShapeTrial trial{plan.shape(), ShapeTrial::kSpills, kernels.front().stepper->report()};
+    std::vector<kernels::Kernels> kernels;
+    for (const auto& device : devices_) kernels.push_back(kernels::load_kernels(plan, cache_, *device));
+    ConfigTrial trial{plan.config(), ConfigTrial::kSpills, kernels.front().stepper->report()};
     if (!tuning_.trials.empty() &&
         trial.report.local_bytes > tuning_.trials.front().report.local_bytes + kHarmlessBytes)
       return trial;
 
-    check_memory(plan, devices_, world_);
-    Simulation simulation(plan, devices_, std::move(kernels), world_, {});
-    load_start(with_usual_start(problem_), simulation);
-    simulation.set_generation(0);
-    simulation.advance(kCheckedSteps);
-    const Tally tally = simulation.tally();
-    if (!right_tally_) right_tally_ = tally;
-    if (tally != right_tally_) {
-      reporter_.warning(fmt::format("the shape {} gives other cells than the default one, and is left out",
-                                    format_shape(plan.shape())));
-      trial.verdict = ShapeTrial::kWrongCells;
+    simulation::check_memory(plan, devices_, world_);
+    engine::Engine engine(plan, devices_, std::move(kernels), world_, {});
+    simulation::load_start(simulation::with_usual_start(problem_), engine);
+    engine.set_generation(0);
+    engine.advance(kCheckedSteps);
+    const Totals totals = engine.totals();
+    if (!right_totals_) right_totals_ = totals;
+    if (totals != right_totals_) {
+      reporter_.warning(fmt::format("the kernel config {} gives other cells than the default one, and is left out",
+                                    format_config(plan.config())));
+      trial.verdict = ConfigTrial::kWrongCells;
       return trial;
     }
-    trial.verdict = ShapeTrial::kTimed;
-    trial.cell_updates_per_second = static_cast<double>(problem_.grid().cells()) /
-                                    step_seconds(simulation, simulation.step_seconds() / kCheckedSteps);
+    trial.verdict = ConfigTrial::kTimed;
+    const auto time_rounds = [&](Index rounds) {
+      const double before = engine.step_seconds();
+      engine.advance(rounds * plan.halo_depth());
+      return engine.step_seconds() - before;
+    };
+    const double depth = real(plan.halo_depth());
+    trial.cell_updates_per_second =
+        real(problem_.grid().cells()) * depth /
+        tune::sample_unit_seconds(time_rounds, engine.step_seconds() / kCheckedSteps * depth);
     return trial;
-  }
-
-  /// The least of three tries, since what disturbs one only ever slows it.
-  static double step_seconds(Simulation& simulation, double guess_seconds) {
-    constexpr double kTrySeconds = 0.04;
-    const Index depth = simulation.plan().halo_depth();
-    const Index steps =
-        depth * std::max<Index>(std::llround(kTrySeconds / guess_seconds / static_cast<double>(depth)), 1);
-    double least = HUGE_VAL;
-    for (int attempt = 0; attempt < 3; ++attempt) {
-      const double before = simulation.step_seconds();
-      simulation.advance(steps);
-      least = std::min(least, simulation.step_seconds() - before);
-    }
-    return least / static_cast<double>(steps);
   }
 
   const TuningRequest& request_;
   Reporter& reporter_;
-  Stopwatch started_;
-  World world_;
+  comm::World world_;
   KernelCache cache_;
   Devices devices_;
   DeviceDescription device_;
   Problem problem_;
   model::Machine machine_;
-  std::optional<Tally> right_tally_;
+  std::optional<Totals> right_totals_;
   Tuning tuning_;
 };
 
@@ -187,4 +153,4 @@ class Tuner {
 
 Tuning tune(const TuningRequest& request, Reporter& reporter) { return Tuner(request, reporter).search(); }
 
-}  // namespace halocell
+}  // namespace halocell::measure

@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "io/record/record_json.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 
 namespace {
 
@@ -28,7 +28,8 @@ void prepare_record_folder(const fs::path& folder) {
 
 std::vector<fs::path> save_records(const fs::path& folder, const std::vector<Record>& records) {
   std::vector<fs::path> files(records.size());
-  for (std::size_t i = 0; i < records.size(); ++i) write_file(files[i] = saved_path(folder, i), to_json(records[i]));
+  for (std::size_t i = 0; i < records.size(); ++i)
+    write_file(files[i] = saved_path(folder, i), io::to_json(records[i]));
   return files;
 }
 
@@ -62,11 +63,11 @@ std::vector<model::Case> read_cases(const model::Machine& machine, const std::ve
   std::map<std::string, RulePointer> rules;  // So that each rule's circuit is searched for once.
   std::vector<model::Case> cases;
   for (const fs::path& file : files) {
-    Record record = read_record(file);
+    Record record = io::read_record(file);
     record.problem.rule = rules.emplace(record.problem.rule->identity(), record.problem.rule).first->second;
     cases.push_back(model::compare(machine, record, file.string()));
   }
   return cases;
 }
 
-}  // namespace halocell
+}  // namespace halocell::measure

@@ -6,7 +6,7 @@
 
 #include "model/validation.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 
 /// Makes the folder. Throws InputError if records cannot go there, or would be mixed with earlier ones.
 void prepare_record_folder(const std::filesystem::path& folder);
@@ -21,4 +21,4 @@ std::vector<std::filesystem::path> record_files(const std::vector<std::filesyste
 /// Throws InputError, naming the file, for a record that is broken or is no evidence.
 std::vector<model::Case> read_cases(const model::Machine& machine, const std::vector<std::filesystem::path>& files);
 
-}  // namespace halocell
+}  // namespace halocell::measure

@@ -3,7 +3,7 @@
 #include "measure/trial_runs.hpp"
 #include "rules/catalogue.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 namespace {
 
 using model::Allocation;
@@ -16,10 +16,11 @@ std::vector<Index> doublings(Index most) {
   return counts;
 }
 
-std::vector<Allocation> allocations_here(const model::Machine& machine, const Devices& devices, const World& world) {
+std::vector<Allocation> allocations_here(const model::Machine& machine, const Devices& devices,
+                                         const comm::World& world) {
   std::vector<Allocation> allocations;
   const RankMap ranks(world);
-  const bool shared = ranks_share_gpus(devices, world);
+  const bool shared = simulation::ranks_share_gpus(devices, world);
   const int threads = static_cast<int>(-world.max(-devices.front()->description().processors));
   if (world.size() > 1 && !shared) {
     for (const Index count : doublings(ranks.ranks_per_node()))
@@ -41,14 +42,14 @@ std::vector<Allocation> allocations_here(const model::Machine& machine, const De
 
 }  // namespace
 
-std::vector<Record> run_sweep(const model::Machine& machine, const SweepRequest& request, const World& world,
+std::vector<Record> run_sweep(const model::Machine& machine, const SweepRequest& request, const comm::World& world,
                               Reporter& reporter) {
   constexpr double kJobSeconds = 0.1;
   // These stay open throughout, or each job would pay to start the GPU again.
-  const Devices devices = open_devices({.backend = machine.device.kind}, world, reporter);
+  const Devices devices = simulation::open_devices({.backend = machine.device.kind}, world, reporter);
   world.agree([&] {
     const auto mismatch = model::hardware_mismatch(machine, devices.front()->description());
-    if (mismatch) throw InputError("a sweep here would be no evidence: {}", *mismatch);
+    if (mismatch) throw InputError("runs here cannot test this profile: {}", *mismatch);
   });
 
   model::SweepDesign design{request.count, request.seed,
@@ -56,7 +57,7 @@ std::vector<Record> run_sweep(const model::Machine& machine, const SweepRequest&
                             1024,          machine.is_gpu() ? 262144 : 32768,
                             true};
   for (const char* name : {"B3/S23", "B3678/S34678", "B36/S125", "B2/S34H"}) {
-    if (request.rules.empty()) design.rules.push_back(parse_rule(name));
+    if (request.rules.empty()) design.rules.push_back(rules::parse_rule(name));
   }
   const RankMap ranks(world);
   std::vector<model::SweepJob> jobs = model::design_sweep(machine, design);
@@ -71,7 +72,7 @@ std::vector<Record> run_sweep(const model::Machine& machine, const SweepRequest&
     const model::SweepJob& job = jobs[turn % jobs.size()];
     Record& record = tries[turn % jobs.size()][turn / jobs.size()];
     world.on_members(ranks.is_in(job.allocation),
-                     [&](const World& members) { record = run_job(machine, job, members); });
+                     [&](const comm::World& members) { record = run_job(machine, job, members); });
   }
   reporter.progress(1, 1);
   std::vector<Record> records;
@@ -79,4 +80,4 @@ std::vector<Record> run_sweep(const model::Machine& machine, const SweepRequest&
   return records;
 }
 
-}  // namespace halocell
+}  // namespace halocell::measure

@@ -3,7 +3,7 @@
 
 #include "simulation/run.hpp"
 
-namespace halocell {
+namespace halocell::measure {
 
 struct SweepRequest {
   std::size_t count = 40;
@@ -14,7 +14,7 @@ struct SweepRequest {
 
 /// Collective. Runs jobs that no calibration does, on this process's devices and on ever more of the ranks.
 /// The first rank gets the records. Throws InputError on other hardware than the profile's.
-std::vector<Record> run_sweep(const model::Machine& machine, const SweepRequest& request, const World& world,
+std::vector<Record> run_sweep(const model::Machine& machine, const SweepRequest& request, const comm::World& world,
                               Reporter& reporter);
 
-}  // namespace halocell
+}  // namespace halocell::measure

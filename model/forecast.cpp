@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/box.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "model/automaton/choice.hpp"
 #include "model/automaton/field_cost.hpp"
 #include "model/automaton/step_estimate.hpp"
-#include "model/core/real.hpp"
 #include "plan/memory.hpp"
 
 namespace halocell::model {
@@ -34,7 +34,7 @@ double snapshot_seconds(const Constants& c, const Placement& placement, Index by
   return bytes > 0 ? c.checkpoint_seconds + real(bytes) / rate : 0;
 }
 
-void estimate_overheads(const Machine& machine, const KernelShape& shape, Forecast& forecast) {
+void estimate_overheads(const Machine& machine, const KernelConfig& config, Forecast& forecast) {
   const Job& job = forecast.job;
   TimeParts& parts = forecast.parts;
   const Constants& c = machine.constants;
@@ -55,9 +55,9 @@ void estimate_overheads(const Machine& machine, const KernelShape& shape, Foreca
     parts.startup_seconds += c.nccl_start_seconds;
   // Compiling was timed on the widest kernel, and a narrower one is less code.
   parts.compile_seconds =
-      overheads.compiles ? c.compile_seconds * (machine.is_gpu() ? (1 + shape.interleave) / 5.0 : 1) : 0;
+      overheads.compiles ? c.compile_seconds * (machine.is_gpu() ? (1 + config.words_per_thread) / 5.0 : 1) : 0;
 
-  const double count_seconds = blocks * c.count_seconds + reduction_seconds(machine, placement, sizeof(Tally)) * 2 +
+  const double count_seconds = blocks * c.count_seconds + reduction_seconds(machine, placement, sizeof(Totals)) * 2 +
                                (machine.is_gpu() ? 1 : blocks) * cells_per_processor / c.count_cells_per_second;
   const Index counts = overheads.stats_every > 0 ? job.problem.steps / overheads.stats_every + 1 : 0;
   parts.output_seconds = real(counts) * count_seconds + real(overheads.array_cells) / c.array_cells_per_second +
@@ -189,7 +189,7 @@ Forecast forecast(const Machine& machine, Job job) {
   Forecast result{.job = job, .step_seconds = steps.seconds(), .exchange_seconds = steps.exchange.seconds};
   result.parts = {steps.passes.seconds() - steps.redundant_seconds, steps.redundant_seconds, steps.packing_seconds,
                   steps.exposed_seconds, steps.launch_seconds};
-  estimate_overheads(machine, plan.shape(), result);
+  estimate_overheads(machine, plan.config(), result);
   for (const TimeParts::Name& name : TimeParts::kNames) result.total_seconds += result.parts.*name.member;
   add_range(machine, work, result);
   if (!std::isfinite(result.high_total_seconds())) {

@@ -58,7 +58,7 @@ Plan plan_for(const Machine& machine, const Job& job) {
   device.processors = job.placement.processors;
   Layout layout = job.layout;
   layout.blocks = job.placement.devices();
-  return {job.problem, with_tuned_shape(layout, machine.tuned_shapes, job.problem, device), device};
+  return {job.problem, with_tuned_config(layout, machine.tuned_configs, job.problem, device), device};
 }
 
 std::optional<std::string> hardware_mismatch(const Machine& machine, const DeviceDescription& device) {

@@ -9,7 +9,7 @@
 #include "model/automaton/job.hpp"
 #include "model/core/constants.hpp"
 #include "model/core/link.hpp"
-#include "plan/tuned_shapes.hpp"
+#include "plan/tuned_configs.hpp"
 
 namespace halocell::model {
 
@@ -40,7 +40,7 @@ struct Machine {
   std::map<Route, Link> links;
   /// By probe_name(): the measured time of a rule's passes over what its circuit or its text would suggest.
   std::map<std::string, double> rule_factors;
-  TunedShapes tuned_shapes;
+  TunedConfigs tuned_configs;
 
   /// The typical relative difference between repeats of a run.
   double noise = 0;

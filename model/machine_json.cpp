@@ -137,25 +137,25 @@ std::string to_json(const Machine& machine) {
     if (link.largest_measured_bytes > 0) json["links"][route.name()] = link_json(link);
   }
   for (const auto& [rule, factor] : machine.rule_factors) json["rule_factors"][rule] = rounded(factor);
-  for (const auto& [name, shape] : machine.tuned_shapes) json["tuned_shapes"][name] = format_shape(shape);
+  for (const auto& [name, config] : machine.tuned_configs) json["tuned_shapes"][name] = format_config(config);
   json["fit"] = fit_json(machine);
   return json_text(json);
 }
 
 std::string fingerprint(const Machine& machine) {
-  // A record has the shape that ran, wherever that was kept.
+  // A record has the config that ran, wherever that was kept.
   Machine untuned = machine;
-  untuned.tuned_shapes.clear();
+  untuned.tuned_configs.clear();
   std::string text = to_json(untuned);
   for (const auto& [route, link] : machine.links) text += route.name() + json_text(link_json(link));
   return digest(text);
 }
 
-TunedShapes read_tuned_shapes(const JsonReader& json) {
-  TunedShapes shapes;
+TunedConfigs read_tuned_configs(const JsonReader& json) {
+  TunedConfigs configs;
   for (const std::string& name : json.keys())
-    shapes[name] = Sourced{json[name].text(), json[name].place()}.parse(parse_shape);
-  return shapes;
+    configs[name] = Sourced{json[name].text(), json[name].place()}.parse(parse_config);
+  return configs;
 }
 
 Machine read_machine(const std::filesystem::path& path) {
@@ -180,7 +180,7 @@ Machine read_machine(const std::filesystem::path& path) {
   add_estimated_links(machine);
   const JsonReader factors = json["rule_factors"];
   for (const std::string& rule : factors.keys()) machine.rule_factors[rule] = factors[rule].number(1e-3, 1e3);
-  if (json.has("tuned_shapes")) machine.tuned_shapes = read_tuned_shapes(json["tuned_shapes"]);
+  if (json.has("tuned_shapes")) machine.tuned_configs = read_tuned_configs(json["tuned_shapes"]);
   read_fit(json["fit"], machine);
   return machine;
 }

@@ -19,7 +19,7 @@ std::string fingerprint(const Machine& machine);
 /// Links that the file lacks are estimated. Throws InputError for a file that is broken or of a newer format.
 Machine read_machine(const std::filesystem::path& path);
 
-/// From an object of shapes by their classes.
-TunedShapes read_tuned_shapes(const JsonReader& json);
+/// From an object of configs by their classes.
+TunedConfigs read_tuned_configs(const JsonReader& json);
 
 }  // namespace halocell::model

@@ -72,7 +72,7 @@ Placement place(const Machine& machine, const Allocation& allocation) {
     const Index gpus = allocation.gpus_per_node.value_or(allocation.ranks_per_node.value_or(machine.gpus_per_node));
     placement.ranks_per_node = allocation.ranks_per_node.value_or(gpus);
     if (gpus % placement.ranks_per_node != 0) {
-      throw InputError("{} cannot be dealt evenly to {}", counted(gpus, "GPU"),
+      throw InputError("{} cannot be shared evenly among {}", counted(gpus, "GPU"),
                        counted(placement.ranks_per_node, "rank"));
     }
     placement.devices_per_rank = gpus / placement.ranks_per_node * allocation.slices;

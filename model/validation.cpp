@@ -36,7 +36,7 @@ std::optional<double> Case::ideal_error() const {
 
 bool Case::bound_by_communication() const { return forecast.parts.communication_seconds() > forecast.step_seconds / 2; }
 
-std::optional<std::string> why_no_evidence(const Machine& machine, const Record& record) {
+std::optional<std::string> why_unfit_to_validate(const Machine& machine, const Record& record) {
   if (auto mismatch = hardware_mismatch(machine, record.device)) return mismatch;
   if (record.problem.steps == 0) return "it ran no generations";
   if (record.step_seconds < kShortestSeconds) return "its stepping took no time";
@@ -50,8 +50,8 @@ std::optional<std::string> why_no_evidence(const Machine& machine, const Record&
 
 Case compare(const Machine& machine, const Record& record, const std::string& source) {
   return with_origin(source, [&] {
-    if (const auto reason = why_no_evidence(machine, record))
-      throw InputError("this record is no evidence: {}", *reason);
+    if (const auto reason = why_unfit_to_validate(machine, record))
+      throw InputError("this record cannot test the model: {}", *reason);
     Case result{source, forecast(machine, job_of(record)), record.step_seconds, record.total_seconds};
     const auto slowest = std::ranges::max_element(record.device_times, {}, [](const PhaseTimes& times) {
       return times.interior_seconds + times.boundary_seconds;

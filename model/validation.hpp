@@ -31,7 +31,7 @@ struct Case {
 };
 
 /// Why a record says nothing about the model of this machine, or nothing if it does.
-std::optional<std::string> why_no_evidence(const Machine& machine, const Record& record);
+std::optional<std::string> why_unfit_to_validate(const Machine& machine, const Record& record);
 
 /// Throws InputError, with `source` and the reason, for a record that is no evidence.
 Case compare(const Machine& machine, const Record& record, const std::string& source);

@@ -1,4 +1,3 @@
-halocell_component(plan
-  SOURCES field_shape.cpp field_tile.cpp host_shape.cpp kernel_shape.cpp layout.cpp memory.cpp partition.cpp plan.cpp
-          problem.cpp stream_shape.cpp tile.cpp tuned_shapes.cpp
-  USES compiler)
+halocell_component(plan USES compiler)
+# A plan asks the table of kernel families for its kernel.
+target_link_libraries(halocell_plan INTERFACE $<LINK_ONLY:halocell::kernels>)

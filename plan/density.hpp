@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "plan/box.hpp"
+#include "base/box.hpp"
 
 namespace halocell {
 

@@ -84,7 +84,7 @@ Point choose_split(const Problem& problem, const Layout& layout) {
 }
 
 Index choose_halo_depth(const Problem& problem, const Layout& layout, const Partition& partition,
-                        const KernelShape& shape, const DeviceDescription& device, bool needs_no_sides) {
+                        const KernelConfig& config, const DeviceDescription& device, bool needs_no_sides) {
   Index thinnest = kLongestSide;
   double redundant_cells = 0;  // In each generation, for each generation of depth.
   const Box block = partition.box(0);
@@ -108,20 +108,19 @@ Index choose_halo_depth(const Problem& problem, const Layout& layout, const Part
   }
   // Redundant work grows with the depth and the exchanges' fixed cost falls: the sum is least where they are equal.
   const Index reach = problem.rule->reach();
-  const bool has_side_halos =
-      !needs_no_sides && (problem.boundaries[kX] == Boundary::kTorus || partition.split()[kX] > 1);
+  const bool has_side_halos = !needs_no_sides && (!problem.is_dead(kX) || partition.split()[kX] > 1);
   const Index sideways_rows = has_side_halos ? block.cells() / block.extent(kX) : 0;
   const auto cell_bits = static_cast<double>(problem.format().cell_bits());
   // A bit of a field that goes through memory costs about four of Life's cells.
-  const double cell_cost = problem.format().whole_words ? 4 * cell_bits / shape.depth : 1;
+  const double cell_cost = problem.format().whole_words ? 4 * cell_bits / config.fused_steps : 1;
   const double balance = std::sqrt(exchange_cost_in_cells(device, partition.blocks() > 1, sideways_rows) /
                                    (cell_cost * redundant_cells * static_cast<double>(reach)));
   constexpr Index kDeepestChosen = 128;
-  // A margin takes two ghost cells along an axis for each generation, and with strips and messages ten.
+  // A margin takes two ghost cells along an axis for each generation, and with a shell and messages ten.
   const bool large = static_cast<double>(block.cells()) * cell_bits / 4 > kSpareMemoryBytes;
   const Index cells_per_ghost = large && partition.blocks() > 1 ? 160 : 32;
   const Index wanted = std::min({static_cast<Index>(balance), kDeepestChosen, thinnest / (cells_per_ghost * reach)});
-  const Index whole_passes = std::max<Index>(round_down(wanted, shape.depth), shape.depth);
+  const Index whole_passes = std::max<Index>(round_down(wanted, config.fused_steps), config.fused_steps);
   return std::clamp<Index>(thinnest / reach, 1, whole_passes);
 }
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "plan/kernel_shape.hpp"
+#include "plan/kernel_config.hpp"
 #include "plan/partition.hpp"
 
 namespace halocell {
@@ -26,7 +26,7 @@ struct Layout {
   std::optional<Index> halo_depth;
   /// Advance the boundary first, so that it travels while the interior is computed.
   std::optional<bool> overlap;
-  std::optional<KernelShape> shape;
+  std::optional<KernelConfig> config;
 };
 
 /// Every way to cut the grid into this many blocks, the one with the cheapest cuts first.
@@ -36,6 +36,6 @@ std::vector<Point> possible_splits(const Problem& problem, Index blocks);
 Point choose_split(const Problem& problem, const Layout& layout);
 /// `needs_no_sides` says that the blocks have no margin along x.
 Index choose_halo_depth(const Problem& problem, const Layout& layout, const Partition& partition,
-                        const KernelShape& shape, const DeviceDescription& device, bool needs_no_sides);
+                        const KernelConfig& config, const DeviceDescription& device, bool needs_no_sides);
 
 }  // namespace halocell

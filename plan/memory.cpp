@@ -5,7 +5,7 @@
 namespace halocell {
 namespace {
 
-/// One slot along x for each way in which a block's edges, margins and strips fall among the runs of a row.
+/// One slot along x for each way in which a block's edges, margins and slabs of the shell fall among the runs of a row.
 std::set<Index> unlike_columns(const Plan& plan) {
   const Partition& partition = plan.partition();
   const Index count = partition.split()[kX];

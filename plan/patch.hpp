@@ -1,7 +1,7 @@
 // How a box of cells lies in memory: planes of slices of rows of 32-bit words.
 #pragma once
 
-#include "plan/box.hpp"
+#include "base/box.hpp"
 
 namespace halocell {
 

@@ -4,22 +4,11 @@
 #include <array>
 #include <string_view>
 
+#include "base/box.hpp"
 #include "base/device_description.hpp"
-#include "plan/box.hpp"
+#include "base/message.hpp"
 
 namespace halocell {
-
-enum class TransportKind { kAuto, kPeer, kMpi, kNccl };
-
-inline constexpr std::array<std::string_view, 4> kTransportNames{"auto", "peer", "mpi", "nccl"};
-
-constexpr std::string_view name_of(TransportKind kind) { return kTransportNames[static_cast<std::size_t>(kind)]; }
-
-struct TransportChoice {
-  TransportKind kind = TransportKind::kAuto;
-  /// Hand MPI the GPU's own buffers. It must be CUDA-aware, which cannot be asked of it reliably.
-  bool mpi_device_buffers = false;
-};
 
 inline constexpr Index kMaxDevices = Index{1} << 20;
 

@@ -43,13 +43,11 @@ bool Problem::shares_seed() const {
 Box Problem::live_box() const {
   constexpr Index kEndless = Index{1} << 60;
   Point margin{};
-  for (int axis = 0; axis < dimensions(); ++axis) margin[axis] = boundaries[axis] == Boundary::kTorus ? kEndless : 0;
+  for (int axis = 0; axis < dimensions(); ++axis) margin[axis] = is_dead(axis) ? 0 : kEndless;
   return grid().grown(margin);
 }
 
-bool Problem::has_dead_edge() const {
-  return std::count(boundaries.begin(), boundaries.begin() + dimensions(), Boundary::kDead) > 0;
-}
+bool Problem::has_dead_edge() const { return is_dead(kX) || is_dead(kY) || is_dead(kZ); }
 
 std::string Problem::boundary_name() const {
   return plane ? std::string(kUnbounded) : format_boundaries(boundaries, dimensions());
@@ -93,7 +91,7 @@ std::string_view dimensional(int dimensions) {
 
 void check_period(const Problem& problem) {
   for (int axis = 0; axis < problem.dimensions(); ++axis) {
-    if (problem.boundaries[axis] != Boundary::kTorus || problem.size[axis] % problem.rule->period() == 0) continue;
+    if (!problem.wraps(axis) || problem.size[axis] % problem.rule->period() == 0) continue;
     throw InputError(
         "{} updates a checkerboard, which does not fit round a torus of {}: each side that wraps must be even",
         problem.rule->name(), format_extents(problem.size, problem.dimensions()));
@@ -132,27 +130,6 @@ Point parse_split(std::string_view text, const Problem& problem) {
   Point blocks = parse_extents(text, along_replicas ? dimensions + 1 : dimensions, "split");
   if (along_replicas) std::swap(blocks[dimensions], blocks[kZ]);
   return blocks;
-}
-
-std::string format_boundaries(const Boundaries& boundaries, int dimensions) {
-  std::vector<std::string_view> names(dimensions);
-  for (int axis = 0; axis < dimensions; ++axis) names[axis] = boundaries[axis] == Boundary::kTorus ? "torus" : "dead";
-  if (std::ranges::count(names, names.front()) == dimensions) names.resize(1);
-  return fmt::format("{}", fmt::join(names, ","));
-}
-
-Boundaries parse_boundaries(std::string_view text, int dimensions) {
-  const std::vector<std::string> parts = split(lower_case(text), ",");
-  if (parts.size() != 1 && std::ssize(parts) != dimensions) {
-    throw InputError("boundary {} must name one kind of edge, or one for each of {} axes", in_quotes(text), dimensions);
-  }
-  Boundaries boundaries = all_axes(Boundary::kTorus);
-  for (int axis = 0; axis < dimensions; ++axis) {
-    const std::string& name = parts[axis % parts.size()];
-    if (name != "torus" && name != "dead") throw InputError("boundary {} is neither torus nor dead", in_quotes(name));
-    boundaries[axis] = name == "torus" ? Boundary::kTorus : Boundary::kDead;
-  }
-  return boundaries;
 }
 
 }  // namespace halocell

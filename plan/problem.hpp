@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "compiler/ir/rule.hpp"
+#include "plan/boundary.hpp"
 #include "plan/patch.hpp"
 
 namespace halocell {
@@ -17,11 +18,6 @@ inline constexpr Index kMaxCells = Index{1} << 54;
 inline constexpr Index kMaxFieldCells = Index{1} << 42;
 inline constexpr Index kMaxGenerations = Index{1} << 61;
 inline constexpr Index kMaxReplicas = Index{1} << 14;
-
-enum class Boundary { kTorus, kDead };
-using Boundaries = std::array<Boundary, kAxes>;
-
-constexpr Boundaries all_axes(Boundary boundary) { return {boundary, boundary, boundary}; }
 
 /// One of several runs of a rule on one grid, which differ in their parameters or seeds.
 struct Replica {
@@ -75,7 +71,9 @@ struct Problem {
   Box grid() const { return Box::of_size(size); }
   /// How far a signal travels in `generations`, along each axis.
   Point reach(Index generations) const;
-  /// Where cells may be alive: the grid, endless along the axes that wrap.
+  bool wraps(int axis) const { return axis < dimensions() && kind_of(boundaries[axis]).wraps; }
+  bool is_dead(int axis) const { return axis < dimensions() && !kind_of(boundaries[axis]).has_ghosts; }
+  /// Where cells may be alive: the grid, endless along the axes that have ghost cells.
   Box live_box() const;
   bool has_dead_edge() const;
   /// As --boundary spells it.
@@ -114,9 +112,5 @@ Point parse_extents(std::string_view text, int dimensions, std::string_view what
 /// "2x1", or with a last number along the replicas, and back. There that number may be left out, for 1.
 std::string format_split(const Point& split, const Problem& problem);
 Point parse_split(std::string_view text, const Problem& problem);
-
-/// "torus", or "torus,dead" where the axes differ, and back.
-std::string format_boundaries(const Boundaries& boundaries, int dimensions);
-Boundaries parse_boundaries(std::string_view text, int dimensions);
 
 }  // namespace halocell

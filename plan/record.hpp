@@ -5,18 +5,18 @@
 #include <string>
 #include <vector>
 
-#include "plan/kernel_shape.hpp"
+#include "plan/kernel_config.hpp"
 #include "plan/placement.hpp"
 #include "plan/problem.hpp"
 
 namespace halocell {
 
 /// Sums over cells, which any layout adds up to the same.
-struct Tally {
+struct Totals {
   std::uint64_t population = 0;
   std::uint64_t checksum = 0;
 
-  friend bool operator==(const Tally&, const Tally&) = default;
+  friend bool operator==(const Totals&, const Totals&) = default;
 };
 
 /// Where a device's stepping time went. Transfer runs beside the others; waiting is the part that nothing hid.
@@ -94,7 +94,7 @@ struct Ending {
 
 /// What one replica came to, or a run on its own.
 struct Result {
-  Tally tally;
+  Totals totals;
   std::optional<Ending> ending;
   /// In its last generation. None for a rule that has only the density.
   Parameters observables;
@@ -110,8 +110,8 @@ struct Record {
 
   Index start_generation = 0;
   Index generation = 0;
-  Tally tally;
-  /// Of an unbounded pattern: what the tally is of.
+  Totals totals;
+  /// Of an unbounded pattern: what the totals are of.
   std::optional<LiveBox> live;
 
   DeviceDescription device;
@@ -123,7 +123,7 @@ struct Record {
   Index halo_depth = 1;
   bool overlap = false;
   std::string transport;
-  KernelShape shape;
+  KernelConfig config;
   /// For each word and generation. The reference device has none.
   std::optional<int> gates;
   Index bytes_per_device = 0;

@@ -1,4 +1,4 @@
-"""Reads a window of any halocell checkpoint into NumPy arrays. docs/python.md gives the layout."""
+"""Reads a window of any halocell checkpoint into NumPy arrays. docs/formats.md gives the layout."""
 
 from __future__ import annotations
 
@@ -141,7 +141,7 @@ def _mix(z: NDArray[np.uint64]) -> NDArray[np.uint64]:
 
 
 def _checksum(file: h5py.File, header: dict[str, Any], box: tuple[range, ...]) -> int:
-    """As docs/files.md defines it, but not yet reduced. Products are summed in halves, so that none overflows."""
+    """As docs/formats.md defines it, but not yet reduced. Products are summed in halves, so that none overflows."""
     z, y = (np.arange(axis.start, axis.stop, dtype=np.uint64) for axis in box[:2])
     first_word = box[2].start // (1 if "fields" in header else 32)
     half, low_half = np.uint64(32), np.uint64(2**32 - 1)

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-namespace halocell::model {
+namespace halocell::report {
 namespace {
 
 constexpr std::string_view kStyle = R"(
@@ -23,4 +23,4 @@ std::string html_page(std::string_view title, std::string_view body) {
       escaped(title), kStyle, body);
 }
 
-}  // namespace halocell::model
+}  // namespace halocell::report

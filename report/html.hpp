@@ -4,11 +4,11 @@
 #include <string>
 #include <string_view>
 
-#include "base/markup.hpp"
+#include "base/text.hpp"
 
-namespace halocell::model {
+namespace halocell::report {
 
 /// A whole page that needs no other file. `body` is markup.
 std::string html_page(std::string_view title, std::string_view body);
 
-}  // namespace halocell::model
+}  // namespace halocell::report

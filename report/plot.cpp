@@ -9,7 +9,7 @@
 
 #include "report/html.hpp"
 
-namespace halocell::model {
+namespace halocell::report {
 namespace {
 
 /// Okabe and Ito's, which colour-blind readers can tell apart, and a grey.
@@ -214,4 +214,4 @@ std::string shares_svg(const std::string& title, const std::vector<std::string>&
   return svg(std::max(left + kLength + 90, kWidth), legend.y + 8, title, body + legend.markup);
 }
 
-}  // namespace halocell::model
+}  // namespace halocell::report

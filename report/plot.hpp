@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace halocell::model {
+namespace halocell::report {
 
 struct Dot {
   double x = 0;
@@ -48,4 +48,4 @@ struct Bar {
 std::string shares_svg(const std::string& title, const std::vector<std::string>& part_names,
                        const std::vector<Bar>& bars);
 
-}  // namespace halocell::model
+}  // namespace halocell::report

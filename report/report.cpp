@@ -12,7 +12,7 @@
 #include "report/plot.hpp"
 #include "report/tables.hpp"
 
-namespace halocell::model {
+namespace halocell::report {
 namespace {
 
 enum Colour { kBlue = 0, kGreen = 2, kRed = 3, kOrange = 4, kGrey = 5 };
@@ -35,43 +35,45 @@ std::string describe(const Problem& problem) {
                      counted(problem.steps, "step"));
 }
 
-Dot dot_of(const Forecast& row, double y) {
-  return {static_cast<double>(row.job.placement.devices()), y, describe(row.job)};
+Dot dot_of(const model::Forecast& row, double y) {
+  return {static_cast<double>(row.job.placement.devices()), y, model::describe(row.job)};
 }
 
-std::vector<Dot> curve(const std::vector<Forecast>& rows, const std::function<double(const Forecast&)>& y) {
+std::vector<Dot> curve(const std::vector<model::Forecast>& rows,
+                       const std::function<double(const model::Forecast&)>& y) {
   std::vector<Dot> dots(rows.size());
-  std::ranges::transform(rows, dots.begin(), [&](const Forecast& row) { return dot_of(row, y(row)); });
+  std::ranges::transform(rows, dots.begin(), [&](const model::Forecast& row) { return dot_of(row, y(row)); });
   return dots;
 }
 
 /// The time and the efficiency against the count of devices.
-std::string scaling_plots(const std::string& title, const std::vector<Forecast>& rows,
-                          const std::vector<Case>& measured) {
-  const auto ideal_for = [&](const Case& each) {
-    const auto row =
-        std::ranges::find(rows, each.forecast.job.problem.size, [](const Forecast& r) { return r.job.problem.size; });
-    return grid_varies(rows) && row != rows.end() ? row->ideal_seconds : each.forecast.ideal_seconds;
+std::string scaling_plots(const std::string& title, const std::vector<model::Forecast>& rows,
+                          const std::vector<model::Case>& measured) {
+  const auto ideal_for = [&](const model::Case& each) {
+    const auto row = std::ranges::find(rows, each.forecast.job.problem.size,
+                                       [](const model::Forecast& r) { return r.job.problem.size; });
+    return model::grid_varies(rows) && row != rows.end() ? row->ideal_seconds : each.forecast.ideal_seconds;
   };
   // Both charts show the same times, the second as shares of the ideal.
   const auto series = [&](const std::function<double(double seconds, double ideal)>& y) {
-    const auto along = [&](const std::function<double(const Forecast&)>& seconds) {
-      return curve(rows, [&](const Forecast& row) { return y(seconds(row), row.ideal_seconds); });
+    const auto along = [&](const std::function<double(const model::Forecast&)>& seconds) {
+      return curve(rows, [&](const model::Forecast& row) { return y(seconds(row), row.ideal_seconds); });
     };
-    std::vector<Dot> band = along(&Forecast::high_seconds);
-    std::ranges::reverse_copy(along(&Forecast::low_seconds), std::back_inserter(band));
+    std::vector<Dot> band = along(&model::Forecast::high_seconds);
+    std::ranges::reverse_copy(along(&model::Forecast::low_seconds), std::back_inserter(band));
     std::vector<Series> all{{"90% range", Series::kBand, kBlue, band},
-                            {"ideal", Series::kDashed, kGrey, along(&Forecast::ideal_seconds)}};
-    if (std::ranges::any_of(rows, [](const Forecast& row) { return row.half_bandwidth_seconds.has_value(); })) {
-      all.push_back({"half the bandwidth", Series::kDashed, kOrange,
-                     along([](const Forecast& row) { return row.half_bandwidth_seconds.value_or(row.step_seconds); })});
-      all.push_back({"double", Series::kDashed, kGreen, along([](const Forecast& row) {
+                            {"ideal", Series::kDashed, kGrey, along(&model::Forecast::ideal_seconds)}};
+    if (std::ranges::any_of(rows, [](const model::Forecast& row) { return row.half_bandwidth_seconds.has_value(); })) {
+      all.push_back({"half the bandwidth", Series::kDashed, kOrange, along([](const model::Forecast& row) {
+                       return row.half_bandwidth_seconds.value_or(row.step_seconds);
+                     })});
+      all.push_back({"double", Series::kDashed, kGreen, along([](const model::Forecast& row) {
                        return row.double_bandwidth_seconds.value_or(row.step_seconds);
                      })});
     }
-    all.push_back({"forecast", Series::kLine, kBlue, along(&Forecast::step_seconds)});
+    all.push_back({"forecast", Series::kLine, kBlue, along(&model::Forecast::step_seconds)});
     Series& points = all.emplace_back(Series{"measured", Series::kDots, kRed, {}});
-    for (const Case& each : measured)
+    for (const model::Case& each : measured)
       points.dots.push_back(dot_of(each.forecast, y(each.step_seconds, ideal_for(each))));
     return all;
   };
@@ -82,31 +84,35 @@ std::string scaling_plots(const std::string& title, const std::vector<Forecast>&
                   series([](double seconds, double ideal) { return seconds > 0 ? 100 * ideal / seconds : 0; }));
 }
 
-std::string parts_plot(const std::string& title, std::size_t count, const std::vector<Forecast>& rows,
-                       const std::function<std::string(const Forecast&)>& label) {
+std::string parts_plot(const std::string& title, std::size_t count, const std::vector<model::Forecast>& rows,
+                       const std::function<std::string(const model::Forecast&)>& label) {
   std::vector<std::string> names;
-  for (const TimeParts::Name& name : std::span(TimeParts::kNames).first(count)) names.emplace_back(name.words);
+  for (const model::TimeParts::Name& name : std::span(model::TimeParts::kNames).first(count))
+    names.emplace_back(name.words);
   std::vector<Bar> bars;
-  for (const Forecast& row : rows) {
+  for (const model::Forecast& row : rows) {
     Bar& bar = bars.emplace_back(
-        Bar{label(row), {}, format_seconds(count == TimeParts::kSteppingParts ? row.step_seconds : row.total_seconds)});
-    for (const TimeParts::Name& name : std::span(TimeParts::kNames).first(count))
+        Bar{label(row),
+            {},
+            format_seconds(count == model::TimeParts::kSteppingParts ? row.step_seconds : row.total_seconds)});
+    for (const model::TimeParts::Name& name : std::span(model::TimeParts::kNames).first(count))
       bar.parts.push_back(row.parts.*name.member);
   }
   return shares_svg(title, names, bars);
 }
 
 /// A dot for each case, and a line where `exact` says that a dot of no error would lie.
-std::vector<Series> scatter(const std::vector<Case>& cases, const std::function<Dot(const Case&)>& dot_for,
+std::vector<Series> scatter(const std::vector<model::Case>& cases,
+                            const std::function<Dot(const model::Case&)>& dot_for,
                             const std::function<double(double x)>& exact) {
   std::vector<Series> series{{"exact", Series::kDashed, kGrey, {}},
                              {"one device", Series::kDots, kBlue, {}},
                              {"several", Series::kDots, kRed, {}}};
-  for (const Case& each : cases) {
+  for (const model::Case& each : cases) {
     Dot& dot = series[each.forecast.job.placement.devices() == 1 ? 1 : 2].dots.emplace_back(dot_for(each));
-    dot.note = describe(each.forecast.job);
+    dot.note = model::describe(each.forecast.job);
   }
-  const auto x_of = [&](const Case& each) { return dot_for(each).x; };
+  const auto x_of = [&](const model::Case& each) { return dot_for(each).x; };
   for (const double x : {x_of(std::ranges::min(cases, {}, x_of)), x_of(std::ranges::max(cases, {}, x_of))}) {
     series.front().dots.push_back({x, exact(x), ""});
   }
@@ -114,13 +120,13 @@ std::vector<Series> scatter(const std::vector<Case>& cases, const std::function<
 }
 
 /// A sweep's runs all last about as long, so stepping is shown for each generation.
-std::string agreement_plots(const std::vector<Case>& cases) {
-  const auto generation = [](const Case& each) {
+std::string agreement_plots(const std::vector<model::Case>& cases) {
+  const auto generation = [](const model::Case& each) {
     const auto steps = static_cast<double>(each.forecast.job.problem.steps);
     return Dot{1e6 * each.step_seconds / steps, 1e6 * each.forecast.step_seconds / steps, ""};
   };
-  const auto error = [&](const Case& each) { return Dot{generation(each).x, 100 * each.step_error(), ""}; };
-  const auto whole = [](const Case& each) { return Dot{each.total_seconds, each.forecast.total_seconds, ""}; };
+  const auto error = [&](const model::Case& each) { return Dot{generation(each).x, 100 * each.step_error(), ""}; };
+  const auto whole = [](const model::Case& each) { return Dot{each.total_seconds, each.forecast.total_seconds, ""}; };
   const Axis measured{"measured (microseconds a generation)", Axis::kLog10};
   return plot_svg("Stepping: forecast against measured", measured,
                   {"forecast (microseconds a generation)", Axis::kLog10}, scatter(cases, generation, std::identity())) +
@@ -131,11 +137,11 @@ std::string agreement_plots(const std::vector<Case>& cases) {
 }
 
 /// Cases that differ only in their devices make a study. Where several have one count, the curve takes the quickest.
-std::string study_plots(const std::vector<Case>& cases, Scaling scaling) {
-  std::map<std::string, std::vector<Case>> studies;
-  for (const Case& each : cases) {
-    const Job& job = each.forecast.job;
-    const std::string title = scaling == Scaling::kStrong
+std::string study_plots(const std::vector<model::Case>& cases, model::Scaling scaling) {
+  std::map<std::string, std::vector<model::Case>> studies;
+  for (const model::Case& each : cases) {
+    const model::Job& job = each.forecast.job;
+    const std::string title = scaling == model::Scaling::kStrong
                                   ? "Strong scaling: " + describe(job.problem)
                                   : fmt::format("Weak scaling: {}, {:.3g} cells a device, {}", job.problem.rule->name(),
                                                 static_cast<double>(job.problem.grid().cells()) /
@@ -145,14 +151,14 @@ std::string study_plots(const std::vector<Case>& cases, Scaling scaling) {
   }
   std::string markup;
   for (auto& [title, study] : studies) {
-    std::ranges::sort(study, {}, [](const Case& each) {
+    std::ranges::sort(study, {}, [](const model::Case& each) {
       return std::pair(each.forecast.job.placement.devices(), each.forecast.step_seconds);
     });
-    std::vector<Forecast> rows;
-    for (const Case& each : study) {
+    std::vector<model::Forecast> rows;
+    for (const model::Case& each : study) {
       if (rows.empty() || rows.back().job.placement.devices() < each.forecast.job.placement.devices())
         rows.push_back(each.forecast);
-      if (scaling == Scaling::kWeak) rows.back().ideal_seconds = rows.front().ideal_seconds;
+      if (scaling == model::Scaling::kWeak) rows.back().ideal_seconds = rows.front().ideal_seconds;
     }
     if (rows.size() > 1) markup += scaling_plots(title, rows, study);
   }
@@ -161,32 +167,32 @@ std::string study_plots(const std::vector<Case>& cases, Scaling scaling) {
 
 }  // namespace
 
-std::string scaling_report(const Machine& machine, const std::vector<Forecast>& rows,
-                           const std::vector<Case>& measured) {
-  const auto devices = [](const Forecast& row) { return std::to_string(row.job.placement.devices()); };
-  const bool weak = grid_varies(rows);
+std::string scaling_report(const model::Machine& machine, const std::vector<model::Forecast>& rows,
+                           const std::vector<model::Case>& measured) {
+  const auto devices = [](const model::Forecast& row) { return std::to_string(row.job.placement.devices()); };
+  const bool weak = model::grid_varies(rows);
   std::string body = paragraph(describe(rows.front().job.problem) + (weak ? ", and growing with the devices." : "."));
   for (const std::string& remark : remarks_on(machine, rows)) body += paragraph(remark);
-  body += scaling_plots(weak ? "Weak scaling" : "Strong scaling", by_devices(rows), measured);
-  body += parts_plot("The stepping's parts, by devices", TimeParts::kSteppingParts, rows, devices);
-  body += parts_plot("The whole run's parts, by devices", TimeParts::kNames.size(), rows, devices);
+  body += scaling_plots(weak ? "Weak scaling" : "Strong scaling", model::by_devices(rows), measured);
+  body += parts_plot("The stepping's parts, by devices", model::TimeParts::kSteppingParts, rows, devices);
+  body += parts_plot("The whole run's parts, by devices", model::TimeParts::kNames.size(), rows, devices);
   body += html_table(wide_table_of(rows));
   if (!measured.empty()) body += "<h2>Measured</h2>\n" + html_table(table_of(measured));
   return html_page("Forecast for " + machine.name, body);
 }
 
-std::string validation_report(const Machine& machine, const Validation& validation) {
-  const std::vector<Case>& cases = validation.cases;
-  std::vector<Forecast> rows(cases.size());
-  std::ranges::transform(cases, rows.begin(), &Case::forecast);
+std::string validation_report(const model::Machine& machine, const model::Validation& validation) {
+  const std::vector<model::Case>& cases = validation.cases;
+  std::vector<model::Forecast> rows(cases.size());
+  std::ranges::transform(cases, rows.begin(), &model::Case::forecast);
   std::string body = html_table(summary_of(validation)) + paragraph(remark_on(validation));
-  body += study_plots(cases, Scaling::kStrong) + study_plots(cases, Scaling::kWeak);
+  body += study_plots(cases, model::Scaling::kStrong) + study_plots(cases, model::Scaling::kWeak);
   body += agreement_plots(cases);
-  body += parts_plot("The stepping's parts, as forecast", TimeParts::kSteppingParts, rows,
-                     [](const Forecast& row) { return describe(row.job); });
+  body += parts_plot("The stepping's parts, as forecast", model::TimeParts::kSteppingParts, rows,
+                     [](const model::Forecast& row) { return model::describe(row.job); });
   body += "<h2>Cases</h2>\n" + paragraph("An error is the forecast over the measurement, less 1.") +
           html_table(table_of(cases));
   return html_page("The model against " + machine.name, body);
 }
 
-}  // namespace halocell::model
+}  // namespace halocell::report

@@ -6,13 +6,13 @@
 
 #include "model/validation.hpp"
 
-namespace halocell::model {
+namespace halocell::report {
 
 /// `measured` are runs of the same problem, to be drawn on the curves.
-std::string scaling_report(const Machine& machine, const std::vector<Forecast>& rows,
-                           const std::vector<Case>& measured);
+std::string scaling_report(const model::Machine& machine, const std::vector<model::Forecast>& rows,
+                           const std::vector<model::Case>& measured);
 
 /// Cases that are one problem on several counts of devices, or one share for each device, get a scaling curve.
-std::string validation_report(const Machine& machine, const Validation& validation);
+std::string validation_report(const model::Machine& machine, const model::Validation& validation);
 
-}  // namespace halocell::model
+}  // namespace halocell::report

@@ -6,12 +6,12 @@
 #include "base/csv.hpp"
 #include "base/json_text.hpp"
 
-namespace halocell::model {
+namespace halocell::report {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json job_json(const Job& job) {
+Json job_json(const model::Job& job) {
   const Problem& problem = job.problem;
   const Placement& placement = job.placement;
   const auto axes = [&](const Point& point) {
@@ -31,7 +31,7 @@ Json job_json(const Job& job) {
           {"transport", placement.devices() == 1 ? "none" : name_of(placement.between_ranks)}};
 }
 
-Json forecast_json(const Forecast& row) {
+Json forecast_json(const model::Forecast& row) {
   Json json = job_json(row.job);
   json.update(Json{{"step_seconds", row.step_seconds},
                    {"low_seconds", row.low_seconds},
@@ -48,12 +48,13 @@ Json forecast_json(const Forecast& row) {
                    {"checkpoint_seconds", row.checkpoint_seconds},
                    {"half_bandwidth_seconds", or_null(row.half_bandwidth_seconds)},
                    {"double_bandwidth_seconds", or_null(row.double_bandwidth_seconds)}});
-  for (const TimeParts::Name& name : TimeParts::kNames) json["parts"][std::string(name.key)] = row.parts.*name.member;
+  for (const model::TimeParts::Name& name : model::TimeParts::kNames)
+    json["parts"][std::string(name.key)] = row.parts.*name.member;
   return json;
 }
 
-Json case_json(const Case& each) {
-  const Forecast& forecast = each.forecast;
+Json case_json(const model::Case& each) {
+  const model::Forecast& forecast = each.forecast;
   Json json{{"record", each.source}};
   json.update(job_json(forecast.job));
   json.update(Json{{"measured_step_seconds", each.step_seconds},
@@ -111,12 +112,12 @@ std::string csv_of(const Json& list) {
 
 }  // namespace
 
-std::string to_json(const std::vector<Forecast>& rows) { return json_text(list_of(rows, forecast_json)); }
-std::string to_csv(const std::vector<Forecast>& rows) { return csv_of(list_of(rows, forecast_json)); }
-std::string to_csv(const Validation& validation) { return csv_of(list_of(validation.cases, case_json)); }
+std::string to_json(const std::vector<model::Forecast>& rows) { return json_text(list_of(rows, forecast_json)); }
+std::string to_csv(const std::vector<model::Forecast>& rows) { return csv_of(list_of(rows, forecast_json)); }
+std::string to_csv(const model::Validation& validation) { return csv_of(list_of(validation.cases, case_json)); }
 
-std::string to_json(const Validation& validation) {
-  const auto errors = [](const Errors& of) {
+std::string to_json(const model::Validation& validation) {
+  const auto errors = [](const model::Errors& of) {
     if (of.count == 0) return Json();
     return Json{
         {"case_count", of.count}, {"median_error", of.median}, {"p90_error", of.p90}, {"worst_error", of.worst}};
@@ -131,4 +132,4 @@ std::string to_json(const Validation& validation) {
   return json_text(json);
 }
 
-}  // namespace halocell::model
+}  // namespace halocell::report

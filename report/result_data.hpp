@@ -6,12 +6,12 @@
 
 #include "model/validation.hpp"
 
-namespace halocell::model {
+namespace halocell::report {
 
 /// A list, with an object for each forecast. Each of these ends in a newline.
-std::string to_json(const std::vector<Forecast>& rows);
-std::string to_json(const Validation& validation);
-std::string to_csv(const std::vector<Forecast>& rows);
-std::string to_csv(const Validation& validation);
+std::string to_json(const std::vector<model::Forecast>& rows);
+std::string to_json(const model::Validation& validation);
+std::string to_csv(const std::vector<model::Forecast>& rows);
+std::string to_csv(const model::Validation& validation);
 
-}  // namespace halocell::model
+}  // namespace halocell::report

@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "model/scaling.hpp"
 
-namespace halocell::model {
+namespace halocell::report {
 namespace {
 
 std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
@@ -22,15 +22,15 @@ std::string format_hours(double hours) {
 /// The words that rows would repeat, each under a letter.
 class Footnotes {
  public:
-  explicit Footnotes(const std::vector<Forecast>& rows) {
+  explicit Footnotes(const std::vector<model::Forecast>& rows) {
     const auto add = [&](const std::string& note) {
       if (std::ranges::count(notes_, note) == 0) notes_.push_back(note);
     };
-    for (const Forecast& row : rows) add(notes_of(row).front());
-    for (const Forecast& row : rows) std::ranges::for_each(notes_of(row), add);
+    for (const model::Forecast& row : rows) add(notes_of(row).front());
+    for (const model::Forecast& row : rows) std::ranges::for_each(notes_of(row), add);
   }
 
-  std::string marks_of(const Forecast& row) const {
+  std::string marks_of(const model::Forecast& row) const {
     const std::vector<std::string> own = notes_of(row);
     std::string marks;
     for (std::size_t i = 0; i < notes_.size(); ++i) marks += std::ranges::count(own, notes_[i]) > 0 ? mark(i) : "";
@@ -44,7 +44,7 @@ class Footnotes {
   }
 
  private:
-  static std::vector<std::string> notes_of(const Forecast& row) {
+  static std::vector<std::string> notes_of(const model::Forecast& row) {
     std::vector<std::string> notes{"bound by " + row.bottleneck};
     for (const std::string& what : row.unmeasured) notes.push_back("unmeasured: " + what);
     return notes;
@@ -58,17 +58,17 @@ class Footnotes {
   std::vector<std::string> notes_;
 };
 
-bool network_matters(const std::vector<Forecast>& rows) {
-  return std::ranges::any_of(rows,
-                             [](const Forecast& row) { return row.half_bandwidth_seconds > 1.01 * row.step_seconds; });
+bool network_matters(const std::vector<model::Forecast>& rows) {
+  return std::ranges::any_of(
+      rows, [](const model::Forecast& row) { return row.half_bandwidth_seconds > 1.01 * row.step_seconds; });
 }
 
 /// Nothing where the rows are all of one size, or nothing is stepped.
-std::optional<std::string> where_devices_stop_paying(const std::vector<Forecast>& unsorted) {
-  const std::vector<Forecast> rows = by_devices(unsorted);
+std::optional<std::string> where_devices_stop_paying(const std::vector<model::Forecast>& unsorted) {
+  const std::vector<model::Forecast> rows = model::by_devices(unsorted);
   const auto devices = [&](std::size_t i) { return rows[i].job.placement.devices(); };
   if (devices(0) == devices(rows.size() - 1) || rows.front().job.problem.steps == 0) return std::nullopt;
-  const std::size_t last = last_that_pays(rows);
+  const std::size_t last = model::last_that_pays(rows);
   if (last + 1 == rows.size())
     return fmt::format("More devices pay all the way to {}.", counted(devices(last), "device"));
   return fmt::format("More devices stop paying after {}: on {}, each does under half of what it did on {}.",
@@ -76,11 +76,11 @@ std::optional<std::string> where_devices_stop_paying(const std::vector<Forecast>
 }
 
 /// Each row's layout and stepping time, and then its line of `rest`.
-Table with_layouts(const std::vector<Forecast>& rows, const Table& rest) {
+Table with_layouts(const std::vector<model::Forecast>& rows, const Table& rest) {
   Table table{{"nodes", "devices", "grid", "split", "depth", "stepping"}};
-  const bool weak = grid_varies(rows);
-  for (const Forecast& row : rows) {
-    const Job& job = row.job;
+  const bool weak = model::grid_varies(rows);
+  for (const model::Forecast& row : rows) {
+    const model::Job& job = row.job;
     table.push_back({std::to_string(job.placement.nodes()), std::to_string(job.placement.devices()),
                      weak ? format_extents(job.problem.size, job.problem.dimensions()) : "",
                      format_split(*job.layout.split, job.problem), std::to_string(*job.layout.halo_depth),
@@ -92,11 +92,11 @@ Table with_layouts(const std::vector<Forecast>& rows, const Table& rest) {
 
 }  // namespace
 
-Table table_of(const std::vector<Forecast>& rows) {
+Table table_of(const std::vector<model::Forecast>& rows) {
   Table table{{"90% range", "net /2, x2", "whole run", "eff.", "memory", "GPU-h", "node-h", "notes"}};
   const Footnotes notes(rows);
   const bool network = network_matters(rows);
-  for (const Forecast& row : rows) {
+  for (const model::Forecast& row : rows) {
     const auto changes = [&](double a, double b) {
       if (row.step_seconds <= 0) return std::string();
       return fmt::format("{:+.0f}% {:+.0f}%", 100 * (a / row.step_seconds - 1), 100 * (b / row.step_seconds - 1));
@@ -113,10 +113,10 @@ Table table_of(const std::vector<Forecast>& rows) {
   return with_layouts(rows, table);
 }
 
-Table wide_table_of(const std::vector<Forecast>& rows) {
+Table wide_table_of(const std::vector<model::Forecast>& rows) {
   Table table{{"90% range", "network x0.5, x2", "whole run", "efficiency", "memory each", "GPU-h", "node-h", "bound by",
                "unmeasured"}};
-  for (const Forecast& row : rows) {
+  for (const model::Forecast& row : rows) {
     const auto pair = [](double a, std::string_view between, double b) {
       return format_seconds(a).append(between) + format_seconds(b);
     };
@@ -131,11 +131,11 @@ Table wide_table_of(const std::vector<Forecast>& rows) {
   return with_layouts(rows, table);
 }
 
-Table table_of(const std::vector<Case>& cases) {
+Table table_of(const std::vector<model::Case>& cases) {
   Table table{{"job", "steps", "measured", "forecast", "error", "in range", "whole run", "communication", "if ideal",
                "record"}};
-  for (const Case& each : cases) {
-    table.push_back({describe(each.forecast.job), std::to_string(each.forecast.job.problem.steps),
+  for (const model::Case& each : cases) {
+    table.push_back({model::describe(each.forecast.job), std::to_string(each.forecast.job.problem.steps),
                      format_seconds(each.step_seconds), format_seconds(each.forecast.step_seconds),
                      signed_percent(each.step_error()), each.in_range() ? "yes" : "no",
                      signed_percent(each.total_error()), signed_percent(each.communication_error()),
@@ -144,9 +144,9 @@ Table table_of(const std::vector<Case>& cases) {
   return without_empty_columns(table);
 }
 
-Table summary_of(const Validation& validation) {
+Table summary_of(const model::Validation& validation) {
   Table table{{"error of", "cases", "median", "90th percentile", "worst"}};
-  const auto add = [&](const char* name, const Errors& of) {
+  const auto add = [&](const char* name, const model::Errors& of) {
     if (of.count > 0)
       table.push_back({name, std::to_string(of.count), percent(of.median), percent(of.p90), percent(of.worst)});
   };
@@ -157,29 +157,30 @@ Table summary_of(const Validation& validation) {
   return table;
 }
 
-std::string remark_on(const Validation& validation) {
+std::string remark_on(const model::Validation& validation) {
   return fmt::format("The 90% range holds {:.0f}% of the runs. {} of {} are bound by communication or launches.",
                      100 * validation.share_in_range,
-                     std::ranges::count_if(validation.cases, &Case::bound_by_communication), validation.cases.size());
+                     std::ranges::count_if(validation.cases, &model::Case::bound_by_communication),
+                     validation.cases.size());
 }
 
-std::string to_text(const std::vector<Forecast>& rows) {
-  const bool all_fit = std::ranges::all_of(rows, &Forecast::fits);
+std::string to_text(const std::vector<model::Forecast>& rows) {
+  const bool all_fit = std::ranges::all_of(rows, &model::Forecast::fits);
   return aligned(table_of(rows)) + Footnotes(rows).text() + (all_fit ? "" : "  !  does not fit in memory\n");
 }
 
-std::vector<std::string> remarks_on(const Machine& machine, const std::vector<Forecast>& rows) {
+std::vector<std::string> remarks_on(const model::Machine& machine, const std::vector<model::Forecast>& rows) {
   std::vector<std::string> remarks;
   if (machine.estimate)
     remarks.emplace_back("This machine is an estimate from published figures: none of it was measured.");
-  if (std::ranges::any_of(rows, [](const Forecast& row) { return row.half_bandwidth_seconds.has_value(); }) &&
+  if (std::ranges::any_of(rows, [](const model::Forecast& row) { return row.half_bandwidth_seconds.has_value(); }) &&
       !network_matters(rows)) {
     remarks.emplace_back("Half or double the network's bandwidth changes the stepping by under 1%.");
   }
   if (const auto remark = where_devices_stop_paying(rows)) remarks.push_back(*remark);
   if (rows.size() == 1) {
     std::vector<std::string> parts;
-    for (const TimeParts::Name& name : TimeParts::kNames) {
+    for (const model::TimeParts::Name& name : model::TimeParts::kNames) {
       const double seconds = rows.front().parts.*name.member;
       if (seconds > 0) parts.push_back(fmt::format("{} {}", name.words, format_seconds(seconds)));
     }
@@ -188,4 +189,4 @@ std::vector<std::string> remarks_on(const Machine& machine, const std::vector<Fo
   return remarks;
 }
 
-}  // namespace halocell::model
+}  // namespace halocell::report

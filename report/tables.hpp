@@ -1,4 +1,4 @@
-// Forecasts and validations as tables, for people.
+// Forecasts, validations and records as tables and text, for people.
 #pragma once
 
 #include <string>
@@ -6,21 +6,24 @@
 
 #include "base/table.hpp"
 #include "model/validation.hpp"
+#include "plan/record.hpp"
 
-namespace halocell::model {
+namespace halocell::report {
 
 /// Narrow enough for a terminal, with marks that to_text() of the same rows explains.
-Table table_of(const std::vector<Forecast>& rows);
+Table table_of(const std::vector<model::Forecast>& rows);
 /// With everything spelled out.
-Table wide_table_of(const std::vector<Forecast>& rows);
-Table table_of(const std::vector<Case>& cases);
-Table summary_of(const Validation& validation);
+Table wide_table_of(const std::vector<model::Forecast>& rows);
+Table table_of(const std::vector<model::Case>& cases);
+Table summary_of(const model::Validation& validation);
 
 /// Sentences on the rows as a whole, such as where more devices stop paying.
-std::vector<std::string> remarks_on(const Machine& machine, const std::vector<Forecast>& rows);
-std::string remark_on(const Validation& validation);
+std::vector<std::string> remarks_on(const model::Machine& machine, const std::vector<model::Forecast>& rows);
+std::string remark_on(const model::Validation& validation);
+
+std::string summary(const Record& record);
 
 /// Their table, and its footnotes.
-std::string to_text(const std::vector<Forecast>& rows);
+std::string to_text(const std::vector<model::Forecast>& rows);
 
-}  // namespace halocell::model
+}  // namespace halocell::report

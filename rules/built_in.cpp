@@ -7,7 +7,7 @@
 #include "rules/physics/ising.hpp"
 #include "rules/physics/lattice_gas.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 template <class Made>
@@ -66,4 +66,4 @@ const std::vector<BuiltInRule>& built_in_rules() {
   return rules;
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -8,7 +8,7 @@
 
 #include "compiler/ir/parameters.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 struct BuiltInRule {
   std::string_view name;
@@ -23,4 +23,4 @@ const std::vector<BuiltInRule>& built_in_rules();
 /// The files of rules/library by path, as embedded when halocell was built.
 std::map<std::string, std::string> library_files();
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -15,7 +15,7 @@
 #include "rules/named_rules.hpp"
 #include "rules/strings/families.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 namespace fs = std::filesystem;
@@ -208,4 +208,4 @@ std::optional<fs::path> file_of(const Rule& rule) {
   return from_file != nullptr ? from_file->file() : std::nullopt;
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

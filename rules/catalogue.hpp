@@ -9,7 +9,7 @@
 
 #include "compiler/ir/rule.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 /// The rule that a string or a well-known name stands for. It reads no file. Throws InputError, as all here do.
 RulePointer parse_rule(std::string_view text);
@@ -40,4 +40,4 @@ bool is_rule_path(std::string_view text);
 /// The file that find_rule() read the rule from.
 std::optional<std::filesystem::path> file_of(const Rule& rule);
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -1,6 +1,6 @@
 #include "rules/named_rules.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 constexpr std::string_view kWireWorld = R"(@TABLE
@@ -62,4 +62,4 @@ const std::vector<NamedRule>& named_rules() {
   return rules;
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

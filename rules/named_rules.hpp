@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace halocell {
+namespace halocell::rules {
 
 struct NamedRule {
   std::string_view name;
@@ -18,4 +18,4 @@ struct NamedRule {
 
 const std::vector<NamedRule>& named_rules();
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -7,10 +7,10 @@
 #include "device/host/host_device.hpp"
 #include "device/host/host_machine.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 namespace {
 
-DeviceKind choose_backend(const DeviceRequest& request, const GpuSurvey& survey, const World& world,
+DeviceKind choose_backend(const DeviceRequest& request, const GpuSurvey& survey, const comm::World& world,
                           Reporter& reporter) {
   const bool names_gpus = request.gpus || request.slicing.processors > 0;
   if (request.backend.value_or(DeviceKind::kCuda) != DeviceKind::kCuda) {
@@ -47,7 +47,8 @@ std::vector<int> gpu_pool(const DeviceRequest& request, const GpuSurvey& survey)
   return pool;
 }
 
-Devices open_rank_gpus(const DeviceRequest& request, const GpuSurvey& survey, const World& world, Reporter& reporter) {
+Devices open_rank_gpus(const DeviceRequest& request, const GpuSurvey& survey, const comm::World& world,
+                       Reporter& reporter) {
   std::vector<int> pool;
   world.agree([&] { pool = gpu_pool(request, survey); });
   const auto uuids_of = [&](const std::vector<int>& gpus) {
@@ -55,19 +56,20 @@ Devices open_rank_gpus(const DeviceRequest& request, const GpuSurvey& survey, co
     for (const int gpu : gpus) uuids += survey.uuids[gpu] + " ";
     return uuids;
   };
-  const World& node = world.node();
+  const comm::World& node = world.node();
   const std::vector<std::string> pools = node.all_gather(uuids_of(pool));
   const auto place = static_cast<int>(std::count(pools.begin(), pools.begin() + node.rank(), pools[node.rank()]));
   const auto sharers = static_cast<int>(std::ranges::count(pools, pools[node.rank()]));
   Devices devices;
-  world.agree([&] { devices = open_gpus(deal_gpus(pool, request.gpus.has_value(), place, sharers), request.slicing); });
+  world.agree(
+      [&] { devices = open_gpus(share_gpus(pool, request.gpus.has_value(), place, sharers), request.slicing); });
 
   if (ranks_share_gpus(devices, world)) reporter.warning("ranks share a GPU, and will take turns on it");
   return devices;
 }
 
 /// Each CPU is shared equally among the ranks that are allowed on it.
-double share_of_cpus(const World& node) {
+double share_of_cpus(const comm::World& node) {
   const std::vector<int> mine = allowed_cpus();
   std::map<int, int> claims;
   for (const std::vector<int>& cpus : node.all_gather_values(mine)) {
@@ -78,7 +80,7 @@ double share_of_cpus(const World& node) {
   return share;
 }
 
-Devices open_rank_cpus(DeviceKind kind, const DeviceRequest& request, const World& world, Reporter& reporter) {
+Devices open_rank_cpus(DeviceKind kind, const DeviceRequest& request, const comm::World& world, Reporter& reporter) {
   const double share = share_of_cpus(world.node());
   const std::string from_environment = split(environment("OMP_NUM_THREADS").value_or(""), ",").front();
   const Index usual = parse_integer(from_environment).value_or(static_cast<Index>(share));
@@ -94,15 +96,16 @@ Devices open_rank_cpus(DeviceKind kind, const DeviceRequest& request, const Worl
 
 }  // namespace
 
-std::vector<int> deal_gpus(const std::vector<int>& pool, bool several, int place, int sharers) {
+std::vector<int> share_gpus(const std::vector<int>& pool, bool several, int place, int sharers) {
   const auto count = static_cast<int>(pool.size());
   if (!several || count <= sharers) return {pool[place % count]};
-  if (count % sharers != 0) throw InputError("{} GPUs cannot be dealt evenly to the node's {} ranks", count, sharers);
+  if (count % sharers != 0)
+    throw InputError("{} GPUs cannot be shared evenly among the node's {} ranks", count, sharers);
   const std::ptrdiff_t each = count / sharers;
   return {pool.begin() + place * each, pool.begin() + (place + 1) * each};
 }
 
-Devices open_devices(const DeviceRequest& request, const World& world, Reporter& reporter) {
+Devices open_devices(const DeviceRequest& request, const comm::World& world, Reporter& reporter) {
   const bool may_use_gpus = request.backend.value_or(DeviceKind::kCuda) == DeviceKind::kCuda;
   const GpuSurvey survey = may_use_gpus ? survey_gpus() : GpuSurvey{};
   const DeviceKind kind = choose_backend(request, survey, world, reporter);
@@ -120,19 +123,19 @@ Devices open_devices(const DeviceRequest& request, const World& world, Reporter&
   return devices;
 }
 
-Placement placement_of(const Devices& devices, const DeviceRequest& request, const EngineOptions& engine,
-                       const World& world) {
+Placement placement_of(const Devices& devices, const DeviceRequest& request, const engine::EngineOptions& engine,
+                       const comm::World& world) {
   Placement placement{.ranks = world.size(),
                       .ranks_per_node = static_cast<Index>(world.max(world.node().size())),
                       .devices_per_rank = std::ssize(devices),
                       .slices = request.slicing.slices,
                       .processors = world.broadcast_value(devices.front()->description().processors),
                       .graphs = engine.graphs};
-  set_transports(engine.transport, choose_transport(engine.transport, devices, world), placement);
+  set_transports(engine.transport, comm::choose_transport(engine.transport, devices, world), placement);
   return placement;
 }
 
-bool ranks_share_gpus(const Devices& devices, const World& world) {
+bool ranks_share_gpus(const Devices& devices, const comm::World& world) {
   if (devices.front()->description().kind != DeviceKind::kCuda) return false;
   std::string mine;
   for (const auto& device : devices) mine += device->memory_id() + " ";
@@ -144,4 +147,4 @@ bool ranks_share_gpus(const Devices& devices, const World& world) {
   return world.any(shared);
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

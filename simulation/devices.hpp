@@ -3,13 +3,13 @@
 
 #include <optional>
 
+#include "base/error.hpp"
 #include "comm/world.hpp"
 #include "device/gpus.hpp"
-#include "engine/simulation.hpp"
+#include "engine/engine.hpp"
 #include "plan/plan.hpp"
-#include "simulation/reporter.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 inline constexpr int kMaxSlices = 256;
 
@@ -18,7 +18,7 @@ struct DeviceRequest {
   std::optional<DeviceKind> backend;
   /// Empty takes the rank's share of the cores.
   std::optional<int> threads;
-  /// GPU ordinals; an empty list means all. Ranks of a node that name the same GPUs deal them out among
+  /// GPU ordinals; an empty list means all. Ranks of a node that name the same GPUs share them among
   /// themselves. With no list, each rank takes one.
   std::optional<std::vector<int>> gpus;
   /// On the host, each slice is a block, and they take turns on the rank's threads.
@@ -26,16 +26,16 @@ struct DeviceRequest {
 };
 
 /// Collective. Every rank gets equally many devices of one kind.
-Devices open_devices(const DeviceRequest& request, const World& world, Reporter& reporter);
+Devices open_devices(const DeviceRequest& request, const comm::World& world, Reporter& reporter);
 
 /// Collective. Throws InputError, on every rank, if the transport that was asked for cannot work.
-Placement placement_of(const Devices& devices, const DeviceRequest& request, const EngineOptions& engine,
-                       const World& world);
+Placement placement_of(const Devices& devices, const DeviceRequest& request, const engine::EngineOptions& engine,
+                       const comm::World& world);
 
 /// Collective.
-bool ranks_share_gpus(const Devices& devices, const World& world);
+bool ranks_share_gpus(const Devices& devices, const comm::World& world);
 
 /// This rank's share of `pool`, among the `sharers` ranks that have the same pool.
-std::vector<int> deal_gpus(const std::vector<int>& pool, bool several, int place, int sharers);
+std::vector<int> share_gpus(const std::vector<int>& pool, bool several, int place, int sharers);
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -10,7 +10,7 @@
 #include "model/forecast.hpp"
 #include "model/machine_json.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 namespace {
 
 std::filesystem::path forecast_path(std::filesystem::path record_path) { return record_path += ".forecast"; }
@@ -18,7 +18,7 @@ std::filesystem::path forecast_path(std::filesystem::path record_path) { return 
 }  // namespace
 
 RunForecaster::RunForecaster(const std::optional<model::Machine>& machine, const DeviceDescription& device,
-                             const World& world, Reporter& reporter)
+                             const comm::World& world, Reporter& reporter)
     : world_(world), reporter_(reporter) {
   const std::string mismatch = world.broadcast(machine ? model::hardware_mismatch(*machine, device).value_or("") : "");
   if (!mismatch.empty()) reporter.warning("this run has no forecast: " + mismatch);
@@ -47,20 +47,20 @@ std::optional<double> RunForecaster::announce(Record& record,
                                format_seconds(forecast.low_seconds), format_seconds(forecast.high_seconds),
                                format_seconds(forecast.total_seconds)));
     if (record_path && !std::filesystem::is_other(*record_path)) {
-      write_file(forecast_path(*record_path), forecast_to_json(record));
+      write_file(forecast_path(*record_path), io::forecast_to_json(record));
     }
   });
   return world_.broadcast_value(checkpoint_seconds);
 }
 
-void RunForecaster::check_links(const Record& record, Simulation& simulation) const {
+void RunForecaster::check_links(const Record& record, engine::Engine& engine) const {
   // Far past any error of the model, and past the time that ranks take to leave a barrier.
   constexpr double kSuspectFactor = 4;
   constexpr double kSlackSeconds = 100e-6;
   if (machine_ == nullptr || world_.size() == 1 || record.problem.steps == 0) return;
-  const model::RunWork work = model::count_run(simulation.plan(), model::job_of(record));
+  const model::RunWork work = model::count_run(engine.plan(), model::job_of(record));
   const model::StepEstimate estimate =
-      model::estimate_round(*machine_, work, model::count_round(simulation.plan(), record.placement, 0));
+      model::estimate_round(*machine_, work, model::count_round(engine.plan(), record.placement, 0));
   const double expected =
       world_.broadcast_value(estimate.packing_seconds + estimate.exchange.seconds + estimate.launch_seconds);
   const double limit = kSuspectFactor * expected + kSlackSeconds;
@@ -70,7 +70,7 @@ void RunForecaster::check_links(const Record& record, Simulation& simulation) co
   for (int attempt = 0; attempt < 5 && least > limit; ++attempt) {
     world_.barrier();
     const Stopwatch exchanging;
-    simulation.exchange_halos();
+    engine.exchange_halos();
     least = std::min(least, world_.max(exchanging.seconds()));
   }
   if (least <= limit) return;
@@ -80,9 +80,9 @@ void RunForecaster::check_links(const Record& record, Simulation& simulation) co
 }
 
 void save_record(const std::filesystem::path& path, const Record& record) {
-  write_file(path, to_json(record));
+  write_file(path, io::to_json(record));
   std::error_code ignored;
   if (record.forecast) std::filesystem::remove(forecast_path(path), ignored);
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

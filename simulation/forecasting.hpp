@@ -4,17 +4,17 @@
 #include <filesystem>
 #include <optional>
 
-#include "engine/simulation.hpp"
+#include "base/error.hpp"
+#include "engine/engine.hpp"
 #include "model/machine.hpp"
-#include "simulation/reporter.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 /// Every call is collective, and does nothing without a profile. Only the first rank's copy of that counts.
 class RunForecaster {
  public:
   /// A profile of other hardware gets a warning and is not used. The arguments must outlive this.
-  RunForecaster(const std::optional<model::Machine>& machine, const DeviceDescription& device, const World& world,
+  RunForecaster(const std::optional<model::Machine>& machine, const DeviceDescription& device, const comm::World& world,
                 Reporter& reporter);
 
   /// `record` has the problem, the placement and the overheads.
@@ -25,15 +25,15 @@ class RunForecaster {
   std::optional<double> announce(Record& record, const std::optional<std::filesystem::path>& record_path) const;
 
   /// Times a few exchanges, since NCCL and MPI fall back to TCP without a word.
-  void check_links(const Record& record, Simulation& simulation) const;
+  void check_links(const Record& record, engine::Engine& engine) const;
 
  private:
   const model::Machine* machine_ = nullptr;
-  const World& world_;
+  const comm::World& world_;
   Reporter& reporter_;
 };
 
 /// For the first rank. The record takes the place of the forecast that announce() saved.
 void save_record(const std::filesystem::path& path, const Record& record);
 
-}  // namespace halocell
+}  // namespace halocell::simulation

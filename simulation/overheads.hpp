@@ -5,9 +5,9 @@
 #include "simulation/outputs/output_request.hpp"
 #include "simulation/setup/setup.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 /// Throws InputError for an output of no known format, or measurements that cannot be made.
-Overheads overheads_of(const Setup& setup, const OutputRequest& request);
+Overheads overheads_of(const Setup& setup, const Outputs& request);
 
-}  // namespace halocell
+}  // namespace halocell::simulation

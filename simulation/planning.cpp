@@ -2,12 +2,15 @@
 
 #include <map>
 
+#include "base/digest.hpp"
 #include "base/process.hpp"
+#include "base/stopwatch.hpp"
 #include "base/text.hpp"
+#include "io/checkpoint/run_identity.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
-Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, const World& world) {
+Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, const comm::World& world) {
   layout.blocks = world.size() * std::ssize(devices);
   DeviceDescription device = devices.front()->description();
   for (std::string* text : {&device.name, &device.target}) *text = world.broadcast(*text);
@@ -19,7 +22,7 @@ Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, co
   return *plan;
 }
 
-void check_memory(const Plan& plan, const Devices& devices, const World& world) {
+void check_memory(const Plan& plan, const Devices& devices, const comm::World& world) {
   struct Claim {
     std::size_t memory;
     double bytes;
@@ -47,4 +50,74 @@ void check_memory(const Plan& plan, const Devices& devices, const World& world) 
   });
 }
 
-}  // namespace halocell
+void check_same_problem(const Setup& setup, const comm::World& world) {
+  const Problem& problem = setup.problem;
+  std::string mine = fmt::format("{} on {} ({}) from {} at generation {} for {}", problem.rule->identity(),
+                                 format_extents(problem.size, problem.dimensions()), problem.boundary_name(),
+                                 setup.soup ? fmt::format("soup {} with seed {}", setup.soup->density, setup.soup->seed)
+                                 : setup.input ? "a file"
+                                               : "its own start",
+                                 setup.start_generation, counted(problem.steps, "step"));
+  if (!setup.soup && problem.rule->is_random()) mine += fmt::format(" with seed {}", problem.seed);
+  if (problem.replicas) {
+    mine += fmt::format(" in {} with digest {}", counted(problem.replica_count(), "replica"),
+                        digest(io::identity_of(problem).replicas));
+  }
+  const std::string first = world.broadcast(mine);
+  world.agree([&] {
+    if (mine != first) throw InputError("its problem differs from rank 0's: {}, not {}", mine, first);
+  });
+}
+
+std::vector<kernels::Kernels> compile_kernels(const Plan& plan, const Devices& devices, const comm::World& world,
+                                              Reporter& reporter, Record& record) {
+  const Stopwatch compiling;
+  std::vector<kernels::Kernels> kernels;
+  world.agree([&] {
+    const KernelCache cache;
+    if (cache.problem() && plan.device().kind != DeviceKind::kReference) {
+      reporter.warning(
+          fmt::format("kernels are not cached, as {}; HALOCELL_CACHE names another folder", *cache.problem()));
+    }
+    for (const auto& device : devices) kernels.push_back(kernels::load_kernels(plan, cache, *device));
+    record.gates = plan.gates();
+    record.overheads.compiles = cache.misses() > 0;
+  });
+  record.overheads.compiles = world.any(record.overheads.compiles);
+  record.compile_seconds = world.max(compiling.seconds());
+  return kernels;
+}
+
+void describe_layout(const engine::Engine& engine, Record& record) {
+  const Plan& plan = engine.plan();
+  const comm::World& world = engine.world();
+  record.device = plan.device();
+
+  record.split = plan.partition().split();
+  record.halo_depth = plan.halo_depth();
+  record.transport = engine.transport();
+  record.config = plan.config();
+  Index bytes = 0;
+  bool overlap = false;
+  const Index blocks_per_rank = plan.partition().blocks() / world.size();
+  for (Index i = 0; i < blocks_per_rank; ++i) {
+    const BlockPlan block = plan.block(world.rank() * blocks_per_rank + i);
+    bytes = std::max(bytes, block.bytes());
+    overlap = overlap || !block.shell.empty();
+  }
+  record.bytes_per_device = static_cast<Index>(world.max(static_cast<double>(bytes)));
+  record.overlap = world.any(overlap);
+}
+
+std::string describe_devices(const engine::Engine& engine) {
+  const Plan& plan = engine.plan();
+  const DeviceDescription& device = plan.device();
+  const std::string parts = counted(device.processors, device.kind == DeviceKind::kCuda ? "multiprocessor" : "thread");
+  std::string text = fmt::format("backend {}: {}, {}, {}", name_of(device.kind), device.name, device.target, parts);
+  if (plan.partition().blocks() == 1) return text;
+  return text + fmt::format(" each; {} blocks on {}, halo depth {}, transport {}",
+                            format_split(plan.partition().split(), plan.problem()),
+                            counted(engine.world().size(), "rank"), plan.halo_depth(), engine.transport());
+}
+
+}  // namespace halocell::simulation

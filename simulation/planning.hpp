@@ -1,16 +1,29 @@
-// Plans a problem for the devices that the ranks have opened.
+// Plans and compiles a problem for the devices that the ranks have opened.
 #pragma once
 
 #include "comm/world.hpp"
 #include "device/device.hpp"
+#include "engine/engine.hpp"
 #include "plan/plan.hpp"
+#include "simulation/setup/setup.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 /// Collective. A block for each device. All ranks plan for the first rank's first device, and so plan alike.
-Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, const World& world);
+Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, const comm::World& world);
 
 /// Collective. Throws InputError, on every rank, if the blocks that share a memory do not fit in it.
-void check_memory(const Plan& plan, const Devices& devices, const World& world);
+void check_memory(const Plan& plan, const Devices& devices, const comm::World& world);
 
-}  // namespace halocell
+/// Collective. Each rank reads the flags and files for itself, and a node's own copy of a file may be another version.
+void check_same_problem(const Setup& setup, const comm::World& world);
+
+/// These two are collective, and note in the record what they find. The first gives kernels for each device.
+std::vector<kernels::Kernels> compile_kernels(const Plan& plan, const Devices& devices, const comm::World& world,
+                                              Reporter& reporter, Record& record);
+void describe_layout(const engine::Engine& engine, Record& record);
+
+/// A line for the user.
+std::string describe_devices(const engine::Engine& engine);
+
+}  // namespace halocell::simulation

@@ -5,9 +5,9 @@
 #include "base/error.hpp"
 #include "model/machine_json.hpp"
 #include "model/presets.hpp"
-#include "simulation/tuning_store.hpp"
+#include "simulation/profiles.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 model::Machine open_machine(const std::string& name) {
   std::error_code ignored;
@@ -29,12 +29,18 @@ void use_named_gpus(const model::Machine& machine, const std::vector<int>& gpus,
   if (!allocation.ranks_per_node) allocation.ranks_per_node = 1;
 }
 
-void add_remembered_shapes(model::Machine& machine) {
+TunedConfigs remembered_configs(Reporter& reporter) {
+  TunedConfigs configs;
+  kTunedConfigs.read([&](const JsonReader& json) { configs.merge(model::read_tuned_configs(json)); }, reporter);
+  return configs;
+}
+
+void add_remembered_configs(model::Machine& machine) {
   Reporter silent;
-  for (const auto& entry : remembered_shapes(silent)) {
+  for (const auto& entry : remembered_configs(silent)) {
     if (entry.first.starts_with(hardware_class(machine.device)))
-      machine.tuned_shapes.insert_or_assign(entry.first, entry.second);
+      machine.tuned_configs.insert_or_assign(entry.first, entry.second);
   }
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

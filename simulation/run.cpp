@@ -1,32 +1,35 @@
 #include "simulation/run.hpp"
 
-#include <fmt/ranges.h>
-
 #include "base/text.hpp"
 #include "simulation/checkpoint/resuming.hpp"
 #include "simulation/checkpoint/snapshot_reading.hpp"
 #include "simulation/checkpoint/stop_signals.hpp"
-#include "simulation/launch.hpp"
+#include "simulation/observers/cell_files.hpp"
+#include "simulation/observers/checkpointing.hpp"
+#include "simulation/observers/measurements.hpp"
+#include "simulation/observers/space_time.hpp"
 #include "simulation/outputs/output_checks.hpp"
+#include "simulation/outputs/outputs.hpp"
 #include "simulation/overheads.hpp"
+#include "simulation/planning.hpp"
+#include "simulation/setup/placing.hpp"
 #include "simulation/setup/start.hpp"
-#include "simulation/stepping.hpp"
+#include "simulation/window_values.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 namespace {
 
-std::string describe(const Simulation& simulation) {
-  const Plan& plan = simulation.plan();
-  const DeviceDescription& device = plan.device();
-  const std::string parts = counted(device.processors, device.kind == DeviceKind::kCuda ? "multiprocessor" : "thread");
-  std::string text = fmt::format("backend {}: {}, {}, {}", name_of(device.kind), device.name, device.target, parts);
-  if (plan.partition().blocks() == 1) return text;
-  return text + fmt::format(" each; {} blocks on {}, halo depth {}, transport {}",
-                            format_split(plan.partition().split(), plan.problem()),
-                            counted(simulation.world().size(), "rank"), plan.halo_depth(), simulation.transport());
+Layout tuned_layout(const Record& record, const RunOptions& options, const Devices& devices, const comm::World& world) {
+  Layout layout = options.layout;
+  layout.blocks = record.placement.devices();
+  const DeviceDescription& device = devices.front()->description();
+  layout = with_tuned_config(layout, options.tuned_configs, record.problem, device);
+  if (options.machine) layout = with_tuned_config(layout, options.machine->tuned_configs, record.problem, device);
+  layout.config = world.broadcast_value(layout.config);
+  return layout;
 }
 
-void continue_record(const Setup& setup, const CheckpointHeader& resumed, Record& record) {
+void continue_record(const Setup& setup, const io::CheckpointHeader& resumed, Record& record) {
   record.start_generation = resumed.generation;
   record.steps_before = resumed.steps_done();
   record.problem.steps = setup.problem.steps - resumed.steps_done();
@@ -41,28 +44,15 @@ Overheads overheads_of_attempt(const Setup& setup, const RunOptions& options, bo
   return overheads;
 }
 
-void describe_layout(const Simulation& simulation, Record& record) {
-  const Plan& plan = simulation.plan();
-  const World& world = simulation.world();
-  record.device = plan.device();
-
-  record.split = plan.partition().split();
-  record.halo_depth = plan.halo_depth();
-  record.transport = simulation.transport();
-  record.shape = plan.shape();
-  Index bytes = 0;
-  bool overlap = false;
-  const Index blocks_per_rank = plan.partition().blocks() / world.size();
-  for (Index i = 0; i < blocks_per_rank; ++i) {
-    const BlockPlan block = plan.block(world.rank() * blocks_per_rank + i);
-    bytes = std::max(bytes, block.bytes());
-    overlap = overlap || !block.strips.empty();
-  }
-  record.bytes_per_device = static_cast<Index>(world.max(static_cast<double>(bytes)));
-  record.overlap = world.any(overlap);
+Record begin_record(const Setup& setup) {
+  return {.problem = setup.problem,
+          .soup = setup.soup,
+          .input = setup.input,
+          .start_generation = setup.start_generation,
+          .generation = setup.start_generation + setup.problem.steps};
 }
 
-Record finish(Record record, const RunOptions& options, const World& world, std::vector<std::string>& errors) {
+Record closed(Record record, const RunOptions& options, const comm::World& world, std::vector<std::string>& errors) {
   record.total_seconds = world.max(options.started.seconds());
   world.on_root([&] {
     if (options.outputs.record && !record.stopped_by) {
@@ -73,10 +63,10 @@ Record finish(Record record, const RunOptions& options, const World& world, std:
   return record;
 }
 
-Record take_crop(const Setup& setup, const RunOptions& options, const World& world) {
+Record take_crop(const Setup& setup, const RunOptions& options, const comm::World& world) {
   Record record = begin_record(setup);
-  record.tally = input_checkpoint(setup)->header().tally;
-  record.live = live_box_of(input_checkpoint(setup)->header().run, setup.problem);
+  record.totals = input_checkpoint(setup)->header().totals;
+  record.live = io::live_box_of(input_checkpoint(setup)->header().run, setup.problem);
   record.device.kind = DeviceKind::kCpu;
   record.placement.ranks = world.size();
   record.transport = "none";
@@ -86,58 +76,180 @@ Record take_crop(const Setup& setup, const RunOptions& options, const World& wor
     if (world.is_root()) write_crop(options.outputs, setup, errors);
   });
   record.output_seconds = world.max(writing.seconds());
-  return finish(record, options, world, errors);
+  return closed(record, options, world, errors);
 }
 
 }  // namespace
 
-Record run(const Setup& setup_as_given, const RunOptions& options, const World& world, Reporter& reporter) {
-  const OutputRequest& outputs = options.outputs;
-  check_same_problem(setup_as_given, world);
-  const bool may_resume = outputs.checkpoint && outputs.checkpoint->resume;
-  const Setup setup = may_resume ? with_resumed_seeds(setup_as_given, outputs.checkpoint->path, world) : setup_as_given;
-  check_outputs(outputs, setup, world);
-  if (is_crop(outputs, setup)) return take_crop(setup, options, world);
-  const RunIdentity identity = writes_snapshots(outputs) ? identity_of(setup, world) : RunIdentity{};
-  std::optional<Checkpointer> checkpointer;
-  if (outputs.checkpoint) checkpointer.emplace(*outputs.checkpoint, setup, identity, world, reporter);
-  const bool resumes = checkpointer && checkpointer->latest();
-
-  const Devices devices = open_devices(options.devices, world, reporter);
-  Record record = begin_record(setup);
-  if (resumes) continue_record(setup, *checkpointer->latest(), record);
-  record.placement = placement_of(devices, options.devices, options.engine, world);
-  record.shares_gpus = ranks_share_gpus(devices, world);
-  world.agree([&] { record.overheads = overheads_of_attempt(setup, options, resumes); });
-
-  const RunForecaster forecaster(options.machine, devices.front()->description(), world, reporter);
-  const Plan plan = settle_plan(record, options, forecaster, devices, world);
-  // Ctrl-C and Slurm signal the compiler too, which must live for the run to reach its checkpoint.
-  std::optional<HeldStopSignals> held;
-  if (checkpointer) held.emplace();
-  Simulation simulation(plan, devices, compile_kernels(plan, devices, world, reporter, record), world, options.engine);
-  held.reset();
-  if (resumes) {
-    checkpointer->restore(simulation);
-    continue_record(setup, *checkpointer->latest(), record);  // It may now be the one before.
-  } else {
-    load_start(setup, simulation);
-  }
-  simulation.set_generation(record.start_generation);
-  describe_layout(simulation, record);
-  reporter.note(describe(simulation));
-  const std::optional<double> checkpoint_seconds = forecaster.announce(record, outputs.record);
-  if (checkpointer) checkpointer->set_forecast_seconds(checkpoint_seconds);
-  forecaster.check_links(record, simulation);
-
-  std::vector<std::string> errors;
-  step(simulation, options, checkpointer ? &*checkpointer : nullptr, reporter, record, errors);
-  const Stopwatch writing;
-  if (!record.stopped_by) write_outputs(outputs, simulation, header_of(identity, record), errors);
-  record.output_seconds = world.max(record.output_seconds + writing.seconds());
-  record.stats_seconds = world.max(record.stats_seconds);
-  record.device_times = simulation.phase_times();
-  return finish(record, options, world, errors);
+Setup checked_setup(const Setup& setup, const RunOptions& options, const comm::World& world) {
+  const Checkpoints& checkpoint = options.outputs.checkpoint;
+  check_same_problem(setup, world);
+  Setup checked = checkpoint && checkpoint.resume ? with_resumed_seeds(setup, checkpoint.path, world) : setup;
+  check_outputs(options.outputs, checked, world);
+  return checked;
 }
 
-}  // namespace halocell
+Run::Run(Setup setup, RunOptions options, comm::World world, Reporter& reporter)
+    : setup_(std::move(setup)),
+      options_(std::move(options)),
+      world_(std::move(world)),
+      reporter_(reporter),
+      record_(begin_record(setup_)),
+      steps_(options_.endless ? kMaxGenerations : setup_.problem.steps) {
+  if (options_.may_be_saved || writes_snapshots(outputs())) identity_ = identity_of(setup_, world_);
+  if (outputs().checkpoint) checkpointer_.emplace(outputs().checkpoint, setup_, identity_, world_, reporter_);
+  const bool resumes = checkpointer_ && checkpointer_->latest();
+  devices_ = open_devices(options_.devices, world_, reporter_);
+
+  if (resumes) continue_record(setup_, *checkpointer_->latest(), record_);
+  record_.placement = placement_of(devices_, options_.devices, options_.engine, world_);
+  record_.shares_gpus = ranks_share_gpus(devices_, world_);
+  world_.agree([&] { record_.overheads = overheads_of_attempt(setup_, options_, resumes); });
+  forecaster_.emplace(options_.machine, devices_.front()->description(), world_, reporter_);
+  make_engine();
+
+  if (resumes) {
+    checkpointer_->restore(*engine_);
+    resumed_ = checkpointer_->latest();  // It may now be the one before.
+    continue_record(setup_, *resumed_, record_);
+  } else {
+    load_start(setup_, *engine_);
+  }
+  engine_->set_generation(record_.start_generation);
+  reporter_.note(describe_devices(*engine_));
+  const std::optional<double> checkpoint_seconds = forecaster_->announce(record_, outputs().record);
+  if (checkpointer_) checkpointer_->set_forecast_seconds(checkpoint_seconds);
+  forecaster_->check_links(record_, *engine_);
+  record_.generation = record_.start_generation;
+  add_own_observers();
+}
+
+void Run::make_engine() {
+  const Plan plan =
+      make_plan(record_.problem, forecaster_->choose(record_, tuned_layout(record_, options_, devices_, world_)),
+                devices_, world_);
+  check_memory(plan, devices_, world_);
+  // Ctrl-C and Slurm signal the compiler too, which must live for the run to reach its checkpoint.
+  std::optional<HeldStopSignals> held;
+  if (checkpointer_) held.emplace();
+  engine_.emplace(plan, devices_, compile_kernels(plan, devices_, world_, reporter_, record_), world_, options_.engine);
+  describe_layout(*engine_, record_);
+}
+
+// They finish in the opposite order: first the checkpoint, and the outputs once the record has its results.
+void Run::add_own_observers() {
+  observers_.push_back(std::make_unique<LastGeneration>(*this));
+  if (space_time_spacing(outputs(), record_.problem, steps_) > 0)
+    observers_.push_back(std::make_unique<SpaceTime>(*this));
+  if (outputs().frames) observers_.push_back(std::make_unique<Frames>(*this));
+  observers_.push_back(std::make_unique<Measurements>(*this));
+  if (checkpointer_) observers_.push_back(std::make_unique<Checkpointing>(*this, *checkpointer_, options_.started));
+  if (!resumed_) return;
+  for (const auto& observer : observers_) observer->resume(*resumed_);
+}
+
+void Run::add(std::unique_ptr<RunObserver> observer) {
+  if (resumed_) observer->resume(*resumed_);
+  observers_.insert(observers_.begin() + added_++, std::move(observer));
+}
+
+void Run::look() {
+  for (const auto& observer : observers_) {
+    if (observer->is_due(step())) observer->look(step());
+  }
+}
+
+bool Run::is_over() const { return step() >= steps_ || std::ranges::any_of(observers_, &RunObserver::ends_run); }
+
+void Run::advance(Index generations) {
+  goal_ = step() + std::min(generations, steps_ - step());
+  if (!std::exchange(begun_, true)) {
+    for (const auto& observer : observers_) observer->begin(resumed_.has_value());
+    if (!resumed_) look();
+  }
+  if (options_.endless) make_room(generations);
+  const auto show = [&](Index more) {
+    reporter_.progress(step() - record_.steps_before + more, steps_ - record_.steps_before);
+  };
+  const auto pause = [&] { return std::ranges::count_if(observers_, &RunObserver::wants_pause) > 0; };
+  while (step() < goal_ && !is_over()) {
+    Index next = goal_;
+    for (const auto& observer : observers_) next = std::min(next, observer->next_look(step()));
+    record_.generation += engine_->advance(next - step(), show, pause);
+    look();
+  }
+}
+
+Record Run::finish() {
+  if (options_.endless) steps_ = step();
+  advance(steps_ - step());
+  reporter_.progress(steps_ - record_.steps_before, steps_ - record_.steps_before);
+  update_record();
+  std::for_each(observers_.rbegin(), observers_.rend(), std::mem_fn(&RunObserver::finish));
+  record_.output_seconds = world_.max(record_.output_seconds);
+  record_.stats_seconds = world_.max(record_.stats_seconds);
+  record_.device_times = engine_->phase_times();
+  return closed(record_, options_, world_, errors_);
+}
+
+void Run::update_record() {
+  record_.problem.steps = record_.generation - record_.start_generation;
+  record_.steps_left = options_.endless ? 0 : steps_ - step();
+  record_.step_seconds = step_seconds();
+  record_.total_seconds = world_.max(options_.started.seconds());
+}
+
+io::ObserverStates Run::observers_states() {
+  update_record();
+  io::ObserverStates states;
+  for (const auto& observer : observers_) observer->save(states);
+  return states;
+}
+
+bool Run::attempt(const std::function<void()>& work) { return simulation::attempt(work, errors_); }
+
+bool Run::write(const std::function<void()>& work) {
+  const Stopwatch writing;
+  const bool written = attempt(work);
+  record_.output_seconds += writing.seconds();
+  return written;
+}
+
+void Run::write_on_root(const std::function<void()>& work) {
+  world_.without_deadline([&] {
+    if (world_.is_root()) write(work);
+  });
+}
+
+void Run::make_room(Index generations) {
+  const std::optional<LiveBox> live = engine_->live_box();
+  Problem& problem = record_.problem;
+  if (!live || (generations < kLongestSide && problem.grid().contains(live->box.grown(problem.reach(generations + 1)))))
+    return;
+  Problem larger = problem;
+  larger.steps = std::max(generations, setup_.problem.steps);
+  const Box cells = Box::of_size(live->box.size());
+  Box room;
+  world_.agree([&] { room = room_to_grow(larger, cells); });
+  std::vector<Tile> tiles;
+  for_each_band(cells, problem.format(),
+                [&](const Box& band) { tiles.push_back(tile_on_every_rank(*engine_, band).shifted(room.low * -1)); });
+
+  larger.size = room.size();
+  larger.plane->corner = live->plane.corner + room.low;
+  problem = larger;
+  earlier_step_seconds_ = step_seconds();
+  engine_.reset();
+  make_engine();
+  if (live->plane.background != 0) engine_->fill(live->plane.background);
+  for (const Tile& tile : tiles) engine_->write(tile);
+  engine_->set_generation(record_.generation);
+}
+
+Record run(const Setup& setup, const RunOptions& options, const comm::World& world, Reporter& reporter) {
+  Setup checked = checked_setup(setup, options, world);
+  if (is_crop(options.outputs, checked)) return take_crop(checked, options, world);
+  return Run(std::move(checked), options, world, reporter).finish();
+}
+
+}  // namespace halocell::simulation

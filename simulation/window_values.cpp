@@ -5,7 +5,7 @@
 #include "plan/field_tile.hpp"
 #include "simulation/outputs/scene.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 namespace {
 
 constexpr FieldType kByte{FieldType::kUnsigned, 1};
@@ -49,26 +49,26 @@ void check_values(const Problem& problem, const Field& field, const Box& box, st
 
 }  // namespace
 
-Tile tile_on_every_rank(Simulation& simulation, const Box& band) {
+Tile tile_on_every_rank(engine::Engine& engine, const Box& band) {
   std::string bytes;
-  look_on_root(simulation, [&](const Scene& scene) {
+  look_on_root(engine, [&](const Scene& scene) {
     const Tile tile = scene.source(band);
     bytes.assign(reinterpret_cast<const char*>(tile.words().data()), tile.words().size_bytes());
   });
-  Tile tile(band, simulation.plan().problem().format());
-  std::ranges::copy(simulation.world().broadcast(std::move(bytes)), reinterpret_cast<char*>(tile.words().data()));
+  Tile tile(band, engine.plan().problem().format());
+  std::ranges::copy(engine.world().broadcast(std::move(bytes)), reinterpret_cast<char*>(tile.words().data()));
   return tile;
 }
 
-std::vector<std::byte> read_window(Simulation& simulation, const FieldWindow& window) {
-  const Problem problem = scene_of(simulation.plan().problem(), simulation.live_box(), {}).problem;
+std::vector<std::byte> read_window(engine::Engine& engine, const FieldWindow& window) {
+  const Problem problem = scene_of(engine.plan().problem(), engine.live_box(), {}).problem;
   const Fields fields = fields_or_state(problem);
   std::size_t field = 0;
-  simulation.world().agree([&] { field = checked_field(problem, window); });
+  engine.world().agree([&] { field = checked_field(problem, window); });
   const Index stride = fields[field].bytes();
   std::vector<std::byte> values(window.box.cells() * stride);
   for_each_band(window.box, problem.format(), [&](const Box& band) {
-    const Tile tile = tile_on_every_rank(simulation, band);
+    const Tile tile = tile_on_every_rank(engine, band);
     std::byte* to = values.data() + window.box.index_of(band.low) * stride;
     if (problem.format().whole_words) return read_field(tile, fields, field, {to, stride});
     for_each_row(band, [&](Index y, Index z) {
@@ -79,12 +79,12 @@ std::vector<std::byte> read_window(Simulation& simulation, const FieldWindow& wi
   return values;
 }
 
-void write_window(Simulation& simulation, const FieldWindow& window, std::span<const std::byte> values) {
-  const std::optional<LiveBox> live = simulation.live_box();
-  const Problem problem = scene_of(simulation.plan().problem(), live, {}).problem;
+void write_window(engine::Engine& engine, const FieldWindow& window, std::span<const std::byte> values) {
+  const std::optional<LiveBox> live = engine.live_box();
+  const Problem problem = scene_of(engine.plan().problem(), live, {}).problem;
   const Fields fields = fields_or_state(problem);
   std::size_t field = 0;
-  simulation.world().agree([&] {
+  engine.world().agree([&] {
     field = checked_field(problem, window);
     check_values(problem, fields[field], window.box, values);
   });
@@ -99,7 +99,7 @@ void write_window(Simulation& simulation, const FieldWindow& window, std::span<c
     });
   };
   if (const FieldRule* rule = as_field_rule(*problem.rule)) {
-    simulation.world().agree([&] {
+    engine.world().agree([&] {
       for_each_band(window.box, problem.format(), [&](const Box& band) {
         Tile tile(band, problem.format());
         put_values(tile);
@@ -110,11 +110,11 @@ void write_window(Simulation& simulation, const FieldWindow& window, std::span<c
   // A write changes the live box, by which tiles are read.
   std::vector<Tile> held;
   for_each_band(window.box, problem.format(), [&](const Box& band) {
-    Tile tile = fields.size() > 1 ? tile_on_every_rank(simulation, band) : Tile(band, problem.format());
+    Tile tile = fields.size() > 1 ? tile_on_every_rank(engine, band) : Tile(band, problem.format());
     put_values(tile);
-    live ? held.push_back(tile.shifted(live->box.low)) : simulation.write(tile);
+    live ? held.push_back(tile.shifted(live->box.low)) : engine.write(tile);
   });
-  for (const Tile& tile : held) simulation.write(tile);
+  for (const Tile& tile : held) engine.write(tile);
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

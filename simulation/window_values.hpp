@@ -1,9 +1,9 @@
 // A field's values in a window of a running simulation, as a plain array on every rank.
 #pragma once
 
-#include "engine/simulation.hpp"
+#include "engine/engine.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 inline constexpr Index kMaxWindowBytes = Index{1} << 30;
 
@@ -18,10 +18,10 @@ struct FieldWindow {
 
 /// These two are collective, with the same arguments on every rank. They throw InputError on all of them, and then
 /// no cell has changed. Cells are in reading order, with the elements of an array side by side.
-std::vector<std::byte> read_window(Simulation& simulation, const FieldWindow& window);
-void write_window(Simulation& simulation, const FieldWindow& window, std::span<const std::byte> values);
+std::vector<std::byte> read_window(engine::Engine& engine, const FieldWindow& window);
+void write_window(engine::Engine& engine, const FieldWindow& window, std::span<const std::byte> values);
 
 /// Collective. The box is at most a band, and is counted as a window is.
-Tile tile_on_every_rank(Simulation& simulation, const Box& band);
+Tile tile_on_every_rank(engine::Engine& engine, const Box& band);
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -1,6 +1,6 @@
 #include "comm/transports/transport.hpp"
 
-namespace halocell {
+namespace halocell::comm {
 namespace {
 
 /// The part of a box that some messages lie in, as MPI is to see it: where it is, or a pinned copy.
@@ -121,4 +121,4 @@ std::unique_ptr<Transport> make_mpi_transport(const std::vector<Port>& ports, co
   return std::make_unique<MpiTransport>(ports, world, device_buffers);
 }
 
-}  // namespace halocell
+}  // namespace halocell::comm

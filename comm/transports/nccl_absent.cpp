@@ -2,7 +2,7 @@
 #include "comm/libraries.hpp"
 #include "comm/transports/transport.hpp"
 
-namespace halocell {
+namespace halocell::comm {
 namespace {
 
 constexpr const char* kAbsent = "this halocell was built without NCCL";
@@ -17,4 +17,4 @@ std::optional<std::string> why_no_nccl() { return kAbsent; }
 
 std::string nccl_version() { throw Failure("{}", kAbsent); }
 
-}  // namespace halocell
+}  // namespace halocell::comm

@@ -8,7 +8,7 @@
 #include "comm/transports/transport.hpp"
 #include "device/cuda/cuda_device.hpp"
 
-namespace halocell {
+namespace halocell::comm {
 namespace {
 
 /// NCCL is hundreds of megabytes, so only a run that uses it loads it.
@@ -145,4 +145,4 @@ std::optional<std::string> why_no_nccl() {
   }
 }
 
-}  // namespace halocell
+}  // namespace halocell::comm

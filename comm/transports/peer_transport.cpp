@@ -1,6 +1,6 @@
 #include "comm/transports/transport.hpp"
 
-namespace halocell {
+namespace halocell::comm {
 namespace {
 
 /// Each block pulls its messages out of its neighbours' send buffers. Events keep the order; the host never waits.
@@ -41,4 +41,4 @@ std::unique_ptr<Transport> make_peer_transport(std::vector<Port> ports) {
   return std::make_unique<PeerTransport>(std::move(ports));
 }
 
-}  // namespace halocell
+}  // namespace halocell::comm

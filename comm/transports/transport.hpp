@@ -1,11 +1,11 @@
 // One interface to the ways in which messages travel between devices.
 #pragma once
 
+#include "base/message.hpp"
 #include "comm/world.hpp"
 #include "device/device.hpp"
-#include "plan/plan.hpp"
 
-namespace halocell {
+namespace halocell::comm {
 
 /// One block's end of an exchange.
 struct Port {
@@ -51,4 +51,4 @@ std::unique_ptr<Transport> make_nccl_transport(const std::vector<Port>& ports, c
 /// Why this process cannot use NCCL, or nothing if it can.
 std::optional<std::string> why_no_nccl();
 
-}  // namespace halocell
+}  // namespace halocell::comm

@@ -9,7 +9,7 @@
 #include <map>
 #include <vector>
 
-#include "compiler/ir/offset.hpp"
+#include "compiler/ir/neighbourhood.hpp"
 
 namespace halocell {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "compiler/ir/offset.hpp"
+#include "compiler/ir/neighbourhood.hpp"
 
 namespace halocell {
 

@@ -17,4 +17,8 @@ std::vector<std::string> FieldProgram::quantities() const {
   return names;
 }
 
+int fused_phases(const FieldProgram& program, int depth) {
+  return depth > 1 ? depth * static_cast<int>(program.phases.size()) : 1;
+}
+
 }  // namespace halocell

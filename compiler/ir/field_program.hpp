@@ -82,4 +82,6 @@ struct FieldProgram {
   std::vector<std::string> quantities() const;
 };
 
+/// The phases that one kernel runs, in a pass of this depth.
+int fused_phases(const FieldProgram& program, int depth);
 }  // namespace halocell

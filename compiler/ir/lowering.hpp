@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <variant>
 
 #include "compiler/bitblast/row_program.hpp"
@@ -14,6 +15,8 @@ namespace halocell {
 /// A circuit runs in the fused template, and the others in the streamed one.
 struct Lowering {
   std::variant<StencilCircuit, DecisionDiagram, RowProgram> form;
+  /// What users are told that a RowProgram does.
+  std::string_view method = "streamed";
 
   const StencilCircuit& circuit() const { return std::get<StencilCircuit>(form); }
   /// What the streamed template runs. Nothing for a circuit.

@@ -1,12 +1,20 @@
 // What a rule's reference semantics are given: the states around one cell.
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 
-#include "compiler/ir/offset.hpp"
-
 namespace halocell {
+
+struct Offset {
+  int x = 0;
+  int y = 0;
+  int z = 0;
+
+  friend auto operator<=>(const Offset&, const Offset&) = default;
+  friend Offset operator+(const Offset& a, const Offset& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
+};
 
 using State = std::uint8_t;
 

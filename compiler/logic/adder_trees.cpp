@@ -9,7 +9,7 @@ namespace {
 using enum StencilCircuit::Column;
 using enum StencilCircuit::Row;
 using Triple = std::array<int, 3>;
-using Fronts = std::vector<StencilCircuit>;
+using AdderTrees = std::vector<StencilCircuit>;
 
 constexpr std::uint8_t kA = Gate::kOperands[0];
 constexpr std::uint8_t kB = Gate::kOperands[1];
@@ -25,15 +25,15 @@ constexpr std::array<std::uint8_t, kSummaries> kSummaryGates{Gate::kParity, Gate
 constexpr std::array<std::array<std::uint8_t, 2>, 3> kSumCodes{
     {{Gate::kParity, Gate::kMajority}, {Gate::kParity, kMixed}, {Gate::kMajority, kMixed}}};
 
-void offer(StencilCircuit& front, int signal) { front.column.outputs.push_back(signal); }
+void offer(StencilCircuit& tree, int signal) { tree.column.outputs.push_back(signal); }
 
-int offer_gate(StencilCircuit& front, std::uint8_t table, const Triple& in) {
-  offer(front, front.column.add(table, in[0], in[1], in[2]));
-  return front.column.outputs.back();
+int offer_gate(StencilCircuit& tree, std::uint8_t table, const Triple& in) {
+  offer(tree, tree.column.add(table, in[0], in[1], in[2]));
+  return tree.column.outputs.back();
 }
 
-void offer_sum(StencilCircuit& front, const Triple& in, const std::array<std::uint8_t, 2>& code = kSumCodes[0]) {
-  for (const std::uint8_t table : code) offer_gate(front, table, in);
+void offer_sum(StencilCircuit& tree, const Triple& in, const std::array<std::uint8_t, 2>& code = kSumCodes[0]) {
+  for (const std::uint8_t table : code) offer_gate(tree, table, in);
 }
 
 /// Signals of equal weight: triples, and up to two that are left over.
@@ -42,7 +42,7 @@ struct Terms {
   std::vector<int> lone;
 };
 
-/// The cell and row stages that all fronts share, and where their signals arrive in the column stage.
+/// The cell and row stages that all adder trees share, and where their signals arrive in the column stage.
 class Stages {
  public:
   Stages(const Circuit& classes, const std::vector<Offset>& neighbours)
@@ -104,104 +104,104 @@ class Stages {
 
 /// Offers each triple through `offer_triple`, and the lone signals as they are.
 template <class OfferTriple>
-StencilCircuit with_terms(StencilCircuit front, const Terms& terms, OfferTriple offer_triple) {
-  for (const int signal : terms.lone) offer(front, signal);
-  for (const Triple& triple : terms.triples) offer_triple(front, triple);
-  return front;
+StencilCircuit with_terms(StencilCircuit tree, const Terms& terms, OfferTriple offer_triple) {
+  for (const int signal : terms.lone) offer(tree, signal);
+  for (const Triple& triple : terms.triples) offer_triple(tree, triple);
+  return tree;
 }
 
 /// Every way to sum each triple, or to leave it as it is.
-Fronts all_sums(const StencilCircuit& bare, const Terms& terms) {
-  Fronts fronts{with_terms(bare, terms, [](StencilCircuit& /*front*/, const Triple& /*triple*/) {})};
+AdderTrees all_sums(const StencilCircuit& bare, const Terms& terms) {
+  AdderTrees adder_trees{with_terms(bare, terms, [](StencilCircuit& /*tree*/, const Triple& /*triple*/) {})};
   for (const Triple& triple : terms.triples) {
-    Fronts longer;
-    for (const StencilCircuit& front : fronts) {
-      for (const auto& code : kSumCodes) offer_sum(longer.emplace_back(front), triple, code);
-      longer.push_back(front);
+    AdderTrees longer;
+    for (const StencilCircuit& tree : adder_trees) {
+      for (const auto& code : kSumCodes) offer_sum(longer.emplace_back(tree), triple, code);
+      longer.push_back(tree);
       for (const int signal : triple) offer(longer.back(), signal);
     }
-    fronts = std::move(longer);
+    adder_trees = std::move(longer);
   }
-  return fronts;
+  return adder_trees;
 }
 
 /// For a rule that nearly only counts: the rows' sums, and the binary digits of the whole count.
-StencilCircuit with_count(StencilCircuit front, const Stages& stages) {
+StencilCircuit with_count(StencilCircuit tree, const Stages& stages) {
   const Terms terms = stages.sum_terms(0);
   for (const Triple& triple : terms.triples) {
-    for (const int signal : triple) offer(front, signal);
+    for (const int signal : triple) offer(tree, signal);
   }
-  offer_gate(front, Gate::kParity, terms.triples[0]);
-  const int carry = offer_gate(front, Gate::kMajority, terms.triples[0]);
-  const int twos = offer_gate(front, Gate::kParity, terms.triples[1]);
-  const int fours = offer_gate(front, Gate::kMajority, terms.triples[1]);
-  offer_gate(front, kA ^ kB, {carry, twos, twos});
-  offer_gate(front, (kA & kB) ^ kC, {carry, twos, fours});
-  return front;
+  offer_gate(tree, Gate::kParity, terms.triples[0]);
+  const int carry = offer_gate(tree, Gate::kMajority, terms.triples[0]);
+  const int twos = offer_gate(tree, Gate::kParity, terms.triples[1]);
+  const int fours = offer_gate(tree, Gate::kMajority, terms.triples[1]);
+  offer_gate(tree, kA ^ kB, {carry, twos, twos});
+  offer_gate(tree, (kA & kB) ^ kC, {carry, twos, fours});
+  return tree;
 }
 
 /// For an isotropic rule: signals that no turn or reflection changes, and that tell all of Hensel's letters apart.
 /// They give the shape of the four edges, that of the four corners, and how the two lie to each other.
-StencilCircuit with_shapes(StencilCircuit front, const Stages& stages) {
+StencilCircuit with_shapes(StencilCircuit tree, const Stages& stages) {
   constexpr std::uint8_t kSelect = (kA & kB) | (~kA & kC);
   const auto at = [&](int x, int y) { return stages.tap(0, {x, y}); };
-  const auto gate = [&](std::uint8_t table, int a, int b, int c) { return front.column.add(table, a, b, c); };
+  const auto gate = [&](std::uint8_t table, int a, int b, int c) { return tree.column.add(table, a, b, c); };
   const Triple one = stages.down(0, kSideOnes);
   const Triple two = stages.down(0, kSideTwos);
 
   const Triple edges{at(0, -1), at(0, 1), one[kMiddle]};
   const int carry = gate(Gate::kMajority, edges[0], edges[1], edges[2]);
-  offer_gate(front, Gate::kParity, edges);
-  offer_gate(front, kA | kB, {carry, two[kMiddle], carry});
-  offer_gate(front, kA & kB, {carry, two[kMiddle], carry});
-  const int two_edges_meet = offer_gate(front, (kA ^ kB) & kC, edges);
+  offer_gate(tree, Gate::kParity, edges);
+  offer_gate(tree, kA | kB, {carry, two[kMiddle], carry});
+  offer_gate(tree, kA & kB, {carry, two[kMiddle], carry});
+  const int two_edges_meet = offer_gate(tree, (kA ^ kB) & kC, edges);
 
-  const int odd_corners = offer_gate(front, kA ^ kB, {one[kAbove], one[kBelow], one[kBelow]});
-  offer_gate(front, kAny, {gate(kA & kB, one[kAbove], one[kBelow], one[kBelow]), two[kAbove], two[kBelow]});
-  offer_gate(front, kA & kB, {two[kAbove], two[kBelow], two[kBelow]});
-  const int two_corners_meet = offer_gate(front, (kA ^ kB) & ~kC, {at(-1, -1), at(1, 1), odd_corners});
+  const int odd_corners = offer_gate(tree, kA ^ kB, {one[kAbove], one[kBelow], one[kBelow]});
+  offer_gate(tree, kAny, {gate(kA & kB, one[kAbove], one[kBelow], one[kBelow]), two[kAbove], two[kBelow]});
+  offer_gate(tree, kA & kB, {two[kAbove], two[kBelow], two[kBelow]});
+  const int two_corners_meet = offer_gate(tree, (kA ^ kB) & ~kC, {at(-1, -1), at(1, 1), odd_corners});
 
   // The corner between two edges that meet, and the edge between two corners that do.
   const int upper = gate(kSelect, at(-1, 0), at(-1, -1), at(1, -1));
   const int lower = gate(kSelect, at(-1, 0), at(-1, 1), at(1, 1));
-  offer_gate(front, kA & kB, {gate(kSelect, at(0, -1), upper, lower), two_edges_meet, two_edges_meet});
+  offer_gate(tree, kA & kB, {gate(kSelect, at(0, -1), upper, lower), two_edges_meet, two_edges_meet});
   const int beside = gate(kSelect, at(-1, -1), at(-1, 0), at(1, 0));
   const int upright = gate(kSelect, at(-1, -1), at(0, -1), at(0, 1));
-  offer_gate(front, kA & kB, {gate(kSelect, one[kAbove], beside, upright), two_corners_meet, two_corners_meet});
+  offer_gate(tree, kA & kB, {gate(kSelect, one[kAbove], beside, upright), two_corners_meet, two_corners_meet});
 
   // Whether an odd number of pairs of an edge and a corner touch.
   const int west = gate((kA ^ kB) & kC, at(-1, -1), at(-1, 1), at(-1, 0));
   const int east = gate((kA ^ kB) & kC, at(1, -1), at(1, 1), at(1, 0));
   const int north_west = gate((kA & kB) ^ kC, at(0, -1), one[kAbove], west);
   const int south_east = gate((kA & kB) ^ kC, at(0, 1), one[kBelow], east);
-  offer_gate(front, kA ^ kB, {north_west, south_east, south_east});
-  return front;
+  offer_gate(tree, kA ^ kB, {north_west, south_east, south_east});
+  return tree;
 }
 
 }  // namespace
 
-Fronts counting_fronts(const Circuit& classes, const std::vector<Offset>& neighbours) {
+AdderTrees counting_adder_trees(const Circuit& classes, const std::vector<Offset>& neighbours) {
   const Stages stages(classes, neighbours);
-  const auto any = [](StencilCircuit& front, const Triple& triple) { offer_gate(front, kAny, triple); };
-  const auto sum = [](StencilCircuit& front, const Triple& triple) { offer_sum(front, triple); };
+  const auto any = [](StencilCircuit& tree, const Triple& triple) { offer_gate(tree, kAny, triple); };
+  const auto sum = [](StencilCircuit& tree, const Triple& triple) { offer_sum(tree, triple); };
   if (stages.shown() == 1) {
-    Fronts fronts = all_sums(stages.bare(), stages.sum_terms(0));
-    fronts.push_back(with_terms(stages.bare(), stages.presence_terms(0), any));
-    return fronts;
+    AdderTrees adder_trees = all_sums(stages.bare(), stages.sum_terms(0));
+    adder_trees.push_back(with_terms(stages.bare(), stages.presence_terms(0), any));
+    return adder_trees;
   }
-  Fronts fronts{stages.bare()};
+  AdderTrees adder_trees{stages.bare()};
   for (int shown = 0; shown < stages.shown(); ++shown) {
-    Fronts longer;
-    for (const StencilCircuit& front : fronts) {
-      longer.push_back(with_terms(front, stages.presence_terms(shown), any));
-      longer.push_back(with_terms(front, stages.sum_terms(shown), sum));
+    AdderTrees longer;
+    for (const StencilCircuit& tree : adder_trees) {
+      longer.push_back(with_terms(tree, stages.presence_terms(shown), any));
+      longer.push_back(with_terms(tree, stages.sum_terms(shown), sum));
     }
-    fronts = std::move(longer);
+    adder_trees = std::move(longer);
   }
-  return fronts;
+  return adder_trees;
 }
 
-Fronts general_fronts(const Circuit& classes, const std::vector<Offset>& neighbours) {
+AdderTrees general_adder_trees(const Circuit& classes, const std::vector<Offset>& neighbours) {
   const Stages stages(classes, neighbours);
   StencilCircuit plain = stages.bare();
   for (int shown = 0; shown < stages.shown(); ++shown) {
@@ -212,10 +212,10 @@ Fronts general_fronts(const Circuit& classes, const std::vector<Offset>& neighbo
   return {plain, with_count(plain, stages), with_shapes(stages.bare(), stages)};
 }
 
-std::vector<int> centre_signals(const StencilCircuit& front) {
-  std::vector<int> signals(front.cell_signals());
-  for (int s = 0; s < front.cell_signals(); ++s)
-    signals[s] = front.column_input(kMiddle, StencilCircuit::row_input(kCentre, s));
+std::vector<int> centre_signals(const StencilCircuit& tree) {
+  std::vector<int> signals(tree.cell_signals());
+  for (int s = 0; s < tree.cell_signals(); ++s)
+    signals[s] = tree.column_input(kMiddle, StencilCircuit::row_input(kCentre, s));
   return signals;
 }
 

@@ -6,9 +6,9 @@
 namespace halocell {
 namespace {
 
-std::optional<Specification> specify_behind(const StencilCircuit& front, const Goal& goal, std::size_t most_cases) {
-  constexpr std::size_t kChunk = 1024;  // Most fronts that fail do so early.
-  const StencilCircuit lean = pruned(front);
+std::optional<Specification> specify_behind(const StencilCircuit& tree, const Goal& goal, std::size_t most_cases) {
+  constexpr std::size_t kChunk = 1024;  // Most adder trees that fail do so early.
+  const StencilCircuit lean = pruned(tree);
   std::unordered_map<std::uint64_t, unsigned> seen;
   std::vector<std::uint64_t> inputs;
   std::vector<unsigned> outputs;
@@ -23,7 +23,7 @@ std::optional<Specification> specify_behind(const StencilCircuit& front, const G
       outputs.push_back(chunk[i].next);
     }
   }
-  return specify(inputs, static_cast<int>(front.column.outputs.size()), outputs, goal.outputs);
+  return specify(inputs, static_cast<int>(tree.column.outputs.size()), outputs, goal.outputs);
 }
 
 /// Appends the gates of `from` to `to`, and makes its outputs those of `to`. `signal` says what its inputs are there.
@@ -36,16 +36,16 @@ void append(const Circuit& from, std::vector<int> signal, Circuit& to) {
 
 }  // namespace
 
-StencilCircuit joined(StencilCircuit front, const Circuit& tail) {
-  append(tail, front.column.outputs, front.column);
-  return front;
+StencilCircuit joined(StencilCircuit tree, const Circuit& residual) {
+  append(residual, tree.column.outputs, tree.column);
+  return tree;
 }
 
-std::optional<Draft> draft_behind(StencilCircuit front, const Goal& goal, std::size_t most_cases) {
-  std::optional<Specification> specification = specify_behind(front, goal, most_cases);
+std::optional<Candidate> candidate_behind(StencilCircuit tree, const Goal& goal, std::size_t most_cases) {
+  std::optional<Specification> specification = specify_behind(tree, goal, most_cases);
   if (!specification) return std::nullopt;
   SignalValues& inputs = specification->inputs;
-  std::vector<int>& offered = front.column.outputs;
+  std::vector<int>& offered = tree.column.outputs;
   int kept = 0;
   for (int s = 0; s < inputs.count(); ++s) {
     const std::uint64_t first = inputs.bit(s, 0) * UINT64_MAX;
@@ -59,24 +59,24 @@ std::optional<Draft> draft_behind(StencilCircuit front, const Goal& goal, std::s
   kept = std::max(kept, 1);  // Even a constant gate needs an operand.
   inputs.resize(kept);
   offered.resize(kept);
-  return Draft{std::move(front), std::move(*specification), {}};
+  return Candidate{std::move(tree), std::move(*specification), {}};
 }
 
-Draft opened(Draft draft, const Goal& goal, std::size_t most_cases) {
-  const std::vector<bool> needed = needed_signals(draft.front.column);
-  StencilCircuit front = draft.front;
-  front.column = {front.column.inputs, {}, {}};
-  std::vector<int> renamed(front.column.inputs);
-  for (int input = 0; input < front.column.inputs; ++input) {
+Candidate opened(Candidate candidate, const Goal& goal, std::size_t most_cases) {
+  const std::vector<bool> needed = needed_signals(candidate.tree.column);
+  StencilCircuit tree = candidate.tree;
+  tree.column = {tree.column.inputs, {}, {}};
+  std::vector<int> renamed(tree.column.inputs);
+  for (int input = 0; input < tree.column.inputs; ++input) {
     if (!needed[input]) continue;
-    renamed[input] = static_cast<int>(front.column.outputs.size());
-    front.column.outputs.push_back(input);
+    renamed[input] = static_cast<int>(tree.column.outputs.size());
+    tree.column.outputs.push_back(input);
   }
-  std::optional<Specification> specification = specify_behind(front, goal, most_cases);
-  if (!specification) return draft;
-  Circuit tail{specification->inputs.count(), {}, {}};
-  append(joined(draft.front, draft.tail).column, renamed, tail);
-  return {std::move(front), std::move(*specification), std::move(tail)};
+  std::optional<Specification> specification = specify_behind(tree, goal, most_cases);
+  if (!specification) return candidate;
+  Circuit residual{specification->inputs.count(), {}, {}};
+  append(joined(candidate.tree, candidate.residual).column, renamed, residual);
+  return {std::move(tree), std::move(*specification), std::move(residual)};
 }
 
 Specification specify(std::span<const std::uint64_t> inputs, int input_count, std::span<const unsigned> outputs,

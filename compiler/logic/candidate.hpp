@@ -1,4 +1,4 @@
-// A circuit in the making: a front that stays as it is, and a tail that searches work on.
+// A circuit in the making: an adder tree that stays as it is, and a residual logic that searches work on.
 #pragma once
 
 #include <optional>
@@ -15,22 +15,23 @@ struct Goal {
   int outputs = 0;
 };
 
-struct Draft {
-  StencilCircuit front;
-  /// The goal as a function of the front's outputs. Values that no transition gives stay free.
+struct Candidate {
+  StencilCircuit tree;
+  /// The goal as a function of the adder tree's outputs. Values that no transition gives stay free.
   Specification specification;
-  Circuit tail;
+  Circuit residual;
 };
 
-/// Front and tail as one, not pruned.
-StencilCircuit joined(StencilCircuit front, const Circuit& tail);
+/// Adder tree and residual logic as one, not pruned.
+StencilCircuit joined(StencilCircuit tree, const Circuit& residual);
 
-/// With no tail yet, and without outputs of the front that are constant or repeat another. Nothing if the front
-/// hides something that the goal depends on, or if it gives more than `most_cases` values.
-std::optional<Draft> draft_behind(StencilCircuit front, const Goal& goal, std::size_t most_cases);
+/// With no residual logic yet, and without outputs of the adder tree that are constant or repeat another. Nothing if
+/// the adder tree hides something that the goal depends on, or if it gives more than `most_cases` values.
+std::optional<Candidate> candidate_behind(StencilCircuit tree, const Goal& goal, std::size_t most_cases);
 
-/// The same circuit with all of the column stage in the tail, or the draft as it is if that takes too many cases.
-Draft opened(Draft draft, const Goal& goal, std::size_t most_cases);
+/// The same circuit with all of the column stage in the residual logic, or the candidate as it is if that takes too
+/// many cases.
+Candidate opened(Candidate candidate, const Goal& goal, std::size_t most_cases);
 
 /// The specification of a circuit that gives `outputs[i]` for `inputs[i]`, each a number with a bit for each signal.
 Specification specify(std::span<const std::uint64_t> inputs, int input_count, std::span<const unsigned> outputs,

@@ -1,4 +1,4 @@
-// What a circuit asks of a processor, for choosing a kernel's shape and for estimating it.
+// What a circuit asks of a processor, for choosing a kernel's config and for estimating it.
 #pragma once
 
 #include "compiler/logic/circuit.hpp"

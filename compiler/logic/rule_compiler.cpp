@@ -16,11 +16,11 @@
 namespace halocell {
 namespace {
 
-/// Each is a call of Rule::next, and is run through each front.
+/// Each is a call of Rule::next, and is run through each adder tree.
 constexpr double kMaxCircuitTransitions = 1 << 18;
-/// Values of a front's outputs. A rule with more seldom fits in kMaxGates.
+/// Values of an adder tree's outputs. A rule with more seldom fits in kMaxGates.
 constexpr std::size_t kMaxCompiledCases = 4096;
-/// Beyond this a step of the walk is so slow that it gains more behind the front's adders than by changing them.
+/// Beyond this a step of the walk is so slow that it gains more behind the adder tree's adders than by changing them.
 constexpr std::size_t kMaxOpenCases = 2048;
 /// More would spill registers, and take the device's compiler many seconds.
 constexpr std::size_t kMaxGates = 300;
@@ -29,14 +29,14 @@ constexpr std::size_t kMaxClassGates = 20;
 /// Together about a quarter of a second.
 constexpr std::size_t kSynthesisSteps = 20'000'000;
 constexpr std::size_t kWalkSteps = 130'000'000;
-constexpr std::size_t kDrafts = 16;
-/// Counting fronts double with each class.
+constexpr std::size_t kCandidates = 16;
+/// Counting adder trees double with each class.
 constexpr int kMaxCountedClasses = 5;
 
 /// A shift costs about half a gate, and a remembered word some of the depth of a pass. Where those are equal, a short
 /// path helps small grids, and simple gates help processors that have only two-input ones.
-int estimate(const StencilCircuit& front, const Circuit& tail) {
-  const RuleCost cost = cost_of(pruned(joined(front, tail)));
+int estimate(const StencilCircuit& tree, const Circuit& residual) {
+  const RuleCost cost = cost_of(pruned(joined(tree, residual)));
   return 64 * cost.gates + 32 * cost.shifted_signals + 16 * cost.remembered_words + 2 * cost.depth +
          cost.two_input_operations;
 }
@@ -99,12 +99,12 @@ class Compiler {
 
   std::optional<StencilCircuit> compile() {
     if (searches() == 1) return search(next_);
-    std::optional<StencilCircuit> front = search(choices_of(next_.table, dependence_));
-    if (!front) return std::nullopt;
-    std::vector<int>& offered = front->column.outputs;
-    const std::vector<int> centre = centre_signals(*front);
+    std::optional<StencilCircuit> tree = search(choices_of(next_.table, dependence_));
+    if (!tree) return std::nullopt;
+    std::vector<int>& offered = tree->column.outputs;
+    const std::vector<int> centre = centre_signals(*tree);
     offered.insert(offered.begin(), centre.begin(), centre.end());
-    return best_of(drafts_behind({*front}, next_));
+    return best_of(candidates_behind({*tree}, next_));
   }
 
  private:
@@ -123,50 +123,55 @@ class Compiler {
   }
 
   std::optional<StencilCircuit> search(const Goal& goal) {
-    std::vector<Draft> drafts;
+    std::vector<Candidate> candidates;
     if (const auto classes = dependence_.classes() <= kMaxCountedClasses ? class_circuit(false) : std::nullopt) {
-      drafts = drafts_behind(counting_fronts(*classes, dependence_.neighbours), goal);
+      candidates = candidates_behind(counting_adder_trees(*classes, dependence_.neighbours), goal);
     }
-    if (const auto classes = drafts.empty() ? class_circuit(true) : std::nullopt) {
-      drafts = drafts_behind(general_fronts(*classes, dependence_.neighbours), goal);
+    if (const auto classes = candidates.empty() ? class_circuit(true) : std::nullopt) {
+      candidates = candidates_behind(general_adder_trees(*classes, dependence_.neighbours), goal);
     }
-    return best_of(std::move(drafts));
+    return best_of(std::move(candidates));
   }
 
-  /// A few first circuits behind each front that suits the goal.
-  std::vector<Draft> drafts_behind(const std::vector<StencilCircuit>& fronts, const Goal& goal) {
-    std::vector<Draft> suitable;
-    for (const StencilCircuit& front : fronts) {
-      if (auto draft = draft_behind(front, goal, kMaxCompiledCases)) suitable.push_back(std::move(*draft));
+  /// A few first circuits behind each adder tree that suits the goal.
+  std::vector<Candidate> candidates_behind(const std::vector<StencilCircuit>& adder_trees, const Goal& goal) {
+    std::vector<Candidate> suitable;
+    for (const StencilCircuit& tree : adder_trees) {
+      if (auto candidate = candidate_behind(tree, goal, kMaxCompiledCases)) suitable.push_back(std::move(*candidate));
     }
-    std::vector<Draft> drafts;
+    std::vector<Candidate> candidates;
     const std::size_t end = effort_.spent() + kSynthesisSteps / searches();
-    const std::size_t wanted = suitable.empty() ? 0 : std::max(suitable.size(), kDrafts);
+    const std::size_t wanted = suitable.empty() ? 0 : std::max(suitable.size(), kCandidates);
     for (std::size_t i = 0; i < wanted && (i < suitable.size() || effort_.spent() < end); ++i) {
-      Draft draft = suitable[i % suitable.size()];
-      if (std::optional<Circuit> tail = synthesise(draft.specification, kMaxGates, effort_)) {
-        draft.tail = std::move(*tail);
-        drafts.push_back(opened(std::move(draft), goal, kMaxOpenCases));
+      Candidate candidate = suitable[i % suitable.size()];
+      if (std::optional<Circuit> residual = synthesise(candidate.specification, kMaxGates, effort_)) {
+        candidate.residual = std::move(*residual);
+        candidates.push_back(opened(std::move(candidate), goal, kMaxOpenCases));
       }
     }
-    return drafts;
+    return candidates;
   }
 
-  /// Rounds of equal effort, after each of which the dearer half of the drafts is dropped. The last minds the estimate.
-  std::optional<StencilCircuit> best_of(std::vector<Draft> drafts) {
-    if (drafts.empty()) return std::nullopt;
-    if (search_ == CircuitSearch::kOff) return joined(drafts.front().front, drafts.front().tail);
-    const std::size_t rounds = std::bit_width(drafts.size());
-    const auto round_steps = [&] { return std::min(steps_for(drafts.front().tail), kWalkSteps / searches()) / rounds; };
-    while (drafts.size() > 1) {
-      const std::size_t steps = round_steps() / drafts.size();
-      for (Draft& draft : drafts) draft.tail = resubstituted(draft.tail, draft.specification, steps, effort_);
-      std::ranges::stable_sort(drafts, {}, [](const Draft& draft) { return estimate(draft.front, draft.tail); });
-      drafts.erase(drafts.begin() + std::ssize(drafts) / 2, drafts.end());
+  /// Rounds of equal effort, after each of which the dearer half of the candidates is dropped. The last minds the
+  /// estimate.
+  std::optional<StencilCircuit> best_of(std::vector<Candidate> candidates) {
+    if (candidates.empty()) return std::nullopt;
+    if (search_ == CircuitSearch::kOff) return joined(candidates.front().tree, candidates.front().residual);
+    const std::size_t rounds = std::bit_width(candidates.size());
+    const auto round_steps = [&] {
+      return std::min(steps_for(candidates.front().residual), kWalkSteps / searches()) / rounds;
+    };
+    while (candidates.size() > 1) {
+      const std::size_t steps = round_steps() / candidates.size();
+      for (Candidate& candidate : candidates)
+        candidate.residual = resubstituted(candidate.residual, candidate.specification, steps, effort_);
+      std::ranges::stable_sort(candidates, {},
+                               [](const Candidate& candidate) { return estimate(candidate.tree, candidate.residual); });
+      candidates.erase(candidates.begin() + std::ssize(candidates) / 2, candidates.end());
     }
-    const Draft& best = drafts.front();
-    const auto tail_estimate = [&](const Circuit& tail) { return estimate(best.front, tail); };
-    return joined(best.front, resubstituted(best.tail, best.specification, round_steps(), effort_, tail_estimate));
+    const Candidate& best = candidates.front();
+    const auto tail_estimate = [&](const Circuit& residual) { return estimate(best.tree, residual); };
+    return joined(best.tree, resubstituted(best.residual, best.specification, round_steps(), effort_, tail_estimate));
   }
 
   /// With several planes, one search finds the choice of successor and another the successor.

@@ -33,11 +33,11 @@ Bits log_2(std::uint64_t n) {
   return result;
 }
 
-struct Tally {
+struct Totals {
   int ones = 0;
   int zeros = 0;
 
-  Tally operator-(const Tally& other) const { return {ones - other.ones, zeros - other.zeros}; }
+  Totals operator-(const Totals& other) const { return {ones - other.ones, zeros - other.zeros}; }
 };
 
 /// Some signals on only the cases that a target cares about, its ones first, so that counting is quick.
@@ -58,15 +58,15 @@ class Histogram {
   }
 
   std::size_t words() const { return packed_.words(); }
-  Tally whole() const { return whole_; }
+  Totals whole() const { return whole_; }
 
   /// Signals go by their place among the chosen.
-  Tally where_both(int u, int v) const {
-    Tally tally;
+  Totals where_both(int u, int v) const {
+    Totals totals;
     for (std::size_t w = 0; w < words(); ++w) {
-      (w < one_words_ ? tally.ones : tally.zeros) += std::popcount(packed_[u][w] & packed_[v][w]);
+      (w < one_words_ ? totals.ones : totals.zeros) += std::popcount(packed_[u][w] & packed_[v][w]);
     }
-    return tally;
+    return totals;
   }
 
  private:
@@ -78,7 +78,7 @@ class Histogram {
     return list;
   }
 
-  Tally whole_;
+  Totals whole_;
   std::size_t one_words_ = 0;
   SignalValues packed_{0, 0};
 };
@@ -141,21 +141,21 @@ class Synthesis {
     return chosen;
   }
 
-  Bits entropy(const Tally& tally) const {
-    return n_log_n_[tally.ones + tally.zeros] - n_log_n_[tally.ones] - n_log_n_[tally.zeros];
+  Bits entropy(const Totals& totals) const {
+    return n_log_n_[totals.ones + totals.zeros] - n_log_n_[totals.ones] - n_log_n_[totals.zeros];
   }
 
   LastGate best_last_gate(const Histogram& histogram, const std::vector<int>& chosen) const {
-    std::vector<Tally> alone;
+    std::vector<Totals> alone;
     LastGate best;
     for (int u = 0; u < std::ssize(chosen); ++u) {
       alone.push_back(histogram.where_both(u, u));
       for (int v = 0; v < u; ++v) {
-        const Tally both = histogram.where_both(u, v);
+        const Totals both = histogram.where_both(u, v);
         const std::array quarters{histogram.whole() - alone[u] - (alone[v] - both), alone[v] - both, alone[u] - both,
                                   both};
         // Quarters are negated so that the rest is as lopsided as can be.
-        Tally rest;
+        Totals rest;
         unsigned negations = 0;
         for (unsigned m = 0; m < 4; ++m) {
           const auto [fewer, more] = std::minmax(quarters[m].ones, quarters[m].zeros);
@@ -176,8 +176,8 @@ class Synthesis {
     int best = 0;
     Bits least = INT64_MAX;
     for (const int input : inputs) {
-      const Tally set = histogram.where_both(input, input);
-      const Tally clear = histogram.whole() - set;
+      const Totals set = histogram.where_both(input, input);
+      const Totals clear = histogram.whole() - set;
       if (set.ones + set.zeros == 0 || clear.ones + clear.zeros == 0) continue;
       const Bits left = entropy(set) + entropy(clear) + effort_.below(4 * kOneBit);
       if (left < least) best = input;

@@ -4,7 +4,7 @@
 #include "compiler/ir/field_rule.hpp"
 #include "io/pattern.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
@@ -24,4 +24,4 @@ std::unique_ptr<Pattern> open_field_npy(const std::filesystem::path& path, const
 void write_npy(const std::filesystem::path& path, const Problem& problem, Index generation, const Box& window,
                const TileSource& source);
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -8,7 +8,7 @@
 #include "io/arrays/npy_file.hpp"
 #include "plan/field_tile.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 class FieldArray final : public Pattern {
@@ -128,4 +128,4 @@ std::unique_ptr<Pattern> open_field_npy(const std::filesystem::path& path, const
   return std::make_unique<FieldArray>(std::move(file), rule, axes, &first - fields.data());
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -9,7 +9,7 @@
 #include "io/arrays/npy.hpp"
 #include "io/arrays/stored_number.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 NpyFile::NpyFile(std::filesystem::path path)
     : path_(std::move(path)), file_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
@@ -211,4 +211,4 @@ std::string element_name(const Point& cell, int dimensions) {
   return fmt::format("[{}]", fmt::join(cell.rend() - dimensions, cell.rend(), ", "));
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

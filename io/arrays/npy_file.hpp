@@ -6,7 +6,7 @@
 #include "base/descriptor.hpp"
 #include "io/pattern.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// Every failure is an InputError that names the file.
 class NpyFile {
@@ -75,4 +75,4 @@ long double value_at(const char* bytes, const NpyFile::Column& column);
 /// "[2, 3]".
 std::string element_name(const Point& cell, int dimensions);
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -6,7 +6,7 @@
 #include "io/arrays/npy_file.hpp"
 #include "io/arrays/stored_number.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 /// The first element that is not one of the rule's states.
@@ -90,4 +90,4 @@ std::optional<Provenance> array_provenance(const std::filesystem::path& path) {
   return first_bytes(path).starts_with(kNpyMagic) ? NpyFile(path).provenance() : std::nullopt;
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

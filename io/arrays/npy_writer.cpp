@@ -4,7 +4,7 @@
 #include "io/arrays/npy.hpp"
 #include "plan/field_tile.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 std::string code_of(const FieldType& type) { return fmt::format("'{}{}'", type.bytes == 1 ? '|' : '<', type.code()); }
@@ -73,4 +73,4 @@ void write_npy(const std::filesystem::path& path, const Problem& problem, Index 
   file.commit();
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

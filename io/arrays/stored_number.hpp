@@ -9,7 +9,7 @@
 
 #include "compiler/ir/field.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// IEEE 754's binary16.
 struct Half {
@@ -46,4 +46,4 @@ auto with_number_type(const FieldType& type, const auto& use) {
   return is_signed ? use(std::int64_t{}) : use(std::uint64_t{});
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/atomic_file.hpp"
-#include "base/markup.hpp"
 #include "base/sourced.hpp"
 #include "base/text.hpp"
 #include "compiler/ir/field_rule.hpp"
@@ -12,7 +11,7 @@
 #include "io/hdf5.hpp"
 #include "plan/field_tile.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 namespace fs = std::filesystem;
@@ -104,7 +103,8 @@ Index xdmf_data_bytes(const Problem& problem, const Box& window) {
   return bytes;
 }
 
-void write_xdmf_data(const fs::path& path, const Problem& problem, const Box& window, const TileSource& source) {
+void write_xdmf_data(const fs::path& path, const Problem& problem, Index /*generation*/, const Box& window,
+                     const TileSource& source) {
   // HDF5 does not recover from a file that it cannot close, so it is given none that is known not to fit.
   check_writable_as_hdf5(path, xdmf_data_bytes(problem, window));
   if (fs::is_other(path)) throw InputError("cannot write {}: HDF5 needs an ordinary file", path.string());
@@ -135,4 +135,4 @@ void write_xdmf(const fs::path& path, const Problem& problem, const Box& window,
   file.commit();
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

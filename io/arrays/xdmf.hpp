@@ -6,14 +6,14 @@
 #include "plan/problem.hpp"
 #include "plan/tile.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// Where the arrays of the snapshot that goes by this name lie: for run.xdmf, run.data.h5.
 std::filesystem::path xdmf_data_path(const std::filesystem::path& snapshot);
 Index xdmf_data_bytes(const Problem& problem, const Box& window);
 
 /// The file appears whole or not at all. Every failure is an InputError that names it.
-void write_xdmf_data(const std::filesystem::path& path, const Problem& problem, const Box& window,
+void write_xdmf_data(const std::filesystem::path& path, const Problem& problem, Index generation, const Box& window,
                      const TileSource& source);
 
 struct XdmfSnapshot {
@@ -26,4 +26,4 @@ struct XdmfSnapshot {
 void write_xdmf(const std::filesystem::path& path, const Problem& problem, const Box& window,
                 const std::vector<XdmfSnapshot>& snapshots);
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -5,7 +5,7 @@
 
 #include "plan/field_tile.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 using hdf5::check;
@@ -194,4 +194,4 @@ void CheckpointCells::close() {
   for (Handle& dataset : datasets_) dataset.close();
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

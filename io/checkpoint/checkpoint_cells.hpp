@@ -5,7 +5,7 @@
 #include "io/hdf5.hpp"
 #include "plan/tile.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// Every failure is an InputError that does not name the file.
 class CheckpointCells {
@@ -29,4 +29,4 @@ class CheckpointCells {
   std::vector<hdf5::Handle> datasets_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -12,7 +12,7 @@
 #include "io/record/attempt_json.hpp"
 #include "io/record/record_json.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 namespace fs = std::filesystem;
@@ -23,6 +23,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* kFormat = "halocell";
 constexpr const char* kMeasurements = "measurements";
+constexpr const char* kObservers = "observers";
 constexpr const char* kPartChecksums = "part_checksums";
 constexpr const char* kSpaceTime = "space_time";
 
@@ -74,10 +75,10 @@ void write_header(const Attributes& to, const CheckpointHeader& header) {
   to.set_number("start_generation", run.start_generation);
   to.set_number("generation", header.generation);
   to.set_number("steps", header.steps);
-  to.set_number("population", header.tally.population);
-  to.set_text("checksum", format_checksum(header.tally.checksum));
-  to.set_number("stats_bytes", header.stats.bytes);
-  to.set_number("stats_crc", header.stats.crc);
+  to.set_number("population", header.totals.population);
+  to.set_text("checksum", format_checksum(header.totals.checksum));
+  to.set_number("stats_bytes", header.kept.stats.bytes);
+  to.set_number("stats_crc", header.kept.stats.crc);
   to.set_text("attempts", Json(header.attempts).dump());
   to.set_number("checkpoint_seconds", header.checkpoint_seconds);
 }
@@ -131,10 +132,10 @@ CheckpointHeader read_header(const Attributes& from) {
   const Index start = header.run.start_generation;
   header.steps = within<Index>(from, "steps", 0, kMaxGenerations);
   header.generation = within<Index>(from, "generation", start, start + header.steps);
-  header.tally.population = from.number<std::uint64_t>("population");
+  header.totals.population = from.number<std::uint64_t>("population");
   const std::string checksum = from.text("checksum");
-  std::from_chars(checksum.data(), checksum.data() + checksum.size(), header.tally.checksum, 16);
-  header.stats = {within<Index>(from, "stats_bytes", 0, INT64_MAX), from.number<std::uint64_t>("stats_crc")};
+  std::from_chars(checksum.data(), checksum.data() + checksum.size(), header.totals.checksum, 16);
+  header.kept.stats = {within<Index>(from, "stats_bytes", 0, INT64_MAX), from.number<std::uint64_t>("stats_crc")};
   header.attempts = Json::parse(from.text("attempts")).get<std::vector<Attempt>>();
   header.checkpoint_seconds = within(from, "checkpoint_seconds", 0.0, 1e9);
   using enum CheckpointHeader::Role;
@@ -190,8 +191,9 @@ CheckpointReader::CheckpointReader(fs::path path) : path_(std::move(path)) {
                             path_.string(), version, kCheckpointFormatVersion);
     }
     header_ = read_header(attributes);
-    header_.measurements = read_bytes(file_, kMeasurements, "measurements");
-    header_.space_time = read_bytes(file_, kSpaceTime, "rows of a picture");
+    header_.kept.measurements = read_bytes(file_, kMeasurements, "measurements");
+    header_.kept.space_time = read_bytes(file_, kSpaceTime, "rows of a picture");
+    header_.kept.added = read_bytes(file_, kObservers, "observers' states");
     cells_ = CheckpointCells(file_, header_.run.fields);
     cells_.check_shape(header_.run);
   } catch (const NewerCheckpoint&) {
@@ -216,7 +218,7 @@ std::pair<CheckpointParts, std::vector<std::uint64_t>> CheckpointReader::read_pa
   try {
     const htri_t exists = H5Lexists(file_.get(), kPartChecksums, H5P_DEFAULT);
     check(exists);
-    if (exists == 0) return {parts, {header_.tally.checksum}};
+    if (exists == 0) return {parts, {header_.totals.checksum}};
     const Handle data(H5Dopen2(file_.get(), kPartChecksums, H5P_DEFAULT));
     const std::vector<Index> size = Attributes(data).integers("part_size");
     const bool fits = size.size() == kAxes && std::ranges::min(size) > 0 && std::ranges::max(size) <= 2 * kLongestSide;
@@ -247,7 +249,8 @@ Index checkpoint_bytes(const CheckpointHeader& header) {
   const Index part_bytes = Box::of_size(CheckpointParts::of(run).counts()).cells() * Index{sizeof(std::uint64_t)};
   return CheckpointCells::bytes(run) + part_bytes + kFixedBytes + kFieldBytes * std::ssize(run.fields) +
          std::ssize(run.rule) + std::ssize(run.rule_source) + std::ssize(run.parameters) + std::ssize(run.replicas) +
-         std::ssize(header.measurements) + std::ssize(header.space_time) + kAttemptBytes * std::ssize(header.attempts);
+         std::ssize(header.kept.measurements) + std::ssize(header.kept.space_time) + std::ssize(header.kept.added) +
+         kAttemptBytes * std::ssize(header.attempts);
 }
 
 void lay_out_checkpoint(const fs::path& path, const CheckpointHeader& header) {
@@ -260,8 +263,9 @@ void lay_out_checkpoint(const fs::path& path, const CheckpointHeader& header) {
   check(H5Pset_obj_track_times(creation.get(), false));
   Handle file(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation.get(), access.get()));
   write_header(Attributes(file), header);
-  write_bytes(file, kMeasurements, header.measurements);
-  write_bytes(file, kSpaceTime, header.space_time);
+  write_bytes(file, kMeasurements, header.kept.measurements);
+  write_bytes(file, kSpaceTime, header.kept.space_time);
+  write_bytes(file, kObservers, header.kept.added);
   const CheckpointParts parts = CheckpointParts::of(header.run);
   const Point counts = parts.counts();
   Attributes(hdf5::make_dataset(file, kPartChecksums, {FieldType::kUnsigned, 8}, {counts.rbegin(), counts.rend()}))
@@ -332,4 +336,4 @@ bool check_is_no_checkpoint(const fs::path& path) {
                    path.string());
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

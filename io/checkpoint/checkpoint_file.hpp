@@ -1,4 +1,4 @@
-// The HDF5 file of a checkpoint or an .h5 output. docs/checkpoints.md gives its layout.
+// The HDF5 file of a checkpoint or an .h5 output. docs/formats.md gives its layout.
 #pragma once
 
 #include <mpi.h>
@@ -7,7 +7,7 @@
 #include "io/checkpoint/checkpoint_cells.hpp"
 #include "io/checkpoint/checkpoint_parts.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// Attributes, groups and fields may be added; the version rises when one changes its meaning.
 inline constexpr int kCheckpointFormatVersion = 1;
@@ -75,4 +75,4 @@ std::optional<CheckpointHeader> peek_checkpoint(const std::filesystem::path& pat
 /// one all the same, since it does not say.
 bool check_is_no_checkpoint(const std::filesystem::path& path);
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -5,7 +5,21 @@
 #include "io/record/file_mark.hpp"
 #include "plan/record.hpp"
 
-namespace halocell {
+namespace halocell::io {
+
+/// What a run's observers need to go on.
+struct ObserverStates {
+  /// The statistics up to and including this generation.
+  FileMark stats;
+  /// What running means and the watch for an end have gathered so far, in CBOR. Empty for a run with neither.
+  std::string measurements;
+  /// The rows so far of a one-dimensional run's picture, in CBOR.
+  std::string space_time;
+  /// The states of those that a user of the library added: a map from their names, in CBOR.
+  std::string added;
+
+  friend bool operator==(const ObserverStates&, const ObserverStates&) = default;
+};
 
 struct CheckpointHeader {
   /// What wrote the file: --checkpoint, or --output. The first release's do not say.
@@ -15,20 +29,15 @@ struct CheckpointHeader {
   Index generation = 0;
   /// What the run was asked for, from its start.
   Index steps = 0;
-  Tally tally;
-  /// The statistics up to and including this generation.
-  FileMark stats;
+  Totals totals;
+  ObserverStates kept;
   /// The one that wrote this comes last.
   std::vector<Attempt> attempts;
   /// What it took to write and verify this file.
   double checkpoint_seconds = 0;
-  /// What running means and the watch for an end have gathered so far, in CBOR. Empty for a run with neither.
-  std::string measurements;
-  /// The rows so far of a one-dimensional run's picture, in CBOR.
-  std::string space_time;
   Role role = Role::kOutput;
 
   Index steps_done() const { return generation - run.start_generation; }
 };
 
-}  // namespace halocell
+}  // namespace halocell::io

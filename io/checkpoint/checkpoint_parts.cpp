@@ -1,6 +1,6 @@
 #include "io/checkpoint/checkpoint_parts.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 CheckpointParts CheckpointParts::of(const RunIdentity& run) {
   constexpr Index kMaxParts = Index{1} << 18;
@@ -33,4 +33,4 @@ void CheckpointParts::for_each(const Box& box, const std::function<void(Index, c
   });
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

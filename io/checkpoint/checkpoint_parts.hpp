@@ -5,7 +5,7 @@
 
 #include "io/checkpoint/run_identity.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// A grid is cut into parts of one size, each with a checksum, so that a window can be verified without the rest.
 struct CheckpointParts {
@@ -20,4 +20,4 @@ struct CheckpointParts {
   void for_each(const Box& box, const std::function<void(Index part, const Box& cells)>& visit) const;
 };
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 namespace fs = std::filesystem;
@@ -68,4 +68,4 @@ void CheckpointPaths::commit(bool keep_previous) {
   if (folder) ::fsync(folder.get());
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

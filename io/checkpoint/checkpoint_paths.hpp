@@ -5,7 +5,7 @@
 
 #include "io/checkpoint/path_lock.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// Where the checkpoint before the one at `path` is kept.
 std::filesystem::path previous_checkpoint(const std::filesystem::path& path);
@@ -37,4 +37,4 @@ class CheckpointPaths {
   std::filesystem::path aside_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -2,7 +2,7 @@
 
 #include "compiler/ir/field_rule.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 /// For a rule that has more states.
@@ -45,4 +45,4 @@ void CheckpointPattern::read(const Rule& rule, const Point& offset, const Box& w
   });
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

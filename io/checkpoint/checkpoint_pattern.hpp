@@ -4,7 +4,7 @@
 #include "io/checkpoint/checkpoint_file.hpp"
 #include "io/pattern.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// It does not hold the cells against the checksum, which takes all of them: the caller does, with file().
 class CheckpointPattern final : public Pattern {
@@ -22,4 +22,4 @@ class CheckpointPattern final : public Pattern {
   PatternHeader header_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::io

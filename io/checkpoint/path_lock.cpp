@@ -12,7 +12,7 @@
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 PathLock::PathLock(const std::filesystem::path& path, double patience_seconds) : lock_path_(path.string() + ".lock") {
   for (const Stopwatch waited; !try_lock(path); std::this_thread::sleep_for(std::chrono::milliseconds(20))) {
@@ -42,4 +42,4 @@ bool PathLock::try_lock(const std::filesystem::path& path) {
   return ::fstat(file_.get(), &held) == 0 && ::stat(lock_path_.c_str(), &named) == 0 && held.st_ino == named.st_ino;
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -5,7 +5,7 @@
 
 #include "base/descriptor.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// The lock is on a file beside the path, which says who holds it.
 class PathLock {
@@ -28,4 +28,4 @@ class PathLock {
   bool enforced_ = true;
 };
 
-}  // namespace halocell
+}  // namespace halocell::io

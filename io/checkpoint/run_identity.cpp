@@ -8,7 +8,7 @@
 #include "io/parameters_json.hpp"
 #include "rules/catalogue.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 Parameters parameters_from(const nlohmann::json& json, std::string_view text) {
@@ -35,7 +35,7 @@ int RunIdentity::planes() const { return planes_for(states); }
 RulePointer RunIdentity::restored_rule(const Parameters& changed) const {
   Parameters values = parameters_from(nlohmann::json::parse(parameters, nullptr, false), parameters);
   values.insert(values.end(), changed.begin(), changed.end());
-  return restore_rule(rule, rule_source, values);
+  return rules::restore_rule(rule, rule_source, values);
 }
 
 std::vector<std::pair<std::uint64_t, Parameters>> RunIdentity::stored_replicas() const {
@@ -102,4 +102,4 @@ std::vector<std::string> differences(const RunIdentity& found, const RunIdentity
   return list;
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

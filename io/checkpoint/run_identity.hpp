@@ -5,7 +5,7 @@
 #include "io/patterns/golly_grid.hpp"
 #include "plan/problem.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// Reading this parses no rule.
 struct RunIdentity {
@@ -55,4 +55,4 @@ RunIdentity identity_of(const Problem& problem);
 /// "its seed is 1, not 2", for each way in which a checkpoint's run differs from the one that is `wanted`.
 std::vector<std::string> differences(const RunIdentity& found, const RunIdentity& wanted);
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -7,7 +7,7 @@
 
 #include "rules/golly/colours.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 using Stop = std::array<double, 3>;
@@ -63,7 +63,7 @@ Picture picture_of(const Rule& rule, const std::function<DensityMap(const StateW
   Picture greys = grey_picture(live);
   std::vector<Colour> colours = rule.colours();
   if (colours.empty() && rule.states() == 2) return greys;
-  if (colours.empty()) colours = default_colours(rule.states());
+  if (colours.empty()) colours = rules::default_colours(rule.states());
 
   constexpr std::size_t kParts = Colour{}.size();
   Picture picture{live.width, live.height, true, std::vector<std::uint8_t>(kParts * greys.bytes.size())};
@@ -98,4 +98,4 @@ Picture coloured(const ValueMap& map, const std::optional<ValueRange>& range) {
   return picture;
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

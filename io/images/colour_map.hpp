@@ -8,7 +8,7 @@
 #include "io/images/png.hpp"
 #include "plan/density.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// Grey, from black for no live cell to white for all.
 Picture grey_picture(const DensityMap& map);
@@ -23,4 +23,4 @@ Picture picture_of(const Rule& rule, const std::function<DensityMap(const StateW
 /// signs.
 Picture coloured(const ValueMap& map, const std::optional<ValueRange>& range);
 
-}  // namespace halocell
+}  // namespace halocell::io

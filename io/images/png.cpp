@@ -5,7 +5,7 @@
 #include "base/atomic_file.hpp"
 #include "base/error.hpp"
 
-namespace halocell {
+namespace halocell::io {
 void write_png(const std::filesystem::path& path, const Picture& picture) {
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
@@ -20,4 +20,4 @@ void write_png(const std::filesystem::path& path, const Picture& picture) {
   write_file(path, {bytes.data(), length});
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

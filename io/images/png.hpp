@@ -5,9 +5,9 @@
 #include <filesystem>
 #include <vector>
 
-#include "plan/box.hpp"
+#include "base/box.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 struct Picture {
   Index width = 0;
@@ -19,4 +19,4 @@ struct Picture {
 
 void write_png(const std::filesystem::path& path, const Picture& picture);
 
-}  // namespace halocell
+}  // namespace halocell::io

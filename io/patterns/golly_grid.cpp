@@ -3,14 +3,14 @@
 #include "base/text.hpp"
 #include "rules/catalogue.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 RuleAndSuffix part_rule(const Sourced& text) {
   // A path may have colons of its own.
   const std::size_t last = text.text.rfind(':');
-  const std::size_t colon = is_rule_path(trimmed(text.text))                   ? std::string::npos
-                            : is_rule_path(trimmed(text.text.substr(0, last))) ? last
-                                                                               : text.text.find(':');
+  const std::size_t colon = rules::is_rule_path(trimmed(text.text))                   ? std::string::npos
+                            : rules::is_rule_path(trimmed(text.text.substr(0, last))) ? last
+                                                                                      : text.text.find(':');
   RuleAndSuffix parts{{trimmed(text.text.substr(0, colon)), text.origin}, {}};
   if (colon != std::string::npos) parts.suffix = {trimmed(text.text.substr(colon + 1)), text.origin};
   return parts;
@@ -47,10 +47,10 @@ Grid parse_grid_suffix(std::string_view suffix, int dimensions) {
 
 std::optional<std::string> format_grid_suffix(const Grid& grid, int dimensions) {
   constexpr Index kLongestInGolly = 2'000'000'000;
+  const char letter = kind_of(grid.boundaries[kX]).golly_letter;
   const bool mixed_edges = dimensions > 1 && grid.boundaries[kX] != grid.boundaries[kY];
-  if (mixed_edges || std::ranges::max(grid.size) > kLongestInGolly) return std::nullopt;
-  return fmt::format(":{}{},{}", grid.boundaries[kX] == Boundary::kTorus ? 'T' : 'P', grid.size[kX],
-                     dimensions > 1 ? grid.size[kY] : 0);
+  if (letter == 0 || mixed_edges || std::ranges::max(grid.size) > kLongestInGolly) return std::nullopt;
+  return fmt::format(":{}{},{}", letter, grid.size[kX], dimensions > 1 ? grid.size[kY] : 0);
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

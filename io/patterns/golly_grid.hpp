@@ -6,7 +6,7 @@
 #include "base/sourced.hpp"
 #include "plan/problem.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 struct Grid {
   Point size{1, 1, 1};
@@ -30,4 +30,4 @@ std::optional<std::string> format_grid_suffix(const Grid& grid, int dimensions =
 /// The cell of a grid that Golly calls (0, 0).
 constexpr Point golly_origin(const Point& size) { return {size[kX] / 2, size[kY] / 2, size[kZ] / 2}; }
 
-}  // namespace halocell
+}  // namespace halocell::io

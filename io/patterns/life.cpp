@@ -7,7 +7,7 @@
 #include "io/patterns/spans.hpp"
 #include "io/patterns/text_reader.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 /// "#P -3 12", or "#P" alone for the origin.
@@ -97,4 +97,4 @@ std::unique_ptr<Pattern> open_life(const std::filesystem::path& path) {
                           [path](const Rule& /*rule*/) { return std::make_unique<LifeReader>(path); });
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -3,9 +3,9 @@
 
 #include "io/pattern.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// Either version, whichever the first line names. The file's coordinates are Golly's.
 std::unique_ptr<Pattern> open_life(const std::filesystem::path& path);
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -8,7 +8,7 @@
 #include "io/patterns/spans.hpp"
 #include "io/patterns/text_reader.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 /// A node takes 20 bytes, and 8 more while the live box is sought.
@@ -136,4 +136,4 @@ std::unique_ptr<Pattern> open_macrocell(const std::filesystem::path& path) {
   return std::make_unique<MacrocellPattern>(path);
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -3,9 +3,9 @@
 
 #include "io/pattern.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// Keeps the tree in memory, and expands only the cells that are asked for.
 std::unique_ptr<Pattern> open_macrocell(const std::filesystem::path& path);
 
-}  // namespace halocell
+}  // namespace halocell::io

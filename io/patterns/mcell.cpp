@@ -5,7 +5,7 @@
 #include "io/patterns/mcell_settings.hpp"
 #include "io/patterns/run_reader.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 class McellReader : public RunReader {
@@ -96,4 +96,4 @@ std::unique_ptr<Pattern> open_mcell(const std::filesystem::path& path) {
                           });
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

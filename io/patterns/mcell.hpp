@@ -3,8 +3,8 @@
 
 #include "io/pattern.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 std::unique_ptr<Pattern> open_mcell(const std::filesystem::path& path);
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "io/patterns/text_reader.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 /// The games whose rules MCell and Golly spell alike. Another's rule may look like one of these, and mean something
@@ -81,4 +81,4 @@ PatternHeader McellSettings::header(const Box& live) const {
   return header;
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

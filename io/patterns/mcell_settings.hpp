@@ -3,7 +3,7 @@
 
 #include "io/pattern.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 class McellSettings {
  public:
@@ -30,4 +30,4 @@ class McellSettings {
   int colours_ = 0;
 };
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -5,7 +5,7 @@
 #include "io/patterns/spans.hpp"
 #include "io/patterns/text_reader.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 class PlaintextReader final : public SpanReader {
@@ -73,4 +73,4 @@ std::unique_ptr<Pattern> open_plaintext(const std::filesystem::path& path) {
       [=](const Rule& /*rule*/) { return std::make_unique<PlaintextReader>(path, blanks_are_cells); });
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -3,11 +3,11 @@
 
 #include "io/pattern.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// What people draw a live cell with.
 inline constexpr std::string_view kLiveMarks = "Oo*Xx";
 
 std::unique_ptr<Pattern> open_plaintext(const std::filesystem::path& path);
 
-}  // namespace halocell
+}  // namespace halocell::io

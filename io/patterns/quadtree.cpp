@@ -3,7 +3,7 @@
 #include <bit>
 #include <limits>
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 constexpr Index kAllDead = std::numeric_limits<Index>::max() / 2;
@@ -110,4 +110,4 @@ std::optional<Tile> Quadtree::cut(const Point& corner, const Box& box, int plane
   return cutter.take();
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -6,7 +6,7 @@
 
 #include "plan/tile.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// A node of level n is 2^n cells a side. Coordinates start at the top left corner of the root, the last node added.
 class Quadtree {
@@ -52,4 +52,4 @@ class Quadtree {
   std::deque<Node> nodes_{Node{}};
 };
 
-}  // namespace halocell
+}  // namespace halocell::io

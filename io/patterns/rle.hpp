@@ -3,7 +3,7 @@
 
 #include "io/pattern.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 std::unique_ptr<Pattern> open_rle(const std::filesystem::path& path);
 /// For a file that has RLE3's first line, as "3D version=1 size=40".
@@ -20,4 +20,4 @@ void write_rle(const std::filesystem::path& path, const Problem& problem, Index 
 /// Starts the comment that gives a grid which Golly's suffixes cannot: the size, then the boundaries.
 inline constexpr std::string_view kGridComment = "#C halocell-grid ";
 
-}  // namespace halocell
+}  // namespace halocell::io

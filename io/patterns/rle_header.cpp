@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "io/patterns/rle.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 using Fields = std::map<std::string, std::string>;
@@ -120,4 +120,4 @@ RleHeader read_rle3_header(TextReader& text) {
   return header;
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -4,7 +4,7 @@
 #include "io/pattern.hpp"
 #include "io/patterns/text_reader.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 struct RleHeader {
   PatternHeader pattern;
@@ -16,4 +16,4 @@ struct RleHeader {
 RleHeader read_rle_header(TextReader& text);
 RleHeader read_rle3_header(TextReader& text);
 
-}  // namespace halocell
+}  // namespace halocell::io

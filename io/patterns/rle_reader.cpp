@@ -6,7 +6,7 @@
 #include "io/patterns/run_reader.hpp"
 #include "rules/golly/rule_file.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 using HeaderReader = RleHeader (*)(TextReader&);
@@ -103,14 +103,14 @@ RulePointer embedded_rule(const std::filesystem::path& path, const std::string& 
   }
   const std::string origin = "the @RULE at " + text.place();
   for (int c = text.get(); c != TextReader::kEnd; c = text.get())
-    check_rule_file_size((source += static_cast<char>(c)).size(), origin);
-  const RuleText rule = part_rule_text(source, origin);
-  if (lower_case(rule.name) != lower_case(name) || rule.form == RuleText::Form::kNone) return nullptr;
-  return make_file_rule(rule, name, {});
+    rules::check_rule_file_size((source += static_cast<char>(c)).size(), origin);
+  const rules::RuleText rule = rules::part_rule_text(source, origin);
+  if (lower_case(rule.name) != lower_case(name) || rule.form == rules::RuleText::Form::kNone) return nullptr;
+  return rules::make_file_rule(rule, name, {});
 }
 
 std::unique_ptr<Pattern> open_rle(const std::filesystem::path& path) { return open_with(read_rle_header, path); }
 
 std::unique_ptr<Pattern> open_rle3(const std::filesystem::path& path) { return open_with(read_rle3_header, path); }
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -5,7 +5,7 @@
 #include "rules/catalogue.hpp"
 #include "rules/golly/background.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 /// Joins equal runs, drops the dead cells at a row's end, and wraps lines.
@@ -98,7 +98,8 @@ std::string provenance_comment(const Problem& problem, Index generation, const B
 
 std::string rle3_header_of(const Problem& problem, Index generation, const Box& live, const std::string& comment) {
   const Index side = std::ranges::max(problem.size);
-  const bool cubic_torus = std::ranges::min(problem.size) == side && !problem.has_dead_edge();
+  const bool cubic_torus =
+      std::ranges::min(problem.size) == side && problem.wraps(kX) && problem.wraps(kY) && problem.wraps(kZ);
   const std::string grid =
       problem.plane ? "" : fmt::format(" size={} pos={},{},{}", side, live.low[kX], live.low[kY], live.low[kZ]);
   return fmt::format("3D version=1{} gen={}\n{}{}x={} y={} z={} rule={}\n", grid, generation,
@@ -132,7 +133,7 @@ Index count_live(const Tile& tile) {
 void write_rle(const std::filesystem::path& path, const Problem& problem, Index generation, const Box& window,
                const TileSource& source) {
   const Rule& rule = *problem.rule;
-  const State background = golly_background(rule, generation);
+  const State background = rules::golly_background(rule, generation);
   if (problem.plane && problem.plane->background != background) {
     throw InputError(
         "{} cannot hold generation {}, in which all the empty space is in state {}: write it to .npy or .h5",
@@ -169,8 +170,9 @@ void write_rle(const std::filesystem::path& path, const Problem& problem, Index 
   });
   runs.finish();
   // A table that came out of a pattern or a checkpoint has no file to be found in.
-  if (!rule.source().empty() && !file_of(rule)) file.write(fmt::format("\n@RULE {}\n{}", rule.name(), rule.source()));
+  if (!rule.source().empty() && !rules::file_of(rule))
+    file.write(fmt::format("\n@RULE {}\n{}", rule.name(), rule.source()));
   file.commit();
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -2,7 +2,7 @@
 
 #include <cctype>
 
-namespace halocell {
+namespace halocell::io {
 
 std::optional<Span> RunReader::next() {
   while (true) {
@@ -52,4 +52,4 @@ std::optional<Index> RunReader::read_count() {
   return count;
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

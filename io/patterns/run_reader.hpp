@@ -4,7 +4,7 @@
 #include "io/patterns/spans.hpp"
 #include "io/patterns/text_reader.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 class RunReader : public SpanReader {
  public:
@@ -46,4 +46,4 @@ class RunReader : public SpanReader {
   bool saw_row_end_ = false;
 };
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -3,7 +3,7 @@
 #include <bit>
 #include <map>
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 /// Turns spans that come in reading order into tiles.
@@ -93,4 +93,4 @@ std::string state_beyond(int state, const Rule& rule) {
   return fmt::format("state {} is beyond {}, which has {} states", state, rule.name(), rule.states());
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -5,7 +5,7 @@
 
 #include "io/pattern.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// Live cells of one state, side by side.
 struct Span {
@@ -43,4 +43,4 @@ std::unique_ptr<Pattern> pattern_of_spans(PatternHeader header, SpanOrder order,
 /// The cause to give for a state that `rule` lacks.
 std::string state_beyond(int state, const Rule& rule);
 
-}  // namespace halocell
+}  // namespace halocell::io

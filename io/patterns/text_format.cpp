@@ -9,7 +9,7 @@
 #include "io/patterns/rle.hpp"
 #include "io/patterns/text_reader.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 using Opener = std::unique_ptr<Pattern> (*)(const std::filesystem::path&);
@@ -111,4 +111,4 @@ std::string pattern_extension(const std::filesystem::path& path) {
   return (name.extension() == ".gz" ? name.stem() : name).extension();
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -3,7 +3,7 @@
 
 #include "io/pattern.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// Gzipped or not. Only where the contents fit no format does the extension choose whose message is given.
 std::unique_ptr<Pattern> open_text_pattern(const std::filesystem::path& path);
@@ -11,4 +11,4 @@ std::unique_ptr<Pattern> open_text_pattern(const std::filesystem::path& path);
 /// In lower case, and past any ".gz".
 std::string pattern_extension(const std::filesystem::path& path);
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -7,7 +7,7 @@
 #include "base/file_kind.hpp"
 #include "base/text.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 constexpr unsigned kBufferBytes = 1U << 16;
@@ -128,4 +128,4 @@ std::optional<std::string> value_of_key(std::string_view line, std::string_view 
   return trimmed(rest);
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

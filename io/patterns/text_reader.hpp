@@ -7,12 +7,12 @@
 #include <string>
 #include <vector>
 
+#include "base/box.hpp"
 #include "base/sourced.hpp"
-#include "plan/box.hpp"
 
 struct gzFile_s;  // NOLINT(readability-identifier-naming): zlib's name.
 
-namespace halocell {
+namespace halocell::io {
 
 class TextReader {
  public:
@@ -77,4 +77,4 @@ Index whole_number(std::string_view text, std::string_view what, Index low, Inde
 /// The trimmed rest of a line that starts with '#' and then `key`, in either case. "#Pattern" is not a "#P" line.
 std::optional<std::string> value_of_key(std::string_view line, std::string_view key);
 
-}  // namespace halocell
+}  // namespace halocell::io

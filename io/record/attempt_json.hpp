@@ -1,4 +1,4 @@
-// An attempt as JSON, the same in a record and in a checkpoint.
+// An attempt as JSON, the same in a record and in a checkpoint. The JSON library looks for these beside the type.
 #pragma once
 
 #include <nlohmann/json.hpp>

@@ -6,7 +6,7 @@
 #include <fstream>
 #include <vector>
 
-namespace halocell {
+namespace halocell::io {
 
 void FileMark::extend(std::string_view more) {
   bytes += std::ssize(more);
@@ -23,4 +23,4 @@ FileMark mark_of(const std::filesystem::path& path, std::int64_t most_bytes) {
   return mark;
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

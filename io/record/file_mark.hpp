@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string_view>
 
-namespace halocell {
+namespace halocell::io {
 
 struct FileMark {
   std::int64_t bytes = 0;
@@ -20,4 +20,4 @@ struct FileMark {
 /// Of as much of the file as can be read, up to `most_bytes`.
 FileMark mark_of(const std::filesystem::path& path, std::int64_t most_bytes = INT64_MAX);
 
-}  // namespace halocell
+}  // namespace halocell::io

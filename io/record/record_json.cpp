@@ -10,7 +10,7 @@
 #include "io/parameters_json.hpp"
 #include "io/record/attempt_json.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -38,14 +38,6 @@ Json shared_seed(const Record& record) {
   if (!problem.shares_seed()) return {};
   if (record.soup) return record.soup->seed;
   return problem.rule->is_random() ? Json(problem.seed) : Json();
-}
-
-/// The square of m is m_2, or m^2 where the rule has an m_2 of its own.
-std::string key_of_mean(const MeanEstimate& estimate, const std::vector<MeanEstimate>& all) {
-  if (estimate.power == 1) return estimate.name;
-  const std::string usual = fmt::format("{}_{}", estimate.name, estimate.power);
-  return std::ranges::count(all, usual, &MeanEstimate::name) == 0 ? usual
-                                                                  : fmt::format("{}^{}", estimate.name, estimate.power);
 }
 
 Json means_json(Index burn_in, Index samples, const std::vector<MeanEstimate>& estimates) {
@@ -87,8 +79,8 @@ Json replicas_json(const Record& record) {
     if (!record.results.empty()) {
       const Result& result = record.results[z];
       json.update(Json{{"generation", result.ending ? result.ending->generation : record.generation},
-                       {"population", result.tally.population},
-                       {"checksum", format_checksum(result.tally.checksum)}});
+                       {"population", result.totals.population},
+                       {"checksum", format_checksum(result.totals.checksum)}});
       add_result(record, result, json);
     }
     list.push_back(std::move(json));
@@ -100,7 +92,7 @@ Json replicas_json(const Record& record) {
 Json before_the_run(const Record& record) {
   const Problem& problem = record.problem;
   const Placement& placement = record.placement;
-  const KernelShape& shape = record.shape;
+  const KernelConfig& config = record.config;
   Json json{{"format_version", kRecordFormatVersion}};
   if (const std::optional<RecordedForecast>& forecast = record.forecast) {
     json["forecast"] = {{"machine", forecast->machine},           {"machine_hash", forecast->machine_hash},
@@ -135,13 +127,13 @@ Json before_the_run(const Record& record) {
       {"mpi_device_buffers", placement.mpi_device_buffers},
       {"kernel",
        {{"gates", or_null(record.gates)},
-        {"interleave", shape.interleave},
-        {"depth", shape.depth},
-        {"rows", shape.rows},
-        {"width", shape.width}}},
+        {"interleave", config.words_per_thread},
+        {"depth", config.fused_steps},
+        {"rows", config.unroll},
+        {"width", config.block_size}}},
       {"bytes_per_device", record.bytes_per_device},
   });
-  if (shape.vector_bits > 0) json["kernel"]["vector_bits"] = shape.vector_bits;
+  if (config.vector_bits > 0) json["kernel"]["vector_bits"] = config.vector_bits;
   if (!problem.rule->source().empty()) json["rule_source"] = problem.rule->source();
   return json;
 }
@@ -164,14 +156,21 @@ std::string format_checksum(std::uint64_t checksum) { return fmt::format("{:016x
 
 std::string forecast_to_json(const Record& record) { return json_text(before_the_run(record)); }
 
+std::string key_of_mean(const MeanEstimate& estimate, const std::vector<MeanEstimate>& all) {
+  if (estimate.power == 1) return estimate.name;
+  const std::string usual = fmt::format("{}_{}", estimate.name, estimate.power);
+  return std::ranges::count(all, usual, &MeanEstimate::name) == 0 ? usual
+                                                                  : fmt::format("{}^{}", estimate.name, estimate.power);
+}
+
 std::string to_json(const Record& record) {
   Json json = before_the_run(record);
   json.update(Json{
       {"generation", record.generation},
       {"steps_left", record.steps_left},
       {"stopped_by", or_null(record.stopped_by)},
-      {"population", record.tally.population},
-      {"checksum", format_checksum(record.tally.checksum)},
+      {"population", record.totals.population},
+      {"checksum", format_checksum(record.totals.checksum)},
       {"chores", overheads_json(record.overheads)},
       {"compile_seconds", record.compile_seconds},
       {"step_seconds", record.step_seconds},
@@ -199,4 +198,4 @@ std::string to_json(const Record& record) {
   return json_text(json);
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

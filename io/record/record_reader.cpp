@@ -7,7 +7,7 @@
 #include "plan/layout.hpp"
 #include "rules/catalogue.hpp"
 
-namespace halocell {
+namespace halocell::io {
 namespace {
 
 template <class Parser>
@@ -40,7 +40,7 @@ std::vector<Replica> read_replicas(const JsonReader& json, const RulePointer& ru
   replicas.reserve(items.size());
   for (const JsonReader& item : items) {
     const Parameters parameters = read_parameters(item);
-    replicas.push_back({with_origin(item.place(), [&] { return with_parameters(rule, parameters); })});
+    replicas.push_back({with_origin(item.place(), [&] { return rules::with_parameters(rule, parameters); })});
   }
   return replicas;
 }
@@ -54,7 +54,7 @@ Point read_split(const JsonReader& json, const Problem& problem) {
 RulePointer read_rule(const JsonReader& json) {
   const Parameters parameters = read_parameters(json);
   const std::string source = json.has("rule_source") ? json["rule_source"].text() : "";
-  return parsed(json["rule"], [&](const std::string& name) { return restore_rule(name, source, parameters); });
+  return parsed(json["rule"], [&](const std::string& name) { return rules::restore_rule(name, source, parameters); });
 }
 
 Problem read_problem(const JsonReader& json) {
@@ -109,7 +109,7 @@ Record read_record(const std::filesystem::path& path) {
   record.steps_left = take_steps("steps_left");
   record.start_generation = json["start_generation"].integer(0, INT64_MAX);
   record.generation = json["generation"].integer(record.start_generation, INT64_MAX);
-  record.tally = {static_cast<std::uint64_t>(json["population"].integer(0, kMaxCells)), 0};
+  record.totals = {static_cast<std::uint64_t>(json["population"].integer(0, kMaxCells)), 0};
   record.device = {.kind = static_cast<DeviceKind>(json["backend"].choice({"cuda", "cpu", "reference"})),
                    .name = json["device"]["name"].text(),
                    .target = json["device"]["target"].text(),
@@ -119,9 +119,9 @@ Record read_record(const std::filesystem::path& path) {
   record.halo_depth = json["halo_depth"].integer(1, kDeepestHalo);
   record.overlap = json["overlap"].boolean();
   record.transport = json["transport"].text();
-  const auto shape = [&](const char* key) { return static_cast<int>(json["kernel"][key].integer(1, 4096)); };
-  record.shape = {shape("interleave"), shape("depth"), shape("rows"), shape("width"),
-                  json["kernel"].has("vector_bits") ? shape("vector_bits") : 0};
+  const auto config = [&](const char* key) { return static_cast<int>(json["kernel"][key].integer(1, 4096)); };
+  record.config = {config("interleave"), config("depth"), config("rows"), config("width"),
+                   json["kernel"].has("vector_bits") ? config("vector_bits") : 0};
   record.step_seconds = json["step_seconds"].number();
   record.total_seconds = json["total_seconds"].number(record.step_seconds);
   for (const JsonReader& times : json["device_times"].items()) {
@@ -132,4 +132,4 @@ Record read_record(const std::filesystem::path& path) {
   return record;
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

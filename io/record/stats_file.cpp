@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 StatsColumns::StatsColumns(const Problem& problem)
     : observables_(problem.rule->observables()),
@@ -83,4 +83,4 @@ void StatsFile::fail() const {
   throw InputError("cannot write {}: {}", path_.string(), error_text(code));
 }
 
-}  // namespace halocell
+}  // namespace halocell::io

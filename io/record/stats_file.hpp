@@ -8,7 +8,7 @@
 #include "io/record/file_mark.hpp"
 #include "plan/problem.hpp"
 
-namespace halocell {
+namespace halocell::io {
 
 /// The generation, the population and density, the count of each state, the rule's observables, and which replica.
 /// A rule of fields has no states, and a density only if it has no observables.
@@ -54,4 +54,4 @@ class StatsFile {
   Stopwatch since_flush_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::io

@@ -70,7 +70,7 @@ void add_value(const std::string& column, const Json& json, Sheet& sheet) {
 using Labels = std::vector<std::pair<std::string, std::string>>;
 
 std::string checked_record_text(const std::filesystem::path& path) {
-  const JsonReader file = JsonReader::open(path, "record", kRecordFormatVersion, kMaxRecordBytes);
+  const JsonReader file = JsonReader::open(path, "record", io::kRecordFormatVersion, io::kMaxRecordBytes);
   file["checksum"].text();  // Profiles, manifests and forecasts have a format_version too.
   return file.source();
 }

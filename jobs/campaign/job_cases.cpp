@@ -2,24 +2,24 @@
 
 #include <set>
 
-namespace halocell {
+namespace halocell::jobs {
 namespace {
 
 namespace fs = std::filesystem;
 
 /// A campaign that is submitted again with other lists still reports on all that it has run.
-void keep_earlier_cases(jobs::Manifest& manifest, const jobs::JobFolder& folder) {
+void keep_earlier_cases(Manifest& manifest, const JobFolder& folder) {
   std::set<fs::path> results;
-  for (const jobs::Case& each : manifest.cases) results.insert(each.result);
-  const jobs::Manifest before = folder.earlier().value_or(jobs::Manifest{});
-  for (const jobs::Case& each : before.cases) {
+  for (const Case& each : manifest.cases) results.insert(each.result);
+  const Manifest before = folder.earlier().value_or(Manifest{});
+  for (const Case& each : before.cases) {
     if (!results.contains(each.result) && folder.has(each.result)) manifest.cases.push_back(each);
   }
   std::vector<bool> taken(manifest.cases.size());
-  for (const jobs::Worker& worker : manifest.workers) {
+  for (const Worker& worker : manifest.workers) {
     for (const std::size_t place : worker.cases) taken[place] = true;
   }
-  jobs::Worker earlier{.label = "earlier jobs", .name = folder.job_name() + "-earlier"};
+  Worker earlier{.label = "earlier jobs", .name = folder.job_name() + "-earlier"};
   for (std::size_t place = 0; place < taken.size(); ++place) {
     if (!taken[place]) earlier.cases.push_back(place);
   }
@@ -28,12 +28,11 @@ void keep_earlier_cases(jobs::Manifest& manifest, const jobs::JobFolder& folder)
 
 }  // namespace
 
-jobs::Case case_in(const fs::path& within, const model::Forecast& forecast) {
-  return {within / jobs::kRecordName, within / jobs::kCheckpointName, forecast.job.problem.steps,
-          forecast.total_seconds};
+Case case_in(const fs::path& within, const model::Forecast& forecast) {
+  return {within / kRecordName, within / kCheckpointName, forecast.job.problem.steps, forecast.total_seconds};
 }
 
-void add_work(jobs::Manifest& manifest, const jobs::Case& work, const std::string& label, const std::string& job_name) {
+void add_work(Manifest& manifest, const Case& work, const std::string& label, const std::string& job_name) {
   manifest.workers.push_back({label, job_name, std::nullopt, {manifest.cases.size()}});
   manifest.cases.push_back(work);
 }
@@ -48,4 +47,4 @@ void add_report(Submission& submission, const std::vector<fs::path>& results, co
   keep_earlier_cases(submission.manifest, context.folder);
 }
 
-}  // namespace halocell
+}  // namespace halocell::jobs

@@ -1,11 +1,11 @@
 #include "jobs/campaign/likeness.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "simulation/options/run_options.hpp"
 
 namespace halocell::jobs {
 namespace {
@@ -44,13 +44,13 @@ Likeness::Likeness(const JobFolder& folder, std::vector<std::string> axes)
 }
 
 Likeness::Traits Likeness::traits_of(const Flags& flags, const std::vector<std::string>& values) const {
-  static const std::set<std::string> names{"output",       "window",           "picture-size", "show",
-                                           "colour-range", "frames",           "frames-every", "stats",
-                                           "stats-every",  "stats-per-decade", "plot"};
+  api::RunSpec defaults;
+  const api::Options measured{options_of(defaults)[api::kOutputGroup]};
   const auto is_varied = [&](const std::string& name) { return std::ranges::count(axes_, name) > 0; };
   Flags outputs;
-  std::ranges::copy_if(flags, std::back_inserter(outputs),
-                       [&](const Flag& flag) { return names.contains(flag.name) && !is_varied(flag.name); });
+  std::ranges::copy_if(flags, std::back_inserter(outputs), [&](const Flag& flag) {
+    return find_option(measured, flag.name) != nullptr && !is_varied(flag.name);
+  });
   std::ranges::sort(outputs, {}, [](const Flag& flag) { return std::tie(flag.name, flag.value); });
   Traits traits{{kOutputs, describe(outputs)}};
   for (std::size_t i = 0; i < axes_.size(); ++i) {

@@ -11,14 +11,14 @@
 #include "jobs/job_drafts.hpp"
 #include "jobs/slurm/quoting.hpp"
 
-namespace halocell {
+namespace halocell::jobs {
 namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> names_of(const std::vector<jobs::Axis>& axes) {
+std::vector<std::string> names_of(const std::vector<Axis>& axes) {
   std::vector<std::string> names(axes.size());
-  std::ranges::transform(axes, names.begin(), &jobs::Axis::name);
+  std::ranges::transform(axes, names.begin(), &Axis::name);
   return names;
 }
 
@@ -27,12 +27,12 @@ class SweepDraft {
  public:
   SweepDraft(const SweepDesign& design, const JobContext& context)
       : design_(design), context_(context), likeness_(context.folder, names_of(design.axes)) {
-    submission_.manifest.kind = jobs::Kind::kSweep;
+    submission_.manifest.kind = Kind::kSweep;
     submission_.manifest.axes = names_of(design.axes);
   }
 
   void add_case(const std::vector<std::string>& values) {
-    jobs::Flags varied;
+    Flags varied;
     for (std::size_t i = 0; i < values.size(); ++i) varied.push_back(design_.axes[i].flag(values[i]));
     with_origin("the case " + describe(varied), [&] { add_run_with(varied, values); });
   }
@@ -40,39 +40,37 @@ class SweepDraft {
   Submission finish() {
     const std::string name = context_.folder.job_name();
     if (!unfinished_.empty()) add_array(name);
-    add_report(submission_, {jobs::kResultsName}, context_, [&](const std::string& own_name) {
-      return jobs::gather_script(context_.head(own_name, "", "Gathers the sweep's records into results.csv.", {}),
-                                 {name});
+    add_report(submission_, {kResultsName}, context_, [&](const std::string& own_name) {
+      return gather_script(context_.head(own_name, "", "Gathers the sweep's records into results.csv.", {}), {name});
     });
     return std::move(submission_);
   }
 
  private:
-  void add_run_with(const jobs::Flags& varied, const std::vector<std::string>& values) {
+  void add_run_with(const Flags& varied, const std::vector<std::string>& values) {
     const JobRun run = design_.run_with(varied);
     likeness_.check(run.flags, values);
-    jobs::Manifest& manifest = submission_.manifest;
+    Manifest& manifest = submission_.manifest;
     if (manifest.cases.empty()) manifest.problem = describe_common(run.problem, varied);
     // The cells make no difference to a forecast.
     const std::string kind = describe(without(without(varied, "seed"), "soup"));
     const SizedRun& sized =
         (sized_.contains(kind) ? sized_.find(kind) : sized_.emplace(kind, size_run(run, context_)).first)->second;
-    const fs::path within = fs::path("cases") / fmt::format("{}-{:.12}", jobs::plain_name(describe(varied), 80),
+    const fs::path within = fs::path("cases") / fmt::format("{}-{:.12}", plain_name(describe(varied), 80),
                                                             digest(describe(run.problem) + "\n" + describe(varied)));
     manifest.cases.push_back(case_in(within, sized.forecast));
     manifest.cases.back().values = values;
     if (context_.folder.has(manifest.cases.back().result)) return;
     unfinished_.push_back({manifest.cases.size() - 1, &sized});
     submission_.run_folders.push_back(within);
-    submission_.files[within / jobs::kFlagsName] =
-        fmt::format("{}\n", fmt::join(jobs::words_of(flags_of(run, sized)), "\n"));
+    submission_.files[within / kFlagsName] = fmt::format("{}\n", fmt::join(words_of(flags_of(run, sized)), "\n"));
     if (needed_.insert(kind).second) submission_.forecasts.push_back(sized.forecast);
   }
 
-  std::string describe_common(jobs::Flags problem, const jobs::Flags& varied) const {
+  std::string describe_common(Flags problem, const Flags& varied) const {
     for (std::size_t i = 0; i < varied.size(); ++i) {
       const bool keyed = design_.axes[i].name != varied[i].name;
-      std::erase_if(problem, [&](const jobs::Flag& flag) {
+      std::erase_if(problem, [&](const Flag& flag) {
         return flag.name == varied[i].name && (!keyed || flag.value == varied[i].value);
       });
     }
@@ -92,20 +90,20 @@ class SweepDraft {
   void add_array(const std::string& name) {
     constexpr double kStepSeconds = 3;  // For srun to start and end each case.
     std::vector<double> seconds;
-    jobs::Resources resources;
+    Resources resources;
     const model::Forecast* largest = &unfinished_.front().sized->forecast;
     for (const Unfinished& each : unfinished_) {
       seconds.push_back(each.sized->forecast.high_total_seconds() + kStepSeconds);
-      resources = jobs::enough_for_both(resources, each.sized->resources);
+      resources = enough_for_both(resources, each.sized->resources);
       if (checkpoint_bytes(each.sized->forecast) > checkpoint_bytes(*largest)) largest = &each.sized->forecast;
     }
     const double total = std::reduce(seconds.begin(), seconds.end());
-    const auto tasks = jobs::pack(seconds, count_tasks(total));
+    const auto tasks = pack(seconds, count_tasks(total));
     double longest = 0;
     double saved_at_once = 0;
     std::string& list = submission_.files["tasks.txt"];
     for (std::size_t task = 0; task < tasks.size(); ++task) {
-      jobs::Worker worker{.label = fmt::format("task {}", task), .name = name, .task = task};
+      Worker worker{.label = fmt::format("task {}", task), .name = name, .task = task};
       double load = 0;
       double bytes = 0;
       for (const std::size_t place : tasks[task]) {
@@ -119,14 +117,14 @@ class SweepDraft {
       saved_at_once += bytes;
     }
     check_checkpoint_room(context_.folder, saved_at_once);
-    jobs::set_time(resources, longest, *largest, context_.site);
+    set_time(resources, longest, *largest, context_.site);
     const std::string remarks = fmt::format(
         "A sweep: {}.\n{} of its {} to run, in {}. Forecast: at most {} in all, and {} for the longest task.",
         submission_.manifest.problem, unfinished_.size(), counted(std::ssize(submission_.manifest.cases), "case"),
         counted(std::ssize(tasks), "task"), format_seconds(total), format_seconds(longest));
     submission_.folders.emplace_back("logs");
     submission_.batches.push_back(
-        {name, "job.sbatch", jobs::sweep_script(context_.head(name, "", remarks, resources), std::ssize(tasks))});
+        {name, "job.sbatch", sweep_script(context_.head(name, "", remarks, resources), std::ssize(tasks))});
   }
 
   struct Unfinished {
@@ -136,7 +134,7 @@ class SweepDraft {
 
   const SweepDesign& design_;
   const JobContext& context_;
-  jobs::Likeness likeness_;
+  Likeness likeness_;
   Submission submission_;
   std::map<std::string, SizedRun> sized_;
   std::set<std::string> needed_;
@@ -147,8 +145,8 @@ class SweepDraft {
 
 Submission draft_sweep(const SweepDesign& design, const JobContext& context) {
   SweepDraft draft(design, context);
-  for (const std::vector<std::string>& values : jobs::combinations(design.axes)) draft.add_case(values);
+  for (const std::vector<std::string>& values : combinations(design.axes)) draft.add_case(values);
   return draft.finish();
 }
 
-}  // namespace halocell
+}  // namespace halocell::jobs

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/box.hpp"
+#include "base/box.hpp"
 
 namespace halocell::jobs {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/box.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "model/core/real.hpp"
 
 namespace halocell::jobs {
 namespace {
@@ -13,8 +13,6 @@ namespace {
 constexpr double kMebibyte = 1 << 20;
 /// Slurm takes a limit of over a year for none at all.
 constexpr double kLongestJobSeconds = 364 * 86400.0;
-
-using model::real;
 
 /// Slurm counts in minutes.
 double longest_seconds(const Site& site) {

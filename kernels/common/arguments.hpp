@@ -9,7 +9,7 @@
 #include "kernels/utility/templates/cell_tasks.hpp"
 #include "plan/plan.hpp"
 
-namespace halocell {
+namespace halocell::kernels {
 
 inline kernel::Rectangle rectangle_of(const Box& box) { return {box.low[kX], box.low[kY], box.high[kX], box.high[kY]}; }
 
@@ -17,7 +17,7 @@ inline kernel::Cuboid cuboid_of(const Box& box) { return {rectangle_of(box), box
 
 inline kernel::Triple triple_of(const Point& point) { return {point[kX], point[kY], point[kZ]}; }
 
-/// With x counted in bits, as the tasks that copy and tally take it.
+/// With x counted in bits, as the tasks that copy and sum take it.
 inline kernel::Cuboid bits_of(Box box, const kernel::View& view) {
   for (Point* corner : {&box.low, &box.high}) (*corner)[kX] *= view.whole_words ? kWordBits : 1;
   return cuboid_of(box);
@@ -62,7 +62,7 @@ inline kernel::View view_of(const Store& store, std::byte* buffer) {
 
 /// Where a store keeps the number of the generation that it holds, if its plan counts them.
 inline kernel::u64* generation_of(const Store& store, std::byte* buffer) {
-  return reinterpret_cast<kernel::u64*>(buffer + store.offset_bytes - kStreamHeadBytes);
+  return reinterpret_cast<kernel::u64*>(buffer + store.offset_bytes - kStoreHeadBytes);
 }
 
 /// The first word that a sweep covers.
@@ -87,4 +87,4 @@ inline kernel::SweepArguments sweep_arguments(const Sweep& sweep, const Box& liv
           .band_rows = static_cast<int>(sweep.tiling.band_rows)};
 }
 
-}  // namespace halocell
+}  // namespace halocell::kernels

@@ -2,16 +2,10 @@
 #pragma once
 
 #include "device/device.hpp"
+#include "device/jit/gpu_module.hpp"
 #include "plan/plan.hpp"
 
-namespace halocell {
-
-/// What a GPU's compiler made of the deepest pass, for each thread. A host's says nothing.
-struct KernelReport {
-  int registers = 0;
-  /// What found no room in them.
-  int local_bytes = 0;
-};
+namespace halocell::kernels {
 
 class Stepper {
  public:
@@ -20,7 +14,8 @@ class Stepper {
   /// Reads one of a block's cell buffers and writes the other. Each sweep's region comes out right, and cells
   /// beyond a dead edge stay 0. The rest of the sweep's cover may hold anything.
   virtual void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) = 0;
+  /// Of the deepest pass.
   virtual KernelReport report() const { return {}; }
 };
 
-}  // namespace halocell
+}  // namespace halocell::kernels

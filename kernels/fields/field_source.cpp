@@ -4,9 +4,11 @@
 #include <cctype>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
+#include "kernels/common/templates.hpp"
 #include "kernels/fields/field_stepper.hpp"
 
-namespace halocell {
+namespace halocell::kernels {
 namespace {
 
 std::string declarations(const FieldProgram& program) {
@@ -38,19 +40,17 @@ std::string declarations(const FieldProgram& program) {
 }
 
 std::string constants(const Plan& plan, const FieldProgram& program, int generations) {
-  const auto dead = [&](int axis) {
-    return axis < program.dimensions && plan.problem().boundaries[axis] == Boundary::kDead;
-  };
-  // A host's shape is all in its arguments, so that one binary serves any.
-  const KernelShape shape = plan.device().kind == DeviceKind::kCuda ? plan.shape() : KernelShape{};
+  const Problem& problem = plan.problem();
+  // A host's config is all in its arguments, so that one binary serves any.
+  const KernelConfig config = plan.device().kind == DeviceKind::kCuda ? plan.config() : KernelConfig{};
   return fmt::format(
       "namespace halocell::kernel {{\n"
       "constexpr int kDimensions = {}, kRadius = {}, kPlanes = {}, kParameters = {}, kObservables = {};\n"
       "constexpr int kPhases = {}, kGenerations = {}, kWords = {}, kRows = {}, kWidth = {};\n"
       "constexpr bool kDeadX = {}, kDeadY = {}, kDeadZ = {};\n}}\n",
       program.dimensions, program.radius, words_before(program.fields), program.parameters.size(),
-      program.observables.size(), program.phases.size(), generations, generations > 1 ? shape.interleave : 1,
-      shape.rows, shape.width, dead(kX), dead(kY), dead(kZ));
+      program.observables.size(), program.phases.size(), generations, generations > 1 ? config.words_per_thread : 1,
+      config.unroll, config.block_size, problem.is_dead(kX), problem.is_dead(kY), problem.is_dead(kZ));
 }
 
 /// What the compiler's messages call the rule's file.
@@ -60,9 +60,28 @@ std::string shown_name(std::string name) {
   return name;
 }
 
+std::string explain_report(std::string_view compiler, std::string_view report) {
+  // How the rule's file came to be included is no concern of its author's.
+  std::string text;
+  for (std::size_t start = 0, end = 0; start < report.size(); start = end + 1) {
+    end = std::min(report.find('\n', start), report.size());
+    const std::string_view line = report.substr(start, end - start);
+    if (!line.starts_with("In file included from") && !trimmed(line).starts_with("from "))
+      text += fmt::format("\n{}", line);
+  }
+  const bool changes_a_constant =
+      std::ranges::any_of(std::array{"read-only", "modifiable", "const-qualified", "qualifiers",
+                                     "conversion from 'const", "conversion from ‘const"},
+                          [&](const char* word) { return text.find(word) != std::string::npos; });
+  return fmt::format("the rule does not compile with {}:{:.3000}{}", compiler, text,
+                     changes_a_constant ? "\nParameters, statics and globals are constants, as all cells run at once. "
+                                          "What changes must be a local or a FIELD"
+                                        : "");
+}
+
 }  // namespace
 
-SourceFiles field_files(const Plan& plan, int generations) {
+Program field_program(const Plan& plan, int generations, const DeviceDescription& device) {
   const FieldRule& rule = *plan.fields();
   rule.check_may_run();
   SourceFiles files = template_files();
@@ -71,7 +90,17 @@ SourceFiles field_files(const Plan& plan, int generations) {
                                           constants(plan, rule.program(), generations);
   files["kernels/generated_include.hpp"] =
       fmt::format("#line 1 \"{}\"\n{}\n", shown_name(rule.name()), rule.program().code);
-  return files;
+  std::vector<std::string> flags = flags_for(device);
+  if (device.kind == DeviceKind::kCuda) {
+    // Without fused multiplies and adds, the bits are a CPU's. 940 and 117 are a missing return and an empty one.
+    flags.insert(flags.end(), {"-default-device", "-fmad=false", "-diag-error=940,117"});
+    return {generations > 1 ? "kernels/fields/templates/fused_fields.cu" : "kernels/fields/templates/fields.cu", files,
+            flags, explain_report};
+  }
+  // A fused multiply and add rounds once, so a vector loop and its scalar end might differ.
+  flags.insert(flags.end(), {device.kind == DeviceKind::kCpu ? "-O3" : "-O1", "-ffp-contract=off", "-fno-math-errno",
+                             "-fno-trapping-math", "-fwrapv", "-Werror=return-type"});
+  return {"kernels/fields/templates/fields_host.cpp", files, flags, explain_report};
 }
 
-}  // namespace halocell
+}  // namespace halocell::kernels

@@ -1,11 +1,13 @@
 // The files that set a C++ rule into the fields template.
 #pragma once
 
-#include "kernels/common/program.hpp"
+#include "device/jit/program.hpp"
+#include "plan/plan.hpp"
 
-namespace halocell {
+namespace halocell::kernels {
 
-/// With the templates. The plan must be of a rule of fields. Throws InputError for one that may not be run.
-SourceFiles field_files(const Plan& plan, int generations = 1);
+/// For a pass of `generations`; with 1, also for the rule's other tasks. Throws InputError for a rule that may not be
+/// run.
+Program field_program(const Plan& plan, int generations, const DeviceDescription& device);
 
-}  // namespace halocell
+}  // namespace halocell::kernels

@@ -5,9 +5,9 @@
 #include "base/error.hpp"
 #include "compiler/ir/chance.hpp"
 #include "kernels/common/arguments.hpp"
-#include "plan/field_shape.hpp"
+#include "kernels/fields/config.hpp"
 
-namespace halocell {
+namespace halocell::kernels {
 namespace {
 
 std::vector<double> parameters_of(const Problem& problem) {
@@ -39,7 +39,7 @@ std::vector<std::string> field_entries(const Plan& plan) {
 
 FieldStepper::FieldStepper(const Plan& plan, Device& device, std::unique_ptr<EntryPoints> module)
     : problem_(plan.problem()),
-      shape_(plan.shape()),
+      config_(plan.config()),
       device_(device),
       module_(std::move(module)),
       entries_(field_entries(plan)),
@@ -66,14 +66,15 @@ kernel::FieldBox FieldStepper::box_of(const Sweep& sweep, std::byte* from, std::
           .next_generation = generation_of(sweep.store, to),
           .columns = tiling.columns,
           .bands = tiling.bands,
-          .column_cells = static_cast<int>(field_column_cells(shape_, device_.description().kind)),
+          .column_cells = static_cast<int>(field_column_cells(config_, device_.description().kind)),
           .band_rows = static_cast<int>(tiling.band_rows),
           .skipped = static_cast<int>(sweep.region.low[kX] - tiling.cover.low[kX])};
 }
 
 kernel::FieldBox FieldStepper::box_of(const StoredCells& cells) const {
   constexpr int kRows = 8;  // Enough to share the work of finding a piece.
-  const Tiling tiling = tile_fields(cells.box, {.rows = kRows, .width = shape_.width}, device_.description());
+  const Tiling tiling =
+      tile_fields(cells.box, {.unroll = kRows, .block_size = config_.block_size}, device_.description());
   return box_of({cells.store, cells.box, tiling}, cells.buffer, cells.buffer);
 }
 
@@ -154,4 +155,4 @@ std::vector<std::uint64_t> FieldStepper::draw(Stream& stream, const StoredCells&
   return results;
 }
 
-}  // namespace halocell
+}  // namespace halocell::kernels

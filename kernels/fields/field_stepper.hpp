@@ -3,12 +3,13 @@
 
 #include <span>
 
-#include "device/scratch.hpp"
-#include "kernels/common/entry_points.hpp"
+#include "device/device.hpp"
+#include "device/jit/entry_points.hpp"
+#include "kernels/common/stepper.hpp"
 #include "kernels/fields/templates/field_tasks.hpp"
 #include "plan/density.hpp"
 
-namespace halocell {
+namespace halocell::kernels {
 
 /// The names of all the entry points, those of the phases first and in their order.
 std::vector<std::string> field_entries(const Plan& plan);
@@ -38,7 +39,7 @@ class FieldStepper final : public Stepper {
 
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override;
   KernelReport report() const override {
-    return module_->report(shape_.depth > 1 ? fused_field_entry(shape_.depth) : entries_.front());
+    return module_->report(config_.fused_steps > 1 ? fused_field_entry(config_.fused_steps) : entries_.front());
   }
   /// Throws InputError, with the rule's own words, if a cell has failed so far. It never waits for the device.
   void check_faults() const;
@@ -59,7 +60,7 @@ class FieldStepper final : public Stepper {
   kernel::FieldBox box_of(const StoredCells& cells) const;
 
   Problem problem_;
-  KernelShape shape_;
+  KernelConfig config_;
   Device& device_;
   std::unique_ptr<EntryPoints> module_;
   std::vector<std::string> entries_;
@@ -71,4 +72,4 @@ class FieldStepper final : public Stepper {
   Scratch scratch_{device_};
 };
 
-}  // namespace halocell
+}  // namespace halocell::kernels

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace halocell {
+namespace halocell::kernels {
 namespace {
 
 std::string place_of(const Operation& operation) {
@@ -77,8 +77,7 @@ std::string step_source(const WordProgram& program) {
 
 }  // namespace
 
-std::string stream_source(const Plan& plan) {
-  const WordProgram& program = *plan.streamed();
+std::string stream_source(const Plan& plan, const WordProgram& program) {
   const Rule& rule = *plan.problem().rule;
   int most_drawn_words = 0;
   for (const DrawnRow& row : program.drawn_rows()) most_drawn_words = std::max(most_drawn_words, row.words);
@@ -87,11 +86,11 @@ std::string stream_source(const Plan& plan) {
   return fmt::format(
       "struct Rule {{\n"
       "  static constexpr int kPlanes = {}, kDimensions = {}, kReach = {};\n"
-      "  static constexpr int kWords = {}, kRows = {}, kLead = {}, kMemories = {}, kWidth = {}, kMostDrawnWords = {};\n"
+      "  static constexpr int kWords = {}, kRows = {}, kLead = {}, kMemories = {}, kWidth = {}, kMaxDrawnWords = {};\n"
       "  static constexpr bool kRandom = {}, kDeadEdges = {}, kWholeWords = {}, kWrapsRows = {};\n{}}};\n",
-      rule.planes(), rule.dimensions(), rule.reach(), plan.shape().interleave, plan.shape().rows, program.lead,
-      program.memories.size(), plan.shape().width, most_drawn_words, rule.is_random(), plan.problem().has_dead_edge(),
-      whole_words, plan.wraps_rows(), step_source(program));
+      rule.planes(), rule.dimensions(), rule.reach(), plan.config().words_per_thread, plan.config().unroll,
+      program.lead, program.memories.size(), plan.config().block_size, most_drawn_words, rule.is_random(),
+      plan.problem().has_dead_edge(), whole_words, plan.storage().wraps_rows, step_source(program));
 }
 
-}  // namespace halocell
+}  // namespace halocell::kernels

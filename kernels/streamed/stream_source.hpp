@@ -3,11 +3,12 @@
 
 #include <string>
 
+#include "compiler/bitblast/word_program.hpp"
 #include "plan/plan.hpp"
 
-namespace halocell {
+namespace halocell::kernels {
 
 /// `struct Rule`, for halocell::kernel.
-std::string stream_source(const Plan& plan);
+std::string stream_source(const Plan& plan, const WordProgram& program);
 
-}  // namespace halocell
+}  // namespace halocell::kernels

@@ -1,3 +1,4 @@
+// The cell tasks on a host, whose threads share their rows.
 #include <algorithm>
 #include <atomic>
 #include <bit>
@@ -5,11 +6,43 @@
 #include <vector>
 
 #include "device/host/host_device.hpp"
-#include "kernels/common/host_kernels.hpp"
-#include "kernels/utility/interleaving.hpp"
+#include "kernels/common/templates/view.hpp"
+#include "kernels/utility/task_runner.hpp"
+#include "plan/patch.hpp"
 
-namespace halocell {
+namespace halocell::kernels {
 namespace {
+
+using kernel::i64;
+using kernel::u32;
+
+/// With the shift known, the compiler unrolls a run and takes several at once.
+template <int Shift, bool ToPlain>
+void convert(const u32* __restrict__ from, u32* __restrict__ to, i64 words) {
+  constexpr int kWords = 1 << Shift;
+  constexpr int kBits = 32 >> Shift;
+  for (i64 run = 0; run < words; run += kWords) {
+    for (int j = 0; j < kWords; ++j) {
+      u32 bits = 0;
+      for (int i = 0; i < kWords; ++i) {
+        bits |= ToPlain ? kernel::spread(from[run + i] >> j * kBits, Shift) << i
+                        : kernel::squeeze(from[run + i] >> j, Shift) << i * kBits;
+      }
+      to[run + j] = bits;
+    }
+  }
+}
+
+/// Copies `words`, which are whole runs on both sides. If the shifts differ, one is 0.
+void copy_runs(const u32* from, int from_shift, u32* to, int to_shift, i64 words) {
+  if (from_shift == to_shift) {
+    std::copy_n(from, words, to);
+  } else if (to_shift == 0) {
+    (from_shift == 1 ? convert<1, true> : convert<2, true>)(from, to, words);
+  } else {
+    (to_shift == 1 ? convert<1, false> : convert<2, false>)(from, to, words);
+  }
+}
 
 /// The items of one row of a task with first <= column < end.
 struct Stretch {
@@ -112,18 +145,18 @@ void copy_share(const kernel::CopyTask& task, const Share& share) {
 }
 
 /// Between a stretch's ends words need no mask, and a host can add up their products and reduce once.
-void tally_share(const kernel::TallyTask& task, const Share& share, kernel::PartialTally& tally) {
+void totals_share(const kernel::TotalsTask& task, const Share& share, kernel::PartialTotals& totals) {
   __extension__ using Wide = unsigned __int128;
   const kernel::View& view = task.from;
-  if (share.end_column - share.first_column < 3) return run_items(task, share, tally);
+  if (share.end_column - share.first_column < 3) return run_items(task, share, totals);
   const Index inner = (share.end_column - share.first_column - 2) << view.shift;
   const Index left = view.run_at(task.box.left) + ((share.first_column + 1) << view.shift);
   std::vector<Word> plain(task.with_checksum ? inner : 0);
   share.for_each_stretch([&](const Stretch& at) {
     const Index z = task.box.front + at.slice;
     const Index y = task.box.top + at.row;
-    task(at.slice, at.row, at.first, tally);
-    task(at.slice, at.row, at.end - 1, tally);
+    task(at.slice, at.row, at.first, totals);
+    task(at.slice, at.row, at.end - 1, totals);
     const Word* words = view.slice(z).address(0, y, left);
     std::uint64_t population = 0;
     for (Index i = 0; i < inner; ++i) {
@@ -131,13 +164,13 @@ void tally_share(const kernel::TallyTask& task, const Share& share, kernel::Part
       for (int plane = 1; plane < view.planes; ++plane) live |= words[plane * view.plane_words + i];
       population += view.whole_words ? (live != 0 ? 1 : 0) : std::popcount(live);
     }
-    tally.population += population;
+    totals.population += population;
     for (int plane = 0; task.with_checksum && plane < view.planes; ++plane) {
       const kernel::u64 hash = kernel::row_hash(plane, y, z);
       copy_runs(words + plane * view.plane_words, view.shift, plain.data(), 0, inner);
-      Wide sum = tally.checksum;  // Each product is under 2^93.
+      Wide sum = totals.checksum;  // Each product is under 2^93.
       for (Index i = 0; i < inner; ++i) sum += Wide{plain[i]} * kernel::word_weight(hash, left + i);
-      tally.checksum = static_cast<kernel::u64>(sum % kernel::kChecksumModulus);
+      totals.checksum = static_cast<kernel::u64>(sum % kernel::kChecksumModulus);
     }
   });
 }
@@ -153,10 +186,10 @@ class HostTaskRunner final : public TaskRunner {
   void run(Stream& stream, const kernel::SoupTask& task) override { run_all(stream, task, 4); }
   void run(Stream& stream, const kernel::DensityTask& task) override { run_all(stream, task, task.scale); }
 
-  void run(Stream& stream, const kernel::TallyTask& task) override {
-    for_each_part(stream, task, 1, [](const kernel::TallyTask& part, const Share& share) {
-      kernel::PartialTally partial;
-      tally_share(part, share, partial);
+  void run(Stream& stream, const kernel::TotalsTask& task) override {
+    for_each_part(stream, task, 1, [](const kernel::TotalsTask& part, const Share& share) {
+      kernel::PartialTotals partial;
+      totals_share(part, share, partial);
       const kernel::Totals totals = partial.totals();
       add_atomically(part.totals->population, totals.population);
       add_atomically(part.totals->checksum_low, totals.checksum_low);
@@ -179,4 +212,4 @@ class HostTaskRunner final : public TaskRunner {
 
 std::unique_ptr<TaskRunner> make_host_task_runner() { return std::make_unique<HostTaskRunner>(); }
 
-}  // namespace halocell
+}  // namespace halocell::kernels

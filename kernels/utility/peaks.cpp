@@ -6,26 +6,27 @@
 
 #include "base/error.hpp"
 #include "base/stopwatch.hpp"
-#include "kernels/common/cuda_kernels.hpp"
-#include "kernels/common/host_compiler.hpp"
-#include "kernels/common/host_kernels.hpp"
+#include "device/jit/entry_points.hpp"
+#include "device/jit/gpu_module.hpp"
+#include "device/jit/host_compiler.hpp"
+#include "kernels/common/templates.hpp"
+#include "kernels/utility/task_runner.hpp"
 #include "kernels/utility/templates/peak_task.hpp"
 
-namespace halocell {
+namespace halocell::kernels {
 namespace {
 
 using kernel::PeakTask;
 using Cells = std::vector<unsigned char>;
 
-constexpr int kThreads = 256;
+constexpr int kPeakThreads = 256;
 /// The grid repeats these rows.
 constexpr Index kRows = 64;
 
 std::unique_ptr<EntryPoints> load(Device& device, const KernelCache& cache) {
-  const Program program = peak_program(device.description());
-  if (device.description().kind != DeviceKind::kCuda) return load_host_entries(cache.binary(program, host_compiler()));
-  return load_cuda_entries(device, cache.binary(program, cuda_compiler()),
-                           {"gates", "copy", "textbook_life", "count_plainly", "count_aggregated"}, kThreads);
+  const std::string binary = cache.binary(peak_program(device.description()), compiler_for(device.description()));
+  return load_entries(device, {{binary, {"gates", "copy", "textbook_life", "count_plainly", "count_aggregated"}}},
+                      kPeakThreads);
 }
 
 Cells next_generation(const Cells& cells, Index side) {
@@ -111,6 +112,13 @@ class Bench {
 
 }  // namespace
 
+Program peak_program(const DeviceDescription& device) {
+  std::vector<std::string> flags = flags_for(device);
+  if (device.kind != DeviceKind::kCuda)
+    flags.insert(flags.end(), {"-O3", fmt::format("-DHALOCELL_VECTOR_BYTES={}", device.vector_bits / 8)});
+  return {"kernels/utility/templates/peaks.cpp", template_files(), flags};
+}
+
 Peaks measure_peaks(Device& device, const KernelCache& cache, int side) {
   const DeviceDescription& description = device.description();
   const bool gpu = description.kind == DeviceKind::kCuda;
@@ -136,4 +144,4 @@ Peaks measure_peaks(Device& device, const KernelCache& cache, int side) {
   return found;
 }
 
-}  // namespace halocell
+}  // namespace halocell::kernels

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "device/device.hpp"
-#include "kernels/common/cache.hpp"
+#include "device/jit/cache.hpp"
 
-namespace halocell {
+namespace halocell::kernels {
 
 struct Peaks {
   /// Three-input gates on 32-bit words.
@@ -18,8 +18,10 @@ struct Peaks {
   double aggregated_bits_per_second = 0;
 };
 
+Program peak_program(const DeviceDescription& device);
+
 /// On two buffers of side x side bytes, where the side is a multiple of 1024 up to 32768. Throws Failure if a
 /// kernel gives a wrong result.
 Peaks measure_peaks(Device& device, const KernelCache& cache, int side);
 
-}  // namespace halocell
+}  // namespace halocell::kernels

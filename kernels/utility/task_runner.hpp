@@ -2,10 +2,11 @@
 #pragma once
 
 #include "device/device.hpp"
+#include "device/jit/cache.hpp"
 #include "kernels/utility/templates/cell_tasks.hpp"
 #include "kernels/utility/templates/histogram_task.hpp"
 
-namespace halocell {
+namespace halocell::kernels {
 
 /// Copies to be done in one launch, in any order.
 struct CopyBatch {
@@ -22,8 +23,14 @@ class TaskRunner {
   virtual void run(Stream& stream, const kernel::SoupTask& task) = 0;
   virtual void run(Stream& stream, const kernel::DensityTask& task) = 0;
   /// These two add to their sums, in one launch for all replicas.
-  virtual void run(Stream& stream, const kernel::TallyTask& task) = 0;
+  virtual void run(Stream& stream, const kernel::TotalsTask& task) = 0;
   virtual void run(Stream& stream, const kernel::HistogramTask& task) = 0;
 };
 
-}  // namespace halocell
+/// The tasks know nothing of the rule. The device must outlive the result.
+std::unique_ptr<TaskRunner> load_task_runner(Device& device, const KernelCache& cache);
+/// What that compiles. A host's tasks are built in, and take HostStreams.
+std::vector<Program> task_programs(const DeviceDescription& device);
+std::unique_ptr<TaskRunner> make_host_task_runner();
+
+}  // namespace halocell::kernels

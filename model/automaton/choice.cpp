@@ -31,7 +31,8 @@ double outer_surface(const Job& job, const Point& split) {
   return faces;
 }
 
-/// Those with the cheapest cuts; strips, which have the fewest neighbours; and those that send least through a port.
+/// Those with the cheapest cuts; slabs of the shell, which have the fewest neighbours; and those that send least
+/// through a port.
 std::vector<Point> promising_splits(const Job& job) {
   constexpr std::size_t kMaxOfAKind = 4;
   if (job.layout.split) return {*job.layout.split};
@@ -43,8 +44,8 @@ std::vector<Point> promising_splits(const Job& job) {
   };
   const std::span first_few = std::span(all).first(kMaxOfAKind);
   std::ranges::for_each(first_few, add);
-  const auto strips = std::ranges::find(all, 1, [](const Point& split) { return split[kX]; });
-  if (strips != all.end()) add(*strips);
+  const auto shell = std::ranges::find(all, 1, [](const Point& split) { return split[kX]; });
+  if (shell != all.end()) add(*shell);
   std::ranges::stable_sort(all, {}, [&](const Point& split) { return outer_surface(job, split); });
   std::ranges::for_each(first_few, add);
   return splits;

@@ -18,9 +18,9 @@ std::pair<double, double> shared_maximum(double a, double b, double sharpness) {
 /// Shallow passes and narrow runs need fewer registers, so more blocks fit than the plan counts on.
 double resident(const RunWork& run, double generations) {
   constexpr double kBaseRegisters = 32;
-  const double words = run.planes * run.shape.rows + run.rule.remembered_words * generations;
-  const double registers = std::min(kBaseRegisters + run.shape.interleave * words, 256.0);
-  return std::max(std::floor(run.device.registers_per_processor / (registers * run.shape.width)), 1.0);
+  const double words = run.planes * run.config.unroll + run.cost.rule.remembered_words * generations;
+  const double registers = std::min(kBaseRegisters + run.config.words_per_thread * words, 256.0);
+  return std::max(std::floor(run.device.registers_per_processor / (registers * run.config.block_size)), 1.0);
 }
 
 }  // namespace
@@ -31,6 +31,20 @@ double soft_max(std::initializer_list<double> seconds, double sharpness) {
   double sum = 0;
   for (const double each : seconds) sum += std::pow(each / greatest, sharpness);
   return greatest * std::pow(sum, 1 / sharpness);
+}
+
+double step_gates(const StreamCost& cost, const Constants& constants, const DeviceDescription& device) {
+  const Constants& c = constants;
+  const bool gpu = device.kind == DeviceKind::kCuda;
+  // An adder's two gates are five operations where gates have only two inputs.
+  const double gate_operations = device.has_three_input_gates() ? 1 : 2.5;
+  const double gates =
+      c.stream_gate_factor * (gate_operations * (cost.gates + 2 * cost.compared_digits) + (gpu ? 1 : 3) * cost.shifts) +
+      c.step_gates + c.access_gates * cost.accesses + c.edge_gates * cost.masks + c.draw_gates * cost.draws +
+      c.look_up_gates * cost.look_ups;
+  // Long code leaves room for fewer warps, and outgrows the instruction cache.
+  constexpr double kLongCode = 2048;
+  return gates * (1 + c.long_code_share * std::min(cost.instructions / kLongCode, 2.0));
 }
 
 double miss_share(double working_bytes, double cache_bytes, double steepness) {
@@ -59,11 +73,11 @@ DeviceEstimate::DeviceEstimate(const Machine& machine, const RunWork& run)
     : machine_(machine),
       c_(machine.constants),
       run_(run),
-      gates_(run.device.has_three_input_gates() ? run.rule.gates : run.rule.two_input_operations),
+      gates_(run.device.has_three_input_gates() ? run.cost.rule.gates : run.cost.rule.two_input_operations),
       sharers_(static_cast<double>(machine.is_gpu() ? run.placement.slices : run.placement.ranks_per_node)) {
   if (machine.rule_factors.empty()) return;
   memory_factor_ = rule_factor_ = factor(run.rule_name);
-  if (!run.field_gates) return;
+  if (!run.cost.field_gates) return;
   const std::array<std::string, 3> names = field_factor_names(run.rule_name);
   memory_factor_ = factor(names[1]);
   latency_factor_ = factor(names[2]);
@@ -85,7 +99,7 @@ double DeviceEstimate::core_miss(double bytes) const {
 
 double DeviceEstimate::shared_seconds(const PassWork& work) const {
   // The kernels of bits, which calibrate it, never ask the cache for all that it can give to plain loads of words.
-  const double cache_bytes_per_second = (run_.field_gates ? 2 : 1) * c_.cache_bytes_per_second;
+  const double cache_bytes_per_second = (run_.cost.field_gates ? 2 : 1) * c_.cache_bytes_per_second;
   const double miss = shared_miss(work.working_bytes);
   return work.bytes * sharers_ * (miss / c_.memory_bytes_per_second + (1 - miss) / cache_bytes_per_second);
 }
@@ -104,19 +118,19 @@ double DeviceEstimate::memory_seconds(const PassWork& work) const {
 }
 
 Estimated DeviceEstimate::pass(const PassWork& work) const {
-  if (run_.field_gates) return field_pass(work);
-  if (!run_.stream) return machine_.is_gpu() ? gpu_pass(work) : host_pass(work);
+  if (run_.cost.field_gates) return field_pass(work);
+  if (!run_.cost.stream) return machine_.is_gpu() ? gpu_pass(work) : host_pass(work);
   PassWork streamed = work;
   streamed.bytes *= c_.stream_traffic_factor;
   return machine_.is_gpu() ? gpu_stream_pass(streamed) : host_pass(streamed);
 }
 
 Estimated DeviceEstimate::gpu_pass(const PassWork& work) const {
-  const double interleave = run_.shape.interleave;
+  const double interleave = run_.config.words_per_thread;
   const double run_gates = c_.shift_gates + c_.narrow_gates * (4 / interleave - 1) / 3;
   const double thread_gates =
-      work.generations * (interleave * gates_ + run_.rule.shift_pairs * run_gates) + run_.planes * c_.load_gates;
-  const double gate_seconds = rule_factor_ * run_.shape.width / c_.gates_per_second;
+      work.generations * (interleave * gates_ + run_.cost.rule.shift_pairs * run_gates) + run_.planes * c_.load_gates;
+  const double gate_seconds = rule_factor_ * run_.config.block_size / c_.gates_per_second;
   const double edge_gates = work.masked_share * work.generations * run_.planes * c_.edge_gates;
   const double row_seconds = (thread_gates + edge_gates) * gate_seconds;
 
@@ -125,29 +139,29 @@ Estimated DeviceEstimate::gpu_pass(const PassWork& work) const {
   const double finish_blocks = c_.finish_blocks + load * c_.loaded_finish_blocks;
   const double logic = (work.rows + finish_blocks * work.longest_rows) * row_seconds;
 
-  const double chain_seconds = c_.generation_seconds + run_.rule.depth * c_.gate_latency_seconds / interleave;
+  const double chain_seconds = c_.generation_seconds + run_.cost.rule.depth * c_.gate_latency_seconds / interleave;
   const double waves = std::ceil(work.tasks / resident(run_, work.generations));
   const double latency =
       waves * work.longest_rows *
       (c_.lone_warp_factor * thread_gates * gate_seconds + c_.row_seconds + work.generations * chain_seconds +
-       shared_miss(work.working_bytes) * c_.miss_seconds / run_.shape.rows);
+       shared_miss(work.working_bytes) * c_.miss_seconds / run_.config.unroll);
 
   return on_gpu(work, logic, latency);
 }
 
 Estimated DeviceEstimate::gpu_stream_pass(const PassWork& work) const {
-  const double gate_seconds = rule_factor_ * run_.shape.width / c_.gates_per_second;
-  const double step_seconds = step_gates(*run_.stream, c_, run_.device) * gate_seconds;
+  const double gate_seconds = rule_factor_ * run_.config.block_size / c_.gates_per_second;
+  const double step_seconds = step_gates(*run_.cost.stream, c_, run_.device) * gate_seconds;
   const double task_seconds = work.rows / work.tasks * step_seconds + c_.piece_gates * gate_seconds;
   // Most programs need half of the registers that the compiler may give them.
-  const double resident = 2.0 * kResidentStreamThreads / run_.shape.width;
+  const double resident = 2.0 * kResidentStreamThreads / run_.config.block_size;
   const double wait_seconds = c_.step_latency_seconds + shared_miss(work.working_bytes) * c_.miss_seconds;
   return on_gpu(work, (work.tasks + c_.stream_finish_blocks) * task_seconds,
                 std::max(work.tasks / resident, 1.0) * (task_seconds + work.longest_rows * wait_seconds));
 }
 
 Estimated DeviceEstimate::field_pass(const PassWork& work) const {
-  const double cell_gates = work.generations * *run_.field_gates + field_access_gates(run_.planes);
+  const double cell_gates = work.generations * *run_.cost.field_gates + field_access_gates(run_.planes);
   const double logic = rule_factor_ * work.words * cell_gates / c_.gates_per_second;
   if (machine_.is_gpu()) {
     // A shallower pass has one factor for all, unless it has all three.
@@ -189,12 +203,13 @@ double DeviceEstimate::host_slowdown(double threads) const {
 }
 
 Estimated DeviceEstimate::host_pass(const PassWork& work) const {
-  const double word_gates = gates_ + run_.rule.shift_pairs * c_.shift_gates / run_.shape.interleave +
+  const double word_gates = gates_ + run_.cost.rule.shift_pairs * c_.shift_gates / run_.config.words_per_thread +
                             run_.planes * work.masked_share * c_.edge_gates;
-  const double load_gates = c_.load_gates + c_.dealing_gates * std::log2(run_.shape.interleave);
-  const double gates = work.words * (run_.stream ? step_gates(*run_.stream, c_, run_.device)
-                                                 : work.generations * word_gates + run_.planes * load_gates);
-  const double narrowing = run_.shape.vector_bits > 0 ? 1.0 * machine_.device.vector_bits / run_.shape.vector_bits : 1;
+  const double load_gates = c_.load_gates + c_.dealing_gates * std::log2(run_.config.words_per_thread);
+  const double gates = work.words * (run_.cost.stream ? step_gates(*run_.cost.stream, c_, run_.device)
+                                                      : work.generations * word_gates + run_.planes * load_gates);
+  const double narrowing =
+      run_.config.vector_bits > 0 ? 1.0 * machine_.device.vector_bits / run_.config.vector_bits : 1;
   const double logic = rule_factor_ * narrowing * gates / c_.gates_per_second + work.tasks * c_.tile_seconds +
                        work.rows * (run_.planes * c_.row_seconds + work.generations * c_.generation_seconds);
 
@@ -204,7 +219,7 @@ Estimated DeviceEstimate::host_pass(const PassWork& work) const {
 }
 
 double DeviceEstimate::copies(const CopyWork& work, double block_bytes) const {
-  const double run_words = run_.stream ? 1 : run_.shape.interleave;
+  const double run_words = run_.cost.stream ? 1 : run_.config.words_per_thread;
   const double run_seconds = work.whole_runs * c_.whole_run_seconds +
                              work.partial_runs * (c_.partial_run_seconds + run_words * c_.partial_word_seconds);
   const double miss = shared_miss(block_bytes);

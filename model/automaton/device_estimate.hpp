@@ -14,6 +14,9 @@ double soft_max(std::initializer_list<double> seconds, double sharpness);
 /// The share of a working set that a cache does not hold: a half at the cache's size.
 double miss_share(double working_bytes, double cache_bytes, double steepness);
 
+/// All that a step of a stream does, in gates.
+double step_gates(const StreamCost& cost, const Constants& constants, const DeviceDescription& device);
+
 /// A time, and the share of it that each limit accounts for. The shares of a sum are weighted by time.
 struct Estimated {
   double logic_seconds = 0;

@@ -75,7 +75,7 @@ ExchangeEstimate estimate_exchange(const Machine& machine, const Placement& plac
   return estimate_messages(machine, placement, messages_by_block, false);
 }
 
-ExchangeEstimate estimate_joint_exchange(const Machine& machine, const Placement& placement,
+ExchangeEstimate estimate_graph_exchange(const Machine& machine, const Placement& placement,
                                          const std::vector<std::vector<MessageWork>>& messages_by_block) {
   return estimate_messages(machine, placement, messages_by_block, true);
 }

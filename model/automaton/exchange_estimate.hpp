@@ -21,8 +21,8 @@ struct ExchangeEstimate {
 ExchangeEstimate estimate_exchange(const Machine& machine, const Placement& placement,
                                    const std::vector<std::vector<MessageWork>>& messages_by_block);
 
-/// The same within a joint round, where copies among a GPU's slices cost far less than on their own.
-ExchangeEstimate estimate_joint_exchange(const Machine& machine, const Placement& placement,
+/// The same within a multi-device graph, where copies among a GPU's slices cost far less than on their own.
+ExchangeEstimate estimate_graph_exchange(const Machine& machine, const Placement& placement,
                                          const std::vector<std::vector<MessageWork>>& messages_by_block);
 
 /// A sum over all ranks, by recursive doubling.

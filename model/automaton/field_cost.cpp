@@ -4,11 +4,6 @@
 
 namespace halocell::model {
 
-double field_gates(const FieldProgram& program) {
-  constexpr double kTokensInAGate = 4;
-  return program.phase_tokens / static_cast<double>(program.phases.size()) / kTokensInAGate + 1;
-}
-
 std::string probe_name(const Rule& rule) {
   const FieldRule* fields = as_field_rule(rule);
   return fields != nullptr ? rule.name() + " " + digest(fields->program().text) : rule.identity();
@@ -16,10 +11,6 @@ std::string probe_name(const Rule& rule) {
 
 std::array<std::string, 3> field_factor_names(const std::string& probe_name) {
   return {probe_name, probe_name + " (memory)", probe_name + " (latency)"};
-}
-
-int fused_phases(const FieldProgram& program, int depth) {
-  return depth > 1 ? depth * static_cast<int>(program.phases.size()) : 1;
 }
 
 std::string shallow_factor_name(const std::string& probe_name, int fused_phases) {

@@ -7,8 +7,6 @@
 
 namespace halocell::model {
 
-/// For each cell and phase.
-double field_gates(const FieldProgram& program);
 /// For each cell and pass: finding it, and loading and storing its words.
 constexpr double field_access_gates(int words) { return 4.0 * (words + 1); }
 
@@ -18,9 +16,7 @@ std::string probe_name(const Rule& rule);
 /// The names of a C++ rule's factors: for its instructions, its bytes, and the latency of one thread.
 std::array<std::string, 3> field_factor_names(const std::string& probe_name);
 
-/// The phases that one kernel runs, in a pass of this depth.
-int fused_phases(const FieldProgram& program, int depth);
-/// A pass that fuses fewer phases than the shape does is other code, and has a factor of its own on top of those. An
+/// A pass that fuses fewer phases than the config does is other code, and has a factor of its own on top of those. An
 /// unfused one has all three, under the field_factor_names() of this name.
 std::string shallow_factor_name(const std::string& probe_name, int fused_phases);
 

@@ -11,7 +11,7 @@ Job job_of(const Record& record) {
                       .split = record.split,
                       .halo_depth = record.halo_depth,
                       .overlap = record.overlap,
-                      .shape = record.shape};
+                      .config = record.config};
   return {record.problem, layout, record.placement, record.overheads};
 }
 

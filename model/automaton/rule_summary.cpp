@@ -3,21 +3,11 @@
 #include <cmath>
 
 #include "compiler/ir/lowering.hpp"
+#include "model/automaton/device_estimate.hpp"
 #include "model/automaton/field_cost.hpp"
 #include "model/automaton/step_estimate.hpp"
-#include "rules/strings/larger_than_life.hpp"
 
 namespace halocell::model {
-namespace {
-
-std::string_view template_of(const Rule& rule) {
-  if (as_field_rule(rule) != nullptr) return "fields";
-  if (std::holds_alternative<StencilCircuit>(rule.lowering().form)) return "bit-sliced";
-  if (std::holds_alternative<DecisionDiagram>(rule.lowering().form)) return "look-up";
-  return dynamic_cast<const LargerThanLife*>(&rule) != nullptr ? "running sums" : "streamed";
-}
-
-}  // namespace
 
 Problem problem_of_cells(const RulePointer& rule, double cells) {
   // Odd sides, which users seldom ask for: a run that a probe has seen is no evidence for the model.
@@ -41,23 +31,23 @@ RuleSummary summarise(const Machine& machine, const RulePointer& rule) {
   job.problem.steps = 1 << 20;
   const Plan plan = plan_for(machine, job);
   const RunWork run = count_run(plan, job);
-  const KernelShape& shape = plan.shape();
+  const KernelConfig& config = plan.config();
   const Constants& c = machine.constants;
-  const double phases = plan.fields() != nullptr ? static_cast<double>(plan.fields()->program().phases.size()) : 1;
-  const double passes = shape.depth > 1 ? 1.0 / shape.depth : phases;
+  const double phases = real(std::ssize(plan.kernel().phase_margins(1)));
+  const double passes = config.fused_steps > 1 ? 1.0 / config.fused_steps : phases;
   const auto probed = machine.rule_factors.find(run.rule_name);
-  const double gates = run.field_gates
-                           ? kWordBits * (phases * *run.field_gates + passes * field_access_gates(run.planes)) *
+  const double gates =
+      run.cost.field_gates ? kWordBits * (phases * *run.cost.field_gates + passes * field_access_gates(run.planes)) *
                                  (probed != machine.rule_factors.end() ? probed->second : 1)
-                       : run.stream ? step_gates(*run.stream, c, run.device) / (shape.interleave * shape.rows)
-                                    : run.rule.gates + 2 * run.rule.shift_pairs / shape.interleave;
+      : run.cost.stream ? step_gates(*run.cost.stream, c, run.device) / (config.words_per_thread * config.unroll)
+                        : run.cost.rule.gates + 2 * run.cost.rule.shift_pairs / config.words_per_thread;
   const double bandwidth = machine.is_gpu() ? c.memory_bytes_per_second : c.processor_bytes_per_second;
   const double updates = static_cast<double>(job.problem.grid().cells()) * static_cast<double>(job.problem.steps);
-  return {.skeleton = template_of(*rule),
+  return {.kernel = plan.kernel().name(),
           .planes = plan.format().planes,
           .gates = plan.gates().value_or(0),
-          .table_bytes = run.stream ? std::ssize(rule->lowering().table()) * kWordBytes : 0,
-          .shape = shape,
+          .table_bytes = run.cost.stream ? std::ssize(rule->lowering().table()) * kWordBytes : 0,
+          .config = config,
           .logic_bound = kWordBits * c.gates_per_second * processors / std::max(gates, 1.0),
           .memory_bound = 4 * bandwidth / passes / static_cast<double>(plan.format().cell_bits()),
           .forecast = updates / estimate_steps(machine, run).seconds()};

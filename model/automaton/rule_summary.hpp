@@ -16,13 +16,13 @@ Problem large_problem(const Machine& machine, const RulePointer& rule);
 /// Of one GPU or core on the large problem.
 struct RuleSummary {
   /// "bit-sliced", "running sums", "look-up", "streamed" or "fields".
-  std::string_view skeleton;
+  std::string_view kernel;
   /// Of bits, or for a rule of fields of words.
   int planes = 1;
   /// For each word of 32 cells and generation.
   int gates = 0;
   Index table_bytes = 0;
-  KernelShape shape;
+  KernelConfig config;
   /// In cells a second: if only its instructions counted, if only its bytes did, and the forecast.
   double logic_bound = 0;
   double memory_bound = 0;

@@ -37,12 +37,12 @@ double useful_share(const BlockWork& block, Index generations) {
   return cells > 0 ? block.owned_cells * static_cast<double>(generations) / cells : 1;
 }
 
-bool is_joint(const RunWork& run, const RoundWork& round) {
+bool is_multi_device_graph(const RunWork& run, const RoundWork& round) {
   const Placement& at = run.placement;
   return round.full && joins_rounds(run.device.kind, at.ranks, at.devices_per_rank, at.within_rank, at.graphs);
 }
 
-/// However little work it holds, a joint round takes the driver this long to hand out.
+/// However little work it holds, a multi-device graph takes the driver this long to hand out.
 double dispatch_seconds(const Constants& c, const BlockWork& block, const RoundWork& round) {
   const auto kernels = static_cast<double>(block.before.launches() + block.during.launches() + block.after.launches());
   double share = 1;
@@ -80,7 +80,7 @@ StepEstimate estimate_block(const Machine& machine, const RunWork& run, const Bl
     return estimate.times(blocks);
   }
   host_seconds = blocks * host_seconds + exchange.host_seconds;
-  if (is_joint(run, round)) {
+  if (is_multi_device_graph(run, round)) {
     estimate.launch_seconds = c.joint_seconds + blocks * c.joint_block_seconds;
     host_seconds = dispatch_seconds(c, block, round);
   }
@@ -102,8 +102,8 @@ StepEstimate StepEstimate::times(double count) const {
 }
 
 StepEstimate estimate_round(const Machine& machine, const RunWork& run, const RoundWork& round) {
-  const ExchangeEstimate exchange =
-      (is_joint(run, round) ? estimate_joint_exchange : estimate_exchange)(machine, run.placement, round.messages);
+  const ExchangeEstimate exchange = (is_multi_device_graph(run, round) ? estimate_graph_exchange : estimate_exchange)(
+      machine, run.placement, round.messages);
   StepEstimate slowest;
   for (const BlockWork& block : round.blocks) {
     const StepEstimate estimate = estimate_block(machine, run, block, round, exchange);
@@ -113,7 +113,7 @@ StepEstimate estimate_round(const Machine& machine, const RunWork& run, const Ro
 }
 
 double kernel_efficiency(const Machine& machine) {
-  static const RulePointer life = parse_rule("Life");
+  static const RulePointer life = rules::parse_rule("Life");
   const Index side = machine.is_gpu() ? 65536 : 4096;
   const Problem problem{.rule = life, .size = {side, side, 1}, .steps = 1 << 20};
   const Job job{.problem = problem, .placement = {.processors = machine.is_gpu() ? machine.device.processors : 1}};

@@ -55,7 +55,7 @@ Point draw_size(const SweepDesign& design, double side, SweepDraws& draws) {
 }
 
 Layout draw_layout(const SweepDesign& design, const Job& job, SweepDraws& draws) {
-  constexpr std::array<Index, 14> kDepths{0, 0, 0, 0, 1, 2, 4, 8, 12, 16, 24, 32, 64, 128};
+  constexpr std::array<Index, 14> kHaloDepths{0, 0, 0, 0, 1, 2, 4, 8, 12, 16, 24, 32, 64, 128};
   const std::vector<Point> splits = possible_splits(job.problem, job.placement.devices());
   Layout layout{.split = draws.one_in(design.usual ? 3 : 1) ? draws.from(splits) : splits.front(),
                 .overlap = !draws.one_in(4)};
@@ -63,7 +63,7 @@ Layout draw_layout(const SweepDesign& design, const Job& job, SweepDraws& draws)
   for (int axis = 0; axis < job.problem.dimensions(); ++axis) {
     deepest = std::min(deepest, job.problem.size[axis] / (*layout.split)[axis] / job.problem.rule->reach());
   }
-  if (const Index depth = draws.from(kDepths); depth > 0 && depth <= deepest) layout.halo_depth = depth;
+  if (const Index depth = draws.from(kHaloDepths); depth > 0 && depth <= deepest) layout.halo_depth = depth;
   return layout;
 }
 
@@ -94,9 +94,10 @@ std::vector<SweepJob> design_sweep(const Machine& machine, const SweepDesign& de
     if (job.problem.has_dead_edge() && !design.usual) job.problem.size[kX] = round_up(job.problem.size[kX], 4);
     job.layout = draw_layout(design, job, draws);
     const Plan plan = plan_for(machine, job);
+    const KernelCost cost = plan.kernel().cost(plan);
     // A streamed or C++ rule takes a pass over each generation, and a run is at least one round.
     job.layout.halo_depth = std::min(
-        plan.halo_depth(), plan.streamed() || plan.fields() != nullptr ? 8 * Index{plan.shape().depth} : kDeepestHalo);
+        plan.halo_depth(), cost.stream || cost.field_gates ? 8 * Index{plan.config().fused_steps} : kDeepestHalo);
     jobs.push_back({allocation, job});
   }
   return jobs;

@@ -5,131 +5,17 @@
 #include <map>
 #include <set>
 
+#include "base/box.hpp"
 #include "base/error.hpp"
 #include "compiler/ir/lowering.hpp"
 #include "model/automaton/field_cost.hpp"
-#include "model/core/real.hpp"
-#include "plan/field_shape.hpp"
-#include "plan/host_shape.hpp"
 
 namespace halocell::model {
 namespace {
 
-/// Every row is read, with those at each band's start once more, and written.
-void add_traffic(const Plan& plan, const Sweep& sweep, int generations, PassWork& work) {
-  const Tiling& tiling = sweep.tiling;
-  const double row_bytes = real(tiling.cover.extent(kX)) / 8 * plan.format().planes;
-  work.bytes += row_bytes * real(tiling.layers * tiling.bands) * 2 * real(tiling.band_rows + generations);
-  work.cells += real(sweep.region.cells());
-  work.working_bytes += 2 * real(sweep.store.patch.bytes());
-}
-
-/// From the counts of all tasks to those of the processor that gets the most.
-void keep_busiest_share(const Plan& plan, PassWork& work) {
-  work.busy = std::min<double>(work.tasks, plan.device().processors);
-  const double busiest = std::ceil(work.tasks / work.busy) / work.tasks;
-  for (double* count : {&work.tasks, &work.rows, &work.words}) *count *= busiest;
-}
-
-PassWork count_gpu_pass(const Plan& plan, const Pass& pass) {
-  const KernelShape& shape = plan.shape();
-  PassWork work{.generations = real(pass.generations), .masked_share = plan.problem().has_dead_edge() ? 1.0 : 0.0};
-  double blocks = 0;
-  double block_rows = 0;
-  for (const Sweep& sweep : pass.sweeps) {
-    const double rows = real(gpu_band_rows(sweep.tiling.band_rows, pass.generations, shape));
-    const double count = real(gpu_blocks(sweep.tiling.pieces(), shape));
-    blocks += count;
-    block_rows += count * rows;
-    work.longest_rows = std::max(work.longest_rows, rows);
-    add_traffic(plan, sweep, pass.generations, work);
-  }
-  work.busy = std::min<double>(blocks, plan.device().processors);
-  work.tasks = std::ceil(blocks / work.busy);
-  work.rows = std::max(work.tasks * block_rows / blocks, work.longest_rows);
-  work.words = work.rows * shape.width * shape.interleave;
-  return work;
-}
-
-PassWork count_host_pass(const Plan& plan, const Pass& pass) {
-  const Index group_words = Index{plan.shape().interleave} * plan.device().vector_bits / kWordBits;
-  const Box live = plan.problem().live_box();
-  PassWork work{.generations = real(pass.generations)};
-  double masked_words = 0;
-  for (const Sweep& sweep : pass.sweeps) {
-    const Tiling& tiling = sweep.tiling;
-    const Index words =
-        host_row_words(tiling.cover.extent(kX) / plan.format().run_cells(), plan.shape(), plan.device());
-    // A band reads 2 * generations extra rows, and each generation skips one more of them.
-    const double rows =
-        real(tiling.layers) * (real(tiling.cover.extent(kY)) + real(tiling.bands) * (1.5 * pass.generations + 0.5));
-    const int edges = (tiling.cover.low[kX] < live.low[kX] ? 1 : 0) + (tiling.cover.high[kX] > live.high[kX] ? 1 : 0);
-    work.tasks += real(tiling.columns) * real(tiling.layers) * real(tiling.bands);
-    work.rows += rows * real(tiling.columns);
-    work.words += rows * real(words);
-    masked_words += rows * real(std::min(edges * group_words, words));
-    add_traffic(plan, sweep, pass.generations, work);
-  }
-  work.masked_share = masked_words / work.words;
-  keep_busiest_share(plan, work);
-  work.longest_rows = work.rows / work.tasks;
-  return work;
-}
-
-/// A row here is a step of the stream, and a host's words are its vectors' lanes.
-PassWork count_stream_pass(const Plan& plan, const Pass& pass) {
-  const bool gpu = plan.device().kind == DeviceKind::kCuda;
-  const int axis = stream_axis(plan.problem().dimensions());
-  const Index reach = plan.problem().reach(1)[axis];
-  PassWork work{.generations = 1};
-  for (const Sweep& sweep : pass.sweeps) {
-    const Tiling& tiling = sweep.tiling;
-    const Index steps = tiling.cover.extent(axis);
-    const double tasks = real(gpu ? ceil_div(tiling.pieces(), plan.shape().width) : tiling.pieces());
-    const double rows = real(steps) / real(tiling.bands) + plan.streamed()->lead;
-    const Index words = round_up(tiling.cover.extent(kX), std::max(plan.device().vector_bits, kWordBits)) / kWordBits;
-    work.tasks += tasks;
-    work.rows += tasks * rows;
-    work.words += real(tiling.layers * tiling.bands) * rows * real(words);
-    work.longest_rows = std::max(work.longest_rows, real(tiling.band_rows + plan.streamed()->lead));
-    work.bytes +=
-        real(tiling.cover.cells()) / 4 * plan.format().planes * (1 + real(tiling.bands * reach) / real(steps));
-    work.cells += real(sweep.region.cells());
-    work.working_bytes += 2 * real(sweep.store.patch.bytes());
-  }
-  keep_busiest_share(plan, work);
-  return work;
-}
-
-/// Words here are cells, with those of a GPU's idle threads, and generations are phases. The longest rows are the cells
-/// of one thread.
-PassWork count_field_pass(const Plan& plan, const Pass& pass) {
-  const bool gpu = plan.device().kind == DeviceKind::kCuda;
-  const bool fused = pass.generations > 1;
-  const FieldProgram& program = plan.fields()->program();
-  const Index halo = fused ? Index{program.phase_reach()} * pass.generations : 0;
-  PassWork work{.generations = real(fused_phases(program, pass.generations))};
-  for (const Sweep& sweep : pass.sweeps) {
-    const Tiling& tiling = sweep.tiling;
-    const double tasks = real(gpu ? ceil_div(tiling.pieces(), plan.shape().width) : tiling.pieces());
-    const double thread_cells = real((tiling.band_rows + 2 * halo) * (fused ? plan.shape().interleave : 1));
-    work.tasks += tasks;
-    work.rows += real(tiling.columns * tiling.layers * sweep.region.extent(kY));
-    work.words += gpu ? tasks * plan.shape().width * thread_cells : real(sweep.region.cells());
-    work.longest_rows = std::max(work.longest_rows, thread_cells);
-    work.bytes += 2 * real(Patch(sweep.region, plan.format()).bytes()) * (1 + real(halo) / real(tiling.band_rows));
-    work.cells += real(sweep.region.cells());
-    work.working_bytes += 2 * real(sweep.store.patch.bytes());
-  }
-  keep_busiest_share(plan, work);
-  return work;
-}
-
 std::vector<PassWork> count_passes(const Plan& plan, const std::vector<Part>& parts, Index generations) {
-  const auto count_fused = plan.device().kind == DeviceKind::kCuda ? count_gpu_pass : count_host_pass;
-  const auto count = plan.fields() != nullptr ? count_field_pass : plan.streamed() ? count_stream_pass : count_fused;
   std::vector<PassWork> works;
-  for (const Pass& pass : plan.passes(parts, generations)) works.push_back(count(plan, pass));
+  for (const Pass& pass : plan.passes(parts, generations)) works.push_back(plan.kernel().count(plan, pass));
   return works;
 }
 
@@ -187,7 +73,7 @@ PortLoad sideways_load(const Plan& plan, Index first, Index blocks_per_node, boo
   const Index width = plan.problem().size[kX];
   const Index margin = plan.margin()[kX];
   const Index last = std::min(first + blocks_per_node, partition.blocks()) - 1;
-  const bool wraps = plan.problem().boundaries[kX] == Boundary::kTorus;
+  const bool wraps = plan.problem().wraps(kX);
   const auto runs_from = [&](Index x) {
     return Patch(Box::rectangle(x, 0, margin, 1), plan.format()).row_words() / plan.format().interleave;
   };
@@ -241,12 +127,12 @@ Route route_between(const Placement& placement, DeviceKind kind, Index a, Index 
 BlockWork count_block(const Plan& plan, Index index, Index generations) {
   const BlockPlan block = plan.block(index);
   BlockWork work{.owned_cells = real(block.owned.cells()), .bytes = real(block.bytes())};
-  StageWork& with_interior = block.strips.empty() ? work.before : work.during;
+  StageWork& with_interior = block.shell.empty() ? work.before : work.during;
   with_interior.passes = count_passes(plan, {block.interior}, generations);
-  if (!block.strips.empty()) work.before.passes = count_passes(plan, block.strips, generations);
-  add_copies(plan, block.lift, work.before);
+  if (!block.shell.empty()) work.before.passes = count_passes(plan, block.shell, generations);
+  add_copies(plan, block.copy_in, work.before);
   add_copies(plan, block.pack, work.before);
-  add_copies(plan, block.merge, work.during);
+  add_copies(plan, block.copy_out, work.during);
   add_copies(plan, block.unpack, work.after);
   return work;
 }
@@ -282,14 +168,9 @@ RoundWork count_round(const Plan& plan, const Placement& placement, Index genera
 
 RunWork count_run(const Plan& plan, const Job& job) {
   const Index steps = job.problem.steps;
-  RunWork work{plan.device(), plan.shape(), plan.format().planes, probe_name(*job.problem.rule), {}, job.placement};
-  if (plan.fields() != nullptr) {
-    work.field_gates = field_gates(plan.fields()->program());
-  } else if (plan.streamed()) {
-    work.stream = stream_cost(plan);
-  } else {
-    work.rule = cost_of(job.problem.rule->lowering().circuit());
-  }
+  RunWork work{
+      plan.device(), plan.config(), plan.format().planes, probe_name(*job.problem.rule), plan.kernel().cost(plan),
+      job.placement};
 
   std::map<Index, Index> rounds_by_length;
   const auto add_stretches = [&](Index count, Index length) {

@@ -4,32 +4,11 @@
 #include <vector>
 
 #include "model/automaton/job.hpp"
-#include "model/automaton/stream_cost.hpp"
+#include "model/core/constants.hpp"
 #include "model/core/link.hpp"
 #include "plan/plan.hpp"
 
 namespace halocell::model {
-
-/// One pass. A task is a block of GPU threads or a host tile, and counts are for the busiest processor.
-struct PassWork {
-  double generations = 0;
-  double tasks = 0;
-  /// Over all its tasks, the extra rows at each band's start included.
-  double rows = 0;
-  double longest_rows = 0;
-  /// Each row's words in one plane, added up.
-  double words = 0;
-  /// The share of the words that are masked for a dead edge.
-  double masked_share = 0;
-  /// The cells that the whole device advances.
-  double cells = 0;
-  /// Read and written by the whole device.
-  double bytes = 0;
-  /// Processors that have a task.
-  double busy = 1;
-  /// What the pass's stores take in both buffers.
-  double working_bytes = 0;
-};
 
 /// One batch of copies. On a GPU counts are for the whole device, and on a host for the busiest thread.
 struct CopyWork {
@@ -90,18 +69,14 @@ struct RepeatedRound {
 /// All the stepping of a job.
 struct RunWork {
   DeviceDescription device;
-  KernelShape shape;
+  KernelConfig config;
   int planes = 1;
   std::string rule_name;
-  RuleCost rule;
+  KernelCost cost;
   Placement placement;
   std::vector<RepeatedRound> rounds;
   /// Times that the devices are filled and drained: once, or between rows of statistics.
   Index stretches = 0;
-  /// In place of `rule`, for the streamed template.
-  std::optional<StreamCost> stream;
-  /// Or for a C++ rule, the gates of a cell in one phase.
-  std::optional<double> field_gates;
 };
 
 RunWork count_run(const Plan& plan, const Job& job);

@@ -1,4 +1,4 @@
-// The constants of a device and its host that the model's equations take. docs/model.md defines each.
+// The constants of a device and its host that the model's equations take. docs/model-equations.md defines each.
 #pragma once
 
 #include <span>

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "plan/placement.hpp"
+#include "base/message.hpp"
 
 namespace halocell::model {
 

@@ -6,7 +6,7 @@
 
 #include "rules/cpp/outline.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 /// Tokens are given by their text, which lies within the code.
 class CppEdits {
@@ -50,4 +50,4 @@ struct CppContext {
 void guard_variables(const CppOutline& code, const CppContext& context, CppEdits& edits);
 void guard_expressions(const CppOutline& code, const CppContext& context, CppEdits& edits);
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -1,6 +1,6 @@
 #include "rules/cpp/guard.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 class ExpressionGuard {
@@ -115,4 +115,4 @@ void guard_expressions(const CppOutline& code, const CppContext& context, CppEdi
   ExpressionGuard(code, context, edits).run();
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

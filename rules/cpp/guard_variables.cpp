@@ -2,7 +2,7 @@
 
 #include "rules/cpp/guard.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 void guard_shared(const CppOutline& code, const CppVariable& variable, bool starts_statement, CppEdits& edits) {
@@ -73,4 +73,4 @@ void guard_variables(const CppOutline& code, const CppContext& context, CppEdits
   }
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

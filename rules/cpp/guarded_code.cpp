@@ -4,7 +4,7 @@
 
 #include "rules/cpp/guard.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 struct Macro {
@@ -62,4 +62,4 @@ std::string guarded_code(std::string_view code) {
   return edits.applied_to(code);
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

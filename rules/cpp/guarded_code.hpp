@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace halocell {
+namespace halocell::rules {
 
 /// In the result, whose lines keep their numbers:
 /// - a local with no initialiser starts at 0;
@@ -13,4 +13,4 @@ namespace halocell {
 /// - a divisor passes through its Divisor, which checks it if it is a whole number.
 std::string guarded_code(std::string_view code);
 
-}  // namespace halocell
+}  // namespace halocell::rules

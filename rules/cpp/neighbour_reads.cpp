@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 using Tokens = std::span<const CppToken>;
@@ -56,4 +56,4 @@ double reads_of_a_value(Tokens phases, Tokens macros, const Fields& fields) {
   return values_read(phases, fields) / values_of(fields) + values_read(macros, fields);
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 using Home = CppVariable::Home;
@@ -172,4 +172,4 @@ std::size_t CppOutline::end_of_initialiser(std::size_t at) const {
   return at;
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

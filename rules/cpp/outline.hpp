@@ -8,7 +8,7 @@
 
 #include "rules/cpp/tokens.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 /// Its places are those of tokens.
 struct CppVariable {
@@ -81,4 +81,4 @@ class CppOutline {
   std::vector<CppVariable> variables_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -12,7 +12,7 @@
 #include "rules/cpp/neighbour_reads.hpp"
 #include "rules/cpp/tokens.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 constexpr int kLongestRadius = 64;
@@ -296,4 +296,4 @@ FieldProgram read_field_program(std::string_view text, const std::string& file) 
   return Reader(text, file).read();
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 bool is_decimal(char c) { return c >= '0' && c <= '9'; }
@@ -101,4 +101,4 @@ std::vector<CppToken> cpp_tokens(std::string_view text) {
   return tokens;
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

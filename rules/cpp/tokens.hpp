@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace halocell {
+namespace halocell::rules {
 
 struct CppToken {
   /// A directive is a whole line that starts with #. A sign is any other single byte.
@@ -22,4 +22,4 @@ std::vector<CppToken> cpp_tokens(std::string_view text);
 bool is_among(std::string_view word, std::string_view spaced_words);
 bool is_cpp_keyword(std::string_view word);
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -3,7 +3,7 @@
 #include "rules/strings/larger_than_life.hpp"
 #include "rules/strings/life_like.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 State next_among_equals(const Rule& rule, State state) {
   // With strides of 0, one row stands for all.
@@ -18,4 +18,4 @@ State golly_background(const Rule& rule, std::int64_t generation) {
   return next_among_equals(rule, 1) == 1 || generation % 2 == 1 ? 1 : 0;
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -3,7 +3,7 @@
 
 #include "compiler/ir/rule.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 /// The next state of a cell among others of its own. For a deterministic rule of states.
 State next_among_equals(const Rule& rule, State state);
@@ -12,4 +12,4 @@ State next_among_equals(const Rule& rule, State state);
 /// showing the complement: in every generation if a full neighbourhood survives, and otherwise in the odd ones.
 State golly_background(const Rule& rule, std::int64_t generation);
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 void paint_live_states(std::vector<Colour>& colours, const Colour& first, const Colour& last) {
@@ -50,4 +50,4 @@ std::vector<Colour> parse_colours(const RuleSection& section, int states) {
   return colours;
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -6,7 +6,7 @@
 #include "compiler/ir/rule.hpp"
 #include "rules/golly/rule_text.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 /// As in Golly, live states go from red to yellow. State 0 is black.
 std::vector<Colour> default_colours(int states);
@@ -15,4 +15,4 @@ std::vector<Colour> default_colours(int states);
 /// reason to refuse a run. Empty if the section is.
 std::vector<Colour> parse_colours(const RuleSection& section, int states);
 
-}  // namespace halocell
+}  // namespace halocell::rules

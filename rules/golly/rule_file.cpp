@@ -11,7 +11,7 @@
 #include "rules/golly/table_diagram.hpp"
 #include "rules/golly/table_matcher.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 constexpr std::size_t kCheckedCases = 1 << 16;
@@ -136,4 +136,4 @@ std::shared_ptr<const FileRule> make_file_rule(const RuleText& text, const std::
   return std::make_shared<TableRule>(facts(states), std::move(table));
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

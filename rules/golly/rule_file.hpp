@@ -11,7 +11,7 @@
 #include "compiler/ir/rule.hpp"
 #include "rules/golly/rule_text.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 class FileRule : public Rule {
  public:
@@ -59,4 +59,4 @@ struct RuleOrigin {
 /// Throws InputError.
 std::shared_ptr<const FileRule> make_file_rule(const RuleText& text, const std::string& name, const RuleOrigin& origin);
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -5,7 +5,7 @@
 #include "base/file_kind.hpp"
 #include "base/text.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 constexpr std::uintmax_t kMaxBytes = 16'000'000;
@@ -106,4 +106,4 @@ int RuleSetting::integer(int low, int high) const {
   return *number;
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

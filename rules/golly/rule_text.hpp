@@ -8,7 +8,7 @@
 
 #include "base/error.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 /// Trimmed, without its comment, and never empty. Bytes that are not printable ASCII are spelled out.
 struct RuleLine {
@@ -67,4 +67,4 @@ struct RuleSetting {
   int integer(int low, int high) const;
 };
 
-}  // namespace halocell
+}  // namespace halocell::rules

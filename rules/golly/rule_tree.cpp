@@ -5,7 +5,7 @@
 #include "base/text.hpp"
 #include "compiler/diagram/interner.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 class TreeParser {
@@ -123,4 +123,4 @@ RuleTree parse_tree(const RuleSection& section) {
 
 LayeredDiagram diagram_of(const RuleTree& tree) { return TreeReducer(tree).reduce(); }
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -8,7 +8,7 @@
 #include "compiler/ir/rule.hpp"
 #include "rules/golly/rule_text.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 struct RuleTree {
   int states = 0;
@@ -26,4 +26,4 @@ RuleTree parse_tree(const RuleSection& section);
 /// With the cells in the tree's order. A file may repeat nodes, or have some that are never reached.
 LayeredDiagram diagram_of(const RuleTree& tree);
 
-}  // namespace halocell
+}  // namespace halocell::rules

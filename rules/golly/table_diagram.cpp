@@ -8,7 +8,7 @@
 
 #include "compiler/diagram/interner.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 constexpr std::size_t kMaxDiagramBytes = 128'000'000;
@@ -232,4 +232,4 @@ class DiagramBuilder {
 
 LayeredDiagram diagram_of(const TransitionTable& table) { return DiagramBuilder(table).build(); }
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -4,9 +4,9 @@
 #include "compiler/diagram/layered_diagram.hpp"
 #include "rules/golly/transition_table.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 /// With the cells in the table's order. Throws InputError as soon as the work or the memory passes a fixed limit.
 LayeredDiagram diagram_of(const TransitionTable& table);
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -4,7 +4,7 @@
 #include <bit>
 #include <map>
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 constexpr std::size_t kBatch = 64;
@@ -110,4 +110,4 @@ std::uint64_t TableMatcher::match_in_any_order(std::size_t batch, std::uint64_t 
   return 0;
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -7,7 +7,7 @@
 
 #include "rules/golly/transition_table.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 class TableMatcher {
  public:
@@ -36,4 +36,4 @@ class TableMatcher {
   std::vector<std::uint64_t> accepting_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::rules

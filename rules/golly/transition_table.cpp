@@ -9,7 +9,7 @@
 
 #include "base/text.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 constexpr std::size_t kMaxVariables = 65'536;
@@ -250,4 +250,4 @@ TransitionTable parse_table(const RuleSection& section) {
   return parser.take();
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

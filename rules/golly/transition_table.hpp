@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "compiler/ir/offset.hpp"
+#include "compiler/ir/neighbourhood.hpp"
 #include "compiler/ir/rule.hpp"
 #include "rules/golly/rule_text.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 inline constexpr int kMaxTableStates = 256;
 inline constexpr std::size_t kMaxTableCells = 9;
@@ -44,4 +44,4 @@ struct TransitionTable {
 /// Throws InputError, with the line.
 TransitionTable parse_table(const RuleSection& section);
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -3,7 +3,7 @@
 #include "compiler/ir/chance.hpp"
 #include "compiler/ir/lowering.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 State DomanyKinzel::next(const Neighbourhood& cells) const {
   const int count = cells(-1) + cells(1);
@@ -19,4 +19,4 @@ Lowering DomanyKinzel::lower() const {
   return {builder.finish({select(left ^ right, draws[0], left & right & draws[1])}, 0)};
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -4,7 +4,7 @@
 
 #include "compiler/ir/rule.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 class DomanyKinzel final : public Rule {
  public:
@@ -24,4 +24,4 @@ class DomanyKinzel final : public Rule {
   double p2_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::rules

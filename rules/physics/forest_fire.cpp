@@ -4,7 +4,7 @@
 #include "compiler/ir/lowering.hpp"
 #include "compiler/ir/observable.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 std::vector<Observable> ForestFire::observables() const {
   std::vector<Observable> all = Rule::observables();
@@ -33,4 +33,4 @@ Lowering ForestFire::lower() const {
   return {builder.finish({select(tree, ~catches, ~fire & draws[0]), tree & catches}, 0)};
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

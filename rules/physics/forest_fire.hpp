@@ -4,7 +4,7 @@
 
 #include "compiler/ir/rule.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 class ForestFire final : public Rule {
  public:
@@ -28,4 +28,4 @@ class ForestFire final : public Rule {
   double lightning_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::rules

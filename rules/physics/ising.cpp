@@ -7,7 +7,7 @@
 #include "compiler/ir/lowering.hpp"
 #include "compiler/ir/observable.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 /// With as many unlike neighbours as there are dimensions, a flip costs nothing. Each one fewer costs 4.
@@ -82,4 +82,4 @@ Lowering Ising::lower() const {
   return {builder.finish({here ^ (flips(here, around, previous(at(draws, ahead))) & builder.odd())}, 2)};
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

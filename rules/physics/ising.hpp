@@ -4,7 +4,7 @@
 
 #include "compiler/ir/rule.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 class Ising final : public Rule {
  public:
@@ -33,4 +33,4 @@ class Ising final : public Rule {
   std::vector<Offset> neighbours_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::rules

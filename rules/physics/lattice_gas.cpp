@@ -6,7 +6,7 @@
 #include "compiler/ir/lowering.hpp"
 #include "compiler/ir/observable.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 constexpr std::array<Offset, 4> kSquareMoves{{{1, 0}, {0, -1}, {-1, 0}, {0, 1}}};
@@ -96,4 +96,4 @@ Lowering Fhp::lower() const {
   return {builder.finish(out, 0)};
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -6,7 +6,7 @@
 
 #include "compiler/ir/rule.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 class LatticeGas : public Rule {
  public:
@@ -44,4 +44,4 @@ class Fhp final : public LatticeGas {
   Lowering lower() const override;
 };
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 struct Shape {
@@ -132,4 +132,4 @@ std::string write_count_list(const MooreTable& table, bool centre, Neighbours ne
   return list;
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

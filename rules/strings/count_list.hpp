@@ -6,7 +6,7 @@
 
 #include "rules/strings/moore_table.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 inline constexpr std::string_view kHenselLetters = "aceijknqrtwyz";
 
@@ -17,4 +17,4 @@ MooreTable read_count_list(std::string_view list, Neighbours neighbours, std::st
 /// The shortest list for the patterns of `table` with this centre. They must be those of some list.
 std::string write_count_list(const MooreTable& table, bool centre, Neighbours neighbours);
 
-}  // namespace halocell
+}  // namespace halocell::rules

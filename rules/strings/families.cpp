@@ -6,7 +6,7 @@
 #include "rules/strings/totalistic_3d.hpp"
 #include "rules/strings/wolfram.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 RulePointer parse_rule_string(std::string_view text) {
   if (const auto rule = parse_larger_than_life(text)) return std::make_shared<LargerThanLife>(*rule);
@@ -16,4 +16,4 @@ RulePointer parse_rule_string(std::string_view text) {
   return nullptr;
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

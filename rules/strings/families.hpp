@@ -5,9 +5,9 @@
 
 #include "compiler/ir/rule.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 /// Null for text in no family's form. Throws InputError for text in a family's form that it cannot take.
 RulePointer parse_rule_string(std::string_view text);
 
-}  // namespace halocell
+}  // namespace halocell::rules

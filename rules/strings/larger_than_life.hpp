@@ -7,7 +7,7 @@
 
 #include "compiler/ir/rule.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 class LargerThanLife final : public Rule {
  public:
@@ -53,4 +53,4 @@ class LargerThanLife final : public Rule {
 /// throws InputError for a value out of range.
 std::optional<LargerThanLife> parse_larger_than_life(std::string_view text);
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -11,7 +11,7 @@
 #include "rules/strings/count_list.hpp"
 #include "rules/strings/map_string.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 LifeLike::LifeLike(Counts birth, Counts survival, Neighbours neighbours) : neighbours_(neighbours) {
   for (unsigned pattern = 0; pattern < table_.size(); ++pattern) {
@@ -67,4 +67,4 @@ Lowering LifeLike::lower() const {
   return {found.at(name())};
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -9,7 +9,7 @@
 #include "compiler/ir/rule.hpp"
 #include "rules/strings/moore_table.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 class LifeLike final : public Rule {
  public:
@@ -38,4 +38,4 @@ class LifeLike final : public Rule {
   Notation notation_ = Notation::kLists;
 };
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -12,7 +12,7 @@
 #include "rules/strings/count_list.hpp"
 #include "rules/strings/map_string.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 constexpr std::string_view kDecimal = "0123456789";
@@ -138,4 +138,4 @@ std::optional<LifeLike> parse_life_like(std::string_view text) {
   return parse_lists(lower, text);
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -6,10 +6,10 @@
 
 #include "rules/strings/life_like.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 /// Reads B3/S23, 23/3, B2-a/S12, 345/2/4, B2/S/C3, MAP strings and their variants, as docs/rules.md lists them. Gives
 /// nothing for text of another form, and throws InputError for text of this form that is no rule.
 std::optional<LifeLike> parse_life_like(std::string_view text);
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -3,7 +3,7 @@
 #include <bit>
 #include <vector>
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
@@ -58,4 +58,4 @@ std::string write_map(const MooreTable& table, Neighbours neighbours) {
   return digits;
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

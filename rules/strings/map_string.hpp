@@ -7,7 +7,7 @@
 
 #include "rules/strings/moore_table.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 /// The neighbourhood that takes this many digits, padding left out.
 std::optional<Neighbours> map_neighbours(std::size_t digits);
@@ -16,4 +16,4 @@ std::optional<Neighbours> map_neighbours(std::size_t digits);
 std::optional<MooreTable> read_map(std::string_view digits, Neighbours neighbours);
 std::string write_map(const MooreTable& table, Neighbours neighbours);
 
-}  // namespace halocell
+}  // namespace halocell::rules

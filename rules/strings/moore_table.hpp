@@ -3,7 +3,7 @@
 
 #include <bitset>
 
-namespace halocell {
+namespace halocell::rules {
 
 /// A pattern has a bit for each cell in reading order, the north-west the highest, as in a MAP string.
 using MooreTable = std::bitset<512>;
@@ -19,4 +19,4 @@ constexpr unsigned neighbour_bits(Neighbours neighbours) {
   return neighbours == Neighbours::kHexagonal ? 0b110'101'011 : 0b010'101'010;
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

@@ -10,7 +10,7 @@
 #include "compiler/bitblast/row_arithmetic.hpp"
 #include "compiler/ir/lowering.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 namespace {
 
 using Counts = Totalistic3D::Counts;
@@ -137,4 +137,4 @@ std::optional<Totalistic3D> parse_totalistic_3d(std::string_view text) {
   return Totalistic3D(parse_counts(lists[1], most, text), survival, neighbours);
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

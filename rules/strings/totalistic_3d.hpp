@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "compiler/ir/offset.hpp"
+#include "compiler/ir/neighbourhood.hpp"
 #include "compiler/ir/rule.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 /// The cells that share a face, a corner alone or an edge alone with a cube; Moore is all three. Hexahedral is
 /// the twelve spheres that pack round a sphere, sheared onto the grid.
@@ -45,4 +45,4 @@ class Totalistic3D final : public Rule {
 /// Gives nothing for text of another form, and throws InputError for counts that make no sense.
 std::optional<Totalistic3D> parse_totalistic_3d(std::string_view text);
 
-}  // namespace halocell
+}  // namespace halocell::rules

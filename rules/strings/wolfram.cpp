@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "compiler/ir/lowering.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 std::string Wolfram::name() const { return fmt::format("W{}", table_); }
 
@@ -28,4 +28,4 @@ std::optional<Wolfram> parse_wolfram(std::string_view text) {
   return Wolfram(*table);
 }
 
-}  // namespace halocell
+}  // namespace halocell::rules

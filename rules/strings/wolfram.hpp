@@ -8,7 +8,7 @@
 
 #include "compiler/ir/rule.hpp"
 
-namespace halocell {
+namespace halocell::rules {
 
 class Wolfram final : public Rule {
  public:
@@ -30,4 +30,4 @@ class Wolfram final : public Rule {
 /// larger number.
 std::optional<Wolfram> parse_wolfram(std::string_view text);
 
-}  // namespace halocell
+}  // namespace halocell::rules

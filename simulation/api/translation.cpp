@@ -1,63 +1,147 @@
 #include "simulation/api/translation.hpp"
 
-#include <fmt/ranges.h>
-
-#include "device/host/host_device.hpp"
+#include "model/presets.hpp"
+#include "rules/catalogue.hpp"
+#include "simulation/profiles.hpp"
 
 namespace halocell::api {
 namespace {
 
-std::optional<Sourced> unless_empty(const std::string& text) {
-  return text.empty() ? std::nullopt : std::optional(Sourced{text});
-}
-
-std::string as_extents(const std::vector<std::int64_t>& sides) { return fmt::format("{}", fmt::join(sides, "x")); }
-
-template <class Value>
-void check_range(std::string_view name, Value value, Value low, Value high) {
-  if (!(value >= low && value <= high)) throw InputError("{} must be from {} to {}, not {}", name, low, high, value);
+void apply_setting(const std::string& text, model::Machine& machine) {
+  const std::vector<std::string> parts = split(text, "=");
+  const std::optional<double> value = parse_number<double>(parts.back());
+  if (parts.size() != 2 || !value) throw InputError("--set needs NAME=NUMBER, not {}", in_quotes(text));
+  model::override_constant(machine, parts.front(), *value);
 }
 
 }  // namespace
 
-std::string version() { return HALOCELL_VERSION; }
-
-Setup setup_of(const Problem& problem) {
-  check_range<Index>("steps", problem.steps, 0, kMaxGenerations);
-  ProblemRequest request{.rule = unless_empty(problem.rule),
-                         .size = unless_empty(as_extents(problem.size)),
-                         .boundary = unless_empty(problem.boundary),
-                         .steps = problem.steps,
-                         .input = problem.input,
-                         .rule_options = {.folders = problem.rule_dirs},
-                         .seed = problem.seed};
-  for (const auto& [name, value] : problem.parameters) request.rule_options.parameters.push_back({name, value});
-  if (problem.soup || !problem.input) request.soup = Soup{problem.soup.value_or(0), problem.seed.value_or(0)};
-  Setup setup = resolve(request);
-  if (setup.problem.replicas) throw InputError("the input holds replicas, which only the program runs");
-  const FieldRule* fields = as_field_rule(*setup.problem.rule);
-  if (!problem.soup && fields != nullptr && fields->program().has_start) setup.soup.reset();
-  return setup;
+Reporter& or_silence(Reporter* reporter) {
+  static Reporter silent;
+  return reporter != nullptr ? *reporter : silent;
 }
 
-halocell::Layout layout_of(const Layout& layout, const halocell::Problem& problem) {
-  check_range<Index>("halo_depth", layout.halo_depth.value_or(1), 1, kDeepestHalo);
+simulation::ProblemRequest request_of(const Problem& problem, const Flags& flags) {
+  simulation::ProblemRequest request{.rule = value_of(flags, "rule"),
+                                     .size = value_of(flags, "size"),
+                                     .boundary = value_of(flags, "boundary"),
+                                     .steps = problem.steps,
+                                     .input = problem.input,
+                                     .rule_options = rule_options_of(problem.rule_dirs, problem.parameters),
+                                     .seed = problem.seed,
+                                     .replicas = values_of(flags, "replicas")};
+  if (problem.soup) request.soup = Soup{*problem.soup};
+  if (!problem.at.empty()) {
+    std::ranges::copy(problem.at, request.at.emplace().begin());
+    request.at_axes = static_cast<int>(problem.at.size());
+  }
+  return request;
+}
+
+simulation::Setup setup_to_time(const Problem& problem, const Flags& flags) {
+  simulation::ProblemRequest request = request_of(problem, flags);
+  if (!request.input && !request.soup) request.soup = Soup{};
+  return simulation::resolve(request);
+}
+
+halocell::Layout layout_of(const Layout& layout, const Flags& flags, const halocell::Problem& problem) {
   halocell::Layout inner{.halo_depth = layout.halo_depth, .overlap = layout.overlap};
-  if (!layout.split.empty()) inner.split = parse_split(as_extents(layout.split), problem);
+  if (const auto split = value_of(flags, "split"))
+    inner.split = split->parse([&](const std::string& text) { return parse_split(text, problem); });
+  if (const auto config = value_of(flags, "kernel-shape")) inner.config = config->parse(parse_config);
   return inner;
 }
 
-DeviceRequest devices_of(const Layout& layout) {
-  check_range("threads", layout.threads.value_or(1), 1, kMaxThreads);
-  check_range("slices", layout.slices, 1, kMaxSlices);
-  for (const int gpu : layout.gpus.value_or(std::vector<int>{})) {
-    if (gpu < 0) throw InputError("there is no GPU {}", gpu);
+std::optional<DeviceKind> kind_of(Backend backend) {
+  if (backend == Backend::kAuto) return std::nullopt;
+  return static_cast<DeviceKind>(static_cast<int>(backend) - 1);
+}
+
+simulation::DeviceRequest devices_of(const Layout& layout) {
+  return {kind_of(layout.backend), layout.threads, layout.gpus, {layout.slices, layout.slice_size.value_or(0)}};
+}
+
+TransportChoice transport_of(const Layout& layout) {
+  return {static_cast<TransportKind>(layout.transport), layout.mpi_device_buffers};
+}
+
+std::optional<model::Machine> machine_of(const Assumptions& assumptions, const Flags& flags) {
+  const std::optional<Sourced> profile = value_of(flags, "machine");
+  if (!profile) {
+    for (const char* name : {"network", "ports-per-node", "set"}) {
+      if (find_flag(flags, name) != nullptr) throw InputError("--{} changes a profile, and needs --machine", name);
+    }
+    return std::nullopt;
   }
-  DeviceRequest request{.threads = layout.threads, .gpus = layout.gpus, .slicing = {.slices = layout.slices}};
-  if (layout.backend == Backend::kCuda) request.backend = DeviceKind::kCuda;
-  if (layout.backend == Backend::kCpu) request.backend = DeviceKind::kCpu;
-  if (layout.backend == Backend::kReference) request.backend = DeviceKind::kReference;
-  return request;
+  model::Machine machine = profile->parse(simulation::open_machine);
+  if (const auto network = value_of(flags, "network"))
+    network->parse([&](const std::string& name) { model::use_network_preset(machine, lower_case(name)); });
+  machine.ports_per_node = assumptions.ports_per_node.value_or(machine.ports_per_node);
+  for (const Sourced& setting : values_of(flags, "set"))
+    setting.parse([&](const std::string& text) { apply_setting(text, machine); });
+  return machine;
+}
+
+model::Machine required_machine(const Assumptions& assumptions, const Flags& flags, Backend backend) {
+  std::optional<model::Machine> machine = machine_of(assumptions, flags);
+  if (!machine) throw InputError("--machine FILE is missing: 'halocell calibrate --output FILE' makes one");
+  simulation::check_backend(*machine, kind_of(backend));
+  simulation::add_remembered_configs(*machine);
+  return *machine;
+}
+
+model::Allocation allocation_of(const Allocation& nodes, bool whole_nodes, const Layout& layout,
+                                const model::Machine& machine) {
+  model::Allocation allocation{nodes.nodes,   nodes.ranks_per_node,          nodes.gpus_per_node,  layout.threads,
+                               layout.slices, layout.slice_size.value_or(0), transport_of(layout), layout.graphs};
+  if (!machine.is_gpu() && layout.slice_size) throw InputError("--slice-size is for GPUs, and the profile is of CPUs");
+  if (layout.gpus) simulation::use_named_gpus(machine, *layout.gpus, allocation);
+  if (!allocation.ranks_per_node && !whole_nodes && !allocation.gpus_per_node) allocation.ranks_per_node = 1;
+  return allocation;
+}
+
+rules::RuleOptions rule_options_of(const std::vector<std::filesystem::path>& rule_dirs,
+                                   const std::map<std::string, double>& parameters) {
+  for (const std::filesystem::path& folder : rule_dirs) {
+    if (std::error_code ignored; !std::filesystem::is_directory(folder, ignored))
+      throw InputError("--rule-dir {} is not a folder", folder.string());
+  }
+  rules::RuleOptions options{.folders = rule_dirs};
+  for (const auto& [name, value] : parameters) {
+    if (find_parameter(options.parameters, name) != nullptr)
+      throw InputError("--param {} is given more than once", name);
+    options.parameters.push_back({name, value});
+  }
+  return options;
+}
+
+std::vector<RulePointer> rules_of(const Rules& given, const Flags& flags) {
+  const rules::RuleOptions options = rule_options_of(given.rule_dirs, given.parameters);
+  const auto find = [&](const Sourced& rule, const Parameters& parameters) {
+    return rule.parse([&](const std::string& text) { return rules::find_rule(text, {options.folders, parameters}); });
+  };
+  std::vector<RulePointer> rules;
+  Parameters unused = options.parameters;
+  for (const Sourced& text : values_of(flags, "rule")) {
+    const RulePointer plain = find(text, {});
+    const Parameters own = plain->parameters();
+    const auto takes = [&](const Parameter& parameter) { return find_parameter(own, parameter.name) != nullptr; };
+    Parameters taken;
+    std::ranges::copy_if(options.parameters, std::back_inserter(taken), takes);
+    std::erase_if(unused, takes);
+    rules.push_back(taken.empty() ? plain : find(text, taken));
+  }
+  if (unused.empty()) return rules;
+  if (rules.size() == 1) find(*value_of(flags, "rule"), unused);  // Refuses it, and lists those that there are.
+  throw InputError("--param {} is a parameter of no rule that --rule names", unused.front().name);
+}
+
+std::vector<std::filesystem::path> with_rule_files(std::vector<std::filesystem::path> files,
+                                                   const std::vector<RulePointer>& rules) {
+  for (const RulePointer& rule : rules) {
+    if (const auto file = rules::file_of(*rule)) files.push_back(*file);
+  }
+  return files;
 }
 
 }  // namespace halocell::api

@@ -7,11 +7,11 @@
 #include "simulation/checkpoint/resuming.hpp"
 #include "simulation/checkpoint/snapshot_reading.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 namespace fs = std::filesystem;
 
-Checkpointer::Checkpointer(CheckpointRequest request, const Setup& setup, RunIdentity run, const World& world,
+Checkpointer::Checkpointer(Checkpoints request, const Setup& setup, io::RunIdentity run, const comm::World& world,
                            Reporter& reporter)
     : request_(std::move(request)),
       setup_(setup),
@@ -25,7 +25,7 @@ Checkpointer::Checkpointer(CheckpointRequest request, const Setup& setup, RunIde
     reporter.warning(fmt::format("{} is on a file system without locks: see that no other run uses it", path.string()));
   }
   if (request_.resume) {
-    for (const fs::path& candidate : {previous_checkpoint(path), path}) {
+    for (const fs::path& candidate : {io::previous_checkpoint(path), path}) {
       if (exists(candidate)) candidates_.push_back(candidate);
     }
     if (candidates_.size() == 1 && candidates_.front() != path) faults_.push_back(path.string() + " is missing");
@@ -42,7 +42,7 @@ bool Checkpointer::exists(const fs::path& path) const {
 }
 
 void Checkpointer::protect_existing() const {
-  const fs::path previous = previous_checkpoint(request_.path);
+  const fs::path previous = io::previous_checkpoint(request_.path);
   const bool has_newest = exists(request_.path);
   const bool has_previous = exists(previous);
   world_.agree([&] {
@@ -60,7 +60,7 @@ void Checkpointer::open_next() {
       world_.agree([&] {
         try {
           file_.emplace(candidates_.back());
-        } catch (const NewerCheckpoint&) {
+        } catch (const io::NewerCheckpoint&) {
           too_new = std::current_exception();
         }
       });
@@ -91,7 +91,7 @@ void Checkpointer::check_resumable() {
 }
 
 void Checkpointer::check_room() const {
-  const Index bytes = checkpoint_bytes({run_});
+  const Index bytes = io::checkpoint_bytes({run_});
   world_.on_root([&] {
     check_writable_as_hdf5(request_.path, bytes);
     // The newest, the one before, and the one being written.
@@ -102,10 +102,10 @@ void Checkpointer::check_room() const {
   });
 }
 
-void Checkpointer::restore(Simulation& simulation) {
+void Checkpointer::restore(engine::Engine& engine) {
   for (;; open_next()) {
     try {
-      load_snapshot(*file_, latest_->run.plane, simulation);
+      load_snapshot(*file_, latest_->run.plane, engine);
       break;
     } catch (const InputError& fault) {
       faults_.emplace_back(fault.what());
@@ -121,22 +121,18 @@ void Checkpointer::restore(Simulation& simulation) {
   file_.reset();
 }
 
-void Checkpointer::save(Simulation& simulation, const FileMark& stats, const std::string& measurements,
-                        const std::string& space_time, Record& record) {
+void Checkpointer::save(engine::Engine& engine, const io::ObserverStates& states, Record& record) {
+  const Stopwatch summing;
+  record.totals = engine.totals();
+  record.live = engine.live_box();
   if (newest_is_whole_ && latest_->generation == record.generation && latest_->steps == steps_ &&
-      latest_->stats == stats && latest_->measurements == measurements && latest_->space_time == space_time) {
+      latest_->kept == states && latest_->totals == record.totals)
     return;
-  }
-  const Stopwatch tallying;
-  record.tally = simulation.tally();
-  record.live = simulation.live_box();
-  CheckpointHeader header = header_of(run_, record);
-  header.role = CheckpointHeader::Role::kCheckpoint;
-  header.stats = stats;
-  header.measurements = measurements;
-  header.space_time = space_time;
-  const double tally_seconds = world_.max(tallying.seconds());
-  const double seconds = tally_seconds + target_.write(header, simulation, newest_is_whole_);
+  io::CheckpointHeader header = header_of(run_, record);
+  header.role = io::CheckpointHeader::Role::kCheckpoint;
+  header.kept = states;
+  const double totals_seconds = world_.max(summing.seconds());
+  const double seconds = totals_seconds + target_.write(header, engine, newest_is_whole_);
   latest_ = std::move(header);
   newest_is_whole_ = true;
   measured_seconds_ = std::max(measured_seconds_.value_or(0), seconds);
@@ -151,7 +147,7 @@ double Checkpointer::expected_seconds() const {
   if (measured_seconds_) return *measured_seconds_;
   if (latest_) return latest_->checkpoint_seconds;
   return forecast_seconds_.value_or(kCautiousSeconds +
-                                    static_cast<double>(checkpoint_bytes({run_})) / kCautiousBytesPerSecond);
+                                    static_cast<double>(io::checkpoint_bytes({run_})) / kCautiousBytesPerSecond);
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -1,28 +1,28 @@
 // A run's checkpoints: finds the one to go on from, and writes the next. Every call is collective.
 #pragma once
 
-#include "simulation/checkpoint/checkpoint_request.hpp"
+#include "base/error.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
-#include "simulation/reporter.hpp"
+#include "simulation/outputs/output_request.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 class Checkpointer {
  public:
   /// Takes the path for this run, and reads the header of what is there. Throws InputError for a checkpoint that must
   /// not be replaced or cannot be resumed, and for a disk with no room. The setup must outlive this.
-  Checkpointer(CheckpointRequest request, const Setup& setup, RunIdentity run, const World& world, Reporter& reporter);
+  Checkpointer(Checkpoints request, const Setup& setup, io::RunIdentity run, const comm::World& world,
+               Reporter& reporter);
 
-  const CheckpointRequest& request() const { return request_; }
+  const Checkpoints& request() const { return request_; }
   /// The checkpoint that the run would go on from if it were killed now.
-  const std::optional<CheckpointHeader>& latest() const { return latest_; }
+  const std::optional<io::CheckpointHeader>& latest() const { return latest_; }
 
   /// Loads latest(). If its cells are damaged, the one before takes its place. Throws InputError if none is whole.
-  void restore(Simulation& simulation);
+  void restore(engine::Engine& engine);
 
   /// Does nothing if latest() says the same. Throws InputError on every rank, with the checkpoints as they were.
-  void save(Simulation& simulation, const FileMark& stats, const std::string& measurements,
-            const std::string& space_time, Record& record);
+  void save(engine::Engine& engine, const io::ObserverStates& states, Record& record);
 
   /// What the next one may take: as measured, by this attempt or else the last; or as forecast; or a cautious guess.
   double expected_seconds() const;
@@ -35,19 +35,19 @@ class Checkpointer {
   void check_resumable();
   void check_room() const;
 
-  CheckpointRequest request_;
+  Checkpoints request_;
   const Setup& setup_;
-  RunIdentity run_;
+  io::RunIdentity run_;
   Index steps_;
-  World world_;
+  comm::World world_;
   Reporter& reporter_;
   SnapshotTarget target_;
 
   /// Those that have not been tried, newest last, and what was wrong with the others.
   std::vector<std::filesystem::path> candidates_;
   std::vector<std::string> faults_;
-  std::optional<CheckpointReader> file_;
-  std::optional<CheckpointHeader> latest_;
+  std::optional<io::CheckpointReader> file_;
+  std::optional<io::CheckpointHeader> latest_;
   /// A damaged file at the path must not take the place of the whole one before it.
   bool newest_is_whole_ = false;
 
@@ -55,4 +55,4 @@ class Checkpointer {
   std::optional<double> measured_seconds_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -2,10 +2,11 @@
 
 #include <limits>
 
-#include "engine/simulation.hpp"
+#include "base/text.hpp"
+#include "engine/engine.hpp"
 #include "simulation/checkpoint/stop_signals.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 namespace {
 
 constexpr double kNever = std::numeric_limits<double>::infinity();
@@ -13,15 +14,17 @@ constexpr double kNever = std::numeric_limits<double>::infinity();
 /// A vote takes microseconds, and mpirun leaves a second between SIGTERM and SIGKILL.
 constexpr double kVoteEverySeconds = 0.01;
 
-double limit_of(const CheckpointRequest& request, const Stopwatch& started) {
+double limit_of(const Checkpoints& request, const Stopwatch& started) {
   const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
-  return std::min(request.wall_seconds.value_or(kNever),
-                  started.seconds() + request.end_unix_seconds.value_or(kNever) - now.count());
+  const Index job_end = parse_integer(environment("SLURM_JOB_END_TIME").value_or("")).value_or(0);
+  return std::min(
+      request.wall_seconds.value_or(kNever),
+      started.seconds() + request.end_unix_seconds.value_or(job_end > 0 ? real(job_end) : kNever) - now.count());
 }
 
 }  // namespace
 
-PausePoll::PausePoll(const CheckpointRequest& request, const Stopwatch& started, const World& world)
+PausePoll::PausePoll(const Checkpoints& request, const Stopwatch& started, const comm::World& world)
     : world_(world),
       started_(started),
       limit_seconds_(limit_of(request, started)),
@@ -48,7 +51,7 @@ bool PausePoll::after_round() {
   rounds_left_ = rounds_between_ = -votes_[kMinusRounds];
   // A GPU's first rounds are only queued, and seem to take no time. So the count may at most double.
   const double next = std::clamp(kVoteEverySeconds / round_seconds, 1.0, 2 * rounds);
-  lag_seconds_ = round_seconds * (static_cast<double>(rounds_between_ + Simulation::kRoundsAhead) + next);
+  lag_seconds_ = round_seconds * (static_cast<double>(rounds_between_ + engine::Engine::kRoundsAhead) + next);
   cast(static_cast<std::int64_t>(next));
   return false;
 }
@@ -67,4 +70,4 @@ PausePoll::Outcome PausePoll::ask(double checkpoint_seconds) {
   return outcome;
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -7,9 +7,9 @@
 #include <array>
 
 #include "comm/world.hpp"
-#include "simulation/checkpoint/checkpoint_request.hpp"
+#include "simulation/outputs/output_request.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 /// Every call is collective.
 class PausePoll {
@@ -21,7 +21,7 @@ class PausePoll {
   };
 
   /// `started` has been running since the program began.
-  PausePoll(const CheckpointRequest& request, const Stopwatch& started, const World& world);
+  PausePoll(const Checkpoints& request, const Stopwatch& started, const comm::World& world);
   PausePoll(const PausePoll&) = delete;
   PausePoll& operator=(const PausePoll&) = delete;
 
@@ -39,7 +39,7 @@ class PausePoll {
   void cast(std::int64_t rounds);
   void wait();
 
-  World world_;
+  comm::World world_;
   Stopwatch started_;
   double limit_seconds_;
   double every_seconds_;
@@ -52,7 +52,7 @@ class PausePoll {
   std::int64_t rounds_between_ = 1;
   std::int64_t rounds_left_ = 1;
   std::array<std::int64_t, kQuestions> votes_{};
-  Requests counting_;
+  comm::Requests counting_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::simulation

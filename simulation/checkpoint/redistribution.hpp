@@ -2,12 +2,12 @@
 // byte with another, wherever the blocks' sides fall.
 #pragma once
 
-#include "engine/simulation.hpp"
+#include "engine/engine.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 /// Collective. Each cell of the grid reaches `sink` on one rank. It must not throw, as other ranks may be waiting.
 /// Blocks that lie side by side take their bands in turn, so a rank holds about two bands for each of its blocks.
-void redistribute_bands(Simulation& simulation, const TileSink& sink);
+void redistribute_bands(engine::Engine& engine, const TileSink& sink);
 
-}  // namespace halocell
+}  // namespace halocell::simulation

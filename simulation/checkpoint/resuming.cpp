@@ -6,21 +6,22 @@
 #include "rules/golly/background.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 namespace {
 
 /// The first release stored an unbounded pattern as the grid that it had made for those steps.
-void migrate_automatic_grid(CheckpointHeader& found, const Setup& setup, const RunIdentity& wanted,
+void migrate_automatic_grid(io::CheckpointHeader& found, const Setup& setup, const io::RunIdentity& wanted,
                             const std::string& name) {
   const Problem& problem = setup.problem;
-  if (!problem.plane || found.role != CheckpointHeader::Role::kUnknown || found.steps > kLongestSide) return;
+  if (!problem.plane || found.role != io::CheckpointHeader::Role::kUnknown || found.steps > kLongestSide) return;
   const Point margin = problem.reach(problem.steps + 1 - found.steps);
-  RunIdentity& run = found.run;
+  io::RunIdentity& run = found.run;
   if (run.grid.size != problem.size - margin * 2 ||
       run.input != input_at(wanted.input, setup.offset - margin, run.dimensions))
     return;
-  const bool has_measured = found.stats.bytes > 0 || !found.measurements.empty() || !found.space_time.empty();
-  if (has_measured || problem.format().whole_words || next_among_equals(*problem.rule, 0) != 0) {
+  const bool has_measured =
+      found.kept.stats.bytes > 0 || !found.kept.measurements.empty() || !found.kept.space_time.empty();
+  if (has_measured || problem.format().whole_words || rules::next_among_equals(*problem.rule, 0) != 0) {
     throw InputError(
         "{0} is from the first release, which ran an unbounded pattern on a grid of {1}, with room for {2}. To go on "
         "there, give --size {1}",
@@ -32,11 +33,11 @@ void migrate_automatic_grid(CheckpointHeader& found, const Setup& setup, const R
 
 }  // namespace
 
-Setup with_resumed_seeds(Setup setup, const std::filesystem::path& checkpoint, const World& world) {
+Setup with_resumed_seeds(Setup setup, const std::filesystem::path& checkpoint, const comm::World& world) {
   if (!setup.seeds_are_open) return setup;
   std::vector<std::uint64_t> seeds;
   world.on_root([&] {
-    const std::optional<CheckpointHeader> header = peek_checkpoint(checkpoint);
+    const std::optional<io::CheckpointHeader> header = io::peek_checkpoint(checkpoint);
     if (!header || header->run.replicas.empty()) return;
     for (const auto& replica : with_origin(checkpoint.string(), [&] { return header->run.stored_replicas(); }))
       seeds.push_back(replica.first);
@@ -50,10 +51,10 @@ Setup with_resumed_seeds(Setup setup, const std::filesystem::path& checkpoint, c
   return setup;
 }
 
-CheckpointHeader fit_to_resume(CheckpointHeader found, const Setup& setup, const RunIdentity& wanted,
-                               const std::string& name) {
+io::CheckpointHeader fit_to_resume(io::CheckpointHeader found, const Setup& setup, const io::RunIdentity& wanted,
+                                   const std::string& name) {
   migrate_automatic_grid(found, setup, wanted, name);
-  if (const std::vector<std::string> list = differences(found.run, wanted); !list.empty()) {
+  if (const std::vector<std::string> list = io::differences(found.run, wanted); !list.empty()) {
     throw InputError("{} is a checkpoint of another problem: {}", name, fmt::join(list, "; "));
   }
   if (found.steps_done() > setup.problem.steps) {
@@ -63,4 +64,4 @@ CheckpointHeader fit_to_resume(CheckpointHeader found, const Setup& setup, const
   return found;
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

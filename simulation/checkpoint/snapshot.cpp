@@ -12,11 +12,11 @@
 #include "simulation/checkpoint/snapshot_reading.hpp"
 #include "simulation/outputs/scene.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 namespace fs = std::filesystem;
 
-SnapshotTarget::SnapshotTarget(fs::path path, const World& world) : path_(std::move(path)), world_(world) {
+SnapshotTarget::SnapshotTarget(fs::path path, const comm::World& world) : path_(std::move(path)), world_(world) {
   world_.without_deadline([&] {
     world_.on_root([&] { paths_.emplace(path_); });
     if (world_.size() > 1) try_mpi_io();
@@ -25,7 +25,7 @@ SnapshotTarget::SnapshotTarget(fs::path path, const World& world) : path_(std::m
 
 void SnapshotTarget::try_mpi_io() {
   const fs::path aside = begin({});
-  CheckpointWriter file = open(aside);
+  io::CheckpointWriter file = open(aside);
   agree([&] { file.close(); });
   if (paths_) paths_->discard();
 }
@@ -34,10 +34,10 @@ void SnapshotTarget::agree(const std::function<void()>& work) const {
   world_.agree([&] { with_origin("cannot write " + path_.string(), work); });
 }
 
-fs::path SnapshotTarget::begin(const CheckpointHeader& header) {
+fs::path SnapshotTarget::begin(const io::CheckpointHeader& header) {
   fs::path aside;
   agree([&] {
-    if (paths_) lay_out_checkpoint(aside = paths_->begin(), header);
+    if (paths_) io::lay_out_checkpoint(aside = paths_->begin(), header);
   });
   aside = world_.broadcast(aside);
   agree([&] {
@@ -47,7 +47,7 @@ fs::path SnapshotTarget::begin(const CheckpointHeader& header) {
   return aside;
 }
 
-CheckpointWriter SnapshotTarget::open(const fs::path& aside) const {
+io::CheckpointWriter SnapshotTarget::open(const fs::path& aside) const {
   try {
     return {aside, world_.size() > 1 ? world_.communicator() : MPI_COMM_NULL};
   } catch (const InputError& cause) {
@@ -57,8 +57,8 @@ CheckpointWriter SnapshotTarget::open(const fs::path& aside) const {
   }
 }
 
-std::vector<Box> SnapshotTarget::write_cells(const fs::path& aside, Simulation& simulation) const {
-  CheckpointWriter file = open(aside);
+std::vector<Box> SnapshotTarget::write_cells(const fs::path& aside, engine::Engine& engine) const {
+  io::CheckpointWriter file = open(aside);
   std::vector<Box> bands;
   std::exception_ptr failure;
   const auto write_band = [&](const Tile& tile) {
@@ -70,7 +70,7 @@ std::vector<Box> SnapshotTarget::write_cells(const fs::path& aside, Simulation& 
     }
   };
   try {
-    redistribute_bands(simulation, write_band);
+    redistribute_bands(engine, write_band);
   } catch (const InputError& cause) {
     // The other ranks know nothing of it, so the run cannot go on as it does after a full disk.
     if (world_.size() > 1) throw Failure("cannot write {}: {}", path_.string(), cause.what());
@@ -80,61 +80,61 @@ std::vector<Box> SnapshotTarget::write_cells(const fs::path& aside, Simulation& 
   agree([&] {
     file.close();
     if (failure) std::rethrow_exception(failure);
-    sync_and_forget(aside);
+    io::sync_and_forget(aside);
   });
   return bands;
 }
 
-std::vector<Box> SnapshotTarget::write_live_box(const fs::path& aside, Simulation& simulation) const {
+std::vector<Box> SnapshotTarget::write_live_box(const fs::path& aside, engine::Engine& engine) const {
   std::vector<Box> bands;
-  look_on_root(simulation, [&](const Scene& scene) {
+  look_on_root(engine, [&](const Scene& scene) {
     with_origin("cannot write " + path_.string(), [&] {
-      CheckpointWriter file(aside, MPI_COMM_NULL);
+      io::CheckpointWriter file(aside, MPI_COMM_NULL);
       for_each_band(scene.problem.grid(), scene.problem.format(),
                     [&](const Box& band) { file.write(scene.source(bands.emplace_back(band))); });
       file.close();
-      sync_and_forget(aside);
+      io::sync_and_forget(aside);
     });
   });
   return bands;
 }
 
 std::vector<std::uint64_t> SnapshotTarget::verify(const fs::path& aside, const std::vector<Box>& bands,
-                                                  const CheckpointHeader& header) const {
-  const CheckpointParts parts = CheckpointParts::of(header.run);
-  std::vector<Tally> tallies(Box::of_size(parts.counts()).cells());
+                                                  const io::CheckpointHeader& header) const {
+  const io::CheckpointParts parts = io::CheckpointParts::of(header.run);
+  std::vector<Totals> all_totals(Box::of_size(parts.counts()).cells());
   agree([&] {
-    const CheckpointReader file(aside);
+    const io::CheckpointReader file(aside);
     for (const Box& band : bands) {
       const Tile tile = file.read(band);
       parts.for_each(band, [&](Index part, const Box& cells) {
-        tallies[part] = tallies[part] + tally_of(tile, cells.intersection(band));
+        all_totals[part] = engine::combined(all_totals[part], engine::totals_of(tile, cells.intersection(band)));
       });
     }
   });
-  sum_over_ranks(tallies, world_);
+  engine::sum_over_ranks(all_totals, world_);
   agree([&] {
-    if (std::accumulate(tallies.begin(), tallies.end(), Tally{}) == header.tally) return;
+    if (std::accumulate(all_totals.begin(), all_totals.end(), Totals{}, engine::combined) == header.totals) return;
     throw InputError("it reads back with other cells than were written. The disk may be full");
   });
-  std::vector<std::uint64_t> checksums(tallies.size());
-  std::ranges::transform(tallies, checksums.begin(), &Tally::checksum);
+  std::vector<std::uint64_t> checksums(all_totals.size());
+  std::ranges::transform(all_totals, checksums.begin(), &Totals::checksum);
   return checksums;
 }
 
-double SnapshotTarget::write(const CheckpointHeader& header, Simulation& simulation, bool keep_previous) {
+double SnapshotTarget::write(const io::CheckpointHeader& header, engine::Engine& engine, bool keep_previous) {
   const Stopwatch writing;
   try {
     world_.without_deadline([&] {
       const fs::path aside = begin(header);
       const std::vector<std::uint64_t> checksums =
-          verify(aside, header.run.plane ? write_live_box(aside, simulation) : write_cells(aside, simulation), header);
+          verify(aside, header.run.plane ? write_live_box(aside, engine) : write_cells(aside, engine), header);
       agree([&] {
         if (!paths_) return;
-        finish_checkpoint(aside, checksums, writing.seconds());
-        sync_and_forget(aside);
-        if (const CheckpointReader file(aside);
-            file.header().tally != header.tally || file.read_parts().second != checksums)
+        io::finish_checkpoint(aside, checksums, writing.seconds());
+        io::sync_and_forget(aside);
+        if (const io::CheckpointReader file(aside);
+            file.header().totals != header.totals || file.read_parts().second != checksums)
           throw InputError("its header reads back wrong");
         paths_->commit(keep_previous);
       });
@@ -146,17 +146,17 @@ double SnapshotTarget::write(const CheckpointHeader& header, Simulation& simulat
   return world_.max(writing.seconds());
 }
 
-RunIdentity identity_of(const Setup& setup, const World& world) {
-  RunIdentity run = identity_of(setup.problem);
+io::RunIdentity identity_of(const Setup& setup, const comm::World& world) {
+  io::RunIdentity run = io::identity_of(setup.problem);
   run.start_generation = setup.start_generation;
   if (setup.soup) std::tie(run.soup, run.seed) = std::tie(setup.soup->density, setup.soup->seed);
   if (!setup.input) return run;
   std::string file;
   world.without_deadline([&] {
-    if (const CheckpointReader* checkpoint = input_checkpoint(setup)) {
-      file = "checksum " + format_checksum(checkpoint->header().tally.checksum);
+    if (const io::CheckpointReader* checkpoint = input_checkpoint(setup)) {
+      file = "checksum " + io::format_checksum(checkpoint->header().totals.checksum);
     } else if (world.is_root()) {
-      const FileMark mark = mark_of(*setup.input);
+      const io::FileMark mark = io::mark_of(*setup.input);
       file = fmt::format("{} and CRC-32 {:08x}", counted(mark.bytes, "byte"), mark.crc);
     }
   });
@@ -169,12 +169,12 @@ std::string input_at(const std::string& input, const Point& place, int dimension
   return fmt::format("{} at ({})", input.substr(0, input.find(" at (")), format_point(place, dimensions));
 }
 
-CheckpointHeader header_of(const RunIdentity& run, const Record& record) {
-  CheckpointHeader header{.run = run,
-                          .generation = record.generation,
-                          .steps = record.steps_before + record.problem.steps + record.steps_left,
-                          .tally = record.tally,
-                          .attempts = record.earlier_attempts};
+io::CheckpointHeader header_of(const io::RunIdentity& run, const Record& record) {
+  io::CheckpointHeader header{.run = run,
+                              .generation = record.generation,
+                              .steps = record.steps_before + record.problem.steps + record.steps_left,
+                              .totals = record.totals,
+                              .attempts = record.earlier_attempts};
   if (record.live) {
     header.run.grid.size = record.live->box.size();
     header.run.plane = record.live->plane;
@@ -185,4 +185,4 @@ CheckpointHeader header_of(const RunIdentity& run, const Record& record) {
   return header;
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -1,51 +1,51 @@
 // Writes the whole grid to an .h5 file, on all ranks at once. A call that is given a world is collective.
 #pragma once
 
-#include "engine/simulation.hpp"
+#include "engine/engine.hpp"
 #include "io/checkpoint/checkpoint_file.hpp"
 #include "io/checkpoint/checkpoint_paths.hpp"
 #include "simulation/setup/setup.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 /// A path that this run alone may write to, for as long as this lasts.
 class SnapshotTarget {
  public:
   /// Throws InputError if it cannot be written, is another run's, or is in a folder that not all ranks share.
-  SnapshotTarget(std::filesystem::path path, const World& world);
+  SnapshotTarget(std::filesystem::path path, const comm::World& world);
 
   /// Only the first rank knows.
   bool is_locked() const { return paths_ && paths_->is_locked(); }
 
   /// Writes aside, syncs, reads back and renames, with no stall deadline. Gives the seconds that it took.
-  /// Throws InputError on every rank, with the files as they were. The header's tally must be the simulation's.
-  double write(const CheckpointHeader& header, Simulation& simulation, bool keep_previous);
+  /// Throws InputError on every rank, with the files as they were. The header's totals must be the simulation's.
+  double write(const io::CheckpointHeader& header, engine::Engine& engine, bool keep_previous);
 
  private:
   /// On a file of one cell, so that a path that MPI-IO cannot take is found before the run.
   void try_mpi_io();
   /// Lays out a file aside, which all ranks can reach.
-  std::filesystem::path begin(const CheckpointHeader& header);
-  CheckpointWriter open(const std::filesystem::path& aside) const;
+  std::filesystem::path begin(const io::CheckpointHeader& header);
+  io::CheckpointWriter open(const std::filesystem::path& aside) const;
   /// World::agree(), with the path added to an InputError.
   void agree(const std::function<void()>& work) const;
-  std::vector<Box> write_cells(const std::filesystem::path& aside, Simulation& simulation) const;
-  std::vector<Box> write_live_box(const std::filesystem::path& aside, Simulation& simulation) const;
+  std::vector<Box> write_cells(const std::filesystem::path& aside, engine::Engine& engine) const;
+  std::vector<Box> write_live_box(const std::filesystem::path& aside, engine::Engine& engine) const;
   /// Gives the checksums of the parts.
   std::vector<std::uint64_t> verify(const std::filesystem::path& aside, const std::vector<Box>& bands,
-                                    const CheckpointHeader& header) const;
+                                    const io::CheckpointHeader& header) const;
 
   std::filesystem::path path_;
-  World world_;
-  std::optional<CheckpointPaths> paths_;
+  comm::World world_;
+  std::optional<io::CheckpointPaths> paths_;
 };
 
 /// The first rank reads the input file through, unless that is a checkpoint.
-RunIdentity identity_of(const Setup& setup, const World& world);
+io::RunIdentity identity_of(const Setup& setup, const comm::World& world);
 
 /// Its `input`, for a pattern that lies at `place`.
 std::string input_at(const std::string& input, const Point& place, int dimensions);
 /// What a record says, for a run that has reached record.generation.
-CheckpointHeader header_of(const RunIdentity& run, const Record& record);
+io::CheckpointHeader header_of(const io::RunIdentity& run, const Record& record);
 
-}  // namespace halocell
+}  // namespace halocell::simulation

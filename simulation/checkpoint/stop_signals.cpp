@@ -3,7 +3,7 @@
 #include <array>
 #include <atomic>
 
-namespace halocell {
+namespace halocell::simulation {
 namespace {
 
 constexpr std::array kStopSignals{SIGTERM, SIGINT, SIGUSR1};
@@ -33,4 +33,4 @@ HeldStopSignals::HeldStopSignals() {
 
 HeldStopSignals::~HeldStopSignals() { ::pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -1,12 +1,11 @@
-// SIGTERM, SIGINT and SIGUSR1 as a request to write a checkpoint and stop.
+// SIGTERM, SIGINT and SIGUSR1 as a request to write a checkpoint and stop, once catch_stop_signals() is called.
 #pragma once
 
 #include <csignal>
 #include <string>
 
-namespace halocell {
+namespace halocell::simulation {
 
-/// For a program to call as early as it can, if its run has a checkpoint. The library never does so unasked.
 void catch_stop_signals();
 
 /// The last of them that this process got, or 0.
@@ -25,4 +24,4 @@ class HeldStopSignals {
   sigset_t before_{};
 };
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace halocell {
+namespace halocell::simulation {
 namespace {
 
 using Chains = std::span<const RunningMeans* const>;
@@ -204,4 +204,4 @@ std::vector<MeanEstimate> estimates_of(Chains chains, const std::vector<Observab
   return all;
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

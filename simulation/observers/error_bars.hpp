@@ -5,7 +5,7 @@
 
 #include "simulation/observers/running_means.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 struct Sampling {
   /// Steps before the first sample, and between two.
@@ -19,4 +19,4 @@ struct Sampling {
 std::vector<MeanEstimate> estimates_of(std::span<const RunningMeans* const> chains,
                                        const std::vector<Observable>& observables, const Sampling& sampling);
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 Index RunningMeans::block_length() const {
   return static_cast<Index>(
@@ -52,4 +52,4 @@ Moments RunningMeans::total(std::size_t observable) const {
   return sum;
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

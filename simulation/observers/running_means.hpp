@@ -6,7 +6,7 @@
 #include "compiler/ir/observable.hpp"
 #include "plan/record.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 inline Moments plus(Moments a, const Moments& b, double factor = 1) {
   for (std::size_t power = 0; power < kPowers; ++power) a[power] += factor * b[power];
@@ -42,4 +42,4 @@ class RunningMeans {
   std::vector<Moments> sums_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -3,28 +3,23 @@
 
 #include <map>
 
-#include "engine/simulation.hpp"
+#include "engine/engine.hpp"
+#include "simulation/observers/observer.hpp"
 #include "simulation/outputs/output_request.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
-/// Every call is collective, and does nothing if no output is such a picture. Steps are counted from the run's start.
-class SpaceTime {
+class SpaceTime final : public RunObserver {
  public:
-  /// `steps` are the whole run's. The references must outlive this.
-  SpaceTime(const OutputRequest& request, Simulation& simulation, Index steps);
+  /// One of the run's outputs must be such a picture.
+  explicit SpaceTime(Run& run);
 
-  /// The next step that look() must be called at, or a very late one.
-  Index next_look(Index step) const;
-  void look(Index step);
-  /// One that cannot be written has its error added to `errors`.
-  void write(std::vector<std::string>& errors) const;
-
-  /// For a checkpoint's header.
-  std::string state() const;
-  /// And back, once the cells are loaded. False if the earlier rows are missing or are of another picture, so that
-  /// this one starts here. Throws InputError if they are of an unbounded pattern that had other room to grow.
-  bool restore(const std::string& state, Index step);
+  /// If the earlier rows are missing or are of another picture, this one starts here, with a warning. Throws InputError
+  /// if they are of an unbounded pattern that had other room to grow.
+  void resume(const io::CheckpointHeader& header) override;
+  void look(Index step) override;
+  void save(io::ObserverStates& states) override;
+  void finish() override;
 
  private:
   /// A pixel's bytes, or for a C++ rule its value as a double.
@@ -34,11 +29,11 @@ class SpaceTime {
   /// All that decides what a row holds.
   std::string subject() const;
 
-  const OutputRequest& request_;
-  Simulation& simulation_;
+  const Outputs& request_;
+  engine::Engine& engine_;
   Index spacing_;
   Box window_;
   std::map<Index, Row> rows_;
 };
 
-}  // namespace halocell
+}  // namespace halocell::simulation

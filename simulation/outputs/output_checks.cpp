@@ -5,19 +5,18 @@
 #include "base/atomic_file.hpp"
 #include "base/file_kind.hpp"
 #include "base/text.hpp"
-#include "io/arrays/xdmf.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
+#include "simulation/outputs/formats.hpp"
 #include "simulation/outputs/outputs.hpp"
 #include "simulation/outputs/pictures.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 namespace {
 
 namespace fs = std::filesystem;
-using enum OutputFormat;
 
-void check_window(const OutputRequest& request, const Problem& problem) {
-  if (request.window_axes == 1 && problem.dimensions() > 1) {
+void check_window(const Outputs& request, const Problem& problem) {
+  if (request.window.size() == 2 && problem.dimensions() > 1) {
     throw InputError("the window needs a start and a length for each axis, and the rule {} is {}", problem.rule->name(),
                      dimensional(problem.dimensions()));
   }
@@ -35,50 +34,46 @@ void check_window(const OutputRequest& request, const Problem& problem) {
 }
 
 void check_format(const fs::path& path, const Problem& problem) {
-  const OutputFormat format = format_of(path);
-  if (problem.replicas && (format == kRle || format == kPng)) {
-    throw InputError("{} can hold only one grid: write replicas to .npy or .h5, or run one alone", path.string());
+  const OutputFormat& format = format_of(path);
+  if (problem.replicas && !format.holds_replicas) {
+    throw InputError("{} can hold only one grid: write replicas to {}, or run one alone", path.string(),
+                     output_extensions(&OutputFormat::holds_replicas));
   }
-  if (format == kRle && problem.format().whole_words) {
-    throw InputError("{} can hold only states, and {} has fields: write them to .npy, .h5 or .xdmf", path.string(),
-                     problem.rule->name());
+  if (problem.format().whole_words && !format.holds_fields) {
+    throw InputError("{} can hold only states, and {} has fields: write them to {}", path.string(),
+                     problem.rule->name(), output_extensions(&OutputFormat::holds_fields));
   }
-  if (const char* wanted = problem.dimensions() == 3 ? ".rle3" : ".rle";
-      format == kRle && lower_case(path.extension().string()) != wanted) {
-    throw InputError("{} cannot hold a {} pattern: its name must end in {}", path.string(),
-                     dimensional(problem.dimensions()), wanted);
-  }
-  if (format == kXdmf && path.filename().string().find(':') != std::string::npos) {
-    throw InputError("{}: XDMF cannot refer to a file that has a colon in its name", path.string());
-  }
+  if (format.check != nullptr) format.check(path, problem);
 }
 
 /// The files of a run, each of which must be writable and have a name of its own.
 class Targets {
  public:
-  Targets(const OutputRequest& request, const Setup& setup)
+  Targets(const Outputs& request, const Setup& setup)
       : setup_(setup),
         window_(window_of(request, setup.problem)),
-        has_window_(request.window),
-        spared_(request.spared) {
-    if (const std::optional<fs::path> file = file_of(*setup.problem.rule)) spared_.push_back(*file);
+        has_window_(!request.window.empty()),
+        spared_(setup.spared) {
+    if (const std::optional<fs::path> file = rules::file_of(*setup.problem.rule)) spared_.push_back(*file);
   }
 
   /// A pattern may be advanced in place, but not cut down to a window.
   void add_cells(const fs::path& path) {
     const Problem& problem = setup_.problem;
     check_format(path, problem);
+    const OutputFormat& format = format_of(path);
+    const Index bytes = format.bytes != nullptr ? format.bytes(problem, window_) : 0;
     if (is_snapshot(path)) {
-      check_is_no_checkpoint(path);
+      io::check_is_no_checkpoint(path);
       check_writable_as_hdf5(path, problem.packed_bytes());
     } else {
-      check_writable(path, format_of(path) == kNpy ? array_bytes(problem, window_) : 0);
+      check_writable(path, format.data_path == nullptr ? bytes : 0);
     }
     add(path, has_window_ && !is_snapshot(path));
-    if (format_of(path) != kXdmf) return;
-    check_is_no_checkpoint(xdmf_data_path(path));
-    check_writable_as_hdf5(xdmf_data_path(path), xdmf_data_bytes(problem, window_));
-    add(xdmf_data_path(path), true);
+    if (format.data_path == nullptr) return;
+    io::check_is_no_checkpoint(data_path_of(path));
+    check_writable_as_hdf5(data_path_of(path), bytes);
+    add(data_path_of(path), true);
   }
 
   /// Nobody means to replace a pattern with a report, and a resumed run needs it.
@@ -98,7 +93,7 @@ class Targets {
     check_format(name, setup_.problem);
     const fs::path first = frame_path(name, setup_.start_generation);
     check_writable(first);
-    if (format_of(name) == kXdmf) add_report(name, ".xdmf");
+    if (format_of(name).write_list != nullptr) add_report(name, lower_case(name.extension().string()));
     if (setup_.input) paths_.insert(real_path(*setup_.input));
     for (const fs::path& path : spared_) {
       if (fs::is_regular_file(path)) paths_.insert(real_path(path));
@@ -108,7 +103,7 @@ class Targets {
       if (!path.string().starts_with(start)) continue;
       const std::optional<Index> generation = parse_integer(split(path.string().substr(start.size()), ".").front());
       const fs::path frame = frame_path(name, generation.value_or(0));
-      if (path == real_path(format_of(name) == kXdmf ? xdmf_data_path(frame) : frame)) {
+      if (path == real_path(data_path_of(frame))) {
         throw InputError("{} has the name of a frame, and would be overwritten", path.string());
       }
     }
@@ -131,7 +126,7 @@ class Targets {
   std::set<fs::path> paths_;
 };
 
-void check_request(const OutputRequest& request, const Setup& setup) {
+void check_request(const Outputs& request, const Setup& setup) {
   check_window(request, setup.problem);
   check_measurements(request, setup.problem);
   check_pictures(request, setup.problem);
@@ -141,10 +136,10 @@ void check_request(const OutputRequest& request, const Setup& setup) {
   if (request.plot) targets.add_report(*request.plot, ".svg");
   if (request.record) targets.add_report(*request.record, ".json");
   if (request.checkpoint) {
-    const fs::path& path = request.checkpoint->path;
+    const fs::path& path = request.checkpoint.path;
     if (!is_snapshot(path)) throw InputError("a checkpoint's name must end in .h5, and {} does not", path.string());
     targets.add_checkpoint(path);
-    targets.add_checkpoint(previous_checkpoint(path));
+    targets.add_checkpoint(io::previous_checkpoint(path));
   }
   if (request.frames) targets.add_frames(*request.frames);
   const FieldRule* fields = as_field_rule(*setup.problem.rule);
@@ -153,7 +148,7 @@ void check_request(const OutputRequest& request, const Setup& setup) {
 
 }  // namespace
 
-void check_measurements(const OutputRequest& request, const Problem& problem) {
+void check_measurements(const Outputs& request, const Problem& problem) {
   if (request.stats_every < 1) throw InputError("statistics must be at least 1 generation apart");
   if (request.burn_in && request.stats_per_decade != 0) {
     throw InputError("means need samples at even intervals, so --burn-in does not go with --stats-per-decade");
@@ -172,18 +167,18 @@ void check_measurements(const OutputRequest& request, const Problem& problem) {
   }
 }
 
-void check_pictures(const OutputRequest& request, const Problem& problem) {
-  if (request.picture_side < 1 || request.picture_side > kLongestPictureSide) {
+void check_pictures(const Outputs& request, const Problem& problem) {
+  if (request.picture_size < 1 || request.picture_size > kLongestPictureSide) {
     throw InputError("a picture's side must be from 1 to {} pixels", kLongestPictureSide);
   }
   if (const FieldRule* fields = as_field_rule(*problem.rule)) {
     shown_by(request, *fields);
-  } else if (request.shown || request.colour_range) {
+  } else if (!request.show.empty() || request.colour_range) {
     throw InputError("--show and --colour-range are for a rule of fields, and {} has states", problem.rule->name());
   }
   if (!request.frames) return;
   if (is_snapshot(*request.frames)) throw InputError("frames cannot be checkpoints: write them to .xdmf or .npy");
-  if (problem.plane && format_of(*request.frames) == kXdmf) {
+  if (problem.plane && format_of(*request.frames).write_list != nullptr) {
     throw InputError("the frames of an .xdmf share one grid, and the pattern is unbounded: give --size");
   }
   const Index spacing = frame_spacing(request, problem.steps);
@@ -192,7 +187,7 @@ void check_pictures(const OutputRequest& request, const Problem& problem) {
   }
 }
 
-void check_outputs(const OutputRequest& request, const Setup& setup, const World& world) {
+void check_outputs(const Outputs& request, const Setup& setup, const comm::World& world) {
   world.on_root([&] { check_request(request, setup); });
   for (const fs::path& path : request.files) {
     if (!is_snapshot(path)) continue;
@@ -200,4 +195,4 @@ void check_outputs(const OutputRequest& request, const Setup& setup, const World
   }
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -5,13 +5,13 @@
 #include "simulation/outputs/output_request.hpp"
 #include "simulation/setup/setup.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 /// Collective, before the run. Throws InputError for anything that would fail after it.
-void check_outputs(const OutputRequest& request, const Setup& setup, const World& world);
+void check_outputs(const Outputs& request, const Setup& setup, const comm::World& world);
 
 /// Those of the checks that touch no file.
-void check_measurements(const OutputRequest& request, const Problem& problem);
-void check_pictures(const OutputRequest& request, const Problem& problem);
+void check_measurements(const Outputs& request, const Problem& problem);
+void check_pictures(const Outputs& request, const Problem& problem);
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -1,36 +1,43 @@
 #include "simulation/outputs/output_request.hpp"
 
 #include <bit>
+#include <numeric>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "compiler/ir/field_rule.hpp"
+#include "simulation/outputs/formats.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 namespace fs = std::filesystem;
 
-OutputFormat format_of(const fs::path& path) {
-  using enum OutputFormat;
-  const std::string extension = lower_case(path.extension().string());
-  if (is_snapshot(path)) return kH5;
-  if (extension == ".rle" || extension == ".rle3") return kRle;
-  if (extension == ".npy") return kNpy;
-  if (extension == ".png") return kPng;
-  if (extension == ".xdmf" || extension == ".xmf") return kXdmf;
-  throw InputError("cannot tell what to write to {}: an output's name must end in .rle, .npy, .png, .h5 or .xdmf",
-                   path.string());
+Trigger stats_trigger(const Outputs& request) {
+  return request.stats_per_decade > 0 ? Trigger::per_decade(request.stats_per_decade)
+                                      : Trigger::every(request.stats_every);
 }
 
-bool is_snapshot(const fs::path& path) { return lower_case(path.extension().string()) == ".h5"; }
+std::vector<fs::path*> written_files(Outputs& request) {
+  std::vector<fs::path*> paths(request.files.size());
+  std::iota(paths.begin(), paths.end(), request.files.data());
+  for (std::optional<fs::path>* path : {&request.stats, &request.plot, &request.frames, &request.record}) {
+    if (*path) paths.push_back(&**path);
+  }
+  return paths;
+}
 
-bool writes_snapshots(const OutputRequest& request) {
+bool writes_snapshots(const Outputs& request) {
   return request.checkpoint || std::ranges::any_of(request.files, is_snapshot);
 }
 
-Box window_of(const OutputRequest& request, const Problem& problem) {
-  Box window = request.window.value_or(problem.grid());
-  if (request.window_axes < kAxes) window.high[kZ] = problem.size[kZ];
+Box window_of(const Outputs& request, const Problem& problem) {
+  if (request.window.empty()) return problem.grid();
+  const std::size_t axes = request.window.size() / 2;
+  Box window = Box::of_size({1, 1, problem.size[kZ]});
+  for (std::size_t axis = 0; axis < axes; ++axis) {
+    window.low[axis] = request.window[axis];
+    window.high[axis] = window.low[axis] + request.window[axes + axis];
+  }
   return window;
 }
 
@@ -38,12 +45,12 @@ Index array_bytes(const Problem& problem, const Box& window) {
   return window.cells() * std::max(packed_cell_bytes(fields_of(*problem.rule)), 1);
 }
 
-Box pictured(const OutputRequest& request, const Problem& problem) {
+Box pictured(const Outputs& request, const Problem& problem) {
   const Box window = window_of(request, problem);
   return window.slice(window.low[kZ] + window.extent(kZ) / 2);
 }
 
-Index frame_spacing(const OutputRequest& request, Index steps) {
+Index frame_spacing(const Outputs& request, Index steps) {
   return request.frames ? request.frames_every.value_or(std::max<Index>(steps / 100, 1)) : 0;
 }
 
@@ -53,12 +60,12 @@ fs::path frame_path(const fs::path& name, Index generation) {
 }
 
 bool is_space_time(const fs::path& path, const Problem& problem) {
-  return problem.dimensions() == 1 && format_of(path) == OutputFormat::kPng;
+  return problem.dimensions() == 1 && format_of(path).is_picture();
 }
 
-Index space_time_spacing(const OutputRequest& request, const Problem& problem, Index steps) {
+Index space_time_spacing(const Outputs& request, const Problem& problem, Index steps) {
   if (std::ranges::none_of(request.files, [&](const fs::path& path) { return is_space_time(path, problem); })) return 0;
-  return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(steps / request.picture_side + 1)));
+  return static_cast<Index>(std::bit_ceil(static_cast<std::uint64_t>(steps / request.picture_size + 1)));
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -6,40 +6,43 @@
 
 #include "base/text.hpp"
 #include "io/images/colour_map.hpp"
+#include "simulation/outputs/formats.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
-Shown shown_by(const OutputRequest& request, const FieldRule& rule) {
+Shown shown_by(const Outputs& request, const FieldRule& rule) {
   const FieldProgram& program = rule.program();
   const std::vector<std::string> names = program.quantities();
-  if (!request.shown) {
+  std::optional<ValueRange> range;
+  if (const auto& ends = request.colour_range) range = {ends->front(), ends->back()};
+  if (request.show.empty()) {
     return {static_cast<int>(program.has_picture ? names.size() : program.observables.size()),
-            request.colour_range ? request.colour_range : program.picture_range};
+            range ? range : program.picture_range};
   }
-  const auto found = std::ranges::find(names, lower_case(*request.shown), lower_case);
+  const auto found = std::ranges::find(names, lower_case(request.show), lower_case);
   if (found == names.end()) {
-    throw InputError("{} has nothing called {} to show, only: {}", rule.name(), in_quotes(*request.shown),
+    throw InputError("{} has nothing called {} to show, only: {}", rule.name(), in_quotes(request.show),
                      fmt::join(std::set(names.begin(), names.end()), ", "));
   }
-  return {static_cast<int>(found - names.begin()), request.colour_range};
+  return {static_cast<int>(found - names.begin()), range};
 }
 
-ValueMap take_values(const OutputRequest& request, const Box& window, Simulation& simulation) {
-  const Plan& plan = simulation.plan();
-  return simulation.means(window, request.picture_side, shown_by(request, *plan.fields()).quantity);
+ValueMap take_values(const Outputs& request, const Box& window, engine::Engine& engine) {
+  const Plan& plan = engine.plan();
+  return engine.means(window, request.picture_size, shown_by(request, *plan.fields()).quantity);
 }
 
-Picture take_picture(const OutputRequest& request, const Box& window, Simulation& simulation) {
-  const Plan& plan = simulation.plan();
+io::Picture take_picture(const Outputs& request, const Box& window, engine::Engine& engine) {
+  const Plan& plan = engine.plan();
   if (plan.fields() != nullptr)
-    return coloured(take_values(request, window, simulation), shown_by(request, *plan.fields()).range);
-  return picture_of(*plan.problem().rule, [&](const StateWeights& weights) {
-    return simulation.density(window, request.picture_side, weights);
+    return io::coloured(take_values(request, window, engine), shown_by(request, *plan.fields()).range);
+  return io::picture_of(*plan.problem().rule, [&](const StateWeights& weights) {
+    return engine.density(window, request.picture_size, weights);
   });
 }
 
-void save_picture(const std::filesystem::path& path, const Picture& picture, const World& world) {
-  world.on_root([&] { write_png(path, picture); });
+void save_picture(const std::filesystem::path& path, const io::Picture& picture, const comm::World& world) {
+  world.on_root([&] { format_of(path).write_picture(path, picture); });
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

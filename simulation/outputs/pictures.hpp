@@ -1,11 +1,11 @@
 // Pictures of a simulation as it stands. A call that is given one, or a world, is collective.
 #pragma once
 
-#include "engine/simulation.hpp"
+#include "engine/engine.hpp"
 #include "io/images/png.hpp"
 #include "simulation/outputs/output_request.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 /// What the picture of a C++ rule is of.
 struct Shown {
@@ -14,12 +14,12 @@ struct Shown {
 };
 
 /// By default the rule's PICTURE, or else its first field. Throws InputError for a name that the rule lacks.
-Shown shown_by(const OutputRequest& request, const FieldRule& rule);
+Shown shown_by(const Outputs& request, const FieldRule& rule);
 
 /// The window is one slice of the grid. For a C++ rule, before it gets its colours.
-ValueMap take_values(const OutputRequest& request, const Box& window, Simulation& simulation);
-Picture take_picture(const OutputRequest& request, const Box& window, Simulation& simulation);
+ValueMap take_values(const Outputs& request, const Box& window, engine::Engine& engine);
+io::Picture take_picture(const Outputs& request, const Box& window, engine::Engine& engine);
 
-void save_picture(const std::filesystem::path& path, const Picture& picture, const World& world);
+void save_picture(const std::filesystem::path& path, const io::Picture& picture, const comm::World& world);
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -2,7 +2,7 @@
 
 #include "engine/tile_service.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 Scene scene_of(Problem problem, const std::optional<LiveBox>& live, const TileSource& source) {
   if (!live) return {problem, source};
@@ -20,10 +20,10 @@ Scene scene_of(Problem problem, const std::optional<LiveBox>& live, const TileSo
           }};
 }
 
-void look_on_root(Simulation& simulation, const std::function<void(const Scene&)>& look) {
-  const std::optional<LiveBox> live = simulation.live_box();
-  read_on_root(simulation,
-               [&](const TileSource& source) { look(scene_of(simulation.plan().problem(), live, source)); });
+void look_on_root(engine::Engine& engine, const std::function<void(const Scene&)>& look) {
+  const std::optional<LiveBox> live = engine.live_box();
+  engine::read_on_root(engine,
+                       [&](const TileSource& source) { look(scene_of(engine.plan().problem(), live, source)); });
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

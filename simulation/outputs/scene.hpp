@@ -1,9 +1,9 @@
 // The cells that files are written of: a grid, or an unbounded pattern's live cells' box in place of one.
 #pragma once
 
-#include "engine/simulation.hpp"
+#include "engine/engine.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 struct Scene {
   /// With the size of that box, and its place on the plane.
@@ -16,6 +16,6 @@ struct Scene {
 Scene scene_of(Problem problem, const std::optional<LiveBox>& live, const TileSource& source);
 
 /// Collective, as read_on_root() is.
-void look_on_root(Simulation& simulation, const std::function<void(const Scene&)>& look);
+void look_on_root(engine::Engine& engine, const std::function<void(const Scene&)>& look);
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -10,7 +10,7 @@
 #include "compiler/ir/parameters.hpp"
 #include "report/plot.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 namespace {
 
 constexpr std::size_t kMaxLines = 7;
@@ -32,8 +32,8 @@ class SomeRows {
     ++count_;
   }
 
-  model::Series curve(std::size_t column, std::string label, std::size_t colour) const {
-    model::Series series{std::move(label), model::Series::kCurve, static_cast<int>(colour), {}};
+  report::Series curve(std::size_t column, std::string label, std::size_t colour) const {
+    report::Series series{std::move(label), report::Series::kCurve, static_cast<int>(colour), {}};
     for (const Row& row : rows_) series.dots.push_back({row.front(), row.at(column), ""});
     return series;
   }
@@ -80,33 +80,33 @@ std::string label_of(const Problem& problem, Index z) {
 
 }  // namespace
 
-void plot_stats(const OutputRequest& request, const Problem& problem) {
+void plot_stats(const Outputs& request, const Problem& problem) {
   const Readings table = read_table(*request.stats, problem);
-  const auto scale = request.stats_per_decade > 0 ? model::Axis::kLog10 : model::Axis::kLinear;
+  const auto scale = request.stats_per_decade > 0 ? report::Axis::kLog10 : report::Axis::kLinear;
   std::vector<std::string> charts;
-  const auto add_chart = [&](const std::string& name, const std::vector<model::Series>& curves) {
-    const bool positive = std::ranges::all_of(curves, [](const model::Series& curve) {
-      return std::ranges::all_of(curve.dots, [](const model::Dot& dot) { return dot.y >= 0; });
+  const auto add_chart = [&](const std::string& name, const std::vector<report::Series>& curves) {
+    const bool positive = std::ranges::all_of(curves, [](const report::Series& curve) {
+      return std::ranges::all_of(curve.dots, [](const report::Dot& dot) { return dot.y >= 0; });
     });
-    charts.push_back(model::plot_svg(problem.rule->name() + ": " + name, {"generation", scale},
-                                     {name, positive ? scale : model::Axis::kLinear}, curves));
+    charts.push_back(report::plot_svg(problem.rule->name() + ": " + name, {"generation", scale},
+                                      {name, positive ? scale : report::Axis::kLinear}, curves));
   };
   for (const Observable& observable : problem.rule->observables()) {
-    std::vector<model::Series> curves;
+    std::vector<report::Series> curves;
     curves.reserve(table.replicas.size());
     for (const SomeRows& rows : table.replicas) {
       curves.push_back(rows.curve(table.column(observable.name), label_of(problem, std::ssize(curves)), curves.size()));
     }
     add_chart(observable.name, curves);
   }
-  std::vector<model::Series> states;
+  std::vector<report::Series> states;
   for (std::size_t state = 1; state <= kMaxLines && !problem.replicas && !problem.format().whole_words; ++state) {
     const std::size_t column = table.column(fmt::format("state_{}", state));
     if (column < table.names.size())
       states.push_back(table.replicas.front().curve(column, fmt::format("state {}", state), state - 1));
   }
   if (states.size() > 1) add_chart("cells", states);
-  write_file(*request.plot, model::stacked_svg(charts));
+  write_file(*request.plot, report::stacked_svg(charts));
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

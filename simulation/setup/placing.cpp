@@ -2,19 +2,21 @@
 
 #include "compiler/ir/field_rule.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 namespace {
 
-Point centred(const Box& box, const Point& size) { return golly_origin(size) - golly_origin(box.size()) - box.low; }
+Point centred(const Box& box, const Point& size) {
+  return io::golly_origin(size) - io::golly_origin(box.size()) - box.low;
+}
 
 /// Where Golly puts a pattern on the grid that its file gives.
-Point golly_offset(const PatternHeader& header, const Point& size) {
-  if (header.position) return *header.position + golly_origin(size);
+Point golly_offset(const io::PatternHeader& header, const Point& size) {
+  if (header.position) return *header.position + io::golly_origin(size);
   const bool frame_fits = !header.frame.empty() && Box::of_size(size).contains(header.frame);
   return frame_fits ? centred(header.frame, size) : Point{};
 }
 
-Point place(const ProblemRequest& request, const PatternHeader& header, const Box& live, const Problem& problem,
+Point place(const ProblemRequest& request, const io::PatternHeader& header, const Box& live, const Problem& problem,
             bool own_grid) {
   if (live.empty()) return {};
   const Point& size = problem.size;
@@ -58,7 +60,7 @@ std::optional<std::string> need_for_a_grid(const ProblemRequest& request, const 
 }  // namespace
 
 void place_on_grid(const ProblemRequest& request, bool own_grid, Setup& setup) {
-  const PatternHeader& header = setup.pattern->header();
+  const io::PatternHeader& header = setup.pattern->header();
   // An array that is its own grid needs no survey, so each rank reads only its part.
   if (header.frame_is_exact && own_grid && !request.at) return;
   const Box live = header.background != 0 ? header.frame : setup.pattern->live_box(*setup.problem.rule);
@@ -78,7 +80,7 @@ Box room_to_grow(const Problem& problem, const Box& box) {
 
 void place_on_plane(const ProblemRequest& request, Setup& setup) {
   Problem& problem = setup.problem;
-  const PatternHeader& header = setup.pattern->header();
+  const io::PatternHeader& header = setup.pattern->header();
   const Box live = header.frame_is_exact ? header.frame : setup.pattern->live_box(*problem.rule);
   Box box = header.frame.contains(live) ? header.frame : live;
   if (box.empty()) box = Box::rectangle(0, 0, 1, 1);
@@ -102,4 +104,4 @@ void place_on_plane(const ProblemRequest& request, Setup& setup) {
   std::fill(problem.plane->corner.begin() + problem.dimensions(), problem.plane->corner.end(), 0);
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

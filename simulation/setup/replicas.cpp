@@ -8,7 +8,7 @@
 #include "compiler/ir/parameters.hpp"
 #include "simulation/setup/rule_choice.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 namespace {
 
 constexpr std::string_view kSeed = "seed";
@@ -64,7 +64,7 @@ std::vector<Change> combine(const ProblemRequest& request, const Rule& rule) {
 }
 
 void make_change(const Change& change, Replica& replica) {
-  replica = {with_parameters(replica.rule, change.parameters), change.seed.value_or(replica.seed)};
+  replica = {rules::with_parameters(replica.rule, change.parameters), change.seed.value_or(replica.seed)};
 }
 
 /// The first keeps `seed`. They are so far apart that those from two seeds which users pick never meet.
@@ -72,7 +72,7 @@ void spread_seeds(std::uint64_t seed, std::vector<Replica>& replicas) {
   for (std::size_t z = 0; z < replicas.size(); ++z) replicas[z].seed = seed + (std::uint64_t{z} << 32);
 }
 
-std::vector<Replica> replicas_of(const RunIdentity& input, const ProblemRequest& request, const RulePointer& rule) {
+std::vector<Replica> replicas_of(const io::RunIdentity& input, const ProblemRequest& request, const RulePointer& rule) {
   const std::string file = request.input->string();
   std::vector<Replica> replicas;
   RulePointer stored;
@@ -80,10 +80,10 @@ std::vector<Replica> replicas_of(const RunIdentity& input, const ProblemRequest&
     Parameters carried;
     if (!values.empty() && !rule->parameters().empty()) {
       stored = with_origin(
-          file, [&, &own = values] { return stored ? with_parameters(stored, own) : input.restored_rule(own); });
-      carried = carried_over(stored_rule_of(*stored), *rule, request);
+          file, [&, &own = values] { return stored ? rules::with_parameters(stored, own) : input.restored_rule(own); });
+      carried = carried_over(io::stored_rule_of(*stored), *rule, request);
     }
-    replicas.push_back({with_origin(file, [&] { return with_parameters(rule, carried); }), seed});
+    replicas.push_back({with_origin(file, [&] { return rules::with_parameters(rule, carried); }), seed});
   }
   if (request.seed) spread_seeds(*request.seed, replicas);
   return replicas;
@@ -98,13 +98,14 @@ std::string replica_axis_name(std::string_view list) {
   return name.substr(name.starts_with(kPrefix) ? kPrefix.size() : 0);
 }
 
-bool leaves_seeds_open(const ProblemRequest& request, const RunIdentity* input) {
+bool leaves_seeds_open(const ProblemRequest& request, const io::RunIdentity* input) {
   const auto is_of_seeds = [](const Sourced& list) { return replica_axis_name(list.text) == kSeed; };
   return !request.seed && std::ranges::none_of(request.replicas, is_of_seeds) &&
          (input == nullptr || input->replicas.empty());
 }
 
-std::vector<Replica> choose_replicas(const ProblemRequest& request, const Problem& problem, const RunIdentity* input) {
+std::vector<Replica> choose_replicas(const ProblemRequest& request, const Problem& problem,
+                                     const io::RunIdentity* input) {
   std::vector<Replica> replicas;
   if (input != nullptr && !input->replicas.empty()) replicas = replicas_of(*input, request, problem.rule);
   if (replicas.empty() && request.replicas.empty()) return {};
@@ -123,4 +124,4 @@ std::vector<Replica> choose_replicas(const ProblemRequest& request, const Proble
   return replicas;
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -9,34 +9,35 @@
 #include "simulation/checkpoint/snapshot_reading.hpp"
 #include "simulation/setup/replicas.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 namespace {
 
 bool may_embed_rules(const std::filesystem::path& input) {
   const std::string start = first_bytes(input);
-  return !start.empty() && !start.starts_with(kNpyMagic) && !start.starts_with(kHdf5Magic);
+  return !start.empty() && !start.starts_with(io::kNpyMagic) && !start.starts_with(kHdf5Magic);
 }
 
 RulePointer look_up(const Sourced& rule, const ProblemRequest& request) {
-  const Sourced name = part_rule(rule).rule;
-  RuleOptions options = request.rule_options;
+  const Sourced name = io::part_rule(rule).rule;
+  rules::RuleOptions options = request.rule_options;
   if (request.input) {
-    const bool is_name = is_plain_rule_name(name.text) && !is_rule_path(name.text);
+    const bool is_name = rules::is_plain_rule_name(name.text) && !rules::is_rule_path(name.text);
     if (const RulePointer own =
-            is_name && may_embed_rules(*request.input) ? embedded_rule(*request.input, name.text) : nullptr)
-      return with_parameters(own, options.parameters);
+            is_name && may_embed_rules(*request.input) ? io::embedded_rule(*request.input, name.text) : nullptr)
+      return rules::with_parameters(own, options.parameters);
     options.folders.insert(options.folders.begin(),
                            request.input->has_parent_path() ? request.input->parent_path() : ".");
   }
   options.takes_paths = request.rule.has_value();
-  return name.parse([&](const std::string& text) { return find_rule(text, options); });
+  return name.parse([&](const std::string& text) { return rules::find_rule(text, options); });
 }
 
 /// The very rule that the input was written under, which the user has not named.
-RulePointer look_up_again(const StoredRule& stored, const ProblemRequest& request) {
+RulePointer look_up_again(const io::StoredRule& stored, const ProblemRequest& request) {
   const Sourced name{stored.name, request.input->string()};
   if (stored.digest.empty())
-    return name.parse([&](const std::string& text) { return restore_rule(text, "", request.rule_options.parameters); });
+    return name.parse(
+        [&](const std::string& text) { return rules::restore_rule(text, "", request.rule_options.parameters); });
   RulePointer rule = look_up(name, request);
   if (digest(rule->source()) == stored.digest) return rule;
   throw InputError(
@@ -53,7 +54,7 @@ bool is_set(const ProblemRequest& request, const std::string& name) {
 }
 
 /// A value that was set, for a parameter that is gone, may be meant for one that is new.
-void check_not_renamed(const StoredRule& stored, const Parameters& present, const ProblemRequest& request) {
+void check_not_renamed(const io::StoredRule& stored, const Parameters& present, const ProblemRequest& request) {
   const auto gone = std::ranges::find_if(
       stored.defaults, [&](const Parameter& each) { return find_parameter(present, each.name) == nullptr; });
   const auto added = std::ranges::find_if(present, [&](const Parameter& each) {
@@ -77,9 +78,9 @@ void check_parameters_are_given(const Rule& rule, const ProblemRequest& request)
 
 }  // namespace
 
-Parameters carried_over(const StoredRule& stored, const Rule& rule, const ProblemRequest& request) {
+Parameters carried_over(const io::StoredRule& stored, const Rule& rule, const ProblemRequest& request) {
   if (stored.parameters.empty()) return {};
-  const Parameters defaults = default_parameters(rule);
+  const Parameters defaults = rules::default_parameters(rule);
   const bool both_are_programs = !stored.digest.empty() && !rule.source().empty();
   if (both_are_programs) check_not_renamed(stored, defaults, request);
   Parameters carried;
@@ -100,36 +101,36 @@ Parameters carried_over(const StoredRule& stored, const Rule& rule, const Proble
 
 RulePointer rule_before_input(const ProblemRequest& request) {
   if (request.rule) return look_up(*request.rule, request);
-  const std::optional<Provenance> provenance = request.input ? array_provenance(*request.input) : std::nullopt;
+  const std::optional<io::Provenance> provenance = request.input ? io::array_provenance(*request.input) : std::nullopt;
   return provenance ? look_up_again(provenance->rule, request) : nullptr;
 }
 
 RulePointer choose_rule(RulePointer known, const ProblemRequest& request, const Setup& setup) {
   const Parameters& given = request.rule_options.parameters;
-  const PatternHeader header = setup.pattern ? setup.pattern->header() : PatternHeader{};
-  std::optional<StoredRule> stored;
+  const io::PatternHeader header = setup.pattern ? setup.pattern->header() : io::PatternHeader{};
+  std::optional<io::StoredRule> stored;
   if (header.provenance) stored = header.provenance->rule;
-  if (const CheckpointReader* checkpoint = input_checkpoint(setup)) {
-    const RunIdentity& run = checkpoint->header().run;
+  if (const io::CheckpointReader* checkpoint = input_checkpoint(setup)) {
+    const io::RunIdentity& run = checkpoint->header().run;
     const auto restored = [&](const Parameters& changed) {
       return with_origin(request.input->string(), [&] { return run.restored_rule(changed); });
     };
     if (!known) return restored(given);
     // Replicas bring their own.
     if (run.replicas.empty() && !known->parameters().empty() && run.parameters != "{}")
-      stored = stored_rule_of(*restored({}));
+      stored = io::stored_rule_of(*restored({}));
   }
-  if (!known && !header.rule) known = find_rule("Life", {.parameters = given});
+  if (!known && !header.rule) known = rules::find_rule("Life", {.parameters = given});
   if (!known) {
-    const bool as_written = stored && stored->name == part_rule(*header.rule).rule.text;
+    const bool as_written = stored && stored->name == io::part_rule(*header.rule).rule.text;
     known = as_written ? look_up_again(*stored, request) : look_up(*header.rule, request);
     if (!stored && header.generation > 0 && request.steps > 0) check_parameters_are_given(*known, request);
   }
   const bool solid = request.size ? split(request.size->text, "xX").size() == kAxes : header.dimensions == kAxes;
-  if (solid && known->name() == "ising" && known->source().empty()) known = restore_rule("ising3d", "", given);
+  if (solid && known->name() == "ising" && known->source().empty()) known = rules::restore_rule("ising3d", "", given);
   if (!stored) return known;
   const Parameters carried = carried_over(*stored, *known, request);
-  return with_origin(request.input->string(), [&] { return with_parameters(known, carried); });
+  return with_origin(request.input->string(), [&] { return rules::with_parameters(known, carried); });
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -3,7 +3,7 @@
 
 #include "simulation/setup/setup.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 /// The rule that the user named, or else that of an array which halocell wrote, or null. It is needed to open the
 /// input.
@@ -14,6 +14,6 @@ RulePointer choose_rule(RulePointer known, const ProblemRequest& request, const 
 
 /// Those of the input's parameters that `rule` takes over: all of the same name that the request does not set. Throws
 /// InputError where the rule has changed so that it is unclear which value is meant.
-Parameters carried_over(const StoredRule& stored, const Rule& rule, const ProblemRequest& request);
+Parameters carried_over(const io::StoredRule& stored, const Rule& rule, const ProblemRequest& request);
 
-}  // namespace halocell
+}  // namespace halocell::simulation

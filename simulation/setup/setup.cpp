@@ -7,17 +7,17 @@
 #include "simulation/setup/replicas.hpp"
 #include "simulation/setup/rule_choice.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 namespace {
 
 constexpr std::array kSizeForms{"W", "WxH", "WxHxD"};
 
 /// A suffix that halocell cannot run is no obstacle where the user has replaced all that it says.
-std::optional<Grid> grid_of(const std::optional<Sourced>& rule, int dimensions, bool replaced) {
-  const std::optional<Sourced> suffix = rule ? part_rule(*rule).suffix : std::nullopt;
+std::optional<io::Grid> grid_of(const std::optional<Sourced>& rule, int dimensions, bool replaced) {
+  const std::optional<Sourced> suffix = rule ? io::part_rule(*rule).suffix : std::nullopt;
   if (!suffix) return std::nullopt;
   try {
-    return suffix->parse([&](const auto& text) { return parse_grid_suffix(text, dimensions); });
+    return suffix->parse([&](const auto& text) { return io::parse_grid_suffix(text, dimensions); });
   } catch (const InputError&) {
     if (!replaced) throw;
     return std::nullopt;
@@ -25,7 +25,7 @@ std::optional<Grid> grid_of(const std::optional<Sourced>& rule, int dimensions, 
 }
 
 /// A pattern's text has no way to be one-dimensional, so there a single row will do; placing it sees to that.
-void check_dimensions(const ProblemRequest& request, const PatternHeader& header, const Rule& rule) {
+void check_dimensions(const ProblemRequest& request, const io::PatternHeader& header, const Rule& rule) {
   const bool may_be_a_row = rule.dimensions() == 1 && header.dimensions == 2 && !header.frame_is_exact;
   if (header.dimensions != rule.dimensions() && !may_be_a_row) {
     throw InputError("{} is {}, and the rule {} is {}{}", request.input->string(), dimensional(header.dimensions),
@@ -52,10 +52,10 @@ void check_start(const ProblemRequest& request, const Rule* rule) {
 
 /// After the pattern is placed, as each replica gets the same one.
 void add_seeds(const ProblemRequest& request, Setup& setup) {
-  const CheckpointReader* checkpoint = input_checkpoint(setup);
-  const RunIdentity* input = checkpoint != nullptr ? &checkpoint->header().run : nullptr;
+  const io::CheckpointReader* checkpoint = input_checkpoint(setup);
+  const io::RunIdentity* input = checkpoint != nullptr ? &checkpoint->header().run : nullptr;
   Problem& problem = setup.problem;
-  const std::optional<Provenance> provenance = setup.pattern ? setup.pattern->header().provenance : std::nullopt;
+  const std::optional<io::Provenance> provenance = setup.pattern ? setup.pattern->header().provenance : std::nullopt;
   const std::uint64_t stored = input != nullptr ? input->seed : provenance ? provenance->seed.value_or(0) : 0;
   problem.seed = request.seed.value_or(setup.soup ? setup.soup->seed : stored);
   if (std::vector<Replica> replicas = choose_replicas(request, problem, input); !replicas.empty()) {
@@ -67,7 +67,7 @@ void add_seeds(const ProblemRequest& request, Setup& setup) {
 
 /// A checkpoint of replicas gives each its own cells, as they lie.
 void keep_replicas_in_place(const ProblemRequest& request, Setup& setup) {
-  const CheckpointReader* checkpoint = input_checkpoint(setup);
+  const io::CheckpointReader* checkpoint = input_checkpoint(setup);
   if (checkpoint == nullptr || checkpoint->header().run.replicas.empty()) return;
   const Point& size = checkpoint->header().run.grid.size;
   setup.problem.size[kZ] = size[kZ];
@@ -82,22 +82,22 @@ bool asks_for_plane(const ProblemRequest& request) {
 }
 
 /// Sets the problem's size and boundaries, and the pattern's place.
-void settle_grid(const ProblemRequest& request, const PatternHeader& header, Setup& setup) {
+void settle_grid(const ProblemRequest& request, const io::PatternHeader& header, Setup& setup) {
   Problem& problem = setup.problem;
   if (asks_for_plane(request)) {
     if (!setup.pattern || request.size)
       throw InputError("--boundary unbounded is for an --input, and goes with no --size");
-    if (const CheckpointReader* checkpoint = input_checkpoint(setup);
+    if (const io::CheckpointReader* checkpoint = input_checkpoint(setup);
         checkpoint != nullptr && !checkpoint->header().run.replicas.empty())
       throw InputError("{} holds replicas, which cannot be unbounded", request.input->string());
     return place_on_plane(request, setup);
   }
-  const std::optional<Grid> rule_grid = grid_of(request.rule, problem.dimensions(), false);
-  std::optional<Grid> file_grid =
+  const std::optional<io::Grid> rule_grid = grid_of(request.rule, problem.dimensions(), false);
+  std::optional<io::Grid> file_grid =
       grid_of(header.rule, problem.dimensions(), rule_grid || (request.size && request.boundary));
   if (!file_grid) file_grid = header.grid;
-  std::optional<Grid> grid = rule_grid ? rule_grid : file_grid;
-  if (!grid && header.frame_is_exact && request.boundary) grid = Grid{header.frame.size()};
+  std::optional<io::Grid> grid = rule_grid ? rule_grid : file_grid;
+  if (!grid && header.frame_is_exact && request.boundary) grid = io::Grid{header.frame.size()};
   if (grid) std::tie(problem.size, problem.boundaries) = std::tie(grid->size, grid->boundaries);
   if (request.size) {
     problem.size =
@@ -116,8 +116,8 @@ void settle_grid(const ProblemRequest& request, const PatternHeader& header, Set
   if (setup.pattern) place_on_grid(request, file_grid && file_grid->size == problem.size, setup);
 }
 
-State background_of(const PatternHeader& header, const Rule& rule, const ProblemRequest& request) {
-  if (!header.frame_is_exact) return golly_background(rule, header.generation);
+State background_of(const io::PatternHeader& header, const Rule& rule, const ProblemRequest& request) {
+  if (!header.frame_is_exact) return rules::golly_background(rule, header.generation);
   if (header.background == 0 || (as_field_rule(rule) == nullptr && header.background < rule.states()))
     return header.background;
   throw InputError("the space around the cells of {} is in state {}, which {} cannot start from",
@@ -138,8 +138,8 @@ Setup resolve(const ProblemRequest& request) {
   const RulePointer named = rule_before_input(request);
   check_start(request, named.get());
   Setup setup{.problem = {}, .soup = request.soup, .input = request.input, .pattern = {}};
-  if (request.input) setup.pattern = open_pattern(*request.input, named.get());
-  const PatternHeader header = setup.pattern ? setup.pattern->header() : PatternHeader{};
+  if (request.input) setup.pattern = io::open_pattern(*request.input, named.get());
+  const io::PatternHeader header = setup.pattern ? setup.pattern->header() : io::PatternHeader{};
   setup.start_generation = header.generation;
   if (header.foreign_rule && !request.rule) {
     throw InputError("{} has {}, which halocell does not run: give --rule", request.input->string(),
@@ -161,4 +161,4 @@ Setup resolve(const ProblemRequest& request) {
   return setup;
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -4,7 +4,7 @@
 #include "io/pattern.hpp"
 #include "rules/catalogue.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 
 /// What is given here wins over the input file.
 struct ProblemRequest {
@@ -23,7 +23,7 @@ struct ProblemRequest {
   int at_axes = kAxes;
 
   /// The input's own folder is searched before these.
-  RuleOptions rule_options;
+  rules::RuleOptions rule_options;
 
   /// Of the soup and of a random rule. Without it, the soup's own counts, or the input's, or 0.
   std::optional<std::uint64_t> seed;
@@ -35,7 +35,7 @@ struct Setup {
   Problem problem;
   std::optional<Soup> soup;
   std::optional<std::filesystem::path> input;
-  std::shared_ptr<const Pattern> pattern;
+  std::shared_ptr<const io::Pattern> pattern;
   /// From the pattern's coordinates to the grid's.
   Point offset{};
   /// The number that the first generation goes by.
@@ -44,6 +44,8 @@ struct Setup {
   State background = 0;
   /// Nobody gave the replicas' seeds, so those of a checkpoint that is resumed win.
   bool seeds_are_open = false;
+  /// Other files that the caller has read, which no output may replace.
+  std::vector<std::filesystem::path> spared = {};
 };
 
 /// Throws InputError. It needs no device, and takes no longer than reading the input.
@@ -52,4 +54,4 @@ Setup resolve(const ProblemRequest& request);
 /// For timing a problem: with its rule's own start, or else an even soup.
 Setup with_usual_start(const Problem& problem);
 
-}  // namespace halocell
+}  // namespace halocell::simulation

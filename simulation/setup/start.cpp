@@ -3,18 +3,16 @@
 #include "plan/field_tile.hpp"
 #include "simulation/checkpoint/snapshot_reading.hpp"
 
-namespace halocell {
+namespace halocell::simulation {
 namespace {
 
 /// The pattern is read once for all of a block's replicas, unless it has a slice for each.
-void load_pattern(const Setup& setup, Simulation& simulation) {
+void load_pattern(const Setup& setup, engine::Engine& engine) {
   const bool shared = setup.problem.replicas && setup.pattern->header().frame.extent(kZ) <= 1;
-  const auto write = [&](const Tile& tile) {
-    shared ? simulation.write_to_every_replica(tile) : simulation.write(tile);
-  };
+  const auto write = [&](const Tile& tile) { shared ? engine.write_to_every_replica(tile) : engine.write(tile); };
   const TileSink take = [&](Tile tile) {
     if (!setup.pattern->header().frame_is_exact) tile.swap_with_zero(setup.background);
-    if (const FieldRule* fields = simulation.plan().fields()) {
+    if (const FieldRule* fields = engine.plan().fields()) {
       const bool has_states = !tile.patch().format().whole_words;
       if (has_states) tile = states_as_words(tile);
       with_origin(setup.input->string(), [&] { (has_states ? check_states : check_fields)(tile, *fields); });
@@ -22,7 +20,7 @@ void load_pattern(const Setup& setup, Simulation& simulation) {
     write(tile);
   };
   std::vector<Box> done;
-  for (const Box& owned : simulation.owned_boxes()) {
+  for (const Box& owned : engine.owned_boxes()) {
     const Box box = shared ? owned.slice(0) : owned;
     if (std::ranges::count(done, box) == 0) setup.pattern->read(*setup.problem.rule, setup.offset, box, take);
     done.push_back(box);
@@ -31,21 +29,21 @@ void load_pattern(const Setup& setup, Simulation& simulation) {
 
 }  // namespace
 
-void load_start(const Setup& setup, Simulation& simulation) {
-  const World& world = simulation.world();
-  if (const CheckpointReader* input = input_checkpoint(setup)) {
-    if (starts_as_checkpoint(setup)) return load_snapshot(*input, input->header().run.plane, simulation);
+void load_start(const Setup& setup, engine::Engine& engine) {
+  const comm::World& world = engine.world();
+  if (const io::CheckpointReader* input = input_checkpoint(setup)) {
+    if (starts_as_checkpoint(setup)) return load_snapshot(*input, input->header().run.plane, engine);
     check_snapshot(*input, world);
   }
   world.agree([&] {
-    if (setup.soup) simulation.seed(*setup.soup);
-    if (setup.background != 0) simulation.fill(setup.background);
-    if (setup.pattern) load_pattern(setup, simulation);
+    if (setup.soup) engine.seed(*setup.soup);
+    if (setup.background != 0) engine.fill(setup.background);
+    if (setup.pattern) load_pattern(setup, engine);
     const FieldSet given = setup.pattern ? setup.pattern->header().given_fields : 0;
     if (given == all_of(fields_of(*setup.problem.rule))) return;
-    simulation.start_fields({.has_states = (setup.soup || setup.pattern) && given == 0, .kept_fields = given});
+    engine.start_fields({.has_states = (setup.soup || setup.pattern) && given == 0, .kept_fields = given});
   });
-  simulation.live_box();  // A start that fills the plane is refused before it is stepped.
+  engine.live_box();  // A start that fills the plane is refused before it is stepped.
 }
 
-}  // namespace halocell
+}  // namespace halocell::simulation

@@ -1,4 +1,4 @@
-halocell_tests(api LABEL unit SOURCES library_test.cpp USES api)
+halocell_tests(api LABEL unit SOURCES library_test.cpp observer_test.cpp spec_test.cpp USES halocell)
 
 # This copy gives clang-tidy its flags. The tests below build it as a project of its own.
 add_executable(two_temperatures ${PROJECT_SOURCE_DIR}/examples/library/two_temperatures.cpp)

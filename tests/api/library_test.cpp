@@ -4,24 +4,15 @@
 #include <cmath>
 #include <numeric>
 
+#include "tests/api/support.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/scratch_files.hpp"
 
 namespace halocell::api {
 namespace {
 
-using test::ScratchFiles;
 using ::testing::Each;
-using ::testing::ElementsAre;
 using Bytes = std::vector<std::uint8_t>;
-
-const Layout kThreeBlocks{.backend = Backend::kReference, .threads = 1, .slices = 3};
-
-auto is_refused_with(const std::string& words) {
-  return ::testing::Throws<Error>(::testing::AllOf(::testing::Property(&Error::what, ::testing::HasSubstr(words)),
-                                                   ::testing::Property(&Error::is_bad_input, true),
-                                                   ::testing::Property(&Error::is_on_all_ranks, true)));
-}
 
 TEST(Library, AGliderThatIsWrittenInCrossesTheBlocks) {
   Simulation life({.size = {70, 30}}, kThreeBlocks);

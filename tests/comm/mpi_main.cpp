@@ -11,7 +11,7 @@ namespace {
 
 class FailureGatherer final : public ::testing::EmptyTestEventListener {
  public:
-  explicit FailureGatherer(const World& world) : world_(world) {}
+  explicit FailureGatherer(const halocell::comm::World& world) : world_(world) {}
 
   void OnTestEnd(const ::testing::TestInfo& test) override {
     std::string mine;
@@ -27,7 +27,7 @@ class FailureGatherer final : public ::testing::EmptyTestEventListener {
   }
 
  private:
-  const World& world_;
+  const halocell::comm::World& world_;
 };
 
 /// NCCL takes two ranks on one GPU only if they seem to be on two hosts, which then talk over the loopback.
@@ -41,7 +41,7 @@ void let_nccl_share_a_gpu(int rank) {
 }  // namespace halocell::test
 
 int main(int argc, char** argv) {
-  const halocell::MpiSession session(true);
+  const halocell::comm::MpiSession session(true);
   halocell::test::let_nccl_share_a_gpu(session.world().rank());
   ::testing::InitGoogleTest(&argc, argv);
   ::testing::TestEventListeners& listeners = ::testing::UnitTest::GetInstance()->listeners();

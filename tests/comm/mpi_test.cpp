@@ -1,6 +1,6 @@
 // Every test here runs on all ranks, however many there are. None may leave early on some of them.
 #include "base/process.hpp"
-#include "comm/mpi_error.hpp"
+#include "comm/communicator.hpp"
 #include "device/host/host_machine.hpp"
 #include "rules/catalogue.hpp"
 #include "simulation/devices.hpp"
@@ -34,10 +34,10 @@ class Mpi : public ::testing::Test {
     } catch (const Failure& failure) {
       complaint = failure.what();
     }
-    Requests given_up;
-    check_mpi(MPI_Ibarrier(MPI_COMM_WORLD, given_up.add()));
+    comm::Requests given_up;
+    comm::check_mpi(MPI_Ibarrier(MPI_COMM_WORLD, given_up.add()));
     world.set_stall_deadline(0);
-    if (one_stalls && world.rank() == last) poll_until([&] { return given_up.done(); });
+    if (one_stalls && world.rank() == last) comm::poll_until([&] { return given_up.done(); });
     world.wait(given_up, "the first rank");
     return world.broadcast(complaint);
   }
@@ -55,7 +55,7 @@ class Mpi : public ::testing::Test {
     std::string received(bytes, '\0');
     {
       const std::string sent = message_of(world.rank());
-      Requests requests(piece_bytes);
+      comm::Requests requests(piece_bytes);
       requests.receive(world.communicator(), before, 0, std::as_writable_bytes(std::span(received)));
       requests.send(world.communicator(), (world.rank() + 1) % world.size(), 0, std::as_bytes(std::span(sent)));
       world.wait(requests, "the message");
@@ -63,7 +63,7 @@ class Mpi : public ::testing::Test {
     EXPECT_TRUE(received == message_of(before)) << bytes << " bytes";
   }
 
-  const World world{MPI_COMM_WORLD};
+  const comm::World world{MPI_COMM_WORLD};
   const int last = world.size() - 1;
 };
 
@@ -78,7 +78,7 @@ class GpuNccl : public Mpi {
  protected:
   void SetUp() override {
     SKIP_WITHOUT_GPU();
-    if (const auto why = why_no_nccl()) GTEST_SKIP() << *why;
+    if (const auto why = comm::why_no_nccl()) GTEST_SKIP() << *why;
     if (world.size() == 1) GTEST_SKIP() << "needs two ranks";
   }
 };
@@ -109,7 +109,7 @@ TEST_F(Mpi, BadInputOnOneRankIsThrownOnAll) {
     });
   };
   EXPECT_THAT(refuse_on_last, ThrowsMessage<InputError>(StrEq(told_by(last, "no such file"))));
-  EXPECT_THROW(refuse_on_last(), SharedByAllRanks);
+  EXPECT_THROW(refuse_on_last(), comm::SharedByAllRanks);
   EXPECT_NO_THROW(world.agree([] {}));
 }
 
@@ -127,7 +127,7 @@ TEST_F(Mpi, AMessageCutInPiecesArrivesWhole) {
 }
 
 TEST_F(LongMpi, AMessageOverTwoGibibytesArrivesWhole) {
-  expect_message_round_the_ring((std::size_t{1} << 31) + 12345, Requests::kPieceBytes);
+  expect_message_round_the_ring((std::size_t{1} << 31) + 12345, comm::Requests::kPieceBytes);
 }
 
 TEST_F(Mpi, TheWatchdogNamesTheSilentRankAndNotThoseThatOnlyWait) {
@@ -154,7 +154,7 @@ TEST_F(Mpi, GivesTheNaiveCells) {
 }
 
 TEST_F(Mpi, IsChosenBetweenCpuRanksWithPeerCopiesInsideThem) {
-  const Problem problem{parse_rule("Life"), {64, 64, 1}};
+  const Problem problem{rules::parse_rule("Life"), {64, 64, 1}};
   const Rig one_block(DeviceKind::kReference, 1, world);
   const Rig two_blocks(DeviceKind::kReference, 2, world);
   EXPECT_EQ(one_block.simulate(problem, {})->transport(), last > 0 ? "mpi" : "none");
@@ -187,9 +187,9 @@ TEST_F(GpuNccl, GivesTheNaiveCells) {
 
 TEST_F(GpuNccl, IsChosenBetweenRanksThatHaveAGpuEach) {
   Reporter silent;
-  const Devices devices = open_devices({.backend = DeviceKind::kCuda}, world, silent);
-  EXPECT_EQ(choose_transport({}, devices, world), TransportKind::kNccl);
-  EXPECT_EQ(choose_transport({.mpi_device_buffers = true}, devices, world), TransportKind::kMpi);
+  const Devices devices = simulation::open_devices({.backend = DeviceKind::kCuda}, world, silent);
+  EXPECT_EQ(comm::choose_transport({}, devices, world), TransportKind::kNccl);
+  EXPECT_EQ(comm::choose_transport({.mpi_device_buffers = true}, devices, world), TransportKind::kMpi);
 }
 
 }  // namespace

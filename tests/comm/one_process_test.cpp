@@ -21,7 +21,7 @@ TEST(GpuPeerTransport, DeliversEveryGhostCellOnAxesOfOneTwoAndThreeBlocks) {
 }
 
 TEST(LoneWorld, ReducesAndGathersWithoutMpi) {
-  const World world;
+  const comm::World world;
   EXPECT_FALSE(world.has_mpi());
   EXPECT_EQ(world.node().size(), 1);
   EXPECT_EQ(world.max(-2.5), -2.5);
@@ -30,7 +30,7 @@ TEST(LoneWorld, ReducesAndGathersWithoutMpi) {
 }
 
 TEST(LoneWorld, KeepsBadInputApartFromOtherFailures) {
-  const World world;
+  const comm::World world;
   EXPECT_THAT([&] { world.agree([] { throw InputError("a {} in the text", "{}"); }); },
               ThrowsMessage<InputError>(StrEq("a {} in the text")));
   EXPECT_THAT([&] { world.agree([] { throw std::out_of_range("a fault"); }); },
@@ -38,20 +38,23 @@ TEST(LoneWorld, KeepsBadInputApartFromOtherFailures) {
 }
 
 TEST(ChoiceOfTransport, IsPeerCopiesInOneProcessAndRefusesWhatCannotWork) {
-  const World world;
+  const comm::World world;
   Reporter silent;
-  const Devices devices = open_devices({.backend = DeviceKind::kCpu, .slicing = {2}}, world, silent);
-  EXPECT_EQ(choose_transport({}, devices, world), TransportKind::kPeer);
-  EXPECT_THAT([&] { choose_transport({TransportKind::kMpi}, devices, world); }, is_refused_with("MPI was not started"));
-  EXPECT_THAT([&] { choose_transport({TransportKind::kNccl}, devices, world); }, is_refused_with("only connects GPUs"));
+  const Devices devices = simulation::open_devices({.backend = DeviceKind::kCpu, .slicing = {2}}, world, silent);
+  EXPECT_EQ(comm::choose_transport({}, devices, world), TransportKind::kPeer);
+  EXPECT_THAT([&] { comm::choose_transport({TransportKind::kMpi}, devices, world); },
+              is_refused_with("MPI was not started"));
+  EXPECT_THAT([&] { comm::choose_transport({TransportKind::kNccl}, devices, world); },
+              is_refused_with("only connects GPUs"));
 }
 
 TEST(GpuChoiceOfTransport, RefusesNcclBetweenSlicesOfOneGpu) {
   SKIP_WITHOUT_GPU();
-  const World world;
+  const comm::World world;
   Reporter silent;
-  const Devices devices = open_devices({.backend = DeviceKind::kCuda, .slicing = {2}}, world, silent);
-  EXPECT_THAT([&] { choose_transport({TransportKind::kNccl}, devices, world); }, is_refused_with("blocks share one"));
+  const Devices devices = simulation::open_devices({.backend = DeviceKind::kCuda, .slicing = {2}}, world, silent);
+  EXPECT_THAT([&] { comm::choose_transport({TransportKind::kNccl}, devices, world); },
+              is_refused_with("blocks share one"));
 }
 
 }  // namespace

@@ -33,11 +33,11 @@ unsigned run_stencil(const StencilCircuit& circuit, unsigned cells) {
   return run_gates(circuit.column, carried);
 }
 
-void expect_right_circuit(unsigned birth, unsigned survival, Neighbours neighbours) {
-  const unsigned counted = neighbours == Neighbours::kMoore       ? 0b111'101'111
-                           : neighbours == Neighbours::kHexagonal ? 0b110'101'011
-                                                                  : 0b010'101'010;
-  const LifeLike rule(birth, survival, neighbours);
+void expect_right_circuit(unsigned birth, unsigned survival, rules::Neighbours neighbours) {
+  const unsigned counted = neighbours == rules::Neighbours::kMoore       ? 0b111'101'111
+                           : neighbours == rules::Neighbours::kHexagonal ? 0b110'101'011
+                                                                         : 0b010'101'010;
+  const rules::LifeLike rule(birth, survival, neighbours);
   const StencilCircuit circuit = circuit_of(rule);
   for (unsigned cells = 0; cells < 512; ++cells) {
     const unsigned counts = (cells & 0b000'010'000) != 0 ? survival : birth;
@@ -45,8 +45,8 @@ void expect_right_circuit(unsigned birth, unsigned survival, Neighbours neighbou
   }
 }
 
-void expect_right_circuits(Neighbours neighbours, int rules, std::uint64_t seed) {
-  const unsigned all = (2U << std::popcount(neighbour_bits(neighbours))) - 1;
+void expect_right_circuits(rules::Neighbours neighbours, int rules, std::uint64_t seed) {
+  const unsigned all = (2U << std::popcount(rules::neighbour_bits(neighbours))) - 1;
   // Constant rules and those that ignore the neighbours leave the search with nothing to read.
   for (const unsigned birth : {0U, all}) {
     for (const unsigned survival : {0U, all}) expect_right_circuit(birth, survival, neighbours);
@@ -107,17 +107,18 @@ TEST(Circuit, ASignalOfTheCellIsCountedAndShiftedOnceAndGoesIfUnread) {
   EXPECT_EQ(lean.evaluate(cells), (std::vector<std::uint64_t>{0b0010, 0b1000}));
 }
 
-TEST(CountingCircuit, MatchesRandomMooreRules) { expect_right_circuits(Neighbours::kMoore, 10, 1); }
-TEST(CountingCircuit, MatchesRandomHexagonalRules) { expect_right_circuits(Neighbours::kHexagonal, 10, 2); }
-TEST(CountingCircuit, MatchesRandomVonNeumannRules) { expect_right_circuits(Neighbours::kVonNeumann, 30, 3); }
+TEST(CountingCircuit, MatchesRandomMooreRules) { expect_right_circuits(rules::Neighbours::kMoore, 10, 1); }
+TEST(CountingCircuit, MatchesRandomHexagonalRules) { expect_right_circuits(rules::Neighbours::kHexagonal, 10, 2); }
+TEST(CountingCircuit, MatchesRandomVonNeumannRules) { expect_right_circuits(rules::Neighbours::kVonNeumann, 30, 3); }
 
 TEST(LongCountingCircuit, MatchesHundredsOfRandomRules) {
-  expect_right_circuits(Neighbours::kMoore, 500, 4);
-  expect_right_circuits(Neighbours::kHexagonal, 500, 5);
+  expect_right_circuits(rules::Neighbours::kMoore, 500, 4);
+  expect_right_circuits(rules::Neighbours::kHexagonal, 500, 5);
 }
 
 TEST(LongCountingCircuit, MatchesEveryVonNeumannRule) {
-  for (unsigned lists = 0; lists < 1024; ++lists) expect_right_circuit(lists % 32, lists / 32, Neighbours::kVonNeumann);
+  for (unsigned lists = 0; lists < 1024; ++lists)
+    expect_right_circuit(lists % 32, lists / 32, rules::Neighbours::kVonNeumann);
 }
 
 TEST(VerifiedCircuit, AcceptsARightCircuitOfTwoPlanes) {

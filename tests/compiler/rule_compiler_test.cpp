@@ -68,7 +68,7 @@ Dependence on_all_states(const std::vector<Offset>& neighbours, int states) {
   return dependence;
 }
 
-RuleCost cost(std::string_view rule) { return cost_of(circuit_of(*parse_rule(rule))); }
+RuleCost cost(std::string_view rule) { return cost_of(circuit_of(*rules::parse_rule(rule))); }
 
 Specification specify_function(int inputs, const std::function<unsigned(unsigned)>& function) {
   std::vector<std::uint64_t> cases(std::size_t{1} << inputs);
@@ -100,13 +100,13 @@ TEST(GateSearch, ParityOfSevenComesDownToThreeGatesAndIsNotBuiltFromFewer) {
   EXPECT_EQ(resubstituted(synthesise(parity, 100, effort).value(), parity, 2'000'000, effort).gates.size(), 3);
 }
 
-TEST(Fronts, OneSqueezesAnyHenselRuleIntoFarFewerCasesThanAMapHas) {
+TEST(AdderTrees, OneSqueezesAnyHenselRuleIntoFarFewerCasesThanAMapHas) {
   Dice dice(1);
-  const std::vector<StencilCircuit> fronts = general_fronts({1, {}, {0}}, kMoore);
+  const std::vector<StencilCircuit> trees = general_adder_trees({1, {}, {0}}, kMoore);
   for (int i = 0; i < 10; ++i) {
-    const Goal goal{tabulate(*parse_rule(random_hensel(dice)), on_all_states(kMoore, 2)), 1};
+    const Goal goal{tabulate(*rules::parse_rule(random_hensel(dice)), on_all_states(kMoore, 2)), 1};
     EXPECT_TRUE(
-        std::ranges::any_of(fronts, [&](const auto& front) { return draft_behind(front, goal, 128).has_value(); }));
+        std::ranges::any_of(trees, [&](const auto& tree) { return candidate_behind(tree, goal, 128).has_value(); }));
   }
 }
 
@@ -119,14 +119,14 @@ TEST(RuleCompiler, LifeTakesEightGatesAndFiveWordsHoweverItIsSpelled) {
 }
 
 TEST(RuleCompiler, DropsNeighboursThatNeverMatter) {
-  const RulePointer hexagonal = parse_rule("B2/S34H");
+  const RulePointer hexagonal = rules::parse_rule("B2/S34H");
   EXPECT_EQ(compile_circuit(*hexagonal, on_all_states(kMoore, 2)).value().gates(), cost("B2/S34H").gates);
   const RuleCost still = cost("B/S012345678");
   EXPECT_EQ(still.gates + still.shifted_signals, 0);
 }
 
 TEST(RuleCompiler, ASignalThatGoesOneWayCostsHalfTheShifts) {
-  const RuleCost gas = cost_of(circuit_of(*parse_rule("hpp")));
+  const RuleCost gas = cost_of(circuit_of(*rules::parse_rule("hpp")));
   EXPECT_EQ(gas.shifted_signals, 2);
   EXPECT_EQ(gas.shift_pairs, 1);
 }
@@ -147,7 +147,7 @@ TEST(RuleCompiler, RandomRulesStayWithinTheirFamilysBound) {
 TEST(RuleCompiler, GenerationsAddsAFewGatesAPlaneAndShiftsOneSignal) {
   EXPECT_LE(cost("/2/3").gates, 8);
   for (const int states : {4, 11, 256}) {
-    const RulePointer rule = parse_rule(fmt::format("23/3/{}", states));
+    const RulePointer rule = rules::parse_rule(fmt::format("23/3/{}", states));
     EXPECT_LE(circuit_of(*rule).gates(), 8 + 3 * rule->planes()) << states;
     EXPECT_EQ(cost_of(circuit_of(*rule)).shifted_signals, 1) << states;
   }
@@ -186,7 +186,7 @@ TEST(RuleCompiler, CatchesADependenceThatLeavesSomethingOut) {
 TEST(RuleCompiler, FindsTheSameCircuitEveryTime) {
   const auto wiring = [] {
     std::vector<std::pair<int, std::array<int, 3>>> gates;
-    const StencilCircuit circuit = compile_circuit(*parse_rule("B36/S125"), on_all_states(kMoore, 2)).value();
+    const StencilCircuit circuit = compile_circuit(*rules::parse_rule("B36/S125"), on_all_states(kMoore, 2)).value();
     gates.reserve(circuit.column.gates.size());
     for (const Gate& gate : circuit.column.gates) gates.emplace_back(gate.table, gate.operands);
     return gates;
@@ -208,7 +208,7 @@ TEST(LongRuleCompiler, TakesEveryNumberOfStatesInEveryFormOfGenerations) {
   for (int states = 2; states <= 256; ++states) {
     const std::array forms{random_hensel(dice), random_map(dice, 86), random_map(dice, 22), random_map(dice, 6),
                            std::string("B3/S23")};
-    const RulePointer rule = parse_rule(fmt::format("{}/{}", forms[states % forms.size()], states));
+    const RulePointer rule = rules::parse_rule(fmt::format("{}/{}", forms[states % forms.size()], states));
     EXPECT_LE(circuit_of(*rule).gates(), 80 + 3 * rule->planes()) << rule->name();
   }
 }

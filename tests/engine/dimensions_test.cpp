@@ -30,19 +30,19 @@ class LinesAndSolids : public ::testing::TestWithParam<DeviceKind> {
 
   /// Against one block on the reference device.
   static void expect_one_checksum(const Problem& problem, Index steps, Index deep) {
-    const auto tally = [&](const Rig& rig, const Layout& layout) {
-      const auto simulation = rig.simulate(problem, layout);
-      simulation->seed({0.4, 11});
-      simulation->advance(steps);
-      return simulation->tally();
+    const auto totals = [&](const Rig& rig, const Layout& layout) {
+      const auto engine = rig.simulate(problem, layout);
+      engine->seed({0.4, 11});
+      engine->advance(steps);
+      return engine->totals();
     };
-    const Tally expected = tally(Rig(DeviceKind::kReference, 1), {});
+    const Totals expected = totals(Rig(DeviceKind::kReference, 1), {});
     EXPECT_GT(expected.population, 0);
     for (const int slices : {1, 2, 3, 8}) {
       const Rig rig(GetParam(), slices);
       for (const Point& split : rig.splits(problem.dimensions())) {
         for (const Index depth : {Index{1}, deep}) {
-          EXPECT_EQ(tally(rig, {.split = split, .halo_depth = depth}), expected)
+          EXPECT_EQ(totals(rig, {.split = split, .halo_depth = depth}), expected)
               << format_extents(split, kAxes) << " at depth " << depth;
         }
       }
@@ -60,14 +60,14 @@ INSTANTIATE_TEST_SUITE_P(Gpu, LinesAndSolids, Values(DeviceKind::kCuda), device_
 // OEIS A051023.
 TEST_P(LinesAndSolids, Rule30HasItsCentreColumn) {
   const Rig rig(GetParam(), 2);
-  const auto simulation = rig.simulate({parse_rule("W30"), {101, 1, 1}, all_axes(Boundary::kDead)}, {});
+  const auto engine = rig.simulate({rules::parse_rule("W30"), {101, 1, 1}, all_axes(Boundary::kDead)}, {});
   Tile centre(Box::rectangle(50, 0, 1, 1), 1);
   centre.fill(50, 0, 1, 1);
-  simulation->write(centre);
+  engine->write(centre);
   std::string column;
   for (int generation = 0; generation < 40; ++generation) {
-    column += std::to_string(simulation->read(0, centre.box()).at(50, 0));
-    simulation->advance(1);
+    column += std::to_string(engine->read(0, centre.box()).at(50, 0));
+    engine->advance(1);
   }
   EXPECT_EQ(column, "1101110011000101100100111010111001110101");
 }
@@ -76,7 +76,7 @@ TEST_P(LinesAndSolids, Rule30HasItsCentreColumn) {
 TEST_P(LinesAndSolids, AGliderCrossesEdgesOfBlocksAndOfTheTorusInEachPlane) {
   constexpr Index kSide = 13;
   const Rig rig(GetParam(), 8);
-  const Problem problem{parse_rule("3D5..7/6"), {kSide, kSide, kSide}};
+  const Problem problem{rules::parse_rule("3D5..7/6"), {kSide, kSide, kSide}};
   for (int across = 0; across < kAxes; ++across) {
     const auto glider = [&](Index moved) {
       CellArray cells(problem.grid());
@@ -89,11 +89,11 @@ TEST_P(LinesAndSolids, AGliderCrossesEdgesOfBlocksAndOfTheTorusInEachPlane) {
       }
       return cells;
     };
-    const auto simulation = rig.simulate(problem, {.split = Point{2, 2, 2}, .halo_depth = 2});
-    simulation->write(glider(0).tile(problem.grid(), 1));
+    const auto engine = rig.simulate(problem, {.split = Point{2, 2, 2}, .halo_depth = 2});
+    engine->write(glider(0).tile(problem.grid(), 1));
     for (Index moved = 5; moved <= 15; moved += 5) {
-      simulation->advance(20);
-      expect_cells(*simulation, glider(moved));
+      engine->advance(20);
+      expect_cells(*engine, glider(moved));
     }
   }
 }
@@ -104,8 +104,8 @@ TEST_P(LinesAndSolids, ASolidGivesTheNaiveCellsOnEverySplit) { expect_naive_cell
 
 TEST_P(LinesAndSolids, ASoupHasOneChecksumOnAnySplitAndDepth) {
   for (const Boundary boundary : {Boundary::kTorus, Boundary::kDead}) {
-    expect_one_checksum({parse_rule("W45"), {9001, 1, 1}, all_axes(boundary)}, 50, 37);
-    expect_one_checksum({parse_rule(naive_solid_rules().front().name), {37, 15, 14}, all_axes(boundary)}, 4, 3);
+    expect_one_checksum({rules::parse_rule("W45"), {9001, 1, 1}, all_axes(boundary)}, 50, 37);
+    expect_one_checksum({rules::parse_rule(naive_solid_rules().front().name), {37, 15, 14}, all_axes(boundary)}, 4, 3);
   }
 }
 

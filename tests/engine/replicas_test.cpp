@@ -36,15 +36,15 @@ constexpr std::array kReplicaCases{
 struct Seen {
   std::vector<Histogram> first;
   std::vector<Histogram> last;
-  std::vector<Tally> tallies;
+  std::vector<Totals> all_totals;
 };
 
 Seen seen(const Rig& rig, const Problem& problem, const Layout& layout) {
-  const std::unique_ptr<Simulation> simulation = rig.simulate(problem, layout);
-  simulation->seed({0.4, problem.seed});
-  std::vector<Histogram> first = simulation->histogram(true);
-  simulation->advance(kSteps);
-  return {std::move(first), simulation->histogram(true), simulation->replica_tallies()};
+  const std::unique_ptr<engine::Engine> engine = rig.simulate(problem, layout);
+  engine->seed({0.4, problem.seed});
+  std::vector<Histogram> first = engine->histogram(true);
+  engine->advance(kSteps);
+  return {std::move(first), engine->histogram(true), engine->replica_totals()};
 }
 
 class Replicas : public ::testing::TestWithParam<std::tuple<DeviceKind, ReplicaCase>> {
@@ -62,7 +62,7 @@ class Replicas : public ::testing::TestWithParam<std::tuple<DeviceKind, ReplicaC
     Parameters values;
     if (chosen().parameter != nullptr)
       values.push_back({chosen().parameter, chosen().first_value - 0.125 * static_cast<double>(z)});
-    const RulePointer rule = find_rule(chosen().rule, {.parameters = values});
+    const RulePointer rule = rules::find_rule(chosen().rule, {.parameters = values});
     return {rule, chosen().size, parse_boundaries(chosen().boundaries, rule->dimensions()), 0,
             static_cast<std::uint64_t>(7 + z)};
   }
@@ -85,10 +85,10 @@ TEST_P(Replicas, EachGivesWhatItWouldAloneOnAnyBlocks) {
     const Seen own = seen(Rig(DeviceKind::kReference, 1), alone(z), {});
     wanted.first.push_back(own.first.front());
     wanted.last.push_back(own.last.front());
-    wanted.tallies.push_back(own.tallies.front());
+    wanted.all_totals.push_back(own.all_totals.front());
     replicas.push_back(alone(z).replica(0));
   }
-  ASSERT_NE(wanted.tallies.front(), wanted.tallies.back());
+  ASSERT_NE(wanted.all_totals.front(), wanted.all_totals.back());
   Problem problem = alone(0);
   problem.set_replicas(replicas);
   EXPECT_EQ(choose_split(problem, {.blocks = 3}), (Point{1, 1, 3}));
@@ -96,9 +96,9 @@ TEST_P(Replicas, EachGivesWhatItWouldAloneOnAnyBlocks) {
   for (const Point& split : {Point{1, 1, 1}, Point{1, 1, 3}, Point{2, down, 2}}) {
     SCOPED_TRACE(format_split(split, problem));
     Layout layout{.split = split, .halo_depth = split[kX] == 1 ? 8 : 2};
-    if (kind() == DeviceKind::kCuda && chosen().interleave > 0) layout.shape = {chosen().interleave, 4, 4, 128};
+    if (kind() == DeviceKind::kCuda && chosen().interleave > 0) layout.config = {chosen().interleave, 4, 4, 128};
     const Seen found = seen(Rig(kind(), static_cast<int>(Box::of_size(split).cells())), problem, layout);
-    EXPECT_EQ(found.tallies, wanted.tallies);
+    EXPECT_EQ(found.all_totals, wanted.all_totals);
     EXPECT_EQ(found.first, wanted.first);
     EXPECT_EQ(found.last, wanted.last);
   }

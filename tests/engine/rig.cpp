@@ -27,10 +27,10 @@ std::string describe(const Point& size, const Boundaries& boundaries, const Layo
 
 }  // namespace
 
-Rig::Rig(DeviceKind backend, int slices, const World& world, TransportKind transport)
+Rig::Rig(DeviceKind backend, int slices, const comm::World& world, TransportKind transport)
     : world_(world), transport_{transport} {
   Reporter silent;
-  devices_ = open_devices({.backend = backend, .threads = 1, .slicing = {slices}}, world, silent);
+  devices_ = simulation::open_devices({.backend = backend, .threads = 1, .slicing = {slices}}, world, silent);
 }
 
 std::vector<Point> Rig::splits(int dimensions) const {
@@ -43,27 +43,28 @@ std::vector<Point> Rig::splits(int dimensions) const {
   return all;
 }
 
-std::unique_ptr<Simulation> Rig::simulate(const Problem& problem, const Layout& layout, bool graphs) const {
-  const Plan plan = make_plan(problem, layout, devices_, world_);
-  const KernelFactory factory(plan, KernelCache());
-  std::vector<Kernels> kernels;
-  for (const auto& device : devices_) kernels.push_back(factory.load(*device));
-  return std::make_unique<Simulation>(plan, devices_, std::move(kernels), world_, EngineOptions{transport_, graphs});
+std::unique_ptr<engine::Engine> Rig::simulate(const Problem& problem, const Layout& layout, bool graphs) const {
+  const Plan plan = simulation::make_plan(problem, layout, devices_, world_);
+  std::vector<kernels::Kernels> kernels;
+  for (const auto& device : devices_) kernels.push_back(kernels::load_kernels(plan, KernelCache(), *device));
+  return std::make_unique<engine::Engine>(plan, devices_, std::move(kernels), world_,
+                                          engine::EngineOptions{transport_, graphs});
 }
 
 void Rig::expect_right_halos() const {
   for (const Point& split : splits()) {
     const Point roomy{split[kX] * 70 + 1, split[kY] * 12 + 1, 1};
     const Point thin{split[kX] * 3 + 1, split[kY] * 2 + 1, 1};
-    std::vector<HaloCase> cases{{roomy, all_axes(kTorus), {.split = split, .halo_depth = 3}},
-                                {thin, {kTorus, kDead, kTorus}, {.split = split, .halo_depth = 7}},
-                                {roomy, {kDead, kTorus, kTorus}, {.split = split, .halo_depth = 1, .overlap = false}},
-                                {roomy, all_axes(kDead), {.split = split, .halo_depth = 5}},
-                                {split, all_axes(kTorus), {.split = split, .halo_depth = 2}}};
+    std::vector<measure::HaloCase> cases{
+        {roomy, all_axes(kTorus), {.split = split, .halo_depth = 3}},
+        {thin, {kTorus, kDead, kTorus}, {.split = split, .halo_depth = 7}},
+        {roomy, {kDead, kTorus, kTorus}, {.split = split, .halo_depth = 1, .overlap = false}},
+        {roomy, all_axes(kDead), {.split = split, .halo_depth = 5}},
+        {split, all_axes(kTorus), {.split = split, .halo_depth = 2}}};
     if (transport_.kind == TransportKind::kNccl) cases.resize(2);  // It takes a second to connect for each.
-    for (const HaloCase& halo_case : cases) {
+    for (const measure::HaloCase& halo_case : cases) {
       SCOPED_TRACE(describe(halo_case.size, halo_case.boundaries, halo_case.layout));
-      const HaloResult result = check_halos(halo_case, devices_, world_, transport_);
+      const measure::HaloResult result = measure::check_halos(halo_case, devices_, world_, transport_);
       EXPECT_GT(result.cells_checked, Box::of_size(halo_case.size).cells());
       EXPECT_EQ(result.wrong_cells, 0);
     }
@@ -84,33 +85,34 @@ void Rig::expect_naive_cells(const Draws& draws, std::uint64_t seed) const {
 
   const std::string rule = kRules[between(0, draws.rules - 1)];
   const Point split = splits()[between(0, std::ssize(splits()) - 1)];
-  const Problem problem{parse_rule(rule),
+  const Problem problem{rules::parse_rule(rule),
                         {side(split[kX], draws.widest), side(split[kY], draws.tallest), 1},
                         {one_in(2) ? kTorus : kDead, one_in(2) ? kTorus : kDead, kTorus}};
-  Layout layout{.split = split, .overlap = !one_in(3), .shape = draws.shape};
+  Layout layout{.split = split, .overlap = !one_in(3), .config = draws.config};
   if (!one_in(4)) layout.halo_depth = between(1, one_in(3) ? 40 : 9);
   const bool graphs = !one_in(3);
   SCOPED_TRACE(fmt::format("seed {}: --rule {} {} --graphs {}", seed, rule,
                            describe(problem.size, problem.boundaries, layout), graphs));
 
-  const std::unique_ptr<Simulation> simulation = simulate(problem, layout, graphs);
+  const std::unique_ptr<engine::Engine> engine = simulate(problem, layout, graphs);
   NaiveGrid expected = NaiveGrid::random(problem.size[kX], problem.size[kY], seed);
-  write_cells(*simulation, expected);
+  write_cells(*engine, expected);
   // The second stretch starts from whichever buffer, and whatever margin, the first one left.
   for (const Index steps : {between(0, 12), between(1, 45)}) {
     SCOPED_TRACE(fmt::format("after {} more steps", steps));
-    simulation->advance(steps);
+    engine->advance(steps);
     expected = expected.stepped(rule, steps, problem.boundaries[kX] == kTorus, problem.boundaries[kY] == kTorus);
-    expect_cells(*simulation, expected);
-    EXPECT_EQ(simulation->population(), expected.population());
+    expect_cells(*engine, expected);
+    EXPECT_EQ(engine->population(), expected.population());
   }
 }
 
 void Rig::expect_naive_cells(const NaiveRule& rule, std::uint64_t seed) const {
   Dice dice(seed);
   for (const Point& split : splits(rule.dimensions)) {
-    Problem problem{parse_rule(rule.name)};
-    // Roomy blocks have an interior, so their faces advance in strips; thin ones have halos that reach past them.
+    Problem problem{rules::parse_rule(rule.name)};
+    // Roomy blocks have an interior, so their faces advance in slabs of the shell; thin ones have halos that reach past
+    // them.
     const bool roomy = dice.between(0, 2) > 0;
     const Layout layout{.split = split, .halo_depth = dice.between(1, rule.dimensions == 1 ? 70 : 3)};
     for (int axis = 0; axis < rule.dimensions; ++axis) {
@@ -119,36 +121,36 @@ void Rig::expect_naive_cells(const NaiveRule& rule, std::uint64_t seed) const {
       problem.boundaries[axis] = dice.coin() ? kTorus : kDead;
     }
     SCOPED_TRACE(rule.name + " " + describe(problem.size, problem.boundaries, layout, rule.dimensions));
-    const std::unique_ptr<Simulation> simulation = simulate(problem, layout);
+    const std::unique_ptr<engine::Engine> engine = simulate(problem, layout);
     CellArray expected = CellArray::random(problem.grid(), 2, dice);
-    simulation->write(expected.tile(problem.grid(), 1));
+    engine->write(expected.tile(problem.grid(), 1));
     for (const Index steps : {dice.between(1, 3), *layout.halo_depth + dice.between(0, 3)}) {
-      simulation->advance(steps);
+      engine->advance(steps);
       expected = rule.stepped(expected, problem.boundaries, steps);
-      expect_cells(*simulation, expected);
-      EXPECT_EQ(simulation->population(), expected.population());
+      expect_cells(*engine, expected);
+      EXPECT_EQ(engine->population(), expected.population());
     }
   }
 }
 
-void expect_cells(Simulation& simulation, const CellArray& expected) {
-  const std::vector<Box> owned = simulation.owned_boxes();
+void expect_cells(engine::Engine& engine, const CellArray& expected) {
+  const std::vector<Box> owned = engine.owned_boxes();
   for (std::size_t block = 0; block < owned.size(); ++block) {
-    EXPECT_EQ(cells_of(simulation.read(block, owned[block])), expected.cut(owned[block]));
+    EXPECT_EQ(cells_of(engine.read(block, owned[block])), expected.cut(owned[block]));
   }
 }
 
-void write_cells(Simulation& simulation, const NaiveGrid& grid) {
+void write_cells(engine::Engine& engine, const NaiveGrid& grid) {
   Tile tile(Box::rectangle(0, 0, grid.width, grid.height), 1);
   for (Index y = 0; y < grid.height; ++y) tile.write_row(y, std::span(grid.cells).subspan(y * grid.width, grid.width));
-  simulation.write(tile);
+  engine.write(tile);
 }
 
-void expect_cells(Simulation& simulation, const NaiveGrid& expected) {
-  const std::vector<Box> owned = simulation.owned_boxes();
+void expect_cells(engine::Engine& engine, const NaiveGrid& expected) {
+  const std::vector<Box> owned = engine.owned_boxes();
   for (std::size_t block = 0; block < owned.size(); ++block) {
     const Box& box = owned[block];
-    const Tile tile = simulation.read(block, box);
+    const Tile tile = engine.read(block, box);
     NaiveGrid found{box.extent(kX), box.extent(kY)};
     for (Index row = 0; row < found.height; ++row) {
       tile.read_row(box.low[kY] + row, std::span(found.cells).subspan(row * found.width, found.width));

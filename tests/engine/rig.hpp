@@ -1,7 +1,7 @@
 // Devices on some ranks, and the checks that must hold on any of them: CPUs or GPUs, alone or under MPI.
 #pragma once
 
-#include "engine/simulation.hpp"
+#include "engine/engine.hpp"
 #include "tests/support/naive_grid.hpp"
 #include "tests/support/naive_rule.hpp"
 
@@ -14,18 +14,18 @@ struct Draws {
   int rules = 5;
   Index widest = 200;
   Index tallest = 60;
-  std::optional<KernelShape> shape;
+  std::optional<KernelConfig> config;
   std::uint64_t first_seed = 0;
 };
 
 /// Every call is collective. A failure is never fatal, so that the ranks stay in step.
 class Rig {
  public:
-  Rig(DeviceKind backend, int slices, const World& world = {}, TransportKind transport = TransportKind::kAuto);
+  Rig(DeviceKind backend, int slices, const comm::World& world = {}, TransportKind transport = TransportKind::kAuto);
 
   /// Every way to lay the blocks out.
   std::vector<Point> splits(int dimensions = 2) const;
-  std::unique_ptr<Simulation> simulate(const Problem& problem, const Layout& layout, bool graphs = true) const;
+  std::unique_ptr<engine::Engine> simulate(const Problem& problem, const Layout& layout, bool graphs = true) const;
 
   /// The halo test, on every split: with halos that overlap the work, that end at dead edges, and that are
   /// deeper than a block.
@@ -38,14 +38,14 @@ class Rig {
  private:
   void expect_naive_cells(const Draws& draws, std::uint64_t seed) const;
 
-  World world_;
+  comm::World world_;
   TransportChoice transport_;
   Devices devices_;
 };
 
-void write_cells(Simulation& simulation, const NaiveGrid& grid);
+void write_cells(engine::Engine& engine, const NaiveGrid& grid);
 /// Of the blocks that this rank owns.
-void expect_cells(Simulation& simulation, const NaiveGrid& expected);
-void expect_cells(Simulation& simulation, const CellArray& expected);
+void expect_cells(engine::Engine& engine, const NaiveGrid& expected);
+void expect_cells(engine::Engine& engine, const CellArray& expected);
 
 }  // namespace halocell::test

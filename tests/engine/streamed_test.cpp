@@ -58,23 +58,23 @@ class Streamed : public ::testing::TestWithParam<std::tuple<DeviceKind, Case>> {
 
   static Problem problem() {
     const std::optional<Index> states = parse_integer(chosen().rule);
-    const RulePointer rule = states ? std::make_shared<LookedUpRule>(*states) : parse_rule(chosen().rule);
+    const RulePointer rule = states ? std::make_shared<LookedUpRule>(*states) : rules::parse_rule(chosen().rule);
     return {rule, chosen().size, parse_boundaries(chosen().boundaries, rule->dimensions()), 0, 77};
   }
 
-  static Tally result(const Rig& rig, const Layout& layout) {
-    const std::unique_ptr<Simulation> simulation = rig.simulate(problem(), layout);
-    simulation->seed({0.4, 5});
-    simulation->set_generation((Index{1} << 32) - 2);
-    simulation->advance(1);
-    simulation->advance(chosen().steps - 1);
-    return simulation->tally();
+  static Totals result(const Rig& rig, const Layout& layout) {
+    const std::unique_ptr<engine::Engine> engine = rig.simulate(problem(), layout);
+    engine->seed({0.4, 5});
+    engine->set_generation((Index{1} << 32) - 2);
+    engine->advance(1);
+    engine->advance(chosen().steps - 1);
+    return engine->totals();
   }
 
   static Layout layout_of(const Point& split, Index depth) {
     Layout layout{.split = split, .halo_depth = depth};
     if (kind() == DeviceKind::kCuda && problem().rule->lowering().program()) {
-      layout.shape = {chosen().words, 1, problem().dimensions() == 3 ? 4 : 1, 128};
+      layout.config = {chosen().words, 1, problem().dimensions() == 3 ? 4 : 1, 128};
     }
     return layout;
   }
@@ -91,7 +91,7 @@ INSTANTIATE_TEST_SUITE_P(Gpu, Streamed,
                          case_name);
 
 TEST_P(Streamed, GivesTheReferenceChecksumOnAnyBlocksAtTwoDepths) {
-  const Tally wanted = result(Rig(DeviceKind::kReference, 1), {});
+  const Totals wanted = result(Rig(DeviceKind::kReference, 1), {});
   ASSERT_GT(wanted.population, 0);
   ASSERT_LT(wanted.population, problem().grid().cells());
   for (const int blocks : {1, 2, 3, 8}) {

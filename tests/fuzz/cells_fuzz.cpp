@@ -2,6 +2,6 @@
 #include "tests/fuzz/pattern_claims.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  halocell::test::check_pattern(halocell::open_plaintext, data, size);
+  halocell::test::check_pattern(halocell::io::open_plaintext, data, size);
   return 0;
 }

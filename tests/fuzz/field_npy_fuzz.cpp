@@ -7,10 +7,10 @@
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace halocell;
   static const RulePointer rule =
-      restore_rule("fuzz.hpp", "FIELD(int16_t, f[2]); FIELD(double, u); FIELD(bool, b); UPDATE {}", {});
+      rules::restore_rule("fuzz.hpp", "FIELD(int16_t, f[2]); FIELD(double, u); FIELD(bool, b); UPDATE {}", {});
   const test::MemoryFile file(data, size);
   try {
-    const std::unique_ptr<Pattern> pattern = open_field_npy(file.path(), *as_field_rule(*rule));
+    const std::unique_ptr<io::Pattern> pattern = io::open_field_npy(file.path(), *as_field_rule(*rule));
     const Box frame = pattern->header().frame.shifted({3, 1, 0});
     Index cells = 0;
     pattern->read(*rule, {3, 1, 0}, frame, [&](const Tile& tile) { cells += frame.intersection(tile.box()).cells(); });

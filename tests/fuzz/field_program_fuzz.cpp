@@ -9,7 +9,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace halocell;
   FieldProgram program;
   try {
-    program = read_field_program({reinterpret_cast<const char*>(data), size}, "fuzz.hpp");
+    program = rules::read_field_program({reinterpret_cast<const char*>(data), size}, "fuzz.hpp");
   } catch (const InputError&) {
     return 0;
   }
@@ -17,6 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                 "a cell is within the limits");
   test::require(std::ranges::count(program.code, '\n') == std::ranges::count(program.text, '\n'),
                 "lines keep their numbers");
-  test::require(read_field_program(program.text, "fuzz.hpp").fields == program.fields, "its text has the same fields");
+  test::require(rules::read_field_program(program.text, "fuzz.hpp").fields == program.fields,
+                "its text has the same fields");
   return 0;
 }

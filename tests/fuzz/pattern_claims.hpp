@@ -8,7 +8,7 @@
 namespace halocell::test {
 
 /// The box of the live cells that are read from `window`, which is in the file's coordinates.
-inline Box live_box_within(const Pattern& pattern, const Rule& rule, const Box& window) {
+inline Box live_box_within(const io::Pattern& pattern, const Rule& rule, const Box& window) {
   const Point offset = Point{29, 3, 0} - window.low;
   const Box wanted = window.shifted(offset);
   std::vector<Box> tiles;
@@ -34,7 +34,7 @@ void check_pattern(const Opener& open, const std::uint8_t* data, std::size_t siz
   constexpr std::array kStates{2, 5, 200};
   const RuleOfStates rule(kStates[size % kStates.size()]);
   const MemoryFile file(data, size);
-  std::unique_ptr<Pattern> pattern;
+  std::unique_ptr<io::Pattern> pattern;
   Box live;
   try {
     pattern = open(file.path());

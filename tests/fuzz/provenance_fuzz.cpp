@@ -7,12 +7,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace halocell;
   std::string comment;
   try {
-    comment =
-        to_comment(parse_provenance(std::string(kProvenanceMark).append(reinterpret_cast<const char*>(data), size)));
+    comment = io::to_comment(
+        io::parse_provenance(std::string(io::kProvenanceMark).append(reinterpret_cast<const char*>(data), size)));
   } catch (const InputError&) {
     return 0;
   }
   test::require(comment.find('\n') == std::string::npos, "a comment is one line");
-  test::require(to_comment(parse_provenance(comment)) == comment, "it reads back the same");
+  test::require(io::to_comment(io::parse_provenance(comment)) == comment, "it reads back the same");
   return 0;
 }

@@ -12,19 +12,20 @@ namespace halocell::test {
 /// The text is refused with an InputError, or its source gives the same rule, and so does the diagram that
 /// `diagram_of(section)` gives. This tries far fewer cases than a rule's own check, to leave the time to the fuzzer.
 template <class DiagramOf>
-void check_rule_file(const std::uint8_t* data, std::size_t size, RuleText::Form form, const DiagramOf& diagram_of) {
+void check_rule_file(const std::uint8_t* data, std::size_t size, rules::RuleText::Form form,
+                     const DiagramOf& diagram_of) {
   constexpr std::size_t kCases = 256;
-  std::shared_ptr<const FileRule> rule;
+  std::shared_ptr<const rules::FileRule> rule;
   LayeredDiagram diagram;
   try {
-    const RuleText text = part_rule_text({reinterpret_cast<const char*>(data), size}, "fuzz.rule");
+    const rules::RuleText text = rules::part_rule_text({reinterpret_cast<const char*>(data), size}, "fuzz.rule");
     if (text.form != form) return;
-    rule = make_file_rule(text, "fuzz", {});
+    rule = rules::make_file_rule(text, "fuzz", {});
     diagram = diagram_of(text.body);
   } catch (const InputError&) {
     return;
   }
-  const auto again = make_file_rule(part_rule_text(rule->source(), "source"), "fuzz", {});
+  const auto again = rules::make_file_rule(rules::part_rule_text(rule->source(), "source"), "fuzz", {});
   require(again->source() == rule->source() && again->colours() == rule->colours(), "the source gives the same rule");
   require(rule->colours().empty() || std::ssize(rule->colours()) == rule->states(), "each state has a colour");
 

@@ -21,11 +21,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace halocell;
   RulePointer rule;
   try {
-    rule = parse_rule({reinterpret_cast<const char*>(data), size});
+    rule = rules::parse_rule({reinterpret_cast<const char*>(data), size});
   } catch (const InputError&) {
     return 0;
   }
-  const RulePointer again = restore_rule(rule->name(), rule->source(), rule->parameters());
+  const RulePointer again = rules::restore_rule(rule->name(), rule->source(), rule->parameters());
   test::require(again->identity() == rule->identity(), "the name is canonical");
   test::require(again->states() == rule->states() && again->reach() == rule->reach(), "the name gives the same rule");
   test::require(rule->states() >= 2 && rule->states() <= 256, "a state fits in a byte");

@@ -3,7 +3,8 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace halocell;
-  test::check_rule_file(data, size, RuleText::Form::kTable,
-                        [](const RuleSection& section) { return diagram_of(parse_table(section)); });
+  test::check_rule_file(data, size, rules::RuleText::Form::kTable, [](const rules::RuleSection& section) {
+    return rules::diagram_of(rules::parse_table(section));
+  });
   return 0;
 }

@@ -3,7 +3,8 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace halocell;
-  test::check_rule_file(data, size, RuleText::Form::kTree,
-                        [](const RuleSection& section) { return diagram_of(parse_tree(section)); });
+  test::check_rule_file(data, size, rules::RuleText::Form::kTree, [](const rules::RuleSection& section) {
+    return rules::diagram_of(rules::parse_tree(section));
+  });
   return 0;
 }

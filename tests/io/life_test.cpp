@@ -50,7 +50,7 @@ TEST_F(LifeFile, NamesTheLineOfAnError) {
 }
 
 TEST_F(LifeFile, MayLieFarOutButNotSpreadPastTheLimit) {
-  EXPECT_EQ(live_box_of("-1152921504606846976 5000000000"), Box::rectangle(-kFarthest, 5'000'000'000, 1, 1));
+  EXPECT_EQ(live_box_of("-1152921504606846976 5000000000"), Box::rectangle(-io::kFarthest, 5'000'000'000, 1, 1));
   expect_refusal("0 0\n0 68719476736\n", "in.lif:2: the pattern is past the limit");
   expect_refusal("9223372036854775807 0\n", "in.lif:1: column '9223372036854775807'");
   expect_refusal("0 " + std::string(100, '0') + "1", "is too long for a number");

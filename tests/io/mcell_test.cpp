@@ -12,7 +12,9 @@ class Mcell : public PatternFiles {
  protected:
   Mcell() : PatternFiles("in.mcl") {}
 
-  PatternHeader header_of(const std::string& lines) const { return open("#MCell 4.20\n" + lines + "\n#L A")->header(); }
+  io::PatternHeader header_of(const std::string& lines) const {
+    return open("#MCell 4.20\n" + lines + "\n#L A")->header();
+  }
   std::string rule_of(const std::string& lines) const { return header_of(lines).rule.value().text; }
 };
 
@@ -26,7 +28,7 @@ TEST_F(Mcell, ReadsRunsAcrossItsLinesOfCells) {
 
 TEST_F(Mcell, ABoardIsAPlaneUnlessItWraps) {
   EXPECT_FALSE(header_of("#WRAP 1").grid);
-  const Grid plane = header_of("#BOARD 300x200").grid.value();
+  const io::Grid plane = header_of("#BOARD 300x200").grid.value();
   EXPECT_EQ(plane.size, (Point{300, 200, 1}));
   EXPECT_EQ(plane.boundaries, all_axes(Boundary::kDead));
   EXPECT_EQ(open("#L A\n#WRAP 1\n#BOARD 9 X 9")->header().grid->boundaries, all_axes(Boundary::kTorus));
@@ -58,7 +60,7 @@ TEST_F(Mcell, RenumbersTheStatesOfTheLongerHistoryTable) {
 
 TEST_F(Mcell, NeverTakesAnotherGamesRuleForOneOfOurs) {
   for (const std::string game : {"Vote for Life", "Rules table", "Cyclic CA"}) {
-    const PatternHeader header = header_of(fmt::format("#GAME {}\n#RULE 23/3", game));
+    const io::PatternHeader header = header_of(fmt::format("#GAME {}\n#RULE 23/3", game));
     EXPECT_FALSE(header.rule);
     EXPECT_THAT(header.foreign_rule.value(), ::testing::HasSubstr(game));
   }

@@ -13,9 +13,9 @@ using ::testing::HasSubstr;
 
 class NpyFields : public ::testing::Test {
  protected:
-  void declare(const std::string& fields) { rule = restore_rule("mine.hpp", fields + " UPDATE {}", {}); }
-  std::unique_ptr<Pattern> open(const std::string& bytes) const {
-    return open_pattern(folder.write("in.npy", bytes), rule.get());
+  void declare(const std::string& fields) { rule = rules::restore_rule("mine.hpp", fields + " UPDATE {}", {}); }
+  std::unique_ptr<io::Pattern> open(const std::string& bytes) const {
+    return io::open_pattern(folder.write("in.npy", bytes), rule.get());
   }
 
   /// As halocell writes what it has read.
@@ -24,7 +24,7 @@ class NpyFields : public ::testing::Test {
     const Box frame = pattern->header().frame;
     Tile whole(frame, CellFormat::of_words(words_before(fields_of(*rule))));
     pattern->read(*rule, {}, frame, [&](const Tile& tile) { whole.add(tile); });
-    write_npy(folder / "out.npy", {rule, frame.size()}, 0, frame, [&](const Box& /*band*/) { return whole; });
+    io::write_npy(folder / "out.npy", {rule, frame.size()}, 0, frame, [&](const Box& /*band*/) { return whole; });
     return read_file(folder / "out.npy");
   }
 
@@ -62,7 +62,7 @@ TEST_F(NpyFields, AValueOrANameThatTheRuleCannotTakeIsRefused) {
   EXPECT_THAT(reading("[('b', '<f8')]", 1e300), is_refused_with("element [0, 1] is 1e+300"));
   EXPECT_THAT(reading("[('c', '<f8')]", 1), is_refused_with("the fields of mine.hpp are uint8_t a, float b"));
   EXPECT_THAT(reading("[('b', '<f2', (2, 2))]", 1), is_refused_with("one number, or one row"));
-  rule = parse_rule("Life");
+  rule = rules::parse_rule("Life");
   EXPECT_THAT(reading("[('b', '<f8')]", 1), is_refused_with("only a C++ rule has those"));
 }
 

@@ -48,7 +48,9 @@ std::string array_of(const CellArray& cells, char kind, std::endian order, bool 
 
 class Npy : public ::testing::Test {
  protected:
-  std::unique_ptr<Pattern> open(std::string_view bytes) const { return open_pattern(folder.write("in.npy", bytes)); }
+  std::unique_ptr<io::Pattern> open(std::string_view bytes) const {
+    return io::open_pattern(folder.write("in.npy", bytes));
+  }
 
   template <class Element>
   void expect_to_read(char kind) {
@@ -115,7 +117,8 @@ TEST_F(Npy, WritesALineAndASolidInTheirOwnShapes) {
   for (const auto& [window, dimensions, shape, data] : {std::tuple(cells.box(), 3, "(2, 1, 3)", "\0\0\0\0\0\3"s),
                                                         std::tuple(cells.box().slice(1), 3, "(1, 1, 3)", "\0\0\3"s),
                                                         std::tuple(cells.box().slice(0), 1, "(3,)", "\0\0\0"s)}) {
-    write_npy(folder / "out.npy", {parse_rule(dimensions == 3 ? "3D4/5" : "W30")}, 0, window, source_of(cells, rule));
+    io::write_npy(folder / "out.npy", {rules::parse_rule(dimensions == 3 ? "3D4/5" : "W30")}, 0, window,
+                  source_of(cells, rule));
     const std::string bytes = read_file(folder / "out.npy");
     EXPECT_THAT(bytes, ::testing::HasSubstr("'shape': "s + shape));
     EXPECT_THAT(npy_items<char>(bytes), ::testing::ElementsAreArray(data));
@@ -185,7 +188,8 @@ TEST_F(Npy, RefusesADamagedFileBeforeReadingItsCells) {
 
 TEST_F(Npy, WritesTheBytesThatNumpyDoesAndAComment) {
   const CellArray cells = CellArray::drawn({"1111", "1.23", "13.1"});
-  write_npy(folder / "out.npy", {parse_rule("345/2/4")}, 7, Box::rectangle(1, 1, 3, 2), source_of(cells, rule));
+  io::write_npy(folder / "out.npy", {rules::parse_rule("345/2/4")}, 7, Box::rectangle(1, 1, 3, 2),
+                source_of(cells, rule));
   EXPECT_EQ(read_file(folder / "out.npy"),
             "\x93NUMPY\1\0v\0{'descr': '|u1', 'fortran_order': False, 'shape': (2, 3), }"s +
                 R"( # halocell {"rule":"345/2/4","generation":7})" + std::string(13, ' ') + "\n\0\2\3\3\0\1"s);
@@ -195,14 +199,15 @@ TEST_F(Npy, ReadsBackRandomWindows) {
   const CellArray cells = CellArray::random(Box::rectangle(0, 0, 200, 20), 4, dice);
   for (int trial = 0; trial < 20; ++trial) {
     const Box window = dice.box_within(cells.box());
-    write_npy(folder / "OUT.NPY", {parse_rule("345/2/4")}, 0, window, source_of(cells, rule));
-    EXPECT_EQ(read_cells(*open_pattern(folder / "OUT.NPY"), rule, window, window.low), cells.cut(window));
+    io::write_npy(folder / "OUT.NPY", {rules::parse_rule("345/2/4")}, 0, window, source_of(cells, rule));
+    EXPECT_EQ(read_cells(*io::open_pattern(folder / "OUT.NPY"), rule, window, window.low), cells.cut(window));
   }
 }
 
 TEST_F(Npy, LeavesNoFileWhenItsSourceFails) {
   const TileSource failing = [](const Box& /*box*/) -> Tile { throw Failure("a rank died"); };
-  EXPECT_THROW(write_npy(folder / "out.npy", {parse_rule("Life")}, 0, Box::rectangle(0, 0, 4, 4), failing), Failure);
+  EXPECT_THROW(io::write_npy(folder / "out.npy", {rules::parse_rule("Life")}, 0, Box::rectangle(0, 0, 4, 4), failing),
+               Failure);
   EXPECT_THAT(folder.names(), ::testing::IsEmpty());
 }
 

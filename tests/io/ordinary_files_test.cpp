@@ -24,7 +24,7 @@ TEST_F(OrdinaryFiles, AnRleOfOursIsRefusedWhereverItIsCut) {
   Tile cells(Box::rectangle(0, 0, 70, 70), 1);
   for (Index i = 0; i < 70; ++i) cells.fill(i * 37 % 70, i, 1, 1);
   for (Index x = 50; x < 70; x += 2) cells.fill(x, 69, 1, 1);
-  write_rle(folder / "whole.rle", {rule, {70, 70, 1}}, 0, cells.box(), [&](const Box& /*band*/) { return cells; });
+  io::write_rle(folder / "whole.rle", {rule, {70, 70, 1}}, 0, cells.box(), [&](const Box& /*band*/) { return cells; });
   const std::string whole = read_file(folder / "whole.rle");
   const std::size_t mark = whole.find('!');
   EXPECT_EQ(live_box_of(whole.substr(0, mark)), cells.box());
@@ -42,8 +42,8 @@ TEST_F(OrdinaryFiles, AnArrayMayBeFloat16HaveIdleAxesOrHoldSpins) {
   }
   expect_refusal(npy_bytes("'<f4'", "1, 3", std::vector<float>{1, -1, 0}), "spins must all be -1 or +1");
   expect_refusal(npy_bytes("'<f4'", "1, 3", std::vector<float>{1, 0, -1}), "is -1");
-  rule = parse_rule("W30");
-  EXPECT_EQ(open_pattern(folder.write("line.npy", npy_bytes("'|u1'", "5, 1", std::vector<char>(5))), rule.get())
+  rule = rules::parse_rule("W30");
+  EXPECT_EQ(io::open_pattern(folder.write("line.npy", npy_bytes("'|u1'", "5, 1", std::vector<char>(5))), rule.get())
                 ->header()
                 .frame,
             Box::rectangle(0, 0, 5, 1));

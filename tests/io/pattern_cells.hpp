@@ -7,7 +7,7 @@
 
 namespace halocell::test {
 
-inline CellArray read_cells(const Pattern& pattern, const Rule& rule, const Box& wanted, const Point& offset = {}) {
+inline CellArray read_cells(const io::Pattern& pattern, const Rule& rule, const Box& wanted, const Point& offset = {}) {
   CellArray cells(wanted);
   pattern.read(rule, offset, wanted, [&](const Tile& tile) {
     EXPECT_TRUE(wanted.contains(tile.box()));

@@ -14,12 +14,12 @@ class PatternFiles : public ::testing::Test {
  protected:
   explicit PatternFiles(std::string name) : name_(std::move(name)) {}
 
-  std::unique_ptr<Pattern> open(std::string_view text) const { return open_pattern(folder.write(name_, text)); }
+  std::unique_ptr<io::Pattern> open(std::string_view text) const { return io::open_pattern(folder.write(name_, text)); }
   Box live_box_of(std::string_view text) const { return open(text)->live_box(*rule); }
 
   /// The box of the live cells, moved to (0, 0).
   CellArray cells_in(const std::filesystem::path& path) const {
-    const auto pattern = open_pattern(path);
+    const auto pattern = io::open_pattern(path);
     const Box live = pattern->live_box(*rule);
     return read_cells(*pattern, *rule, Box::of_size(live.size()), live.low * -1);
   }
@@ -48,7 +48,7 @@ class PatternFiles : public ::testing::Test {
   }
 
   ScratchFiles folder;
-  RulePointer rule = parse_rule("Life");
+  RulePointer rule = rules::parse_rule("Life");
   CellArray sample = CellArray::drawn({".o..........", "..o.........", "............", "oooooooooooo"});
 
  private:

@@ -18,7 +18,7 @@ using ::testing::ElementsAre;
 
 std::vector<png_byte> greys_of(const DensityMap& map) {
   const ScratchFiles folder;
-  write_png(folder / "out.png", grey_picture(map));
+  io::write_png(folder / "out.png", io::grey_picture(map));
   png_image image{};
   image.version = PNG_IMAGE_VERSION;
   if (png_image_begin_read_from_file(&image, (folder / "out.png").c_str()) == 0) throw Failure("{}", image.message);
@@ -31,11 +31,11 @@ std::vector<png_byte> greys_of(const DensityMap& map) {
 }
 
 Record sample_record() {
-  return {.problem = {parse_rule("Life"), {100, 50, 1}, parse_boundaries("torus,dead", 2), 20},
+  return {.problem = {rules::parse_rule("Life"), {100, 50, 1}, parse_boundaries("torus,dead", 2), 20},
           .soup = Soup{0.25, UINT64_MAX},
           .start_generation = 10,
           .generation = 30,
-          .tally = {5'000'000'000, 0xABC},
+          .totals = {5'000'000'000, 0xABC},
           .device = {.kind = DeviceKind::kCuda},
           .placement = {.ranks = 2, .devices_per_rank = 3},
           .split = {2, 3, 1},
@@ -60,8 +60,8 @@ TEST(Png, GrowsBrighterWithDensityAndShowsOneCellInAMillion) {
 
 TEST(StatsFile, AppearsWhenCommittedWithARowForEachGeneration) {
   const ScratchFiles folder;
-  const StatsColumns columns(Problem{parse_rule("Life")});
-  StatsFile file(folder / "stats.csv", columns.heading());
+  const io::StatsColumns columns(Problem{rules::parse_rule("Life")});
+  io::StatsFile file(folder / "stats.csv", columns.heading());
   file.add(columns.row(0, 0, {20'000'000'000, {15'000'000'000, 5'000'000'000}}));
   file.add(columns.row(10, 0, {4, {4, 0}}));
   EXPECT_FALSE(std::filesystem::exists(folder / "stats.csv"));
@@ -71,7 +71,7 @@ TEST(StatsFile, AppearsWhenCommittedWithARowForEachGeneration) {
 }
 
 TEST(RecordJson, HasTheKeysThatOtherProgramsRelyOn) {
-  const json record = json::parse(to_json(sample_record()));
+  const json record = json::parse(io::to_json(sample_record()));
   const json wanted = json::parse(R"({
     "format_version": 1, "rule": "B3/S23", "size": [100, 50], "boundary": "torus,dead", "soup": 0.25,
     "seed": 18446744073709551615, "input": null, "start_generation": 10, "generation": 30,
@@ -81,7 +81,7 @@ TEST(RecordJson, HasTheKeysThatOtherProgramsRelyOn) {
 }
 
 TEST(RecordJson, GivesEachDevicesTimeByPhase) {
-  const json times = json::parse(to_json(sample_record())).at("device_times").at(0);
+  const json times = json::parse(io::to_json(sample_record())).at("device_times").at(0);
   int seconds = 0;
   for (const std::string phase : {"interior", "boundary", "packing", "transfer", "waiting"}) {
     EXPECT_EQ(times.at(phase + "_seconds").get<double>(), ++seconds) << phase;
@@ -91,13 +91,13 @@ TEST(RecordJson, GivesEachDevicesTimeByPhase) {
 TEST(RecordJson, GivesARateOfZeroForARunThatTookNoTime) {
   Record record = sample_record();
   record.step_seconds = 0;
-  EXPECT_EQ(json::parse(to_json(record)).at("cell_updates_per_second").dump(), "0.0");
+  EXPECT_EQ(json::parse(io::to_json(record)).at("cell_updates_per_second").dump(), "0.0");
 }
 
 TEST(RecordJson, StaysValidWhenAPathIsNotUtf8) {
   Record record = sample_record();
   record.input = "caf\xE9\".rle";
-  EXPECT_EQ(json::parse(to_json(record)).at("input").get<std::string>(), "caf\xEF\xBF\xBD\".rle");
+  EXPECT_EQ(json::parse(io::to_json(record)).at("input").get<std::string>(), "caf\xEF\xBF\xBD\".rle");
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ namespace {
 class Rle3 : public PatternFiles {
  protected:
   Rle3() : PatternFiles("in.rle3") {
-    rule = parse_rule("3D4,5/5");
+    rule = rules::parse_rule("3D4,5/5");
     sample = CellArray(Box::of_size({3, 3, 4}));
     for (const Point& cell : {Point{1, 0, 0}, Point{0, 2, 0}, Point{1, 2, 0}, Point{2, 1, 3}}) sample.set(cell, 1);
   }
@@ -19,11 +19,11 @@ class Rle3 : public PatternFiles {
 };
 
 TEST_F(Rle3, ItsFirstLineGivesTheGridThePlaceAndTheGeneration) {
-  const PatternHeader header = open(text)->header();
+  const io::PatternHeader header = open(text)->header();
   EXPECT_EQ(header.dimensions, 3);
   EXPECT_EQ(header.rule->text, "3D4,5/5");
   EXPECT_EQ(header.grid->size, (Point{9, 9, 9}));
-  EXPECT_EQ(*header.position + golly_origin(header.grid->size), (Point{1, 2, 3}));
+  EXPECT_EQ(*header.position + io::golly_origin(header.grid->size), (Point{1, 2, 3}));
   EXPECT_EQ(header.generation, 7);
 }
 
@@ -53,7 +53,7 @@ TEST_F(Rle3, RefusalsNameTheCause) {
 TEST_F(Rle3, IsWrittenWithoutTheEmptyEndsOfRowsAndSlices) {
   const Problem problem{rule, {9, 9, 9}};
   const CellArray cells = sample.shifted({1, 2, 3});
-  write_rle(folder / "out.rle3", problem, 7, problem.grid(), source_of(cells, *rule));
+  io::write_rle(folder / "out.rle3", problem, 7, problem.grid(), source_of(cells, *rule));
   EXPECT_EQ(read_file(folder / "out.rle3"), text);
 }
 

@@ -15,7 +15,7 @@ class Rle : public PatternFiles {
 
   std::string written(const CellArray& grid, std::string_view boundaries, const Box& window) const {
     const Problem problem{rule, grid.box().size(), parse_boundaries(boundaries, 2)};
-    write_rle(folder / "out.rle", problem, 7, window, source_of(grid, *rule));
+    io::write_rle(folder / "out.rle", problem, 7, window, source_of(grid, *rule));
     return read_file(folder / "out.rle");
   }
 };
@@ -80,7 +80,7 @@ TEST_F(Rle, KeepsCommasInARuleAndTakesXlifesRuleLine) {
 }
 
 TEST_F(Rle, TakesThePositionAndGenerationFromCxrle) {
-  const PatternHeader header = open("#CXRLE Pos=-7000,12 Gen=5000000001\n"s + kSample)->header();
+  const io::PatternHeader header = open("#CXRLE Pos=-7000,12 Gen=5000000001\n"s + kSample)->header();
   EXPECT_EQ(header.position, (Point{-7000, 12, 0}));
   EXPECT_EQ(header.generation, 5'000'000'001);
   EXPECT_EQ(open("#CXRLE Gen=3\n"s + kSample)->header().position, std::nullopt);
@@ -134,8 +134,8 @@ TEST_F(Rle, RefusesWhatIsNotRleAtAll) {
   expect_refusal("\xFF\xFEx\0 \0=\0"s, "UTF-16");
   expect_refusal("PK\3\4", "is a zip or .npz archive");
   expect_refusal("\x89PNG\r\n", "is a PNG picture");
-  EXPECT_THAT([&] { open_pattern(folder / "missing.rle"); }, is_refused_with("missing.rle: No such file"));
-  EXPECT_THAT([&] { open_pattern(folder / "."); }, is_refused_with("must be an ordinary file"));
+  EXPECT_THAT([&] { io::open_pattern(folder / "missing.rle"); }, is_refused_with("missing.rle: No such file"));
+  EXPECT_THAT([&] { io::open_pattern(folder / "."); }, is_refused_with("must be an ordinary file"));
 }
 
 TEST_F(Rle, CountsPast32BitsWithoutVisitingEachCell) {
@@ -161,7 +161,7 @@ TEST_F(Rle, WritesTheLiveBoxInGollysCoordinates) {
 }
 
 TEST_F(Rle, KeepsAGridThatGollyLacksInAComment) {
-  const PatternHeader header = open(written(sample, "dead,torus", sample.box()))->header();
+  const io::PatternHeader header = open(written(sample, "dead,torus", sample.box()))->header();
   EXPECT_EQ(header.rule->text, "B3/S23");
   ASSERT_TRUE(header.grid);
   EXPECT_EQ(header.grid->size, sample.box().size());
@@ -179,7 +179,7 @@ TEST_F(Rle, ReadsBackRandomGridsFromLinesOfAtMost70Characters) {
     const std::string text = written(grid, "torus", grid.box());
     for (const std::string& line : split(text, "\n")) EXPECT_LE(line.size(), 70);
     const auto pattern = open(text);
-    const Point offset = *pattern->header().position + golly_origin(grid.box().size());
+    const Point offset = *pattern->header().position + io::golly_origin(grid.box().size());
     EXPECT_EQ(read_cells(*pattern, *rule, grid.box(), offset), grid) << trial;
     EXPECT_EQ(pattern->live_box(*rule), pattern->header().frame) << trial;
   }
@@ -189,7 +189,7 @@ TEST_F(Rle, CarriesRunsAcrossTheTilesOfVeryLongRows) {
   const Problem problem{rule, {2 * kTileCells, 3, 1}};
   const std::string cells = "o16777210b20o2$b33554431o!\n";
   const auto pattern = open(cells);
-  write_rle(folder / "out.rle", problem, 0, problem.grid(), [&](const Box& box) {
+  io::write_rle(folder / "out.rle", problem, 0, problem.grid(), [&](const Box& box) {
     Tile tile(box, 1);
     pattern->read(*rule, {}, problem.grid(), [&](const Tile& part) {
       if (part.box() == box) tile.add(part);
@@ -200,15 +200,15 @@ TEST_F(Rle, CarriesRunsAcrossTheTilesOfVeryLongRows) {
 }
 
 TEST(GollyGrid, ASuffixGivesATorusOrAPlane) {
-  const RuleAndSuffix parts = part_rule({"B3/S23 : T640,480", "in.rle:1"});
+  const io::RuleAndSuffix parts = io::part_rule({"B3/S23 : T640,480", "in.rle:1"});
   EXPECT_EQ(parts.rule.text, "B3/S23");
   EXPECT_EQ(parts.suffix->origin, "in.rle:1");
-  EXPECT_FALSE(part_rule({"B3/S23"}).suffix);
-  const Grid torus = parse_grid_suffix(parts.suffix->text);
+  EXPECT_FALSE(io::part_rule({"B3/S23"}).suffix);
+  const io::Grid torus = io::parse_grid_suffix(parts.suffix->text);
   EXPECT_EQ(torus.size, (Point{640, 480, 1}));
   EXPECT_EQ(torus.boundaries, all_axes(Boundary::kTorus));
-  EXPECT_EQ(format_grid_suffix(parse_grid_suffix("p30")), ":P30,30");
-  EXPECT_EQ(format_grid_suffix(parse_grid_suffix("T2000000001,1")), std::nullopt);
+  EXPECT_EQ(io::format_grid_suffix(io::parse_grid_suffix("p30")), ":P30,30");
+  EXPECT_EQ(io::format_grid_suffix(io::parse_grid_suffix("T2000000001,1")), std::nullopt);
 }
 
 TEST(GollyGrid, OtherSurfacesAreRefusedByName) {
@@ -219,10 +219,10 @@ TEST(GollyGrid, OtherSurfacesAreRefusedByName) {
                           {"T40,20-2", "shifted torus"},
                           {"T0,20", "endless"},
                           {"P20,0", "endless"}}) {
-    EXPECT_THAT([&] { parse_grid_suffix(bad.first); }, is_refused_with(bad.second));
+    EXPECT_THAT([&] { io::parse_grid_suffix(bad.first); }, is_refused_with(bad.second));
   }
   for (const char* suffix : {"", "T", "X4,4", "T4,4,4", "P-4,4", "T4x4", "T68719476737,1"}) {
-    EXPECT_THAT([&] { parse_grid_suffix(suffix); }, is_refused_with("must be like T640,480")) << suffix;
+    EXPECT_THAT([&] { io::parse_grid_suffix(suffix); }, is_refused_with("must be like T640,480")) << suffix;
   }
 }
 

@@ -140,7 +140,7 @@ class TextFormat : public PatternFiles, public ::testing::WithParamInterface<For
     const CellArray cells = random_cells();
     const std::string name =
         std::array{"in.rle", "in.cells", "in.LIF", "in.mcl", "in.mc.gz", "in.txt"}[dice_.bits() % 6];
-    const auto pattern = open_pattern(folder.write(name, saved(GetParam().write(cells, dice_))));
+    const auto pattern = io::open_pattern(folder.write(name, saved(GetParam().write(cells, dice_))));
     const Box live = pattern->live_box(*rule);
     ASSERT_EQ(live.size(), cells.live_box().size());
     for (const Box& wanted : {cells.box().grown({2, 2, 0}), dice_.box_within(cells.box())}) {

@@ -20,7 +20,7 @@ class SlurmCluster : public JobTest {
     const Outcome up = shell(fmt::format("NODES=3 MAX_TIME=30 OWNER={} {}", ::getpid(), control("up")));
     if (up.exit_code == kCannotRunHere) SKIP_FOR_WANT_OF("a Slurm of its own: " + up.err);
     ASSERT_EQ(up.exit_code, 0) << up;
-    prelude = "unset HALOCELL_SITE SLURM_JOB_ID; . " + shell_word(path("cluster/env").string());
+    prelude = "unset HALOCELL_SITE SLURM_JOB_ID; . " + jobs::shell_word(path("cluster/env").string());
   }
 
   void TearDown() override {
@@ -46,7 +46,9 @@ class SlurmCluster : public JobTest {
     return in_time([&] { return queue_is_empty(); });
   }
 
-  nlohmann::json status(const std::string& folder) const { return run("status --json " + shell_word(folder)).json(); }
+  nlohmann::json status(const std::string& folder) const {
+    return run("status --json " + jobs::shell_word(folder)).json();
+  }
 
   /// Until that many attempts have begun, and the last has saved generations of its own.
   bool gets_on_in_attempt(const std::string& folder, int attempt) const {
@@ -77,7 +79,7 @@ class SlurmCluster : public JobTest {
 
  private:
   std::string control(const std::string& action) const {
-    return fmt::format("{} {} cluster", shell_word(source_path("scripts/local-slurm").string()), action);
+    return fmt::format("{} {} cluster", jobs::shell_word(source_path("scripts/local-slurm").string()), action);
   }
 };
 
@@ -102,8 +104,8 @@ TEST_F(SlurmCluster, ANewUserGetsFromCalibrationToAScalingReport) {
 TEST_F(SlurmCluster, ARunSurvivesASignalAndALostNodeButNotItsCancellation) {
   const std::string& folder = kAwkwardName;
   const std::string submit = "submit --machine cpu.json --nodes 2 --gpus-per-node 1 --json --job-dir " +
-                             shell_word(folder) + " --setup 'export HALOCELL_CXX=no-compiler-here' --directive " +
-                             shell_word("--comment=" + kAwkwardName) + " -- ";
+                             jobs::shell_word(folder) + " --setup 'export HALOCELL_CXX=no-compiler-here' --directive " +
+                             jobs::shell_word("--comment=" + kAwkwardName) + " -- ";
   const std::string problem = "--size 500x300 --soup 0.4 --seed 5";
   const std::string id = run(submit + problem + kForEver).json()["job_ids"][0];
   ASSERT_TRUE(gets_on_in_attempt(folder, 1));

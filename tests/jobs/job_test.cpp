@@ -9,7 +9,7 @@ JobTest::JobTest() {
   model::Machine machine{.name = "nominal", .device = describe_host(DeviceKind::kCpu, 1), .memory_bytes = 2e9};
   for (const model::ConstantName& constant : model::constant_names())
     machine.constants.*constant.member = constant.nominal(DeviceKind::kCpu);
-  write("cpu.json", to_json(machine));
+  write("cpu.json", model::to_json(machine));
 }
 
 nlohmann::json JobTest::local_checksum(const std::string& flags) const {

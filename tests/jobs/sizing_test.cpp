@@ -43,7 +43,7 @@ TEST(Sizing, CheckpointsTakeLittleOfARunButComeInEveryJob) {
 
 TEST(Sizing, MemoryHasAMarginAsFarAsTheNodesAllow) {
   const model::Forecast forecast{
-      .job = {.problem = {parse_rule("Life")}, .placement = {.ranks = 4, .ranks_per_node = 2}},
+      .job = {.problem = {rules::parse_rule("Life")}, .placement = {.ranks = 4, .ranks_per_node = 2}},
       .bytes_per_device = Index{1000} << 20};
   const auto memory = [&](const Site& site) { return resources_for({}, forecast, site).mebibytes_per_node; };
   EXPECT_EQ(memory({.margin = 0}), 2573);

@@ -3,8 +3,9 @@
 
 #include "base/text.hpp"
 #include "compiler/ir/rule.hpp"
+#include "device/jit/gpu_module.hpp"
 #include "jobs/slurm/quoting.hpp"
-#include "kernels/common/cuda_kernels.hpp"
+#include "kernels/kernels.hpp"
 #include "rules/catalogue.hpp"
 #include "tests/jobs/job_test.hpp"
 #include "tests/support/drift_table.hpp"
@@ -46,7 +47,7 @@ class Submit : public JobTest {
     return slurm(
         "cd / && SLURM_JOB_ID=7 SLURM_JOB_NAME=name SLURM_ARRAY_JOB_ID=7 SLURM_ARRAY_TASK_ID=0 "
         "SLURM_CPUS_PER_TASK=1 bash " +
-        shell_word(path(script).string()));
+        jobs::shell_word(path(script).string()));
   }
   std::string script_for(const std::string& arguments) const { return run(arguments).json()["scripts"][0]["text"]; }
   void refused(const std::string& arguments, const std::string& words) const {
@@ -72,11 +73,12 @@ TEST_F(Submit, PathsMeanWhatTheUserMeantAndLaterEditsDoNoHarm) {
   const std::string input = kAwkwardName + ".rle";
   write(input, "x = 3, y = 3\nbo$2bo$3o!\n");
   write("run.conf", "size = 40x30\nsteps = 20\nsoup = 0.5\nstats = stats.csv\n");
-  const std::string flags = "--config run.conf --input " + shell_word(input);
+  const std::string flags = "--config run.conf --input " + jobs::shell_word(input);
   const nlohmann::json checksum = local_checksum(flags);
-  const nlohmann::json queued = run("submit --machine cpu.json --json --job-dir " + shell_word(kAwkwardName) + " -- " +
-                                    flags + " --record mine.json --output " + shell_word(kAwkwardName + ".png"))
-                                    .json();
+  const nlohmann::json queued =
+      run("submit --machine cpu.json --json --job-dir " + jobs::shell_word(kAwkwardName) + " -- " + flags +
+          " --record mine.json --output " + jobs::shell_word(kAwkwardName + ".png"))
+          .json();
   EXPECT_EQ(queued["job_ids"], nlohmann::json({"1"}));
   for (const std::string name : {input.c_str(), "run.conf", "cpu.json", "stats.csv"}) fs::remove(path(name));
   prelude += "; export HALOCELL_CXX=no-compiler-here";
@@ -322,7 +324,7 @@ TEST_F(Submit, OnlyAFolderOnLustreIsStriped) {
 }
 
 TEST_F(Submit, FlagsWinOverTheSiteFileAndAddToItsLists) {
-  prelude += "; export HALOCELL_SITE=" + shell_word(source_path("jobs/examples/site.conf").string());
+  prelude += "; export HALOCELL_SITE=" + jobs::shell_word(source_path("jobs/examples/site.conf").string());
   EXPECT_THAT(
       script_for(kSubmit + "--dry-run --account mine --module extra --directive --exclusive --mpi pmi2 -- " + kSoup),
       AllOf(HasSubstr("--account=mine\n"), Not(HasSubstr("my-project")), HasSubstr("#SBATCH --partition=gpu\n"),
@@ -344,13 +346,13 @@ TEST_F(Submit, AGpusKernelsAreCompiledWithoutOne) {
   const std::string script = script_for("submit --machine h100-infiniband --job-dir job --json -- " + kSoup);
   std::smatch match;
   ASSERT_TRUE(std::regex_search(script, match, std::regex(R"(--kernel-shape (\d+),(\d+),(\d+),(\d+))")));
-  const KernelShape shape{std::stoi(match[1]), std::stoi(match[2]), std::stoi(match[3]), std::stoi(match[4])};
-  const Plan plan({parse_rule("Life"), {64, 64, 1}}, {.shape = shape}, {.kind = DeviceKind::kCuda, .target = "sm_90"});
+  const KernelConfig config{std::stoi(match[1]), std::stoi(match[2]), std::stoi(match[3]), std::stoi(match[4])};
+  const Plan plan({rules::parse_rule("Life"), {64, 64, 1}}, {.config = config},
+                  {.kind = DeviceKind::kCuda, .target = "sm_90"});
   const KernelCache cache(path("job/kernels"));
   none.compile = [](const Program& /*program*/) { return ""; };
-  cache.binary(cuda_cell_task_program("sm_90"), none);
-  for (const int depth : pass_depths(shape, DeviceKind::kCuda))
-    cache.binary(cuda_pass_program(plan, depth, "sm_90"), none);
+  cache.binary(kernels::task_programs(plan.device()).front(), none);
+  for (const Program& program : plan.kernel().programs(plan, plan.device())) cache.binary(program, none);
   EXPECT_EQ(cache.misses(), 0);
 }
 
@@ -372,7 +374,7 @@ TEST_F(Submit, TheExampleScriptsAreRunsThatHalocellTakes) {
   stand_in("srun", R"(while [[ $1 != run ]]; do shift; done; shift; printf '%s ' "$@")");
   for (const char* name : {"one-gpu", "one-node", "many-nodes"}) {
     const Outcome flags =
-        slurm("bash " + shell_word(source_path(fmt::format("jobs/examples/{}.sbatch", name)).string()));
+        slurm("bash " + jobs::shell_word(source_path(fmt::format("jobs/examples/{}.sbatch", name)).string()));
     EXPECT_EQ(run("predict --machine h100-infiniband --nodes 1 --json " + flags.out).json().size(), 1) << name;
   }
 }

@@ -86,7 +86,7 @@ TEST(View, ConvertsBetweenInterleavedAndPlainWords) {
   for (const int interleave : kInterleaves) {
     const Patch patch(row, {1, interleave});
     std::vector<Word> words = cells.packed(patch);
-    const kernel::View view = view_of(patch, words.data());
+    const kernel::View view = kernels::view_of(patch, words.data());
     for (Index word = -4; word < 8; ++word) {
       EXPECT_EQ(view.plain_word(0, 0, word), gather(32 * word, 1));
       EXPECT_EQ(view.interleaved_word(word, [&](Index index) { return gather(32 * index, 1); }), words[word + 4]);
@@ -109,7 +109,7 @@ class CellTasks : public OnEachKind {
   struct Stored {
     Patch patch;
     Buffer buffer;
-    kernel::View view() const { return view_of(patch, buffer.get()); }
+    kernel::View view() const { return kernels::view_of(patch, buffer.get()); }
   };
 
   Stored store(const CellArray& cells, const CellFormat& format) const {
@@ -123,7 +123,7 @@ class CellTasks : public OnEachKind {
 
   template <class Task>
   void run(const Task& task) {
-    if (!tasks_) tasks_ = load_task_runner(device(), KernelCache());
+    if (!tasks_) tasks_ = kernels::load_task_runner(device(), KernelCache());
     tasks_->run(stream(), task);
     stream().synchronize();
   }
@@ -131,7 +131,7 @@ class CellTasks : public OnEachKind {
   void copy(const std::vector<kernel::CopyTask>& copies) {
     Index most_items = 0;
     for (const auto& task : copies) most_items = std::max<Index>(most_items, items_of(task));
-    run(CopyBatch{upload(copies), std::ssize(copies), most_items});
+    run(kernels::CopyBatch{upload(copies), std::ssize(copies), most_items});
   }
 
   void expect_copy(int from_interleave, int to_interleave, const Point& shift, Dice& dice, const Box& whole = kNear) {
@@ -140,20 +140,20 @@ class CellTasks : public OnEachKind {
     const Stored from = store(source, {2, from_interleave});
     const Stored to = store(wanted, {2, to_interleave});
     const Box box = dice.box_within(whole.intersection(whole.shifted(Point{} - shift)));
-    copy({{from.view(), to.view(), cuboid_of(box), shift[kX], shift[kY], shift[kZ]}});
+    copy({{from.view(), to.view(), kernels::cuboid_of(box), shift[kX], shift[kY], shift[kZ]}});
     wanted.paste(source.shifted(Point{} - shift).cut(box));
     EXPECT_EQ(fetch(to), wanted) << "interleave " << from_interleave << " to " << to_interleave << ", dx " << shift[kX];
   }
 
-  kernel::Totals tally(const Stored& stored, const Box& box, bool with_checksum = true) {
+  kernel::Totals totals(const Stored& stored, const Box& box, bool with_checksum = true) {
     const Buffer totals = device().allocate(sizeof(kernel::Totals));
-    run(kernel::TallyTask{stored.view(), cuboid_of(box), with_checksum,
-                          reinterpret_cast<kernel::Totals*>(totals.get())});
+    run(kernel::TotalsTask{stored.view(), kernels::cuboid_of(box), with_checksum,
+                           reinterpret_cast<kernel::Totals*>(totals.get())});
     return download<kernel::Totals>(totals, 1).front();
   }
 
  private:
-  std::unique_ptr<TaskRunner> tasks_;
+  std::unique_ptr<kernels::TaskRunner> tasks_;
 };
 INSTANTIATE_TEST_SUITE_P(Cpu, CellTasks, ::testing::Values(DeviceKind::kCpu));
 INSTANTIATE_TEST_SUITE_P(Gpu, CellTasks, ::testing::Values(DeviceKind::kCuda));
@@ -198,14 +198,14 @@ TEST_P(CellTasks, ALongLineAndALargeSolidAreSeededCopiedAndTalliedAsTheirPartsAr
     const Stored whole{patch, device().allocate(patch.bytes())};
     const Stored copied{patch, device().allocate(patch.bytes())};
     const Stored pieced{patch, device().allocate(patch.bytes())};
-    run(kernel::SoupTask{whole.view(), cuboid_of(box), 1, u64{1} << 30});
-    copy({{whole.view(), copied.view(), cuboid_of(box), 0, 0, 0}});
+    run(kernel::SoupTask{whole.view(), kernels::cuboid_of(box), 1, u64{1} << 30});
+    copy({{whole.view(), copied.view(), kernels::cuboid_of(box), 0, 0, 0}});
     u64 checksum = 0;
     for_each_piece(box, {1'000'001, 1000, 9}, [&](const Box& piece) {
-      run(kernel::SoupTask{pieced.view(), cuboid_of(piece), 1, u64{1} << 30});
-      checksum = (checksum + tally(pieced, piece).checksum()) % kModulus;
+      run(kernel::SoupTask{pieced.view(), kernels::cuboid_of(piece), 1, u64{1} << 30});
+      checksum = (checksum + totals(pieced, piece).checksum()) % kModulus;
     });
-    EXPECT_EQ(tally(copied, box).checksum(), checksum);
+    EXPECT_EQ(totals(copied, box).checksum(), checksum);
     EXPECT_TRUE(download<Word>(copied.buffer, patch.words()) == download<Word>(pieced.buffer, patch.words()));
   }
 }
@@ -219,7 +219,7 @@ TEST_P(CellTasks, ThousandsOfCopiesInOneBatchMayShareWords) {
     const Stored to = store(CellArray::random(box, 2, dice), {1, interleave});
     std::vector<kernel::CopyTask> cells;
     for_each_cell(box, [&](Index x, Index y) {
-      cells.push_back({from.view(), to.view(), cuboid_of(Box::rectangle(x, y, 1, 1)), 0, 0, 0});
+      cells.push_back({from.view(), to.view(), kernels::cuboid_of(Box::rectangle(x, y, 1, 1)), 0, 0, 0});
     });
     copy(cells);
     EXPECT_EQ(fetch(to), source);
@@ -235,7 +235,7 @@ TEST_P(CellTasks, SoupFollowsItsDefinitionAndTouchesNothingElse) {
         const Stored to = store(wanted, {1, interleave});
         const Box box = dice.box_within(whole);
         const u64 seed = dice.bits();
-        run(kernel::SoupTask{to.view(), cuboid_of(box), seed, threshold});
+        run(kernel::SoupTask{to.view(), kernels::cuboid_of(box), seed, threshold});
         for_each_point(box, [&](const Point& cell) { wanted.set(cell, soup_number(cell, seed) < threshold ? 1 : 0); });
         EXPECT_EQ(fetch(to), wanted) << "interleave " << interleave << ", threshold " << threshold;
       }
@@ -254,19 +254,19 @@ TEST_P(CellTasks, TheSoupOfASeedIsFrozen) {
   });
   constexpr u64 kThreeTenths = 1'288'490'189;
   const Stored soup = store(CellArray(wanted.box()), {});
-  run(kernel::SoupTask{soup.view(), cuboid_of(wanted.box()), 42, kThreeTenths});
+  run(kernel::SoupTask{soup.view(), kernels::cuboid_of(wanted.box()), 42, kThreeTenths});
   EXPECT_EQ(fetch(soup).cut(wanted.box()), wanted);
-  EXPECT_EQ(tally(soup, wanted.box()).checksum(), 0x1da79c75968d8512);
+  EXPECT_EQ(totals(soup, wanted.box()).checksum(), 0x1da79c75968d8512);
 }
 
 TEST_P(CellTasks, TheChecksumIsFrozen) {
   const CellArray glider = CellArray::drawn({".o.", "..o", "ooo"});
-  EXPECT_EQ(tally(store(glider, {}), glider.box()).checksum(), 0x1f0ba5fa99e3389f);
+  EXPECT_EQ(totals(store(glider, {}), glider.box()).checksum(), 0x1f0ba5fa99e3389f);
   const CellArray states = CellArray::drawn({".123"});
-  EXPECT_EQ(tally(store(states, {.planes = 2}), states.box()).checksum(), 0x18e363ae753b67bf);
+  EXPECT_EQ(totals(store(states, {.planes = 2}), states.box()).checksum(), 0x18e363ae753b67bf);
 }
 
-TEST_P(CellTasks, TallyFollowsItsDefinitionWithinAnyBox) {
+TEST_P(CellTasks, TotalsFollowsItsDefinitionWithinAnyBox) {
   Dice dice(7);
   for (int trial = 0; trial < 30; ++trial) {
     const CellFormat format{1 + trial % 2, kInterleaves[trial % 3]};
@@ -274,8 +274,8 @@ TEST_P(CellTasks, TallyFollowsItsDefinitionWithinAnyBox) {
         CellArray::random(std::array{kNear, kFar, kSolid, kFarSolid}[dice.between(0, 3)], 1 << format.planes, dice);
     const Stored stored = store(cells, format);
     const CellArray part = cells.cut(dice.box_within(cells.box()));
-    EXPECT_EQ(tally(stored, part.box(), false).population, part.population()) << trial;
-    EXPECT_EQ(tally(stored, part.box()).checksum(), checksum_of(part)) << trial;
+    EXPECT_EQ(totals(stored, part.box(), false).population, part.population()) << trial;
+    EXPECT_EQ(totals(stored, part.box()).checksum(), checksum_of(part)) << trial;
   }
 }
 
@@ -284,15 +284,15 @@ TEST_P(CellTasks, WorkThatIsSharedOutAddsUpToThatOfItsParts) {
   const Box box = Box::rectangle(0, 0, 5000, 4000);
   const Patch patch(box, {1, 4});
   const Stored soup{patch, device().allocate(patch.bytes())};
-  run(kernel::SoupTask{soup.view(), cuboid_of(box), 1, u64{1} << 30});
+  run(kernel::SoupTask{soup.view(), kernels::cuboid_of(box), 1, u64{1} << 30});
   u64 population = 0;
   u64 checksum = 0;
   for (Index x = 0; x < 5000; x += 250) {
-    const kernel::Totals part = tally(soup, Box::rectangle(x, 0, 250, 4000));
+    const kernel::Totals part = totals(soup, Box::rectangle(x, 0, 250, 4000));
     population += part.population;
     checksum = (checksum + part.checksum()) % kModulus;
   }
-  const kernel::Totals whole = tally(soup, box);
+  const kernel::Totals whole = totals(soup, box);
   EXPECT_EQ(whole.population, population);
   EXPECT_EQ(whole.checksum(), checksum);
   EXPECT_NEAR(static_cast<double>(population), 5e6, 1e4);  // Five standard deviations.
@@ -319,8 +319,8 @@ TEST_P(CellTasks, DensityCountsOrWeighsTheLiveCellsOfABoxInEachPixel) {
                                                                                   : 1;
     });
     const Buffer counts = upload(std::vector<u64>(wanted.size(), 99));
-    run(kernel::DensityTask{stored.view(), rectangle_of(box), corner[kX], corner[kY], map.scale, rectangle_of(pixels),
-                            reinterpret_cast<u64*>(counts.get()),
+    run(kernel::DensityTask{stored.view(), kernels::rectangle_of(box), corner[kX], corner[kY], map.scale,
+                            kernels::rectangle_of(pixels), reinterpret_cast<u64*>(counts.get()),
                             weighs ? reinterpret_cast<kernel::u32*>(stored_weights.get()) : nullptr});
     EXPECT_EQ(download<u64>(counts, wanted.size()), wanted) << trial;
   }

@@ -6,9 +6,10 @@
 #include <latch>
 
 #include "device/host/host_device.hpp"
-#include "kernels/common/cache.hpp"
-#include "kernels/common/cuda_kernels.hpp"
-#include "kernels/common/host_compiler.hpp"
+#include "device/jit/cache.hpp"
+#include "device/jit/gpu_module.hpp"
+#include "device/jit/host_compiler.hpp"
+#include "kernels/utility/peaks.hpp"
 #include "rules/catalogue.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/looked_up_rule.hpp"
@@ -174,8 +175,7 @@ TEST(HostCompiler, NamesAChosenCompilerThatIsMissing) {
 }
 
 TEST(HostCompiler, RefusesATargetOfAnotherKindOfProcessor) {
-  EXPECT_THAT([] { host_pass_program(Plan({parse_rule("Life")}, {}, {.target = "sm_90"})); },
-              is_refused_with("cannot compile for sm_90"));
+  EXPECT_THAT([] { flags_for({.target = "sm_90"}); }, is_refused_with("cannot compile for sm_90"));
 }
 
 TEST(HostModule, IsNeverMistakenForAnEarlierOneThatTheLoaderKept) {
@@ -189,11 +189,11 @@ TEST(HostModule, IsNeverMistakenForAnEarlierOneThatTheLoaderKept) {
   }
 }
 
-TEST(KernelFactory, CompilesNothingForTheReferenceDevice) {
+TEST(Kernels, AreNotCompiledForTheReferenceDevice) {
   const ScratchFiles folder;
   const auto device = open_host_device(describe_host(DeviceKind::kReference, 1));
-  const KernelFactory factory(Plan({parse_rule("Life")}, {}, device->description()), KernelCache(folder / "cache"));
-  const Kernels kernels = factory.load(*device);
+  const kernels::Kernels kernels = kernels::load_kernels(Plan({rules::parse_rule("Life")}, {}, device->description()),
+                                                         KernelCache(folder / "cache"), *device);
   EXPECT_TRUE(kernels.stepper && kernels.tasks);
 
   EXPECT_THAT(folder.names("cache"), ::testing::IsEmpty());
@@ -211,58 +211,59 @@ class Nvrtc : public ::testing::TestWithParam<std::string> {
     }
   }
 
+  static Program cell_tasks(const std::string& target) {
+    return kernels::task_programs({.kind = DeviceKind::kCuda, .target = target}).front();
+  }
   static std::string cubin(const Program& program) { return KernelCache().binary(program, cuda_compiler()); }
 
-  static void expect_cubin(const Problem& problem, const KernelShape& shape) {
-    const Plan plan(problem, {.shape = shape}, {.kind = DeviceKind::kCuda, .target = GetParam()});
-    EXPECT_THAT(cubin(cuda_pass_program(plan, shape.depth, plan.device().target)), StartsWith("\177ELF"));
+  static void expect_cubin(const Problem& problem, const KernelConfig& config) {
+    const Plan plan(problem, {.config = config}, {.kind = DeviceKind::kCuda, .target = GetParam()});
+    EXPECT_THAT(cubin(plan.kernel().programs(plan, plan.device()).front()), StartsWith("\177ELF"));
   }
 };
 INSTANTIATE_TEST_SUITE_P(Target, Nvrtc, ::testing::Values("sm_75", "sm_90", "sm_120"),
                          [](const auto& target) { return target.param; });
 
 TEST_P(Nvrtc, CompilesTheBitSlicedTemplateToACubin) {
-  expect_cubin({parse_rule("Life")}, {4, 8, 4, 128});
+  expect_cubin({rules::parse_rule("Life")}, {4, 8, 4, 128});
   expect_cubin({std::make_shared<ScrambleRule>(), {7, 7, 1}, all_axes(Boundary::kDead)}, {2, 2, 1, 32});
 }
 
 TEST_P(Nvrtc, CompilesTheStreamedTemplateWithEachRoutineToACubin) {
-  expect_cubin({parse_rule("R50,C3,M0,S9..900,B9..90,NC")}, {1, 1, 1, 128});
-  expect_cubin({parse_rule("ising3d"), {7, 7, 7}, all_axes(Boundary::kDead)}, {1, 1, 1, 64});
+  expect_cubin({rules::parse_rule("R50,C3,M0,S9..900,B9..90,NC")}, {1, 1, 1, 128});
+  expect_cubin({rules::parse_rule("ising3d"), {7, 7, 7}, all_axes(Boundary::kDead)}, {1, 1, 1, 64});
   expect_cubin({std::make_shared<LookedUpRule>(5)}, {2, 1, 1, 128});
 }
 
 TEST_P(Nvrtc, CompilesTheFieldTemplatesToACubin) {
-  expect_cubin({parse_rule("sir"), {7, 7, 1}, all_axes(Boundary::kDead)}, {1, 1, 4, 256});
-  expect_cubin({parse_rule("gray-scott"), {7, 7, 1}, all_axes(Boundary::kDead)}, {4, 2, 3, 128});
+  expect_cubin({rules::parse_rule("sir"), {7, 7, 1}, all_axes(Boundary::kDead)}, {1, 1, 4, 256});
+  expect_cubin({rules::parse_rule("gray-scott"), {7, 7, 1}, all_axes(Boundary::kDead)}, {4, 2, 3, 128});
   if (GetParam() != "sm_90") return;
-  for (const char* rule : {"heat", "lbm-d2q9", "granular"}) expect_cubin({parse_rule(rule)}, {1, 1, 1, 128});
+  for (const char* rule : {"heat", "lbm-d2q9", "granular"}) expect_cubin({rules::parse_rule(rule)}, {1, 1, 1, 128});
 }
 
 TEST_P(Nvrtc, CompilesThePeaksToACubin) {
-  EXPECT_THAT(cubin(peak_program({.kind = DeviceKind::kCuda, .target = GetParam()})), StartsWith("\177ELF"));
+  EXPECT_THAT(cubin(kernels::peak_program({.kind = DeviceKind::kCuda, .target = GetParam()})), StartsWith("\177ELF"));
 }
 
 TEST_P(Nvrtc, RefusesAUsersMistakeByItsLine) {
   const ScratchFiles folder;
   const RulePointer rule =
-      find_rule(folder.write("mine.hpp", "FIELD(int, n);\nUPDATE {}\nMEAN(m) {\n}\n").string(), {});
+      rules::find_rule(folder.write("mine.hpp", "FIELD(int, n);\nUPDATE {}\nMEAN(m) {\n}\n").string(), {});
   EXPECT_THAT([&] { expect_cubin({rule}, {1, 1, 1, 128}); }, is_refused_with("mine.hpp(4)"));
 }
 
-TEST_P(Nvrtc, CompilesTheCellTasksToACubin) {
-  EXPECT_THAT(cubin(cuda_cell_task_program(GetParam())), StartsWith("\177ELF"));
-}
+TEST_P(Nvrtc, CompilesTheCellTasksToACubin) { EXPECT_THAT(cubin(cell_tasks(GetParam())), StartsWith("\177ELF")); }
 
 TEST_P(Nvrtc, DoesNotBlameARuleForAGpuThatItDoesNotKnow) {
-  Program program = cuda_cell_task_program(std::string(GetParam()) + "99");
-  program.has_users_code = true;
+  Program program = cell_tasks(std::string(GetParam()) + "99");
+  program.explain = [](std::string_view /*compiler*/, std::string_view report) { return std::string(report); };
   EXPECT_THAT([&] { cuda_compiler().compile(program); },
               ThrowsMessage<Failure>(HasSubstr("cannot compile for this GPU")));
 }
 
 TEST_P(Nvrtc, PassesOnTheCompilersComplaint) {
-  Program program = cuda_cell_task_program(GetParam());
+  Program program = cell_tasks(GetParam());
   program.files[program.main] = "#error on purpose";
   EXPECT_THAT([&] { cuda_compiler().compile(program); }, ThrowsMessage<Failure>(HasSubstr("on purpose")));
 }

@@ -32,12 +32,12 @@ class HistogramTasks : public OnEachKind {
   kernel::View store(const CellArray& cells, int states, int interleave) {
     const Patch patch(kStored, {static_cast<int>(std::bit_width(static_cast<unsigned>(states - 1))), interleave});
     cells_ = upload(cells.packed(patch));
-    return view_of(patch, cells_.get());
+    return kernels::view_of(patch, cells_.get());
   }
 
   template <class Task>
   void run(const Task& task) {
-    if (!tasks_) tasks_ = load_task_runner(device(), KernelCache());
+    if (!tasks_) tasks_ = kernels::load_task_runner(device(), KernelCache());
     tasks_->run(stream(), task);
   }
 
@@ -51,13 +51,14 @@ class HistogramTasks : public OnEachKind {
 
   std::vector<kernel::Totals> totals_of(const kernel::View& view, const Box& box, bool replicas) {
     const Buffer totals = device().allocate(box.extent(kZ) * sizeof(kernel::Totals));
-    run(kernel::TallyTask{view, cuboid_of(box), true, reinterpret_cast<kernel::Totals*>(totals.get()), replicas});
+    run(kernel::TotalsTask{view, kernels::cuboid_of(box), true, reinterpret_cast<kernel::Totals*>(totals.get()),
+                           replicas});
     return download<kernel::Totals>(totals, box.extent(kZ));
   }
 
  private:
   Buffer cells_;
-  std::unique_ptr<TaskRunner> tasks_;
+  std::unique_ptr<kernels::TaskRunner> tasks_;
 };
 INSTANTIATE_TEST_SUITE_P(Cpu, HistogramTasks, ::testing::Values(DeviceKind::kCpu));
 INSTANTIATE_TEST_SUITE_P(Gpu, HistogramTasks, ::testing::Values(DeviceKind::kCuda));
@@ -73,7 +74,7 @@ TEST_P(HistogramTasks, CountStatesAndUnlikeBondsWhateverLiesBeyondADeadEdge) {
         Box live = Box::of_size({dice.between(1, 380), dice.between(1, 20), dice.between(1, 3)});
         const Box box = dice.coin() ? live : dice.box_within(live);
         if (dice.between(0, 2) == 0) live = live.grown({1000, 1000, 1000});
-        EXPECT_EQ(sums_of({view, cuboid_of(box), cuboid_of(live), states, axes}),
+        EXPECT_EQ(sums_of({view, kernels::cuboid_of(box), kernels::cuboid_of(live), states, axes}),
                   naive_sums(cells, box, live, states, axes))
             << states << " states, interleave " << interleave << ", " << axes << " axes";
       }
@@ -98,7 +99,7 @@ TEST_P(HistogramTasks, GiveEachReplicaTheSumsOfAGridOfItsOwn) {
       EXPECT_EQ(totals[z - 1].population, cells.cut(box.slice(z)).population());
       EXPECT_EQ(totals[z - 1].checksum(), own.checksum());
     }
-    EXPECT_EQ(sums_of({view, cuboid_of(box), cuboid_of(live), states, 2, nullptr, true}), wanted);
+    EXPECT_EQ(sums_of({view, kernels::cuboid_of(box), kernels::cuboid_of(live), states, 2, nullptr, true}), wanted);
   }
 }
 

@@ -1,8 +1,9 @@
 // One round of one block, with its margin filled in by the test: the reference against cases done by hand,
 // and each template against the reference.
 #include "device/host/host_machine.hpp"
-#include "kernels/common/cuda_kernels.hpp"
-#include "kernels/common/host_kernels.hpp"
+#include "device/jit/gpu_module.hpp"
+#include "kernels/kernels.hpp"
+#include "kernels/utility/task_runner.hpp"
 #include "rules/catalogue.hpp"
 #include "tests/support/cell_array.hpp"
 #include "tests/support/on_device.hpp"
@@ -28,7 +29,7 @@ std::vector<Word> starting_words(const Problem& problem, const CellArray& grid, 
 
 /// Each of `parts` after halo_depth() generations.
 std::vector<CellArray> run_round(const Plan& plan, Index buffer_bytes, const std::vector<Part>& parts,
-                                 const CellArray& grid, Stepper& stepper, Device& device) {
+                                 const CellArray& grid, kernels::Stepper& stepper, Device& device) {
   const auto stream = device.make_stream(Device::Priority::kNormal);
   Buffer front = device.allocate(buffer_bytes);
   Buffer back = device.allocate(buffer_bytes);
@@ -60,13 +61,14 @@ CellArray by_reference(const Problem& problem, const CellArray& grid, Index gene
   const auto device = open_host_device(describe_host(DeviceKind::kReference, 1));
   const Plan plan(problem, {.halo_depth = generations}, device->description());
   const BlockPlan block = plan.block(0);
-  return run_round(plan, block.cell_buffer_bytes, {block.interior}, grid, *make_reference_stepper(problem), *device)[0];
+  return run_round(plan, block.cell_buffer_bytes, {block.interior}, grid, *plan.kernel().load(plan, {}, *device),
+                   *device)[0];
 }
 
 CellArray evolved(std::string_view rule, std::string_view boundaries, const std::vector<std::string>& rows,
                   Index generations) {
   const CellArray grid = CellArray::drawn(rows);
-  return by_reference(problem_of(parse_rule(rule), grid.box().size(), boundaries), grid, generations);
+  return by_reference(problem_of(rules::parse_rule(rule), grid.box().size(), boundaries), grid, generations);
 }
 
 TEST(ReferenceStepper, MovesAGliderOneCellDownAndRightInFourGenerationsRoundATorus) {
@@ -123,18 +125,18 @@ std::vector<Variant> gpu_variants() {
   return {{"interleave1", gpu, 1}, {"interleave2", gpu, 2}, {"interleave4", gpu, 4}};
 }
 
-/// Each rule and shape is a kernel to compile, and on a GPU so is each depth and kind of edge. Tests share them.
+/// Each rule and config is a kernel to compile, and on a GPU so is each depth and kind of edge. Tests share them.
 class Template : public OnDevice, public ::testing::WithParamInterface<Variant> {
  protected:
   void SetUp() override { open(GetParam().device); }
   static bool on_gpu() { return GetParam().device.kind == DeviceKind::kCuda; }
 
-  void use_life() { use(parse_rule("Life"), {1, on_gpu() ? 8 : 32, on_gpu() ? 4 : 16, on_gpu() ? 128 : 40}); }
-  void use_b0() { use(parse_rule("B0235/S136H"), {1, on_gpu() ? 3 : 7, 3, on_gpu() ? 32 : 3}); }
+  void use_life() { use(rules::parse_rule("Life"), {1, on_gpu() ? 8 : 32, on_gpu() ? 4 : 16, on_gpu() ? 128 : 40}); }
+  void use_b0() { use(rules::parse_rule("B0235/S136H"), {1, on_gpu() ? 3 : 7, 3, on_gpu() ? 32 : 3}); }
   void use_two_planes() { use(std::make_shared<ScrambleRule>(), {1, on_gpu() ? 2 : 5, 5, on_gpu() ? 64 : 19}); }
-  int depth() const { return shape_.depth; }
+  int depth() const { return config_.fused_steps; }
 
-  /// Of a split grid it runs the last block: its strips side by side, and then its interior.
+  /// Of a split grid it runs the last block: its slabs of the shell side by side, and then its interior.
   void expect_reference_result(const Point& size, std::string_view boundaries, Index generations,
                                const Point& split = {1, 1, 1}) {
     SCOPED_TRACE(fmt::format("{} {} for {}", format_extents(size, 2), boundaries, generations));
@@ -142,12 +144,12 @@ class Template : public OnDevice, public ::testing::WithParamInterface<Variant> 
     const CellArray grid = CellArray::random(problem.grid(), rule_->states(), dice_);
     const CellArray wanted = by_reference(problem, grid, generations);
     const Layout layout{
-        .blocks = Box::of_size(split).cells(), .split = split, .halo_depth = generations, .shape = shape_};
+        .blocks = Box::of_size(split).cells(), .split = split, .halo_depth = generations, .config = config_};
     const Plan plan(problem, layout, device().description());
     const BlockPlan block = plan.block(layout.blocks - 1);
-    ASSERT_EQ(block.strips.empty(), layout.blocks == 1);
-    const auto stepper = (on_gpu() ? make_cuda_stepper : make_cpu_stepper)(plan, KernelCache(), device());
-    for (const std::vector<Part>& parts : {block.strips, std::vector{block.interior}}) {
+    ASSERT_EQ(block.shell.empty(), layout.blocks == 1);
+    const auto stepper = kernels::load_kernels(plan, KernelCache(), device()).stepper;
+    for (const std::vector<Part>& parts : {block.shell, std::vector{block.interior}}) {
       if (parts.empty()) continue;
       for (const CellArray& part : run_round(plan, block.cell_buffer_bytes, parts, grid, *stepper, device())) {
         EXPECT_EQ(part, wanted.cut(part.box()));
@@ -162,15 +164,15 @@ class Template : public OnDevice, public ::testing::WithParamInterface<Variant> 
   }
 
  private:
-  void use(RulePointer rule, const KernelShape& shape) {
+  void use(RulePointer rule, const KernelConfig& config) {
     rule_ = std::move(rule);
-    shape_ = shape;
-    shape_.interleave = GetParam().interleave;
+    config_ = config;
+    config_.words_per_thread = GetParam().interleave;
   }
 
   Dice dice_{3};
   RulePointer rule_;
-  KernelShape shape_;
+  KernelConfig config_;
 };
 
 std::string variant_name(const ::testing::TestParamInfo<Variant>& info) { return info.param.name; }
@@ -217,7 +219,7 @@ TEST_P(Template, JoinsManyColumnsAndBandsOfWhichSomeTouchNoEdge) {
   expect_reference_result({451, 409, 1}, "dead", depth());
 }
 
-TEST_P(Template, RunsTheStripsOfABlockSideBySide) {
+TEST_P(Template, RunsTheShellOfABlockSideBySide) {
   use_two_planes();
   expect_reference_result({301, 71, 1}, "torus,dead", 2 * depth() + 1, {2, 2, 1});
 }

@@ -32,7 +32,7 @@ Machine free_machine(DeviceKind kind, int processors = 1) {
 /// in the kernel, and others have side margins.
 Job two_strips(Index steps, bool overlap, Index width = 256) {
   return {life(width, 64, steps),
-          {.split = Point{1, 2, 1}, .halo_depth = 4, .overlap = overlap, .shape = KernelShape{1, 4, 16, 192}},
+          {.split = Point{1, 2, 1}, .halo_depth = 4, .overlap = overlap, .config = KernelConfig{1, 4, 16, 192}},
           {.ranks = 2, .ranks_per_node = 2, .within_rank = TransportKind::kMpi, .between_ranks = TransportKind::kMpi}};
 }
 
@@ -95,7 +95,7 @@ TEST(Counts, OfAGpuPassAreThoseOfItsBusiestMultiprocessor) {
   // 28 words and one at each side fill a warp, and each of two multiprocessors takes a band of 16 rows.
   Machine machine = free_machine(DeviceKind::kCuda, 2);
   machine.device.registers_per_processor = 8192;
-  const Job job{life(896, 32, 4), {.halo_depth = 4, .shape = KernelShape{1, 4, 4, 32}}, {.processors = 2}};
+  const Job job{life(896, 32, 4), {.halo_depth = 4, .config = KernelConfig{1, 4, 4, 32}}, {.processors = 2}};
   const PassWork pass = work_of(machine, job).rounds[0].work.blocks[0].before.passes.at(0);
   EXPECT_EQ(pass.busy, 2);
   EXPECT_EQ(pass.tasks, 1);
@@ -165,8 +165,9 @@ TEST(Algebra, ASoftMaximumLiesBetweenTheSumAndTheGreatest) {
 
 TEST(Counts, OfARandomRulesStepAreItsOperationsAndTheDrawsThatAWarpNeeds) {
   const auto cost = [](double chance) {
-    const Problem problem{restore_rule("domany-kinzel", "", {{"p1", chance}, {"p2", 0.5}}), {4096, 1, 1}};
-    return stream_cost(Plan(problem, {.shape = KernelShape{1, 1, 1, 128}}, free_machine(DeviceKind::kCuda).device));
+    const Problem problem{rules::restore_rule("domany-kinzel", "", {{"p1", chance}, {"p2", 0.5}}), {4096, 1, 1}};
+    const Plan plan(problem, {.config = KernelConfig{1, 1, 1, 128}}, free_machine(DeviceKind::kCuda).device);
+    return *plan.kernel().cost(plan).stream;
   };
   EXPECT_EQ(cost(0.25).accesses, 3 + 1);
   EXPECT_EQ(cost(0.25).shifts, 2);
@@ -183,7 +184,7 @@ TEST(Algebra, AStreamedGpuPassIsItsStepsAndItsWaits) {
   c.stream_gate_factor = 1, c.step_gates = 10, c.access_gates = 2, c.look_up_gates = 5, c.piece_gates = 1000;
   c.stream_finish_blocks = 1, c.step_latency_seconds = 100e-9;
   RunWork run{machine.device, {1, 1, 1, 128}};
-  run.stream = {.gates = 50, .shifts = 10, .accesses = 5, .look_ups = 4};
+  run.cost.stream = {.gates = 50, .shifts = 10, .accesses = 5, .look_ups = 4};
   const Estimated estimate =
       DeviceEstimate(machine, run).pass({.generations = 1, .tasks = 16, .rows = 1440, .longest_rows = 90});
   // A step is 60 + 10 + 10 + 20 gates, so a block takes 90 x 100 + 1000 ns. They come in two waves of eight.
@@ -212,7 +213,7 @@ TEST(Algebra, AGpuPassIsItsGatesItsBytesAndItsLatency) {
   c.lone_warp_factor = 0.5, c.row_seconds = 5e-9, c.generation_seconds = 1e-9, c.gate_latency_seconds = 2e-9;
   c.miss_seconds = 80e-9, c.launch_seconds = 2e-6;
   const RunWork run{
-      machine.device, {4, 8, 4, 128}, 1, "rule", {.gates = 10, .remembered_words = 4, .depth = 4, .shift_pairs = 1}};
+      machine.device, {4, 8, 4, 128}, 1, "rule", {{.gates = 10, .remembered_words = 4, .depth = 4, .shift_pairs = 1}}};
   const PassWork pass{
       .generations = 8, .tasks = 2, .rows = 1000, .longest_rows = 500, .bytes = 1e6, .busy = 10, .working_bytes = 1e6};
 
@@ -237,7 +238,7 @@ TEST(Algebra, AHostPassSlowsAsRanksCrowdTheCoresAndThenTakeTurns) {
   c.generation_seconds = 5e-9, c.crowding = 0.5;
   const auto seconds = [&](Index ranks, int vector_bits) {
     RunWork run{.device = machine.device,
-                .rule = {.gates = 10, .two_input_operations = 20, .shift_pairs = 1},
+                .cost = {{.gates = 10, .two_input_operations = 20, .shift_pairs = 1}},
                 .placement = {.ranks = ranks, .ranks_per_node = ranks}};
     run.device.vector_bits = vector_bits;
     return DeviceEstimate(machine, run).pass({.generations = 4, .tasks = 2, .rows = 100, .words = 1000}).seconds();
@@ -371,7 +372,7 @@ TEST(Algebra, AGpuWaitsForAHostThatQueuesMoreSlowlyThanItWorks) {
   Constants& c = machine.constants;
   c.launch_seconds = 1e-6, c.host_graph_seconds = 100e-6, c.host_launch_seconds = 200e-6;
   // Two passes, and a copy round the torus. The passes make one graph.
-  Job job{life(256, 64, 8), {.halo_depth = 8, .shape = KernelShape{1, 4, 4, 32}}};
+  Job job{life(256, 64, 8), {.halo_depth = 8, .config = KernelConfig{1, 4, 4, 32}}};
   EXPECT_THAT(estimate_of(machine, job).seconds(), microseconds(100 + 200));
   EXPECT_THAT(estimate_of(machine, job).passes.seconds(), microseconds(2));
   job.placement.graphs = false;

@@ -152,7 +152,7 @@ TEST(Place, SharesANodesCoresAmongItsRanks) {
 
 TEST(Place, RefusesWhatARunWould) {
   const auto placing = [](const Allocation& allocation) { return [=] { place(h100(), allocation); }; };
-  EXPECT_THAT(placing({.ranks_per_node = 3, .gpus_per_node = 4}), is_refused_with("4 GPUs cannot be dealt evenly"));
+  EXPECT_THAT(placing({.ranks_per_node = 3, .gpus_per_node = 4}), is_refused_with("4 GPUs cannot be shared evenly"));
   EXPECT_THAT(placing({.slices = 8, .slice_size = 20}), is_refused_with("cannot be cut into 8 slices of 20"));
   EXPECT_THAT(placing({.transport = {TransportKind::kPeer}}), is_refused_with("only works inside one process"));
   EXPECT_THAT(placing({.slices = 2, .transport = {TransportKind::kNccl}}), is_refused_with("a whole GPU"));
@@ -281,7 +281,7 @@ TEST(Forecast, RefusesConstantsThatLeaveNoTimeToDivideBy) {
     override_constant(machine, name, 0);
   }
   Job job = job_on(machine, life(5000, 5000, 100), {});
-  job.problem.rule = parse_rule("B/S012345678");
+  job.problem.rule = rules::parse_rule("B/S012345678");
   try {
     expect_sound(forecast(machine, job));
   } catch (const InputError& error) {

@@ -1,4 +1,4 @@
-// The estimate of a C++ rule, and what tuned shapes do to a plan.
+// The estimate of a C++ rule, and what tuned configs do to a plan.
 #include "base/atomic_file.hpp"
 #include "base/files.hpp"
 #include "model/automaton/choice.hpp"
@@ -21,14 +21,14 @@ Job square(const Machine& machine, const RulePointer& rule, Index side, const Al
 
 TEST(FieldEstimate, APassOfALargeGridIsItsBytesOverTheBandwidth) {
   const Machine machine = h100();
-  Job job = square(machine, parse_rule("lbm-d2q9"), 16384);
-  job.layout.shape = KernelShape{.width = 256};
+  Job job = square(machine, rules::parse_rule("lbm-d2q9"), 16384);
+  job.layout.config = KernelConfig{.block_size = 256};
   const double seconds = estimate_steps(machine, work_of(machine, job)).seconds();
   EXPECT_NEAR(seconds / (64.0 * 16384 * 16384 * 72 / machine.constants.memory_bytes_per_second), 1, 0.06);
 }
 
 TEST(FieldEstimate, AProbeRecoversARulesFactorsAndNarrowsTheRange) {
-  const RulePointer rule = parse_rule("sir");
+  const RulePointer rule = rules::parse_rule("sir");
   const auto names = field_factor_names(probe_name(*rule));
   Machine truth = h100();
   truth.estimate = false;
@@ -43,14 +43,15 @@ TEST(FieldEstimate, AProbeRecoversARulesFactorsAndNarrowsTheRange) {
   }
   fit_rule_factors(probed, {names.begin(), names.end()}, observations);
 
-  const Job unseen = square(truth, with_parameters(rule, {{"waning", 0.5}}), 9000, {.ranks_per_node = 1, .slices = 4});
+  const Job unseen =
+      square(truth, rules::with_parameters(rule, {{"waning", 0.5}}), 9000, {.ranks_per_node = 1, .slices = 4});
   const Forecast closer = forecast(probed, unseen);
   EXPECT_NEAR(closer.step_seconds / forecast(truth, unseen).step_seconds, 1, 0.02);
   EXPECT_LT(closer.high_seconds / closer.low_seconds, guess.high_seconds / guess.low_seconds / 4);
 }
 
 TEST(FieldEstimate, EachShallowerPassHasItsOwnFactorAndTheQuickestIsChosen) {
-  const RulePointer rule = parse_rule("heat");
+  const RulePointer rule = rules::parse_rule("heat");
   Machine machine = h100();
   machine.rule_factors = {{probe_name(*rule), 5}};
   Job job = square(machine, rule, 20000);
@@ -68,15 +69,15 @@ TEST(FieldEstimate, EachShallowerPassHasItsOwnFactorAndTheQuickestIsChosen) {
 }
 
 TEST(FieldEstimate, AnUnfusedPassHasALatencyFactorThatLeavesLargeGridsAndFusedPassesAlone) {
-  const RulePointer rule = parse_rule("lbm-d2q9");
+  const RulePointer rule = rules::parse_rule("lbm-d2q9");
   Machine machine = h100();
-  const auto seconds_at = [&](Index side, const KernelShape& shape) {
+  const auto seconds_at = [&](Index side, const KernelConfig& config) {
     Job job = square(machine, rule, side);
-    job.layout.shape = shape;
+    job.layout.config = config;
     return estimate_steps(machine, work_of(machine, job)).seconds();
   };
-  const KernelShape unfused{1, 1, 1, 256};
-  const KernelShape fused{2, 4, 1, 128};
+  const KernelConfig unfused{1, 1, 1, 256};
+  const KernelConfig fused{2, 4, 1, 128};
   const std::array before{seconds_at(100, unfused), seconds_at(16384, unfused), seconds_at(100, fused)};
   machine.rule_factors[field_factor_names(shallow_factor_name(probe_name(*rule), 1))[2]] = 10;
   EXPECT_GT(seconds_at(100, unfused), 1.5 * before[0]);
@@ -84,24 +85,24 @@ TEST(FieldEstimate, AnUnfusedPassHasALatencyFactorThatLeavesLargeGridsAndFusedPa
   EXPECT_EQ(seconds_at(100, fused), before[2]);
 }
 
-TEST(TunedShape, IsPlannedWithinItsClassAlone) {
+TEST(TunedConfig, IsPlannedWithinItsClassAlone) {
   Machine machine = h100();
-  const KernelShape tuned{2, 6, 2, 64};
+  const KernelConfig tuned{2, 6, 2, 64};
   const std::string hash = fingerprint(machine);
-  machine.tuned_shapes[tuning_class(life(70000, 70000, 1), 1, machine.device)] = tuned;
+  machine.tuned_configs[tuning_class(life(70000, 70000, 1), 1, machine.device)] = tuned;
   const TemporaryFolder folder;
   write_file(folder / "machine.json", to_json(machine));
-  EXPECT_EQ(read_machine(folder / "machine.json").tuned_shapes, machine.tuned_shapes);
+  EXPECT_EQ(read_machine(folder / "machine.json").tuned_configs, machine.tuned_configs);
   EXPECT_EQ(fingerprint(machine), hash);
 
-  const auto shape_of = [&](const Problem& problem, const Allocation& allocation, const Layout& layout = {}) {
-    return plan_for(machine, job_on(machine, problem, allocation, layout)).shape();
+  const auto config_of = [&](const Problem& problem, const Allocation& allocation, const Layout& layout = {}) {
+    return plan_for(machine, job_on(machine, problem, allocation, layout)).config();
   };
-  EXPECT_EQ(shape_of(life(1000000, 1000000, 9), {.nodes = 4}), tuned);
-  EXPECT_NE(shape_of(life(4096, 4096, 9), kOneGpu), tuned);
-  EXPECT_NE(shape_of(life(70000, 70000, 9, Boundary::kDead), kOneGpu), tuned);
-  EXPECT_NE(shape_of({parse_rule("B36/S23"), {70000, 70000, 1}}, kOneGpu), tuned);
-  EXPECT_EQ(shape_of(life(70000, 70000, 9), kOneGpu, {.shape = KernelShape{1, 1, 1, 32}}).width, 32);
+  EXPECT_EQ(config_of(life(1000000, 1000000, 9), {.nodes = 4}), tuned);
+  EXPECT_NE(config_of(life(4096, 4096, 9), kOneGpu), tuned);
+  EXPECT_NE(config_of(life(70000, 70000, 9, Boundary::kDead), kOneGpu), tuned);
+  EXPECT_NE(config_of({rules::parse_rule("B36/S23"), {70000, 70000, 1}}, kOneGpu), tuned);
+  EXPECT_EQ(config_of(life(70000, 70000, 9), kOneGpu, {.config = KernelConfig{1, 1, 1, 32}}).block_size, 32);
 }
 
 }  // namespace

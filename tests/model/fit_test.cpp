@@ -75,7 +75,8 @@ class FitConstants : public ::testing::TestWithParam<DeviceKind> {
   }
 
   std::vector<Observation> observe(std::size_t count, std::uint64_t seed, double noise) const {
-    static const std::vector<RulePointer> rules{parse_rule("B12/S34V"), parse_rule("Life"), parse_rule("B25/S1467")};
+    static const std::vector<RulePointer> rules{rules::parse_rule("B12/S34V"), rules::parse_rule("Life"),
+                                                rules::parse_rule("B25/S1467")};
     const std::vector<Allocation> allocations{
         {.ranks_per_node = 1}, {.ranks_per_node = 1, .threads = 1}, {.ranks_per_node = 1, .threads = 4, .slices = 2}};
     std::vector<Observation> observations;

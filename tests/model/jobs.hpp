@@ -27,17 +27,17 @@ inline model::Link plain_link(double latency_seconds, double bytes_per_second) {
 }
 
 inline Problem life(Index width, Index height, Index steps, Boundary boundary = Boundary::kTorus) {
-  static const RulePointer rule = parse_rule("Life");
+  static const RulePointer rule = rules::parse_rule("Life");
   return {rule, {width, height, 1}, all_axes(boundary), steps};
 }
 
 inline model::Job job_on(const model::Machine& machine, const Problem& problem, const model::Allocation& allocation,
                          const Layout& layout = {}) {
-  return {problem, layout, place(machine, allocation)};
+  return {problem, layout, model::place(machine, allocation)};
 }
 
 inline model::RunWork work_of(const model::Machine& machine, const model::Job& job) {
-  return count_run(plan_for(machine, job), job);
+  return model::count_run(model::plan_for(machine, job), job);
 }
 
 }  // namespace halocell::test

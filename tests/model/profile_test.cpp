@@ -36,7 +36,7 @@ class VersionOne : public ::testing::Test {
   const std::filesystem::path profile_path = source_path("tests/model/data/profile_v1.json");
   const std::filesystem::path record_path = source_path("tests/model/data/record_v1.json");
   Machine machine = read_machine(profile_path);
-  Record record = read_record(record_path);
+  Record record = io::read_record(record_path);
   ScratchFiles files;
 };
 
@@ -121,31 +121,31 @@ TEST_F(VersionOne, ABrokenRecordIsRefusedWithTheKeyAtFault) {
       {"/kernel/depth", 33, "a depth from 1 to 32"},         {"/step_seconds", 1e-320, "took no time"}};
   for (const auto& [pointer, value, words] : faults) {
     const std::filesystem::path path = edited(record_path, pointer, value);
-    EXPECT_THAT([&] { compare(machine, read_record(path), path); }, is_refused_with(words));
-    EXPECT_THAT([&] { compare(machine, read_record(path), path); }, is_refused_with(path.string()));
+    EXPECT_THAT([&] { compare(machine, io::read_record(path), path); }, is_refused_with(words));
+    EXPECT_THAT([&] { compare(machine, io::read_record(path), path); }, is_refused_with(path.string()));
   }
 }
 
 TEST_F(VersionOne, ACalibrationRunIsNoEvidenceHoweverLongItIsRunAgain) {
-  EXPECT_EQ(why_no_evidence(machine, record), std::nullopt);
+  EXPECT_EQ(why_unfit_to_validate(machine, record), std::nullopt);
   machine.calibration_runs.push_back({describe(job_of(record))});
   record.problem.steps *= 2;
-  EXPECT_THAT(why_no_evidence(machine, record), Optional(HasSubstr("calibration run")));
+  EXPECT_THAT(why_unfit_to_validate(machine, record), Optional(HasSubstr("calibration run")));
   record.halo_depth = 16;
-  EXPECT_EQ(why_no_evidence(machine, record), std::nullopt);
+  EXPECT_EQ(why_unfit_to_validate(machine, record), std::nullopt);
 }
 
 TEST_F(VersionOne, OtherHardwareAndEmptyRunsAreNoEvidence) {
-  EXPECT_THAT(why_no_evidence(h100(), record), Optional(HasSubstr("other hardware")));
+  EXPECT_THAT(why_unfit_to_validate(h100(), record), Optional(HasSubstr("other hardware")));
   for (std::string DeviceDescription::*field : {&DeviceDescription::name, &DeviceDescription::target}) {
     Record other = record;
     other.device.*field = "another";
-    EXPECT_THAT(why_no_evidence(machine, other), Optional(HasSubstr("other hardware")));
+    EXPECT_THAT(why_unfit_to_validate(machine, other), Optional(HasSubstr("other hardware")));
   }
   record.shares_gpus = true;
-  EXPECT_THAT(why_no_evidence(machine, record), Optional(HasSubstr("took turns")));
+  EXPECT_THAT(why_unfit_to_validate(machine, record), Optional(HasSubstr("took turns")));
   record.problem.steps = 0;
-  EXPECT_THAT(why_no_evidence(machine, record), Optional(HasSubstr("no generations")));
+  EXPECT_THAT(why_unfit_to_validate(machine, record), Optional(HasSubstr("no generations")));
 }
 
 TEST_F(VersionOne, ErrorsAreTheForecastOverTheMeasurementLessOne) {

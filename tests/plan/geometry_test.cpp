@@ -14,7 +14,7 @@ using ::testing::ElementsAre;
 using ::testing::IsEmpty;
 
 Problem life_on(Index width, Index height, std::string_view boundaries = "torus") {
-  return {parse_rule("Life"), {width, height, 1}, parse_boundaries(boundaries, 2)};
+  return {rules::parse_rule("Life"), {width, height, 1}, parse_boundaries(boundaries, 2)};
 }
 
 void count_cells(CellArray& counts, const Box& box) {
@@ -79,7 +79,7 @@ TEST(Problem, BoundariesAreGivenForAllAxesOrForEach) {
   EXPECT_EQ(format_boundaries(parse_boundaries("torus,dead", 2), 2), "torus,dead");
   EXPECT_TRUE(life_on(4, 4, "torus,dead").has_dead_edge());
   EXPECT_FALSE(life_on(4, 4).has_dead_edge());
-  EXPECT_THAT([] { parse_boundaries("torus,klein", 2); }, is_refused_with("'klein' is neither torus nor dead"));
+  EXPECT_THAT([] { parse_boundaries("torus,klein", 2); }, is_refused_with("'klein' is not one of torus, dead"));
   EXPECT_THAT([] { parse_boundaries("dead,dead,dead", 2); }, is_refused_with("each of 2 axes"));
 }
 

@@ -1,4 +1,4 @@
-// What must hold of every plan. The depths and shapes that are chosen are a matter of tuning, and not tested.
+// What must hold of every plan. The depths and configs that are chosen are a matter of tuning, and not tested.
 #include "plan/plan.hpp"
 
 #include "rules/catalogue.hpp"
@@ -16,7 +16,7 @@ DeviceDescription cpu() { return {DeviceKind::kCpu, "CPU", "avx2", 16, 0, 256}; 
 DeviceDescription reference() { return {DeviceKind::kReference, "CPU", "baseline", 1, 0, 128}; }
 
 Problem life(Index width, Index height, Boundary boundary = Boundary::kTorus) {
-  return {parse_rule("Life"), {width, height, 1}, all_axes(boundary)};
+  return {rules::parse_rule("Life"), {width, height, 1}, all_axes(boundary)};
 }
 
 /// Blocks from one cell to many thousands a side, with halos that are chosen, shallow or deeper than a block.
@@ -27,7 +27,7 @@ void for_random_plans(const std::function<void(const Plan&)>& check) {
     const Point split{dice.between(1, 3), dice.between(1, 4), 1};
     const auto side = [&](int axis) { return dice.between(split[axis], Index{8} << 4 * dice.between(0, 3)); };
     const auto edge = [&] { return dice.coin() ? Boundary::kTorus : Boundary::kDead; };
-    const Problem problem{dice.coin() ? parse_rule("Life") : std::make_shared<ScrambleRule>(),
+    const Problem problem{dice.coin() ? rules::parse_rule("Life") : std::make_shared<ScrambleRule>(),
                           {round_up(side(kX), dice.coin() ? 1 : kLongestRun), side(kY), 1},
                           {edge(), edge(), Boundary::kTorus}};
     Layout layout{.blocks = Box::of_size(split).cells(), .split = split, .overlap = trial % 4 != 0};
@@ -45,7 +45,7 @@ void for_random_blocks(const std::function<void(const Plan&, const BlockPlan&)>&
 }
 
 std::vector<Part> parts_of(const BlockPlan& block) {
-  std::vector<Part> parts = block.strips;
+  std::vector<Part> parts = block.shell;
   parts.push_back(block.interior);
   return parts;
 }
@@ -75,7 +75,7 @@ void expect_sweep_fits(const Plan& plan, const Sweep& sweep, int generations) {
   if (plan.device().kind == DeviceKind::kCuda) {
     EXPECT_EQ(tiling.columns * plan.format().run_cells(), tiling.cover.extent(kX));
   } else if (plan.device().kind == DeviceKind::kCpu) {
-    EXPECT_GE(tiling.columns * (plan.shape().width - 2) + 2, tiling.cover.extent(kX) / kWordBits);
+    EXPECT_GE(tiling.columns * (plan.config().block_size - 2) + 2, tiling.cover.extent(kX) / kWordBits);
   }
 }
 
@@ -114,7 +114,7 @@ TEST(Plan, CopiesStayWithinTheirStoresAndStoresWithinTheirBuffers) {
     const auto holds = [&](const Store& store, const Box& box) {
       return store.patch.box().contains(box) && store.offset_bytes + store.patch.bytes() <= sizes[store.buffer];
     };
-    for (const auto* copies : {&block.lift, &block.merge, &block.pack, &block.unpack}) {
+    for (const auto* copies : {&block.copy_in, &block.copy_out, &block.pack, &block.unpack}) {
       for (const Copy& copy : *copies) {
         ASSERT_TRUE(holds(copy.from, copy.box.shifted(copy.shift)) && holds(copy.to, copy.box));
       }
@@ -131,19 +131,18 @@ TEST(Plan, CellStoresAreAlignedAndApartWithRoomToReadAhead) {
       const Patch& patch = part.store.patch;
       EXPECT_GE(part.store.offset_bytes, end);
       EXPECT_EQ(part.store.offset_bytes % 16, 0);
-      end = part.store.offset_bytes + patch.bytes() +
-            slack_rows(plan.shape(), plan.device().kind) * patch.row_words() * kWordBytes;
+      end = part.store.offset_bytes + patch.bytes() + plan.kernel().tail_bytes(plan, patch);
     }
     EXPECT_LE(end, block.cell_buffer_bytes);
   });
 }
 
-TEST(Plan, StripsHoldAllThatIsSentAndWithTheInteriorMakeUpTheBlock) {
+TEST(Plan, ShellHoldAllThatIsSentAndWithTheInteriorMakeUpTheBlock) {
   for_random_blocks([](const Plan& plan, const BlockPlan& block) {
-    EXPECT_TRUE(plan.overlap() || block.strips.empty());
+    EXPECT_TRUE(plan.overlap() || block.shell.empty());
     for (const Copy& copy : block.pack) {
       const bool from_strip = copy.from.offset_bytes != block.interior.store.offset_bytes;
-      EXPECT_EQ(from_strip, !block.strips.empty());
+      EXPECT_EQ(from_strip, !block.shell.empty());
     }
     // Any cell that no part held would show at a corner of the interior, or just outside one.
     const Box inner = block.interior.box;
@@ -165,7 +164,7 @@ TEST(Plan, PassesAddUpToARoundAndEachComputesWhatTheNextReads) {
       Index left = generations;
       for (const Pass& pass : plan.passes(parts, generations)) {
         left -= pass.generations;
-        EXPECT_THAT(pass_depths(plan.shape(), plan.device().kind), ::testing::Contains(pass.generations));
+        EXPECT_THAT(pass_depths(plan.config(), plan.device().kind), ::testing::Contains(pass.generations));
         ASSERT_EQ(pass.sweeps.size(), parts.size());
         for (std::size_t i = 0; i < parts.size(); ++i) {
           const Box needed = parts[i].box.grown({left, left, 0}).intersection(plan.problem().live_box());
@@ -181,19 +180,19 @@ TEST(Plan, PassesAddUpToARoundAndEachComputesWhatTheNextReads) {
 TEST(Plan, ALoneBlockWrapsWithoutMessages) {
   const BlockPlan torus = Plan(life(100, 100), {.halo_depth = 4}, h100()).block(0);
   EXPECT_THAT(torus.sends, IsEmpty());
-  EXPECT_THAT(torus.strips, IsEmpty());
+  EXPECT_THAT(torus.shell, IsEmpty());
   EXPECT_EQ(torus.unpack.size(), 8);
   EXPECT_THAT(Plan(life(100, 100, Boundary::kDead), {}, h100()).block(0).unpack, IsEmpty());
 }
 
 TEST(Plan, ThickBlocksGetAStripForEachFaceThatHasANeighbour) {
-  const auto strips = [](Boundary boundary, Index depth) {
+  const auto shell = [](Boundary boundary, Index depth) {
     const Layout layout{.blocks = 4, .split = Point{2, 2, 1}, .halo_depth = depth};
-    return Plan(life(200, 200, boundary), layout, cpu()).block(0).strips.size();
+    return Plan(life(200, 200, boundary), layout, cpu()).block(0).shell.size();
   };
-  EXPECT_EQ(strips(Boundary::kTorus, 4), 4);
-  EXPECT_EQ(strips(Boundary::kDead, 4), 2);
-  EXPECT_EQ(strips(Boundary::kTorus, 50), 0);
+  EXPECT_EQ(shell(Boundary::kTorus, 4), 4);
+  EXPECT_EQ(shell(Boundary::kDead, 4), 2);
+  EXPECT_EQ(shell(Boundary::kTorus, 50), 0);
 }
 
 TEST(Plan, LargeGridsTakeTwoBitsACellAndAtMostATenthMore) {
@@ -255,15 +254,15 @@ TEST(Layout, OneThatCannotWorkIsRefusedWithTheReason) {
 }
 
 TEST(Plan, AHaloOfTooManyPiecesIsRefusedAtAnyDepthAndWithoutOverflow) {
-  const Problem far{parse_rule("R500,C0,M0,S1..2,B1..2,NM")};
+  const Problem far{rules::parse_rule("R500,C0,M0,S1..2,B1..2,NM")};
   EXPECT_THAT([&] { Plan(far, {}, cpu()); }, is_refused_with("too thin for a rule that reaches 500"));
-  const Partition one_cell({parse_rule("3D4,5/5")}, {1, 1, 1});
+  const Partition one_cell({rules::parse_rule("3D4,5/5")}, {1, 1, 1});
   EXPECT_GT(one_cell.most_halo_pieces({1'536'000, 1'536'000, 1'536'000}), kMaxHaloPieces);
 }
 
 TEST(Plan, ATorusHasNoSideMarginsWhereOneHostTileTakesItsWholeRows) {
   const auto side_margin = [](const Problem& problem, const DeviceDescription& device, const Point& split = {1, 2, 1}) {
-    const Layout layout{.blocks = 2, .split = split, .halo_depth = 4, .shape = KernelShape{2, 4, 4, 32}};
+    const Layout layout{.blocks = 2, .split = split, .halo_depth = 4, .config = KernelConfig{2, 4, 4, 32}};
     return Plan(problem, layout, device).margin()[kX];
   };
   EXPECT_EQ(side_margin(life(1024, 64), cpu()), 0);
@@ -273,23 +272,23 @@ TEST(Plan, ATorusHasNoSideMarginsWhereOneHostTileTakesItsWholeRows) {
   EXPECT_EQ(side_margin(life(1024, 64), h100()), 4);
 }
 
-TEST(KernelShape, OneThatTheKernelCannotTakeIsRefusedWithTheReason) {
-  const auto checking = [](const KernelShape& shape, const DeviceDescription& device) {
-    return [=] { check_shape(shape, device); };
+TEST(KernelConfig, OneThatTheKernelCannotTakeIsRefusedWithTheReason) {
+  const auto checking = [](const KernelConfig& config, const DeviceDescription& device) {
+    return [=] { return Plan({rules::parse_rule("Life"), {64, 64, 1}}, {.config = config}, device); };
   };
-  EXPECT_THAT(checking({.depth = 33, .width = 32}, h100()), is_refused_with("depth"));
-  EXPECT_THAT(checking({.interleave = 3, .width = 32}, h100()), is_refused_with("interleave"));
-  EXPECT_THAT(checking({.rows = 0, .width = 32}, h100()), is_refused_with("rows"));
-  EXPECT_THAT(checking({.width = 48}, h100()), is_refused_with("whole warps"));
-  EXPECT_THAT(checking({.interleave = 8, .width = 32}, cpu()), is_refused_with("interleave"));
-  EXPECT_THAT(checking({.width = 2}, cpu()), is_refused_with("width"));
-  EXPECT_THAT(checking({.depth = 2}, reference()), is_refused_with("reference"));
+  EXPECT_THAT(checking({.fused_steps = 33, .block_size = 32}, h100()), is_refused_with("fused steps"));
+  EXPECT_THAT(checking({.words_per_thread = 3, .block_size = 32}, h100()), is_refused_with("words per thread"));
+  EXPECT_THAT(checking({.unroll = 0, .block_size = 32}, h100()), is_refused_with("rows"));
+  EXPECT_THAT(checking({.block_size = 48}, h100()), is_refused_with("whole warps"));
+  EXPECT_THAT(checking({.words_per_thread = 8, .block_size = 32}, cpu()), is_refused_with("words per thread"));
+  EXPECT_THAT(checking({.block_size = 2}, cpu()), is_refused_with("block size"));
+  EXPECT_THAT(checking({.fused_steps = 2}, reference()), is_refused_with("reference"));
 }
 
-TEST(KernelShape, PassDepthsFallFromTheShapesToOne) {
+TEST(KernelConfig, PassDepthsFallFromTheConfigsToOne) {
   for (const DeviceKind kind : {DeviceKind::kCuda, DeviceKind::kCpu}) {
     for (int depth = 1; depth <= 32; ++depth) {
-      const std::vector<int> depths = pass_depths({.depth = depth}, kind);
+      const std::vector<int> depths = pass_depths({.fused_steps = depth}, kind);
       EXPECT_EQ(depths.front(), depth);
       EXPECT_EQ(depths.back(), 1);
       EXPECT_EQ(std::ranges::adjacent_find(depths, std::less_equal{}), depths.end());

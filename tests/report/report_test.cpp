@@ -27,8 +27,9 @@ std::vector<Forecast> rows_on(const Machine& machine, const Problem& problem, co
 }
 
 /// The numbers up the side of a chart of two dots.
-std::vector<std::string> ticks_up(Axis::Scale scale, double least, double most) {
-  const std::string svg = plot_svg("", {}, {"", scale}, {{"", Series::kDots, 0, {{1, least, ""}, {2, most, ""}}}});
+std::vector<std::string> ticks_up(report::Axis::Scale scale, double least, double most) {
+  const std::string svg =
+      report::plot_svg("", {}, {"", scale}, {{"", report::Series::kDots, 0, {{1, least, ""}, {2, most, ""}}}});
   constexpr std::string_view kMark = "text-anchor=\"end\" >";
   std::vector<std::string> ticks;
   for (std::size_t at = svg.find(kMark); at != std::string::npos; at = svg.find(kMark, at)) {
@@ -39,16 +40,16 @@ std::vector<std::string> ticks_up(Axis::Scale scale, double least, double most) 
 }
 
 TEST(Charts, HaveRoundTicksThatJustHoldTheirDots) {
-  EXPECT_THAT(ticks_up(Axis::kLinear, 3, 112), ElementsAre("0", "20", "40", "60", "80", "100", "120"));
-  EXPECT_THAT(ticks_up(Axis::kLinear, -12, 22), ElementsAre("-20", "-10", "0", "10", "20", "30"));
-  EXPECT_THAT(ticks_up(Axis::kLinear, 0, 0), Contains("1"));
-  EXPECT_THAT(ticks_up(Axis::kLog10, 0.22, 0.45), ElementsAre("0.2", "0.3", "0.4", "0.5"));
-  EXPECT_THAT(ticks_up(Axis::kLog10, 0.21, 2.1), ElementsAre("0.2", "0.5", "1", "2", "5"));
-  EXPECT_THAT(ticks_up(Axis::kLog10, 0.05, 70), ElementsAre("0.01", "0.1", "1", "10", "100"));
-  EXPECT_THAT(ticks_up(Axis::kLog10, 1, 1), ElementsAre("1", "2"));
-  EXPECT_THAT(ticks_up(Axis::kLog2, 8, 48), ElementsAre("8", "16", "32", "64"));
-  EXPECT_LE(ticks_up(Axis::kLog2, 1, 1 << 20).size(), 9);
-  EXPECT_LE(ticks_up(Axis::kLog10, 1e-9, 1e40).size(), 9);
+  EXPECT_THAT(ticks_up(report::Axis::kLinear, 3, 112), ElementsAre("0", "20", "40", "60", "80", "100", "120"));
+  EXPECT_THAT(ticks_up(report::Axis::kLinear, -12, 22), ElementsAre("-20", "-10", "0", "10", "20", "30"));
+  EXPECT_THAT(ticks_up(report::Axis::kLinear, 0, 0), Contains("1"));
+  EXPECT_THAT(ticks_up(report::Axis::kLog10, 0.22, 0.45), ElementsAre("0.2", "0.3", "0.4", "0.5"));
+  EXPECT_THAT(ticks_up(report::Axis::kLog10, 0.21, 2.1), ElementsAre("0.2", "0.5", "1", "2", "5"));
+  EXPECT_THAT(ticks_up(report::Axis::kLog10, 0.05, 70), ElementsAre("0.01", "0.1", "1", "10", "100"));
+  EXPECT_THAT(ticks_up(report::Axis::kLog10, 1, 1), ElementsAre("1", "2"));
+  EXPECT_THAT(ticks_up(report::Axis::kLog2, 8, 48), ElementsAre("8", "16", "32", "64"));
+  EXPECT_LE(ticks_up(report::Axis::kLog2, 1, 1 << 20).size(), 9);
+  EXPECT_LE(ticks_up(report::Axis::kLog10, 1e-9, 1e40).size(), 9);
 }
 
 TEST(Reports, KeepTextAsText) {
@@ -58,23 +59,24 @@ TEST(Reports, KeepTextAsText) {
   const std::vector<Forecast> rows = rows_on(machine, life(9000, 9000, 100), {1, 2});
   const Validation validation({{hostile, rows[0], 1, 2, 0.5}, {"a,b\nc", rows[1], 1, 2, 0.5}});
   for (const std::string& page :
-       {scaling_report(machine, rows, validation.cases), validation_report(machine, validation),
-        plot_svg(hostile, {hostile}, {hostile}, {{hostile, Series::kDots, 0, {{1, 1, hostile}}}}),
-        shares_svg(hostile, {hostile}, {{hostile, {1}, hostile}})}) {
+       {report::scaling_report(machine, rows, validation.cases), report::validation_report(machine, validation),
+        report::plot_svg(hostile, {hostile}, {hostile}, {{hostile, report::Series::kDots, 0, {{1, 1, hostile}}}}),
+        report::shares_svg(hostile, {hostile}, {{hostile, {1}, hostile}})}) {
     EXPECT_THAT(page, Not(HasSubstr("<script")));
     EXPECT_THAT(page, HasSubstr("=&#60;script&#62;alert(&#39;&#34;&#38;&#39;)"));
     EXPECT_THAT(page, Not(ContainsRegex("(src|href)=")));
   }
-  EXPECT_THAT(to_csv(validation), HasSubstr("\n\"'=<script>alert('\"\"&')</script>\",1,8,"));
-  EXPECT_THAT(to_csv(validation), HasSubstr("\n\"a,b\nc\",2,16,"));
-  EXPECT_EQ(nlohmann::json::parse(to_json(validation))["cases"][0]["record"], hostile);
+  EXPECT_THAT(report::to_csv(validation), HasSubstr("\n\"'=<script>alert('\"\"&')</script>\",1,8,"));
+  EXPECT_THAT(report::to_csv(validation), HasSubstr("\n\"a,b\nc\",2,16,"));
+  EXPECT_EQ(nlohmann::json::parse(report::to_json(validation))["cases"][0]["record"], hostile);
   for (const std::string formula : {"+1", "-1", "@a", "\t=1"}) EXPECT_EQ(csv_text(formula), "\"'" + formula + "\"");
 }
 
 TEST(Reports, HoldOnlyFiniteNumbersForEmptyAndEndlessRuns) {
   for (const Index steps : {Index{0}, Index{1}, kMaxGenerations}) {
     const std::vector<Forecast> rows = rows_on(h100(), life(64, 64, steps), {1, 4});
-    for (const std::string& text : {to_json(rows), to_csv(rows), to_text(rows), scaling_report(h100(), rows, {})}) {
+    for (const std::string& text : {report::to_json(rows), report::to_csv(rows), report::to_text(rows),
+                                    report::scaling_report(h100(), rows, {})}) {
       EXPECT_THAT(text, Not(ContainsRegex("[^a-z](nan|inf)[^a-z]|(step|total|low|high)_seconds\": null")));
     }
   }
@@ -87,10 +89,10 @@ TEST(Tables, FitAWideTerminalAndExplainEachMarkOnce) {
   machine.measured_devices = 2;
   use_network_preset(machine, "cloud-ethernet");
   const std::vector<Forecast> rows = rows_on(machine, life(2'000'000, 2'000'000, 100'000), {1, 8, 64, 512});
-  const Table table = table_of(rows);
+  const Table table = report::table_of(rows);
   for (const std::string& line : split(aligned(table), "\n")) EXPECT_LE(line.size(), 120) << line;
 
-  const std::vector<std::string> lines = split(to_text(rows), "\n");
+  const std::vector<std::string> lines = split(report::to_text(rows), "\n");
   const auto mark_of = [&](const std::string& words) {
     const auto explains = [&](const std::string& line) { return line.ends_with(words); };
     EXPECT_EQ(std::ranges::count_if(lines, explains), 1) << words;
@@ -109,9 +111,9 @@ TEST(Tables, FitAWideTerminalAndExplainEachMarkOnce) {
 
 TEST(Tables, SayWhereDevicesStopPayingWhateverTheOrderOfTheRows) {
   const Problem problem = life(200'000, 200'000, 10'000);
-  const auto in_order = remarks_on(h100(), rows_on(h100(), problem, {1, 2, 4096}));
+  const auto in_order = report::remarks_on(h100(), rows_on(h100(), problem, {1, 2, 4096}));
   EXPECT_THAT(in_order, Contains(HasSubstr("stop paying after 16: on 32768")));
-  EXPECT_EQ(remarks_on(h100(), rows_on(h100(), problem, {4096, 1, 2})), in_order);
+  EXPECT_EQ(report::remarks_on(h100(), rows_on(h100(), problem, {4096, 1, 2})), in_order);
 }
 
 }  // namespace

@@ -23,13 +23,13 @@ class RuleFolders : public ::testing::Test {
     return files.write(name,
                        fmt::format("@RULE Own\n@TABLE\nn_states:{}\nneighborhood:Moore\nsymmetries:none\n", states));
   }
-  int states_of(const std::string& text) const { return find_rule(text, options)->states(); }
+  int states_of(const std::string& text) const { return rules::find_rule(text, options)->states(); }
   void expect_refused(const std::string& text, const std::string& words) const {
-    EXPECT_THAT([&] { find_rule(text, options); }, is_refused_with(words));
+    EXPECT_THAT([&] { rules::find_rule(text, options); }, is_refused_with(words));
   }
 
   ScratchFiles files;
-  RuleOptions options{.folders = {files / "first", files / "second"}};
+  rules::RuleOptions options{.folders = {files / "first", files / "second"}};
 };
 
 TEST_F(RuleFolders, AreSearchedInOrderAndWinOverBuiltInNames) {
@@ -37,8 +37,8 @@ TEST_F(RuleFolders, AreSearchedInOrderAndWinOverBuiltInNames) {
   EXPECT_EQ(states_of("WireWorld"), 7);
   const fs::path first = add("first/WireWorld.rule", 9);
   EXPECT_EQ(states_of("WireWorld"), 9);
-  EXPECT_EQ(file_of(*find_rule("WireWorld", options)), first);
-  EXPECT_EQ(file_of(*parse_rule("WireWorld")), std::nullopt);
+  EXPECT_EQ(rules::file_of(*rules::find_rule("WireWorld", options)), first);
+  EXPECT_EQ(rules::file_of(*rules::parse_rule("WireWorld")), std::nullopt);
 }
 
 TEST_F(RuleFolders, AFileOfColoursAloneIsPassedOver) {
@@ -50,7 +50,7 @@ TEST_F(RuleFolders, AFileOfColoursAloneIsPassedOver) {
 TEST_F(RuleFolders, ANameInAnotherCaseFindsAFileOnlyIfNothingElseFits) {
   add("second/MyLoop.rule", 7);
   add("second/WireWorld.rule", 9);
-  EXPECT_EQ(find_rule("myloop", options)->name(), "MyLoop");
+  EXPECT_EQ(rules::find_rule("myloop", options)->name(), "MyLoop");
   EXPECT_EQ(states_of("wireworld"), 4);
   add("second/MYLOOP.rule", 8);
   expect_refused("myloop", "rule 'myloop' could be ");
@@ -68,8 +68,8 @@ TEST_F(RuleFolders, APatternsRuleCannotReachOutsideThem) {
 }
 
 TEST_F(RuleFolders, ARuleGoesByItsFilesNameIfThatCanBeOne) {
-  EXPECT_EQ(find_rule(add("Renamed.RULE", 3).string(), options)->name(), "Renamed");
-  EXPECT_EQ(find_rule(add("Own (1).rule", 3).string(), options)->name(), "Own");
+  EXPECT_EQ(rules::find_rule(add("Renamed.RULE", 3).string(), options)->name(), "Renamed");
+  EXPECT_EQ(rules::find_rule(add("Own (1).rule", 3).string(), options)->name(), "Own");
 }
 
 TEST_F(RuleFolders, WhatCannotBeReadOrFoundIsRefusedWithTheCause) {
@@ -90,19 +90,19 @@ TEST_F(RuleFolders, GollysOwnRulesAreNeverRunAsSomethingElse) {
 }
 
 TEST(NamedRules, EachComesBackFromWhatARecordKeeps) {
-  std::vector<std::string_view> names(named_rules().size());
-  std::ranges::transform(named_rules(), names.begin(), &NamedRule::name);
-  std::ranges::transform(built_in_rules(), std::back_inserter(names), &BuiltInRule::name);
+  std::vector<std::string_view> names(rules::named_rules().size());
+  std::ranges::transform(rules::named_rules(), names.begin(), &rules::NamedRule::name);
+  std::ranges::transform(rules::built_in_rules(), std::back_inserter(names), &rules::BuiltInRule::name);
   for (const std::string_view name : names) {
-    const RulePointer rule = parse_rule(name);
-    EXPECT_EQ(restore_rule(rule->name(), rule->source(), rule->parameters())->identity(), rule->identity());
+    const RulePointer rule = rules::parse_rule(name);
+    EXPECT_EQ(rules::restore_rule(rule->name(), rule->source(), rule->parameters())->identity(), rule->identity());
   }
 }
 
 TEST(NamedRules, StandForTheirStrings) {
-  EXPECT_EQ(parse_rule("Brian\xE2\x80\x99s Brain")->name(), parse_rule("/2/3")->name());
-  EXPECT_EQ(parse_rule("StarWars")->states(), 4);
-  EXPECT_EQ(parse_rule("bosco")->reach(), 5);
+  EXPECT_EQ(rules::parse_rule("Brian\xE2\x80\x99s Brain")->name(), rules::parse_rule("/2/3")->name());
+  EXPECT_EQ(rules::parse_rule("StarWars")->states(), 4);
+  EXPECT_EQ(rules::parse_rule("bosco")->reach(), 5);
 }
 
 const std::vector<ParameterRange> kRanges{{"p1", 0.5, 0, 1, "The first."}, {"p2", 2, -3, 3, "The second."}};
@@ -121,7 +121,7 @@ TEST(RuleParameters, OneThatIsUnknownOrOutOfRangeIsRefusedWithTheList) {
       },
       is_refused_with("no parameter 'q'. It has:\n  " + list));
   EXPECT_THAT([] { settle_parameters("mine", kRanges, {{"p1", 1.5}}); }, is_refused_with(list));
-  EXPECT_THAT([] { find_rule("Life", {.parameters = {{"p", 1}}}); }, is_refused_with("It has none"));
+  EXPECT_THAT([] { rules::find_rule("Life", {.parameters = {{"p", 1}}}); }, is_refused_with("It has none"));
   for (const char* text : {"p", "=1", "p=", "p=nan", "p=inf", "p=0,5", "p=1=2"}) {
     EXPECT_THAT([&] { parse_parameter(text); }, is_refused_with("must be a name and a number"));
   }

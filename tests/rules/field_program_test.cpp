@@ -9,7 +9,7 @@ namespace {
 
 using ::testing::ElementsAre;
 
-FieldProgram program_of(const std::string& text) { return read_field_program(text, "mine.hpp"); }
+FieldProgram program_of(const std::string& text) { return rules::read_field_program(text, "mine.hpp"); }
 
 const std::string kWhole = R"(// FIELD(float, in_a_remark);
 DIMENSIONS(3); RADIUS(2);
@@ -101,16 +101,20 @@ TEST(FieldProgram, RefusesAFaultByItsLine) {
   EXPECT_THAT([] { program_of("UPDATE {}"); }, is_refused_with("declares no field"));
   EXPECT_THAT([] { program_of("FIELD(int, n);"); }, is_refused_with("has no UPDATE"));
   EXPECT_THAT([] { program_of(std::string("F\0I\0", 4)); }, is_refused_with("UTF-16"));
-  EXPECT_THAT([] { program_of(std::string(kMaxProgramBytes + 1, ' ')); }, is_refused_with("limit of 1 MB"));
+  EXPECT_THAT([] { program_of(std::string(rules::kMaxProgramBytes + 1, ' ')); }, is_refused_with("limit of 1 MB"));
 }
 
 TEST(FieldRule, HoldsItsParametersToTheirRangesAndTypes) {
-  EXPECT_THAT([] { find_rule("heat", {.parameters = {{"diffusivity", 0.3}}}); }, is_refused_with("0.25"));
-  EXPECT_THAT([] { find_rule("granular", {.parameters = {{"one_loop", 0.5}}}); }, is_refused_with("a whole number"));
+  EXPECT_THAT([] { rules::find_rule("heat", {.parameters = {{"diffusivity", 0.3}}}); }, is_refused_with("0.25"));
+  EXPECT_THAT(
+      [] {
+        rules::find_rule("granular", {.parameters = {{"one_loop", 0.5}}});
+      },
+      is_refused_with("a whole number"));
 }
 
 TEST(FieldRule, OneThatWasStoredStaysBarredWithOtherParameters) {
-  const RulePointer changed = with_parameters(restore_rule("mine.hpp", kWhole, {}), {{"rate", 0.5}});
+  const RulePointer changed = rules::with_parameters(rules::restore_rule("mine.hpp", kWhole, {}), {{"rate", 0.5}});
   EXPECT_THAT([&] { as_field_rule(*changed)->check_may_run(); }, is_refused_with("is a program"));
 }
 

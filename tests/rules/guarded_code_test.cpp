@@ -8,7 +8,7 @@ namespace {
 
 /// With the checks of indices written short.
 std::string guarded(const std::string& code) {
-  const std::string opened = replaced(guarded_code(code), "::halocell::kernel::Bounds<decltype(", "<");
+  const std::string opened = replaced(rules::guarded_code(code), "::halocell::kernel::Bounds<decltype(", "<");
   return replaced(replaced(opened, ")>::checked((", ">"), "), __LINE__)", "");
 }
 
@@ -61,7 +61,7 @@ TEST(GuardedCode, LeavesAllElseAsItIs) {
         "constexpr struct { int a; } kTable[2] = {{1}, {2}}; struct D final : V<int, 2> { int bits : 3; };",
         "UPDATE { a * b; x and y; return z; goto done; auto [p, q] = f(); if (c) [[likely]] h([&] {}); }",
         "UPDATE { UNROLL for (const float v : cell.f) s += v; else_ = c ? a : b; static constexpr int k = 1; }"}) {
-    EXPECT_EQ(guarded_code(code), code);
+    EXPECT_EQ(rules::guarded_code(code), code);
   }
 }
 

@@ -13,13 +13,13 @@ namespace halocell::test {
 namespace {
 
 void expect_spellings(const std::string& canonical, std::initializer_list<const char*> spellings) {
-  EXPECT_EQ(parse_rule(canonical)->name(), canonical);
-  for (const char* spelling : spellings) EXPECT_EQ(parse_rule(spelling)->name(), canonical) << spelling;
+  EXPECT_EQ(rules::parse_rule(canonical)->name(), canonical);
+  for (const char* spelling : spellings) EXPECT_EQ(rules::parse_rule(spelling)->name(), canonical) << spelling;
 }
 
 /// `cells` are the nine states in reading order.
 int next(const std::string& rule, const std::array<State, 9>& cells) {
-  return parse_rule(rule)->next(Neighbourhood(&cells[4], 3));
+  return rules::parse_rule(rule)->next(Neighbourhood(&cells[4], 3));
 }
 
 /// The next state for each pattern of live cells, in the order of a MAP string.
@@ -76,20 +76,21 @@ TEST(RuleSpelling, NamesIgnoreCaseAndPunctuation) {
 }
 
 TEST(RuleSpelling, ACountBeyondTheNeighbourhoodIsRefused) {
-  EXPECT_THAT([] { parse_rule("B3/S239"); }, is_refused_with("'B3/S239' counts 9 neighbours, but a cell has only 8"));
-  EXPECT_THAT([] { parse_rule("B7/S2H"); }, is_refused_with("has only 6"));
-  EXPECT_THAT([] { parse_rule("B1/S5V"); }, is_refused_with("has only 4"));
+  EXPECT_THAT([] { rules::parse_rule("B3/S239"); },
+              is_refused_with("'B3/S239' counts 9 neighbours, but a cell has only 8"));
+  EXPECT_THAT([] { rules::parse_rule("B7/S2H"); }, is_refused_with("has only 6"));
+  EXPECT_THAT([] { rules::parse_rule("B1/S5V"); }, is_refused_with("has only 4"));
 }
 
 TEST(RuleSpelling, OtherTextIsRefusedAndQuoted) {
   for (const std::string text : {"", "23", "H", "NoSuchRule", "B3/B3", "S2/S3", "B3//S23", "B3/S23X", "B3/S23HV"}) {
-    EXPECT_THAT([&] { parse_rule(text); }, is_refused_with("unknown rule '" + text + "'"));
+    EXPECT_THAT([&] { rules::parse_rule(text); }, is_refused_with("unknown rule '" + text + "'"));
   }
 }
 
 TEST(RuleSpelling, RulesOfOtherFamiliesAreNotTakenForLifeLike) {
   for (const char* text : {"R5,C0,M1,S34..58,B34..45,NM"}) {
-    EXPECT_FALSE(parse_life_like(text)) << text;
+    EXPECT_FALSE(rules::parse_life_like(text)) << text;
   }
 }
 
@@ -111,7 +112,7 @@ TEST(RuleSpelling, GenerationsRulesAreNamedAsGollyNamesThem) {
 }
 
 TEST(RuleSpelling, AMapLosesItsPaddingAndItsSpareBits) {
-  EXPECT_EQ(parse_rule(kLifeAsMap + "==")->name(), kLifeAsMap);
+  EXPECT_EQ(rules::parse_rule(kLifeAsMap + "==")->name(), kLifeAsMap);
   expect_spellings("MAPabc/3w", {"MAPabc/3w==", "mapabc/3/", "MAPabc/3w/2"});
   expect_spellings("MAPabcd/w/3", {"MAPabcd/3/3", "MAPabcd/w==/3", "MAPabcd/w/C3", "MAPabcd/w/3=="});
 }
@@ -128,15 +129,15 @@ TEST(RuleSpelling, AFaultInARuleOfAKnownFormIsNamed) {
                                                   {"MAPabcdef/0", "from 2 to 256"},
                                                   {"MAPabcde/12/3", "has 8 characters after MAP"},
                                                   {"MAPabc*ef", "not of base 64"}};
-  for (const auto& fault : faults) EXPECT_THAT([&] { parse_rule(fault.first); }, is_refused_with(fault.second));
-  EXPECT_FALSE(parse_life_like("Maple"));
+  for (const auto& fault : faults) EXPECT_THAT([&] { rules::parse_rule(fault.first); }, is_refused_with(fault.second));
+  EXPECT_FALSE(rules::parse_life_like("Maple"));
 }
 
 TEST(RuleSpelling, ANameGivesTheSameRuleAgain) {
   Dice dice(1);
   for (int i = 0; i < 200; ++i) {
-    const RulePointer rule = parse_rule(random_rule(dice));
-    const RulePointer again = parse_rule(rule->name());
+    const RulePointer rule = rules::parse_rule(random_rule(dice));
+    const RulePointer again = rules::parse_rule(rule->name());
     ASSERT_EQ(again->name(), rule->name());
     ASSERT_EQ(again->states(), rule->states()) << rule->name();
     ASSERT_EQ(meaning(*again), meaning(*rule)) << rule->name();
@@ -156,8 +157,8 @@ TEST(RuleSpelling, MutatedTextIsARuleOrBadInput) {
       text.replace(place, cut, dice.coin() ? 1 : 0, c);
     }
     try {
-      const std::string name = parse_rule(text)->name();
-      EXPECT_EQ(parse_life_like(name).value().name(), name) << text;
+      const std::string name = rules::parse_rule(text)->name();
+      EXPECT_EQ(rules::parse_life_like(name).value().name(), name) << text;
       ++rules;
     } catch (const InputError& error) {
       EXPECT_THAT(error.what(), ::testing::HasSubstr("rule"));
@@ -172,7 +173,7 @@ TEST(RuleSpelling, GollyReadsEachNameAndWritesItTheSame) {
   const ScratchFiles files;
   Dice dice(3);
   for (int compared = 0; compared < 30;) {
-    const RulePointer rule = parse_rule(random_rule(dice));
+    const RulePointer rule = rules::parse_rule(random_rule(dice));
     if (meaning(*rule).front() != 0) continue;  // Golly does not run every B0 rule.
     const std::string header = fmt::format("rule = {}\n", rule->name());
     const auto input = files.write("in.rle", "x = 1, y = 1, " + header + "o!\n");
@@ -204,15 +205,15 @@ TEST(Hensel, EachLetterIsItsShapeInEveryOrientationAndNothingElse) {
         pattern |= (ring[i] == 'o' ? 1U : 0U) << kClockwise[(2 * image + (image < 4 ? i : 8 - i)) % 8];
       born[pattern] = 1;
     }
-    EXPECT_EQ(meaning(*parse_rule("B" + term + "/S")), born) << term;
+    EXPECT_EQ(meaning(*rules::parse_rule("B" + term + "/S")), born) << term;
     std::ranges::reverse(born);
     if (term[0] == '4') continue;
-    EXPECT_EQ(meaning(*parse_rule(fmt::format("B/S{}{}", '8' - term[0], term[1]))), born) << term;
+    EXPECT_EQ(meaning(*rules::parse_rule(fmt::format("B/S{}{}", '8' - term[0], term[1]))), born) << term;
   }
 }
 
 TEST(Map, ListsPatternsInReadingOrderForEachNeighbourhood) {
-  EXPECT_EQ(meaning(*parse_rule(kLifeAsMap)), meaning(*parse_rule("Life")));
+  EXPECT_EQ(meaning(*rules::parse_rule(kLifeAsMap)), meaning(*rules::parse_rule("Life")));
   // Only the second bit is set, and then only the first of the second half.
   EXPECT_EQ(next("MAPQAAAAA", {1, 0, 1, 0, 0, 0, 1, 1, 1}), 1);
   EXPECT_EQ(next("MAPAACAAA", {0, 1, 0, 0, 0, 0, 0, 0, 0}), 1);
@@ -233,7 +234,7 @@ TEST(Generations, ACellThatDoesNotSurviveAgesAndIsNoNeighbourMeanwhile) {
 }
 
 TEST(LifeLike, IsOnePlaneOfReachOne) {
-  const RulePointer life = parse_rule("Life");
+  const RulePointer life = rules::parse_rule("Life");
   EXPECT_EQ(life->states(), 2);
   EXPECT_EQ(life->planes(), 1);
   EXPECT_EQ(life->dimensions(), 2);

@@ -18,8 +18,8 @@ namespace {
 
 using ::testing::ElementsAre;
 
-std::shared_ptr<const FileRule> read(const std::string& text) {
-  return make_file_rule(part_rule_text(text, "my.rule"), "my", {});
+std::shared_ptr<const rules::FileRule> read(const std::string& text) {
+  return rules::make_file_rule(rules::part_rule_text(text, "my.rule"), "my", {});
 }
 
 std::string table(int states, const std::string& neighbourhood, const std::string& symmetries) {
@@ -292,7 +292,7 @@ TEST(RuleColours, LinesAndGradientsChangeTheDefaultsInTheirOrder) {
 TEST(RuleSource, BringsTheRuleBackAndIgnoresWhatHasNoEffect) {
   const std::string text = RandomTable(3).text() + "@COLORS\n1 2 3 4 caf\xE9\n";
   const auto rule = read(text);
-  const RulePointer restored = restore_rule("my", rule->source(), {});
+  const RulePointer restored = rules::restore_rule("my", rule->source(), {});
   expect_same_rule(*restored, *rule);
   EXPECT_EQ(restored->colours(), rule->colours());
   EXPECT_EQ(restored->identity(), rule->identity());
@@ -301,7 +301,7 @@ TEST(RuleSource, BringsTheRuleBackAndIgnoresWhatHasNoEffect) {
 }
 
 TEST(RuleLowering, ATableThatOnlyCountsBecomesACircuitAndALargeOneStaysADiagram) {
-  const RulePointer wire = parse_rule("WireWorld");
+  const RulePointer wire = rules::parse_rule("WireWorld");
   ASSERT_TRUE(std::holds_alternative<StencilCircuit>(wire->lowering().form));
   EXPECT_LE(std::get<StencilCircuit>(wire->lowering().form).gates(), 16);
   const auto large = read(table(40, "Moore", "none") + wildcards(40) + "a,b,c,b,d,e,f,g,h,c\n");
@@ -309,7 +309,7 @@ TEST(RuleLowering, ATableThatOnlyCountsBecomesACircuitAndALargeOneStaysADiagram)
 }
 
 TEST(WireWorld, WireFiresBesideOneOrTwoHeads) {
-  const RulePointer rule = parse_rule("wireworld");
+  const RulePointer rule = rules::parse_rule("wireworld");
   Dice dice(2);
   for (int i = 0; i < 3000; ++i) {
     const Surroundings around = random_cells(4, dice);

@@ -1,7 +1,7 @@
 halocell_tests(simulation LABEL unit
   SOURCES field_rule_test.cpp going_on_test.cpp measurement_test.cpp physics_test.cpp pictures_test.cpp resume_test.cpp run_test.cpp
           running_means_test.cpp setup_test.cpp unbounded_test.cpp
-  USES simulation)
+  USES jobs)
 target_link_libraries(simulation_tests PRIVATE PNG::PNG)
 
 # These spend their time in the compiler or in many samples, which the sanitizers would only lengthen.

@@ -7,14 +7,15 @@ namespace {
 class FieldLayouts : public FieldRun {
  protected:
   Record on_reference(Index steps) {
-    const RunOptions kept = std::exchange(options, {.devices = {.backend = DeviceKind::kReference, .threads = 1}});
+    const simulation::RunOptions kept =
+        std::exchange(options, {.devices = {.backend = DeviceKind::kReference, .threads = 1}});
     Record record = go(steps);
     options = kept;
     return record;
   }
 
   static void expect_same(const Record& found, const Record& wanted) {
-    EXPECT_EQ(found.tally, wanted.tally);
+    EXPECT_EQ(found.totals, wanted.totals);
     EXPECT_EQ(found.results.back().observables, wanted.results.back().observables);
   }
 
@@ -91,7 +92,7 @@ TEST_P(FieldLayouts, ReplicasEachGiveWhatTheyWouldAlone) {
   request.seed = 5;
   request.rule_options.parameters = {{"noise", 0.3}};
   const Record alone = on_reference(30);
-  EXPECT_EQ(last.tally, alone.tally);
+  EXPECT_EQ(last.totals, alone.totals);
   EXPECT_EQ(last.observables, alone.results.front().observables);
 }
 
@@ -104,12 +105,12 @@ TEST_P(GpuFusedFields, AFluidTooLargeForTheCache) {
     request.boundary = Sourced{boundary};
     use(DeviceKind::kCuda, 1);
     const Record found = go(15);
-    EXPECT_GT(found.shape.depth, 1);
+    EXPECT_GT(found.config.fused_steps, 1);
     expect_same(found, on_reference(15));
   }
 }
 
-TEST_P(GpuFusedFields, EachCellSeesItsTrueNeighboursInEveryShape) {
+TEST_P(GpuFusedFields, EachCellSeesItsTrueNeighboursInEveryConfig) {
   const std::string stamps = rule_of(R"(
       FIELD(uint32_t, stamp); FIELD(uint32_t, mixed);
       inline uint32_t stamp_of(int64_t x, int64_t y, int64_t time) { return 1 + x + 1000 * y + 1000000 * time; }
@@ -124,15 +125,15 @@ TEST_P(GpuFusedFields, EachCellSeesItsTrueNeighboursInEveryShape) {
         cell.mixed = 5 * at(1, 1).mixed + at(-1, 0).mixed + random_bits();
       }
       PHASE(stamp, 0) { cell.stamp = stamp_of(x, y, generation + 1); })");
-  const std::vector<std::pair<KernelShape, const char*>> cases{
+  const std::vector<std::pair<KernelConfig, const char*>> cases{
       {{4, 2, 1, 64}, "torus"}, {{1, 3, 2, 128}, "dead"}, {{2, 2, 3, 32}, "dead,torus"}};
-  for (const auto& [shape, boundary] : cases) {
+  for (const auto& [config, boundary] : cases) {
     for (const auto& [size, blocks] : {std::pair{"517x203", 1}, {"517x203", 4}, {"3x2", 1}}) {
-      SCOPED_TRACE(fmt::format("{} on {} in {}", format_shape(shape), size, blocks));
+      SCOPED_TRACE(fmt::format("{} on {} in {}", format_config(config), size, blocks));
       start(stamps, size);
       request.boundary = Sourced{boundary};
       use(DeviceKind::kCuda, blocks);
-      options.layout = {.split = blocks == 4 ? Point{2, 2, 1} : Point{1, 1, 1}, .halo_depth = 7, .shape = shape};
+      options.layout = {.split = blocks == 4 ? Point{2, 2, 1} : Point{1, 1, 1}, .halo_depth = 7, .config = config};
       expect_same(go(17), on_reference(17));
     }
   }

@@ -150,7 +150,7 @@ TEST_P(Discs, PileUpAlikeInOneLoopAndInTwoAndNoneIsLost) {
   EXPECT_THAT(column("discs"), Each(column("discs").front()));
   EXPECT_GT(observed(dense, "contacts"), observed(dense, "discs"));
   request.rule_options.parameters.push_back({"one_loop", 1});
-  EXPECT_EQ(go(1500).tally, dense.tally);
+  EXPECT_EQ(go(1500).totals, dense.totals);
 }
 
 }  // namespace

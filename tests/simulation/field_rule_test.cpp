@@ -81,7 +81,7 @@ TEST_P(OwnRule, ACheckpointRunsNoCodeThatTheUserDidNotName) {
   request = {.input = folder / "saved.h5"};
   options.outputs = {};
   EXPECT_THAT(going(1), is_refused_with("mine.hpp is a program"));
-  options.outputs = {.files = {folder / "part.png"}, .window = Box::rectangle(2, 0, 1, 1)};
+  options.outputs = {.files = {folder / "part.png"}, .window = {2, 0, 1, 1}};
   EXPECT_THAT(going(0), is_refused_with("mine.hpp is a program"));
   // Its cells are only data.
   EXPECT_THAT(cells_after<Counter>(0), ElementsAre(Counter{20, 0, 2}));
@@ -131,7 +131,7 @@ TEST_F(OwnRuleRequest, WhatCannotWorkIsRefusedBeforeAnyCodeIsCompiled) {
   EXPECT_THAT(going(1), is_refused_with("can hold only states"));
   options.outputs = {.stops = {.longest_period = 2}};
   EXPECT_THAT(going(1), is_refused_with("reads the generation"));
-  options.outputs = {.shown = "m"};
+  options.outputs = {.show = "m"};
   EXPECT_THAT(going(1), is_refused_with("nothing called 'm' to show, only: n"));
   request = {.rule = Sourced{"heat"}};
   EXPECT_THAT(going(1), is_refused_with("heat needs a grid"));

@@ -21,7 +21,7 @@ class GoingOn : public MeasuredRun {
   /// Reading it compiles nothing.
   Parameters parameters_under(const std::string& declarations) {
     request.rule = Sourced{folder.write("mine.hpp", "FIELD(float, u); UPDATE {}\n" + declarations)};
-    return resolve(request).problem.rule->parameters();
+    return simulation::resolve(request).problem.rule->parameters();
   }
 
   static std::vector<std::uint64_t> seeds_of(const Problem& problem) {
@@ -43,7 +43,7 @@ TEST_F(GoingOn, ARandomRuleKeepsItsParametersSeedEdgesAndGeneration) {
     start();
     leg(5, name);
     const Record chained = go(7);
-    EXPECT_EQ(std::tie(chained.generation, chained.tally), std::tie(whole.generation, whole.tally)) << name;
+    EXPECT_EQ(std::tie(chained.generation, chained.totals), std::tie(whole.generation, whole.totals)) << name;
   }
 }
 
@@ -93,25 +93,25 @@ TEST_F(GoingOn, APatternsOwnRuleWinsAndTravelsWithIt) {
   const std::filesystem::path file = folder.write("Moss.rule", table + "1,0,0,0,0,0\n");
   request = {.input = folder.write("start.rle", "x = 1, y = 1, rule = Moss\nA!\n\n" + table + "1,0,0,0,0,2\n")};
   leg(0, "mid.rle");
-  EXPECT_EQ(go(1).tally.population, 1);
+  EXPECT_EQ(go(1).totals.population, 1);
   request.rule = Sourced{"Moss"};
-  EXPECT_EQ(go(1).tally.population, 1);
+  EXPECT_EQ(go(1).totals.population, 1);
   request.rule = Sourced{file};
-  EXPECT_EQ(go(1).tally.population, 0);
+  EXPECT_EQ(go(1).totals.population, 0);
 }
 
 // Under B0/S8 a file's cells are the complement, so the dual of Life shows a blinker as Life does.
 TEST_F(GoingOn, PatternsOfB0RulesAreAsGollyShowsThem) {
   request = {.input = folder.write("start.rle", "x = 3, y = 1, rule = B0123478/S01234678:T5,5\n3o!")};
   options.outputs.files = {folder / "end.rle", folder / "end.npy"};
-  EXPECT_EQ(go(1).tally.population, 22);
+  EXPECT_EQ(go(1).totals.population, 22);
   EXPECT_THAT(read_file(folder / "end.rle"), HasSubstr(":T5,5\no$o$o!"));
   EXPECT_EQ(npy_items<char>(read_file(folder / "end.npy")).front(), 1);
 
   soup("B03/S23", "12x9", 0.4);
-  const Tally whole = go(6).tally;
+  const Totals whole = go(6).totals;
   leg(3, "odd.rle");
-  EXPECT_EQ(go(3).tally, whole);
+  EXPECT_EQ(go(3).totals, whole);
   soup("B03/S23", "12x9", 0);
   leg(1, "flash.rle");
   EXPECT_THAT(read_file(folder / "flash.rle"), HasSubstr("x = 0, y = 0"));
@@ -121,12 +121,12 @@ TEST_F(GoingOn, ReplicasNeverShareASeedThatNobodyGave) {
   constexpr std::uint64_t kApart = std::uint64_t{1} << 32;
   soup("domany-kinzel", "64", 0.5);
   request.replicas = {{"param.p1=0.7,0.8,0.9"}};
-  EXPECT_THAT(seeds_of(resolve(request).problem), ElementsAre(0, kApart, 2 * kApart));
+  EXPECT_THAT(seeds_of(simulation::resolve(request).problem), ElementsAre(0, kApart, 2 * kApart));
   request.seed = 4;
-  EXPECT_THAT(seeds_of(resolve(request).problem), ElementsAre(4, 4, 4));
+  EXPECT_THAT(seeds_of(simulation::resolve(request).problem), ElementsAre(4, 4, 4));
   leg(1, "all.h5");
   request.seed = 9;
-  const Problem reseeded = resolve(request).problem;
+  const Problem reseeded = simulation::resolve(request).problem;
   EXPECT_THAT(seeds_of(reseeded), ElementsAre(9, 9 + kApart, 9 + 2 * kApart));
   EXPECT_EQ(reseeded.replica(2).rule->parameters().front().value, 0.9);
   leg(0, "all.npy");
@@ -146,7 +146,7 @@ TEST_F(GoingOn, TheFirstReleasesReplicasResumeWithTheirOwnSeeds) {
   const Record resumed = go(9);
   EXPECT_EQ(resumed.start_generation, 4);
   EXPECT_THAT(seeds_of(resumed.problem), ElementsAre(0, 0));
-  EXPECT_EQ(resumed.tally, whole.tally);
+  EXPECT_EQ(resumed.totals, whole.totals);
   EXPECT_EQ(resumed.results[1].means.front().mean, whole.results[1].means.front().mean);
 }
 

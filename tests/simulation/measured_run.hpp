@@ -33,7 +33,7 @@ class MeasuredRun : public ::testing::Test {
   Record go(Index steps) {
     request.steps = steps;
     Reporter silent;
-    return run(resolve(request), options, World(), silent);
+    return simulation::run(simulation::resolve(request), options, comm::World(), silent);
   }
   auto going(Index steps) {
     return [this, steps] { go(steps); };
@@ -51,9 +51,9 @@ class MeasuredRun : public ::testing::Test {
 
   const ScratchFiles folder;
   const std::filesystem::path stats = folder / "stats.csv";
-  const CheckpointRequest resumable{.path = folder / "run.h5", .resume = true};
-  ProblemRequest request;
-  RunOptions options;
+  const api::Checkpoints resumable{.path = folder / "run.h5", .resume = true};
+  simulation::ProblemRequest request;
+  simulation::RunOptions options;
 };
 
 }  // namespace halocell::test

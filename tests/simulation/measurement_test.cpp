@@ -15,7 +15,7 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::StartsWith;
 
-json json_of(const Record& record) { return json::parse(to_json(record)); }
+json json_of(const Record& record) { return json::parse(io::to_json(record)); }
 
 /// What a record, or one of its replicas, says that a run came to.
 json result_in(const json& record) {
@@ -53,7 +53,7 @@ class Measuring : public MeasuredRun {
     const std::string cells = without_npy_comment(read_file(folder / "cells.npy")).substr(kHeaderBytes);
     const std::vector<double> owners = column("replica");
     const std::vector<double> populations = column("population");
-    options.outputs.checkpoint.reset();
+    options.outputs.checkpoint = {};
     request.replicas.clear();
     for (std::size_t z = 0; z < replicas.size(); ++z) {
       lone(replicas[z]);
@@ -80,18 +80,19 @@ TEST_F(Measuring, ARandomRulesSeedCountsWithAnInputAndComesWithACheckpoint) {
   EXPECT_THAT(going(9), is_refused_with("its seed is 3, not 4"));
   options.outputs = {};
   request = {.input = resumable.path};
-  EXPECT_EQ(go(5).tally, whole.tally);
+  EXPECT_EQ(go(5).totals, whole.totals);
   request.seed = 4;
-  EXPECT_NE(go(5).tally, whole.tally);
+  EXPECT_NE(go(5).totals, whole.totals);
 }
 
 TEST_F(Measuring, IsingTakesItsDimensionsFromTheGridAndNeedsAnEvenTorus) {
   soup("ising", "4x6x8", 0.5, {{"temperature", 3}});
   options.outputs.files = {folder / "solid.npy"};
   EXPECT_EQ(go(1).problem.rule->title(), "ising3d (temperature=3)");
-  EXPECT_EQ(resolve({.rule = Sourced{"ising"}, .input = folder / "solid.npy"}).problem.rule->name(), "ising3d");
+  EXPECT_EQ(simulation::resolve({.rule = Sourced{"ising"}, .input = folder / "solid.npy"}).problem.rule->name(),
+            "ising3d");
   soup("ising", "4x7", 0.5);
-  EXPECT_THAT([&] { resolve(request); }, is_refused_with("must be even"));
+  EXPECT_THAT([&] { simulation::resolve(request); }, is_refused_with("must be even"));
   pattern("o!", "ising");
   request.size.reset();
   EXPECT_THAT(going(1), is_refused_with("give --size. 6x6 leaves room"));
@@ -215,11 +216,12 @@ TEST_F(Measuring, ReplicasComeFirstInFilesAndBackFromThem) {
   const Record whole = go(9);
   EXPECT_THAT(read_file(folder / "cells.npy"), HasSubstr("(6, 75)"));
   EXPECT_EQ(json_of(whole).at("parameters"), json({{"p2", 0.705485}}));
-  EXPECT_EQ(read_record(folder / "record.json").problem.replica(3).rule->title(), "domany-kinzel (p1=0.8,p2=0.705485)");
+  EXPECT_EQ(io::read_record(folder / "record.json").problem.replica(3).rule->title(),
+            "domany-kinzel (p1=0.8,p2=0.705485)");
   const std::vector<std::string> rows = split(trimmed(jobs::gather_records({folder / "record.json"}).csv), "\n");
   ASSERT_EQ(rows.size(), 7);
   EXPECT_THAT(rows[0], StartsWith("case,replica,seed,parameters.p1,parameters.p2,generation,population,checksum,"));
-  EXPECT_THAT(rows[5], HasSubstr(fmt::format(",4,5,0.8,0.705485,9,{},", whole.results[4].tally.population)));
+  EXPECT_THAT(rows[5], HasSubstr(fmt::format(",4,5,0.8,0.705485,9,{},", whole.results[4].totals.population)));
 
   in_pieces({4});
   request.replicas.front().text = "p1=0.7,0.9";

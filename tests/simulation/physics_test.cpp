@@ -62,7 +62,7 @@ TEST_P(Physics, AChanceHoldsToItsLastBinaryDigit) {
   constexpr Index kCells = Index{1} << 22;
   const auto births = [&](double chance) {
     soup("domany-kinzel", std::to_string(kCells), 1, {{"p2", chance}});
-    return static_cast<double>(go(1).tally.population);
+    return static_cast<double>(go(1).totals.population);
   };
   EXPECT_EQ(births(0), 0);
   EXPECT_EQ(births(1), kCells);
@@ -75,7 +75,7 @@ TEST_P(Physics, AChanceHoldsToItsLastBinaryDigit) {
   soup("domany-kinzel", "64", 1);
   const auto any_born = [&](std::uint64_t threshold) {
     request.rule_options.parameters = {{"p2", std::ldexp(static_cast<double>(threshold), -32)}};
-    return go(1).tally.population > 0;
+    return go(1).totals.population > 0;
   };
   use(DeviceKind::kReference, 1);
   std::uint64_t least = 0;
@@ -95,14 +95,14 @@ TEST_P(Physics, EachRuleGivesOneChecksumAcrossAResume) {
     request.seed = 9;
     options.outputs = {};
     use(DeviceKind::kReference, 1);
-    const Tally wanted = go(12).tally;
+    const Totals wanted = go(12).totals;
     options.outputs.checkpoint = {.path = folder / (rule + ".h5"), .resume = true};
     use(GetParam(), 2);
     go(5);
     use(GetParam(), 1);
     const Record record = go(12);
     EXPECT_EQ(record.start_generation, 5) << rule;
-    EXPECT_EQ(record.tally, wanted) << rule;
+    EXPECT_EQ(record.totals, wanted) << rule;
   }
 }
 

@@ -15,21 +15,21 @@ using ::testing::Not;
 
 class Pictures : public MeasuredRun {
  protected:
-  Picture read_png(const std::string& name) const {
+  io::Picture read_png(const std::string& name) const {
     png_image image{.version = PNG_IMAGE_VERSION};
     EXPECT_TRUE(png_image_begin_read_from_file(&image, (folder / name).c_str())) << name;
-    Picture picture{image.width, image.height, image.format == PNG_FORMAT_RGB,
-                    std::vector<std::uint8_t>(PNG_IMAGE_SIZE(image))};
+    io::Picture picture{image.width, image.height, image.format == PNG_FORMAT_RGB,
+                        std::vector<std::uint8_t>(PNG_IMAGE_SIZE(image))};
     png_image_finish_read(&image, nullptr, picture.bytes.data(), 0, nullptr);
     return picture;
   }
 };
 
 TEST(ColourMap, RunsOverTheRangeAndMarksWhatIsUndefined) {
-  EXPECT_THAT(coloured({3, 1, {2, 5, NAN}}, {}).bytes, ElementsAre(68, 1, 84, 253, 231, 37, 255, 0, 255));
-  EXPECT_THAT(coloured({2, 1, {0.5, 9}}, ValueRange{0, 1}).bytes, ElementsAre(33, 145, 140, 253, 231, 37));
-  EXPECT_THAT(coloured({3, 1, {-0.5, 0, 1}}, {}).bytes, ElementsAre(110, 165, 215, 250, 250, 250, 160, 20, 35));
-  EXPECT_THAT(coloured({1, 1, {7}}, {}).bytes, ElementsAre(68, 1, 84));
+  EXPECT_THAT(io::coloured({3, 1, {2, 5, NAN}}, {}).bytes, ElementsAre(68, 1, 84, 253, 231, 37, 255, 0, 255));
+  EXPECT_THAT(io::coloured({2, 1, {0.5, 9}}, ValueRange{0, 1}).bytes, ElementsAre(33, 145, 140, 253, 231, 37));
+  EXPECT_THAT(io::coloured({3, 1, {-0.5, 0, 1}}, {}).bytes, ElementsAre(110, 165, 215, 250, 250, 250, 160, 20, 35));
+  EXPECT_THAT(io::coloured({1, 1, {7}}, {}).bytes, ElementsAre(68, 1, 84));
 }
 
 TEST_F(Pictures, APixelOfAFieldIsTheMeanOfItsSquareOnAnyLayout) {
@@ -37,7 +37,7 @@ TEST_F(Pictures, APixelOfAFieldIsTheMeanOfItsSquareOnAnyLayout) {
       .rule = Sourced{folder.write("root.hpp", "FIELD(float, u); UPDATE {} PICTURE(0, 1) { return sqrt(cell.u); }")},
       .input =
           folder.write("start.npy", npy_bytes("'<f4'", "2, 5", std::vector<float>{0, 1, 1, 1, -1, 1, 0, 1, 1, 0}))};
-  options.outputs = {.files = {folder / "a.png"}, .picture_side = 3};
+  options.outputs = {.files = {folder / "a.png"}, .picture_size = 3};
   for (const int blocks : {1, 5}) {
     use(DeviceKind::kReference, blocks);
     go(0);
@@ -59,7 +59,7 @@ TEST_F(Pictures, AResumedAndLengthenedRunDrawsWhatAWholeOneDoes) {
       folder.write("ramp.hpp", "DIMENSIONS(1); FIELD(float, u); UPDATE { cell.u += at(-1).u / 16; }");
   for (const std::string& rule : {std::string("W30"), ramp}) {
     soup(rule, "100", 0.3);
-    options.outputs = {.files = {folder / "whole.png"}, .picture_side = 20};
+    options.outputs = {.files = {folder / "whole.png"}, .picture_size = 20};
     go(70);
     options.outputs.files = {folder / "pieces.png"};
     options.outputs.checkpoint = {.path = folder / (rule == ramp ? "a.h5" : "b.h5"), .resume = true};
@@ -72,7 +72,7 @@ TEST_F(Pictures, AResumedAndLengthenedRunDrawsWhatAWholeOneDoes) {
 
 TEST_F(Pictures, AFrameIsWhatARunToItsGenerationWrites) {
   soup("Life", "40x30", 0.5);
-  options.outputs = {.window = Box::rectangle(5, 5, 20, 10), .frames = folder / "f.png", .frames_every = 4};
+  options.outputs = {.window = {5, 5, 20, 10}, .frames = folder / "f.png", .frames_every = 4};
   go(9);
   EXPECT_THAT(folder.names(), ElementsAre("f-00000000.png", "f-00000004.png", "f-00000008.png"));
   options.outputs = {.files = {folder / "a.png"}, .window = options.outputs.window};
@@ -95,7 +95,7 @@ TEST_F(Pictures, FramesThatWouldDoHarmAreRefusedBeforeTheRun) {
   options.outputs = {.frames = folder / "f.rle"};
   EXPECT_THAT(going(9), is_refused_with("has the name of a frame"));
   options.outputs = {.frames = folder / "f.png", .frames_every = 1};
-  EXPECT_THAT(going(kMaxFrames), is_refused_with("raise --frames-every"));
+  EXPECT_THAT(going(simulation::kMaxFrames), is_refused_with("raise --frames-every"));
   options.outputs = {.frames = folder / "missing/f.png"};
   EXPECT_THAT(going(9), is_refused_with("cannot write"));
   EXPECT_THAT(folder.names(), ElementsAre("f-00000004.rle"));

@@ -45,7 +45,7 @@ class Resuming : public ::testing::Test {
 
   Record go(Index steps) {
     request.steps = steps;
-    return run(resolve(request), options, World(), listener);
+    return simulation::run(simulation::resolve(request), options, comm::World(), listener);
   }
 
   auto going(Index steps) {
@@ -64,14 +64,14 @@ class Resuming : public ::testing::Test {
     folder.write(file, bytes);
   }
 
-  static Index generation_in(const fs::path& file) { return CheckpointReader(file).header().generation; }
+  static Index generation_in(const fs::path& file) { return io::CheckpointReader(file).header().generation; }
 
   const ScratchFiles folder;
   const fs::path path = folder / "run.h5";
   const fs::path previous = folder / "run.h5.previous";
   const NaiveGrid start = NaiveGrid::random(75, 31, 1);
-  ProblemRequest request{.input = folder.write("start.npy", start.npy())};
-  RunOptions options;
+  simulation::ProblemRequest request{.input = folder.write("start.npy", start.npy())};
+  simulation::RunOptions options;
   Listener listener;
 };
 
@@ -87,15 +87,15 @@ TEST_F(Resuming, EachAttemptMayHaveAnotherSplitDownToBlocksNarrowerThanAByte) {
 }
 
 TEST_F(Resuming, ARuleOfSeveralPlanesGoesOnAsIfUnbroken) {
-  halocell::Setup setup{.problem = {std::make_shared<ScrambleRule>(), {75, 31, 1}}, .soup = Soup{}};
+  simulation::Setup setup{.problem = {std::make_shared<ScrambleRule>(), {75, 31, 1}}, .soup = Soup{}};
   setup.problem.steps = 5;
-  run(setup, options, World(), listener);
+  simulation::run(setup, options, comm::World(), listener);
   setup.problem.steps = 11;
   split(5, 1);
-  const Record resumed = run(setup, options, World(), listener);
+  const Record resumed = simulation::run(setup, options, comm::World(), listener);
   options.outputs = {};
   EXPECT_EQ(resumed.start_generation, 5);
-  EXPECT_EQ(resumed.tally, run(setup, options, World(), listener).tally);
+  EXPECT_EQ(resumed.totals, simulation::run(setup, options, comm::World(), listener).totals);
 }
 
 TEST_F(Resuming, GridsOfManyBandsAndRowsLongerThanABandComeBack) {
@@ -104,9 +104,9 @@ TEST_F(Resuming, GridsOfManyBandsAndRowsLongerThanABandComeBack) {
     request = {.size = Sourced{size}, .soup = Soup{}};
     options.layout.halo_depth = 1;
     split(3, 1);
-    const Tally written = go(0).tally;
+    const Totals written = go(0).totals;
     split(2, 2);
-    EXPECT_EQ(go(0).tally, written);
+    EXPECT_EQ(go(0).totals, written);
   }
 }
 
@@ -121,7 +121,7 @@ TEST_F(Resuming, TheRecordIsOfThisAttemptAndListsTheOthers) {
   EXPECT_EQ(record.earlier_attempts[1].start_generation, 104);
   EXPECT_EQ(record.earlier_attempts[1].generation, 109);
   EXPECT_THAT(read_file(folder / "record.json"), HasSubstr("\"steps\": 20,"));
-  EXPECT_EQ(model::job_of(read_record(folder / "record.json")).problem.steps, 11);
+  EXPECT_EQ(model::job_of(io::read_record(folder / "record.json")).problem.steps, 11);
 }
 
 TEST_F(Resuming, AFinishedRunWritesItsOutputsAgainAndNoCheckpoint) {
@@ -132,7 +132,7 @@ TEST_F(Resuming, AFinishedRunWritesItsOutputsAgainAndNoCheckpoint) {
 }
 
 TEST_F(Resuming, ARunOutOfTimeLeavesACheckpointButNoOutputOrRecord) {
-  options.outputs.checkpoint->wall_seconds = 0;
+  options.outputs.checkpoint.wall_seconds = 0;
   options.outputs.files = {folder / "end.npy"};
   options.outputs.record = folder / "record.json";
   const Record record = go(10);
@@ -143,12 +143,12 @@ TEST_F(Resuming, ARunOutOfTimeLeavesACheckpointButNoOutputOrRecord) {
 
 TEST_F(Resuming, TwiceTheLastAttemptsCheckpointIsKeptInHand) {
   const auto note_seconds = [&](double seconds) {
-    const std::vector<std::uint64_t> checksums = CheckpointReader(path).read_parts().second;
-    finish_checkpoint(path, checksums, seconds);
+    const std::vector<std::uint64_t> checksums = io::CheckpointReader(path).read_parts().second;
+    io::finish_checkpoint(path, checksums, seconds);
   };
   go(2);
   note_seconds(10'000);
-  options.outputs.checkpoint->wall_seconds = 25'000;
+  options.outputs.checkpoint.wall_seconds = 25'000;
   EXPECT_EQ(go(4).checkpoints, 1);
   // That forces a checkpoint at once, which proves quick enough for the run to go on.
   note_seconds(15'000);
@@ -188,15 +188,15 @@ TEST_F(Resuming, WithNoWholeCheckpointTheRunStopsAndTouchesNothing) {
 TEST_F(Resuming, ACheckpointFromANewerReleaseIsNotTakenForDamaged) {
   go(5);
   go(10);
-  hdf5::Handle file(H5Fopen(path.c_str(), H5F_ACC_RDWR, hdf5::file_access().get()));
-  hdf5::Attributes(file).set_number("format_version", Index{kCheckpointFormatVersion + 1});
+  io::hdf5::Handle file(H5Fopen(path.c_str(), H5F_ACC_RDWR, io::hdf5::file_access().get()));
+  io::hdf5::Attributes(file).set_number("format_version", Index{io::kCheckpointFormatVersion + 1});
   file.close();
   EXPECT_THAT(going(15), is_refused_with("from a newer halocell"));
 }
 
 TEST_F(Resuming, AnotherProblemIsRefusedByItsDifference) {
-  const ProblemRequest soup{.size = Sourced{"75x31"}, .soup = Soup{0.5, 1}};
-  const auto expect_refusal = [&](const ProblemRequest& other, const std::string& words) {
+  const simulation::ProblemRequest soup{.size = Sourced{"75x31"}, .soup = Soup{0.5, 1}};
+  const auto expect_refusal = [&](const simulation::ProblemRequest& other, const std::string& words) {
     request = other;
     EXPECT_THAT(going(9), is_refused_with(words));
   };
@@ -220,7 +220,7 @@ TEST_F(Resuming, AnotherProblemIsRefusedByItsDifference) {
 TEST_F(Resuming, WithoutResumeACheckpointIsNeverLostSilently) {
   go(5);
   go(10);
-  options.outputs.checkpoint->resume = false;
+  options.outputs.checkpoint.resume = false;
   EXPECT_THAT(going(15), is_refused_with("exists: give --resume"));
   fs::remove(path);
   EXPECT_THAT(going(3), is_refused_with("run.h5.previous exists: give --resume"));
@@ -232,7 +232,7 @@ TEST_F(Resuming, WithoutResumeACheckpointIsNeverLostSilently) {
 TEST_F(Resuming, StatisticsAreThoseOfAnUnbrokenRunWhereverItBreaks) {
   options.outputs.stats = folder / "pieces.csv";
   options.outputs.stats_every = 4;
-  options.outputs.checkpoint->every_seconds = 1e-9;
+  options.outputs.checkpoint.every_seconds = 1e-9;
   for (const Index steps : {0, 3, 8, 8, 9, 30}) go(steps);
   options.outputs = {.stats = folder / "whole.csv", .stats_every = 4};
   go(30);
@@ -264,9 +264,9 @@ TEST_F(Resuming, ACheckpointThatFailsAlongTheWayCostsAWarning) {
 TEST_F(Resuming, PathsThatCannotWorkAreRefused) {
   options.outputs.files = {path};
   EXPECT_THAT(going(1), is_refused_with("named as an output twice"));
-  options.outputs = {.checkpoint = CheckpointRequest{folder / "run.npy"}};
+  options.outputs = {.checkpoint = api::Checkpoints{folder / "run.npy"}};
   EXPECT_THAT(going(1), is_refused_with("must end in .h5"));
-  options.outputs = {.checkpoint = CheckpointRequest{folder / "absent/run.h5"}};
+  options.outputs = {.checkpoint = api::Checkpoints{folder / "absent/run.h5"}};
   EXPECT_THAT(going(1), is_refused_with("absent/run.h5: No such file"));
   EXPECT_THAT(folder.names(), ElementsAre("start.npy"));
 }
@@ -290,16 +290,16 @@ TEST_F(Resuming, AnOutputIsAnInputThatBringsItsRuleGridAndGeneration) {
 
 TEST_F(Resuming, AWindowOfACheckpointIsWhatTheRunWouldHaveWritten) {
   const auto outputs = [&](const std::string& stem) {
-    return OutputRequest{.files = {folder / (stem + ".npy"), folder / (stem + ".rle"), folder / (stem + ".png")},
-                         .window = Box::rectangle(33, 9, 35, 14),
-                         .picture_side = 12};
+    return api::Outputs{.files = {folder / (stem + ".npy"), folder / (stem + ".rle"), folder / (stem + ".png")},
+                        .window = {33, 9, 35, 14},
+                        .picture_size = 12};
   };
   go(5);
   options.outputs = outputs("run");
-  const Tally tally = go(5).tally;
+  const Totals totals = go(5).totals;
   request = {.input = path};
   options.outputs = outputs("read");
-  EXPECT_EQ(go(0).tally, tally);
+  EXPECT_EQ(go(0).totals, totals);
   for (const std::string extension : {".npy", ".rle", ".png"}) {
     EXPECT_EQ(read_file(folder / ("read" + extension)), read_file(folder / ("run" + extension))) << extension;
   }
@@ -309,11 +309,11 @@ TEST_F(Resuming, AWindowOfACheckpointIsWhatTheRunWouldHaveWritten) {
 TEST_F(Resuming, AVersionOneFileStillResumes) {
   fs::copy_file(source_path("tests/data/checkpoint-v1.h5"), path);
   request = {Sourced{"B36/S23"}, Sourced{"75x31"}, Sourced{"torus,dead"}, 0, Soup{0.5, 7}};
-  EXPECT_EQ(go(20).tally.checksum, kVersionOneChecksum);
+  EXPECT_EQ(go(20).totals.checksum, kVersionOneChecksum);
   const Record resumed = go(50);
   options.outputs = {};
   EXPECT_EQ(resumed.start_generation, 20);
-  EXPECT_EQ(resumed.tally, go(50).tally);
+  EXPECT_EQ(resumed.totals, go(50).totals);
 }
 
 }  // namespace

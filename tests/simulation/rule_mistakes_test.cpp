@@ -82,7 +82,7 @@ TEST_P(Mistakes, ARunThatBlowsUpNamesTheFieldAndKeepsItsCheckpoint) {
 
 TEST_P(Mistakes, AFusedPassNoticesToo) {
   start(rule_of("FIELD(double, u); START { cell.u = x == 299 && y == 200; }\nUPDATE { cell.u *= 1e100; }"), "300x201");
-  if (GetParam() == DeviceKind::kCuda) options.layout.shape = KernelShape{2, 4, 1, 128};
+  if (GetParam() == DeviceKind::kCuda) options.layout.config = KernelConfig{2, 4, 1, 128};
   EXPECT_NO_THROW(go(3));
   EXPECT_THAT(going(4), is_refused_with("the field u is NaN or infinite at (299, 200) in generation 4"));
 }

@@ -39,10 +39,10 @@ class Running : public ::testing::Test {
     options.layout.split = {2, 2, 1};
   }
 
-  Record go() { return run(resolve(request), options, World(), listener); }
+  Record go() { return simulation::run(simulation::resolve(request), options, comm::World(), listener); }
   NaiveGrid array(const char* name) const { return NaiveGrid::from_npy(read_file(folder / name)); }
 
-  void expect_refusal_before_stepping(const OutputRequest& outputs, const std::string& words) {
+  void expect_refusal_before_stepping(const api::Outputs& outputs, const std::string& words) {
     options.outputs = outputs;
     EXPECT_THAT([&] { go(); }, is_refused_with(words));
     EXPECT_THAT(listener.generations, IsEmpty());
@@ -52,8 +52,8 @@ class Running : public ::testing::Test {
   const TemporaryFolder folder;
   const NaiveGrid start = NaiveGrid::random(75, 31, 1);
   const NaiveGrid end = start.stepped("B3/S23", 10);
-  ProblemRequest request{.steps = 10, .input = folder / "start.npy"};
-  RunOptions options;
+  simulation::ProblemRequest request{.steps = 10, .input = folder / "start.npy"};
+  simulation::RunOptions options;
   RoundListener listener;
 };
 
@@ -62,7 +62,7 @@ TEST_F(Running, LeavesTheLastGenerationAndARecordOfIt) {
   options.layout.halo_depth = 3;
   const Record record = go();
   EXPECT_EQ(array("end.npy"), end);
-  EXPECT_EQ(record.tally.population, end.population());
+  EXPECT_EQ(record.totals.population, end.population());
   EXPECT_EQ(record.generation, 10);
   EXPECT_EQ(record.halo_depth, 3);
   EXPECT_EQ(record.transport, "peer");
@@ -91,20 +91,20 @@ TEST_F(Running, GoesOnFromItsOwnPatternAsIfItHadNotStopped) {
 
 TEST_F(Running, AWindowAcrossBlocksLimitsEveryOutputButNotThePopulation) {
   options.outputs = {.files = {folder / "part.npy", folder / "part.rle", folder / "part.png"},
-                     .window = Box::rectangle(33, 9, 35, 14)};
-  EXPECT_EQ(go().tally.population, end.population());
+                     .window = {33, 9, 35, 14}};
+  EXPECT_EQ(go().totals.population, end.population());
   const NaiveGrid part = end.part(33, 9, 35, 14);
   EXPECT_EQ(array("part.npy"), part);
   EXPECT_THAT(read_file(folder / "part.png"), HasSubstr(std::string("IHDR\0\0\0\x23\0\0\0\x0e", 12)));
 
   request = {.input = folder / "part.rle"};
   options.outputs = {.files = {folder / "back.npy"}};
-  EXPECT_EQ(go().tally.population, part.population());
+  EXPECT_EQ(go().totals.population, part.population());
   EXPECT_EQ(array("back.npy").part(33, 9, 35, 14), part);
 }
 
 TEST_F(Running, ALargePictureIsScaledDown) {
-  options.outputs = {.files = {folder / "small.PNG"}, .picture_side = 25};
+  options.outputs = {.files = {folder / "small.PNG"}, .picture_size = 25};
   go();
   EXPECT_THAT(read_file(folder / "small.PNG"), HasSubstr(std::string("IHDR\0\0\0\x19\0\0\0\x0b", 12)));
 }
@@ -112,7 +112,7 @@ TEST_F(Running, ALargePictureIsScaledDown) {
 TEST_F(Running, ProgressRisesToTheLastStepAcrossRowsOfStatistics) {
   options.outputs = {.stats = folder / "stats.csv", .stats_every = 4};
   options.layout.halo_depth = 3;
-  EXPECT_EQ(go().tally.population, end.population());
+  EXPECT_EQ(go().totals.population, end.population());
   EXPECT_TRUE(std::ranges::is_sorted(listener.generations));
   EXPECT_THAT(listener.generations, Contains(7));
   EXPECT_EQ(listener.generations.back(), 10);
@@ -123,7 +123,7 @@ TEST_F(Running, OutputsThatCannotWorkAreRefusedBeforeTheFirstStep) {
   expect_refusal_before_stepping({.files = {good, folder / "absent/a.rle"}}, "absent/a.rle: No such file");
   expect_refusal_before_stepping({.files = {good, folder / "a.jpg"}}, "must end in");
   expect_refusal_before_stepping({.files = {good, folder / "./good.rle"}}, "twice");
-  expect_refusal_before_stepping({.files = {good}, .window = Box::rectangle(70, 0, 6, 1)}, "does not lie within");
+  expect_refusal_before_stepping({.files = {good}, .window = {70, 0, 6, 1}}, "does not lie within");
   expect_refusal_before_stepping({.stats = folder / "."}, "Is a directory");
   expect_refusal_before_stepping({.stats = folder / "s.csv", .stats_every = 0}, "at least 1");
   expect_refusal_before_stepping({.record = folder / "./start.npy"}, "which this command also uses");
@@ -145,34 +145,35 @@ TEST_F(Running, AGridBeyondTheMemoryIsRefusedWithWhatItNeeds) {
 
 TEST_F(Running, BlocksThatEachFitAreRefusedIfTogetherTheyDoNot) {
   options.devices.slicing.slices = 16;
-  const Devices devices = open_devices(options.devices, World(), listener);
+  const Devices devices = simulation::open_devices(options.devices, comm::World(), listener);
   // Two buffers of a bit a cell make four times the free memory.
-  const Problem problem{parse_rule("Life"), {1 << 16, devices.front()->free_bytes() >> 12, 1}};
-  const Plan plan = make_plan(problem, {}, devices, World());
+  const Problem problem{rules::parse_rule("Life"), {1 << 16, devices.front()->free_bytes() >> 12, 1}};
+  const Plan plan = simulation::make_plan(problem, {}, devices, comm::World());
   ASSERT_LT(plan.block(0).bytes(), devices.front()->free_bytes());
-  EXPECT_THAT([&] { check_memory(plan, devices, World()); }, is_refused_with("of memory"));
+  EXPECT_THAT([&] { simulation::check_memory(plan, devices, comm::World()); }, is_refused_with("of memory"));
 }
 
 TEST(GpuRunning, AGridBeyondTheGpusMemoryIsRefused) {
   SKIP_WITHOUT_GPU();
   Reporter silent;
-  const auto setup = resolve({.size = Sourced{"4000000x4000000"}, .steps = 1, .soup = Soup{}});
-  EXPECT_THAT([&] { run(setup, {}, World(), silent); }, is_refused_with("more GPUs"));
+  const auto setup = simulation::resolve({.size = Sourced{"4000000x4000000"}, .steps = 1, .soup = Soup{}});
+  EXPECT_THAT([&] { simulation::run(setup, {}, comm::World(), silent); }, is_refused_with("more GPUs"));
 }
 
 TEST(OpenDevices, WarnsOnlyOfMoreThreadsThanCores) {
   const auto cores = static_cast<int>(allowed_cpus().size());
   RoundListener listener;
-  const Devices devices = open_devices({.backend = DeviceKind::kCpu, .threads = cores}, World(), listener);
+  const Devices devices =
+      simulation::open_devices({.backend = DeviceKind::kCpu, .threads = cores}, comm::World(), listener);
   EXPECT_EQ(devices.front()->description().processors, cores);
   EXPECT_THAT(listener.warnings, IsEmpty());
-  open_devices({.backend = DeviceKind::kCpu, .threads = cores + 1}, World(), listener);
+  simulation::open_devices({.backend = DeviceKind::kCpu, .threads = cores + 1}, comm::World(), listener);
   EXPECT_THAT(listener.warnings, ElementsAre(HasSubstr("more threads than cores")));
 }
 
 TEST(OpenDevices, TakesAGpuIfThereIsOneAndOtherwiseTheCpu) {
   Reporter silent;
-  EXPECT_EQ(open_devices({}, World(), silent).front()->description().kind,
+  EXPECT_EQ(simulation::open_devices({}, comm::World(), silent).front()->description().kind,
             survey_gpus().uuids.empty() ? DeviceKind::kCpu : DeviceKind::kCuda);
 }
 
@@ -180,22 +181,22 @@ TEST(GpuOpenDevices, RefusesAGpuThatIsAbsentOrNamedTwice) {
   SKIP_WITHOUT_GPU();
   Reporter silent;
   const auto opening = [&](const std::vector<int>& ordinals) {
-    return [&silent, ordinals] { open_devices({.gpus = ordinals}, World(), silent); };
+    return [&silent, ordinals] { simulation::open_devices({.gpus = ordinals}, comm::World(), silent); };
   };
   EXPECT_THAT(opening({999}), is_refused_with("there is no GPU 999"));
   EXPECT_THAT(opening({0, 0}), is_refused_with("named twice"));
 }
 
-TEST(DealGpus, GivesOneToEachRankByItsPlaceAndSharesWhenTheyRunOut) {
-  EXPECT_THAT(deal_gpus({0, 1, 2, 3}, false, 2, 3), ElementsAre(2));
-  EXPECT_THAT(deal_gpus({0, 1}, false, 2, 4), ElementsAre(0));
-  EXPECT_THAT(deal_gpus({5, 7}, true, 3, 4), ElementsAre(7));
+TEST(ShareGpus, GivesOneToEachRankByItsPlaceAndSharesWhenTheyRunOut) {
+  EXPECT_THAT(simulation::share_gpus({0, 1, 2, 3}, false, 2, 3), ElementsAre(2));
+  EXPECT_THAT(simulation::share_gpus({0, 1}, false, 2, 4), ElementsAre(0));
+  EXPECT_THAT(simulation::share_gpus({5, 7}, true, 3, 4), ElementsAre(7));
 }
 
-TEST(DealGpus, DealsAListOutEvenlyOrNotAtAll) {
-  EXPECT_THAT(deal_gpus({3, 1, 0, 2}, true, 0, 1), ElementsAre(3, 1, 0, 2));
-  EXPECT_THAT(deal_gpus({3, 1, 0, 2}, true, 1, 2), ElementsAre(0, 2));
-  EXPECT_THAT([] { deal_gpus({0, 1, 2}, true, 0, 2); }, is_refused_with("3 GPUs cannot be dealt evenly"));
+TEST(ShareGpus, DealsAListOutEvenlyOrNotAtAll) {
+  EXPECT_THAT(simulation::share_gpus({3, 1, 0, 2}, true, 0, 1), ElementsAre(3, 1, 0, 2));
+  EXPECT_THAT(simulation::share_gpus({3, 1, 0, 2}, true, 1, 2), ElementsAre(0, 2));
+  EXPECT_THAT([] { simulation::share_gpus({0, 1, 2}, true, 0, 2); }, is_refused_with("3 GPUs cannot be shared evenly"));
 }
 
 }  // namespace

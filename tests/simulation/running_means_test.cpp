@@ -2,6 +2,7 @@
 #include <random>
 
 #include "simulation/observers/error_bars.hpp"
+#include "simulation/outputs/output_request.hpp"
 #include "tests/simulation/measured_run.hpp"
 
 namespace halocell::test {
@@ -14,17 +15,17 @@ const std::vector<Observable> kObservables{
      {{"variance", [](const Moments& moments, double /*cells*/) { return moments[1] - moments[0] * moments[0]; }}}},
     {"minus_x", [](const Histogram& histogram) { return -static_cast<double>(histogram.cells); }}};
 
-std::vector<MeanEstimate> estimates(const std::vector<RunningMeans>& chains) {
-  std::vector<const RunningMeans*> pointers(chains.size());
-  std::ranges::transform(chains, pointers.begin(), [](const RunningMeans& chain) { return &chain; });
-  return estimates_of(pointers, kObservables, {});
+std::vector<MeanEstimate> estimates(const std::vector<simulation::RunningMeans>& chains) {
+  std::vector<const simulation::RunningMeans*> pointers(chains.size());
+  std::ranges::transform(chains, pointers.begin(), [](const simulation::RunningMeans& chain) { return &chain; });
+  return simulation::estimates_of(pointers, kObservables, {});
 }
 
 /// With a mean of 0 once its start has faded, and this autocorrelation time.
-RunningMeans chain_of(Index samples, double time, std::mt19937_64& random, double start = 0) {
+simulation::RunningMeans chain_of(Index samples, double time, std::mt19937_64& random, double start = 0) {
   const double kept = (2 * time - 1) / (2 * time + 1);
   std::normal_distribution<double> noise(0, 1000);
-  RunningMeans means(2);
+  simulation::RunningMeans means(2);
   double value = start + noise(random);
   for (Index i = 0; i < samples; ++i) {
     value = kept * value + std::sqrt(1 - kept * kept) * noise(random);
@@ -34,7 +35,7 @@ RunningMeans chain_of(Index samples, double time, std::mt19937_64& random, doubl
 }
 
 TEST(RunningMeans, OfAFewSamplesAreTheTextbooks) {
-  RunningMeans means(2);
+  simulation::RunningMeans means(2);
   EXPECT_TRUE(estimates({means}).empty());
   means.add(kObservables, {1});
   EXPECT_EQ(estimate_of(estimates({means}), "x").error, std::nullopt);
@@ -51,13 +52,13 @@ TEST(RunningMeans, AllowForCorrelationInBoundedMemory) {
   constexpr Index kTosses = 4000;
   constexpr Index kRepeats = 50;
   std::mt19937_64 random(1);
-  RunningMeans means(2);
+  simulation::RunningMeans means(2);
   Index sum = 0;
   for (Index toss = 0; toss < kTosses; ++toss) {
     const Index value = random() % 2 == 0 ? 1 : -1;
     for (Index i = 0; i < kRepeats; ++i) means.add(kObservables, {value});
     sum += value;
-    ASSERT_LE(means.sums().size(), 2 * RunningMeans::kMaxBlocks);
+    ASSERT_LE(means.sums().size(), 2 * simulation::RunningMeans::kMaxBlocks);
   }
   const MeanEstimate estimate = estimate_of(estimates({means}), "minus_x");
   EXPECT_DOUBLE_EQ(estimate.mean, -static_cast<double>(sum) / kTosses);
@@ -82,14 +83,14 @@ TEST(ErrorBars, AShortRunSaysHowLongOneWouldDo) {
 }
 
 TEST(ErrorBars, AChainThatNeverMovesOrMovesOnceHasNone) {
-  RunningMeans stuck(2);
-  RunningMeans absorbed(2);
+  simulation::RunningMeans stuck(2);
+  simulation::RunningMeans absorbed(2);
   for (int i = 0; i < 5000; ++i) {
     stuck.add(kObservables, {7});
     absorbed.add(kObservables, {i < 2 ? 7 : 0});
   }
   for (const MeanEstimate& estimate : estimates({stuck})) EXPECT_EQ(estimate.withheld, Withheld::kNeverMoved);
-  RunningMeans elsewhere(2);
+  simulation::RunningMeans elsewhere(2);
   for (int i = 0; i < 5000; ++i) elsewhere.add(kObservables, {9});
   EXPECT_EQ(estimate_of(estimates({stuck, elsewhere}), "x").withheld, Withheld::kNeverMoved);
   for (const MeanEstimate& estimate : estimates({absorbed})) EXPECT_FALSE(estimate.error);
@@ -97,8 +98,8 @@ TEST(ErrorBars, AChainThatNeverMovesOrMovesOnceHasNone) {
 
 TEST(ErrorBars, ShortChainsHaveOneTogetherUnlessTheyStillDrift) {
   std::mt19937_64 random(3);
-  std::vector<RunningMeans> settled;
-  std::vector<RunningMeans> drifting;
+  std::vector<simulation::RunningMeans> settled;
+  std::vector<simulation::RunningMeans> drifting;
   for (int i = 0; i < 40; ++i) {
     settled.push_back(chain_of(500, 5, random));
     drifting.push_back(chain_of(500, 5, random, 15000));
@@ -107,14 +108,14 @@ TEST(ErrorBars, ShortChainsHaveOneTogetherUnlessTheyStillDrift) {
   EXPECT_EQ(estimate_of(estimates(drifting), "x").withheld, Withheld::kDrifting);
 }
 
-TEST(Schedule, ALogarithmicOneHasEachStepOnceAndEveryPowerOfTen) {
-  const Schedule schedule{.per_decade = 10};
+TEST(Trigger, ALogarithmicOneHasEachStepOnceAndEveryPowerOfTen) {
+  const api::Trigger trigger = api::Trigger::per_decade(10);
   std::vector<Index> steps;
-  for (Index step = 0; step <= 20; step = schedule.after(step)) steps.push_back(step);
+  for (Index step = 0; step <= 20; step = trigger.after(step)) steps.push_back(step);
   EXPECT_THAT(steps, ::testing::ElementsAre(0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20));
-  for (Index power = 10; power < kMaxGenerations / 10; power *= 10) EXPECT_TRUE(schedule.has(power)) << power;
-  EXPECT_FALSE(schedule.has(7));
-  EXPECT_GT(schedule.after(kMaxGenerations), kMaxGenerations);
+  for (Index power = 10; power < kMaxGenerations / 10; power *= 10) EXPECT_TRUE(trigger.has(power)) << power;
+  EXPECT_FALSE(trigger.has(7));
+  EXPECT_GT(trigger.after(kMaxGenerations), kMaxGenerations);
 }
 
 }  // namespace

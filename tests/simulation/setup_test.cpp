@@ -13,24 +13,25 @@ std::string edges_of(const Problem& problem) { return format_boundaries(problem.
 
 class Resolve : public ::testing::Test {
  protected:
-  ProblemRequest from_file(const std::string& bytes, ProblemRequest request = {}, const char* name = "in.rle") const {
+  simulation::ProblemRequest from_file(const std::string& bytes, simulation::ProblemRequest request = {},
+                                       const char* name = "in.rle") const {
     request.input = folder_ / name;
     std::ofstream(*request.input, std::ios::binary) << bytes;
     return request;
   }
   /// A glider fills its box of 3x3.
-  ProblemRequest glider(const std::string& rule, const ProblemRequest& request = {}) const {
+  simulation::ProblemRequest glider(const std::string& rule, const simulation::ProblemRequest& request = {}) const {
     return from_file("x = 3, y = 3, rule = " + rule + "\nbo$2bo$3o!\n", request);
   }
 
-  static Problem problem_of(const ProblemRequest& request) { return resolve(request).problem; }
+  static Problem problem_of(const simulation::ProblemRequest& request) { return simulation::resolve(request).problem; }
   /// Where the corner of the live cells lands.
-  static Point corner_of(const ProblemRequest& request) {
-    const halocell::Setup setup = resolve(request);
+  static Point corner_of(const simulation::ProblemRequest& request) {
+    const simulation::Setup setup = simulation::resolve(request);
     return setup.pattern->live_box(*setup.problem.rule).low + setup.offset;
   }
-  static auto resolving(const ProblemRequest& request) {
-    return [request] { resolve(request); };
+  static auto resolving(const simulation::ProblemRequest& request) {
+    return [request] { simulation::resolve(request); };
   }
 
  private:
@@ -38,7 +39,7 @@ class Resolve : public ::testing::Test {
 };
 
 TEST_F(Resolve, ASoupIsLifeOnATorusFromGenerationZero) {
-  const auto setup = resolve({.size = Sourced{"30x20"}, .steps = 5, .soup = Soup{}});
+  const auto setup = simulation::resolve({.size = Sourced{"30x20"}, .steps = 5, .soup = Soup{}});
   EXPECT_EQ(setup.problem.rule->name(), "B3/S23");
   EXPECT_EQ(setup.problem.size, (Point{30, 20, 1}));
   EXPECT_EQ(edges_of(setup.problem), "torus");
@@ -112,14 +113,14 @@ TEST_F(Resolve, AtPlacesTheLiveCellsAndNotTheHeadersBox) {
 }
 
 TEST_F(Resolve, AnUnboundedPatternGetsRoomForASignalOnEverySide) {
-  const ProblemRequest request = from_file("x = 3, y = 2\n3o$o!", {.steps = 10});
+  const simulation::ProblemRequest request = from_file("x = 3, y = 2\n3o$o!", {.steps = 10});
   EXPECT_EQ(problem_of(request).size, (Point{25, 24, 1}));
   EXPECT_EQ(corner_of(request), (Point{11, 11, 0}));
   EXPECT_EQ(problem_of(from_file("x = 0, y = 0\n!")).size, (Point{3, 3, 1}));
 }
 
 TEST_F(Resolve, AHeadersBoxThatIsTooSmallLosesNoCells) {
-  const ProblemRequest request = from_file("x = 1, y = 1\n5o$o!", {.steps = 1});
+  const simulation::ProblemRequest request = from_file("x = 1, y = 1\n5o$o!", {.steps = 1});
   EXPECT_EQ(problem_of(request).size, (Point{9, 6, 1}));
   EXPECT_EQ(corner_of(request), (Point{2, 2, 0}));
 }
@@ -143,7 +144,7 @@ TEST_F(Resolve, AnArrayIsItsOwnGridAndIsCentredOnALargerOne) {
 }
 
 TEST_F(Resolve, GenLabelsTheStartAndDoesNotCountAsSteps) {
-  const auto setup = resolve(from_file("#CXRLE Gen=5000000000\nx = 1, y = 1\no!", {.steps = 3}));
+  const auto setup = simulation::resolve(from_file("#CXRLE Gen=5000000000\nx = 1, y = 1\no!", {.steps = 3}));
   EXPECT_EQ(setup.start_generation, 5'000'000'000);
   EXPECT_EQ(setup.problem.steps, 3);
 }

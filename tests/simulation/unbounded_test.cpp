@@ -19,7 +19,7 @@ class Unbounded : public FieldRun {
     return read_file(folder / name);
   }
   static auto results_of(const Record& record) {
-    return std::tuple(record.generation, record.tally.population, record.tally.checksum, record.live->box.size(),
+    return std::tuple(record.generation, record.totals.population, record.totals.checksum, record.live->box.size(),
                       record.live->plane.corner, record.live->plane.background);
   }
 };
@@ -29,7 +29,7 @@ INSTANTIATE_TEST_SUITE_P(Gpu, Unbounded, ::testing::Values(DeviceKind::kCuda));
 TEST_P(Unbounded, TheRPentominoEndsAsInGollyThroughEveryKindOfFile) {
   from(kPentomino);
   const Record whole = go(1103);
-  EXPECT_EQ(whole.tally.population, 116);
+  EXPECT_EQ(whole.totals.population, 116);
   EXPECT_THAT(whole.live->box.size(), ElementsAre(501, 525, 1));
   for (const char* name : {"mid.rle", "mid.npy", "mid.h5"}) {
     from(kPentomino);
@@ -56,7 +56,7 @@ TEST_P(Unbounded, RaisedStepsOnAnotherLayoutGiveTheRowsOfAnUnbrokenRun) {
 TEST_P(Unbounded, AGliderKeepsItsChecksumAndMovesOnThePlane) {
   from(kGlider);
   const Record start = go(0);
-  EXPECT_EQ(go(400).tally, start.tally);
+  EXPECT_EQ(go(400).totals, start.totals);
   EXPECT_EQ(written("end.rle", 400), "#CXRLE Pos=95,107 Gen=400\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
   options.outputs = {.stops = {.longest_period = 8}};
   EXPECT_FALSE(go(20).results.front().ending);
@@ -67,7 +67,7 @@ TEST_P(Unbounded, AGliderKeepsItsChecksumAndMovesOnThePlane) {
 TEST_P(Unbounded, AWindowStartsAtTheLiveCellsAndMayReachBeyondThem) {
   from(kGlider);
   written("start.h5", 0);
-  options.outputs.window = Box::rectangle(1, 1, 4, 3);
+  options.outputs.window = {1, 1, 4, 3};
   const auto wanted = ElementsAre(0, 1, 0, 0, 1, 1, 0, 0, 0, 0, 0, 0);
   EXPECT_THAT(npy_items<char>(written("part.npy", 0)), wanted);
   request = {.input = folder / "start.h5"};
@@ -78,7 +78,7 @@ TEST_P(Unbounded, APatternThatHasDiedIsOneDeadCell) {
   from("#CXRLE Pos=900,900\nx = 1, y = 1\no!");
   options.outputs.checkpoint = resumable;
   EXPECT_THAT(npy_items<char>(written("end.npy", 1)), ElementsAre(0));
-  EXPECT_EQ(go(5).tally, Tally{});
+  EXPECT_EQ(go(5).totals, Totals{});
 }
 
 TEST_P(Unbounded, ABackgroundThatFlashesGoesOnInAnyDimension) {

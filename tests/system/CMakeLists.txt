@@ -7,3 +7,7 @@ halocell_tests(system LABEL system
 target_link_libraries(system_tests PRIVATE nlohmann_json::nlohmann_json PNG::PNG)
 add_dependencies(system_tests halocell)
 set_source_files_properties(program.cpp PROPERTIES COMPILE_DEFINITIONS HALOCELL_PROGRAM="$<TARGET_FILE:halocell>")
+
+add_library(held_clock MODULE held_clock.cpp)
+add_dependencies(system_tests held_clock)
+target_compile_definitions(system_tests PRIVATE HALOCELL_HELD_CLOCK="$<TARGET_FILE:held_clock>")

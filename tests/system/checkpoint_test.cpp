@@ -28,13 +28,13 @@ class Checkpoints : public ProgramTest {
     Json record = Json::parse(outcome.out);
     EXPECT_EQ(record["stopped_by"], cause);
     EXPECT_EQ(occurrences(outcome.err, "stopped at generation"), 1);
-    EXPECT_EQ(record["generation"], peek_checkpoint(path("run.h5")).value().generation);
+    EXPECT_EQ(record["generation"], io::peek_checkpoint(path("run.h5")).value().generation);
     return record;
   }
 
   /// It is under way once it has written a checkpoint of its own.
   void wait_for_checkpoint_after(Index generation) const {
-    const auto later = [&] { return peek_checkpoint(path("run.h5")).value_or(CheckpointHeader{}).generation; };
+    const auto later = [&] { return io::peek_checkpoint(path("run.h5")).value_or(io::CheckpointHeader{}).generation; };
     ASSERT_TRUE(eventually([&] { return later() > generation; }));
   }
 
@@ -59,7 +59,7 @@ TEST_F(Checkpoints, RanksWriteToPathsThatMpiIoWouldMisread) {
     for (const char* choice : {"io=^ompio", "sharedfp=lockedfile"}) {
       const std::string flags = fmt::format("{}{}--steps 3 --output {}/end.h5", kProblem, kOnCpu, folder);
       EXPECT_EQ(halocell(flags, {.ranks = 2, .prelude = fmt::format("export OMPI_MCA_{}", choice)}).exit_code, 0);
-      EXPECT_EQ(peek_checkpoint(path(folder) / "end.h5").value().generation, 3);
+      EXPECT_EQ(io::peek_checkpoint(path(folder) / "end.h5").value().generation, 3);
       fs::remove(path(folder) / "end.h5");
     }
   }

@@ -16,11 +16,11 @@ using ::testing::HasSubstr;
 /// A .npy file of uint8, as NumPy writes it.
 std::string npy_of(const CellArray& cells, int dimensions) {
   const auto [width, height, depth] = cells.box().size();
-  const std::string shape = dimensions == 1   ? fmt::format("{},", width)
-                            : dimensions == 2 ? fmt::format("{}, {}", height, width)
-                                              : fmt::format("{}, {}, {}", depth, height, width);
+  const std::string config = dimensions == 1   ? fmt::format("{},", width)
+                             : dimensions == 2 ? fmt::format("{}, {}", height, width)
+                                               : fmt::format("{}, {}, {}", depth, height, width);
   std::string bytes = std::string("\x93NUMPY\1\0v\0", 10) +
-                      fmt::format("{:<117}\n", "{'descr': '|u1', 'fortran_order': False, 'shape': (" + shape + "), }");
+                      fmt::format("{:<117}\n", "{'descr': '|u1', 'fortran_order': False, 'shape': (" + config + "), }");
   for_each_point(cells.box(), [&](const Point& cell) { bytes += static_cast<char>(cells.at(cell)); });
   return bytes;
 }

@@ -11,7 +11,7 @@ using ::testing::StartsWith;
 
 std::vector<std::string> example_names() {
   std::vector<std::string> names{"life", "rule-30", "life-3d"};
-  for (const BuiltInRule& rule : built_in_rules()) names.emplace_back(rule.name);
+  for (const rules::BuiltInRule& rule : rules::built_in_rules()) names.emplace_back(rule.name);
   return names;
 }
 

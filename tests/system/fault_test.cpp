@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "io/checkpoint/checkpoint_file.hpp"
+#include "tests/system/held_clock.hpp"
 #include "tests/system/program.hpp"
 
 namespace halocell::test {
@@ -24,7 +25,7 @@ const std::string kStats = "--stats pieces.csv --stats-every 7 ";
 
 class Faults : public ProgramTest {
  protected:
-  Index generation() const { return peek_checkpoint(path("run.h5")).value_or(CheckpointHeader{}).generation; }
+  Index generation() const { return io::peek_checkpoint(path("run.h5")).value_or(io::CheckpointHeader{}).generation; }
 
   int partial_files() const {
     return static_cast<int>(
@@ -106,11 +107,13 @@ TEST_F(Faults, ARankThatIsHeldUpInAWriteDoesNotTripTheStallDeadline) {
   Process job = start(
       "run --size 60000x60000 --soup 0.5 --backend cpu --threads 1 --steps 0 --checkpoint run.h5 "
       "--stall-timeout 2",
-      {.ranks = 2});
+      {.ranks = 2, .prelude = hold_clock_until("clock")});
   ASSERT_TRUE(job.wait_until_it_says("halocell: backend"));
   ASSERT_TRUE(eventually([&] { return partial_files() > 0; }));
   job.signal_rank(1, SIGSTOP);
+  write("clock", "");
   std::this_thread::sleep_for(std::chrono::seconds(3));
+  std::filesystem::remove(path("clock"));
   job.signal_rank(1, SIGCONT);
   const Outcome outcome = job.finish();
   EXPECT_EQ(outcome.exit_code, 0) << outcome;
@@ -149,8 +152,9 @@ TEST_P(FullDisk, OneThatFillsKeepsTheLastCheckpointForWhenThereIsRoom) {
 }
 
 TEST_P(FullDisk, AStopThatLeavesNoCheckpointDoesNotExitWith75) {
-  const Outcome outcome = on_disk("800k", "run '--steps 1000000000000 --checkpoint-every 0.000001 --wall-time 3'");
-  if (outcome.out == "75\n" && Json::parse(read("record"))["generation"] == 0) GTEST_SKIP() << "too slow to start";
+  const Outcome outcome =
+      on_disk("800k", hold_clock_until("disk/run.h5") +
+                          "; run '--steps 1000000000000 --checkpoint-every 0.000001 --wall-time 3'");
   EXPECT_EQ(outcome.out, "1\n");
   EXPECT_THAT(outcome.err, HasSubstr("(time limit), with the checkpoint of generation 0 to fall back on"));
 }

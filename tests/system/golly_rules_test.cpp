@@ -90,7 +90,7 @@ class GollyRules : public ProgramTest {
 
   void expect_as_golly(const fs::path& file) const {
     SCOPED_TRACE(file);
-    const auto rule = std::dynamic_pointer_cast<const FileRule>(find_rule(file.string(), {}));
+    const auto rule = std::dynamic_pointer_cast<const rules::FileRule>(rules::find_rule(file.string(), {}));
     const NaiveGrid soup = soup_of(rule->states());
     write("soup.rle", fmt::format("x = {0}, y = {1}, rule = {2}:T{0},{1}\n{3}!\n", kWidth, kHeight, rule->name(),
                                   spelled_out(soup, false)));

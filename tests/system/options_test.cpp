@@ -157,7 +157,7 @@ TEST_F(BadInput, AWrongOptionIsRefusedBeforeAnEndlessRunAndLeavesNoFile) {
       {"--split 2x2", "split 2x2 makes 4 blocks"},
       {"--slices 21 --split 21x1", "more blocks along an axis"},
       {"--halo-depth 0", "--halo-depth must be"},
-      {"--kernel-shape 3,1,1,64", "the kernel shape needs"},
+      {"--kernel-shape 3,1,1,64", "the kernel config needs"},
       {"--overlap sometimes", "--overlap must be one of"},
       {"--transport pigeon", "--transport must be one of"},
       {"--transport nccl", "only connects GPUs"},

@@ -7,6 +7,7 @@
 #include "comm/transports/transport.hpp"
 #include "device/host/host_machine.hpp"
 #include "tests/support/naive_grid.hpp"
+#include "tests/system/held_clock.hpp"
 #include "tests/system/program.hpp"
 
 namespace halocell::test {
@@ -26,6 +27,7 @@ class Ranks : public ProgramTest {
   Outcome after_signal(int signal, const std::string& flags, const Launch& launch) const {
     Process job = start(kEndlessOnRanks + flags, launch);
     if (job.wait_until_it_says("halocell: backend")) job.signal_rank(1, signal);
+    if (signal == SIGSTOP) write("clock", "");
     return job.finish();
   }
 
@@ -57,7 +59,7 @@ class GpuNcclRanks : public Ranks {
  protected:
   void SetUp() override {
     SKIP_WITHOUT_GPU();
-    if (const auto why = why_no_nccl()) GTEST_SKIP() << *why;
+    if (const auto why = comm::why_no_nccl()) GTEST_SKIP() << *why;
   }
 };
 
@@ -160,7 +162,8 @@ TEST_F(Ranks, OneThatIsKilledEndsTheJobAndIsNamed) {
 }
 
 TEST_F(Ranks, OneThatStallsEndsTheJobAndIsNamedOnce) {
-  expect_stall_of_rank_one(after_signal(SIGSTOP, "--backend reference --stall-timeout 2", {4}));
+  expect_stall_of_rank_one(
+      after_signal(SIGSTOP, "--backend reference --stall-timeout 2", {4, hold_clock_until("clock")}));
 }
 
 // The deadline must outlast NCCL's start.

@@ -85,9 +85,9 @@ TEST_F(RuleFiles, ACheckpointBringsItsRuleHoweverLongAndResumesOnlyWithThat) {
 
 TEST_F(RuleFiles, ARecordOpensWithoutTheFile) {
   halocell(kRun + kTableSoup + "--steps 1 --rule rules/Drift.rule --record run.json").json();
-  const std::string identity = find_rule(path("rules/Drift.rule").string(), {})->identity();
+  const std::string identity = rules::find_rule(path("rules/Drift.rule").string(), {})->identity();
   fs::remove_all(path("rules"));
-  EXPECT_EQ(read_record(path("run.json")).problem.rule->identity(), identity);
+  EXPECT_EQ(io::read_record(path("run.json")).problem.rule->identity(), identity);
 }
 
 TEST_F(RuleFiles, RanksWithDifferentTablesOfOneNameStop) {
@@ -116,7 +116,7 @@ TEST_F(RuleFiles, PicturesHaveTheRulesColours) {
 TEST_F(RuleFiles, ParametersGoIntoRecordsAndCheckpoints) {
   const std::string run = kRun + kTableSoup + "--rule forest-fire --checkpoint saved.h5 --resume ";
   halocell(run + "--param growth=0.1 --param lightning=0.3 --steps 1 --record run.json").json();
-  EXPECT_EQ(read_record(path("run.json")).problem.rule->title(), "forest-fire (growth=0.1,lightning=0.3)");
+  EXPECT_EQ(io::read_record(path("run.json")).problem.rule->title(), "forest-fire (growth=0.1,lightning=0.3)");
   expect_refusal(run + "--param growth=0.1 --steps 2", "its set of parameters is");
   for (const std::string rule : {"", "--rule forest-fire "}) {
     EXPECT_EQ(halocell(kRun + rule + "--input saved.h5 --param lightning=0 --steps 0").json()["parameters"],

@@ -1,4 +1,4 @@
-// tune and bench. No test here depends on which shape is the fastest.
+// tune and bench. No test here depends on which config is the fastest.
 #include <nlohmann/json.hpp>
 
 #include "tests/system/program.hpp"
@@ -25,7 +25,7 @@ class SpeedCommands : public ProgramTest, public ::testing::WithParamInterface<s
 INSTANTIATE_TEST_SUITE_P(Cpu, SpeedCommands, ::testing::Values("cpu"));
 INSTANTIATE_TEST_SUITE_P(Gpu, SpeedCommands, ::testing::Values("cuda"));
 
-TEST_P(SpeedCommands, RunsTakeTheShapeThatTuneKept) {
+TEST_P(SpeedCommands, RunsTakeTheConfigThatTuneKept) {
   const std::string run = "run --size 300x200 --soup 0.5 --steps 50";
   const Json before = with_own_cache(run).json();
   const Json tuning = with_own_cache("tune --size 300x200 --seconds 4").json();
@@ -33,10 +33,10 @@ TEST_P(SpeedCommands, RunsTakeTheShapeThatTuneKept) {
   const std::string kept =
       std::filesystem::relative(std::filesystem::directory_iterator(path("cache/tuned"))->path(), path(""));
   Json entry = Json::parse(read(kept));
-  Json& shape = entry.at("tuned_shapes").at(tuning.at("class").get<std::string>());
-  EXPECT_EQ(shape, tuning.at("shape"));
+  Json& config = entry.at("tuned_shapes").at(tuning.at("class").get<std::string>());
+  EXPECT_EQ(config, tuning.at("shape"));
 
-  shape = "1,3,2,96";
+  config = "1,3,2,96";
   write(kept, entry.dump());
   const Json after = with_own_cache(run).json();
   EXPECT_EQ(after.at("kernel").at("width"), 96);

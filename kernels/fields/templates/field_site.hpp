@@ -186,7 +186,7 @@ class Site {
   }
 
   /// The same seed must give the same cells in every release, so this is fixed: draw 4 g + i of a stream s is word i of
-  /// Philox(the cell's index in reading order, generation) under the dice's key plus kKeyStep (16 g + s + 1).
+  /// Philox(the cell's index in reading order, generation) under the random key's key plus kKeyStep (16 g + s + 1).
   HALOCELL_INLINE uint32_t random_bits() {
     if (left_ == 0) {
       const auto index = static_cast<u64>((z * height + y) * width + x);

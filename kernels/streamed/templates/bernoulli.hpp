@@ -1,7 +1,7 @@
 // Random bits for a word of cells at a time. In each generation a cell has one 32-bit random number, which is held
 // against each of the rule's thresholds. The same seed must give the same cells in every release, so this is fixed:
 // cell x is bit x % 32 of the grid's word (z * height + y) * ceil(width / 32) + x / 32, and binary digit 4 g + i of
-// its number, from the highest, is in word i of Philox(word's index + 2^60 g, generation) under the dice's key.
+// its number, from the highest, is in word i of Philox(word's index + 2^60 g, generation) under the random key's key.
 #pragma once
 
 #include "kernels/common/templates/gate.hpp"
@@ -10,10 +10,10 @@
 
 namespace halocell::kernel {
 
-/// Draws four digits under a counter, and holds them against the thresholds'. Gives the cells still in doubt.
+/// Draws four digits under a counter, and holds them against the thresholds'. Gives the cells still undecided.
 template <int Chances, class Word>
-HALOCELL_INLINE Word draw_digits(Word low, Word high, u64 generation, const RoundKeys& keys, const Dice::Digits* digits,
-                                 Word* below, Word* doubtful) {
+HALOCELL_INLINE Word draw_digits(Word low, Word high, u64 generation, const RoundKeys& keys,
+                                 const RandomKey::Digits* digits, Word* below, Word* undecided) {
   constexpr int kSelect = 0xCA;
   constexpr int kFirstAndOthersEqual = 0x90;
   const QuadOf<Word> random = philox<Word>(
@@ -21,45 +21,45 @@ HALOCELL_INLINE Word draw_digits(Word low, Word high, u64 generation, const Roun
   Word unsettled{};
   HALOCELL_UNROLL
   for (int k = 0; k < Chances; ++k) {
-    const Dice::Digits wanted = digits[k];
+    const RandomKey::Digits wanted = digits[k];
     HALOCELL_UNROLL
     for (int i = 0; i < 4; ++i) {
-      // A cell in doubt takes the threshold's digit, and keeps it once its own differs.
-      below[k] = gate<kSelect>(doubtful[k], Word{} | wanted.mask[i], below[k]);
-      doubtful[k] = gate<kFirstAndOthersEqual>(doubtful[k], random.word[i], Word{} | wanted.mask[i]);
+      // A cell undecided takes the threshold's digit, and keeps it once its own differs.
+      below[k] = gate<kSelect>(undecided[k], Word{} | wanted.mask[i], below[k]);
+      undecided[k] = gate<kFirstAndOthersEqual>(undecided[k], random.word[i], Word{} | wanted.mask[i]);
     }
-    unsettled |= doubtful[k];
+    unsettled |= undecided[k];
   }
   return unsettled;
 }
 
-HALOCELL_INLINE const Dice::Digits* digits_of(const Dice& dice) {
-  return reinterpret_cast<const Dice::Digits*>(&dice + 1);
+HALOCELL_INLINE const RandomKey::Digits* digits_of(const RandomKey& random) {
+  return reinterpret_cast<const RandomKey::Digits*>(&random + 1);
 }
 
-/// For the words from `index` on, one a lane. Each digit settles half of the cells still in doubt, so few are drawn.
+/// For the words from `index` on, one a lane. Each digit settles half of the cells still undecided, so few are drawn.
 template <int Chances, class Word>
-HALOCELL_INLINE void draw_words(const Dice& dice, u64 index, u64 generation, Word* below) {
+HALOCELL_INLINE void draw_words(const RandomKey& random, u64 index, u64 generation, Word* below) {
   Word low;
   Word high;
   for (int i = 0; i < kLanes<Word>; ++i) {
     lane(low, i) = static_cast<u32>(index + i);
     lane(high, i) = static_cast<u32>((index + i) >> 32);
   }
-  Word doubtful[Chances];
+  Word undecided[Chances];
   HALOCELL_UNROLL
   for (int k = 0; k < Chances; ++k) {
     below[k] = Word{};
-    doubtful[k] = ~Word{};
+    undecided[k] = ~Word{};
   }
-  for (u32 group = 0, any = 1; group < dice.groups && any != 0; ++group, high += 1U << 28) {
+  for (u32 group = 0, any = 1; group < random.groups && any != 0; ++group, high += 1U << 28) {
     Word unsettled =
-        draw_digits<Chances>(low, high, generation, dice.keys, digits_of(dice) + group * Chances, below, doubtful);
+        draw_digits<Chances>(low, high, generation, random.keys, digits_of(random) + group * Chances, below, undecided);
     any = 0;
     for (int i = 0; i < kLanes<Word>; ++i) any |= lane(unsettled, i);
   }
   HALOCELL_UNROLL
-  for (int k = 0; k < Chances; ++k) below[k] = (below[k] & ~doubtful[k]) | (Word{} - (dice.certain >> k & 1));
+  for (int k = 0; k < Chances; ++k) below[k] = (below[k] & ~undecided[k]) | (Word{} - (random.certain >> k & 1));
 }
 
 /// A few cells on from a place on the torus.
@@ -74,12 +74,12 @@ HALOCELL_INLINE i64 moved(i64 place, int by, i64 size) {
 
 /// For the 32 cells from x on, round a torus as often as it takes: a ghost cell draws just what its owner does.
 template <int Chances>
-HALOCELL_INLINE void draw_wrapped(const Dice& dice, u64 row, i64 x, i64 width, u64 generation, u32* below) {
+HALOCELL_INLINE void draw_wrapped(const RandomKey& random, u64 row, i64 x, i64 width, u64 generation, u32* below) {
   HALOCELL_UNROLL
   for (int k = 0; k < Chances; ++k) below[k] = 0;
   for (int done = 0; done < 32;) {
     u32 drawn[Chances];
-    draw_words<Chances>(dice, row + (x >> 5), generation, drawn);
+    draw_words<Chances>(random, row + (x >> 5), generation, drawn);
     const int skipped = static_cast<int>(x & 31);
     HALOCELL_UNROLL
     for (int k = 0; k < Chances; ++k) below[k] = (below[k] & ~(~0U << done)) | drawn[k] >> skipped << done;
@@ -101,25 +101,26 @@ HALOCELL_INLINE u32& drawn(int word, int chance) {
 /// A word takes two draws or so, but one of a warp's 32 nearly always takes more. So each thread goes on to its next
 /// word as soon as it can, and the warp waits only for the longest of their sums.
 template <class Form, int Chances>
-HALOCELL_INLINE void draw_in_turn(const Dice& dice, u64 row, u32 word, u32 row_words, int count, u64 generation) {
-  const RoundKeys keys = dice.keys;
-  const Dice::Digits* digits = digits_of(dice);
-  const u32 groups = dice.groups;
+HALOCELL_INLINE void draw_in_turn(const RandomKey& random, u64 row, u32 word, u32 row_words, int count,
+                                  u64 generation) {
+  const RoundKeys keys = random.keys;
+  const RandomKey::Digits* digits = digits_of(random);
+  const u32 groups = random.groups;
   u32 below[Chances] = {};
-  u32 doubtful[Chances];
+  u32 undecided[Chances];
   HALOCELL_UNROLL
-  for (int k = 0; k < Chances; ++k) doubtful[k] = ~0U;
+  for (int k = 0; k < Chances; ++k) undecided[k] = ~0U;
   u32 group = 0;
 #pragma unroll 1
   for (int done = 0; done < count;) {
     const u64 index = row + word;
     const u32 unsettled = draw_digits<Chances>(static_cast<u32>(index), static_cast<u32>(index >> 32) + (group << 28),
-                                               generation, keys, digits + group * Chances, below, doubtful);
+                                               generation, keys, digits + group * Chances, below, undecided);
     const bool settled = (unsettled == 0) | (++group >= groups);
     HALOCELL_UNROLL
     for (int k = 0; k < Chances; ++k) {
-      drawn<Form, Chances>(done, k) = below[k] & ~doubtful[k];
-      doubtful[k] = settled ? ~0U : doubtful[k];
+      drawn<Form, Chances>(done, k) = below[k] & ~undecided[k];
+      undecided[k] = settled ? ~0U : undecided[k];
     }
     group = settled ? 0 : group;
     done += settled;
@@ -129,16 +130,16 @@ HALOCELL_INLINE void draw_in_turn(const Dice& dice, u64 row, u32 word, u32 row_w
 }
 
 template <int Count, int Chances, class Cursor>
-HALOCELL_INLINE void draw_along(const Cursor& at, const Dice& dice, u64 row, int dx, u32 (*below)[Chances]) {
+HALOCELL_INLINE void draw_along(const Cursor& at, const RandomKey& random, u64 row, int dx, u32 (*below)[Chances]) {
   using Form = typename Cursor::Form;
   const i64 width = at.grid.size.x;
   const auto row_words = static_cast<u32>((width + 31) >> 5);
   const int count = Form::kWrapsRows ? static_cast<int>(least(Count, row_words)) : Count;
   if constexpr (Form::kWholeWords) {
-    draw_in_turn<Form, Chances>(dice, row, moved(at.home.x, 32 * dx, width) >> 5, row_words, count, at.generation);
+    draw_in_turn<Form, Chances>(random, row, moved(at.home.x, 32 * dx, width) >> 5, row_words, count, at.generation);
   } else {
     const i64 first = (at.cell.x >> 5) + dx;
-    draw_in_turn<Form, Chances>(dice, row, static_cast<u32>(first), row_words, count, at.generation);
+    draw_in_turn<Form, Chances>(random, row, static_cast<u32>(first), row_words, count, at.generation);
     // Words that are not wholly on the grid lie astride two of its own. Those far past the sweep's box are not needed.
     const auto first_whole = static_cast<int>(greatest(least(-first, Count), 0));
     const auto end_whole = static_cast<int>(least(greatest((width >> 5) - first, first_whole), Count));
@@ -146,7 +147,7 @@ HALOCELL_INLINE void draw_along(const Cursor& at, const Dice& dice, u64 row, int
 #pragma unroll 1
     for (int i = first_whole > 0 ? 0 : end_whole; i < end; i = i + 1 == first_whole ? end_whole : i + 1) {
       u32 bits[Chances];
-      draw_wrapped<Chances>(dice, row, moved(at.home.x, 32 * (dx + i), width), width, at.generation, bits);
+      draw_wrapped<Chances>(random, row, moved(at.home.x, 32 * (dx + i), width), width, at.generation, bits);
       HALOCELL_UNROLL
       for (int k = 0; k < Chances; ++k) drawn<Form, Chances>(i, k) = bits[k];
     }
@@ -157,30 +158,30 @@ HALOCELL_INLINE void draw_along(const Cursor& at, const Dice& dice, u64 row, int
 #pragma unroll 1
     for (int i = count; i < Count; ++i) drawn<Form, Chances>(i, k) = drawn<Form, Chances>(i - count, k);
     HALOCELL_UNROLL
-    for (int i = 0; i < Count; ++i) below[i][k] = drawn<Form, Chances>(i, k) | (0U - (dice.certain >> k & 1));
+    for (int i = 0; i < Count; ++i) below[i][k] = drawn<Form, Chances>(i, k) | (0U - (random.certain >> k & 1));
   }
 }
 
 #else
 
 template <int Chances, class Cursor, class Word>
-HALOCELL_ROUTINE void draw_vector(const Cursor& at, const Dice& dice, u64 row, int dx, Word* below) {
+HALOCELL_ROUTINE void draw_vector(const Cursor& at, const RandomKey& random, u64 row, int dx, Word* below) {
   const i64 width = at.grid.size.x;
   const i64 x = at.cell.x + 32 * dx;
-  draw_words<Chances>(dice, row + (x >> 5), at.generation, below);
+  draw_words<Chances>(random, row + (x >> 5), at.generation, below);
   // Lanes far past the sweep's box are not needed.
   for (int i = 0; i < least(at.words_left + 2, kLanes<Word>); ++i) {
     if (x + 32 * i >= 0 && x + 32 * (i + 1) <= width) continue;
     u32 bits[Chances];
-    draw_wrapped<Chances>(dice, row, moved(at.home.x, 32 * (dx + i), width), width, at.generation, bits);
+    draw_wrapped<Chances>(random, row, moved(at.home.x, 32 * (dx + i), width), width, at.generation, bits);
     HALOCELL_UNROLL
     for (int k = 0; k < Chances; ++k) lane(below[k], i) = bits[k];
   }
 }
 
 template <int Count, int Chances, class Cursor, class Word>
-HALOCELL_INLINE void draw_along(const Cursor& at, const Dice& dice, u64 row, int dx, Word (*below)[Chances]) {
-  for (int i = 0; i < Count; ++i) draw_vector<Chances>(at, dice, row, dx + i, below[i]);
+HALOCELL_INLINE void draw_along(const Cursor& at, const RandomKey& random, u64 row, int dx, Word (*below)[Chances]) {
+  for (int i = 0; i < Count; ++i) draw_vector<Chances>(at, random, row, dx + i, below[i]);
 }
 
 #endif
@@ -190,10 +191,10 @@ template <int Count, int Chances, class Cursor, class Word>
 HALOCELL_INLINE void draw_chances(const Cursor& at, int dx, int dy, int dz, Word (*below)[Chances]) {
   const Triple& size = at.grid.size;
   const i64 z = Cursor::kAlongZ ? moved(at.home.z, dz, size.z) : 0;
-  constexpr i64 kReplicaBytes = sizeof(Dice) + sizeof(Dice::Digits) * Dice::kDigitGroups * Chances;
-  const Dice& dice = *reinterpret_cast<const Dice*>(reinterpret_cast<const char*>(at.grid.dice) +
-                                                    (Cursor::kAlongZ ? 0 : at.cell.z * kReplicaBytes));
-  draw_along<Count, Chances>(at, dice, (z * size.y + moved(at.home.y, dy, size.y)) * ((size.x + 31) >> 5), dx, below);
+  constexpr i64 kReplicaBytes = sizeof(RandomKey) + sizeof(RandomKey::Digits) * RandomKey::kDigitGroups * Chances;
+  const RandomKey& random = *reinterpret_cast<const RandomKey*>(reinterpret_cast<const char*>(at.grid.random) +
+                                                                (Cursor::kAlongZ ? 0 : at.cell.z * kReplicaBytes));
+  draw_along<Count, Chances>(at, random, (z * size.y + moved(at.home.y, dy, size.y)) * ((size.x + 31) >> 5), dx, below);
 }
 
 }  // namespace halocell::kernel

@@ -129,7 +129,7 @@ struct Cursor {
 };
 
 /// One of a sweep's columns x layers x bands independent pieces. Those that follow each other lie close in memory, and
-/// so a warp's are mostly of one replica, whose dice they then read together.
+/// so a warp's are mostly of one replica, whose random key they then read together.
 template <class Form>
 struct StreamPiece {
   static constexpr bool kAlongZ = Form::kDimensions == 3;

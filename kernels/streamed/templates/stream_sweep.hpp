@@ -27,7 +27,7 @@ struct StreamSweep {
 
 /// What a random rule's draws are keyed by and compared with. A Digits for each of the rule's chances and each of the
 /// kDigitGroups follows it in memory, by group and then by chance.
-struct alignas(16) Dice {
+struct alignas(16) RandomKey {
   static constexpr int kDigitGroups = 8;
 
   /// Four binary digits of a threshold, the highest first, each as a word of zeros or of ones.
@@ -50,7 +50,7 @@ struct StreamGrid {
   Triple live_high;
   const u32* table;
   /// In fewer than three dimensions, one for each slice.
-  const Dice* dice;
+  const RandomKey* random;
 };
 
 /// One GPU launch: a sweep for each blockIdx.y, enough for the six faces of a block.

@@ -40,9 +40,9 @@ extern "C" __global__ void soup(const SoupTask task) { for_each_item(task); }
 extern "C" __global__ void density(const DensityTask task) { for_each_item(task); }
 
 /// This and the histogram take a part for each blockIdx.y.
-extern "C" __global__ void tally(const TallyTask whole) {
-  const TallyTask task = whole.part(blockIdx.y);
-  PartialTally partial;
+extern "C" __global__ void totals(const TotalsTask whole) {
+  const TotalsTask task = whole.part(blockIdx.y);
+  PartialTotals partial;
   for_each_item(task, partial);
   const Totals mine = partial.totals();
   add_to(&task.totals->population, mine.population);

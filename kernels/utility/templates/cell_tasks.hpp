@@ -81,11 +81,11 @@ struct SoupTask {
   HALOCELL_INLINE i64 columns() const { return ((box.right - 1) >> 7) - (box.left >> 7) + 1; }
 
   /// One draw gives one binary digit of the numbers of 128 cells, the highest first. Each digit settles half
-  /// of the cells still in doubt, so about eight draws do.
+  /// of the cells still undecided, so about eight draws do.
   HALOCELL_INLINE Quad draw(i64 z, i64 y, i64 group) const {
     const u32 all = threshold >> 32 != 0 ? ~0U : 0;
     Quad alive{{all, all, all, all}};
-    Quad doubtful{{~0U, ~0U, ~0U, ~0U}};
+    Quad undecided{{~0U, ~0U, ~0U, ~0U}};
     u32 digit = 0;
     for (u32 rest = static_cast<u32>(threshold), any = 1; rest != 0 && any != 0; rest <<= 1, ++digit) {
       const u32 high_bits = static_cast<u32>(z >> 32) << 16 | static_cast<u32>(y >> 32) << 8;
@@ -95,9 +95,9 @@ struct SoupTask {
       any = 0;
       HALOCELL_UNROLL
       for (int i = 0; i < 4; ++i) {
-        alive.word[i] |= doubtful.word[i] & wanted & ~random.word[i];
-        doubtful.word[i] &= ~(random.word[i] ^ wanted);
-        any |= doubtful.word[i];
+        alive.word[i] |= undecided.word[i] & wanted & ~random.word[i];
+        undecided.word[i] &= ~(random.word[i] ^ wanted);
+        any |= undecided.word[i];
       }
     }
     return alive;
@@ -152,8 +152,8 @@ struct Totals {
   }
 };
 
-/// One thread's share of a tally.
-struct PartialTally {
+/// One thread's share of totals.
+struct PartialTotals {
   u64 population = 0;
   u64 checksum = 0;
 
@@ -183,7 +183,7 @@ HALOCELL_INLINE int live_cells_of_run(const View& view, i64 y, i64 run) {
 }
 
 /// The checksum is the sum, modulo 2^61 - 1, of each plain word times a hash of its place. It is fixed for good.
-struct TallyTask {
+struct TotalsTask {
   View from;
   Cuboid box;
   bool with_checksum;
@@ -193,9 +193,9 @@ struct TallyTask {
 
   HALOCELL_INLINE i64 parts() const { return replicas ? slices() : 1; }
   /// The task of one of the totals.
-  HALOCELL_INLINE TallyTask part(i64 index) const {
+  HALOCELL_INLINE TotalsTask part(i64 index) const {
     if (!replicas) return *this;
-    TallyTask task{from.slice(box.front + index), box, with_checksum, totals + index};
+    TotalsTask task{from.slice(box.front + index), box, with_checksum, totals + index};
     task.from.first_slice = task.box.front = 0;
     task.box.back = 1;
     return task;
@@ -206,26 +206,26 @@ struct TallyTask {
   HALOCELL_INLINE i64 columns() const { return from.words_covering(box) >> from.shift; }
 
   /// An item is a run.
-  HALOCELL_INLINE void operator()(i64 slice, i64 row, i64 column, PartialTally& tally) const {
+  HALOCELL_INLINE void operator()(i64 slice, i64 row, i64 column, PartialTotals& sums) const {
     const i64 z = box.front + slice;
     const i64 y = box.top + row;
     const i64 run = from.run_at(box.left) + (column << from.shift);
     if (!with_checksum && from.shift == 2 && 32 * run >= box.left && 32 * (run + 4) <= box.right) {
-      tally.population += live_cells_of_run(from.slice(z), y, run);
+      sums.population += live_cells_of_run(from.slice(z), y, run);
       return;
     }
-    for (i64 word = run; word < run + (1 << from.shift); ++word) add_word(z, y, word, tally);
+    for (i64 word = run; word < run + (1 << from.shift); ++word) add_word(z, y, word, sums);
   }
 
-  HALOCELL_INLINE void add_word(i64 z, i64 y, i64 word, PartialTally& tally) const {
+  HALOCELL_INLINE void add_word(i64 z, i64 y, i64 word, PartialTotals& sums) const {
     const View view = from.slice(z);
-    tally.population += live_cells(view, box, y, word);
+    sums.population += live_cells(view, box, y, word);
     for (int plane = 0; with_checksum && plane < from.planes; ++plane) {
       const u64 cells = view.plain_word(plane, y, word) & bits_between(box.left, box.right, 32 * word, 0);
       if (cells == 0) continue;
       const u64 weight = word_weight(row_hash(plane, y, z), word);
       const u64 product = reduce_checksum(cells * (weight & 0xFFFFFFFF)) + shift_checksum(cells * (weight >> 32));
-      tally.checksum = reduce_checksum(tally.checksum + product);
+      sums.checksum = reduce_checksum(sums.checksum + product);
     }
   }
 };

@@ -1,0 +1,186 @@
+#include "cli/commands.hpp"
+
+#include <algorithm>
+
+#include "cli/examples.hpp"
+
+namespace halocell::cli {
+namespace {
+
+using api::Context;
+using api::Flags;
+using api::from_flags;
+
+struct InfoSpec {
+  Flags given;
+};
+api::Options options_of(InfoSpec& /*spec*/) { return {api::general_options()}; }
+
+template <class Spec>
+api::Options options() {
+  static Spec defaults;
+  return options_of(defaults);
+}
+
+/// For what one process does.
+Task on_root(const Flags& given, const std::function<api::Report(api::Reporter*)>& work) {
+  return {[work](const Context& context) {
+            api::Report report;
+            context.communicator.on_root([&] { report = work(context.reporter); });
+            return report;
+          },
+          given};
+}
+
+void require_steps(const Flags& given) {
+  if (api::find_flag(given, "steps") == nullptr)
+    throw bad_input("--steps N is missing: how many generations should run? (--help has examples)");
+}
+
+template <class Spec>
+Spec passed_spec(const Arguments& passed_on) {
+  const Flags flags = parse_flags(options<Spec>(), passed_on);
+  if (api::find_flag(flags, "help") != nullptr) throw bad_input("--help goes before the --");
+  return from_flags<Spec>(flags);
+}
+
+api::RunSpec passed_run(const Arguments& passed_on) {
+  if (passed_on.empty())
+    throw bad_input("the run's own flags are missing: they follow --, as in '-- --size 64x64 --soup 0.5 --steps 9'");
+  auto spec = passed_spec<api::RunSpec>(passed_on);
+  require_steps(spec.given);
+  return spec;
+}
+
+/// Jobs start this very program.
+constexpr const char* kThisProgram = "/proc/self/exe";
+
+Task run(const Flags& flags, const Arguments& /*passed_on*/) {
+  const auto spec = from_flags<api::RunSpec>(flags);
+  require_steps(spec.given);
+  return {[=](const Context& context) -> api::Report { return api::run(spec, context); }, spec.given, true,
+          spec.layout.transport == api::Transport::kMpi, !spec.outputs.checkpoint.path.empty()};
+}
+
+Task calibrate(const Flags& flags, const Arguments& /*passed_on*/) {
+  const auto spec = from_flags<api::CalibrationSpec>(flags);
+  if (!spec.output && !api::is_on(spec.given, "json"))
+    throw bad_input("--output FILE is missing: where should the profile go?");
+  return {[=](const Context& context) { return api::calibrate(spec, context); }, spec.given, true};
+}
+
+Task predict(const Flags& flags, const Arguments& /*passed_on*/) {
+  const auto spec = from_flags<api::PredictionSpec>(flags);
+  require_steps(spec.given);
+  return on_root(spec.given, [=](api::Reporter* /*reporter*/) { return api::predict(spec); });
+}
+
+Task validate(const Flags& flags, const Arguments& /*passed_on*/) {
+  const auto spec = from_flags<api::ValidationSpec>(flags);
+  return {[=](const Context& context) { return api::validate(spec, context); }, spec.given, true};
+}
+
+Task submit(const Flags& flags, const Arguments& passed_on) {
+  auto job = from_flags<api::JobSpec>(flags);
+  job.program = kThisProgram;
+  return on_root(job.given, [=](api::Reporter* reporter) {
+    return api::is_on(job.given, "calibrate")
+               ? api::submit_calibration(job, passed_spec<api::CalibrationSpec>(passed_on), reporter)
+               : api::submit(job, passed_run(passed_on), reporter);
+  });
+}
+
+Task scaling(const Flags& flags, const Arguments& passed_on) {
+  auto study = from_flags<api::ScalingSpec>(flags);
+  study.job.program = kThisProgram;
+  return on_root(study.given,
+                 [=](api::Reporter* reporter) { return api::submit_scaling(study, passed_run(passed_on), reporter); });
+}
+
+Task sweep(const Flags& flags, const Arguments& passed_on) {
+  auto spec = from_flags<api::SweepSpec>(flags);
+  spec.job.program = kThisProgram;
+  const auto may_give_steps = [](const std::string& list) {
+    return list.starts_with("steps") || list.starts_with("config");
+  };
+  return on_root(spec.given, [=](api::Reporter* reporter) {
+    return api::submit_sweep(
+        spec,
+        std::ranges::any_of(spec.vary, may_give_steps) ? passed_spec<api::RunSpec>(passed_on) : passed_run(passed_on),
+        reporter);
+  });
+}
+
+Task status(const Flags& flags, const Arguments& /*passed_on*/) {
+  const auto spec = from_flags<api::StatusSpec>(flags);
+  return on_root(spec.given, [=](api::Reporter* /*reporter*/) { return api::status(spec); });
+}
+
+Task gather(const Flags& flags, const Arguments& /*passed_on*/) {
+  const auto spec = from_flags<api::GatherSpec>(flags);
+  return on_root(spec.given, [=](api::Reporter* reporter) { return api::gather(spec, reporter); });
+}
+
+Task check(const Flags& flags, const Arguments& /*passed_on*/) {
+  const auto spec = from_flags<api::CheckSpec>(flags);
+  return {[=](const Context& context) { return api::check(spec, context); }, spec.given, true,
+          spec.layout.transport == api::Transport::kMpi};
+}
+
+Task rules(const Flags& flags, const Arguments& /*passed_on*/) {
+  const auto spec = from_flags<api::RulesSpec>(flags);
+  return on_root(spec.given, [=](api::Reporter* /*reporter*/) { return api::describe_rules(spec); });
+}
+
+Task tune(const Flags& flags, const Arguments& /*passed_on*/) {
+  auto spec = from_flags<api::TuningSpec>(flags);
+  if (api::find_flag(spec.given, "steps") == nullptr) spec.run.problem.steps = 0;
+  return {[=](const Context& context) { return api::tune(spec, context); }, spec.given};
+}
+
+Task bench(const Flags& flags, const Arguments& /*passed_on*/) {
+  const auto spec = from_flags<api::BenchmarkSpec>(flags);
+  return {[=](const Context& context) { return api::benchmark(spec, context); }, spec.given};
+}
+
+Task info(const Flags& flags, const Arguments& /*passed_on*/) {
+  return on_root(from_flags<InfoSpec>(flags).given,
+                 [](api::Reporter* /*reporter*/) { return api::describe_installation(); });
+}
+
+}  // namespace
+
+std::vector<Command> commands() {
+  return {
+      {"run", "Run a cellular automaton on a GPU, on CPUs or across MPI ranks.", kRunExamples, options<api::RunSpec>,
+       run},
+      {"calibrate", "Measure this machine and its links, and save a profile to forecast from.", kCalibrateExamples,
+       options<api::CalibrationSpec>, calibrate},
+      {"predict", "Forecast a run's time and memory on any number of devices, without running it.", kPredictExamples,
+       options<api::PredictionSpec>, predict},
+      {"validate", "Hold a profile's forecasts against saved records, or against a sweep of runs.", kValidateExamples,
+       options<api::ValidationSpec>, validate},
+      {"submit", "Queue a run under Slurm, sized by the model, that resumes until it is done.", kSubmitExamples,
+       options<api::JobSpec>, submit, true},
+      {"scaling", "Queue a scaling study, and a report of forecast against measurement.", kScalingExamples,
+       options<api::ScalingSpec>, scaling, true},
+      {"sweep", "Queue a run for each combination of values, and gather them into one CSV file.", kSweepExamples,
+       options<api::SweepSpec>, sweep, true},
+      {"status", "Show the state, progress and forecast end of submitted jobs.", kStatusExamples,
+       options<api::StatusSpec>, status},
+      {"gather", "Collect the records of a sweep into one CSV file.", kGatherExamples, options<api::GatherSpec>,
+       gather},
+      {"check", "Test each transport's correctness and speed on the devices that it is launched on.", kCheckExamples,
+       options<api::CheckSpec>, check},
+      {"rules", "List the rules that have a name, or show what a rule compiles to.", kRulesExamples,
+       options<api::RulesSpec>, rules},
+      {"tune", "Find the fastest kernel config for a rule and size on this device, and remember it.", kTuneExamples,
+       options<api::TuningSpec>, tune},
+      {"bench", "Measure the table of speeds, and the device's ceilings.", kBenchExamples, options<api::BenchmarkSpec>,
+       bench},
+      {"info", "Show the version, devices, libraries, compiler and cache, and what is missing.", kInfoExamples,
+       options<InfoSpec>, info},
+  };
+}
+
+}  // namespace halocell::cli

@@ -1,0 +1,36 @@
+// The commands. Each makes a spec of its flags, and calls the library with it.
+#pragma once
+
+#include <halocell/halocell.hpp>
+
+#include "cli/flags.hpp"
+
+namespace halocell::cli {
+
+/// A command line, understood.
+struct Task {
+  /// It runs on every rank, and the first one's report counts.
+  std::function<api::Report(const api::Context&)> work;
+  /// With those of a config file.
+  api::Flags flags = {};
+  /// Its ranks exchange halos, and MPI is wanted for that even in one process.
+  bool exchanges = false;
+  bool needs_mpi = false;
+  /// Signals ask for a checkpoint, and a failure in its report is a stop at one.
+  bool has_checkpoints = false;
+};
+
+struct Command {
+  std::string_view name;
+  std::string_view summary;
+  std::string_view examples;
+  /// To describe, and not to set.
+  api::Options (*options)();
+  /// `passed_on` is what follows "--".
+  Task (*understand)(const api::Flags& flags, const Arguments& passed_on);
+  bool passes_on = false;
+};
+
+std::vector<Command> commands();
+
+}  // namespace halocell::cli

@@ -1,0 +1,218 @@
+#include "engine/engine.hpp"
+
+#include "engine/trace.hpp"
+
+namespace halocell::engine {
+namespace {
+
+/// Each plane is a soup of its own, with a seed far from any that users pick.
+void seed_planes(Block& block, kernel::View cells, const Box& box, Soup soup, int planes) {
+  for (int plane = 0; plane < planes; ++plane, cells.words += cells.plane_words, soup.seed += 0x9E3779B97F4A7C15) {
+    block.access().seed(cells, box, soup);
+  }
+}
+
+}  // namespace
+
+Engine::Engine(Plan plan, const Devices& devices, std::vector<kernels::Kernels> kernels, const comm::World& world,
+               const EngineOptions& options)
+    : plan_(std::move(plan)), world_(world) {
+  const bool joint =
+      joins_rounds(plan_.device().kind, world.size(), std::ssize(devices), options.transport.kind, options.graphs);
+  std::vector<comm::Endpoint> endpoints;
+  world.agree([&] {
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+      const auto index = static_cast<Index>(world.rank() * devices.size() + i);
+      blocks_.push_back(
+          std::make_unique<Block>(plan_, index, *devices[i], std::move(kernels[i]), options.graphs && !joint));
+      endpoints.push_back(blocks_.back()->endpoint());
+      for (auto& ends : round_ends_) ends.push_back(devices[i]->make_event(Device::Timing::kUntimed));
+    }
+  });
+  exchange_.emplace(endpoints, devices, options.transport, world);
+  if (joint) multi_device_graph_.emplace(blocks_, [&] { queue_round(plan_.halo_depth(), false); });
+  if (plan_.fields() != nullptr) field_sums_.emplace(plan_.problem(), blocks_, world_);
+}
+
+std::vector<Box> Engine::owned_boxes() const {
+  std::vector<Box> boxes(blocks_.size());
+  std::ranges::transform(blocks_, boxes.begin(), &Block::owned);
+  return boxes;
+}
+
+void Engine::set_generation(Index generation) {
+  if (!plan_.counts_generations()) return;
+  for (const auto& block : blocks_) block->set_generation(generation);
+}
+
+void Engine::seed(const Soup& soup) {
+  const Problem& problem = plan_.problem();
+  for (const auto& block : blocks_) {
+    Box box = block->owned();
+    if (!problem.replicas) {
+      seed_planes(*block, block->cells(), box, soup, problem.rule->soup_planes());
+      continue;
+    }
+    // Each replica is the slice z = 0 of a grid of its own.
+    box.low[kZ] = 0;
+    box.high[kZ] = 1;
+    for (Index z = block->owned().low[kZ]; z < block->owned().high[kZ]; ++z) {
+      kernel::View cells = block->cells().slice(z);
+      cells.first_slice = 0;
+      seed_planes(*block, cells, box, {soup.density, problem.replica(z).seed}, problem.rule->soup_planes());
+    }
+  }
+  ghosts_current_ = false;
+}
+
+void Engine::write(const Tile& tile, const Box& box) {
+  for (const auto& block : blocks_) {
+    const Box part = box.intersection(block->owned());
+    if (!part.empty()) block->access().write(block->cells(), part, tile);
+  }
+  may_differ_ = may_differ_.hull(box);
+  live_.reset();
+  ghosts_current_ = false;
+}
+
+void Engine::write(const Tile& tile) { write(tile, tile.box()); }
+
+void Engine::fill(State state) {
+  for (const Box& owned : owned_boxes()) {
+    for_each_band(owned, [&](const Box& band) {
+      Tile tile(band, plan_.format());
+      tile.swap_with_zero(state);
+      write(tile);
+    });
+  }
+}
+
+void Engine::write_to_every_replica(const Tile& tile) {
+  write(tile, tile.box().slice(0).hull(tile.box().slice(plan_.problem().size[kZ] - 1)));
+}
+
+void Engine::start_fields(const kernels::FieldStart& held) {
+  for (const auto& block : blocks_) block->fields()->start(block->stream(), block->stored(block->owned()), held);
+  ghosts_current_ = false;
+  check_faults();
+}
+
+void Engine::check_faults() const {
+  if (!field_sums_) return;
+  for (const auto& block : blocks_) block->fields()->check_faults();
+}
+
+Tile Engine::read(std::size_t local_block, const Box& box) {
+  Block& block = *blocks_[local_block];
+  return block.access().read(block.cells(), box);
+}
+
+void Engine::queue(Block::Stage stage, Index generations, bool timed) {
+  for (const auto& block : blocks_) block->queue(stage, generations, timed);
+}
+
+void Engine::wait_for_round(std::size_t slot) {
+  const TraceRange range("waiting");
+  slot %= kRoundsAhead;
+  for (std::size_t i = 0; i < recorded_ends_[slot]; ++i) exchange_->wait(*round_ends_[slot][i]);
+}
+
+void Engine::drain() { wait_for_round(rounds_ + kRoundsAhead - 1); }
+
+void Engine::queue_round(Index generations, bool timed) {
+  queue(Block::kBefore, generations, timed);
+  {
+    const TraceRange range("transfer");
+    exchange_->start(timed);
+  }
+  queue(Block::kDuring, generations, timed);
+  {
+    const TraceRange range("waiting");
+    exchange_->finish();
+  }
+  queue(Block::kAfter, generations, timed);
+}
+
+void Engine::run_round(Index generations, bool timed) {
+  wait_for_round(rounds_);
+  const bool joint = multi_device_graph_ && !timed && generations == plan_.halo_depth();
+  if (joint) {
+    multi_device_graph_->queue(!joined_);
+  } else {
+    if (joined_) multi_device_graph_->scatter();
+    queue_round(generations, timed);
+  }
+  joined_ = joint;
+  const std::size_t slot = rounds_++ % kRoundsAhead;
+  recorded_ends_[slot] = joint ? 1 : blocks_.size();
+  for (std::size_t i = 0; i < recorded_ends_[slot]; ++i) blocks_[i]->stream().record(*round_ends_[slot][i]);
+}
+
+bool Engine::collect_sample() {
+  if (!sample_pending_) return true;
+  if (!std::ranges::all_of(blocks_, [](const auto& block) { return block->timer().done(); })) return false;
+  for (std::size_t i = 0; i < blocks_.size(); ++i) blocks_[i]->timer().collect(exchange_->transfer_seconds(i));
+  sample_pending_ = false;
+  return true;
+}
+
+void Engine::exchange_halos(Index times) {
+  for (Index i = 0; i < times; ++i) run_round(0, false);
+  drain();
+  ghosts_current_ = true;
+}
+
+bool Engine::refresh_ghosts() {
+  const bool stale = world_.any(!ghosts_current_);  // Any rank may have written cells.
+  if (stale) exchange_halos();
+  return stale;
+}
+
+Index Engine::advance(Index generations, const std::function<void(Index)>& on_round,
+                      const std::function<bool()>& pause) {
+  if (generations == 0) return 0;
+  // Asking also lines the ranks up before the clock starts.
+  if (refresh_ghosts()) world_.barrier();
+  // Timing a round takes a few tens of microseconds on each device, which this keeps well under 1% of the run.
+  const double sample_every_seconds = 0.01 * static_cast<double>(blocks_.size());
+  const Index depth = plan_.halo_depth();
+  const Index lag = plan_.device().kind == DeviceKind::kCuda ? depth * Index{kRoundsAhead} : 0;
+  const Stopwatch stepping;
+  Index queued = 0;
+  while (queued < generations) {
+    // In the first round the devices wait for the host, which is ahead of them after that.
+    const bool typical = queued > 0 || generations < 2 * depth;
+    const bool timed =
+        typical && (!since_sample_ || since_sample_->seconds() >= sample_every_seconds) && collect_sample();
+    if (timed) {
+      since_sample_.emplace();
+      sample_pending_ = true;
+    }
+    const Index length = std::min(depth, generations - queued);
+    run_round(length, timed);
+    queued += length;
+    check_faults();
+    if (on_round) on_round(std::max<Index>(queued - lag, 0));
+    if (pause && pause()) break;
+  }
+  drain();
+  step_seconds_ += stepping.seconds();
+  check_faults();
+  collect_sample();
+  if (plan_.problem().plane && !may_differ_.empty()) may_differ_ = may_differ_.grown(plan_.problem().reach(queued));
+  live_.reset();
+  return queued;
+}
+
+double Engine::step_seconds() const { return world_.max(step_seconds_); }
+
+std::vector<PhaseTimes> Engine::phase_times() const {
+  std::vector<PhaseTimes> mine;
+  mine.reserve(blocks_.size());
+  for (const auto& block : blocks_) mine.push_back(block->timer().scaled_to(step_seconds_));
+  std::vector<PhaseTimes> all;
+  for (const auto& times : world_.all_gather_values(mine)) all.insert(all.end(), times.begin(), times.end());
+  return all;
+}
+
+}  // namespace halocell::engine

@@ -1,0 +1,117 @@
+// Runs a finished plan on this rank's devices. One GPU, many GPUs and a cluster take the same path.
+#pragma once
+
+#include "compiler/ir/observable.hpp"
+#include "engine/block.hpp"
+#include "engine/field_sums.hpp"
+#include "engine/multi_device_graph.hpp"
+
+namespace halocell::engine {
+
+struct EngineOptions {
+  TransportChoice transport;
+  bool graphs = true;
+};
+
+/// Every rank must make each call, unless it says otherwise. The cells start all 0.
+class Engine {
+ public:
+  /// The host stays at most this many rounds ahead of a device, so that it notices a stall and can show progress.
+  static constexpr std::size_t kRoundsAhead = 4;
+
+  /// A block for each device, run by the kernels of the same index. The devices must outlive this.
+  Engine(Plan plan, const Devices& devices, std::vector<kernels::Kernels> kernels, const comm::World& world,
+         const EngineOptions& options);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+
+  const Plan& plan() const { return plan_; }
+  const comm::World& world() const { return world_; }
+  const std::string& transport() const { return exchange_->name(); }
+
+  /// These eight concern this rank alone. write() takes what it owns of a tile.
+  std::vector<Box> owned_boxes() const;
+  /// The number that the present generation goes by, which a random or C++ rule can see. It starts at 0.
+  void set_generation(Index generation);
+  /// Each replica takes its own seed in place of the soup's.
+  void seed(const Soup& soup);
+  void write(const Tile& tile);
+  /// For a rule of states.
+  void fill(State state);
+  /// The tile has one slice.
+  void write_to_every_replica(const Tile& tile);
+  /// Runs a C++ rule's start. A soup, and a tile of one plane, leave the states that it can start from.
+  void start_fields(const kernels::FieldStart& held);
+  /// A box of one of this rank's blocks, which may reach into its ghost margin.
+  Tile read(std::size_t local_block, const Box& box);
+
+  /// Returns with the devices drained. `on_round` hears how many of the generations are known to be done.
+  /// It ends early after a round for which `pause` holds, as it then must on every rank. Gives the generations done.
+  /// Where a C++ rule fails, it throws InputError on that rank alone.
+  Index advance(Index generations, const std::function<void(Index done)>& on_round = {},
+                const std::function<bool()>& pause = {});
+  /// Brings the ghost margins up to date `times` over, and drains the devices. advance() needs no such help.
+  void exchange_halos(Index times = 1);
+
+  /// Nothing unless the pattern is unbounded. If it is, the population, totals and histogram are of this box, as if
+  /// that were the grid. Throws InputError if a C++ rule has filled the empty space.
+  std::optional<LiveBox> live_box();
+  Index population();
+  Totals totals();
+  /// These two give one for each replica, as if it ran alone, or else one for the grid.
+  std::vector<Totals> replica_totals();
+  std::vector<Histogram> histogram(bool with_bonds);
+  DensityMap density(const Box& window, Index longest_side, const StateWeights& weights = {});
+  /// For a C++ rule: one of its program's quantities.
+  ValueMap means(const Box& window, Index longest_side, int quantity);
+
+  /// The wall time in advance() on the slowest rank.
+  double step_seconds() const;
+  /// Of every device of every rank.
+  std::vector<PhaseTimes> phase_times() const;
+
+ private:
+  void write(const Tile& tile, const Box& box);
+  void run_round(Index generations, bool timed);
+  void queue_round(Index generations, bool timed);
+  void queue(Block::Stage stage, Index generations, bool timed);
+  void wait_for_round(std::size_t slot);
+  void drain();
+  void check_faults() const;
+  /// Takes in the last timed round if it is done, and tells whether another may be timed.
+  bool collect_sample();
+  /// Tells whether they were stale.
+  bool refresh_ghosts();
+  std::vector<Totals> all_totals(bool with_checksum, bool by_replica);
+  std::vector<Histogram> histogram_of_states(bool with_bonds);
+  /// Gives this rank's cells of a box, a band at a time.
+  void for_each_own_tile(const Box& box, const TileSink& sink);
+  State background();
+  /// The hull, over all ranks, of the cells of `box` that differ from the background.
+  Box differing_within(const Box& box, State background);
+  Box narrowed(Box box, State background);
+
+  Plan plan_;
+  comm::World world_;
+  std::vector<std::unique_ptr<Block>> blocks_;
+  /// For each block, the ends of its last few rounds. a multi-device graph ends on the first block alone.
+  std::array<std::vector<std::unique_ptr<Event>>, kRoundsAhead> round_ends_;
+  std::array<std::size_t, kRoundsAhead> recorded_ends_{};
+  std::optional<comm::Exchange> exchange_;
+  std::optional<MultiDeviceGraph> multi_device_graph_;
+  std::optional<FieldSums> field_sums_;
+
+  /// For an unbounded pattern: a box that holds all that this rank knows to differ from the background, and the answer
+  /// of live_box() for as long as no cell changes.
+  Box may_differ_;
+  std::optional<LiveBox> live_;
+  std::size_t rounds_ = 0;
+  /// The last round was a multi-device graph.
+  bool joined_ = false;
+  bool ghosts_current_ = false;
+  bool sample_pending_ = false;
+  std::optional<Stopwatch> since_sample_;
+  double step_seconds_ = 0;
+};
+
+}  // namespace halocell::engine

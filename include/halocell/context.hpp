@@ -1,0 +1,75 @@
+// The ranks that a call runs on, and who hears of it.
+#pragma once
+
+#include <halocell/messages.hpp>
+#include <mpi.h>
+
+#include <chrono>
+#include <functional>
+#include <memory>
+
+#pragma GCC visibility push(default)
+
+namespace halocell::api {
+
+struct Ranks;
+
+/// A function that takes one is collective: every rank calls it with the same arguments, from the thread that may call
+/// MPI.
+class Communicator {
+ public:
+  /// This process alone, which need not have started MPI.
+  Communicator();
+  /// It works on duplicates, so the caller may go on using its own, or free it.
+  Communicator(MPI_Comm communicator);
+
+  int rank() const;
+  int size() const;
+  /// Runs `work`, which must not wait for other ranks. If it throws on any rank, all throw the first such rank's error.
+  void agree(const std::function<void()>& work) const;
+  /// The same, with `work` on the first rank alone.
+  void on_root(const std::function<void()>& work) const;
+
+  /// For the library's own use.
+  const Ranks& ranks() const { return *ranks_; }
+
+ private:
+  friend class Launch;
+  std::shared_ptr<const Ranks> ranks_;
+};
+
+struct Context {
+  Communicator communicator = {};
+  /// Null hears nothing.
+  Reporter* reporter = nullptr;
+  /// Total times and a wall time count from here.
+  std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
+};
+
+/// For a program that leaves MPI to halocell. It starts MPI under mpirun or srun, or if `needs_mpi`, and must outlive
+/// all that uses its communicator. There a rank may keep the others waiting for 300 seconds.
+class Launch {
+ public:
+  explicit Launch(bool needs_mpi = false);
+  Launch(const Launch&) = delete;
+  Launch& operator=(const Launch&) = delete;
+  ~Launch();
+
+  Communicator communicator() const;
+  /// Set where a launcher started several processes that MPI did not join.
+  std::optional<std::string> warning() const;
+  /// Ends every rank, after an error that is not on all of them.
+  [[noreturn]] void abort(int exit_code) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// From now on SIGTERM, SIGINT and SIGUSR1 ask a run that has checkpoints to write one and stop. The library never does
+/// this unasked.
+void catch_stop_signals();
+
+}  // namespace halocell::api
+
+#pragma GCC visibility pop

@@ -1,0 +1,186 @@
+// Runs a problem: all at once, or a piece at a time with access to its cells.
+#pragma once
+
+#include <halocell/context.hpp>
+#include <halocell/run_spec.hpp>
+
+#include <cstring>
+#include <span>
+#include <type_traits>
+
+#pragma GCC visibility push(default)
+
+namespace halocell::api {
+
+/// Along x, y and z, where z also counts replicas. For an unbounded pattern, the box of its live cells takes the place
+/// of the grid.
+struct Window {
+  std::array<std::int64_t, 3> corner = {};
+  /// 0 reaches to the grid's end.
+  std::array<std::int64_t, 3> size = {};
+};
+
+/// When an observer is called. Steps count from the run's start, so that a resume changes nothing.
+class Trigger {
+ public:
+  static constexpr std::int64_t kNever = std::int64_t{1} << 62;
+
+  /// At step 0, and after every so many.
+  static Trigger every(std::int64_t steps);
+  /// At step 0, and at 10^(k / count), rounded, for k from 0 on.
+  static Trigger per_decade(std::int64_t count);
+  /// About that often, at the same step on every rank.
+  static Trigger every_seconds(double seconds);
+  /// In Simulation::finish(), unless the run has stopped early.
+  static Trigger at_end() { return {}; }
+
+  /// The first of its steps that is later than this one. Only the first two kinds have any.
+  std::int64_t after(std::int64_t step) const;
+  bool has(std::int64_t step) const { return after(step - 1) == step; }
+  std::optional<double> seconds() const { return seconds_; }
+
+ private:
+  std::int64_t every_ = 0;
+  std::int64_t per_decade_ = 0;
+  std::optional<double> seconds_;
+};
+
+class Simulation;
+
+/// Looks at a simulation as it runs. It is called on every rank, and must act alike on all.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// It may measure, read, write and save, but not advance.
+  virtual void observe(Simulation& simulation) = 0;
+  /// Once this holds, the run is over.
+  virtual bool ends_run() const { return false; }
+
+  /// Checkpoints keep its state() under this name, unless that is empty.
+  virtual std::string name() const { return {}; }
+  virtual std::string state() const { return {}; }
+  /// Called when it is added to a resumed run. `state` is empty if the checkpoint has none.
+  virtual void restore(const std::string& /*state*/) {}
+};
+
+struct Mean {
+  double mean = 0;
+  /// Empty where the run cannot give one that holds. The record's JSON says why.
+  std::optional<double> error;
+};
+
+/// What one replica came to, or a run on its own.
+struct Result {
+  std::uint64_t seed = 0;
+  std::map<std::string, double> parameters;
+  std::int64_t population = 0;
+  std::string checksum;
+  std::map<std::string, double> observables;
+  std::map<std::string, Mean> means;
+  /// The generation at which it met one of the Stops.
+  std::optional<std::int64_t> ended_at;
+};
+
+/// Replicas that differ in their seeds alone, taken together.
+struct Pool {
+  std::vector<std::int64_t> replicas;
+  std::map<std::string, Mean> means;
+};
+
+/// The members are keys of its JSON, which has more. Times are this attempt's.
+struct Record : Report {
+  std::int64_t start_generation = 0;
+  std::int64_t generation = 0;
+  std::int64_t population = 0;
+  std::string checksum;
+  std::string backend;
+  double step_seconds = 0;
+  double total_seconds = 0;
+  double cell_updates_per_second = 0;
+  /// Why it stopped early at a checkpoint, with no outputs: a signal's name, or "time limit".
+  std::optional<std::string> stopped_by;
+  std::vector<Result> results;
+  std::vector<Pool> pooled;
+};
+
+/// As `halocell run`. Whatever is wrong with the spec is found before the first generation.
+Record run(const RunSpec& spec, const Context& context = {});
+
+/// A grid on its devices. Every rank must make each call, with the same arguments, and gets the same answer.
+class Simulation {
+ public:
+  /// In this process alone, which need not have started MPI.
+  explicit Simulation(const Problem& problem, const Layout& layout = {});
+  /// It works on duplicates of the communicator, which the caller may go on using, or free. It must be destroyed
+  /// before MPI is finalised, and be called from the thread that may call MPI.
+  Simulation(const Problem& problem, const Layout& layout, MPI_Comm communicator);
+  /// A run() to take a piece at a time, with its statistics, frames and checkpoints. It goes no further than its steps.
+  static Simulation open(const RunSpec& spec, const Context& context = {});
+  Simulation(Simulation&& other) noexcept;
+  Simulation& operator=(Simulation&& other) noexcept;
+  ~Simulation();
+
+  /// Observers that are due at one step are called in the order of adding, and before its statistics are taken.
+  void add(std::shared_ptr<Observer> observer, const Trigger& trigger);
+
+  /// Calls the observers that fall due, and ends early if the run is over. After an error here, the simulation can only
+  /// be destroyed.
+  void advance(std::int64_t generations);
+  /// Whether it has done its steps, met a stop, or stopped at a checkpoint.
+  bool is_over() const;
+  /// Does what is left of an open() run's steps, and writes its outputs. It cannot advance after this.
+  Record finish();
+
+  /// Of the grid, or of an unbounded pattern's live cells. A count of replicas comes last.
+  std::vector<std::int64_t> size() const;
+  std::int64_t generation() const;
+  /// In advance() so far, on the slowest rank.
+  double step_seconds() const;
+  /// What the program would have printed as warnings.
+  std::vector<std::string> warnings() const;
+
+  std::int64_t population();
+  /// As in a record.
+  std::string checksum();
+  std::map<std::string, double> observables(std::int64_t replica = 0);
+
+  /// Up to 1 GiB of a field's values, in reading order, with an array's elements side by side. Value must be the
+  /// field's type; states and bools are std::uint8_t.
+  template <class Value = std::uint8_t>
+  std::vector<Value> read(const Window& window = {}, const std::string& field = "state") {
+    const std::vector<std::byte> bytes = read_bytes(window, field, type_of<Value>());
+    std::vector<Value> values(bytes.size() / sizeof(Value));
+    std::memcpy(values.data(), bytes.data(), bytes.size());
+    return values;
+  }
+  template <class Value = std::uint8_t>
+  void write(const Window& window, const std::vector<Value>& values, const std::string& field = "state") {
+    write_bytes(window, field, type_of<Value>(), std::as_bytes(std::span(values)));
+  }
+
+  /// As --output does, by the extension. An .h5 serves as the input of a run that goes on from here.
+  void save(const std::filesystem::path& path);
+
+ private:
+  struct ValueType {
+    /// As NumPy has them.
+    char kind;
+    int bytes;
+  };
+  template <class Value>
+  static constexpr ValueType type_of() {
+    static_assert(std::is_arithmetic_v<Value> && !std::is_same_v<Value, bool>);
+    return {std::is_floating_point_v<Value> ? 'f' : std::is_signed_v<Value> ? 'i' : 'u', sizeof(Value)};
+  }
+  std::vector<std::byte> read_bytes(const Window& window, const std::string& field, ValueType type);
+  void write_bytes(const Window& window, const std::string& field, ValueType type, std::span<const std::byte> bytes);
+
+  struct State;
+  explicit Simulation(std::unique_ptr<State> state);
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace halocell::api
+
+#pragma GCC visibility pop

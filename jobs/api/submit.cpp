@@ -1,0 +1,197 @@
+// The four kinds of submission.
+#include "base/json_text.hpp"
+#include "base/process.hpp"
+#include "jobs/api/job_specs.hpp"
+#include "jobs/api/site.hpp"
+#include "jobs/job_drafts.hpp"
+#include "jobs/slurm/quoting.hpp"
+#include "report/result_data.hpp"
+#include "report/tables.hpp"
+#include "simulation/api/translation.hpp"
+
+namespace halocell::api {
+namespace {
+
+using Json = nlohmann::ordered_json;
+namespace fs = std::filesystem;
+
+std::string as_json(const jobs::Submission& submission, const std::vector<std::string>& ids, const fs::path& folder) {
+  Json scripts = Json::array();
+  for (const jobs::Batch& batch : submission.batches)
+    scripts.push_back({{"path", (folder / batch.script).string()}, {"job_name", batch.job_name}, {"text", batch.text}});
+  const Json json{
+      {"job_ids", ids},
+      {"job_dir", folder.string()},
+      {"scripts", scripts},
+      {"forecasts", submission.forecasts.empty() ? Json::array() : Json::parse(report::to_json(submission.forecasts))}};
+  return json_text(json);
+}
+
+/// One script is printed bare, so that it can be saved and run. Its forecast is in its opening comment.
+std::string scripts_of(const jobs::Submission& submission) {
+  if (submission.batches.size() == 1) return submission.batches.front().text;
+  std::string text;
+  for (const jobs::Batch& batch : submission.batches)
+    text += fmt::format("==> {} <==\n{}\n", batch.script.string(), batch.text);
+  return text;
+}
+
+std::string submission_summary(const jobs::Submission& submission, const std::vector<std::string>& ids,
+                               const fs::path& folder) {
+  constexpr std::size_t kMaxRows = 20;
+  const std::vector<model::Forecast>& rows = submission.forecasts;
+  const bool tabled = !rows.empty() && rows.size() <= kMaxRows && submission.manifest.kind != jobs::Kind::kSweep;
+  return fmt::format("{}queued      {} {}\nfollow it   halocell status {}\n",
+                     tabled ? report::to_text(rows) + "\n" : "", ids.size() == 1 ? "job" : "jobs", fmt::join(ids, ", "),
+                     jobs::shell_word(folder.string()));
+}
+
+/// `own` says how many nodes, and what else is particular to the kind of job.
+Options job_options(OptionGroup own, JobSpec& job) {
+  own.options.insert(own.options.end(),
+                     {row({"gpus-per-node", "N", "Default: the profile's, or one if --nodes is not given."},
+                          job.gpus_per_node, whole<Index>(1, kMaxPerNode)),
+                      row({"ranks-per-node", "N", "Default: one for each GPU, or one."}, job.ranks_per_node,
+                          whole<Index>(1, kMaxPerNode)),
+                      row({"job-dir", "DIR", "For the scripts, logs, checkpoints and results. All nodes must see it."},
+                          job.job_dir, file_name()),
+                      row({"dry-run", "", "Print the scripts, with their forecasts. Write and queue nothing."},
+                          job.dry_run, on_or_off())});
+  Options options = site_options(job.site);
+  options.insert(options.begin(), {own, machine_options(job.machine, job.assumptions)});
+  options.push_back(general_options());
+  return options;
+}
+
+jobs::Flags machine_flags(JobSpec job, const Flags& flags) {
+  return script_flags(flags, machine_options(job.machine, job.assumptions));
+}
+
+void add_profile(const JobSpec& job, const Flags& flags, jobs::JobContext& context) {
+  context.machine = required_machine(job.assumptions, flags, Backend::kAuto);
+  context.machine_flags = machine_flags(job, flags);
+  for (jobs::Flag& flag : context.machine_flags) {
+    if (flag.name == "machine" && fs::exists(*flag.value))
+      flag.value = context.folder.path() / context.folder.copy_of(*flag.value);
+  }
+}
+
+/// Queues what `draft` makes, or for a dry run only reports it. `flags` are those of the spec that holds `job`.
+Submission submit_draft(const JobSpec& job, const Flags& flags, Reporter* reporter,
+                        const std::function<jobs::Submission(jobs::JobContext&)>& draft) {
+  return translating_errors(1, [&] {
+    if (job.job_dir.empty()) throw InputError("--job-dir DIR is missing: where should the job's files go?");
+    const std::optional<fs::path> program = find_program(job.program);
+    if (!program)
+      throw InputError("the jobs need the program halocell, and {} is not there", in_quotes(job.program.string()));
+    jobs::JobContext context{jobs::JobFolder(job.job_dir), site_of(flags), fs::canonical(*program)};
+    keep_config(flags, context.folder);
+    const jobs::Submission drafted = draft(context);
+    if (job.gpus_per_node && !drafted.forecasts.empty() && !context.machine.is_gpu()) {
+      or_silence(reporter).warning(
+          "the profile is of CPUs, so the job's GPUs will be idle; --ranks-per-node asks for none");
+    }
+    const std::vector<std::string> ids =
+        job.dry_run ? std::vector<std::string>{} : jobs::enqueue(drafted, context, or_silence(reporter));
+    const fs::path& folder = context.folder.path();
+    return Submission{
+        {job.dry_run ? scripts_of(drafted) : submission_summary(drafted, ids, folder), as_json(drafted, ids, folder)},
+        ids};
+  });
+}
+
+/// The flags that a sweep's cases add their own to. A config file is read again for each, and so loses to those too.
+Flags shared_flags(const RunSpec& run) {
+  Flags flags = to_flags(run);
+  const bool has_steps = find_flag(run.given, "steps") != nullptr || run.problem.steps != Problem{}.steps;
+  std::erase_if(flags, [&](const Flag& flag) { return !flag.origin.empty() || (flag.name == "steps" && !has_steps); });
+  return flags;
+}
+
+}  // namespace
+
+Options options_of(JobSpec& spec) {
+  return job_options({"The job (the flags of 'halocell run' follow --)",
+                      {{"calibrate",
+                        "",
+                        "Measure the nodes instead. Then the flags of 'halocell calibrate' follow.",
+                        0,
+                        {},
+                        general_options().options.back().normalise},
+                       row({"nodes", "N", "Default: 1."}, spec.nodes, whole<Index>(1, kMaxDevices))}},
+                     spec);
+}
+
+Options options_of(ScalingSpec& spec) {
+  return job_options(
+      {"The study (the flags of 'halocell run' follow --)",
+       {row({"nodes", "LIST", "Like 1,2,6, or 1..64 for doublings. Counts that have a record are not run again."},
+            spec.nodes, counts(kMaxDevices)),
+        row({"scaling", "strong|weak",
+             "Weak grows the grid with the nodes, from --size on the fewest. Default: strong."},
+            spec.scaling, one_of<Scaling>({"strong", "weak"})),
+        row({"max-error", "FRACTION", "The report's job fails if the median error is over this. Default: 0.25."},
+            spec.max_error, number(0, 1000))}},
+      spec.job);
+}
+
+Options options_of(SweepSpec& spec) {
+  return job_options(
+      {"The sweep (the flags that all its runs share follow --)",
+       {row({"vary", "NAME=LIST",
+             "A flag of 'halocell run' and its values: seed=1..20, soup=0.1..0.9:0.2 or a list. Repeatable."},
+            spec.vary, any_text()),
+        row({"tasks", "N", "Array tasks to share the cases among. Default: one for each ten minutes of work."},
+            spec.tasks, whole<Index>(1, jobs::kMaxCases)),
+        row({"nodes", "N", "For each case. Default: 1."}, spec.job.nodes, whole<Index>(1, kMaxDevices))}},
+      spec.job);
+}
+
+Submission submit(const JobSpec& job, const RunSpec& run, Reporter* reporter) {
+  const Flags flags = to_flags(job);
+  return submit_draft(job, flags, reporter, [&](jobs::JobContext& context) {
+    add_profile(job, flags, context);
+    return jobs::draft_run(job_run_of(run, RunPlace::kAlone, job, flags, context), context);
+  });
+}
+
+Submission submit_calibration(const JobSpec& job, const CalibrationSpec& calibration, Reporter* reporter) {
+  const Flags flags = to_flags(job);
+  return submit_draft(job, flags, reporter, [&](jobs::JobContext& context) {
+    if (const jobs::Flags given = machine_flags(job, flags); !given.empty())
+      throw InputError("--calibrate makes a profile, and takes no --{} before the --", given.front().name);
+    const CalibrationFlags stored = calibration_flags_of(calibration, job, context.folder);
+    return jobs::draft_calibration({job.nodes.value_or(1), job.ranks_per_node, job.gpus_per_node}, stored.flags,
+                                   stored.output, context);
+  });
+}
+
+Submission submit_scaling(const ScalingSpec& study, const RunSpec& run, Reporter* reporter) {
+  const Flags flags = to_flags(study);
+  return submit_draft(study.job, flags, reporter, [&](jobs::JobContext& context) {
+    if (study.nodes.empty()) throw InputError("--nodes LIST is missing: on how many nodes should it run?");
+    JobSpec job = study.job;
+    job.nodes = 1;
+    add_profile(job, flags, context);
+    return jobs::draft_scaling(job_run_of(run, RunPlace::kInCampaign, job, flags, context), study.nodes,
+                               static_cast<model::Scaling>(study.scaling), study.max_error, context);
+  });
+}
+
+Submission submit_sweep(const SweepSpec& sweep, const RunSpec& run, Reporter* reporter) {
+  const Flags flags = to_flags(sweep);
+  return submit_draft(sweep.job, flags, reporter, [&](jobs::JobContext& context) {
+    jobs::SweepDesign design{.tasks = sweep.tasks};
+    for (const Sourced& axis : values_of(flags, "vary")) design.axes.push_back(axis.parse(jobs::parse_axis));
+    if (design.axes.empty()) throw InputError("--vary NAME=LIST is missing: what should differ between the cases?");
+    add_profile(sweep.job, flags, context);
+    design.run_with = [&, shared = shared_flags(run)](const jobs::Flags& varied) {
+      Flags own = shared;
+      for (const jobs::Flag& flag : varied) own.push_back({flag.name, *flag.value});
+      return job_run_of(from_flags<RunSpec>(own), RunPlace::kInCampaign, sweep.job, flags, context);
+    };
+    return jobs::draft_sweep(design, context);
+  });
+}
+
+}  // namespace halocell::api

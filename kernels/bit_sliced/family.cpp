@@ -1,0 +1,160 @@
+#include "kernels/bit_sliced/family.hpp"
+
+#include <fmt/format.h>
+
+#include <string>
+#include <string_view>
+
+#include "compiler/logic/circuit.hpp"
+#include "kernels/bit_sliced/config.hpp"
+#include "kernels/common/arguments.hpp"
+#include "kernels/common/stepper.hpp"
+#include "kernels/common/templates.hpp"
+#include "kernels/common/tile_runner.hpp"
+
+namespace halocell::kernels {
+namespace {
+
+/// A static member template: `void name(const Word* in, Word* out)`.
+std::string function_source(std::string_view name, const Circuit& circuit) {
+  const auto signal = [&](int s) { return s < circuit.inputs ? fmt::format("in[{}]", s) : fmt::format("s{}", s); };
+  std::string text =
+      fmt::format("  template <class Word>\n  static HALOCELL_INLINE void {}(const Word* in, Word* out) {{\n", name);
+  int next = circuit.inputs;
+  for (const auto& [table, in] : circuit.gates) {
+    text += fmt::format("    const Word {} = gate<{:#04x}>({}, {}, {});\n", signal(next++), table, signal(in[0]),
+                        signal(in[1]), signal(in[2]));
+  }
+  for (std::size_t i = 0; i < circuit.outputs.size(); ++i) {
+    text += fmt::format("    out[{}] = {};\n", i, signal(circuit.outputs[i]));
+  }
+  return text + "  }\n";
+}
+
+/// `struct Rule`, as the bit-sliced templates take it.
+std::string circuit_source(const StencilCircuit& circuit) {
+  return fmt::format(
+      "struct Rule {{\n"
+      "  static constexpr int kPlanes = {}, kSignals = {}, kCarried = {};\n"
+      "  static constexpr unsigned kReadWest = {:#x}, kReadEast = {:#x};\n"
+      "{}{}{}}};\n",
+      circuit.planes(), circuit.cell_signals(), circuit.carried(), circuit.signals_read(StencilCircuit::kWest),
+      circuit.signals_read(StencilCircuit::kEast), function_source("cell", circuit.cell),
+      function_source("row", circuit.row), function_source("column", circuit.column));
+}
+
+class GpuFusedStepper final : public Stepper {
+ public:
+  GpuFusedStepper(const Plan& plan, const std::vector<std::string>& cubins, Device& device)
+      : live_(plan.problem().live_box()), config_(plan.config()) {
+    auto cubin = cubins.begin();
+    for (const int depth : pass_depths(config_, DeviceKind::kCuda))
+      by_depth_[depth] = load_gpu_functions(device, *cubin++, {"advance"}).front();
+  }
+
+  void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
+    kernel::PassArguments arguments{};
+    Index places = 0;
+    for (std::size_t i = 0; i < pass.sweeps.size(); ++i) {
+      const Sweep& sweep = pass.sweeps[i];
+      arguments.sweeps[i] = sweep_arguments(sweep, live_, from, to);
+      places = std::max(places, sweep.tiling.pieces());
+    }
+    const Index blocks = gpu_blocks(places, config_);
+    by_depth_.at(pass.generations).launch(stream, {blocks, std::ssize(pass.sweeps), config_.block_size}, arguments);
+  }
+  KernelReport report() const override { return by_depth_.at(config_.fused_steps).report(); }
+
+ private:
+  Box live_;
+  KernelConfig config_;
+  std::map<int, GpuFunction> by_depth_;
+};
+
+class CpuFusedStepper final : public Stepper {
+ public:
+  CpuFusedStepper(const Plan& plan, const std::string& binary, Device& device)
+      : live_(plan.problem().live_box()), wraps_(plan.storage().wraps_rows), tiles_(plan, binary, device) {}
+
+  void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
+    std::vector<kernel::SweepArguments> sweeps;
+    sweeps.reserve(pass.sweeps.size());
+    for (const Sweep& sweep : pass.sweeps) sweeps.push_back(sweep_arguments(sweep, live_, from, to));
+    tiles_.run(stream, pass, [&](std::size_t i, Index tile) {
+      const kernel::SweepArguments& sweep = sweeps[i];
+      const Index band = tile / sweep.columns;
+      return kernel::TileArguments{
+          &sweep, tile % sweep.columns, band / sweep.bands, band % sweep.bands, pass.generations, wraps_};
+    });
+  }
+
+ private:
+  Box live_;
+  bool wraps_;
+  TileRunner<kernel::TileArguments> tiles_;
+};
+
+std::map<std::string, int> gpu_constants(const Plan& plan, int generations) {
+  const Problem& problem = plan.problem();
+  const KernelConfig& config = plan.config();
+  // The word of a run that holds the first cell past the right edge.
+  const Index wall_word = problem.is_dead(kX) ? problem.size[kX] % config.words_per_thread : 0;
+  return {{"kInterleave", config.words_per_thread},
+          {"kDepth", generations},
+          {"kRows", config.unroll},
+          {"kThreads", config.block_size},
+          {"kPrefetches", prefetches(config, problem.rule->planes(), *plan.gates()) ? 1 : 0},
+          {"kKeptLanes", kKeptLanes},
+          {"kDeadEdges", problem.has_dead_edge() ? 1 : 0},
+          {"kWallWord", static_cast<int>(wall_word)}};
+}
+
+}  // namespace
+
+bool BitSlicedKernel::accepts(const KernelRequest& request) {
+  return std::holds_alternative<StencilCircuit>(request.problem.rule->lowering().form);
+}
+
+BitSlicedKernel::BitSlicedKernel(const KernelRequest& request) {
+  const auto& [problem, device, block, wanted] = request;
+  const RuleCost rule = cost_of(problem.rule->lowering().circuit());
+  const bool gpu = device.kind == DeviceKind::kCuda;
+  config_ = wanted.value_or(gpu ? default_cuda_config(device, problem.rule->planes(), rule, block)
+                                : default_host_config(device, problem, rule, block));
+  check_config(config_, device);
+  wraps_rows_ = !gpu && host_tile_wraps(problem, block, config_);
+}
+
+Index BitSlicedKernel::tail_bytes(const Plan& plan, const Patch& patch) const {
+  return slack_rows(config_, plan.device().kind) * patch.row_words() * kWordBytes;
+}
+
+std::optional<int> BitSlicedKernel::gates(const Plan& plan) const {
+  return plan.problem().rule->lowering().circuit().gates();
+}
+
+Tiling BitSlicedKernel::tile(const Plan& plan, const Box& region, int depth, int sharers) const {
+  return tile_pass(region.grown({wraps_rows_ ? 0 : depth, 0, 0}), depth, config_, plan.device(), sharers);
+}
+
+std::vector<Program> BitSlicedKernel::programs(const Plan& plan, const DeviceDescription& device) const {
+  Generated generated{{"kernels/bit_sliced/templates/window.hpp"},
+                      tile_constants(plan),
+                      circuit_source(plan.problem().rule->lowering().circuit())};
+  if (device.kind != DeviceKind::kCuda)
+    return {program_of("kernels/bit_sliced/templates/host_entry.cpp", generated, device)};
+  std::vector<Program> all;
+  for (const int depth : pass_depths(config_, device.kind)) {
+    generated.constants = gpu_constants(plan, depth);
+    all.push_back(program_of("kernels/bit_sliced/templates/bit_sliced.cu", generated, device));
+  }
+  return all;
+}
+
+std::unique_ptr<Stepper> BitSlicedKernel::load(const Plan& plan, const std::vector<std::string>& binaries,
+                                               Device& device) const {
+  if (plan.device().kind == DeviceKind::kCuda) return std::make_unique<GpuFusedStepper>(plan, binaries, device);
+  return std::make_unique<CpuFusedStepper>(plan, binaries.front(), device);
+}
+
+}  // namespace halocell::kernels

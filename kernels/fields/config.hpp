@@ -1,0 +1,27 @@
+// The config of the fields template, and how its work is cut up. A pass is one phase of one generation, or on a GPU all
+// the phases of several.
+#pragma once
+
+#include "compiler/ir/field_program.hpp"
+#include "plan/kernel_config.hpp"
+
+namespace halocell::kernels {
+
+KernelConfig default_field_config(const DeviceDescription& device, const FieldProgram& program, const Box& block);
+KernelConfig unfused_field_config(const DeviceDescription& device, const FieldProgram& program);
+
+/// Throws InputError for a config that the device's kernel cannot take.
+void check_field_config(const KernelConfig& config, const DeviceDescription& device, const FieldProgram& program);
+
+/// A column is a GPU thread's one cell of each row, or a host tile's stretch of them.
+constexpr Index field_column_cells(const KernelConfig& config, DeviceKind kind) {
+  return kind == DeviceKind::kCuda ? 1 : config.block_size;
+}
+
+Tiling tile_fields(const Box& region, const KernelConfig& config, const DeviceDescription& device);
+
+/// Its columns are threads, in whole warps. `sharers` is the number of such passes that run side by side on the device.
+Tiling tile_fused_fields(const Box& region, int halo, const KernelConfig& config, const DeviceDescription& device,
+                         int sharers);
+
+}  // namespace halocell::kernels

@@ -1,0 +1,85 @@
+#include "kernels/fields/family.hpp"
+
+#include "kernels/fields/config.hpp"
+#include "kernels/fields/field_source.hpp"
+#include "kernels/fields/field_stepper.hpp"
+
+namespace halocell::kernels {
+
+bool FieldKernel::accepts(const KernelRequest& request) { return as_field_rule(*request.problem.rule) != nullptr; }
+
+FieldKernel::FieldKernel(const KernelRequest& request)
+    : rule_(request.problem.rule),
+      program_(as_field_rule(*rule_)->program()),
+      config_(request.config.value_or(default_field_config(request.device, program_, request.block))) {
+  check_field_config(config_, request.device, program_);
+}
+
+KernelConfig FieldKernel::unfused_config(const Plan& plan) const {
+  return unfused_field_config(plan.device(), program_);
+}
+
+std::vector<KernelConfig> FieldKernel::neighbours(DeviceKind kind) const {
+  std::vector<KernelConfig> configs = configs_around(config_, kind);
+  configs.push_back({1, 1, config_.unroll, config_.block_size});
+  return configs;
+}
+
+std::vector<Index> FieldKernel::phase_margins(int depth) const {
+  std::vector<Index> margins(depth == 1 ? program_.phases.size() : 1);
+  for (std::size_t later = margins.size() - 1; later > 0; --later)
+    margins[later - 1] = margins[later] + program_.phases[later].radius;
+  return margins;
+}
+
+Tiling FieldKernel::tile(const Plan& plan, const Box& region, int depth, int sharers) const {
+  if (depth == 1) return tile_fields(region, config_, plan.device());
+  return tile_fused_fields(region, program_.phase_reach() * depth, config_, plan.device(), sharers);
+}
+
+// A guess from the rule's text, which a probe corrects.
+KernelCost FieldKernel::cost(const Plan& /*plan*/) const {
+  constexpr double kTokensInAGate = 4;
+  return {.field_gates = program_.phase_tokens / static_cast<double>(program_.phases.size()) / kTokensInAGate + 1};
+}
+
+// Words here are cells, with those of a GPU's idle threads, and generations are phases. The longest rows are the cells
+// of one thread.
+PassWork FieldKernel::count(const Plan& plan, const Pass& pass) const {
+  const bool gpu = plan.device().kind == DeviceKind::kCuda;
+  const bool fused = pass.generations > 1;
+  const Index halo = fused ? Index{program_.phase_reach()} * pass.generations : 0;
+  PassWork work{.generations = real(fused_phases(program_, pass.generations))};
+  for (const Sweep& sweep : pass.sweeps) {
+    const Tiling& tiling = sweep.tiling;
+    const double tasks = real(gpu ? ceil_div(tiling.pieces(), plan.config().block_size) : tiling.pieces());
+    const double thread_cells = real((tiling.band_rows + 2 * halo) * (fused ? plan.config().words_per_thread : 1));
+    work.tasks += tasks;
+    work.rows += real(tiling.columns * tiling.layers * sweep.region.extent(kY));
+    work.words += gpu ? tasks * plan.config().block_size * thread_cells : real(sweep.region.cells());
+    work.longest_rows = std::max(work.longest_rows, thread_cells);
+    work.bytes += 2 * real(Patch(sweep.region, plan.format()).bytes()) * (1 + real(halo) / real(tiling.band_rows));
+    work.cells += real(sweep.region.cells());
+    work.working_bytes += 2 * real(sweep.store.patch.bytes());
+  }
+  work.keep_busiest_share(plan.device().processors);
+  return work;
+}
+
+std::vector<Program> FieldKernel::programs(const Plan& plan, const DeviceDescription& device) const {
+  std::vector<Program> all;
+  for (const int depth : pass_depths(config_, device.kind)) all.push_back(field_program(plan, depth, device));
+  return all;
+}
+
+std::unique_ptr<Stepper> FieldKernel::load(const Plan& plan, const std::vector<std::string>& binaries,
+                                           Device& device) const {
+  std::vector<Binary> modules;
+  for (const int depth : pass_depths(config_, plan.device().kind)) {
+    modules.push_back(
+        {binaries[modules.size()], depth > 1 ? std::vector{fused_field_entry(depth)} : field_entries(plan)});
+  }
+  return std::make_unique<FieldStepper>(plan, device, load_entries(device, modules, config_.block_size));
+}
+
+}  // namespace halocell::kernels

@@ -1,0 +1,33 @@
+// Rules in C++, whose cells are whole words. A pass is one phase of one generation, or on a GPU all the phases of
+// several.
+#pragma once
+
+#include "compiler/ir/field_program.hpp"
+#include "plan/kernel_family.hpp"
+
+namespace halocell::kernels {
+
+class FieldKernel final : public KernelFamily {
+ public:
+  static bool accepts(const KernelRequest& request);
+  explicit FieldKernel(const KernelRequest& request);
+
+  std::string_view name() const override { return "fields"; }
+  KernelConfig config() const override { return config_; }
+  KernelConfig unfused_config(const Plan& plan) const override;
+  std::vector<KernelConfig> neighbours(DeviceKind kind) const override;
+  std::vector<Index> phase_margins(int depth) const override;
+  Tiling tile(const Plan& plan, const Box& region, int depth, int sharers) const override;
+  KernelCost cost(const Plan& plan) const override;
+  PassWork count(const Plan& plan, const Pass& pass) const override;
+  std::vector<Program> programs(const Plan& plan, const DeviceDescription& device) const override;
+  std::unique_ptr<Stepper> load(const Plan& plan, const std::vector<std::string>& binaries,
+                                Device& device) const override;
+
+ private:
+  RulePointer rule_;
+  const FieldProgram& program_;
+  KernelConfig config_;
+};
+
+}  // namespace halocell::kernels

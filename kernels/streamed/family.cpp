@@ -1,0 +1,181 @@
+#include "kernels/streamed/family.hpp"
+
+#include <cstddef>
+#include <cstring>
+
+#include "compiler/ir/chance.hpp"
+#include "compiler/ir/lowering.hpp"
+#include "device/device.hpp"
+#include "kernels/common/arguments.hpp"
+#include "kernels/common/stepper.hpp"
+#include "kernels/common/templates.hpp"
+#include "kernels/common/tile_runner.hpp"
+#include "kernels/streamed/config.hpp"
+#include "kernels/streamed/stream_source.hpp"
+#include "kernels/streamed/templates/stream_sweep.hpp"
+#include "plan/plan.hpp"
+
+namespace halocell::kernels {
+namespace {
+
+/// Keeps the rule's table and random key on a device.
+class StreamTables {
+ public:
+  StreamTables(const Problem& problem, Device& device);
+
+  const kernel::StreamGrid& grid() const { return grid_; }
+
+ private:
+  Buffer table_;
+  Buffer random_;
+  kernel::StreamGrid grid_{};
+};
+
+using kernel::RandomKey;
+
+void append_random_key(const Replica& replica, std::vector<Word>& words) {
+  const std::vector<double> chances = replica.rule->chances();
+  RandomKey random{.keys = kernel::round_keys(random_key(replica.seed))};
+  std::vector<Word> digits(chances.size() * kWordBits);
+  for (std::size_t k = 0; k < chances.size(); ++k) {
+    const std::uint64_t threshold = threshold_of(chances[k]);
+    random.certain |= static_cast<Word>(threshold >> kWordBits) << k;
+    for (std::size_t digit = 0; digit < kWordBits; ++digit) {
+      if ((threshold >> (kWordBits - 1 - digit) & 1) == 0) continue;
+      digits[(digit / 4 * chances.size() + k) * 4 + digit % 4] = ~Word{0};
+      random.groups = std::max(random.groups, static_cast<Word>(digit / 4 + 1));
+    }
+  }
+  const std::size_t head = words.size();
+  words.resize(head + sizeof random / kWordBytes);
+  std::memcpy(&words[head], &random, sizeof random);
+  words.insert(words.end(), digits.begin(), digits.end());
+}
+
+std::vector<Word> random_keys_of(const Problem& problem) {
+  std::vector<Word> words;
+  for (Index z = 0; problem.rule->is_random() && z < problem.replica_count(); ++z)
+    append_random_key(problem.replica(z), words);
+  return words;
+}
+
+StreamTables::StreamTables(const Problem& problem, Device& device)
+    : table_(upload(device, problem.rule->lowering().table())),
+      random_(upload(device, random_keys_of(problem))),
+      grid_{.size = triple_of(problem.size),
+            .live_low = triple_of(problem.live_box().low),
+            .live_high = triple_of(problem.live_box().high),
+            .table = reinterpret_cast<const Word*>(table_.get()),
+            .random = reinterpret_cast<const RandomKey*>(random_.get())} {}
+
+kernel::StreamSweep stream_sweep(const Sweep& sweep, std::byte* from, std::byte* to) {
+  const Tiling& tiling = sweep.tiling;
+  const Point& low = tiling.cover.low;
+  const Point size = tiling.cover.size();
+  const Patch& patch = sweep.store.patch;
+  return {.from = corner_of(sweep, from),
+          .to = corner_of(sweep, to),
+          .row_words = patch.row_words(),
+          .slice_words = patch.slice_words(),
+          .plane_words = patch.plane_words(),
+          .corner = {low[kX] / kWordBits, low[kY], low[kZ]},
+          .extent = {size[kX] / kWordBits, size[kY], size[kZ]},
+          .generation = generation_of(sweep.store, from),
+          .next_generation = generation_of(sweep.store, to),
+          .columns = tiling.columns,
+          .layers = tiling.layers,
+          .bands = tiling.bands,
+          .band_rows = static_cast<int>(tiling.band_rows)};
+}
+
+class GpuStreamedStepper final : public Stepper {
+ public:
+  GpuStreamedStepper(const Plan& plan, const std::string& cubin, Device& device)
+      : threads_(plan.config().block_size),
+        tables_(plan.problem(), device),
+        advance_(load_gpu_functions(device, cubin, {"advance"}).front()) {}
+
+  void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
+    kernel::StreamPass arguments{tables_.grid()};
+    Index pieces = 0;
+    for (std::size_t i = 0; i < pass.sweeps.size(); ++i) {
+      arguments.sweeps[i] = stream_sweep(pass.sweeps[i], from, to);
+      pieces = std::max(pieces, pass.sweeps[i].tiling.pieces());
+    }
+    advance_.launch(stream, {ceil_div(pieces, threads_), std::ssize(pass.sweeps), threads_}, arguments);
+  }
+  KernelReport report() const override { return advance_.report(); }
+
+ private:
+  int threads_;
+  StreamTables tables_;
+  GpuFunction advance_;
+};
+
+class CpuStreamedStepper final : public Stepper {
+ public:
+  CpuStreamedStepper(const Plan& plan, const std::string& binary, Device& device)
+      : tables_(plan.problem(), device), tiles_(plan, binary, device) {}
+
+  void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
+    std::vector<kernel::StreamSweep> sweeps;
+    sweeps.reserve(pass.sweeps.size());
+    for (const Sweep& sweep : pass.sweeps) sweeps.push_back(stream_sweep(sweep, from, to));
+    tiles_.run(stream, pass, [&](std::size_t i, Index tile) {
+      return kernel::StreamTile{&tables_.grid(), &sweeps[i], tile};
+    });
+  }
+
+ private:
+  StreamTables tables_;
+  TileRunner<kernel::StreamTile> tiles_;
+};
+
+}  // namespace
+
+bool StreamedKernel::accepts(const KernelRequest& request) {
+  return !std::holds_alternative<StencilCircuit>(request.problem.rule->lowering().form);
+}
+
+StreamedKernel::StreamedKernel(const KernelRequest& request)
+    : wraps_rows_(stream_wraps_rows(request.problem, request.block)) {
+  const auto& [problem, device, block, wanted] = request;
+  const Lowering& lowering = problem.rule->lowering();
+  const RowProgram rows = *lowering.program();
+  name_ = std::holds_alternative<DecisionDiagram>(lowering.form) ? "look-up" : lowering.method;
+  config_ = wanted ? *wanted : default_stream_config(device, rows, problem, block);
+  check_stream_config(config_, device, problem.dimensions());
+  program_ = write_out(rows, config_.words_per_thread, config_.unroll);
+}
+
+Index StreamedKernel::tail_bytes(const Plan& plan, const Patch& patch) const {
+  return stream_tail_bytes(config_, plan.problem().dimensions(), patch);
+}
+
+std::optional<int> StreamedKernel::gates(const Plan& /*plan*/) const {
+  return static_cast<int>(ceil_div(program_.count(Operation::kGate), Index{config_.words_per_thread} * config_.unroll));
+}
+
+Tiling StreamedKernel::tile(const Plan& plan, const Box& region, int /*depth*/, int sharers) const {
+  return tile_stream(region, plan.problem().dimensions(), program_.lead, config_, plan.device(), sharers);
+}
+
+std::vector<Program> StreamedKernel::programs(const Plan& plan, const DeviceDescription& device) const {
+  Generated generated{{"kernels/streamed/templates/bernoulli.hpp", "kernels/streamed/templates/routines.hpp"},
+                      tile_constants(plan),
+                      stream_source(plan, program_)};
+  if (device.kind != DeviceKind::kCuda)
+    return {program_of("kernels/streamed/templates/streamed_host.cpp", generated, device)};
+  generated.constants = {{"kThreads", config_.block_size},
+                         {"kResidentBlocks", kResidentStreamThreads / config_.block_size}};
+  return {program_of("kernels/streamed/templates/streamed.cu", generated, device)};
+}
+
+std::unique_ptr<Stepper> StreamedKernel::load(const Plan& plan, const std::vector<std::string>& binaries,
+                                              Device& device) const {
+  if (plan.device().kind == DeviceKind::kCuda)
+    return std::make_unique<GpuStreamedStepper>(plan, binaries.front(), device);
+  return std::make_unique<CpuStreamedStepper>(plan, binaries.front(), device);
+}
+
+}  // namespace halocell::kernels

@@ -1,0 +1,34 @@
+// All other rules of states, as a program over bit planes that streams through the rows. A pass is one generation.
+#pragma once
+
+#include "compiler/bitblast/word_program.hpp"
+#include "compiler/ir/lowering.hpp"
+#include "plan/kernel_family.hpp"
+
+namespace halocell::kernels {
+
+class StreamedKernel final : public KernelFamily {
+ public:
+  static bool accepts(const KernelRequest& request);
+  explicit StreamedKernel(const KernelRequest& request);
+
+  std::string_view name() const override { return name_; }
+  KernelConfig config() const override { return config_; }
+  KernelStorage storage() const override { return {.reads_head = true, .wraps_rows = wraps_rows_}; }
+  Index tail_bytes(const Plan& plan, const Patch& patch) const override;
+  std::optional<int> gates(const Plan& plan) const override;
+  Tiling tile(const Plan& plan, const Box& region, int depth, int sharers) const override;
+  KernelCost cost(const Plan& plan) const override;
+  PassWork count(const Plan& plan, const Pass& pass) const override;
+  std::vector<Program> programs(const Plan& plan, const DeviceDescription& device) const override;
+  std::unique_ptr<Stepper> load(const Plan& plan, const std::vector<std::string>& binaries,
+                                Device& device) const override;
+
+ private:
+  std::string_view name_;
+  KernelConfig config_;
+  WordProgram program_;
+  bool wraps_rows_;
+};
+
+}  // namespace halocell::kernels

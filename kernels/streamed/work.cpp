@@ -1,0 +1,121 @@
+// Counts the streamed kernel's work, for the model.
+#include <bit>
+#include <cmath>
+
+#include "compiler/ir/chance.hpp"
+#include "kernels/streamed/config.hpp"
+#include "kernels/streamed/family.hpp"
+
+namespace halocell::kernels {
+namespace {
+
+struct Draws {
+  double mean = 0;
+  double deviation = 0;
+};
+
+/// A draw gives four digits. They go on until no cell of the lanes is undecided, or no threshold has more.
+Draws draws_for(const std::vector<double>& chances, int lanes) {
+  constexpr int kDigitsPerDraw = 4;
+  int digits = 1;
+  for (const double chance : chances) {
+    digits = std::max(digits, kWordBits - std::countr_zero(static_cast<Word>(threshold_of(chance))));
+  }
+  const double cases = static_cast<double>(chances.size()) * lanes * kWordBits;
+  double mean = 0;
+  double square = 0;
+  for (int drawn = 0; drawn * kDigitsPerDraw < digits; ++drawn) {
+    const double needed = 1 - std::exp(-std::ldexp(cases, -drawn * kDigitsPerDraw));
+    mean += needed;
+    square += (2 * drawn + 1) * needed;
+  }
+  return {mean, std::sqrt(std::max(square - mean * mean, 0.0))};
+}
+
+/// Finding a row's place on the torus counts as a part of a draw.
+void add_draws(const Plan& plan, const DrawnRow& row, StreamCost& cost) {
+  const Problem& problem = plan.problem();
+  const std::vector<double> chances = problem.rule->chances();
+  const bool has_seam = problem.size[kX] % kWordBits != 0;
+  const double finding = problem.dimensions() == 3 ? 0.7 : 0.3;
+  double draws = 0;
+  if (plan.device().kind == DeviceKind::kCuda) {
+    constexpr double kGreatestOfAWarp = 2.07;  // Of 32 normal variates, in deviations above the mean.
+    const Draws word = draws_for(chances, 1);
+    const auto row_words = static_cast<double>(ceil_div(plan.partition().box(0).extent(kX), kWordBits));
+    const double words = plan.storage().wraps_rows ? std::min<double>(row.words, row_words) : row.words;
+    draws = words * word.mean + kGreatestOfAWarp * word.deviation * std::sqrt(words);
+    // A warp with a thread at the seam draws about three words again, each in two parts.
+    const double seam_share = has_seam ? std::min(kWarpLanes * plan.config().words_per_thread / row_words, 1.0) : 0;
+    draws += seam_share * std::min(words, 3.0) * (2 * word.mean + 1);
+    cost.draws += draws + 0.5 + finding;
+  } else {
+    draws = row.words * draws_for(chances, plan.device().vector_bits / kWordBits).mean;
+    cost.draws += draws + row.words * (finding + (has_seam ? 0.6 : 0));
+  }
+  cost.compared_digits += 4 * draws * static_cast<double>(chances.size());
+}
+
+void add_routine(const Plan& plan, const WordProgram& program, const Operation& call, StreamCost& cost) {
+  const Rule& rule = *plan.problem().rule;
+  const auto routine = static_cast<Routine>(call.value);
+  const double results = program.results.at(routine);
+  const auto inputs = static_cast<double>(call.operands.size());
+  if (routine == Routine::kLookUp) {
+    cost.look_ups += kWordBits * inputs / results;
+    cost.gates += 8 * (inputs + results);
+    cost.shifts += 8 * (inputs + results);
+  } else if (routine == Routine::kOutline) {
+    const double columns = 2 * rule.reach() + 1;
+    cost.accesses += columns * (4 * rule.planes() + 1);
+    cost.gates += columns * (2 * results + 2 * rule.planes() + 10);
+    cost.shifts += columns * 2;
+  }
+}
+
+}  // namespace
+
+KernelCost StreamedKernel::cost(const Plan& plan) const {
+  StreamCost cost{.gates = 1.0 * program_.count(Operation::kGate),
+                  .shifts = 1.0 * program_.count(Operation::kShift),
+                  .accesses = program_.count(Operation::kPlane) + static_cast<double>(program_.outputs.size())};
+  constexpr double kRoutineInstructions = 190;
+  const std::vector<DrawnRow> drawn = program_.drawn_rows();
+  const Index routines = program_.count(Operation::kRoutine) - program_.calls(Routine::kChances) + std::ssize(drawn);
+  cost.instructions =
+      cost.gates + cost.shifts + 2 * cost.accesses + kRoutineInstructions * static_cast<double>(routines);
+  for (const DrawnRow& row : drawn) add_draws(plan, row, cost);
+  if (plan.problem().has_dead_edge())
+    cost.masks = program_.count(Operation::kInside) + config_.words_per_thread * config_.unroll;
+  for (const Operation& operation : program_.operations) {
+    if (operation.kind == Operation::kRoutine) add_routine(plan, program_, operation, cost);
+  }
+  return {.stream = cost};
+}
+
+// A row here is a step of the stream, and a host's words are its vectors' lanes.
+PassWork StreamedKernel::count(const Plan& plan, const Pass& pass) const {
+  const bool gpu = plan.device().kind == DeviceKind::kCuda;
+  const int axis = stream_axis(plan.problem().dimensions());
+  const Index reach = plan.problem().reach(1)[axis];
+  PassWork work{.generations = 1};
+  for (const Sweep& sweep : pass.sweeps) {
+    const Tiling& tiling = sweep.tiling;
+    const Index steps = tiling.cover.extent(axis);
+    const double tasks = real(gpu ? ceil_div(tiling.pieces(), plan.config().block_size) : tiling.pieces());
+    const double rows = real(steps) / real(tiling.bands) + program_.lead;
+    const Index words = round_up(tiling.cover.extent(kX), std::max(plan.device().vector_bits, kWordBits)) / kWordBits;
+    work.tasks += tasks;
+    work.rows += tasks * rows;
+    work.words += real(tiling.layers * tiling.bands) * rows * real(words);
+    work.longest_rows = std::max(work.longest_rows, real(tiling.band_rows + program_.lead));
+    work.bytes +=
+        real(tiling.cover.cells()) / 4 * plan.format().planes * (1 + real(tiling.bands * reach) / real(steps));
+    work.cells += real(sweep.region.cells());
+    work.working_bytes += 2 * real(sweep.store.patch.bytes());
+  }
+  work.keep_busiest_share(plan.device().processors);
+  return work;
+}
+
+}  // namespace halocell::kernels

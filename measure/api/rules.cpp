@@ -1,0 +1,172 @@
+// describe_rules(): the rules that have a name, and what a rule compiles to.
+#include <fmt/ranges.h>
+
+#include "base/json_text.hpp"
+#include "base/text.hpp"
+#include "model/automaton/rule_summary.hpp"
+#include "model/presets.hpp"
+#include "rules/built_in.hpp"
+#include "rules/catalogue.hpp"
+#include "rules/named_rules.hpp"
+#include "simulation/api/translation.hpp"
+
+namespace halocell::api {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr std::string_view kOtherRules = R"(
+Any other rule goes by its string or its file:
+  B36/S23, 23/36, B2/S34H, B13/S012V    Life-like
+  B2-a/S12, MAP...                      Isotropic, and any of two states on 3 x 3 cells
+  345/2/4, B2/S345/C4                   Generations
+  R5,C0,M1,S34..58,B34..45,NM           Larger than Life
+  W30                                   Wolfram's, in one dimension
+  3D4,5/5, 3D0..6/1,3F                  Totalistic, in three dimensions
+  FILE.rule, or NAME with --rule-dir    Golly's tables and trees
+  FILE.hpp                              Your own, in C++. It is a program, and runs with your rights
+)";
+
+struct Entry {
+  std::string_view name;
+  std::string_view summary;
+  /// With its parameters at their defaults.
+  RulePointer rule;
+  std::vector<ParameterRange> parameters;
+};
+
+std::vector<Entry> entries() {
+  std::vector<Entry> all;
+  for (const rules::NamedRule& rule : rules::named_rules())
+    all.push_back({rule.name, rule.summary, rules::parse_rule(rule.name), {}});
+  for (const rules::BuiltInRule& rule : rules::built_in_rules()) {
+    all.push_back({rule.name, rule.summary, rules::parse_rule(rule.name), rule.parameters});
+  }
+  return all;
+}
+
+/// Null for a rule of fields.
+Json states_of(const Rule& rule) { return as_field_rule(rule) == nullptr ? Json(rule.states()) : Json(); }
+
+std::string parameter_lines(const std::vector<ParameterRange>& ranges) {
+  std::string text;
+  for (const ParameterRange& range : ranges) {
+    text += fmt::format("  --param {} ({}){}{}\n", range.name, format_range(range), range.meaning.empty() ? "" : ": ",
+                        range.meaning);
+  }
+  return text;
+}
+
+std::string list_as_json() {
+  Json list = Json::array();
+  for (const Entry& entry : entries()) {
+    Json parameters = Json::array();
+    for (const ParameterRange& range : entry.parameters) {
+      parameters.push_back({{"name", range.name},
+                            {"default", range.default_value},
+                            {"low", range.low},
+                            {"high", range.high},
+                            {"meaning", range.meaning}});
+    }
+    list.push_back({{"name", entry.name},
+                    {"rule", entry.rule->name()},
+                    {"states", states_of(*entry.rule)},
+                    {"dimensions", entry.rule->dimensions()},
+                    {"summary", entry.summary},
+                    {"parameters", parameters}});
+  }
+  return json_text(list);
+}
+
+std::string list_as_text() {
+  std::string text;
+  for (const Entry& entry : entries()) {
+    const std::string spelling = entry.rule->name() == entry.name ? "" : entry.rule->name();
+    text += fmt::format("{:<20}{:<34}{}\n", entry.name, spelling, entry.summary);
+    text += parameter_lines(entry.parameters);
+  }
+  return text + std::string(kOtherRules);
+}
+
+std::string_view bound_of(const model::RuleSummary& summary) {
+  return summary.logic_bound <= summary.memory_bound ? "logic" : "memory";
+}
+
+Json summary_as_json(const Rule& rule, const model::RuleSummary& summary, const model::Machine& machine) {
+  Json fields = Json::array();
+  for (const Field& field : fields_of(rule)) fields.push_back(field.declaration());
+  return {{"rule", rule.name()},
+          {"states", states_of(rule)},
+          {"fields", fields},
+          {"dimensions", rule.dimensions()},
+          {"reach", rule.reach()},
+          {"skeleton", summary.kernel},
+          {"planes", summary.planes},
+          {"gates", summary.gates},
+          {"table_bytes", summary.table_bytes},
+          {"fused_generations", summary.config.fused_steps},
+          {"machine", machine.name},
+          {"estimate", machine.estimate},
+          {"bound_by", bound_of(summary)},
+          {"logic_bound_cells_per_second", summary.logic_bound},
+          {"memory_bound_cells_per_second", summary.memory_bound},
+          {"forecast_cells_per_second", summary.forecast}};
+}
+
+std::string kernel_lines(const Rule& rule, const model::RuleSummary& summary) {
+  if (const FieldRule* fields = as_field_rule(rule)) {
+    const FieldProgram& program = fields->program();
+    return fmt::format("kernel    fields, {} a generation\nfields    {}: {} bytes a cell\n{}",
+                       counted(std::ssize(program.phases), "phase"), describe(program.fields),
+                       summary.planes * kWordBytes, parameter_lines(parameter_ranges(program)));
+  }
+  const std::string table =
+      summary.table_bytes > 0 ? ", and a table of " + format_bytes(static_cast<double>(summary.table_bytes)) : "";
+  return fmt::format("kernel    {}, {} a pass\nplanes    {}\ngates     {} for each word of 32 cells{}\n",
+                     summary.kernel, counted(summary.config.fused_steps, "generation"), summary.planes, summary.gates,
+                     table);
+}
+
+std::string summary_as_text(const Rule& rule, const model::RuleSummary& summary, const model::Machine& machine) {
+  return fmt::format(
+      "{}: {}{}, reach {}\n{}"
+      "rate      on one {} of {}{}, in cells/s: bound by {}\n"
+      "          logic allows {:.3g}, memory allows {:.3g}, the forecast is {:.3g}\n",
+      rule.title(), as_field_rule(rule) == nullptr ? fmt::format("{} states, ", rule.states()) : "",
+      dimensional(rule.dimensions()), rule.reach(), kernel_lines(rule, summary), machine.is_gpu() ? "GPU" : "core",
+      machine.name, machine.estimate ? " (an estimate)" : "", bound_of(summary), summary.logic_bound,
+      summary.memory_bound, summary.forecast);
+}
+
+}  // namespace
+
+Options options_of(RulesSpec& spec) {
+  return {{"Rules",
+           {row({"rule", "RULE", "Show what this compiles to. Plain arguments are rules too.", Option::kPositional},
+                spec.rules.names, any_text()),
+            rule_dir_option(spec.rules.rule_dirs), parameter_option(spec.rules.parameters),
+            row({"machine", "FILE", "The profile or preset that the rates are for. Default: h100-infiniband."},
+                spec.machine, any_text())}},
+          general_options()};
+}
+
+Report describe_rules(const RulesSpec& spec) {
+  return translating_errors(1, [&]() -> Report {
+    const Flags flags = to_flags(spec);
+    const std::vector<RulePointer> rules = rules_of(spec.rules, flags);
+    if (rules.empty()) return {list_as_text(), list_as_json()};
+    const model::Machine machine = find_flag(flags, "machine") != nullptr
+                                       ? required_machine({}, flags, Backend::kAuto)
+                                       : model::machine_preset(RulesSpec{}.machine).value();
+    Json list = Json::array();
+    std::vector<std::string> texts;
+    for (const RulePointer& rule : rules) {
+      const model::RuleSummary summary = model::summarise(machine, rule);
+      list.push_back(summary_as_json(*rule, summary, machine));
+      texts.push_back(summary_as_text(*rule, summary, machine));
+    }
+    return {fmt::format("{}", fmt::join(texts, "\n")), json_text(list)};
+  });
+}
+
+}  // namespace halocell::api

@@ -1,0 +1,85 @@
+// Implements <halocell/context.hpp> and <halocell/messages.hpp>.
+#include <cstdlib>
+
+#include "comm/mpi_session.hpp"
+#include "simulation/api/translation.hpp"
+#include "simulation/checkpoint/stop_signals.hpp"
+
+namespace halocell::api {
+namespace {
+
+/// Freeing a communicator needs MPI, so one that outlives that is left to the end of the process.
+std::shared_ptr<const Ranks> shared_ranks(comm::World world) {
+  return {new Ranks{std::move(world)}, [](const Ranks* ranks) {
+            if (!ranks->world.has_mpi() || mpi_is_running()) delete ranks;
+          }};
+}
+
+}  // namespace
+
+std::string version() { return HALOCELL_VERSION; }
+std::string describe_seconds(double seconds) { return format_seconds(seconds); }
+std::string describe_text(std::string_view text) { return in_quotes(text); }
+
+bool mpi_is_running() {
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  return started != 0 && ended == 0;
+}
+
+Communicator::Communicator() : ranks_(shared_ranks({})) {}
+
+Communicator::Communicator(MPI_Comm communicator) {
+  if (!mpi_is_running())
+    throw InputError("a simulation on a communicator needs MPI to be initialised, and not finalised");
+  if (communicator == MPI_COMM_NULL) throw InputError("the communicator is MPI_COMM_NULL");
+  ranks_ = shared_ranks(comm::World(communicator));
+}
+
+int Communicator::rank() const { return ranks_->world.rank(); }
+int Communicator::size() const { return ranks_->world.size(); }
+
+void Communicator::agree(const std::function<void()>& work) const {
+  translating_errors(size(), [&] { ranks_->world.agree(work); });
+}
+
+void Communicator::on_root(const std::function<void()>& work) const {
+  translating_errors(size(), [&] { ranks_->world.on_root(work); });
+}
+
+void catch_stop_signals() { simulation::catch_stop_signals(); }
+
+struct Launch::State {
+  explicit State(bool use_mpi) : session(use_mpi) {}
+  comm::MpiSession session;
+};
+
+Launch::Launch(bool needs_mpi) {
+  constexpr double kStallSeconds = 300;
+  // These parts of Open MPI make files of their own beside a checkpoint, which has no use for them.
+  ::setenv("OMPI_MCA_sharedfp", "^lockedfile,individual", 0);
+  state_ = std::make_unique<State>(needs_mpi || comm::started_by_launcher());
+  state_->session.world().set_stall_deadline(kStallSeconds);
+}
+
+Launch::~Launch() = default;
+
+Communicator Launch::communicator() const {
+  Communicator communicator;
+  communicator.ranks_ = shared_ranks(state_->session.world());
+  return communicator;
+}
+
+std::optional<std::string> Launch::warning() const {
+  if (state_->session.world().size() > 1 || comm::launched_processes() <= 1) return std::nullopt;
+  return fmt::format(
+      "MPI did not join the {} processes, so each does all the work alone: use this MPI's own mpirun, or srun "
+      "--mpi=pmix",
+      comm::launched_processes());
+}
+
+void Launch::abort(int exit_code) const { state_->session.abort(exit_code); }
+
+}  // namespace halocell::api

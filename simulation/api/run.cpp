@@ -1,0 +1,78 @@
+#include "simulation/api/run.hpp"
+
+#include "io/record/record_json.hpp"
+#include "report/tables.hpp"
+#include "simulation/profiles.hpp"
+
+namespace halocell::api {
+namespace {
+
+std::map<std::string, double> by_name(const Parameters& values) {
+  std::map<std::string, double> map;
+  for (const auto& [name, value] : values) map[name] = value;
+  return map;
+}
+
+std::map<std::string, Mean> by_name(const std::vector<MeanEstimate>& means) {
+  std::map<std::string, Mean> map;
+  for (const MeanEstimate& each : means) map[io::key_of_mean(each, means)] = {each.mean, each.error};
+  return map;
+}
+
+}  // namespace
+
+PreparedRun prepare(const RunSpec& spec, bool plain, const Context& context) {
+  const comm::World& world = context.communicator.ranks().world;
+  PreparedRun run{.options = {.outputs = spec.outputs, .started = Stopwatch(context.started), .endless = plain}};
+  world.agree([&] {
+    const Flags flags = checked_flags(spec);
+    run.options.devices = devices_of(spec.layout);
+    run.options.engine = {transport_of(spec.layout), spec.layout.graphs};
+    run.options.machine = machine_of(spec.layout.assumptions, flags);
+    simulation::ProblemRequest request = request_of(spec.problem, flags);
+    const bool blank = plain && !request.soup && !request.input;
+    if (blank) request.soup = Soup{0};
+    run.setup = simulation::resolve(request);
+    if (blank && !simulation::with_usual_start(run.setup.problem).soup) run.setup.soup.reset();
+    run.setup.spared = existing(flags, {"config", "machine"});
+    run.options.layout = layout_of(spec.layout, flags, run.setup.problem);
+  });
+  if (world.is_root()) run.options.tuned_configs = simulation::remembered_configs(or_silence(context.reporter));
+  return run;
+}
+
+Record published(const halocell::Record& inner, const Outputs& outputs) {
+  Record record{{report::summary(inner), io::to_json(inner)},
+                inner.start_generation,
+                inner.generation,
+                static_cast<Index>(inner.totals.population),
+                io::format_checksum(inner.totals.checksum),
+                std::string(name_of(inner.device.kind)),
+                inner.step_seconds,
+                inner.total_seconds,
+                inner.cell_updates_per_second(),
+                inner.stopped_by};
+  if (inner.stopped_by) {
+    record.failure =
+        fmt::format("stopped at generation {} ({}) with {} left; --resume goes on from {}", inner.generation,
+                    *inner.stopped_by, counted(inner.steps_left, "step"), outputs.checkpoint.path.string());
+  }
+  for (const halocell::Result& result : inner.results) {
+    const Replica replica = inner.problem.replica(std::ssize(record.results));
+    record.results.push_back({replica.seed, by_name(replica.rule->parameters()),
+                              static_cast<Index>(result.totals.population), io::format_checksum(result.totals.checksum),
+                              by_name(result.observables), by_name(result.means),
+                              result.ending ? std::optional(result.ending->generation) : std::nullopt});
+  }
+  for (const halocell::Pool& pool : inner.pools) record.pooled.push_back({pool.replicas, by_name(pool.means)});
+  return record;
+}
+
+Record run(const RunSpec& spec, const Context& context) {
+  return on_ranks(context, spec.layout.stall_seconds, [&](const comm::World& world, Reporter& reporter) {
+    const auto [setup, options] = prepare(spec, false, context);
+    return published(simulation::run(setup, options, world, reporter), spec.outputs);
+  });
+}
+
+}  // namespace halocell::api

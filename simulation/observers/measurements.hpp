@@ -1,0 +1,70 @@
+// Measures a run as it goes: for the rows of its statistics, for its means, and to see whether it has ended.
+#pragma once
+
+#include <deque>
+
+#include "engine/engine.hpp"
+#include "simulation/observers/running_means.hpp"
+#include "simulation/observers/stats_log.hpp"
+#include "simulation/outputs/output_request.hpp"
+
+namespace halocell::simulation {
+
+/// Every rank keeps the same counts.
+class Measurements final : public RunObserver {
+ public:
+  explicit Measurements(Run& run);
+
+  /// Throws InputError if the outputs that are asked for cannot go on from it.
+  void resume(const io::CheckpointHeader& header) override;
+  void begin(bool resumed) override;
+  Index next_look(Index step) const override;
+  bool is_due(Index step) override { return request_.measures() && (trigger_.has(step) || !sightings_.empty()); }
+  void look(Index step) override;
+  bool ends_run() const override;
+  void save(io::ObserverStates& states) override;
+  /// Gives the record its results.
+  void finish() override;
+
+ private:
+  /// The replicas' checksums at a step of the trigger.
+  struct Sighting {
+    Index step = 0;
+    std::vector<std::uint64_t> checksums;
+  };
+
+  bool averages_at(Index step) const { return request_.burn_in && step > *request_.burn_in; }
+  /// Of replicas with the same parameters.
+  std::vector<MeanEstimate> estimates(const std::vector<Index>& replicas) const;
+  void measure(Index step);
+  /// Gives the rows of a step that an earlier attempt has looked at.
+  void repeat_rows(Index step);
+  /// A replica that has ended is stepped on with the others. This gives it back the cells that it ended with.
+  void put_back_ended();
+  /// `totals` is the whole grid's.
+  std::vector<Result> results(const Totals& totals);
+  /// Those of two or more replicas. `seeds_matter` if the start or the rule is random.
+  std::vector<Pool> pools(bool seeds_matter) const;
+  std::string state() const;
+  void restore(const std::string& state, Index step);
+  void look_for_periods(Index step);
+  void end(Index replica, const Ending& ending);
+  void check_means(const std::optional<Index>& burn_in, Index every, Index step) const;
+
+  const Outputs& request_;
+  const Problem& problem_;
+  Index first_generation_;
+  StatsLog stats_;
+  std::vector<Observable> observables_;
+  bool needs_bonds_;
+
+  /// These two have one for each replica.
+  std::vector<RunningMeans> means_;
+  std::vector<std::optional<Ending>> endings_;
+  /// Those that the next step could repeat within the longest period, oldest first.
+  std::deque<Sighting> sightings_;
+  /// This rank's cells of the replicas that have ended.
+  std::vector<Tile> ended_cells_;
+};
+
+}  // namespace halocell::simulation

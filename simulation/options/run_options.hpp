@@ -1,0 +1,27 @@
+// The rows of a run's options that other specs have too.
+#pragma once
+
+#include <halocell/run_spec.hpp>
+
+#include "simulation/options/option.hpp"
+
+namespace halocell::api {
+
+Option rule_dir_option(std::vector<std::filesystem::path>& folders);
+Option parameter_option(std::map<std::string, double>& parameters);
+Option backend_option(Backend& backend);
+Option stall_option(std::optional<double>& seconds);
+OptionGroup device_options(Layout& layout);
+OptionGroup machine_options(std::string& machine, Assumptions& assumptions);
+ValueType<double> port_count();
+
+inline constexpr Index kMaxPerNode = 4096;
+
+/// The places of some groups among a run's options.
+inline constexpr std::size_t kProblemGroup = 0;
+inline constexpr std::size_t kOutputGroup = 1;
+
+/// to_flags(), with the checks that concern several members. Throws InputError.
+Flags checked_flags(const RunSpec& spec);
+
+}  // namespace halocell::api

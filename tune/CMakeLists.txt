@@ -1,0 +1,1 @@
+halocell_component(tune USES device)
