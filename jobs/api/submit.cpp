@@ -111,15 +111,11 @@ Flags shared_flags(const RunSpec& run) {
 }  // namespace
 
 Options options_of(JobSpec& spec) {
-  return job_options({"The job (the flags of 'halocell run' follow --)",
-                      {{"calibrate",
-                        "",
-                        "Measure the nodes instead. Then the flags of 'halocell calibrate' follow.",
-                        0,
-                        {},
-                        general_options().options.back().normalise},
-                       row({"nodes", "N", "Default: 1."}, spec.nodes, whole<Index>(1, kMaxDevices))}},
-                     spec);
+  return job_options(
+      {"The job (the flags of 'halocell run' follow --)",
+       {bare_switch("calibrate", "Measure the nodes instead. Then the flags of 'halocell calibrate' follow."),
+        row({"nodes", "N", "Default: 1."}, spec.nodes, whole<Index>(1, kMaxDevices))}},
+      spec);
 }
 
 Options options_of(ScalingSpec& spec) {

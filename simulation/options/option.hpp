@@ -88,6 +88,9 @@ Option row(Option head, Member& member, const ValueType<Value>& type) {
   return head;
 }
 
+/// One that has no member, for is_on().
+Option bare_switch(const std::string& name, const std::string& help);
+
 /// Null if there is none of that name.
 const Option* find_option(const Options& options, std::string_view name);
 /// Throws InputError for an unknown option, an empty value, or a second one of an option that takes one.

@@ -43,17 +43,18 @@ Flags flags_for(const Option& option, const Option& by_default, Flags given) {
 
 }  // namespace
 
+Option bare_switch(const std::string& name, const std::string& help) {
+  bool unused = false;
+  return {.name = name, .help = help, .normalise = row({name}, unused, on_or_off()).normalise};
+}
+
 OptionGroup general_options() {
-  const auto check_switch = [](const std::string& text) {
-    if (!on_or_off().parse(text)) throw InputError("a switch is on or off, not {}", in_quotes(text));
-    return text;
-  };
   return {
       "General",
       {{"config", "FILE", "Options in a file, a line each: name = value. Flags win over it.", 0, {}, std::identity()},
-       {"json", "", "Print the result as JSON, and nothing else on standard output.", 0, {}, check_switch},
-       {"quiet", "", "Print no notes and no progress bar.", 0, {}, check_switch},
-       {"help", "", "Print this help.", 0, {}, check_switch}}};
+       bare_switch("json", "Print the result as JSON, and nothing else on standard output."),
+       bare_switch("quiet", "Print no notes and no progress bar."),
+       bare_switch("help", "Print this help.")}};
 }
 
 const Option* find_option(const Options& options, std::string_view name) {

@@ -92,7 +92,7 @@ TEST(Library, BadInputIsNamedAndChangesNothing) {
     return [=] { Simulation simulation(problem, layout); };
   };
   EXPECT_THAT(starting({.rule = "B9/S", .size = {8, 8}}, kThreeBlocks), is_refused_with("B9/S"));
-  EXPECT_THAT(starting({.size = {8, 8}, .soup = 2}, kThreeBlocks), is_refused_with("must be from 0 to 1, not 2"));
+  EXPECT_THAT(starting({.size = {8, 8}, .soup = 2}, kThreeBlocks), is_refused_with("from 0 to 1, not '2'"));
   EXPECT_THAT(starting({.size = {8, 8}}, {.slices = 0}), is_refused_with("slices must be"));
   EXPECT_THAT([] { Simulation({.size = {8, 8}}, {}, MPI_COMM_WORLD); }, is_refused_with("MPI to be initialised"));
 

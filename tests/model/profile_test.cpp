@@ -118,7 +118,7 @@ TEST_F(VersionOne, ABrokenRecordIsRefusedWithTheKeyAtFault) {
       {"/size", {4096}, "size must be a list of 2 numbers"}, {"/devices", 1, "devices must be a whole number from 2"},
       {"/transport", "peer", "transport must be one of"},    {"/transport", "nccl", "one that a CPU has"},
       {"/total_seconds", 0, "total_seconds must be"},        {"/split", {3, 1}, "split 3x1 makes 3 blocks"},
-      {"/kernel/depth", 33, "a depth from 1 to 32"},         {"/step_seconds", 1e-320, "took no time"}};
+      {"/kernel/depth", 33, "1 to 32 fused steps"},          {"/step_seconds", 1e-320, "took no time"}};
   for (const auto& [pointer, value, words] : faults) {
     const std::filesystem::path path = edited(record_path, pointer, value);
     EXPECT_THAT([&] { compare(machine, io::read_record(path), path); }, is_refused_with(words));

@@ -26,7 +26,7 @@ struct Scenario {
   double latency_seconds;
   double bytes_per_second;
   /// Or else as many blocks across as down.
-  bool shell;
+  bool strips;
   bool overlap;
   Boundary boundary = Boundary::kTorus;
 };
@@ -59,7 +59,7 @@ Machine machine_for(const Scenario& scenario) {
 /// Blocks of about 16384 x 16384, whose edges fall anywhere in a word.
 Job job_for(const Scenario& scenario, Index ranks) {
   constexpr Index kDepth = 16;
-  const Index across = scenario.shell ? 1 : std::llround(std::sqrt(ranks));
+  const Index across = scenario.strips ? 1 : std::llround(std::sqrt(ranks));
   const Index rounds = ranks > 1024 ? 2 : 4;  // SimGrid's time grows with nearly the square of the ranks.
   const Index down = ranks / across;
   return {life(16400 * across + 3, 16400 * down + 5, rounds * kDepth, scenario.boundary),
@@ -127,7 +127,7 @@ double simulated_seconds(const Scenario& scenario, const Machine& machine, const
       estimate_round(machine, work, work.rounds.front().work).seconds() / 200);
   const int status = std::system(command.c_str());
   const std::string log = read_file(files / "log");
-  constexpr std::string_view kMark = "Engine time ";
+  constexpr std::string_view kMark = "Simulation time ";
   if (status != 0 || log.find(kMark) == std::string::npos) throw Failure("smpirun failed: {:.3000}", log);
   return std::stod(log.substr(log.find(kMark) + kMark.size()));
 }

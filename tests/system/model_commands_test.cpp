@@ -171,7 +171,7 @@ TEST_F(ModelCommands, ValidateRefusesWhatIsNoEvidence) {
   expect_refusal("validate --machine machine.json machine.json", "machine.json is a broken record");
   expect_refusal("validate --machine machine.json absent.json", "cannot read the record absent.json", {.ranks = 2});
   expect_refusal("validate --machine machine.json empty", "holds no records");
-  expect_refusal("validate --machine machine.json run.json --cases 3", "--cases is for a sweep");
+  expect_refusal("validate --machine machine.json run.json --cases 3", "--cases is for runs of its own");
   expect_refusal("validate --machine machine.json run.json --csv run.json", "would replace");
 }
 

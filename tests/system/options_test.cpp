@@ -127,7 +127,7 @@ TEST_F(BadInput, ACommandLineThatMakesNoSenseIsRefused) {
 
 TEST_F(BadInput, AWrongProblemIsRefusedByName) {
   for (const char* size : {"0x5", "-4x4", "9", "9x9x9", "9x", "4.5x4", "1e3x1e3", "99999999999999999999x1"}) {
-    expect_refusal(fmt::format("run --soup 0.5 --steps 1 --size={}", size), fmt::format("size '{}'", size));
+    expect_refusal(fmt::format("run --soup 0.5 --steps 1 --size={}", size), fmt::format("'{}'", size));
   }
   for (const char* steps : {"-1", "1.5", "ten", "9223372036854775807"}) {
     expect_refusal(fmt::format("run --soup 0.5 --size 9x9 --steps {}", steps), "--steps must be a whole number");

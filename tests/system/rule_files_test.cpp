@@ -126,11 +126,11 @@ TEST_F(RuleFiles, ParametersGoIntoRecordsAndCheckpoints) {
 
 TEST_F(RuleFiles, ParametersThatCannotApplyAreRefused) {
   expect_refusal(kRun + kTableSoup + "--steps 1 --param p=1", "rule 'B3/S23' has no parameter 'p'");
-  expect_refusal(kRun + kTableSoup + "--steps 1 --param p=1 --param P=2", "--param P is given more than once");
+  expect_refusal(kRun + kTableSoup + "--steps 1 --param p=1 --param P=2", "--param p is given more than once");
   expect_refusal("calibrate --json --rule Life --rule Seeds --param p=1", "a parameter of no rule that --rule names");
   // A flag replaces one of the file's parameters, and leaves the others.
-  write("run.conf", "param = p=1\nparam = q=1\n");
-  expect_refusal(kRun + kTableSoup + "--steps 1 --config run.conf --param p=2", "has no parameter 'q'");
+  write("run.conf", "rule = ising\nparam = temperature=1\nparam = q=1\n");
+  expect_refusal(kRun + kTableSoup + "--steps 1 --config run.conf --param temperature=2", "has no parameter 'q'");
 }
 
 TEST_F(RuleFiles, TheRulesCommandListsTheNames) {

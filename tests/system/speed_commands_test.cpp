@@ -75,7 +75,7 @@ using SpeedRequests = ProgramTest;
 TEST_F(SpeedRequests, ThatCannotBeMetAreRefused) {
   expect_refusal("bench nothing", "there is no row 'nothing', only: life,");
   expect_refusal("bench --backend cpu --shrink 3", "a power of 2");
-  expect_refusal("tune --size 8x8 --backend reference", "no shapes to tune");
+  expect_refusal("tune --size 8x8 --backend reference", "no kernel configs to tune");
   expect_refusal("tune --size 8x8", "tune runs in one process", {.ranks = 2});
 }
 
