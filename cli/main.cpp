@@ -22,8 +22,9 @@ std::string overview(const std::vector<Command>& commands) {
 }
 
 std::string help(const Command& command) {
-  return fmt::format("Usage: halocell {} [OPTIONS]\n{}\n{}\nExamples:\n{}", command.name, command.summary,
-                     format_help(command.options()), command.examples);
+  return fmt::format("Usage: halocell {} [OPTIONS]{}\n{}\n{}\nExamples:\n{}", command.name,
+                     command.passes_on ? " -- OPTIONS-OF-RUN" : "", command.summary, format_help(command.options()),
+                     command.examples);
 }
 
 Task printing(const std::string& text) {

@@ -36,7 +36,7 @@ void add_overheads(const fs::path& path, Index times, const Outputs& request, co
   const auto add = [&](Index& sum, Index each) { sum += std::min(each, kMaxGenerations / times) * times; };
   const OutputFormat& format = format_of(path);
   if (is_snapshot(path)) return add(overheads.snapshot_bytes, problem.packed_bytes());
-  if (format.is_text) return add(overheads.pattern_output_cells, window.cells());
+  if (format.is_run_length) return add(overheads.pattern_output_cells, window.cells());
   if (!format.is_picture()) return add(overheads.array_cells, array_bytes(problem, window));
   if (!window.empty()) add(overheads.picture_pixels, DensityMap::pixels(window, request.picture_size));
 }
@@ -46,7 +46,7 @@ void add_overheads(const fs::path& path, Index times, const Outputs& request, co
 Overheads overheads_of(const Setup& setup, const Outputs& request) {
   const Problem& problem = setup.problem;
   check_measurements(request, problem);
-  check_pictures(request, problem);
+  check_cell_files(request, problem);
   Overheads overheads{.stats_every = looked_at_every(request, problem)};
   if (request.checkpoint) {
     overheads.snapshot_bytes = problem.packed_bytes();  // The one at the end.

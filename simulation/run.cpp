@@ -52,15 +52,19 @@ Record begin_record(const Setup& setup) {
           .generation = setup.start_generation + setup.problem.steps};
 }
 
-Record closed(Record record, const RunOptions& options, const comm::World& world, std::vector<std::string>& errors) {
+void close_record(Record& record, const RunOptions& options, const comm::World& world,
+                  std::vector<std::string>& errors) {
   record.total_seconds = world.max(options.started.seconds());
   world.on_root([&] {
-    if (options.outputs.record && !record.stopped_by) {
+    if (options.outputs.record && !record.stopped_by)
       attempt([&] { save_record(*options.outputs.record, record); }, errors);
-    }
+  });
+}
+
+void throw_any(const std::vector<std::string>& errors, const comm::World& world) {
+  world.on_root([&] {
     if (!errors.empty()) throw InputError("{}", fmt::join(errors, "; "));
   });
-  return record;
 }
 
 Record take_crop(const Setup& setup, const RunOptions& options, const comm::World& world) {
@@ -76,7 +80,9 @@ Record take_crop(const Setup& setup, const RunOptions& options, const comm::Worl
     if (world.is_root()) write_crop(options.outputs, setup, errors);
   });
   record.output_seconds = world.max(writing.seconds());
-  return closed(record, options, world, errors);
+  close_record(record, options, world, errors);
+  throw_any(errors, world);
+  return record;
 }
 
 }  // namespace
@@ -148,8 +154,8 @@ void Run::add_own_observers() {
   for (const auto& observer : observers_) observer->resume(*resumed_);
 }
 
-void Run::add(std::unique_ptr<RunObserver> observer) {
-  if (resumed_) observer->resume(*resumed_);
+void Run::add(std::unique_ptr<RunObserver> observer, bool is_new) {
+  if (resumed_ && is_new) observer->resume(*resumed_);
   observers_.insert(observers_.begin() + added_++, std::move(observer));
 }
 
@@ -185,11 +191,15 @@ Record Run::finish() {
   advance(steps_ - step());
   reporter_.progress(steps_ - record_.steps_before, steps_ - record_.steps_before);
   update_record();
-  std::for_each(observers_.rbegin(), observers_.rend(), std::mem_fn(&RunObserver::finish));
+  std::for_each(observers_.rbegin(), observers_.rend() - added_, std::mem_fn(&RunObserver::finish));
   record_.output_seconds = world_.max(record_.output_seconds);
   record_.stats_seconds = world_.max(record_.stats_seconds);
   record_.device_times = engine_->phase_times();
-  return closed(record_, options_, world_, errors_);
+  close_record(record_, options_, world_, errors_);
+  Record finished = record_;
+  std::for_each_n(observers_.begin(), added_, std::mem_fn(&RunObserver::finish));
+  throw_any(errors_, world_);
+  return finished;
 }
 
 void Run::update_record() {

@@ -43,8 +43,9 @@ class Run {
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
 
-  /// It comes before the observers of the outputs.
-  void add(std::unique_ptr<RunObserver> observer);
+  /// It looks before the run's own observers, and finishes once the record is saved. `is_new` unless it has been
+  /// resumed already.
+  void add(std::unique_ptr<RunObserver> observer, bool is_new);
   /// Ends early if the run is over.
   void advance(Index generations);
   bool is_over() const;

@@ -31,7 +31,7 @@ class Trigger {
   static Trigger per_decade(std::int64_t count);
   /// About that often, at the same step on every rank.
   static Trigger every_seconds(double seconds);
-  /// In Simulation::finish(), unless the run has stopped early.
+  /// In Simulation::finish(), unless the run has stopped at a checkpoint.
   static Trigger at_end() { return {}; }
 
   /// The first of its steps that is later than this one. Only the first two kinds have any.
@@ -47,14 +47,15 @@ class Trigger {
 
 class Simulation;
 
-/// Looks at a simulation as it runs. It is called on every rank, and must act alike on all.
+/// Looks at a simulation as it runs. It is called on every rank, and must make the same calls on all. What one rank
+/// alone does and may fail at belongs in communicator().on_root(), which tells the others.
 class Observer {
  public:
   virtual ~Observer() = default;
 
   /// It may measure, read, write and save, but not advance.
   virtual void observe(Simulation& simulation) = 0;
-  /// Once this holds, the run is over.
+  /// Asked after observe() and restore(). If it holds on any rank, the run is over.
   virtual bool ends_run() const { return false; }
 
   /// Checkpoints keep its state() under this name, unless that is empty.
@@ -100,6 +101,8 @@ struct Record : Report {
   double cell_updates_per_second = 0;
   /// Why it stopped early at a checkpoint, with no outputs: a signal's name, or "time limit".
   std::optional<std::string> stopped_by;
+  /// Over 0 after that, or where a stop or an observer has ended it.
+  std::int64_t steps_left = 0;
   std::vector<Result> results;
   std::vector<Pool> pooled;
 };
@@ -132,6 +135,7 @@ class Simulation {
   /// Does what is left of an open() run's steps, and writes its outputs. It cannot advance after this.
   Record finish();
 
+  const Communicator& communicator() const;
   /// Of the grid, or of an unbounded pattern's live cells. A count of replicas comes last.
   std::vector<std::int64_t> size() const;
   std::int64_t generation() const;

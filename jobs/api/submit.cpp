@@ -112,7 +112,7 @@ Flags shared_flags(const RunSpec& run) {
 
 Options options_of(JobSpec& spec) {
   return job_options(
-      {"The job (the flags of 'halocell run' follow --)",
+      {"The job",
        {bare_switch("calibrate", "Measure the nodes instead. Then the flags of 'halocell calibrate' follow."),
         row({"nodes", "N", "Default: 1."}, spec.nodes, whole<Index>(1, kMaxDevices))}},
       spec);
@@ -120,7 +120,7 @@ Options options_of(JobSpec& spec) {
 
 Options options_of(ScalingSpec& spec) {
   return job_options(
-      {"The study (the flags of 'halocell run' follow --)",
+      {"The study",
        {row({"nodes", "LIST", "Like 1,2,6, or 1..64 for doublings. Counts that have a record are not run again."},
             spec.nodes, counts(kMaxDevices)),
         row({"scaling", "strong|weak",
@@ -133,7 +133,7 @@ Options options_of(ScalingSpec& spec) {
 
 Options options_of(SweepSpec& spec) {
   return job_options(
-      {"The sweep (the flags that all its runs share follow --)",
+      {"The sweep",
        {row({"vary", "NAME=LIST",
              "A flag of 'halocell run' and its values: seed=1..20, soup=0.1..0.9:0.2 or a list. Repeatable."},
             spec.vary, any_text()),
@@ -181,9 +181,15 @@ Submission submit_sweep(const SweepSpec& sweep, const RunSpec& run, Reporter* re
     for (const Sourced& axis : values_of(flags, "vary")) design.axes.push_back(axis.parse(jobs::parse_axis));
     if (design.axes.empty()) throw InputError("--vary NAME=LIST is missing: what should differ between the cases?");
     add_profile(sweep.job, flags, context);
+    RunSpec defaults;
+    const Options options = options_of(defaults);
     design.run_with = [&, shared = shared_flags(run)](const jobs::Flags& varied) {
       Flags own = shared;
-      for (const jobs::Flag& flag : varied) own.push_back({flag.name, *flag.value});
+      for (const jobs::Flag& flag : varied) {
+        if (find_flag(shared, flag.name) != nullptr && !find_option(options, flag.name)->is(Option::kRepeatable))
+          throw InputError("--{} is both varied and given a value", flag.name);
+        own.push_back({flag.name, *flag.value});
+      }
       return job_run_of(from_flags<RunSpec>(own), RunPlace::kInCampaign, sweep.job, flags, context);
     };
     return jobs::draft_sweep(design, context);

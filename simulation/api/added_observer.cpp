@@ -41,6 +41,7 @@ void AddedObserver::resume(const io::CheckpointHeader& header) {
     observer_->restore(found != states.end() ? std::string(found->get_binary().begin(), found->get_binary().end())
                                              : "");
   });
+  ask_if_ended();
 }
 
 Index AddedObserver::next_look(Index step) const { return trigger_.seconds() ? next_reading_ : trigger_.after(step); }
@@ -58,11 +59,12 @@ bool AddedObserver::is_due(Index step) {
 
 void AddedObserver::look(Index /*step*/) {
   in_users_code([&] { observer_->observe(simulation_()); });
+  ask_if_ended();
   since_look_ = since_reading_ = {};
 }
 
-bool AddedObserver::ends_run() const {
-  return in_users_code([&] { return observer_->ends_run(); });
+void AddedObserver::ask_if_ended() {
+  ended_ = run_.world().any(in_users_code([&] { return observer_->ends_run(); }));
 }
 
 void AddedObserver::save(io::ObserverStates& states) {

@@ -16,13 +16,17 @@ class AddedObserver final : public simulation::RunObserver {
   Index next_look(Index step) const override;
   bool is_due(Index step) override;
   void look(Index step) override;
-  bool ends_run() const override;
+  bool ends_run() const override { return ended_; }
   void save(io::ObserverStates& states) override;
   void finish() override;
 
  private:
+  /// One rank's word is enough.
+  void ask_if_ended();
+
   std::shared_ptr<Observer> observer_;
   std::function<Simulation&()> simulation_;
+  bool ended_ = false;
   /// For a trigger of time: the clock is read after stretches of steps, which aim at the moment and may at most double.
   Stopwatch since_look_;
   Stopwatch since_reading_;

@@ -51,7 +51,8 @@ Record published(const halocell::Record& inner, const Outputs& outputs) {
                 inner.step_seconds,
                 inner.total_seconds,
                 inner.cell_updates_per_second(),
-                inner.stopped_by};
+                inner.stopped_by,
+                inner.steps_left};
   if (inner.stopped_by) {
     record.failure =
         fmt::format("stopped at generation {} ({}) with {} left; --resume goes on from {}", inner.generation,

@@ -1,5 +1,5 @@
 // Implements the public Simulation.
-#include <set>
+#include <map>
 
 #include "io/record/record_json.hpp"
 #include "simulation/api/added_observer.hpp"
@@ -30,9 +30,9 @@ struct Simulation::State final : Reporter {
   Reporter& listener;
   std::vector<std::string> warnings;
   std::optional<simulation::Run> run;
-  std::set<std::string> observers_names;
-  /// Within advance() or finish(), or past them for good.
-  bool is_busy = false;
+  std::multimap<std::string, const Observer*> observers;
+  /// Why it cannot advance or take an observer, if so.
+  std::string_view obstacle;
   bool failed_alone = false;
 
   explicit State(const Context& given) : context(given), listener(or_silence(given.reporter)) {
@@ -72,10 +72,19 @@ struct Simulation::State final : Reporter {
     });
   }
 
-  void require_idle() const {
-    require(!is_busy,
-            "a simulation cannot advance, finish or take an observer from within an observer, after an error there, or "
-            "once it has finished");
+  /// Does `work`, which calls observers. `after` is the obstacle that it leaves.
+  void step(const std::function<void()>& work, std::string_view after) {
+    guarded([&] {
+      require(obstacle.empty(), obstacle);
+      obstacle = "a simulation cannot advance, finish or take an observer from within an observer";
+      try {
+        work();
+      } catch (...) {
+        obstacle = "the simulation cannot go on after its error";
+        throw;
+      }
+      obstacle = after;
+    });
   }
 
   /// Of the grid, or of an unbounded pattern's live cells.
@@ -137,25 +146,26 @@ Simulation::~Simulation() {
 void Simulation::add(std::shared_ptr<Observer> observer, const Trigger& trigger) {
   State& state = *state_;
   state.guarded([&] {
-    state.require_idle();
+    state.require(state.obstacle.empty(), state.obstacle);
     state.require(observer != nullptr, "the observer is null");
     const std::string name = observer->name();
-    state.require(name.empty() || state.observers_names.insert(name).second,
-                  "two observers have the name " + in_quotes(name));
+    const auto [first, end] = state.observers.equal_range(name);
+    const bool is_new = std::none_of(first, end, [&](const auto& entry) { return entry.second == observer.get(); });
+    state.require(name.empty() || first == end || !is_new, "two observers have the name " + in_quotes(name));
+    const Observer* added = observer.get();
     state.run->add(std::make_unique<AddedObserver>(*state.run, std::move(observer), trigger,
-                                                   [&state]() -> Simulation& { return *state.owner; }));
+                                                   [&state]() -> Simulation& { return *state.owner; }),
+                   is_new);
+    state.observers.emplace(name, added);
   });
 }
 
 void Simulation::advance(std::int64_t generations) {
-  state_->guarded([&] {
-    state_->require_idle();
-    if (generations < 0 || generations > kMaxGenerations - generation())
-      state_->require(false, fmt::format("a simulation cannot advance by {} generations", generations));
-    state_->is_busy = true;
-    state_->run->advance(generations);
-    state_->is_busy = false;
-  });
+  if (generations < 0 || generations > kMaxGenerations - generation()) {
+    throw InputError("a simulation cannot advance by {} generations, only forwards and up to generation 2^61",
+                     generations);
+  }
+  state_->step([&] { state_->run->advance(generations); }, {});
 }
 
 bool Simulation::is_over() const {
@@ -163,12 +173,13 @@ bool Simulation::is_over() const {
 }
 
 Record Simulation::finish() {
-  return state_->guarded([&] {
-    state_->require_idle();
-    state_->is_busy = true;
-    return published(state_->run->finish(), state_->run->outputs());
-  });
+  Record record;
+  state_->step([&] { record = published(state_->run->finish(), state_->run->outputs()); },
+               "the simulation has finished");
+  return record;
 }
+
+const Communicator& Simulation::communicator() const { return state_->context.communicator; }
 
 std::vector<std::int64_t> Simulation::size() const {
   return state_->guarded([&] { return state_->run->setup().problem.along_axes(state_->size()); });

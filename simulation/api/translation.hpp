@@ -62,7 +62,7 @@ model::Machine required_machine(const Assumptions& assumptions, const Flags& fla
 model::Allocation allocation_of(const Allocation& nodes, bool whole_nodes, const Layout& layout,
                                 const model::Machine& machine);
 
-std::vector<RulePointer> rules_of(const Rules& rules, const Flags& flags);
+std::vector<RulePointer> rules_of(const Rules& given, const Flags& flags);
 rules::RuleOptions rule_options_of(const std::vector<std::filesystem::path>& rule_dirs,
                                    const std::map<std::string, double>& parameters);
 /// Adds the files of those rules that have one.

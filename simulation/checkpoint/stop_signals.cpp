@@ -22,6 +22,8 @@ void catch_stop_signals() {
 
 int stop_signal() { return last_signal; }
 
+void forget_stop_signal() { last_signal = 0; }
+
 std::string signal_name(int signal) { return signal == SIGTERM ? "SIGTERM" : signal == SIGINT ? "SIGINT" : "SIGUSR1"; }
 
 HeldStopSignals::HeldStopSignals() {

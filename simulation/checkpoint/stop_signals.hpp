@@ -10,6 +10,8 @@ void catch_stop_signals();
 
 /// The last of them that this process got, or 0.
 int stop_signal();
+/// Once a run has stopped for it.
+void forget_stop_signal();
 std::string signal_name(int signal);
 
 /// Holds them back from this thread for a while, and for good from the programs that it starts meanwhile.

@@ -1,5 +1,6 @@
 #include "simulation/observers/checkpointing.hpp"
 
+#include "simulation/checkpoint/stop_signals.hpp"
 #include "simulation/run.hpp"
 
 namespace halocell::simulation {
@@ -24,6 +25,7 @@ void Checkpointing::look(Index /*step*/) {
   poll_.restart_checkpoint_clock();
   // A signal may have come meanwhile, or the time that the checkpoint took may leave room for more steps.
   const std::optional<std::string>& stop = run_.record().stopped_by = ask().stop;
+  if (stop) forget_stop_signal();
   if (!fault) return;
   if (!stop) return run_.reporter().warning(fmt::format("{}. The run goes on, with {}", *fault, fallback()));
   run_.world().agree([&] {

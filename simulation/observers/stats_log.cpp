@@ -67,7 +67,7 @@ bool StatsLog::open_on_root(const io::CheckpointHeader* resumed) {
     run_.reporter().warning(fmt::format("{} has rows that {} does not account for{}", path.string(),
                                         run_.outputs().checkpoint.path.string(), aside));
   }
-  file_.emplace(path, heading, goes_on ? resumed->kept.stats : io::FileMark{});
+  file_.emplace(path, heading, goes_on && resumed != nullptr ? resumed->kept.stats : io::FileMark{});
   return goes_on;
 }
 

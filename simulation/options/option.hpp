@@ -100,7 +100,7 @@ Flags read_config(const Options& options, const std::filesystem::path& path);
 
 /// An object with a key for each option that has a member.
 std::string flags_to_json(const Options& options, const Flags& flags);
-Flags flags_from_json(std::string_view json);
+Flags flags_from_json(const Options& options, std::string_view json);
 
 /// Given, and not by a config file, which may hold what only other commands use.
 bool is_flag(const Flags& flags, std::string_view name);

@@ -67,7 +67,7 @@ const Option* find_option(const Options& options, std::string_view name) {
 
 void add_flag(const Options& options, Flag flag, Flags& flags) {
   const Option* option = find_option(options, flag.name);
-  if (option == nullptr) throw InputError("{} is not an option (--help lists them)", in_quotes("--" + flag.name));
+  if (option == nullptr) throw InputError("{} is not an option: names are like 'halo-depth'", in_quotes(flag.name));
   if (!option->is(Option::kRepeatable) && find_flag(flags, flag.name) != nullptr)
     throw InputError("--{} is given more than once", flag.name);
   if (flag.text.empty()) throw InputError("--{} has an empty value", flag.name);

@@ -16,7 +16,8 @@ Json typed_value(const Option& option, const std::string& text) {
 
 Flag flag_from(const std::string& key, const Json& value) {
   if (value.is_structured() || value.is_null())
-    throw InputError("{} must be a text, a number or a truth value", in_quotes(key));
+    throw InputError("{} must be spelled as its flag is, like \"64x64\", or be a list of such, like [\"p=1\"]",
+                     in_quotes(key));
   return {replaced(key, "_", "-"), value.is_string() ? value.get<std::string>() : value.dump()};
 }
 
@@ -37,7 +38,7 @@ std::string flags_to_json(const Options& options, const Flags& flags) {
   }
 }
 
-Flags flags_from_json(std::string_view json) {
+Flags flags_from_json(const Options& options, std::string_view json) {
   const auto is_flat = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
     return depth <= 2 ? true : throw InputError("a run's JSON has only values and lists of them");
   };
@@ -51,7 +52,9 @@ Flags flags_from_json(std::string_view json) {
     } else if (key == "config") {
       throw InputError("a run's JSON cannot name a config file");
     } else {
-      for (const Json& item : value.is_array() ? value : Json::array({value})) flags.push_back(flag_from(key, item));
+      const Option* option = find_option(options, replaced(key, "_", "-"));
+      const bool is_list = value.is_array() && (option == nullptr || option->is(Option::kRepeatable));
+      for (const Json& item : is_list ? value : Json::array({value})) flags.push_back(flag_from(key, item));
     }
   }
   return flags;

@@ -111,9 +111,9 @@ OptionGroup output_options(Outputs& outputs) {
        row({"show", "NAME", "The field or observable of a C++ rule that pictures show. Default: its PICTURE."},
            outputs.show, any_text()),
        row({"colour-range", "LOW,HIGH",
-            "The values at the two ends of their colours. Default: the rule's, else theirs."},
+            "The values at the ends of the colour scale. Default: the rule's, else the picture's own."},
            outputs.colour_range, value_range()),
-       row({"frames", "FILE", "Such an output, but no .h5, along the way, with its generation added to the name."},
+       row({"frames", "FILE", "An output, of any format but .h5, at intervals. The generation is added to its name."},
            outputs.frames, written),
        row({"frames-every", "N", "Generations between frames. Default: a hundredth of the steps."},
            outputs.frames_every, steps),
@@ -174,7 +174,10 @@ std::string to_json(const RunSpec& spec) {
   return flags_to_json(options_of(defaults), to_flags(spec));
 }
 
-RunSpec from_json(std::string_view json) { return from_flags<RunSpec>(flags_from_json(json)); }
+RunSpec from_json(std::string_view json) {
+  RunSpec defaults;
+  return from_flags<RunSpec>(flags_from_json(options_of(defaults), json));
+}
 
 Flags checked_flags(const RunSpec& spec) {
   Flags flags = to_flags(spec);

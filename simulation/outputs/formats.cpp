@@ -29,7 +29,7 @@ void check_xdmf_name(const fs::path& path, const Problem& /*problem*/) {
 
 const std::vector<OutputFormat>& output_formats() {
   static const std::vector<OutputFormat> formats{
-      {.extensions = {".rle", ".rle3"}, .write = io::write_rle, .is_text = true, .check = check_rle_name},
+      {.extensions = {".rle", ".rle3"}, .write = io::write_rle, .is_run_length = true, .check = check_rle_name},
       {.extensions = {".npy"},
        .write = io::write_npy,
        .holds_fields = true,

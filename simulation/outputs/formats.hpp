@@ -20,10 +20,12 @@ struct OutputFormat {
   /// For a picture, in place of that.
   void (*write_picture)(const std::filesystem::path& path, const io::Picture& picture) = nullptr;
 
+  /// Set it only if the writer reads a C++ rule's fields, by plan/field_tile.hpp. Tile::at() is for states.
   bool holds_fields = false;
+  /// Replicas are the layers of the window along z.
   bool holds_replicas = false;
-  /// The model takes a text to cost as much as an RLE of its cells, and anything else as an array.
-  bool is_text = false;
+  /// For forecasts: it is run-length encoded, and so costs what an RLE does. If not, it costs what an array does.
+  bool is_run_length = false;
   /// Throws InputError, before the run, for whatever else it cannot hold.
   void (*check)(const std::filesystem::path& path, const Problem& problem) = nullptr;
   /// The room that it needs on the disk, where that is known before the run.

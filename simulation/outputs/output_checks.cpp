@@ -60,7 +60,6 @@ class Targets {
   /// A pattern may be advanced in place, but not cut down to a window.
   void add_cells(const fs::path& path) {
     const Problem& problem = setup_.problem;
-    check_format(path, problem);
     const OutputFormat& format = format_of(path);
     const Index bytes = format.bytes != nullptr ? format.bytes(problem, window_) : 0;
     if (is_snapshot(path)) {
@@ -90,7 +89,6 @@ class Targets {
 
   /// They come last, as they must keep clear of all the others.
   void add_frames(const fs::path& name) {
-    check_format(name, setup_.problem);
     const fs::path first = frame_path(name, setup_.start_generation);
     check_writable(first);
     if (format_of(name).write_list != nullptr) add_report(name, lower_case(name.extension().string()));
@@ -129,7 +127,7 @@ class Targets {
 void check_request(const Outputs& request, const Setup& setup) {
   check_window(request, setup.problem);
   check_measurements(request, setup.problem);
-  check_pictures(request, setup.problem);
+  check_cell_files(request, setup.problem);
   Targets targets(request, setup);
   for (const fs::path& path : request.files) targets.add_cells(path);
   if (request.stats) targets.add_report(*request.stats, ".csv");
@@ -167,7 +165,7 @@ void check_measurements(const Outputs& request, const Problem& problem) {
   }
 }
 
-void check_pictures(const Outputs& request, const Problem& problem) {
+void check_cell_files(const Outputs& request, const Problem& problem) {
   if (request.picture_size < 1 || request.picture_size > kLongestPictureSide) {
     throw InputError("a picture's side must be from 1 to {} pixels", kLongestPictureSide);
   }
@@ -176,7 +174,9 @@ void check_pictures(const Outputs& request, const Problem& problem) {
   } else if (!request.show.empty() || request.colour_range) {
     throw InputError("--show and --colour-range are for a rule of fields, and {} has states", problem.rule->name());
   }
+  for (const fs::path& path : request.files) check_format(path, problem);
   if (!request.frames) return;
+  check_format(*request.frames, problem);
   if (is_snapshot(*request.frames)) throw InputError("frames cannot be checkpoints: write them to .xdmf or .npy");
   if (problem.plane && format_of(*request.frames).write_list != nullptr) {
     throw InputError("the frames of an .xdmf share one grid, and the pattern is unbounded: give --size");

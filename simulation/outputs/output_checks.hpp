@@ -12,6 +12,6 @@ void check_outputs(const Outputs& request, const Setup& setup, const comm::World
 
 /// Those of the checks that touch no file.
 void check_measurements(const Outputs& request, const Problem& problem);
-void check_pictures(const Outputs& request, const Problem& problem);
+void check_cell_files(const Outputs& request, const Problem& problem);
 
 }  // namespace halocell::simulation

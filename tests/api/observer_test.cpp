@@ -1,4 +1,5 @@
 // A user's own observers.
+#include <csignal>
 #include <stdexcept>
 
 #include "base/files.hpp"
@@ -83,7 +84,30 @@ TEST(Observers, OneCanEndTheRunWhichStillWritesItsOutputs) {
   const Record record = life.finish();
   EXPECT_EQ(record.generation, 4);
   EXPECT_FALSE(record.stopped_by);
+  EXPECT_EQ(record.steps_left, 21);
   EXPECT_EQ(Simulation({.input = folder / "end.rle"}, kThreeBlocks).checksum(), record.checksum);
+}
+
+TEST(Observers, OneMayHaveTwoTriggersAndItsFailureAtTheEndCostsNoRecord) {
+  const ScratchFiles folder;
+  Simulation life = Simulation::open({kSoup, kThreeBlocks, {.record = folder / "r.json"}});
+  const auto notebook = watch(life, Trigger::every(20));
+  life.add(notebook, Trigger::at_end());
+  life.add(std::make_shared<Calling>([](Simulation& /*cells*/) { throw std::domain_error("mine"); }),
+           Trigger::at_end());
+  EXPECT_THROW(life.finish(), std::domain_error);
+  EXPECT_THAT(notebook->generations, ElementsAre(0, 20, 25));
+  EXPECT_THAT(read_file(folder / "r.json"), HasSubstr("\"generation\": 25"));
+}
+
+TEST(Signals, OneStopsOneRun) {
+  const ScratchFiles folder;
+  const RunSpec spec{kSoup, kThreeBlocks, {.checkpoint = {.path = folder / "run.h5", .resume = true}}};
+  catch_stop_signals();
+  std::raise(SIGUSR1);
+  EXPECT_EQ(run(spec).stopped_by, "SIGUSR1");
+  EXPECT_EQ(run(spec).generation, 25);
+  for (const int signal : {SIGTERM, SIGINT, SIGUSR1}) std::signal(signal, SIG_DFL);
 }
 
 TEST(Observers, WhatOneWritesIsInTheStatisticsOfThatStep) {

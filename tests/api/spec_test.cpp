@@ -39,6 +39,7 @@ TEST(Specs, MembersFlagsAndJsonMeetTheSameChecks) {
   EXPECT_THAT([] { from_flags<RunSpec>({{"soup", "2"}}); }, is_refused_with("--soup must be a number from 0 to 1"));
   EXPECT_THAT([] { from_json(R"({"soup": 2})"); }, is_refused_with("--soup must be a number from 0 to 1"));
   EXPECT_THAT([] { run({.outputs = {.frames_every = 3}}); }, is_refused_with("--frames-every needs --frames"));
+  EXPECT_THAT([] { from_json(R"({"size": [8, 8]})"); }, is_refused_with("like \"64x64\""));
   EXPECT_THAT([] { from_json(R"({"sop": 1})"); }, is_refused_with("is not an option"));
   EXPECT_THAT([] { from_json(R"({"format_version": 2})"); }, is_refused_with("format_version 1"));
   EXPECT_THAT([] { from_json(R"({"soup": )"); }, is_refused_with("one whole object"));
@@ -102,6 +103,10 @@ TEST(Forecasts, APredictionHasTheForecastOfEachAllocation) {
   const Prediction prediction = predict(spec);
   ASSERT_EQ(prediction.rows.size(), 2);
   EXPECT_EQ(prediction.rows[1].step_seconds, forecast(spec.run.problem, spec.run.layout, {.nodes = 4}).step_seconds);
+
+  spec.run.problem.rule = "heat";
+  spec.run.outputs.files = {"end.rle"};
+  EXPECT_THAT([&] { predict(spec); }, is_refused_with("can hold only states"));
 }
 
 TEST(Jobs, ADryRunGivesTheScriptsOfASpecAndWritesNothing) {
@@ -118,6 +123,9 @@ TEST(Jobs, ADryRunGivesTheScriptsOfASpecAndWritesNothing) {
                                HasSubstr("--steps 1000"), HasSubstr("/end.png")));
   EXPECT_THAT(submit_sweep({job, {"steps=10,20", "seed=1..3"}}, spec).text, HasSubstr("6 of its 6 cases"));
   EXPECT_THAT(submit_scaling({job, {1, 2}}, spec).text, HasSubstr("nodes-0002/job.sbatch"));
+  EXPECT_THAT([&] { submit_sweep({job, {"soup=0.1,0.2"}}, spec); }, is_refused_with("--soup is both varied"));
+  // A folder knows its problem by the words that it was given in.
+  EXPECT_THAT(submit(job, from_flags<RunSpec>({{"size", "64X64"}, {"soup", ".50"}})).text, HasSubstr("--soup .50"));
   EXPECT_THAT(folder.names(), ::testing::IsEmpty());
   job.program = "no-such-program";
   EXPECT_THAT([&] { submit(job, spec); }, is_refused_with("no-such-program"));

@@ -1,4 +1,6 @@
 // Every test here runs on all ranks, however many there are. None may leave early on some of them.
+#include <halocell/simulation.hpp>
+
 #include "base/process.hpp"
 #include "comm/communicator.hpp"
 #include "device/host/host_machine.hpp"
@@ -190,6 +192,36 @@ TEST_F(GpuNccl, IsChosenBetweenRanksThatHaveAGpuEach) {
   const Devices devices = simulation::open_devices({.backend = DeviceKind::kCuda}, world, silent);
   EXPECT_EQ(comm::choose_transport({}, devices, world), TransportKind::kNccl);
   EXPECT_EQ(comm::choose_transport({.mpi_device_buffers = true}, devices, world), TransportKind::kMpi);
+}
+
+/// Only the last rank has anything to say.
+struct LastRank final : api::Observer {
+  bool fails = false;
+  bool has_seen_enough = false;
+
+  void observe(api::Simulation& simulation) override {
+    const api::Communicator& ranks = simulation.communicator();
+    has_seen_enough = ranks.rank() == ranks.size() - 1 && simulation.generation() == 6;
+    ranks.on_root([&] {
+      if (fails) throw std::runtime_error("the log is full");
+    });
+  }
+  bool ends_run() const override { return has_seen_enough; }
+};
+
+TEST(ObserverOnRanks, OneRanksEndOrFailureIsEveryones) {
+  const auto run_with = [](bool fails) {
+    api::Simulation life({.size = {70, 30}, .soup = 0.4}, {.backend = api::Backend::kReference, .threads = 1},
+                         MPI_COMM_WORLD);
+    const auto observer = std::make_shared<LastRank>();
+    observer->fails = fails;
+    life.add(observer, api::Trigger::every(3));
+    life.advance(20);
+    return life.generation();
+  };
+  EXPECT_EQ(run_with(false), 6);
+  EXPECT_THAT([&] { run_with(true); },
+              ::testing::Throws<api::Error>(::testing::Property(&api::Error::is_on_all_ranks, true)));
 }
 
 }  // namespace

@@ -33,7 +33,8 @@ void check_options(const std::function<Flags()>& read) {
   } catch (const InputError&) {
     return;
   }
-  test::require(flags_to_json(options_of(blank), to_flags(from_flags<EveryType>(flags_from_json(json)))) == json,
+  test::require(flags_to_json(options_of(blank),
+                              to_flags(from_flags<EveryType>(flags_from_json(options_of(blank), json)))) == json,
                 "its JSON reads back the same");
 }
 
@@ -46,6 +47,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace halocell;
   const test::MemoryFile file(data, size);
   api::check_options([&] { return api::Flags{{"config", file.path()}}; });
-  api::check_options([&] { return api::flags_from_json({reinterpret_cast<const char*>(data), size}); });
+  api::check_options([&] {
+    api::EveryType blank;
+    return api::flags_from_json(options_of(blank), {reinterpret_cast<const char*>(data), size});
+  });
   return 0;
 }

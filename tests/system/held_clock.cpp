@@ -10,14 +10,14 @@
 std::chrono::steady_clock::time_point std::chrono::steady_clock::now() noexcept {
   constexpr int kSlowdown = 100;
   static std::mutex mutex;
-  static nanoseconds last;
+  static nanoseconds before;
   static nanoseconds shown;
   const std::scoped_lock lock(mutex);
   timespec real{};
   ::clock_gettime(CLOCK_MONOTONIC, &real);
   const nanoseconds present = seconds(real.tv_sec) + nanoseconds(real.tv_nsec);
   const char* file = std::getenv("TEST_CLOCK");
-  shown += (present - last) / (file == nullptr || ::access(file, F_OK) == 0 ? 1 : kSlowdown);
-  last = present;
+  shown += (present - before) / (file == nullptr || ::access(file, F_OK) == 0 ? 1 : kSlowdown);
+  before = present;
   return time_point(shown);
 }
