@@ -15,7 +15,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# Most of a file's time goes into fmt, JSON and <filesystem>, so a folder's files are compiled together.
+# Most of a file's time goes into fmt, JSON and <filesystem>, so a top folder's files are compiled together.
 # Names that are private to a file must therefore differ within its folder.
 option(CMAKE_UNITY_BUILD "Compile several files at a time" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)

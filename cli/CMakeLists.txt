@@ -1,4 +1,4 @@
-halocell_component(cli USES jobs WITHOUT main.cpp)
+halocell_component(cli GLUE USES jobs WITHOUT main.cpp)
 target_link_libraries(halocell_cli PRIVATE Boost::program_options)
 
 # It has the library linked in, so that it is one file.

@@ -1,1 +1,1 @@
-halocell_component(measure USES simulation)
+halocell_component(measure GLUE USES simulation)

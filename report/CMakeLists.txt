@@ -1,1 +1,1 @@
-halocell_component(report USES io model)
+halocell_component(report GLUE USES io model)

@@ -1,1 +1,1 @@
-halocell_component(tune USES device)
+halocell_component(tune GLUE USES device)

@@ -9,17 +9,17 @@
 namespace halocell::io {
 namespace {
 
-using Fields = std::map<std::string, std::string>;
+using HeaderFields = std::map<std::string, std::string>;
 
 /// The values of a line like "x = 3, y = 3, rule = B3/S23:T9,9", by their keys in lower case. A value reaches to the
 /// next key, and a rule, which may have '=' in it, to the line's end.
-Fields fields_of(std::string_view line) {
+HeaderFields fields_of(std::string_view line) {
   const std::string lower = lower_case(line);
   const auto value_between = [&](std::size_t start, std::size_t end) {
     const std::string_view value = line.substr(start, end - start);
     return trimmed(value.substr(0, value.find_last_not_of(" \t,") + 1));
   };
-  Fields fields;
+  HeaderFields fields;
   std::string key;
   std::size_t start = 0;
   for (std::size_t equals = 0; key != "rule" && (equals = line.find('=', start)) != std::string_view::npos;) {
@@ -36,7 +36,7 @@ Fields fields_of(std::string_view line) {
 
 /// "#CXRLE Pos=-7,12 Gen=300". Other words may follow a value.
 void read_extension(const std::string& line, PatternHeader& header) {
-  const Fields fields = fields_of(line);
+  const HeaderFields fields = fields_of(line);
   if (fields.contains("pos")) {
     std::vector<std::string> words = words_of(fields.at("pos"));
     words.resize(2);
@@ -63,7 +63,7 @@ void read_comment(const Sourced& line, PatternHeader& header) {
 }
 
 void read_size_line(const Sourced& line, PatternHeader& header) {
-  const Fields fields = fields_of(line.text);
+  const HeaderFields fields = fields_of(line.text);
   const bool all_known = fields.size() == 2 + fields.count("z") + fields.count("rule");
   if (line.text.size() >= TextReader::kLongestLine || !fields.contains("x") || !fields.contains("y") || !all_known) {
     throw InputError("the header {} is not like 'x = 3, y = 3, rule = B3/S23'", in_quotes(line.text));
@@ -76,7 +76,7 @@ void read_size_line(const Sourced& line, PatternHeader& header) {
 
 /// "3D version=1 size=40 pos=19,18,18 gen=7". Gives the position, which counts from the grid's corner.
 Point read_3d_line(const std::string& line, PatternHeader& header) {
-  Fields fields = fields_of(line);
+  HeaderFields fields = fields_of(line);
   fields.insert({{"version", "1"}, {"gen", "0"}, {"pos", "0,0,0"}});
   if (fields["version"] != "1") throw InputError("version {} of RLE3 is unknown", in_quotes(fields["version"]));
   if (fields.contains("size")) {

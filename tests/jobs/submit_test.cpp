@@ -131,7 +131,7 @@ TEST_F(Submit, WhatIsWrongIsRefusedBeforeAnythingIsWritten) {
   refused("submit --calibrate --job-dir job -- --runs 3", "--runs");
   refused(kScaling + "--nodes 1..16 -- " + kSoup, "the partition allows 8");
   refused(kSweep + "--vary machine=a,b -- " + kSoup, "--machine goes before the --");
-  refused(kSweep + "--vary colour=1,2 -- " + kSoup, "--colour");
+  refused(kSweep + "--vary colour=1,2 -- " + kSoup, "'colour' is not an option");
   refused(kSweep + "--vary rule=Life,B9 -- " + kSoup, "the case rule=B9");
   refused(kSweep + "--vary seed=1,2 -- --output /tmp/x.png " + kSoup, "a bare name");
   EXPECT_FALSE(has("job"));
