@@ -2,7 +2,7 @@
 #include <numeric>
 
 #include "engine/engine.hpp"
-#include "engine/tile_sums.hpp"
+#include "engine/tiles.hpp"
 
 namespace halocell::engine {
 namespace {

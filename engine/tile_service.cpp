@@ -1,6 +1,7 @@
-#include "engine/tile_service.hpp"
-
+// Lets the first rank read any part of the grid, a tile at a time, so that no rank ever holds the whole.
 #include <deque>
+
+#include "engine/tiles.hpp"
 
 namespace halocell::engine {
 namespace {

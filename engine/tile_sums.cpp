@@ -1,6 +1,6 @@
-#include "engine/tile_sums.hpp"
-
+// The sums that a device makes of its cells, made on the host of tiles.
 #include "device/host/host_device.hpp"
+#include "engine/tiles.hpp"
 #include "kernels/common/arguments.hpp"
 #include "kernels/utility/task_runner.hpp"
 #include "kernels/utility/templates/cell_tasks.hpp"

@@ -11,7 +11,7 @@
 #include "io/checkpoint/checkpoint_paths.hpp"
 #include "jobs/campaign/job_cases.hpp"
 #include "jobs/campaign/likeness.hpp"
-#include "simulation/checkpoint/resuming.hpp"
+#include "simulation/checkpoint/checkpointer.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 
 namespace halocell::jobs {

@@ -6,8 +6,8 @@
 
 #include "base/text.hpp"
 #include "jobs/status.hpp"
-#include "simulation/outputs/output_checks.hpp"
-#include "simulation/overheads.hpp"
+#include "simulation/forecasting.hpp"
+#include "simulation/outputs/outputs.hpp"
 
 namespace halocell::jobs {
 namespace {

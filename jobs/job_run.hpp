@@ -3,7 +3,7 @@
 
 #include "jobs/submission.hpp"
 #include "model/scaling.hpp"
-#include "simulation/outputs/output_checks.hpp"
+#include "simulation/outputs/outputs.hpp"
 
 namespace halocell::jobs {
 

@@ -1,8 +1,9 @@
-#include "measure/halo_check.hpp"
-
+// The halo test. Each cell carries its position and generation, which exposes a stale or misplaced ghost
+// cell that a real rule might hide.
 #include <bit>
 
 #include "compiler/ir/lowering.hpp"
+#include "measure/checks.hpp"
 #include "simulation/devices.hpp"
 #include "simulation/planning.hpp"
 

@@ -1,5 +1,4 @@
-#include "measure/installation.hpp"
-
+// What this machine gives halocell to work with, and what it lacks.
 #include <hdf5.h>
 
 #include "base/process.hpp"
@@ -10,6 +9,7 @@
 #include "device/host/host_machine.hpp"
 #include "device/jit/gpu_module.hpp"
 #include "device/jit/host_compiler.hpp"
+#include "measure/checks.hpp"
 
 namespace halocell::measure {
 namespace {

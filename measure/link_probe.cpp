@@ -1,11 +1,11 @@
-#include "measure/link_probe.hpp"
-
+// Measures a link by exchanging bare messages between two devices, as a run's blocks would.
 #include <algorithm>
 #include <cmath>
 
 #include "device/host/host_device.hpp"
 #include "kernels/common/arguments.hpp"
 #include "kernels/kernels.hpp"
+#include "measure/probes.hpp"
 #include "model/fit.hpp"
 
 namespace halocell::measure {

@@ -1,9 +1,9 @@
-#include "measure/overhead_probe.hpp"
-
+// Times what a run does beside stepping: compiling, setting up, counting, reading and writing.
 #include <cmath>
 #include <random>
 
 #include "base/files.hpp"
+#include "measure/probes.hpp"
 #include "measure/trial_runs.hpp"
 #include "model/fit.hpp"
 #include "rules/catalogue.hpp"

@@ -1,7 +1,7 @@
-#include "measure/rule_probe.hpp"
-
+// Times one rule, so that its forecasts no longer rest on its circuit or its text alone.
 #include <cmath>
 
+#include "measure/probes.hpp"
 #include "measure/trial_runs.hpp"
 #include "model/automaton/field_cost.hpp"
 #include "model/automaton/rule_summary.hpp"

@@ -1,7 +1,7 @@
-#include "measure/site_check.hpp"
-
+// Checks a new site: whether each transport moves halos correctly between these devices, and how fast.
 #include <set>
 
+#include "measure/checks.hpp"
 #include "rules/catalogue.hpp"
 #include "simulation/devices.hpp"
 #include "simulation/planning.hpp"

@@ -6,7 +6,7 @@
 #include "model/automaton/step_estimate.hpp"
 #include "model/presets.hpp"
 #include "simulation/planning.hpp"
-#include "simulation/setup/start.hpp"
+#include "simulation/setup/stages.hpp"
 #include "tune/search.hpp"
 
 namespace halocell::measure {

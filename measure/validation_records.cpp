@@ -1,11 +1,11 @@
-#include "measure/validation_records.hpp"
-
+// Saves records, and reads them as cases to hold the model against.
 #include <map>
 #include <set>
 
 #include "base/atomic_file.hpp"
 #include "base/error.hpp"
 #include "io/record/record_json.hpp"
+#include "measure/validation.hpp"
 
 namespace halocell::measure {
 

@@ -1,6 +1,6 @@
-#include "measure/validation_sweep.hpp"
-
+// The runs that `validate` makes for itself.
 #include "measure/trial_runs.hpp"
+#include "measure/validation.hpp"
 #include "rules/catalogue.hpp"
 
 namespace halocell::measure {

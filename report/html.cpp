@@ -1,6 +1,7 @@
-#include "report/html.hpp"
-
+// The page that a report stands in.
 #include <fmt/format.h>
+
+#include "report/report.hpp"
 
 namespace halocell::report {
 namespace {

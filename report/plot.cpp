@@ -7,7 +7,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "report/html.hpp"
+#include "report/report.hpp"
 
 namespace halocell::report {
 namespace {

@@ -8,7 +8,6 @@
 
 #include "base/text.hpp"
 #include "model/scaling.hpp"
-#include "report/html.hpp"
 #include "report/plot.hpp"
 #include "report/tables.hpp"
 

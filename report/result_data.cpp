@@ -1,10 +1,10 @@
-#include "report/result_data.hpp"
-
+// Forecasts and validations as JSON and CSV, for programs.
 #include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "base/csv.hpp"
 #include "base/json_text.hpp"
+#include "report/report.hpp"
 
 namespace halocell::report {
 namespace {

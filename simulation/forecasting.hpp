@@ -1,4 +1,4 @@
-// The model's part in a run: it chooses the layout, goes on record, and notices a link that is far too slow.
+// The model's part in a run, and the profiles that it works from.
 #pragma once
 
 #include <filesystem>
@@ -7,9 +7,15 @@
 #include "base/error.hpp"
 #include "engine/engine.hpp"
 #include "model/machine.hpp"
+#include "model/scaling.hpp"
+#include "plan/placement.hpp"
+#include "simulation/outputs/output_request.hpp"
+#include "simulation/setup/setup.hpp"
+#include "tune/winners.hpp"
 
 namespace halocell::simulation {
 
+/// Chooses the layout, goes on record, and notices a link that is far too slow.
 /// Every call is collective, and does nothing without a profile. Only the first rank's copy of that counts.
 class RunForecaster {
  public:
@@ -35,5 +41,23 @@ class RunForecaster {
 
 /// For the first rank. The record takes the place of the forecast that announce() saved.
 void save_record(const std::filesystem::path& path, const Record& record);
+
+/// Throws InputError for an output of no known format, or measurements that cannot be made.
+Overheads overheads_of(const Setup& setup, const Outputs& request);
+
+/// A file, or else a preset. Throws InputError.
+model::Machine open_machine(const std::string& name);
+
+/// Throws InputError if one is asked for that the profile is not of.
+void check_backend(const model::Machine& machine, std::optional<DeviceKind> asked);
+
+inline constexpr tune::Winners kTunedConfigs{"tuned", "tuned_shapes"};
+TunedConfigs remembered_configs(Reporter& reporter);
+
+/// Those that this user has tuned for the machine's hardware.
+void add_remembered_configs(model::Machine& machine);
+
+/// Gives each node the GPUs that a run names, as in DeviceRequest, on one rank unless the allocation says otherwise.
+void use_named_gpus(const model::Machine& machine, const std::vector<int>& gpus, model::Allocation& allocation);
 
 }  // namespace halocell::simulation

@@ -1,10 +1,10 @@
-#include "simulation/overheads.hpp"
-
+// The work that a run's input and outputs add to its stepping, for a forecast.
 #include <set>
 
-#include "simulation/checkpoint/snapshot_reading.hpp"
+#include "simulation/checkpoint/snapshot.hpp"
+#include "simulation/forecasting.hpp"
 #include "simulation/outputs/formats.hpp"
-#include "simulation/outputs/output_checks.hpp"
+#include "simulation/outputs/outputs.hpp"
 
 namespace halocell::simulation {
 namespace {

@@ -1,11 +1,10 @@
-#include "simulation/profiles.hpp"
-
+// Finds the machine profile that a user means, and the kernel configs that they have tuned.
 #include <fmt/ranges.h>
 
 #include "base/error.hpp"
 #include "model/machine_json.hpp"
 #include "model/presets.hpp"
-#include "simulation/profiles.hpp"
+#include "simulation/forecasting.hpp"
 
 namespace halocell::simulation {
 

@@ -1,19 +1,17 @@
 #include "simulation/run.hpp"
 
 #include "base/text.hpp"
-#include "simulation/checkpoint/resuming.hpp"
-#include "simulation/checkpoint/snapshot_reading.hpp"
+#include "simulation/checkpoint/checkpointer.hpp"
+#include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/checkpoint/stop_signals.hpp"
+#include "simulation/forecasting.hpp"
 #include "simulation/observers/cell_files.hpp"
 #include "simulation/observers/checkpointing.hpp"
 #include "simulation/observers/measurements.hpp"
 #include "simulation/observers/space_time.hpp"
-#include "simulation/outputs/output_checks.hpp"
 #include "simulation/outputs/outputs.hpp"
-#include "simulation/overheads.hpp"
 #include "simulation/planning.hpp"
-#include "simulation/setup/placing.hpp"
-#include "simulation/setup/start.hpp"
+#include "simulation/setup/stages.hpp"
 #include "simulation/window_values.hpp"
 
 namespace halocell::simulation {

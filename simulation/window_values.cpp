@@ -3,7 +3,7 @@
 #include "base/sourced.hpp"
 #include "base/text.hpp"
 #include "plan/field_tile.hpp"
-#include "simulation/outputs/scene.hpp"
+#include "simulation/outputs/pictures.hpp"
 
 namespace halocell::simulation {
 namespace {

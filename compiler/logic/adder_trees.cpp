@@ -1,7 +1,9 @@
-#include "compiler/logic/adder_trees.hpp"
-
+// An adder tree is the start of a circuit: its column outputs are the signals that a search may build the rest from.
+// What the rest leaves unread costs nothing.
 #include <array>
 #include <numeric>
+
+#include "compiler/logic/stages.hpp"
 
 namespace halocell {
 namespace {

@@ -1,9 +1,10 @@
-#include "compiler/logic/resubstitution.hpp"
-
+// Shrinks a circuit by a random walk. Each step builds one gate anew from other signals, keeping its value only in the
+// cases where an output would notice. Gates that are no longer read fall away.
 #include <algorithm>
 #include <utility>
 
 #include "compiler/logic/gate_search.hpp"
+#include "compiler/logic/stages.hpp"
 
 namespace halocell {
 namespace {

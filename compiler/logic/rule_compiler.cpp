@@ -7,11 +7,9 @@
 #include <numeric>
 #include <utility>
 
-#include "compiler/logic/adder_trees.hpp"
 #include "compiler/logic/candidate.hpp"
 #include "compiler/logic/circuit_cost.hpp"
-#include "compiler/logic/resubstitution.hpp"
-#include "compiler/logic/synthesis.hpp"
+#include "compiler/logic/stages.hpp"
 
 namespace halocell {
 namespace {

@@ -1,5 +1,4 @@
-#include "compiler/logic/synthesis.hpp"
-
+// Builds a first circuit for a specification, greedily, from each output backwards.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -8,6 +7,7 @@
 #include <utility>
 
 #include "compiler/logic/gate_search.hpp"
+#include "compiler/logic/stages.hpp"
 
 namespace halocell {
 namespace {

@@ -1,10 +1,9 @@
-#include "io/patterns/life.hpp"
-
+// Life 1.05, which draws blocks of cells at given places, and Life 1.06, which lists the coordinates of live cells.
 #include <cctype>
 
 #include "base/text.hpp"
-#include "io/patterns/plaintext.hpp"
 #include "io/patterns/spans.hpp"
+#include "io/patterns/text_format.hpp"
 #include "io/patterns/text_reader.hpp"
 
 namespace halocell::io {

@@ -1,11 +1,11 @@
-#include "io/patterns/macrocell.hpp"
-
+// Golly's macrocell files: a quadtree, a node on each line, with leaves of 8x8 bits or of 2x2 states.
 #include <cctype>
 #include <limits>
 
 #include "base/text.hpp"
 #include "io/patterns/quadtree.hpp"
 #include "io/patterns/spans.hpp"
+#include "io/patterns/text_format.hpp"
 #include "io/patterns/text_reader.hpp"
 
 namespace halocell::io {

@@ -1,9 +1,9 @@
-#include "io/patterns/mcell.hpp"
-
+// The .mcl files of Mirek's Cellebration: a line for each setting, and runs of cells on the lines that start with #L.
 #include <cctype>
 
 #include "io/patterns/mcell_settings.hpp"
 #include "io/patterns/run_reader.hpp"
+#include "io/patterns/text_format.hpp"
 
 namespace halocell::io {
 namespace {

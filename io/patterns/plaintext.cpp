@@ -1,8 +1,8 @@
-#include "io/patterns/plaintext.hpp"
-
+// Plaintext patterns, as in .cells files: a line for each row, '.' for a dead cell and 'O' for a live one.
 #include <cctype>
 
 #include "io/patterns/spans.hpp"
+#include "io/patterns/text_format.hpp"
 #include "io/patterns/text_reader.hpp"
 
 namespace halocell::io {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/pattern.hpp"
+#include "io/patterns/text_reader.hpp"
 
 namespace halocell::io {
 
@@ -19,5 +20,15 @@ void write_rle(const std::filesystem::path& path, const Problem& problem, Index 
 
 /// Starts the comment that gives a grid which Golly's suffixes cannot: the size, then the boundaries.
 inline constexpr std::string_view kGridComment = "#C halocell-grid ";
+
+struct RleHeader {
+  PatternHeader pattern;
+  /// Whether there was a line "x = ..., y = ...".
+  bool has_size_line = false;
+};
+
+/// Leaves `text` at the first of the cells.
+RleHeader read_rle_header(TextReader& text);
+RleHeader read_rle3_header(TextReader& text);
 
 }  // namespace halocell::io

@@ -1,5 +1,4 @@
-#include "io/patterns/rle_header.hpp"
-
+// The lines of an RLE file that come before its cells.
 #include <cctype>
 #include <map>
 

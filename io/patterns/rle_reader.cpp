@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "io/patterns/rle.hpp"
-#include "io/patterns/rle_header.hpp"
 #include "io/patterns/run_reader.hpp"
 #include "rules/golly/rule_file.hpp"
 

@@ -2,10 +2,6 @@
 
 #include "base/file_kind.hpp"
 #include "base/text.hpp"
-#include "io/patterns/life.hpp"
-#include "io/patterns/macrocell.hpp"
-#include "io/patterns/mcell.hpp"
-#include "io/patterns/plaintext.hpp"
 #include "io/patterns/rle.hpp"
 #include "io/patterns/text_reader.hpp"
 

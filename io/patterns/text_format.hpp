@@ -1,4 +1,4 @@
-// Tells the text formats of patterns apart by their contents, since names are often wrong and first lines missing.
+// The text formats of patterns other than RLE, and telling them all apart.
 #pragma once
 
 #include "io/pattern.hpp"
@@ -10,5 +10,18 @@ std::unique_ptr<Pattern> open_text_pattern(const std::filesystem::path& path);
 
 /// In lower case, and past any ".gz".
 std::string pattern_extension(const std::filesystem::path& path);
+
+/// Life 1.05 or 1.06, whichever the first line names. The file's coordinates are Golly's.
+std::unique_ptr<Pattern> open_life(const std::filesystem::path& path);
+
+/// Keeps the tree in memory, and expands only the cells that are asked for.
+std::unique_ptr<Pattern> open_macrocell(const std::filesystem::path& path);
+
+std::unique_ptr<Pattern> open_mcell(const std::filesystem::path& path);
+
+/// What people draw a live cell with.
+inline constexpr std::string_view kLiveMarks = "Oo*Xx";
+
+std::unique_ptr<Pattern> open_plaintext(const std::filesystem::path& path);
 
 }  // namespace halocell::io

@@ -7,7 +7,7 @@
 #include "model/machine_json.hpp"
 #include "rules/catalogue.hpp"
 #include "simulation/api/translation.hpp"
-#include "simulation/profiles.hpp"
+#include "simulation/forecasting.hpp"
 
 namespace halocell::api {
 namespace {

@@ -5,7 +5,7 @@
 #include "jobs/api/site.hpp"
 #include "jobs/job_drafts.hpp"
 #include "jobs/slurm/quoting.hpp"
-#include "report/result_data.hpp"
+#include "report/report.hpp"
 #include "report/tables.hpp"
 #include "simulation/api/translation.hpp"
 

@@ -1,7 +1,6 @@
 #include "kernels/fields/family.hpp"
 
 #include "kernels/fields/config.hpp"
-#include "kernels/fields/field_source.hpp"
 #include "kernels/fields/field_stepper.hpp"
 
 namespace halocell::kernels {

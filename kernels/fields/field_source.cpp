@@ -1,5 +1,4 @@
-#include "kernels/fields/field_source.hpp"
-
+// The files that set a C++ rule into the fields template.
 #include <algorithm>
 #include <cctype>
 

@@ -5,9 +5,11 @@
 
 #include "device/device.hpp"
 #include "device/jit/entry_points.hpp"
+#include "device/jit/program.hpp"
 #include "kernels/common/stepper.hpp"
 #include "kernels/fields/templates/field_tasks.hpp"
 #include "plan/density.hpp"
+#include "plan/plan.hpp"
 
 namespace halocell::kernels {
 
@@ -71,5 +73,9 @@ class FieldStepper final : public Stepper {
   kernel::FieldGrid grid_;
   Scratch scratch_{device_};
 };
+
+/// For a pass of `generations`; with 1, also for the rule's other tasks. Throws InputError for a rule that may not be
+/// run.
+Program field_program(const Plan& plan, int generations, const DeviceDescription& device);
 
 }  // namespace halocell::kernels

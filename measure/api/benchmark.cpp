@@ -9,7 +9,7 @@
 #include "io/parameters_json.hpp"
 #include "io/record/record_json.hpp"
 #include "simulation/api/translation.hpp"
-#include "simulation/profiles.hpp"
+#include "simulation/forecasting.hpp"
 
 namespace halocell::api {
 namespace {

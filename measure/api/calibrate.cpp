@@ -4,12 +4,12 @@
 #include "base/atomic_file.hpp"
 #include "base/file_kind.hpp"
 #include "base/text.hpp"
-#include "measure/rule_probe.hpp"
-#include "measure/validation_records.hpp"
+#include "measure/probes.hpp"
+#include "measure/validation.hpp"
 #include "model/automaton/step_estimate.hpp"
 #include "model/machine_json.hpp"
 #include "simulation/api/translation.hpp"
-#include "simulation/profiles.hpp"
+#include "simulation/forecasting.hpp"
 
 namespace halocell::api {
 namespace {

@@ -4,8 +4,7 @@
 
 #include "base/json_text.hpp"
 #include "base/text.hpp"
-#include "measure/installation.hpp"
-#include "measure/site_check.hpp"
+#include "measure/checks.hpp"
 #include "simulation/api/translation.hpp"
 
 namespace halocell::api {

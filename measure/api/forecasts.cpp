@@ -4,14 +4,12 @@
 #include "base/atomic_file.hpp"
 #include "base/file_kind.hpp"
 #include "base/text.hpp"
-#include "measure/validation_records.hpp"
-#include "measure/validation_sweep.hpp"
+#include "measure/validation.hpp"
 #include "model/scaling.hpp"
 #include "report/report.hpp"
-#include "report/result_data.hpp"
 #include "report/tables.hpp"
 #include "simulation/api/translation.hpp"
-#include "simulation/overheads.hpp"
+#include "simulation/forecasting.hpp"
 
 namespace halocell::api {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "measure/tuner.hpp"
 #include "simulation/api/translation.hpp"
-#include "simulation/profiles.hpp"
+#include "simulation/forecasting.hpp"
 
 namespace halocell::api {
 namespace {

@@ -1,8 +1,8 @@
-#include "rules/cpp/guarded_code.hpp"
-
+// Rewrites a rule's C++ so that its commonest mistakes cannot give a wrong result in silence, whatever the compiler.
 #include <algorithm>
 
 #include "rules/cpp/guard.hpp"
+#include "rules/cpp/program_reader.hpp"
 
 namespace halocell::rules {
 namespace {

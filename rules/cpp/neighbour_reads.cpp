@@ -1,7 +1,8 @@
-#include "rules/cpp/neighbour_reads.hpp"
-
+// How much of its neighbours a C++ rule reads, as far as its text tells.
 #include <algorithm>
 #include <cmath>
+
+#include "rules/cpp/program_reader.hpp"
 
 namespace halocell::rules {
 namespace {

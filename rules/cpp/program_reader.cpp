@@ -8,8 +8,6 @@
 #include "base/error.hpp"
 #include "base/file_kind.hpp"
 #include "base/text.hpp"
-#include "rules/cpp/guarded_code.hpp"
-#include "rules/cpp/neighbour_reads.hpp"
 #include "rules/cpp/tokens.hpp"
 
 namespace halocell::rules {

@@ -1,7 +1,13 @@
 // Reads a C++ rule's declarations from its text, without a compiler.
 #pragma once
 
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "compiler/ir/field.hpp"
 #include "compiler/ir/field_program.hpp"
+#include "rules/cpp/tokens.hpp"
 
 namespace halocell::rules {
 
@@ -9,5 +15,16 @@ inline constexpr std::size_t kMaxProgramBytes = 1'000'000;
 
 /// Throws InputError, which names `file` and the line.
 FieldProgram read_field_program(std::string_view text, const std::string& file);
+
+/// A guess at how often at() reads each value of a cell from elsewhere: 1 where values only move, and 8 for a sum over
+/// all neighbours. Each loop, lambda and macro is taken to run once for each value.
+double reads_of_a_value(std::span<const CppToken> phases, std::span<const CppToken> macros, const Fields& fields);
+
+/// Rewrites a rule so that no cell depends on the machine. In the result, whose lines keep their numbers:
+/// - a local with no initialiser starts at 0;
+/// - a variable that all cells would share is const, so that the compiler refuses to change it;
+/// - an index passes through the template's Bounds, which checks it if it goes into an array;
+/// - a divisor passes through its Divisor, which checks it if it is a whole number.
+std::string guarded_code(std::string_view code);
 
 }  // namespace halocell::rules

@@ -8,8 +8,8 @@
 #include "compiler/logic/rule_compiler.hpp"
 #include "rules/golly/colours.hpp"
 #include "rules/golly/rule_tree.hpp"
-#include "rules/golly/table_diagram.hpp"
 #include "rules/golly/table_matcher.hpp"
+#include "rules/golly/transition_table.hpp"
 
 namespace halocell::rules {
 namespace {

@@ -1,12 +1,11 @@
 // A node stands for the transitions that can still match after the cells above it, in their order, each with what it
 // still asks of the other cells. Equal lists are worked out once.
-#include "rules/golly/table_diagram.hpp"
-
 #include <algorithm>
 #include <array>
 #include <optional>
 
 #include "compiler/diagram/interner.hpp"
+#include "rules/golly/transition_table.hpp"
 
 namespace halocell::rules {
 namespace {

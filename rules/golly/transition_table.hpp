@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "compiler/diagram/layered_diagram.hpp"
 #include "compiler/ir/neighbourhood.hpp"
 #include "compiler/ir/rule.hpp"
 #include "rules/golly/rule_text.hpp"
@@ -43,5 +44,8 @@ struct TransitionTable {
 
 /// Throws InputError, with the line.
 TransitionTable parse_table(const RuleSection& section);
+
+/// With the cells in the table's order. Throws InputError as soon as the work or the memory passes a fixed limit.
+LayeredDiagram diagram_of(const TransitionTable& table);
 
 }  // namespace halocell::rules

@@ -1,5 +1,4 @@
-#include "rules/strings/count_list.hpp"
-
+// The lists of a B/S rule string: counts of live neighbours, each narrowed or not by Hensel's letters, as in 2-a34q.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -7,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "rules/strings/life_like.hpp"
 
 namespace halocell::rules {
 namespace {

@@ -2,7 +2,6 @@
 
 #include "rules/strings/larger_than_life.hpp"
 #include "rules/strings/life_like.hpp"
-#include "rules/strings/life_like_parser.hpp"
 #include "rules/strings/totalistic_3d.hpp"
 #include "rules/strings/wolfram.hpp"
 

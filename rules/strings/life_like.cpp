@@ -8,8 +8,6 @@
 #include "base/error.hpp"
 #include "compiler/ir/lowering.hpp"
 #include "compiler/logic/rule_compiler.hpp"
-#include "rules/strings/count_list.hpp"
-#include "rules/strings/map_string.hpp"
 
 namespace halocell::rules {
 

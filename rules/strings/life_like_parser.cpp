@@ -1,5 +1,4 @@
-#include "rules/strings/life_like_parser.hpp"
-
+// Rule strings of Life and its relatives, as Golly and people write them.
 #include <algorithm>
 #include <array>
 #include <cctype>
@@ -9,8 +8,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "rules/strings/count_list.hpp"
-#include "rules/strings/map_string.hpp"
+#include "rules/strings/life_like.hpp"
 
 namespace halocell::rules {
 namespace {

@@ -1,7 +1,8 @@
-#include "rules/strings/map_string.hpp"
-
+// The digits of a MAP rule: a bit for each pattern of the centre and its neighbours, in base 64.
 #include <bit>
 #include <vector>
+
+#include "rules/strings/life_like.hpp"
 
 namespace halocell::rules {
 namespace {

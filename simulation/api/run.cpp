@@ -2,7 +2,7 @@
 
 #include "io/record/record_json.hpp"
 #include "report/tables.hpp"
-#include "simulation/profiles.hpp"
+#include "simulation/forecasting.hpp"
 
 namespace halocell::api {
 namespace {

@@ -4,7 +4,6 @@
 #include "io/record/record_json.hpp"
 #include "simulation/api/added_observer.hpp"
 #include "simulation/api/run.hpp"
-#include "simulation/outputs/output_checks.hpp"
 #include "simulation/outputs/outputs.hpp"
 #include "simulation/window_values.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "model/presets.hpp"
 #include "rules/catalogue.hpp"
-#include "simulation/profiles.hpp"
+#include "simulation/forecasting.hpp"
 
 namespace halocell::api {
 namespace {

@@ -4,8 +4,7 @@
 
 #include "base/atomic_file.hpp"
 #include "base/text.hpp"
-#include "simulation/checkpoint/resuming.hpp"
-#include "simulation/checkpoint/snapshot_reading.hpp"
+#include "simulation/checkpoint/snapshot.hpp"
 
 namespace halocell::simulation {
 

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "base/error.hpp"
+#include "comm/world.hpp"
+#include "io/checkpoint/checkpoint_header.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/outputs/output_request.hpp"
+#include "simulation/setup/setup.hpp"
 
 namespace halocell::simulation {
 
@@ -54,5 +57,13 @@ class Checkpointer {
   std::optional<double> forecast_seconds_;
   std::optional<double> measured_seconds_;
 };
+
+/// Collective. Replicas whose seeds are open get those of the checkpoint at this path, if it has as many.
+Setup with_resumed_seeds(Setup setup, const std::filesystem::path& checkpoint, const comm::World& world);
+
+/// Throws InputError, with the file's `name`, unless the setup's run, whose identity is `wanted`, can go on from it.
+/// Gives the header as it would be written today.
+io::CheckpointHeader fit_to_resume(io::CheckpointHeader found, const Setup& setup, const io::RunIdentity& wanted,
+                                   const std::string& name);
 
 }  // namespace halocell::simulation

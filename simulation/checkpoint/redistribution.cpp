@@ -1,7 +1,9 @@
-#include "simulation/checkpoint/redistribution.hpp"
-
+// Turns blocks into bands of whole rows, dealt evenly to the ranks. A band is one stretch of a file and shares no
+// byte with another, wherever the blocks' sides fall.
 #include <algorithm>
 #include <deque>
+
+#include "simulation/checkpoint/snapshot.hpp"
 
 namespace halocell::simulation {
 namespace {

@@ -1,9 +1,9 @@
-#include "simulation/checkpoint/resuming.hpp"
-
+// Whether a run is the one that a checkpoint is of, and what it takes from there.
 #include <fmt/ranges.h>
 
 #include "base/text.hpp"
 #include "rules/golly/background.hpp"
+#include "simulation/checkpoint/checkpointer.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 
 namespace halocell::simulation {

@@ -6,11 +6,9 @@
 #include <numeric>
 
 #include "base/text.hpp"
-#include "engine/tile_sums.hpp"
+#include "engine/tiles.hpp"
 #include "io/record/record_json.hpp"
-#include "simulation/checkpoint/redistribution.hpp"
-#include "simulation/checkpoint/snapshot_reading.hpp"
-#include "simulation/outputs/scene.hpp"
+#include "simulation/outputs/pictures.hpp"
 
 namespace halocell::simulation {
 

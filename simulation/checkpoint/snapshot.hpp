@@ -1,4 +1,4 @@
-// Writes the whole grid to an .h5 file, on all ranks at once. A call that is given a world is collective.
+// Writes and reads the whole grid as an .h5 file, on all ranks at once. A call that is given a world is collective.
 #pragma once
 
 #include "engine/engine.hpp"
@@ -47,5 +47,21 @@ io::RunIdentity identity_of(const Setup& setup, const comm::World& world);
 std::string input_at(const std::string& input, const Point& place, int dimensions);
 /// What a record says, for a run that has reached record.generation.
 io::CheckpointHeader header_of(const io::RunIdentity& run, const Record& record);
+
+/// Null if the input is anything else.
+const io::CheckpointReader* input_checkpoint(const Setup& setup);
+/// Whether the input is a checkpoint whose cells are the run's as they stand.
+bool starts_as_checkpoint(const Setup& setup);
+
+/// Replaces every cell with the file's, whose grid must be the same or lie at `plane`. Throws InputError if it is
+/// damaged, as the next two do.
+void load_snapshot(const io::CheckpointReader& file, const std::optional<Plane>& plane, engine::Engine& engine);
+void check_snapshot(const io::CheckpointReader& file, const comm::World& world);
+/// Reads only the parts that the window meets.
+void check_snapshot_window(const io::CheckpointReader& file, const Box& window);
+
+/// Collective. Each cell of the grid reaches `sink` on one rank. It must not throw, as other ranks may be waiting.
+/// Blocks that lie side by side take their bands in turn, so a rank holds about two bands for each of its blocks.
+void redistribute_bands(engine::Engine& engine, const TileSink& sink);
 
 }  // namespace halocell::simulation

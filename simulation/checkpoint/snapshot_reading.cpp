@@ -1,9 +1,9 @@
-#include "simulation/checkpoint/snapshot_reading.hpp"
-
-#include "engine/tile_sums.hpp"
+// Reads an .h5 file's cells, and finds any damage to them. A call that is given a world or a simulation is collective.
+#include "engine/tiles.hpp"
 #include "io/checkpoint/checkpoint_pattern.hpp"
 #include "io/record/record_json.hpp"
 #include "plan/field_tile.hpp"
+#include "simulation/checkpoint/snapshot.hpp"
 
 namespace halocell::simulation {
 namespace {

@@ -5,7 +5,7 @@
 #include "base/atomic_file.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "simulation/outputs/stats_plot.hpp"
+#include "simulation/outputs/outputs.hpp"
 #include "simulation/run.hpp"
 
 namespace halocell::simulation {

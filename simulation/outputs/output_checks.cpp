@@ -1,5 +1,4 @@
-#include "simulation/outputs/output_checks.hpp"
-
+// Tells before a run whether its outputs can be made.
 #include <set>
 
 #include "base/atomic_file.hpp"

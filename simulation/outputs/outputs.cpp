@@ -1,13 +1,11 @@
 #include "simulation/outputs/outputs.hpp"
 
 #include "base/atomic_file.hpp"
-#include "engine/tile_sums.hpp"
+#include "engine/tiles.hpp"
 #include "io/images/colour_map.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
-#include "simulation/checkpoint/snapshot_reading.hpp"
 #include "simulation/outputs/formats.hpp"
 #include "simulation/outputs/pictures.hpp"
-#include "simulation/outputs/scene.hpp"
 
 namespace halocell::simulation {
 namespace {

@@ -1,6 +1,7 @@
-// The files of cells that a run leaves.
+// The files that a run leaves, and the checks on them before it starts.
 #pragma once
 
+#include "comm/world.hpp"
 #include "engine/engine.hpp"
 #include "io/checkpoint/checkpoint_header.hpp"
 #include "simulation/outputs/output_request.hpp"
@@ -22,5 +23,16 @@ void write_crop(const Outputs& request, const Setup& setup, std::vector<std::str
 
 /// Runs `write`, and tells whether it succeeded. An InputError's message is added to `errors`.
 bool attempt(const std::function<void()>& write, std::vector<std::string>& errors);
+
+/// Collective, before the run. Throws InputError for anything that would fail after it.
+void check_outputs(const Outputs& request, const Setup& setup, const comm::World& world);
+
+/// Those of the checks that touch no file.
+void check_measurements(const Outputs& request, const Problem& problem);
+void check_cell_files(const Outputs& request, const Problem& problem);
+
+/// From request.stats to request.plot: a chart for the states and for each observable, with a line for each of the
+/// first few replicas. It reads the file, which has the rows of earlier attempts too. Throws InputError.
+void plot_stats(const Outputs& request, const Problem& problem);
 
 }  // namespace halocell::simulation

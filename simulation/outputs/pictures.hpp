@@ -7,6 +7,20 @@
 
 namespace halocell::simulation {
 
+/// What a picture or a file shows: the grid, or on a plane the box of the live cells.
+struct Scene {
+  /// With the size of what is shown, and its place on the plane.
+  Problem problem;
+  /// On a plane, a box may reach beyond the grid.
+  TileSource source;
+};
+
+/// `source` gives the cells of the problem's own grid, or of the live box if there is one.
+Scene scene_of(Problem problem, const std::optional<LiveBox>& live, const TileSource& source);
+
+/// Collective, as read_on_root() is.
+void look_on_root(engine::Engine& engine, const std::function<void(const Scene&)>& look);
+
 /// What the picture of a C++ rule is of.
 struct Shown {
   int quantity = 0;

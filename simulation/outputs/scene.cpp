@@ -1,6 +1,6 @@
-#include "simulation/outputs/scene.hpp"
-
-#include "engine/tile_service.hpp"
+// The cells that files are written of: a grid, or an unbounded pattern's live cells' box in place of one.
+#include "engine/tiles.hpp"
+#include "simulation/outputs/pictures.hpp"
 
 namespace halocell::simulation {
 

@@ -1,5 +1,4 @@
-#include "simulation/outputs/stats_plot.hpp"
-
+// Draws a file of statistics.
 #include <cmath>
 #include <fstream>
 
@@ -9,6 +8,7 @@
 #include "compiler/ir/observable.hpp"
 #include "compiler/ir/parameters.hpp"
 #include "report/plot.hpp"
+#include "simulation/outputs/outputs.hpp"
 
 namespace halocell::simulation {
 namespace {

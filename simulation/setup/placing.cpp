@@ -1,6 +1,6 @@
-#include "simulation/setup/placing.hpp"
-
+// Puts a pattern on its grid, and makes a grid for one that is unbounded.
 #include "compiler/ir/field_rule.hpp"
+#include "simulation/setup/stages.hpp"
 
 namespace halocell::simulation {
 namespace {

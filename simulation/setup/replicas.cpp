@@ -1,12 +1,11 @@
-#include "simulation/setup/replicas.hpp"
-
+// Settles a run's replicas from lists of seeds and of parameters' values.
 #include <algorithm>
 #include <set>
 
 #include "base/named_list.hpp"
 #include "base/text.hpp"
 #include "compiler/ir/parameters.hpp"
-#include "simulation/setup/rule_choice.hpp"
+#include "simulation/setup/stages.hpp"
 
 namespace halocell::simulation {
 namespace {

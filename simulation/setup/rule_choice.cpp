@@ -1,13 +1,12 @@
-#include "simulation/setup/rule_choice.hpp"
-
+// Settles a run's rule and its parameters from what the user gave and what the input remembers.
 #include "base/digest.hpp"
 #include "base/file_kind.hpp"
 #include "base/text.hpp"
 #include "io/arrays/npy.hpp"
 #include "io/patterns/rle.hpp"
 #include "rules/golly/rule_file.hpp"
-#include "simulation/checkpoint/snapshot_reading.hpp"
-#include "simulation/setup/replicas.hpp"
+#include "simulation/checkpoint/snapshot.hpp"
+#include "simulation/setup/stages.hpp"
 
 namespace halocell::simulation {
 namespace {

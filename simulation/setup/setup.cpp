@@ -2,10 +2,8 @@
 
 #include "base/text.hpp"
 #include "rules/golly/background.hpp"
-#include "simulation/checkpoint/snapshot_reading.hpp"
-#include "simulation/setup/placing.hpp"
-#include "simulation/setup/replicas.hpp"
-#include "simulation/setup/rule_choice.hpp"
+#include "simulation/checkpoint/snapshot.hpp"
+#include "simulation/setup/stages.hpp"
 
 namespace halocell::simulation {
 namespace {

@@ -1,7 +1,7 @@
-#include "simulation/setup/start.hpp"
-
+// Gives a new simulation its first generation.
 #include "plan/field_tile.hpp"
-#include "simulation/checkpoint/snapshot_reading.hpp"
+#include "simulation/checkpoint/snapshot.hpp"
+#include "simulation/setup/stages.hpp"
 
 namespace halocell::simulation {
 namespace {

@@ -5,12 +5,10 @@
 #include <functional>
 #include <numeric>
 
-#include "compiler/logic/adder_trees.hpp"
 #include "compiler/logic/candidate.hpp"
 #include "compiler/logic/circuit_cost.hpp"
 #include "compiler/logic/gate_search.hpp"
-#include "compiler/logic/resubstitution.hpp"
-#include "compiler/logic/synthesis.hpp"
+#include "compiler/logic/stages.hpp"
 #include "rules/catalogue.hpp"
 #include "tests/support/cell_array.hpp"
 #include "tests/support/circuit_of.hpp"

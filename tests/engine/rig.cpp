@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "measure/halo_check.hpp"
+#include "measure/checks.hpp"
 #include "rules/catalogue.hpp"
 #include "simulation/devices.hpp"
 #include "simulation/planning.hpp"

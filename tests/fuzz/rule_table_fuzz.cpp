@@ -1,4 +1,4 @@
-#include "rules/golly/table_diagram.hpp"
+#include "rules/golly/transition_table.hpp"
 #include "tests/fuzz/rule_file_claims.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

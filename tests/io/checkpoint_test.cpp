@@ -7,10 +7,6 @@
 #include "tests/support/expect.hpp"
 #include "tests/support/scratch_files.hpp"
 
-// HDF5 1.10 leaks a header whose checksum is wrong.
-// NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5"; }
-
 namespace halocell::test {
 namespace {
 

@@ -6,7 +6,6 @@
 #include "base/csv.hpp"
 #include "base/text.hpp"
 #include "report/plot.hpp"
-#include "report/result_data.hpp"
 #include "report/tables.hpp"
 #include "tests/model/jobs.hpp"
 

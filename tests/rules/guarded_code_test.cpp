@@ -1,6 +1,5 @@
-#include "rules/cpp/guarded_code.hpp"
-
 #include "base/text.hpp"
+#include "rules/cpp/program_reader.hpp"
 #include "tests/support/expect.hpp"
 
 namespace halocell::test {

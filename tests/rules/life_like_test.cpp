@@ -4,7 +4,6 @@
 
 #include "base/process.hpp"
 #include "rules/catalogue.hpp"
-#include "rules/strings/life_like_parser.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/random_rule_strings.hpp"
 #include "tests/support/scratch_files.hpp"

@@ -2,6 +2,10 @@
 
 #include "base/text.hpp"
 
+// HDF5 1.10 leaks a header whose checksum is wrong, as in the tests that damage a checkpoint.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5"; }
+
 namespace halocell::test {
 
 std::filesystem::path source_path(const std::filesystem::path& relative) {

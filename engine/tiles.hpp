@@ -1,12 +1,17 @@
-// The sums that a device makes of its cells, made on the host of tiles.
+// Reading a grid that is spread over ranks as tiles: on one rank, or as sums over all.
 #pragma once
 
 #include "comm/world.hpp"
+#include "engine/engine.hpp"
 #include "plan/density.hpp"
 #include "plan/record.hpp"
 #include "plan/tile.hpp"
 
 namespace halocell::engine {
+
+/// Collective. Runs `reader` on the first rank, while the others answer its requests. If `reader` throws
+/// an InputError, every rank throws it.
+void read_on_root(Engine& engine, const std::function<void(const TileSource&)>& reader);
 
 /// `box` is a part of the tile.
 Totals totals_of(const Tile& tile, const Box& box);

@@ -1,9 +1,11 @@
-// An adder tree is the start of a circuit: its column outputs are the signals that a search may build the rest from.
-// What the rest leaves unread costs nothing.
+// The stages of the rule compiler: adder trees, synthesis of what remains, and resubstitution.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <vector>
 
+#include "compiler/bitblast/signals.hpp"
 #include "compiler/ir/neighbourhood.hpp"
 #include "compiler/logic/circuit.hpp"
 
@@ -21,5 +23,15 @@ std::vector<StencilCircuit> general_adder_trees(const Circuit& classes, const st
 
 /// The column inputs that are the centre's own signals, in any of these adder trees or a circuit built on one.
 std::vector<int> centre_signals(const StencilCircuit& tree);
+
+/// Nothing if it would take more than `most_gates`. Each call gives another.
+std::optional<Circuit> synthesise(const Specification& specification, std::size_t most_gates, Effort& effort);
+
+using Estimate = std::function<int(const Circuit&)>;
+
+/// The smallest circuit that a walk of so many steps of effort came by, and of those the cheapest if there is an
+/// estimate. `circuit` must meet the specification.
+Circuit resubstituted(const Circuit& circuit, const Specification& specification, std::size_t steps, Effort& effort,
+                      const Estimate& estimate = {});
 
 }  // namespace halocell
