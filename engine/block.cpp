@@ -2,6 +2,7 @@
 
 #include "engine/trace.hpp"
 #include "kernels/common/arguments.hpp"
+#include "plan/field_tile.hpp"
 
 namespace halocell::engine {
 namespace {
@@ -33,6 +34,29 @@ Block::Block(const Plan& plan, Index index, Device& device, kernels::Kernels ker
 }
 
 kernel::View Block::cells() const { return kernels::view_of(layout_.interior.store, cells_[front_].get()); }
+
+void Block::check_faults() const {
+  kernels_.stepper->check_faults();
+  if (kernels_.fields) kernels_.fields->check_faults();
+}
+
+void Block::write_states(const Box& box, const Tile& states) {
+  kernel::View view = cells();
+  const int fitting = view.planes;
+  access_.write(view, box, planes_from(states, 0, fitting));
+  view.planes = states.patch().format().planes - fitting;
+  if (view.planes <= 0) return;
+  const Tile high = planes_from(states, fitting, view.planes);
+  if (std::ranges::count(high.words(), 0) == std::ssize(high.words())) return;
+  if (!high_states_) high_states_ = device_.allocate((8 - fitting) * view.plane_words * kWordBytes);
+  view.words = reinterpret_cast<Word*>(high_states_.get());
+  access_.write(view, box, high);
+}
+
+void Block::start_fields(const kernels::FieldStart& held) {
+  fields()->start(*stream_, stored(owned()), held, reinterpret_cast<const Word*>(high_states_.get()));
+  high_states_ = {};
+}
 
 void Block::set_generation(Index generation) {
   const auto set = [&](const Part& part) {

@@ -32,7 +32,12 @@ class Block {
   kernel::View cells() const;
   CellAccess& access() { return access_; }
   /// Null unless the rule is one of fields.
-  kernels::FieldStepper* fields() const { return dynamic_cast<kernels::FieldStepper*>(kernels_.stepper.get()); }
+  kernels::FieldStepper* fields() const { return kernels_.fields.get(); }
+  /// Throws InputError if a cell has failed so far.
+  void check_faults() const;
+  /// Puts states into a C++ rule's bit planes, for its start to find. Those that do not fit wait aside until then.
+  void write_states(const Box& box, const Tile& states);
+  void start_fields(const kernels::FieldStart& held);
   kernels::StoredCells stored(const Box& box) const { return {layout_.interior.store, cells_[front_].get(), box}; }
 
   /// For a plan that counts generations.
@@ -76,6 +81,7 @@ class Block {
   Device& device_;
   kernels::Kernels kernels_;
   std::array<Buffer, 2> cells_;
+  Buffer high_states_;
   Buffer send_buffer_;
   Buffer receive_buffer_;
   std::unique_ptr<Stream> stream_;

@@ -78,8 +78,9 @@ std::byte* CellAccess::zeroed_sums(std::size_t bytes) {
   return scratch_.get();
 }
 
-void CellAccess::start_totals(const kernel::View& cells, const Box& box, bool with_checksum, bool replicas) {
-  kernel::TotalsTask task{cells, kernels::bits_of(box, cells), with_checksum, nullptr, replicas};
+void CellAccess::start_totals(const kernel::View& cells, const Box& box, bool with_checksum, bool replicas,
+                              bool bits_as_words) {
+  kernel::TotalsTask task{cells, kernels::bits_of(box, cells), with_checksum, nullptr, replicas, bits_as_words};
   task.totals = reinterpret_cast<kernel::Totals*>(zeroed_sums(task.parts() * sizeof(kernel::Totals)));
   tasks_.run(stream_, task);
 }

@@ -26,7 +26,7 @@ class CellAccess {
 
   /// These two return at once, so that several devices can count side by side. With `replicas`, each slice has sums of
   /// its own.
-  void start_totals(const kernel::View& cells, const Box& box, bool with_checksum, bool replicas);
+  void start_totals(const kernel::View& cells, const Box& box, bool with_checksum, bool replicas, bool bits_as_words);
   void start_histogram(const kernel::View& cells, const Box& box, const Problem& problem, bool with_bonds);
   /// Each adds what was started to `sums`: a Totals, or a HistogramTask's sums, for each replica of the box.
   void finish_totals(std::span<std::uint64_t> sums);

@@ -1,6 +1,7 @@
 #include "engine/engine.hpp"
 
 #include "engine/trace.hpp"
+#include "plan/field_tile.hpp"
 
 namespace halocell::engine {
 namespace {
@@ -41,6 +42,7 @@ std::vector<Box> Engine::owned_boxes() const {
 }
 
 void Engine::set_generation(Index generation) {
+  generation_ = generation;
   if (!plan_.counts_generations()) return;
   for (const auto& block : blocks_) block->set_generation(generation);
 }
@@ -65,46 +67,59 @@ void Engine::seed(const Soup& soup) {
   ghosts_current_ = false;
 }
 
-void Engine::write(const Tile& tile, const Box& box) {
+void Engine::write(const Tile& tile, const Box& box, bool holds_states) {
   for (const auto& block : blocks_) {
     const Box part = box.intersection(block->owned());
-    if (!part.empty()) block->access().write(block->cells(), part, tile);
+    if (!part.empty())
+      holds_states ? block->write_states(part, tile) : block->access().write(block->cells(), part, tile);
   }
   may_differ_ = may_differ_.hull(box);
   live_.reset();
   ghosts_current_ = false;
 }
 
-void Engine::write(const Tile& tile) { write(tile, tile.box()); }
+void Engine::write(const Tile& tile) { write_start(tile, false, ~FieldSet{0}); }
 
 void Engine::fill(State state) {
   for (const Box& owned : owned_boxes()) {
     for_each_band(owned, [&](const Box& band) {
-      Tile tile(band, plan_.format());
+      Tile tile(band, plan_.problem().format());
       tile.swap_with_zero(state);
       write(tile);
     });
   }
 }
 
-void Engine::write_to_every_replica(const Tile& tile) {
-  write(tile, tile.box().slice(0).hull(tile.box().slice(plan_.problem().size[kZ] - 1)));
+void Engine::write_start(const Tile& tile, bool everywhere, FieldSet given) {
+  const Box box = everywhere ? tile.box().slice(0).hull(tile.box().slice(plan_.problem().size[kZ] - 1)) : tile.box();
+  const bool in_words = plan_.format().whole_words;
+  if (plan_.fields() != nullptr && given == 0)
+    return in_words ? write(states_as_words(tile), box) : write(tile, box, true);
+  if (tile.patch().format().whole_words == in_words) return write(tile, box);
+  write(in_other_format(tile, plan_.fields()->fields(), given), box);
 }
 
 void Engine::start_fields(const kernels::FieldStart& held) {
-  for (const auto& block : blocks_) block->fields()->start(block->stream(), block->stored(block->owned()), held);
+  for (const auto& block : blocks_) block->start_fields(held);
   ghosts_current_ = false;
   check_faults();
 }
 
 void Engine::check_faults() const {
   if (!field_sums_) return;
-  for (const auto& block : blocks_) block->fields()->check_faults();
+  for (const auto& block : blocks_) block->check_faults();
+}
+
+void Engine::prepare_fields() {
+  refresh_ghosts();
+  // Not every kernel of gates keeps count.
+  if (plan_.storage().bit_planes > 0) set_generation(generation_);
 }
 
 Tile Engine::read(std::size_t local_block, const Box& box) {
   Block& block = *blocks_[local_block];
-  return block.access().read(block.cells(), box);
+  Tile tile = block.access().read(block.cells(), box);
+  return is_held_in_bits() ? in_other_format(tile, plan_.fields()->fields()) : std::move(tile);
 }
 
 void Engine::queue(Block::Stage stage, Index generations, bool timed) {
@@ -197,6 +212,7 @@ Index Engine::advance(Index generations, const std::function<void(Index)>& on_ro
   }
   drain();
   step_seconds_ += stepping.seconds();
+  generation_ += queued;
   check_faults();
   collect_sample();
   if (plan_.problem().plane && !may_differ_.empty()) may_differ_ = may_differ_.grown(plan_.problem().reach(queued));

@@ -38,9 +38,10 @@ class Engine {
   void write(const Tile& tile);
   /// For a rule of states.
   void fill(State state);
-  /// The tile has one slice.
-  void write_to_every_replica(const Tile& tile);
-  /// Runs a C++ rule's start. A soup, and a tile of one plane, leave the states that it can start from.
+  /// With `everywhere`, the tile has one slice, which each replica gets. For a C++ rule it holds the fields that are
+  /// `given`, or if there are none, states.
+  void write_start(const Tile& tile, bool everywhere, FieldSet given);
+  /// Runs a C++ rule's start, from what a soup or write_start() has left.
   void start_fields(const kernels::FieldStart& held);
   /// A box of one of this rank's blocks, which may reach into its ghost margin.
   Tile read(std::size_t local_block, const Box& box);
@@ -71,13 +72,17 @@ class Engine {
   std::vector<PhaseTimes> phase_times() const;
 
  private:
-  void write(const Tile& tile, const Box& box);
+  void write(const Tile& tile, const Box& box, bool holds_states = false);
+  /// Before a C++ rule's observables are worked out.
+  void prepare_fields();
   void run_round(Index generations, bool timed);
   void queue_round(Index generations, bool timed);
   void queue(Block::Stage stage, Index generations, bool timed);
   void wait_for_round(std::size_t slot);
   void drain();
   void check_faults() const;
+  /// Whether the cells are plain bools in bit planes, which tiles and checksums have as whole words.
+  bool is_held_in_bits() const { return !plan_.format().whole_words && plan_.problem().format().whole_words; }
   /// Takes in the last timed round if it is done, and tells whether another may be timed.
   bool collect_sample();
   /// Tells whether they were stale.
@@ -105,6 +110,7 @@ class Engine {
   /// of live_box() for as long as no cell changes.
   Box may_differ_;
   std::optional<LiveBox> live_;
+  Index generation_ = 0;
   std::size_t rounds_ = 0;
   /// The last round was a multi-device graph.
   bool joined_ = false;

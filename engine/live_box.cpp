@@ -15,7 +15,8 @@ Box hull_over_ranks(const Box& mine, const comm::World& world) {
 
 void Engine::for_each_own_tile(const Box& box, const TileSink& sink) {
   for (std::size_t i = 0; i < blocks_.size(); ++i) {
-    for_each_band(box.intersection(blocks_[i]->owned()), plan_.format(), [&](const Box& band) { sink(read(i, band)); });
+    for_each_band(box.intersection(blocks_[i]->owned()), plan_.problem().format(),
+                  [&](const Box& band) { sink(read(i, band)); });
   }
 }
 
@@ -49,7 +50,8 @@ Box Engine::differing_within(const Box& box, State background) {
 Box Engine::narrowed(Box box, State background) {
   constexpr Index kQuicklyReadWords = 1 << 14;
   for (int side = 0; side < 2 * plan_.problem().dimensions(); ++side) {
-    if (Patch(box, plan_.format().plain()).words() <= kQuicklyReadWords) return differing_within(box, background);
+    if (Patch(box, plan_.problem().format().plain()).words() <= kQuicklyReadWords)
+      return differing_within(box, background);
     const int axis = side / 2;
     const bool from_below = side % 2 == 0;
     Box found;

@@ -21,7 +21,7 @@ Index count_bonds(const Problem& problem) {
 std::vector<Totals> Engine::all_totals(bool with_checksum, bool by_replica) {
   constexpr Index kWords = sizeof(kernel::Totals) / sizeof(std::uint64_t);
   for (const auto& block : blocks_) {
-    block->access().start_totals(block->cells(), block->owned(), with_checksum, by_replica);
+    block->access().start_totals(block->cells(), block->owned(), with_checksum, by_replica, is_held_in_bits());
   }
   std::vector<Totals> all(by_replica ? plan_.problem().replica_count() : 1);
   std::vector<std::uint64_t> sums(all.size() * kWords);
@@ -59,8 +59,17 @@ std::vector<Totals> Engine::replica_totals() {
 
 std::vector<Histogram> Engine::histogram(bool with_bonds) {
   const std::optional<LiveBox> live = live_box();
+  if (field_sums_ && plan_.fields()->program().observables.empty() && !live) {
+    std::vector<Histogram> all;
+    for (const Totals& totals : all_totals(false, plan_.problem().replicas != nullptr)) {
+      const Index cells = plan_.problem().replica_cells();
+      const auto alive = static_cast<Index>(totals.population);
+      all.push_back({cells, {cells - alive, alive}});
+    }
+    return all;
+  }
   if (field_sums_) {
-    refresh_ghosts();
+    prepare_fields();
     std::vector<Histogram> all = field_sums_->histogram(live ? live->box : plan_.problem().grid());
     check_faults();
     return all;
@@ -113,7 +122,7 @@ DensityMap Engine::density(const Box& window, Index longest_side, const StateWei
 }
 
 ValueMap Engine::means(const Box& window, Index longest_side, int quantity) {
-  refresh_ghosts();
+  prepare_fields();
   ValueMap map = field_sums_->means(window, longest_side, quantity);
   world_.agree([&] { check_faults(); });
   return map;

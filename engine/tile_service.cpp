@@ -26,7 +26,7 @@ Tile fetch(Engine& engine, const Box& wanted) {
   const comm::World& world = engine.world();
   const Partition& partition = engine.plan().partition();
   const Index blocks_per_rank = partition.blocks() / world.size();
-  const CellFormat& format = engine.plan().format();
+  const CellFormat& format = engine.plan().problem().format();
   world.broadcast_value(wanted);
   std::deque<Tile> parts;
   comm::Requests received;

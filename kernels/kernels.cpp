@@ -3,17 +3,39 @@
 #include <future>
 
 namespace halocell::kernels {
+namespace {
+
+bool steps_in_gates(const Plan& plan) { return plan.fields() != nullptr && plan.storage().bit_planes > 0; }
+
+/// Those of the plan's kernel come first.
+std::vector<Program> rule_programs(const Plan& plan, const DeviceDescription& device) {
+  std::vector<Program> programs = plan.kernel().programs(plan, device);
+  if (steps_in_gates(plan)) programs.push_back(field_program(plan, 1, device));
+  return programs;
+}
+
+}  // namespace
 
 Kernels load_kernels(const Plan& plan, const KernelCache& cache, Device& device) {
   const DeviceDescription& target = plan.device().kind == DeviceKind::kCuda ? device.description() : plan.device();
   // The two have nothing in common, so they compile side by side.
   auto tasks = std::async(std::launch::async, [&] { return load_task_runner(device, cache); });
-  auto stepper = plan.kernel().load(plan, cache.binaries(plan.kernel().programs(plan, target), target), device);
-  return {std::move(stepper), tasks.get()};
+  std::vector<std::string> binaries = cache.binaries(rule_programs(plan, target), target);
+  Kernels kernels;
+  if (steps_in_gates(plan)) {
+    kernels.fields = std::make_shared<FieldStepper>(
+        plan, device,
+        load_entries(device, {{std::move(binaries.back()), field_entries(plan)}}, field_config(plan).block_size));
+    binaries.pop_back();
+  }
+  kernels.stepper = plan.kernel().load(plan, binaries, device);
+  if (!kernels.fields) kernels.fields = std::dynamic_pointer_cast<FieldStepper>(kernels.stepper);
+  kernels.tasks = tasks.get();
+  return kernels;
 }
 
 void warm_cache(const Plan& plan, const KernelCache& cache) {
-  std::vector<Program> programs = plan.kernel().programs(plan, plan.device());
+  std::vector<Program> programs = rule_programs(plan, plan.device());
   for (Program& program : task_programs(plan.device())) programs.push_back(std::move(program));
   cache.binaries(programs, plan.device());
 }

@@ -3,13 +3,16 @@
 
 #include "device/jit/cache.hpp"
 #include "kernels/common/stepper.hpp"
+#include "kernels/fields/field_stepper.hpp"
 #include "kernels/utility/task_runner.hpp"
 
 namespace halocell::kernels {
 
 struct Kernels {
-  std::unique_ptr<Stepper> stepper;
+  std::shared_ptr<Stepper> stepper;
   std::unique_ptr<TaskRunner> tasks;
+  /// For a rule in C++: its start, observables and picture. It may be the stepper too.
+  std::shared_ptr<FieldStepper> fields = {};
 };
 
 /// Compiles the plan's rule, or finds it in the cache. The device must be of the plan's kind, and outlive the result.

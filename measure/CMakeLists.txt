@@ -1,1 +1,2 @@
-halocell_component(measure GLUE USES simulation)
+halocell_embed(example_files ../examples/rules)
+halocell_component(measure GLUE USES simulation GENERATED example_files.cpp)

@@ -9,7 +9,13 @@
 #include "compiler/ir/lowering.hpp"
 #include "compiler/logic/rule_compiler.hpp"
 #include "measure/trial_runs.hpp"
+#include "rules/cpp/program_reader.hpp"
 #include "rules/strings/life_like.hpp"
+
+namespace halocell::examples {
+/// The files of examples/rules by path, as embedded when halocell was built.
+std::map<std::string, std::string> example_files();
+}  // namespace halocell::examples
 
 namespace halocell::measure {
 namespace {
@@ -22,10 +28,15 @@ struct Workload {
   Index steps;
   Boundary boundary = Boundary::kTorus;
   Parameters parameters = {};
+  /// In place of a soup.
+  bool has_own_start = false;
 };
 
 std::vector<Workload> workloads() {
   constexpr Point kLarge{65536, 65536, 1};
+  constexpr Point kMiddling{32768, 32768, 1};
+  constexpr Point kSmall{16384, 16384, 1};
+  constexpr Point kCube{1024, 1024, 1024};
   return {
       {"life", "B3/S23", kLarge, 2048},
       {"life-16384", "B3/S23", {16384, 16384, 1}, 16384},
@@ -47,7 +58,21 @@ std::vector<Workload> workloads() {
       {"hpp", "hpp", kLarge, 1024},
       {"3d", "3D4,5/5", {2048, 2048, 2048}, 128},
       {"heat", "heat", {32768, 32768, 1}, 256},
-      {"lbm", "lbm-d2q9", {16384, 16384, 1}, 32}};
+      {"lbm", "lbm-d2q9", {16384, 16384, 1}, 32},
+      // Rules in C++, each after the built-in that gives the same cells, if there is one.
+      {"highlife", "B36/S23", kMiddling, 4096},
+      {"highlife-cpp", "highlife.hpp", kMiddling, 4096},
+      {"star-wars", "345/2/4", kMiddling, 2048},
+      {"star-wars-cpp", "star-wars.hpp", kMiddling, 2048},
+      {"3d-1024", "3D4,5/5", kCube, 512},
+      {"3d-cpp", "life-3d.hpp", kCube, 512},
+      {"bosco", "R5,C0,M1,S34..58,B34..45,NM", kSmall, 1024},
+      {"bosco-cpp", "bosco.hpp", kSmall, 1024},
+      {"critters-cpp", "critters", kSmall, 8192},
+      {"sandpile-cpp", "sandpile", kSmall, 8192, Boundary::kDead, {}, true},
+      {"fire-cpp", "fire.hpp", kSmall, 1024},
+      {"ising-cpp", "ising.hpp", kLarge, 128, Boundary::kTorus, {{"temperature", 1.5}}},
+      {"potts-cpp", "potts", kSmall, 512, Boundary::kTorus, {{"temperature", 1}}, true}};
 }
 
 std::vector<Workload> chosen_workloads(const std::vector<std::string>& names) {
@@ -66,50 +91,61 @@ std::vector<Workload> chosen_workloads(const std::vector<std::string>& names) {
   return chosen;
 }
 
-Problem problem_of(const Workload& workload, const BenchmarkRequest& request, Index shrink) {
-  Problem problem{rules::find_rule(workload.rule, {request.rule_folders, workload.parameters}), workload.size,
-                  all_axes(workload.boundary), workload.steps};
+RulePointer rule_of(const Workload& workload, const BenchmarkRequest& request) {
+  if (!workload.rule.ends_with(".hpp"))
+    return rules::find_rule(workload.rule, {request.rule_folders, workload.parameters});
+  const std::string name(workload.rule);
+  const auto program = std::make_shared<FieldProgram>(
+      rules::read_field_program(examples::example_files().at("examples/rules/" + name), name));
+  return std::make_shared<FieldRule>(name, program, workload.parameters, FieldRule::Origin::kBuiltIn);
+}
+
+simulation::Setup setup_of(const Workload& workload, const BenchmarkRequest& request, Index shrink) {
+  Problem problem{rule_of(workload, request), workload.size, all_axes(workload.boundary), workload.steps};
   const auto side_shrink =
       static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(std::pow(shrink, 2.0 / problem.dimensions()))));
   for (int axis = 0; axis < problem.dimensions(); ++axis)
     problem.size[axis] = std::max<Index>(ceil_div(problem.size[axis], side_shrink), 64);
-  return problem;
+  return {.problem = problem, .soup = workload.has_own_start ? std::nullopt : std::optional(Soup{})};
 }
 
-Record run_from_soup(const Problem& problem, simulation::RunOptions options) {
+simulation::Setup setup_of(const Record& record) { return {.problem = record.problem, .soup = record.soup}; }
+
+Record run_silently(const simulation::Setup& setup, simulation::RunOptions options) {
   options.started = {};
   Reporter silent;
-  return simulation::run({.problem = problem, .soup = Soup{}}, options, comm::World(), silent);
+  return simulation::run(setup, options, comm::World(), silent);
 }
 
 /// With the same kernel, on a grid that the reference device can manage.
 void check_kernel(const Record& record, simulation::RunOptions options, std::string_view name) {
-  Problem small = record.problem;
+  simulation::Setup small = setup_of(record);
   // A GPU's kernel for dead edges depends on the width's remainder.
-  small.size = {128 + small.size[kX] % 128, 22, small.dimensions() == 3 ? 6 : 1};
-  small.steps = 2 * record.config.fused_steps + 3;
+  small.problem.size = {128 + record.problem.size[kX] % 128, 22, record.problem.dimensions() == 3 ? 6 : 1};
+  small.problem.steps = 2 * record.config.fused_steps + 3;
   options.layout.config = record.config;
-  const Totals found = run_from_soup(small, options).totals;
-  if (found != run_from_soup(small, {.devices = {.backend = DeviceKind::kReference, .threads = 1}}).totals) {
+  const Totals found = run_silently(small, options).totals;
+  if (found != run_silently(small, {.devices = {.backend = DeviceKind::kReference, .threads = 1}}).totals) {
     throw Failure("the kernel of row {} gives other cells than the reference device", name);
   }
 }
 
-Record middle_run(const Problem& problem, const simulation::RunOptions& options, std::string_view name) {
+Record middle_run(const simulation::Setup& setup, const simulation::RunOptions& options, std::string_view name) {
   Tries runs;
-  for (Record& record : runs) record = run_from_soup(problem, options);
+  for (Record& record : runs) record = run_silently(setup, options);
   if (runs[0].totals != runs[1].totals || runs[0].totals != runs[2].totals)
     throw Failure("the runs of row {} differ in their cells", name);
   return median_of(runs);
 }
 
-BenchmarkRow measure(const Workload& workload, const Problem& problem, const simulation::RunOptions& options,
+BenchmarkRow measure(const Workload& workload, const simulation::Setup& setup, const simulation::RunOptions& options,
                      const kernels::Peaks& ceilings) {
-  BenchmarkRow row{std::string(workload.name), middle_run(problem, options, workload.name)};
-  check_kernel(row.record, options, workload.name);
-  if (row.record.gates > 0) row.logic_bound = kWordBits * ceilings.gates_per_second / *row.record.gates;
-  row.memory_bound = ceilings.bytes_per_second * row.record.config.fused_steps /
-                     (static_cast<double>(problem.format().cell_bits()) / 4);
+  BenchmarkRow row{std::string(workload.name), middle_run(setup, options, workload.name)};
+  const Record& record = row.record;
+  check_kernel(record, options, workload.name);
+  if (record.gates > 0) row.logic_bound = kWordBits * ceilings.gates_per_second / *record.gates;
+  const Index cell_bits = Plan(record.problem, {.config = record.config}, record.device).format().cell_bits();
+  row.memory_bound = ceilings.bytes_per_second * record.config.fused_steps / (static_cast<double>(cell_bits) / 4);
   return row;
 }
 
@@ -137,7 +173,7 @@ class Unsearched final : public Rule {
 void add_techniques(const BenchmarkRow& row, simulation::RunOptions options, Benchmark& benchmark) {
   const Record& record = row.record;
   const auto add = [&](const char* technique, const Problem& problem) {
-    const Record without = middle_run(problem, options, row.name);
+    const Record without = middle_run({.problem = problem, .soup = record.soup}, options, row.name);
     if (without.totals != record.totals) throw Failure("row {} gives other cells without {}", row.name, technique);
     benchmark.techniques.push_back(
         {technique, row.name, record.cell_updates_per_second(), without.cell_updates_per_second()});
@@ -180,7 +216,7 @@ Benchmark run_benchmark(const BenchmarkRequest& request, Reporter& reporter) {
   options.devices.backend = kind;
   for (const Workload& workload : chosen) {
     reporter.progress(std::ssize(benchmark.rows), std::ssize(chosen));
-    benchmark.rows.push_back(measure(workload, problem_of(workload, request, shrink), options, benchmark.peaks));
+    benchmark.rows.push_back(measure(workload, setup_of(workload, request, shrink), options, benchmark.peaks));
     if (request.techniques) add_techniques(benchmark.rows.back(), options, benchmark);
   }
   if (request.techniques) {

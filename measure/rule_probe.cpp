@@ -72,8 +72,8 @@ void fit_factors(const std::vector<std::string>& names, const std::vector<Record
 
 /// A shallower pass may well be the quicker one, since the deepest can outgrow the registers or the cache of code. An
 /// unfused one is another kernel altogether.
-void probe_fields(const RulePointer& rule, Machine& machine) {
-  const std::string name = model::probe_name(*rule);
+void probe_fields(const RulePointer& rule, const Plan& plan, Machine& machine) {
+  const std::string name = model::probe_name(plan);
   const FieldProgram& program = as_field_rule(*rule)->program();
   std::erase_if(machine.rule_factors, [&](const auto& factor) { return factor.first.starts_with(name); });
   const auto fit_config = [&](const std::string& prefix, const KernelConfig& config) {
@@ -82,8 +82,6 @@ void probe_fields(const RulePointer& rule, Machine& machine) {
     fit_factors({names.begin(), names.end()}, records, machine);
     return records.back();
   };
-  const model::Job usual = job_on(machine, model::large_problem(machine, rule), kOneDevice).job;
-  const Plan plan = model::plan_for(machine, usual);
   const Record large = fit_config(name, plan.config());
 
   for (const int depth : pass_depths(large.config, machine.device.kind)) {
@@ -107,10 +105,11 @@ void probe_rule(const RulePointer& rule, Machine& machine) {
   if (const auto mismatch = model::hardware_mismatch(machine, devices.front()->description())) {
     throw InputError("a rule cannot be probed here: {}", *mismatch);
   }
-  if (as_field_rule(*rule) != nullptr) {
-    probe_fields(rule, machine);
+  const Plan plan = model::plan_for(machine, job_on(machine, model::large_problem(machine, rule), kOneDevice).job);
+  if (plan.fields() != nullptr && !plan.gates()) {
+    probe_fields(rule, plan, machine);
   } else {
-    fit_factors({model::probe_name(*rule)}, {time_circuit(rule, machine)}, machine);
+    fit_factors({model::probe_name(plan)}, {time_circuit(rule, machine)}, machine);
   }
 }
 

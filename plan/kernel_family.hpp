@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "compiler/ir/graph.hpp"
 #include "plan/kernel_config.hpp"
 #include "plan/kernel_work.hpp"
 #include "plan/problem.hpp"
@@ -24,12 +25,16 @@ struct KernelRequest {
   Box block;
   /// Empty takes the family's default.
   std::optional<KernelConfig> config;
+  /// As in Layout.
+  bool as_fields = false;
 };
 
 /// How a kernel wants its cells kept.
 struct KernelStorage {
   /// As in CellFormat.
   int interleave = 1;
+  /// With 0, the cells are kept as the problem's format has them.
+  int bit_planes = 0;
   /// It reads a little before the start of a store.
   bool reads_head = false;
   /// It joins the ends of a torus's rows itself, so no pass computes the margin along x.
@@ -47,6 +52,10 @@ class KernelFamily {
   /// As `halocell rules` prints it.
   virtual std::string_view name() const = 0;
   virtual KernelConfig config() const = 0;
+  /// What keeps the rule off a quicker kernel.
+  virtual std::optional<ir::Obstacle> obstacle(const Plan& /*plan*/) const { return std::nullopt; }
+  /// That a pass can have, deepest first.
+  virtual std::vector<int> depths(DeviceKind kind) const { return pass_depths(config(), kind); }
   /// Its config for passes of one generation.
   virtual KernelConfig unfused_config(const Plan& /*plan*/) const {
     KernelConfig unfused = config();

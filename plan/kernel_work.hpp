@@ -55,6 +55,8 @@ struct StreamCost {
   double look_ups = 0;
   /// The length of its code, roughly.
   double instructions = 0;
+  /// The words of a plane that it advances, times their generations.
+  double words = 1;
 };
 
 /// The instructions of a kernel, in one of three ways, for each of which the model has an equation.

@@ -84,7 +84,8 @@ Point choose_split(const Problem& problem, const Layout& layout) {
 }
 
 Index choose_halo_depth(const Problem& problem, const Layout& layout, const Partition& partition,
-                        const KernelConfig& config, const DeviceDescription& device, bool needs_no_sides) {
+                        const KernelConfig& config, const CellFormat& format, const DeviceDescription& device,
+                        bool needs_no_sides) {
   Index thinnest = kLongestSide;
   double redundant_cells = 0;  // In each generation, for each generation of depth.
   const Box block = partition.box(0);
@@ -110,9 +111,9 @@ Index choose_halo_depth(const Problem& problem, const Layout& layout, const Part
   const Index reach = problem.rule->reach();
   const bool has_side_halos = !needs_no_sides && (!problem.is_dead(kX) || partition.split()[kX] > 1);
   const Index sideways_rows = has_side_halos ? block.cells() / block.extent(kX) : 0;
-  const auto cell_bits = static_cast<double>(problem.format().cell_bits());
+  const auto cell_bits = static_cast<double>(format.cell_bits());
   // A bit of a field that goes through memory costs about four of Life's cells.
-  const double cell_cost = problem.format().whole_words ? 4 * cell_bits / config.fused_steps : 1;
+  const double cell_cost = format.whole_words ? 4 * cell_bits / config.fused_steps : 1;
   const double balance = std::sqrt(exchange_cost_in_cells(device, partition.blocks() > 1, sideways_rows) /
                                    (cell_cost * redundant_cells * static_cast<double>(reach)));
   constexpr Index kDeepestChosen = 128;

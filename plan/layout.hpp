@@ -27,6 +27,8 @@ struct Layout {
   /// Advance the boundary first, so that it travels while the interior is computed.
   std::optional<bool> overlap;
   std::optional<KernelConfig> config;
+  /// Run a rule in C++ on the fields kernel, even if it could be made into gates.
+  bool as_fields = false;
 };
 
 /// Every way to cut the grid into this many blocks, the one with the cheapest cuts first.
@@ -36,6 +38,7 @@ std::vector<Point> possible_splits(const Problem& problem, Index blocks);
 Point choose_split(const Problem& problem, const Layout& layout);
 /// `needs_no_sides` says that the blocks have no margin along x.
 Index choose_halo_depth(const Problem& problem, const Layout& layout, const Partition& partition,
-                        const KernelConfig& config, const DeviceDescription& device, bool needs_no_sides);
+                        const KernelConfig& config, const CellFormat& format, const DeviceDescription& device,
+                        bool needs_no_sides);
 
 }  // namespace halocell

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "compiler/ir/lowering.hpp"
 
 namespace halocell {
@@ -105,12 +106,23 @@ Plan::Plan(Problem problem, const Layout& layout, DeviceDescription device)
     }
     device_.vector_bits = bits;
   }
-  kernel_ = choose_kernel({problem_, device_, partition_.box(0), layout.config});
+  kernel_ = choose_kernel({problem_, device_, partition_.box(0), layout.config, layout.as_fields});
   config_ = kernel_->config();
   storage_ = kernel_->storage();
-  format_ = problem_.format();
+  format_ = storage_.bit_planes > 0 ? CellFormat{storage_.bit_planes} : problem_.format();
   format_.interleave = storage_.interleave;
-  halo_depth_ = choose_halo_depth(problem_, layout, partition_, config_, device_, !storage_.needs_side_margins);
+  halo_depth_ =
+      choose_halo_depth(problem_, layout, partition_, config_, format_, device_, !storage_.needs_side_margins);
+}
+
+std::string Plan::describe_kernel() const {
+  if (const std::optional<ir::Obstacle> obstacle = kernel_->obstacle(*this)) {
+    return fmt::format("{}, a cell at a time, since {} {}", kernel_->name(),
+                       (obstacle->line > 0 ? fmt::format("line {} of ", obstacle->line) : "") + problem_.rule->name(),
+                       obstacle->cause);
+  }
+  return fmt::format("{}{}", kernel_->name(),
+                     gates() ? fmt::format(", {} for 32 cells", counted(*gates(), "gate")) : "");
 }
 
 Point Plan::margin() const {
@@ -155,7 +167,7 @@ std::vector<Sweep> Plan::sweeps(const std::vector<Part>& parts, const Point& gro
 
 std::vector<Pass> Plan::passes(const std::vector<Part>& parts, Index generations) const {
   std::vector<Pass> passes;
-  for (const int depth : pass_depths(config_, device_.kind)) {
+  for (const int depth : kernel_->depths(device_.kind)) {
     const std::vector<Index> margins = kernel_->phase_margins(depth);
     while (generations >= depth) {
       generations -= depth;

@@ -93,7 +93,10 @@ class Plan {
   const FieldRule* fields() const { return as_field_rule(*problem_.rule); }
   /// Whether each store keeps the number of its generation before its cells.
   bool counts_generations() const { return problem_.rule->is_random() || fields() != nullptr; }
+  /// Its name and its gates, or what keeps the rule from being made into gates.
+  std::string describe_kernel() const;
   std::optional<int> gates() const { return kernel_->gates(*this); }
+  /// Of its stores. Tiles have the problem's.
   const CellFormat& format() const { return format_; }
   Index halo_depth() const { return halo_depth_; }
   Point margin() const;

@@ -10,6 +10,11 @@ namespace halocell {
 
 void Problem::set_replicas(std::vector<Replica> all) {
   rule = all.front().rule;
+  if (const FieldRule* fields = as_field_rule(*rule)) {
+    std::vector<RulePointer> rules(all.size());
+    std::ranges::transform(all, rules.begin(), &Replica::rule);
+    rule = fields->among(rules);
+  }
   seed = all.front().seed;
   size[kZ] = std::ssize(all);
   replicas = std::make_shared<const std::vector<Replica>>(std::move(all));
@@ -53,15 +58,17 @@ std::string Problem::boundary_name() const {
   return plane ? std::string(kUnbounded) : format_boundaries(boundaries, dimensions());
 }
 
-CellFormat Problem::format() const {
-  const FieldRule* fields = as_field_rule(*rule);
-  return fields != nullptr ? CellFormat::of_words(words_before(fields->fields())) : CellFormat{rule->planes()};
+CellFormat cell_format(const Fields& fields) {
+  return is_ranged(fields) ? CellFormat{planes_before(fields)} : CellFormat::of_words(words_before(fields));
 }
 
+CellFormat Problem::format() const { return has_fields() ? cell_format(fields_of(*rule)) : CellFormat{rule->planes()}; }
+
+bool Problem::has_fields() const { return as_field_rule(*rule) != nullptr; }
+
 Index Problem::packed_bytes() const {
-  const FieldRule* fields = as_field_rule(*rule);
-  return fields != nullptr ? grid().cells() * packed_cell_bytes(fields->fields())
-                           : ceil_div(grid().cells(), 8) * rule->planes();
+  return format().whole_words ? grid().cells() * packed_cell_bytes(fields_of(*rule))
+                              : ceil_div(grid().cells(), 8) * format().planes;
 }
 
 void check_limits(const Problem& problem) {
@@ -75,7 +82,7 @@ void check_limits(const Problem& problem) {
     room /= side;
   }
   if (room == 0) throw InputError("a grid of {} is past the limit of 2^54 cells", size);
-  if (problem.format().whole_words && problem.grid().cells() > kMaxFieldCells) {
+  if (problem.has_fields() && problem.grid().cells() > kMaxFieldCells) {
     throw InputError("a grid of {} is past the limit of 2^42 cells for a C++ rule", size);
   }
 }
@@ -92,9 +99,11 @@ std::string_view dimensional(int dimensions) {
 void check_period(const Problem& problem) {
   for (int axis = 0; axis < problem.dimensions(); ++axis) {
     if (!problem.wraps(axis) || problem.size[axis] % problem.rule->period() == 0) continue;
-    throw InputError(
-        "{} updates a checkerboard, which does not fit round a torus of {}: each side that wraps must be even",
-        problem.rule->name(), format_extents(problem.size, problem.dimensions()));
+    const int period = problem.rule->period();
+    throw InputError("{} updates {}, which does not fit round a torus of {}: each side that wraps must be {}",
+                     problem.rule->name(), problem.has_fields() ? "its cells in a pattern" : "a checkerboard",
+                     format_extents(problem.size, problem.dimensions()),
+                     period == 2 ? "even" : fmt::format("a multiple of {}", period));
   }
 }
 

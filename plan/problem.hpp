@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/ir/field.hpp"
 #include "compiler/ir/rule.hpp"
 #include "plan/boundary.hpp"
 #include "plan/patch.hpp"
@@ -41,6 +42,9 @@ struct LiveBox {
 };
 
 inline constexpr std::string_view kUnbounded = "unbounded";
+
+/// Problem::format() for a rule in C++.
+CellFormat cell_format(const Fields& fields);
 
 struct Problem {
   RulePointer rule;
@@ -78,7 +82,9 @@ struct Problem {
   bool has_dead_edge() const;
   /// As --boundary spells it.
   std::string boundary_name() const;
-  /// Without any interleaving.
+  /// Whether the rule is one in C++.
+  bool has_fields() const;
+  /// What tiles, checksums and checkpoints go by, whichever kernel runs.
   CellFormat format() const;
   /// The cells with nothing to spare, as a checkpoint holds them.
   Index packed_bytes() const;

@@ -123,6 +123,8 @@ struct Record {
   Index halo_depth = 1;
   bool overlap = false;
   std::string transport;
+  /// As KernelFamily::name() has it. The first release's records do not say, and ran all C++ on the fields kernel.
+  std::string kernel = "fields";
   KernelConfig config;
   /// For each word and generation. The reference device has none.
   std::optional<int> gates;

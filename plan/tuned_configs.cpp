@@ -4,6 +4,7 @@
 
 #include "base/digest.hpp"
 #include "base/error.hpp"
+#include "compiler/ir/lowering.hpp"
 
 namespace halocell {
 namespace {
@@ -22,10 +23,16 @@ std::string hardware_class(const DeviceDescription& device) {
 std::string tuning_class(const Problem& problem, Index blocks, const DeviceDescription& device) {
   constexpr Index kSaturatedWidth = 16384;
   const Rule& rule = *problem.rule;
+  // A config is of one kernel, and a rule in C++ may take another with other parameters.
+  const Lowering* gates = problem.has_fields() && rule.lowering().planes() > 0 ? &rule.lowering() : nullptr;
+  const auto* stages = gates != nullptr ? std::get_if<StagedProgram>(&gates->form) : nullptr;
+  const std::string form = gates == nullptr    ? ""
+                           : stages != nullptr ? fmt::format(" in stages of {} gates", stages->gates)
+                                               : " in gates";
   const double bits = static_cast<double>(problem.grid().cells()) / static_cast<double>(blocks) *
-                      static_cast<double>(problem.format().cell_bits());
-  return fmt::format("{}{} processors: {}{} on 2^{} bits, 2^{} wide{}", hardware_class(device), device.processors,
-                     rule.name(), rule.source().empty() ? "" : fmt::format(" {}", digest(rule.source())),
+                      static_cast<double>(gates != nullptr ? gates->planes() : problem.format().cell_bits());
+  return fmt::format("{}{} processors: {}{}{} on 2^{} bits, 2^{} wide{}", hardware_class(device), device.processors,
+                     rule.name(), rule.source().empty() ? "" : fmt::format(" {}", digest(rule.source())), form,
                      order_of(std::min(bits, saturated_bits(device))),
                      order_of(static_cast<double>(std::min(problem.size[kX], kSaturatedWidth))),
                      problem.has_dead_edge() ? ", dead edges" : "");

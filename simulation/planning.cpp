@@ -96,6 +96,7 @@ void describe_layout(const engine::Engine& engine, Record& record) {
   record.split = plan.partition().split();
   record.halo_depth = plan.halo_depth();
   record.transport = engine.transport();
+  record.kernel = plan.kernel().name();
   record.config = plan.config();
   Index bytes = 0;
   bool overlap = false;

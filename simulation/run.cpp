@@ -121,6 +121,7 @@ Run::Run(Setup setup, RunOptions options, comm::World world, Reporter& reporter)
   }
   engine_->set_generation(record_.start_generation);
   reporter_.note(describe_devices(*engine_));
+  if (record_.problem.has_fields()) reporter_.note("kernel " + engine_->plan().describe_kernel());
   const std::optional<double> checkpoint_seconds = forecaster_->announce(record_, outputs().record);
   if (checkpointer_) checkpointer_->set_forecast_seconds(checkpoint_seconds);
   forecaster_->check_links(record_, *engine_);

@@ -40,8 +40,8 @@ void check_values(const Problem& problem, const Field& field, const Box& box, st
     throw InputError("the window takes {} values, not {}", box.cells() * field.elements(),
                      values.size() / field.type.bytes);
   }
-  if (problem.format().whole_words && field.type.kind != FieldType::kBool) return;
-  const int states = problem.format().whole_words ? 2 : problem.rule->states();
+  if (problem.has_fields() && field.type.kind != FieldType::kBool) return;
+  const int states = problem.has_fields() ? 2 : problem.rule->states();
   if (const int highest = std::to_integer<int>(std::ranges::max(values)); highest >= states) {
     throw InputError("{} goes up to {}, and cannot be {}", field.name, states - 1, highest);
   }
@@ -70,7 +70,7 @@ std::vector<std::byte> read_window(engine::Engine& engine, const FieldWindow& wi
   for_each_band(window.box, problem.format(), [&](const Box& band) {
     const Tile tile = tile_on_every_rank(engine, band);
     std::byte* to = values.data() + window.box.index_of(band.low) * stride;
-    if (problem.format().whole_words) return read_field(tile, fields, field, {to, stride});
+    if (problem.has_fields()) return read_field(tile, fields, field, {to, stride});
     for_each_row(band, [&](Index y, Index z) {
       tile.read_row(y, z,
                     std::span(reinterpret_cast<State*>(to + band.index_of({band.low[kX], y, z})), band.extent(kX)));
@@ -92,7 +92,7 @@ void write_window(engine::Engine& engine, const FieldWindow& window, std::span<c
   const auto put_values = [&](Tile& tile) {
     const Box& band = tile.box();
     const std::byte* from = values.data() + window.box.index_of(band.low) * stride;
-    if (problem.format().whole_words) return write_field(tile, fields, field, {from, stride});
+    if (problem.has_fields()) return write_field(tile, fields, field, {from, stride});
     for_each_row(band, [&](Index y, Index z) {
       tile.write_row(
           y, z, std::span(reinterpret_cast<const State*>(from + band.index_of({band.low[kX], y, z})), band.extent(kX)));

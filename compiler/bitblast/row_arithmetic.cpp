@@ -16,7 +16,8 @@ Signals sum_modulo(const std::vector<Count>& terms, int constant, int width) {
   for (int place = 0; place < width; ++place) {
     if ((constant >> place & 1) != 0) column.push_front(builder.constant(true));
     for (const Count& term : terms) {
-      if (place < std::ssize(term.bits)) column.push_front(term.bits[place]);
+      if (place >= term.shift && place - term.shift < std::ssize(term.bits))
+        column.push_front(term.bits[place - term.shift]);
     }
     // Adders take three bits for one, so an even column needs a half adder.
     if (column.size() % 2 == 0) column.push_front(builder.constant(false));

@@ -12,6 +12,8 @@ struct Count {
   Signals bits;
   /// It is never more than this.
   int most = 1;
+  /// In a sum_modulo(), it counts 2^shift times.
+  int shift = 0;
 
   Count at(const Offset& offset) const { return {halocell::at(bits, offset), most}; }
   Count previous() const { return {halocell::previous(bits), most}; }

@@ -113,11 +113,33 @@ Signal RowBuilder::shift(Signal signal, const Offset& offset) {
   return shift({this, inner.operands.front()}, inner.offset + offset);
 }
 
-RowProgram RowBuilder::finish(const Signals& next_state, int lead, std::vector<std::uint32_t> table) {
-  for (const Signal& plane : next_state) program_.outputs.push_back(plane.index);
-  program_.lead = lead;
-  program_.table = std::move(table);
-  return program_;
+RowProgram RowBuilder::finish(const Signals& next_state, int lead, std::vector<std::uint32_t> table) const {
+  RowProgram program = program_;
+  for (const Signal& plane : next_state) program.outputs.push_back(plane.index);
+  program.lead = lead;
+  program.table = std::move(table);
+  return program;
+}
+
+std::vector<bool> RowProgram::needed() const {
+  std::vector<bool> is_needed(operations.size());
+  for (std::vector<int> open = outputs; !open.empty();) {
+    const int index = open.back();
+    open.pop_back();
+    if (is_needed[index]) continue;
+    is_needed[index] = true;
+    const Operation& operation = operations[index];
+    open.insert(open.end(), operation.operands.begin(), operation.operands.end());
+    if (operation.kind == Operation::kRemembered) open.push_back(memories[operation.value]);
+  }
+  return is_needed;
+}
+
+int RowProgram::count(Operation::Kind kind) const {
+  const std::vector<bool> is_needed = needed();
+  int found = 0;
+  for (std::size_t i = 0; i < operations.size(); ++i) found += is_needed[i] && operations[i].kind == kind ? 1 : 0;
+  return found;
 }
 
 }  // namespace halocell

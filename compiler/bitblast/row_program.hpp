@@ -34,6 +34,11 @@ struct Operation {
     kRemembered,  // What memory `value` was given in the step before.
     kRoutine,     // `value` is the Routine.
     kResult,      // Result `value` of a routine.
+
+    // These are only in a StagedProgram.
+    kMask,     // Its mask number `value`.
+    kUniform,  // Its uniform bit number `value`.
+    kResidue,  // Bit `value` of coordinate offset.x, or of the generation, modulo offset.y.
   };
 
   Kind kind = kConstant;
@@ -55,6 +60,10 @@ struct RowProgram {
   /// The results of each kind of routine that it calls.
   std::map<Routine, int> results;
   std::vector<std::uint32_t> table;
+
+  /// For each operation, whether an output depends on it. Only those are counted.
+  std::vector<bool> needed() const;
+  int count(Operation::Kind kind) const;
 };
 
 class RowBuilder;
@@ -105,10 +114,12 @@ class RowBuilder {
   Signal shift(Signal signal, const Offset& offset);
   Signal delay(Signal signal);
 
-  RowProgram finish(const Signals& next_state, int lead, std::vector<std::uint32_t> table = {});
+  Signal add(const Operation& operation);
+  const RowProgram& so_far() const { return program_; }
+
+  RowProgram finish(const Signals& next_state, int lead, std::vector<std::uint32_t> table = {}) const;
 
  private:
-  Signal add(const Operation& operation);
   /// The inputs of one gate that can stand for a gate on these.
   std::vector<int> widest_cut(const Signals& inputs) const;
   /// The signal's truth table over `cut`, in a Gate's order.

@@ -29,8 +29,39 @@ std::optional<FieldType> field_type_named(std::string_view name) {
   return found != types.end() ? std::optional(*found) : std::nullopt;
 }
 
+ir::Range Field::stored_range() const {
+  if (range) return {std::min<ir::Int>(range->low, 0), std::max<ir::Int>(range->high, 0)};
+  if (type.kind == FieldType::kReal) return {};
+  return ir::range_of_bits(type.kind == FieldType::kBool ? 1 : type.bytes * (type.kind == FieldType::kSigned ? -8 : 8));
+}
+
 std::string Field::declaration() const {
-  return fmt::format("{} {}{}", type.name(), name, length > 0 ? fmt::format("[{}]", length) : "");
+  return fmt::format("{} {}{}{}", type.name(), name, length > 0 ? fmt::format("[{}]", length) : "",
+                     range ? fmt::format(" from {} to {}", range->low, range->high) : "");
+}
+
+std::string Field::outside_range() const {
+  return fmt::format("the field {} is outside its range of {} to {}", name, range->low, range->high);
+}
+
+int planes_before(const Fields& fields, std::size_t field) {
+  int planes = 0;
+  for (std::size_t i = 0; i < std::min(field, fields.size()); ++i) planes += fields[i].elements() * fields[i].planes();
+  return planes;
+}
+
+bool is_finite(const Fields& fields) {
+  const auto is_bounded = [](const Field& field) { return field.range || field.type.kind == FieldType::kBool; };
+  return !fields.empty() && std::ranges::all_of(fields, is_bounded) && planes_before(fields) <= kMaxFinitePlanes;
+}
+
+bool is_ranged(const Fields& fields) {
+  return is_finite(fields) && std::ranges::any_of(fields, [](const Field& field) { return field.range.has_value(); });
+}
+
+bool is_one_state(const Fields& fields) {
+  return is_finite(fields) && fields.size() == 1 && fields[0].length == 0 &&
+         ir::Range{0, 255}.contains(fields[0].stored_range());
 }
 
 int words_before(const Fields& fields, std::size_t field) {

@@ -2,9 +2,19 @@
 
 namespace halocell {
 
+std::vector<FieldProgram::Stage> FieldProgram::stages() const {
+  std::vector<Stage> all;
+  for (int index = 0; index < std::ssize(phases); ++index) {
+    const Phase& phase = phases[index];
+    for (int colour = 0; colour < phase.scheme.colours(dimensions); ++colour)
+      all.push_back({index, colour, phase.radius});
+  }
+  return all;
+}
+
 int FieldProgram::phase_reach() const {
   int sum = 0;
-  for (const Phase& phase : phases) sum += phase.radius;
+  for (const Phase& phase : phases) sum += phase.radius * phase.scheme.colours(dimensions);
   return sum;
 }
 

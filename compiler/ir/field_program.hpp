@@ -9,6 +9,9 @@
 
 namespace halocell {
 
+/// Formulas take coordinates to fit an int. On a larger grid, a rule that uses them is not made into gates.
+inline constexpr std::int64_t kLongestSideOfFormulas = (std::int64_t{1} << 30) - 1;
+
 struct ValueRange {
   double low = 0;
   double high = 0;
@@ -26,6 +29,25 @@ struct FieldProgram {
   struct Phase {
     std::string name;
     int radius = 0;
+    Scheme scheme = {};
+    int line = 0;
+  };
+  /// One launch of a generation: a phase, or one colour of it.
+  struct Stage {
+    int phase = 0;
+    int colour = 0;
+    int radius = 0;
+  };
+  /// A field's highest value that is a parameter's plus a number.
+  struct Bound {
+    std::size_t field = 0;
+    std::size_t parameter = 0;
+    std::int64_t added = 0;
+  };
+  struct NamedState {
+    std::string name;
+    int value = 0;
+    std::optional<std::array<std::uint8_t, 3>> colour;
   };
 
   /// From the cheapest.
@@ -46,12 +68,18 @@ struct FieldProgram {
 
   /// With LF for line ends, and no byte-order mark.
   std::string text;
-  /// The same lines as the compiler gets them: guarded, and without their #include.
+  /// The same lines as the interpreter gets them: without their #include, and with each draw's site.
+  std::string plain_code;
+  /// And as the compiler gets them, with guards.
   std::string code;
 
   int dimensions = 2;
   int radius = 1;
   Fields fields;
+  /// Of each field's declaration.
+  std::vector<int> field_lines;
+  std::vector<Bound> bounds;
+  std::vector<NamedState> named_states;
   std::vector<Parameter> parameters;
   std::vector<Phase> phases;
   std::vector<Observable> observables;
@@ -74,6 +102,10 @@ struct FieldProgram {
   Arithmetic arithmetic = Arithmetic::kPlain;
   double reads_of_a_value = 0;
 
+  /// Given a value for each parameter, or nothing for one that stays open. Throws ir::Obstacle.
+  ir::Formulas (*formulas_of)(const FieldProgram&, std::span<const std::optional<double>> parameters) = nullptr;
+
+  std::vector<Stage> stages() const;
   /// How far a signal travels in a generation.
   int phase_reach() const;
   /// The same, but at least as far as an observable reads.

@@ -3,16 +3,18 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "compiler/compile.hpp"
 #include "compiler/ir/lowering.hpp"
 #include "compiler/ir/observable.hpp"
 
 namespace halocell {
 
 FieldRule::FieldRule(std::string name, std::shared_ptr<const FieldProgram> program, const Parameters& given,
-                     Origin origin, std::optional<std::filesystem::path> file)
+                     Origin origin, std::optional<std::filesystem::path> file, std::vector<bool> is_open)
     : name_(std::move(name)),
       program_(std::move(program)),
       values_(settle_parameters(name_, parameter_ranges(*program_), given)),
+      is_open_(std::move(is_open)),
       origin_(origin),
       file_(std::move(file)) {
   for (std::size_t i = 0; i < values_.size(); ++i) {
@@ -21,6 +23,11 @@ FieldRule::FieldRule(std::string name, std::shared_ptr<const FieldProgram> progr
       throw InputError("parameter {} of {} must be a whole number, not {}", parameter, name_, value);
     }
   }
+  if (program_->bounds.empty()) return;
+  auto bounded = std::make_shared<FieldProgram>(*program_);
+  for (const auto& [field, parameter, added] : bounded->bounds)
+    bounded->fields[field].range->high = static_cast<ir::Int>(values_[parameter].value) + added;
+  program_ = std::move(bounded);
 }
 
 std::string_view FieldRule::source() const { return origin_ == Origin::kBuiltIn ? std::string_view() : program_->text; }
@@ -38,7 +45,73 @@ std::vector<Observable> FieldRule::observables() const {
 
 State FieldRule::next(const Neighbourhood& /*cells*/) const { throw Failure("{} has fields, and no states", name_); }
 
-Lowering FieldRule::lower() const { throw Failure("{} has fields, and no circuit", name_); }
+int FieldRule::period() const {
+  return std::ranges::max(program_->phases, {}, [](const auto& phase) { return phase.scheme.period; }).scheme.period;
+}
+
+std::vector<Colour> FieldRule::colours() const {
+  const std::vector<FieldProgram::NamedState>& named = program_->named_states;
+  if (std::ranges::none_of(named, [](const auto& state) { return state.colour.has_value(); })) return {};
+  // The others go from black to white.
+  const auto highest = static_cast<int>(std::max<ir::Int>(fields().front().stored_range().high, 1));
+  std::vector<Colour> all(states());
+  for (int state = 0; state <= highest; ++state) all[state].fill(static_cast<std::uint8_t>(255 * state / highest));
+  for (const FieldProgram::NamedState& state : named) all[state.value] = state.colour.value_or(all[state.value]);
+  return all;
+}
+
+ir::Formulas FieldRule::formulas() const {
+  std::vector<std::optional<double>> given(values_.size());
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    if (is_open_.empty() || !is_open_[i]) given[i] = values_[i].value;
+  }
+  return program_->formulas_of(*program_, given);
+}
+
+Lowering FieldRule::lower() const {
+  for (std::size_t i = 0; i < fields().size(); ++i) {
+    const Field& field = fields()[i];
+    const int line = program_->field_lines[i];
+    if (field.type.kind == FieldType::kReal) return {ir::Obstacle{line, "declares a " + field.type.name()}};
+    if (!field.range && field.type.kind != FieldType::kBool) {
+      return {ir::Obstacle{
+          line, fmt::format("gives {1} no range, as FIELD({0}, {1}, 0, 3) would", field.type.name(), field.name)}};
+    }
+    if (planes_before(fields(), i + 1) > kMaxFinitePlanes) return {ir::Obstacle{line, "takes a cell past 64 bits"}};
+  }
+  try {
+    ir::Formulas whole = formulas();
+    for (const ir::Id id : is_ranged(fields()) ? std::vector<ir::Id>{} : whole.graph.needed(whole.roots())) {
+      if ((whole.graph.facts(id).sources & ir::kOnChance) == 0) continue;
+      throw ir::Obstacle{
+          whole.graph.facts(id).line,
+          fmt::format("draws for one cell at a time. With a range, as in FIELD(bool, {}, 0, 1), it would "
+                      "draw other numbers for whole words",
+                      fields().front().name)};
+    }
+    std::vector<int> radii(program_->phases.size());
+    std::ranges::transform(program_->phases, radii.begin(), &FieldProgram::Phase::radius);
+    return compile_formulas(std::move(whole), radii, reach());
+  } catch (const ir::Obstacle& obstacle) {
+    return {obstacle};
+  } catch (const InputError& cause) {
+    throw InputError("{}, {}", name_, cause.what());
+  }
+}
+
+RulePointer FieldRule::among(std::span<const RulePointer> others) const {
+  std::vector<bool> is_open(values_.size());
+  for (const RulePointer& other : others) {
+    const Parameters values = other->parameters();
+    for (std::size_t i = 0; i < values.size(); ++i) is_open[i] = is_open[i] || values[i] != values_[i];
+  }
+  for (const FieldProgram::Bound& bound : program_->bounds) {
+    if (!is_open[bound.parameter]) continue;
+    throw InputError("replicas cannot differ in {}, which sets the range of the field {}: use 'halocell sweep'",
+                     values_[bound.parameter].name, fields()[bound.field].name);
+  }
+  return std::make_shared<FieldRule>(name_, program_, values_, origin_, file_, std::move(is_open));
+}
 
 RulePointer FieldRule::with(const Parameters& given) const {
   return std::make_shared<FieldRule>(name_, program_, given, origin_, file_);

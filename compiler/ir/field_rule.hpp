@@ -16,7 +16,7 @@ class FieldRule final : public Rule {
 
   /// Throws InputError for a parameter that the program lacks, or that is out of its range.
   FieldRule(std::string name, std::shared_ptr<const FieldProgram> program, const Parameters& given, Origin origin,
-            std::optional<std::filesystem::path> file = {});
+            std::optional<std::filesystem::path> file = {}, std::vector<bool> is_open = {});
 
   std::string name() const override { return name_; }
   /// Those that a soup or a pattern can start a cell in.
@@ -27,7 +27,9 @@ class FieldRule final : public Rule {
   Parameters parameters() const override { return values_; }
   bool is_random() const override { return program_->draws_random_numbers; }
   std::vector<Observable> observables() const override;
-  /// These two throw, as its cells have no one state.
+  int period() const override;
+  std::vector<Colour> colours() const override;
+  /// It throws: the reference device runs the C++ itself.
   State next(const Neighbourhood& cells) const override;
   Lowering lower() const override;
 
@@ -36,6 +38,11 @@ class FieldRule final : public Rule {
   const std::optional<std::filesystem::path>& file() const { return file_; }
   /// Of two values with one name, the later counts.
   RulePointer with(const Parameters& given) const;
+  /// The same rule, for a kernel that must also serve `others`. The parameters in which they differ stay open in its
+  /// formulas. Throws InputError if one of those sets a field's range.
+  RulePointer among(std::span<const RulePointer> others) const;
+  /// Throws ir::Obstacle.
+  ir::Formulas formulas() const;
   /// Throws InputError for a stored rule.
   void check_may_run() const;
 
@@ -43,6 +50,8 @@ class FieldRule final : public Rule {
   std::string name_;
   std::shared_ptr<const FieldProgram> program_;
   Parameters values_;
+  /// For each parameter, unless it is empty.
+  std::vector<bool> is_open_;
   Origin origin_;
   std::optional<std::filesystem::path> file_;
 };

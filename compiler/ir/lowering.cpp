@@ -19,6 +19,14 @@ RowProgram look_up_program(const DecisionDiagram& diagram) {
 
 }  // namespace
 
+int Lowering::planes() const {
+  if (const auto* stencil = std::get_if<StencilCircuit>(&form)) return stencil->planes();
+  if (const auto* staged = std::get_if<StagedProgram>(&form)) return staged->planes;
+  if (const auto* diagram = std::get_if<DecisionDiagram>(&form)) return bits_for(diagram->states - 1);
+  const auto* rows = std::get_if<RowProgram>(&form);
+  return rows != nullptr ? static_cast<int>(rows->outputs.size()) : 0;
+}
+
 std::optional<RowProgram> Lowering::program() const {
   if (const auto* diagram = std::get_if<DecisionDiagram>(&form)) return look_up_program(*diagram);
   if (const auto* rows = std::get_if<RowProgram>(&form)) return *rows;

@@ -1,4 +1,4 @@
-// Conway's Life, as a rule of your own. The built-in one is far quicker, as it packs 32 cells in a word.
+// Conway's Life, as a rule of your own.
 FIELD(bool, alive);
 
 UPDATE {

@@ -46,18 +46,21 @@ void write_arrays(const fs::path& path, const Problem& problem, const Box& windo
   for (const Array& array : arrays)
     datasets.push_back(hdf5::make_dataset(file, array.name, array.type, x_last(window.size())));
   std::vector<std::byte> values;
-  for_each_band(window, problem.format(), [&](const Box& band) {
-    const Tile tile = problem.format().whole_words ? source(band) : states_as_words(source(band));
-    const hdf5::Handle in_file = hdf5::make_space(x_last(window.size()));
-    const hdf5::Handle in_memory = hdf5::select(in_file, x_last(band.low - window.low), x_last(band.size()));
-    for (std::size_t i = 0; i < arrays.size(); ++i) {
-      const FieldType& type = arrays[i].type;
-      values.resize(band.cells() * type.bytes);
-      read_values(tile, arrays[i].plane, type, {values.data(), type.bytes});
-      hdf5::check(
-          H5Dwrite(datasets[i].get(), hdf5::type_of(type), in_memory.get(), in_file.get(), H5P_DEFAULT, values.data()));
-    }
-  });
+  for_each_band(
+      window, CellFormat::of_words(std::max(words_before(fields_of(*problem.rule)), 1)), [&](const Box& band) {
+        const Tile tile = problem.format().whole_words ? source(band)
+                          : problem.has_fields()       ? in_other_format(source(band), fields_of(*problem.rule))
+                                                       : states_as_words(source(band));
+        const hdf5::Handle in_file = hdf5::make_space(x_last(window.size()));
+        const hdf5::Handle in_memory = hdf5::select(in_file, x_last(band.low - window.low), x_last(band.size()));
+        for (std::size_t i = 0; i < arrays.size(); ++i) {
+          const FieldType& type = arrays[i].type;
+          values.resize(band.cells() * type.bytes);
+          read_values(tile, arrays[i].plane, type, {values.data(), type.bytes});
+          hdf5::check(H5Dwrite(datasets[i].get(), hdf5::type_of(type), in_memory.get(), in_file.get(), H5P_DEFAULT,
+                               values.data()));
+        }
+      });
   for (hdf5::Handle& dataset : datasets) dataset.close();
   file.close();
 }

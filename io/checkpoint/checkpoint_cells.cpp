@@ -40,7 +40,7 @@ struct Dataset {
 };
 
 std::vector<Dataset> datasets_of(const Fields& fields, const Point& size, int axes, int planes) {
-  if (fields.empty()) {
+  if (fields.empty() || is_ranged(fields)) {
     return {{"fields/state",
              {FieldType::kUnsigned, 1},
              "bit-planes",
@@ -54,7 +54,7 @@ std::vector<Dataset> datasets_of(const Fields& fields, const Point& size, int ax
 }
 
 std::vector<Dataset> datasets_of(const RunIdentity& run) {
-  return datasets_of(run.fields, run.grid.size, run.axes(), run.planes());
+  return datasets_of(run.fields, run.grid.size, run.axes(), run.format().planes);
 }
 
 /// The bytes that hold a tile's cells in the file. In memory they lie without the tile's padding, or else HDF5
@@ -139,7 +139,8 @@ void CheckpointCells::lay_out(const Handle& file, const RunIdentity& run) {
   }
 }
 
-CheckpointCells::CheckpointCells(const Handle& file, Fields fields) : fields_(std::move(fields)) {
+CheckpointCells::CheckpointCells(const Handle& file, Fields fields)
+    : fields_(is_ranged(fields) ? Fields{} : std::move(fields)) {
   for (const Dataset& dataset : datasets_of(fields_, {}, 1, 1))
     datasets_.emplace_back(H5Dopen2(file.get(), dataset.path.c_str(), H5P_DEFAULT));
 }

@@ -29,8 +29,11 @@ constexpr const char* kSpaceTime = "space_time";
 
 std::string fields_text(const Fields& fields) {
   Json list = Json::array();
-  for (const Field& field : fields)
+  for (const Field& field : fields) {
     list.push_back({{"name", field.name}, {"type", field.type.name()}, {"length", field.length}});
+    if (field.range)
+      list.back()["range"] = {static_cast<Index>(field.range->low), static_cast<Index>(field.range->high)};
+  }
   return list.dump();
 }
 
@@ -45,6 +48,13 @@ Fields read_fields(const Attributes& from) {
       throw InputError("its field {} is none that a rule can have", in_quotes(name));
     }
     fields.push_back({name, *type, static_cast<int>(length)});
+    if (item.contains("range")) {
+      const ir::Range range{item["range"].at(0).get<Index>(), item["range"].at(1).get<Index>()};
+      if (range.low > range.high || !fields.back().stored_range().contains(range) ||
+          !ir::Range{-kWidestRange, kWidestRange}.contains(range))
+        throw InputError("its field {} has a range that no rule can have", in_quotes(name));
+      fields.back().range = range;
+    }
     if (fields.size() > kMaxFields || words_before(fields) > kMaxCellWords)
       throw InputError("its fields are past the limits");
   }
@@ -54,7 +64,9 @@ Fields read_fields(const Attributes& from) {
 void write_header(const Attributes& to, const CheckpointHeader& header) {
   const RunIdentity& run = header.run;
   to.set_text("format", kFormat);
-  to.set_number("format_version", Index{kCheckpointFormatVersion});
+  // Only ranges need the second.
+  const bool has_range = std::ranges::any_of(run.fields, [](const Field& field) { return field.range.has_value(); });
+  to.set_number("format_version", Index{has_range ? kCheckpointFormatVersion : 1});
   to.set_text("role", header.role == CheckpointHeader::Role::kCheckpoint ? "checkpoint" : "output");
   to.set_text("rule", run.rule);
   to.set_text("rule_source", run.rule_source);

@@ -10,7 +10,7 @@
 namespace halocell::io {
 
 /// Attributes, groups and fields may be added; the version rises when one changes its meaning.
-inline constexpr int kCheckpointFormatVersion = 1;
+inline constexpr int kCheckpointFormatVersion = 2;
 
 /// The file is whole, for all that can be told, but this halocell is too old for it.
 class NewerCheckpoint : public InputError {

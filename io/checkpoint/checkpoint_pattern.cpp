@@ -1,15 +1,16 @@
 #include "io/checkpoint/checkpoint_pattern.hpp"
 
 #include "compiler/ir/field_rule.hpp"
+#include "plan/field_tile.hpp"
 
 namespace halocell::io {
 namespace {
 
-/// For a rule that has more states.
-Tile with_planes(const Tile& tile, int planes) {
-  Tile wider(tile.box(), planes);
-  std::ranges::copy(tile.words(), wider.words().begin());
-  return wider;
+bool differ_only_in_ranges(Fields a, Fields b) {
+  for (Fields* fields : {&a, &b}) {
+    for (Field& field : *fields) field.range.reset();
+  }
+  return a == b;
 }
 
 }  // namespace
@@ -31,7 +32,8 @@ CheckpointPattern::CheckpointPattern(const std::filesystem::path& path) : file_(
 
 void CheckpointPattern::read(const Rule& rule, const Point& offset, const Box& wanted, const TileSink& sink) const {
   const RunIdentity& run = file_.header().run;
-  if (const Fields wanted_fields = fields_of(rule); !run.fields.empty() && run.fields != wanted_fields) {
+  const Fields wanted_fields = fields_of(rule);
+  if (!run.fields.empty() && !differ_only_in_ranges(run.fields, wanted_fields)) {
     throw InputError("{} has the fields {}, and {} has {}", file_.path().string(), describe(run.fields), rule.name(),
                      wanted_fields.empty() ? "none" : describe(wanted_fields));
   }
@@ -39,10 +41,16 @@ void CheckpointPattern::read(const Rule& rule, const Point& offset, const Box& w
     throw InputError("{} has {} states in {} dimensions, and {} has {} in {}", file_.path().string(), run.states,
                      run.dimensions, rule.name(), rule.states(), rule.dimensions());
   }
-  for_each_band(wanted.shifted(offset * -1).intersection(header_.frame), run.format(), [&](const Box& band) {
-    const Tile tile = file_.read(band);
-    sink((run.fields.empty() ? with_planes(tile, rule.planes()) : tile).shifted(offset));
-  });
+  // Bit planes mean nothing under other ranges.
+  const bool as_words = is_ranged(run.fields) && run.fields != wanted_fields;
+  for_each_band(wanted.shifted(offset * -1).intersection(header_.frame),
+                as_words ? CellFormat::of_words(words_before(run.fields)) : run.format(), [&](const Box& band) {
+                  const Tile tile = file_.read(band);
+                  sink((run.fields.empty() ? planes_from(tile, 0, rule.planes())
+                        : as_words         ? in_other_format(tile, run.fields)
+                                           : tile)
+                           .shifted(offset));
+                });
 }
 
 }  // namespace halocell::io

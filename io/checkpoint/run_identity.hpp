@@ -32,9 +32,7 @@ struct RunIdentity {
   std::optional<Plane> plane;
 
   int planes() const;
-  CellFormat format() const {
-    return fields.empty() ? CellFormat{planes()} : CellFormat::of_words(words_before(fields));
-  }
+  CellFormat format() const { return fields.empty() ? CellFormat{planes()} : cell_format(fields); }
   int axes() const { return replicas.empty() ? stored_axes(grid.size, dimensions) : kAxes; }
   /// With `changed` parameters in place of its own. Throws InputError.
   RulePointer restored_rule(const Parameters& changed) const;

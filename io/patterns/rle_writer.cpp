@@ -1,6 +1,7 @@
 #include <bit>
 
 #include "base/atomic_file.hpp"
+#include "compiler/ir/field_rule.hpp"
 #include "io/patterns/rle.hpp"
 #include "rules/catalogue.hpp"
 #include "rules/golly/background.hpp"
@@ -134,6 +135,8 @@ void write_rle(const std::filesystem::path& path, const Problem& problem, Index 
                const TileSource& source) {
   const Rule& rule = *problem.rule;
   const State background = rules::golly_background(rule, generation);
+  const int states =
+      problem.has_fields() ? static_cast<int>(fields_of(rule).front().stored_range().high) + 1 : rule.states();
   if (problem.plane && problem.plane->background != background) {
     throw InputError(
         "{} cannot hold generation {}, in which all the empty space is in state {}: write it to .npy or .h5",
@@ -155,7 +158,7 @@ void write_rle(const std::filesystem::path& path, const Problem& problem, Index 
   const std::string comment = provenance_comment(problem, generation, live, population, shown);
   file.write((problem.dimensions() == 3 ? rle3_header_of : rle_header_of)(problem, generation, live, comment));
 
-  RunWriter runs(file, problem.rule->states());
+  RunWriter runs(file, states);
   for_each_band(live, [&](const Box& band) {
     const Tile tile = shown(band);
     for_each_row(band, [&](Index y, Index z) {
@@ -170,7 +173,7 @@ void write_rle(const std::filesystem::path& path, const Problem& problem, Index 
   });
   runs.finish();
   // A table that came out of a pattern or a checkpoint has no file to be found in.
-  if (!rule.source().empty() && !rules::file_of(rule))
+  if (!rule.source().empty() && !rules::file_of(rule) && !problem.has_fields())
     file.write(fmt::format("\n@RULE {}\n{}", rule.name(), rule.source()));
   file.commit();
 }

@@ -119,6 +119,7 @@ Record read_record(const std::filesystem::path& path) {
   record.halo_depth = json["halo_depth"].integer(1, kDeepestHalo);
   record.overlap = json["overlap"].boolean();
   record.transport = json["transport"].text();
+  if (json["kernel"].has("name")) record.kernel = json["kernel"]["name"].text();
   const auto config = [&](const char* key) { return static_cast<int>(json["kernel"][key].integer(1, 4096)); };
   record.config = {config("interleave"), config("depth"), config("rows"), config("width"),
                    json["kernel"].has("vector_bits") ? config("vector_bits") : 0};

@@ -10,7 +10,7 @@ namespace halocell::io {
 
 StatsColumns::StatsColumns(const Problem& problem)
     : observables_(problem.rule->observables()),
-      has_states_(!problem.format().whole_words),
+      has_states_(!problem.has_fields()),
       heading_("generation,population"),
       labels_(problem.replica_count()) {
   if (has_states_) {

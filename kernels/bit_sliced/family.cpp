@@ -103,7 +103,7 @@ std::map<std::string, int> gpu_constants(const Plan& plan, int generations) {
           {"kDepth", generations},
           {"kRows", config.unroll},
           {"kThreads", config.block_size},
-          {"kPrefetches", prefetches(config, problem.rule->planes(), *plan.gates()) ? 1 : 0},
+          {"kPrefetches", prefetches(config, problem.rule->lowering().planes(), *plan.gates()) ? 1 : 0},
           {"kKeptLanes", kKeptLanes},
           {"kDeadEdges", problem.has_dead_edge() ? 1 : 0},
           {"kWallWord", static_cast<int>(wall_word)}};
@@ -115,11 +115,11 @@ bool BitSlicedKernel::accepts(const KernelRequest& request) {
   return std::holds_alternative<StencilCircuit>(request.problem.rule->lowering().form);
 }
 
-BitSlicedKernel::BitSlicedKernel(const KernelRequest& request) {
-  const auto& [problem, device, block, wanted] = request;
+BitSlicedKernel::BitSlicedKernel(const KernelRequest& request) : planes_(request.problem.rule->lowering().planes()) {
+  const auto& [problem, device, block, wanted, as_fields] = request;
   const RuleCost rule = cost_of(problem.rule->lowering().circuit());
   const bool gpu = device.kind == DeviceKind::kCuda;
-  config_ = wanted.value_or(gpu ? default_cuda_config(device, problem.rule->planes(), rule, block)
+  config_ = wanted.value_or(gpu ? default_cuda_config(device, problem.rule->lowering().planes(), rule, block)
                                 : default_host_config(device, problem, rule, block));
   check_config(config_, device);
   wraps_rows_ = !gpu && host_tile_wraps(problem, block, config_);

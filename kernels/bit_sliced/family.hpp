@@ -14,7 +14,10 @@ class BitSlicedKernel final : public KernelFamily {
   std::string_view name() const override { return "bit-sliced"; }
   KernelConfig config() const override { return config_; }
   KernelStorage storage() const override {
-    return {.interleave = config_.words_per_thread, .wraps_rows = wraps_rows_, .needs_side_margins = !wraps_rows_};
+    return {.interleave = config_.words_per_thread,
+            .bit_planes = planes_,
+            .wraps_rows = wraps_rows_,
+            .needs_side_margins = !wraps_rows_};
   }
   Index tail_bytes(const Plan& plan, const Patch& patch) const override;
   std::optional<int> gates(const Plan& plan) const override;
@@ -26,6 +29,7 @@ class BitSlicedKernel final : public KernelFamily {
                                 Device& device) const override;
 
  private:
+  int planes_;
   KernelConfig config_;
   bool wraps_rows_ = false;
 };

@@ -1,6 +1,7 @@
 // The config of the bit-sliced kernel on a CPU, and how a row is cut into its tiles.
 #include <bit>
 
+#include "compiler/ir/lowering.hpp"
 #include "kernels/bit_sliced/config.hpp"
 
 namespace halocell::kernels {
@@ -14,7 +15,8 @@ double row_cost(const KernelConfig& config, const DeviceDescription& device, con
   constexpr Index kUsualMargin = 64;
   // Of a signal both ways; and for dealing a plane's words out among the vectors, and back.
   const double shift_gates = device.has_three_input_gates() ? 3 : 6;
-  const double dealing_gates = config.words_per_thread > 1 ? 8.0 * problem.rule->planes() / config.fused_steps : 0;
+  const double dealing_gates =
+      config.words_per_thread > 1 ? 8.0 * problem.rule->lowering().planes() / config.fused_steps : 0;
   const bool spans_rows = block.extent(kX) == problem.size[kX];
   const auto words = [&](Index cells) {
     return host_row_words(ceil_div(cells, Index{kWordBits} * config.words_per_thread), config, device);
@@ -44,7 +46,7 @@ KernelConfig default_host_config(const DeviceDescription& device, const Problem&
   // A band repeats about one row for each fused generation.
   const auto depth = std::bit_floor(static_cast<unsigned>(std::clamp<Index>(rows_per_thread / 16, 8, kDeepestPass)));
   const Index tile_words = std::clamp<Index>(tile_cells / kWordBits, kTileWords / 2, width);
-  const auto rows = static_cast<int>(std::max<Index>(kChunkWords / tile_words / problem.rule->planes(), 4));
+  const auto rows = static_cast<int>(std::max<Index>(kChunkWords / tile_words / problem.rule->lowering().planes(), 4));
   const KernelConfig single{1, static_cast<int>(depth), rows, width};
   const KernelConfig paired{2, single.fused_steps, rows, width};
   const auto cost = [&](const KernelConfig& config) { return row_cost(config, device, problem, rule, block); };

@@ -14,6 +14,8 @@ class Stepper {
   /// Reads one of a block's cell buffers and writes the other. Each sweep's region comes out right, and cells
   /// beyond a dead edge stay 0. The rest of the sweep's cover may hold anything.
   virtual void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) = 0;
+  /// Throws InputError, with the rule's own words, if a cell has failed so far. It never waits for the device.
+  virtual void check_faults() const {}
   /// Of the deepest pass.
   virtual KernelReport report() const { return {}; }
 };

@@ -9,7 +9,8 @@ namespace halocell::kernels {
 namespace {
 
 bool can_fuse(const FieldProgram& program) {
-  return program.dimensions == 2 && std::ranges::max(program.phases, {}, &FieldProgram::Phase::radius).radius <= 1;
+  const auto fits = [](const auto& phase) { return phase.radius <= 1 && phase.scheme.kind == Scheme::kSynchronous; };
+  return program.dimensions == 2 && !is_ranged(program.fields) && std::ranges::all_of(program.phases, fits);
 }
 
 /// Registers are the limit, and a word takes more of them the more neighbours read it.
@@ -65,7 +66,8 @@ KernelConfig unfused_field_config(const DeviceDescription& device, const FieldPr
   const int words = words_before(program.fields);
   if (device.kind != DeviceKind::kCuda) return {.unroll = std::max(16 / words, 1), .block_size = 2048};
   // A thread must have several loads in flight to keep memory busy.
-  return {.unroll = program.dimensions > 1 && words <= 2 ? 4 : 1, .block_size = words <= 16 ? 256 : 128};
+  const int least = program.stages().size() > program.phases.size() && program.dimensions > 1 ? 2 : 1;
+  return {.unroll = program.dimensions > 1 && words <= 2 ? 4 : least, .block_size = words <= 16 ? 256 : 128};
 }
 
 void check_field_config(const KernelConfig& config, const DeviceDescription& device, const FieldProgram& program) {
@@ -93,9 +95,10 @@ void check_field_config(const KernelConfig& config, const DeviceDescription& dev
   }
 }
 
-Tiling tile_fields(const Box& region, const KernelConfig& config, const DeviceDescription& device) {
-  const Box cover = Patch(region, CellFormat::of_words(1)).box();
-  const Index column_cells = field_column_cells(config, device.kind);
+Tiling tile_fields(const Box& region, const KernelConfig& config, const DeviceDescription& device,
+                   const CellFormat& format) {
+  const Box cover = Patch(region, format).box();
+  const Index column_cells = field_column_cells(config, device.kind, format);
   // A narrow tile takes more rows, so that it is still worth a turn of a host's thread.
   const Index band_rows = config.unroll * std::max<Index>(column_cells / cover.extent(kX), 1);
   return {.cover = cover,

@@ -4,6 +4,7 @@
 
 #include "compiler/ir/field_program.hpp"
 #include "plan/kernel_config.hpp"
+#include "plan/patch.hpp"
 
 namespace halocell::kernels {
 
@@ -13,13 +14,13 @@ KernelConfig unfused_field_config(const DeviceDescription& device, const FieldPr
 /// Throws InputError for a config that the device's kernel cannot take.
 void check_field_config(const KernelConfig& config, const DeviceDescription& device, const FieldProgram& program);
 
-/// A column is a GPU thread's one cell of each row, or a host tile's stretch of them.
-constexpr Index field_column_cells(const KernelConfig& config, DeviceKind kind) {
-  return kind == DeviceKind::kCuda ? 1 : config.block_size;
+/// A column is a GPU thread's one cell of each row, or a host tile's stretch of them. In bit planes it is whole runs.
+constexpr Index field_column_cells(const KernelConfig& config, DeviceKind kind, const CellFormat& format) {
+  return round_up(kind == DeviceKind::kCuda ? 1 : config.block_size, format.whole_words ? 1 : format.run_cells());
 }
 
-Tiling tile_fields(const Box& region, const KernelConfig& config, const DeviceDescription& device);
-
+Tiling tile_fields(const Box& region, const KernelConfig& config, const DeviceDescription& device,
+                   const CellFormat& format);
 /// Its columns are threads, in whole warps. `sharers` is the number of such passes that run side by side on the device.
 Tiling tile_fused_fields(const Box& region, int halo, const KernelConfig& config, const DeviceDescription& device,
                          int sharers);

@@ -2,16 +2,24 @@
 
 #include "kernels/fields/config.hpp"
 #include "kernels/fields/field_stepper.hpp"
+#include "kernels/staged/family.hpp"
 
 namespace halocell::kernels {
 
-bool FieldKernel::accepts(const KernelRequest& request) { return as_field_rule(*request.problem.rule) != nullptr; }
+bool FieldKernel::accepts(const KernelRequest& request) {
+  return as_field_rule(*request.problem.rule) != nullptr &&
+         (request.device.kind == DeviceKind::kReference || request.as_fields || obstacle_to_gates(request.problem));
+}
 
 FieldKernel::FieldKernel(const KernelRequest& request)
     : rule_(request.problem.rule),
       program_(as_field_rule(*rule_)->program()),
       config_(request.config.value_or(default_field_config(request.device, program_, request.block))) {
   check_field_config(config_, request.device, program_);
+}
+
+std::optional<ir::Obstacle> FieldKernel::obstacle(const Plan& plan) const {
+  return plan.device().kind == DeviceKind::kReference ? std::nullopt : obstacle_to_gates(plan.problem());
 }
 
 KernelConfig FieldKernel::unfused_config(const Plan& plan) const {
@@ -25,14 +33,15 @@ std::vector<KernelConfig> FieldKernel::neighbours(DeviceKind kind) const {
 }
 
 std::vector<Index> FieldKernel::phase_margins(int depth) const {
-  std::vector<Index> margins(depth == 1 ? program_.phases.size() : 1);
+  const std::vector<FieldProgram::Stage> stages = program_.stages();
+  std::vector<Index> margins(depth == 1 ? stages.size() : 1);
   for (std::size_t later = margins.size() - 1; later > 0; --later)
-    margins[later - 1] = margins[later] + program_.phases[later].radius;
+    margins[later - 1] = margins[later] + stages[later].radius;
   return margins;
 }
 
 Tiling FieldKernel::tile(const Plan& plan, const Box& region, int depth, int sharers) const {
-  if (depth == 1) return tile_fields(region, config_, plan.device());
+  if (depth == 1) return tile_fields(region, config_, plan.device(), plan.format());
   return tile_fused_fields(region, program_.phase_reach() * depth, config_, plan.device(), sharers);
 }
 
@@ -52,7 +61,8 @@ PassWork FieldKernel::count(const Plan& plan, const Pass& pass) const {
   for (const Sweep& sweep : pass.sweeps) {
     const Tiling& tiling = sweep.tiling;
     const double tasks = real(gpu ? ceil_div(tiling.pieces(), plan.config().block_size) : tiling.pieces());
-    const double thread_cells = real((tiling.band_rows + 2 * halo) * (fused ? plan.config().words_per_thread : 1));
+    const double thread_cells =
+        real((tiling.band_rows + 2 * halo) * (fused ? plan.config().words_per_thread : plan.format().word_cells()));
     work.tasks += tasks;
     work.rows += real(tiling.columns * tiling.layers * sweep.region.extent(kY));
     work.words += gpu ? tasks * plan.config().block_size * thread_cells : real(sweep.region.cells());

@@ -1,5 +1,5 @@
-// Rules in C++, whose cells are whole words. A pass is one phase of one generation, or on a GPU all the phases of
-// several.
+// Rules in C++, compiled as they stand and run a cell at a time. A pass is one phase of one generation, or on a GPU all
+// the phases of several.
 #pragma once
 
 #include "compiler/ir/field_program.hpp"
@@ -14,6 +14,7 @@ class FieldKernel final : public KernelFamily {
 
   std::string_view name() const override { return "fields"; }
   KernelConfig config() const override { return config_; }
+  std::optional<ir::Obstacle> obstacle(const Plan& plan) const override;
   KernelConfig unfused_config(const Plan& plan) const override;
   std::vector<KernelConfig> neighbours(DeviceKind kind) const override;
   std::vector<Index> phase_margins(int depth) const override;

@@ -10,12 +10,19 @@
 namespace halocell::kernels {
 namespace {
 
-std::string declarations(const FieldProgram& program) {
+/// Null if every phase is synchronous.
+const FieldProgram::Phase* phase_with_scheme(const FieldProgram& program) {
+  const auto found =
+      std::ranges::find_if(program.phases, [](const auto& phase) { return phase.scheme.kind != Scheme::kSynchronous; });
+  return found != program.phases.end() ? &*found : nullptr;
+}
+
+std::string declarations(const FieldProgram& program, bool in_bits) {
   std::string text = "#define HALOCELL_FIELDS";
   for (std::size_t i = 0; i < program.fields.size(); ++i) {
     const Field& field = program.fields[i];
-    const std::string head =
-        fmt::format("{}, {}, {}, {}", field.type.name(), field.name, i, words_before(program.fields, i));
+    const std::string head = fmt::format("{}, {}, {}, {}", field.type.name(), field.name, i,
+                                         (in_bits ? planes_before : words_before)(program.fields, i));
     text += field.length > 0 ? fmt::format(" HALOCELL_ARRAY({}, {})", head, field.length)
                              : fmt::format(" HALOCELL_SCALAR({})", head);
   }
@@ -32,24 +39,48 @@ std::string declarations(const FieldProgram& program) {
   for (std::size_t i = 0; i < program.observables.size(); ++i) {
     text += fmt::format(" HALOCELL_OBSERVABLE({}, {})", program.observables[i].name, i);
   }
+  const FieldProgram::Phase* special = phase_with_scheme(program);
+  text += fmt::format("\n#define HALOCELL_HAS_SCHEME {:d}\n#define HALOCELL_HAS_BLOCKS {:d}", special != nullptr,
+                      special != nullptr && special->scheme.kind == Scheme::kMargolus);
   return text + fmt::format(
                     "\n#define HALOCELL_FIRST_FIELD {}\n#define HALOCELL_HAS_START {:d}\n"
                     "#define HALOCELL_HAS_FROM_STATE {:d}\n#define HALOCELL_HAS_PICTURE {:d}\n",
                     program.fields.front().name, program.has_start, program.has_from_state, program.has_picture);
 }
 
+std::string facts(const FieldProgram& program, const CellFormat& format) {
+  std::string text = "constexpr FieldFacts facts_of(int field) {\n";
+  for (std::size_t i = 0; i < program.fields.size(); ++i) {
+    const Field& field = program.fields[i];
+    const ir::Range range = field.range.value_or(ir::Range{});
+    text += fmt::format("  if (field == {}) return {{{}, {}, {}, {}}};\n", i,
+                        format.whole_words ? field.type.words() : field.planes(), range.low, range.high,
+                        field.range ? '"' + field.outside_range() + '"' : "nullptr");
+  }
+  text += "  return {};\n}\nconstexpr int line_of_phase(int phase) {\n";
+  for (std::size_t i = 0; i < program.phases.size(); ++i)
+    text += fmt::format("  if (phase == {}) return {};\n", i, program.phases[i].line);
+  const FieldProgram::Phase* special = phase_with_scheme(program);
+  const Scheme scheme = special != nullptr ? special->scheme : Scheme{};
+  return text + fmt::format(
+                    "  return 0;\n}}\nconstexpr int kSchemePhase = {}, kScheme = {}, kPeriod = {}, kGroupShift = {};\n"
+                    "constexpr bool kInBits = {}, kIsRanged = {};\n",
+                    special != nullptr ? special - program.phases.data() : -1, static_cast<int>(scheme.kind),
+                    scheme.period, format.interleave / 2, !format.whole_words, is_ranged(program.fields));
+}
+
 std::string constants(const Plan& plan, const FieldProgram& program, int generations) {
   const Problem& problem = plan.problem();
   // A host's config is all in its arguments, so that one binary serves any.
-  const KernelConfig config = plan.device().kind == DeviceKind::kCuda ? plan.config() : KernelConfig{};
+  const KernelConfig config = plan.device().kind == DeviceKind::kCuda ? field_config(plan) : KernelConfig{};
   return fmt::format(
       "namespace halocell::kernel {{\n"
       "constexpr int kDimensions = {}, kRadius = {}, kPlanes = {}, kParameters = {}, kObservables = {};\n"
       "constexpr int kPhases = {}, kGenerations = {}, kWords = {}, kRows = {}, kWidth = {};\n"
-      "constexpr bool kDeadX = {}, kDeadY = {}, kDeadZ = {};\n}}\n",
-      program.dimensions, program.radius, words_before(program.fields), program.parameters.size(),
-      program.observables.size(), program.phases.size(), generations, generations > 1 ? config.words_per_thread : 1,
-      config.unroll, config.block_size, problem.is_dead(kX), problem.is_dead(kY), problem.is_dead(kZ));
+      "constexpr bool kDeadX = {}, kDeadY = {}, kDeadZ = {};\n{}}}\n",
+      program.dimensions, program.radius, plan.format().planes, program.parameters.size(), program.observables.size(),
+      program.phases.size(), generations, generations > 1 ? config.words_per_thread : 1, config.unroll,
+      config.block_size, problem.is_dead(kX), problem.is_dead(kY), problem.is_dead(kZ), facts(program, plan.format()));
 }
 
 /// What the compiler's messages call the rule's file.
@@ -84,8 +115,8 @@ Program field_program(const Plan& plan, int generations, const DeviceDescription
   const FieldRule& rule = *plan.fields();
   rule.check_may_run();
   SourceFiles files = template_files();
-  files["kernels/generated_fields.hpp"] = declarations(rule.program()) + "#define HALOCELL_FUSED_ENTRY " +
-                                          fused_field_entry(generations) + "\n" +
+  files["kernels/generated_fields.hpp"] = declarations(rule.program(), !plan.format().whole_words) +
+                                          "#define HALOCELL_FUSED_ENTRY " + fused_field_entry(generations) + "\n" +
                                           constants(plan, rule.program(), generations);
   files["kernels/generated_include.hpp"] =
       fmt::format("#line 1 \"{}\"\n{}\n", shown_name(rule.name()), rule.program().code);

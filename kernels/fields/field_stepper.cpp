@@ -37,28 +37,35 @@ std::vector<std::string> field_entries(const Plan& plan) {
   return entries;
 }
 
+KernelConfig field_config(const Plan& plan) {
+  return plan.storage().bit_planes == 0 ? plan.config() : unfused_field_config(plan.device(), plan.fields()->program());
+}
+
 FieldStepper::FieldStepper(const Plan& plan, Device& device, std::unique_ptr<EntryPoints> module)
     : problem_(plan.problem()),
-      config_(plan.config()),
+      config_(field_config(plan)),
       device_(device),
       module_(std::move(module)),
       entries_(field_entries(plan)),
+      stages_(plan.fields()->program().stages()),
       parameters_(upload(device, parameters_of(problem_))),
       keys_(upload(device, keys_of(problem_))),
-      claimed_(device.allocate(sizeof(Word))),
-      fault_(device.allocate_staging(sizeof(kernel::Fault))),
+      watch_(device),
       grid_{triple_of(problem_.size), reinterpret_cast<const double*>(parameters_.get()),
-            reinterpret_cast<const kernel::u64*>(keys_.get()), reinterpret_cast<Word*>(claimed_.get()),
-            new (fault_.get()) kernel::Fault{}} {}
+            reinterpret_cast<const kernel::u64*>(keys_.get()), watch_.slot()} {}
 
 kernel::FieldBox FieldStepper::box_of(const Sweep& sweep, std::byte* from, std::byte* to) const {
   const Patch& patch = sweep.store.patch;
   const Tiling& tiling = sweep.tiling;
-  const Index corner = sweep.store.offset_bytes + patch.box().index_of(sweep.region.low) * kWordBytes;
+  const CellFormat& format = patch.format();
+  const Index first_cell =
+      format.whole_words ? 0 : sweep.region.low[kX] - round_down(sweep.region.low[kX], format.run_cells());
+  const Index corner = sweep.store.offset_bytes +
+                       (patch.box().index_of(sweep.region.low) - first_cell) / format.word_cells() * kWordBytes;
   return {.from = reinterpret_cast<const Word*>(from + corner),
           .to = reinterpret_cast<Word*>(to + corner),
-          .row_words = patch.row_words(),
-          .slice_words = patch.slice_words(),
+          .row_cells = patch.box().extent(kX),
+          .slice_cells = patch.slice_words() * format.word_cells(),
           .plane_words = patch.plane_words(),
           .corner = triple_of(sweep.region.low),
           .extent = triple_of(sweep.region.size()),
@@ -66,16 +73,20 @@ kernel::FieldBox FieldStepper::box_of(const Sweep& sweep, std::byte* from, std::
           .next_generation = generation_of(sweep.store, to),
           .columns = tiling.columns,
           .bands = tiling.bands,
-          .column_cells = static_cast<int>(field_column_cells(config_, device_.description().kind)),
+          .column_cells = static_cast<int>(field_column_cells(config_, device_.description().kind, format)),
           .band_rows = static_cast<int>(tiling.band_rows),
-          .skipped = static_cast<int>(sweep.region.low[kX] - tiling.cover.low[kX])};
+          .skipped = static_cast<int>(sweep.region.low[kX] - tiling.cover.low[kX]),
+          .first_cell = static_cast<int>(first_cell)};
 }
 
-kernel::FieldBox FieldStepper::box_of(const StoredCells& cells) const {
+kernel::FieldBox FieldStepper::box_of(const StoredCells& cells, bool stores) const {
   constexpr int kRows = 8;  // Enough to share the work of finding a piece.
-  const Tiling tiling =
-      tile_fields(cells.box, {.unroll = kRows, .block_size = config_.block_size}, device_.description());
-  return box_of({cells.store, cells.box, tiling}, cells.buffer, cells.buffer);
+  const KernelConfig config{.unroll = kRows, .block_size = config_.block_size};
+  const CellFormat format = stores ? cells.store.patch.format() : CellFormat::of_words(1);
+  kernel::FieldBox box = box_of({cells.store, cells.box, tile_fields(cells.box, config, device_.description(), format)},
+                                cells.buffer, cells.buffer);
+  box.column_cells = static_cast<int>(field_column_cells(config, device_.description().kind, format));
+  return box;
 }
 
 void FieldStepper::advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) {
@@ -83,24 +94,24 @@ void FieldStepper::advance(Stream& stream, const Pass& pass, std::byte* from, st
   Index pieces = 0;
   for (std::size_t i = 0; i < pass.sweeps.size(); ++i) {
     task.boxes[i] = box_of(pass.sweeps[i], from, to);
+    task.boxes[i].colour = stages_[pass.phase].colour;
+    task.boxes[i].ends_generation = pass.phase + 1 == std::ssize(stages_);
     pieces = std::max(pieces, pass.sweeps[i].tiling.pieces());
   }
-  module_->launch(stream, pass.generations > 1 ? fused_field_entry(pass.generations) : entries_[pass.phase], &task,
-                  std::ssize(pass.sweeps), pieces, piece_cells(task.boxes[0]));
+  module_->launch(stream,
+                  pass.generations > 1 ? fused_field_entry(pass.generations) : entries_[stages_[pass.phase].phase],
+                  &task, std::ssize(pass.sweeps), pieces, piece_cells(task.boxes[0]));
 }
 
 void FieldStepper::check_faults() const {
-  kernel::Fault& fault = *grid_.fault;
-  if (std::atomic_ref(fault.ready).load(std::memory_order_acquire) == 0) return;
+  if (watch_.fault() == nullptr) return;
+  const kernel::Fault& fault = *watch_.fault();
   const std::string rule = problem_.rule->name() + (fault.line > 0 ? fmt::format(", line {}", fault.line) : "");
   if (fault.kind == kernel::Fault::kBadIndex) {
     throw InputError("{}: the index {} is outside an array of {}", rule, fault.index, fault.length);
   }
   if (fault.kind == kernel::Fault::kDivisionByZero) throw InputError("{}: a whole number is divided by 0", rule);
-  const Point cell{fault.cell.x, fault.cell.y, fault.cell.z};
-  const std::string place =
-      fmt::format("at ({}){} in generation {}", format_point(cell, problem_.dimensions()),
-                  problem_.replicas ? fmt::format(" of replica {}", cell[kZ]) : "", fault.generation);
+  const std::string place = place_of(fault, problem_) + (fault.line == kernel::kInStart ? ", in the start" : "");
   const char* message = static_cast<const char*>(fault.message);
   if (fault.kind == kernel::Fault::kFailed) throw InputError("{}: {}. That was {}", rule, message, place);
   throw InputError(
@@ -108,8 +119,9 @@ void FieldStepper::check_faults() const {
       message, place);
 }
 
-void FieldStepper::start(Stream& stream, const StoredCells& cells, const FieldStart& held) {
-  kernel::StartTask task{grid_, box_of(cells), held.has_states, held.kept_fields};
+void FieldStepper::start(Stream& stream, const StoredCells& cells, const FieldStart& held, const Word* high_states) {
+  kernel::StartTask task{grid_, box_of(cells, true), held.has_states, high_states, held.kept_fields};
+  if (high_states != nullptr) task.high_states += task.box.from - view_of(cells.store, cells.buffer).words;
   task.box.generation = nullptr;
   module_->launch(stream, "field_start", &task, 1, task.box.slice_pieces() * task.box.extent.z, piece_cells(task.box));
   stream.synchronize();
@@ -118,7 +130,7 @@ void FieldStepper::start(Stream& stream, const StoredCells& cells, const FieldSt
 void FieldStepper::start_sums(Stream& stream, const StoredCells& cells, std::span<const kernel::ExactSum> sums) {
   const DeviceDescription& device = device_.description();
   const Index parts = problem_.replicas ? cells.box.extent(kZ) : 1;
-  kernel::SumTask task{grid_, box_of(cells), cells.box.extent(kZ) / parts};
+  kernel::SumTask task{grid_, box_of(cells, false), cells.box.extent(kZ) / parts};
   // Each warp or item ends in atomics, so there are no more than keep the device busy.
   const Index most_items = Index{device.processors} * (device.kind == DeviceKind::kCuda ? 2048 : 4);
   const Index pieces = task.box.slice_pieces() * task.part_slices;
@@ -141,7 +153,7 @@ std::vector<std::uint64_t> FieldStepper::draw(Stream& stream, const StoredCells&
   std::vector<std::uint64_t> results(count);
   const std::size_t bytes = std::span(results).size_bytes();
   const kernel::DrawTask task{grid_,
-                              box_of(cells),
+                              box_of(cells, false),
                               map.window.low[kX],
                               map.window.low[kY],
                               map.scale,

@@ -6,6 +6,7 @@
 #include "device/device.hpp"
 #include "device/jit/entry_points.hpp"
 #include "device/jit/program.hpp"
+#include "kernels/common/fault_watch.hpp"
 #include "kernels/common/stepper.hpp"
 #include "kernels/fields/templates/field_tasks.hpp"
 #include "plan/density.hpp"
@@ -19,9 +20,12 @@ std::vector<std::string> field_entries(const Plan& plan);
 /// That of a GPU's pass of several generations.
 inline std::string fused_field_entry(int generations) { return "field_fused_" + std::to_string(generations); }
 
+/// The plan's if the fields kernel steps its cells, and else that of the rule's other tasks.
+KernelConfig field_config(const Plan& plan);
+
 /// What the cells hold when a rule's start runs.
 struct FieldStart {
-  /// In their first word: the state that a soup or a pattern gave them.
+  /// In their first word or planes: the state that a soup or a pattern gave them.
   bool has_states = false;
   /// Values that a file gave, which stay.
   FieldSet kept_fields = 0;
@@ -43,11 +47,10 @@ class FieldStepper final : public Stepper {
   KernelReport report() const override {
     return module_->report(config_.fused_steps > 1 ? fused_field_entry(config_.fused_steps) : entries_.front());
   }
-  /// Throws InputError, with the rule's own words, if a cell has failed so far. It never waits for the device.
-  void check_faults() const;
+  void check_faults() const override;
 
-  /// The host waits for it.
-  void start(Stream& stream, const StoredCells& cells, const FieldStart& held);
+  /// The host waits for it. `high_states` is as in a StartTask, but for the whole store.
+  void start(Stream& stream, const StoredCells& cells, const FieldStart& held, const Word* high_states);
   /// The first returns at once, so that several devices can sum side by side. `sums` are a SumTask's, for the replicas
   /// of the box.
   void start_sums(Stream& stream, const StoredCells& cells, std::span<const kernel::ExactSum> sums);
@@ -58,18 +61,18 @@ class FieldStepper final : public Stepper {
 
  private:
   kernel::FieldBox box_of(const Sweep& sweep, std::byte* from, std::byte* to) const;
-  /// For a task that reads each cell once.
-  kernel::FieldBox box_of(const StoredCells& cells) const;
+  /// For a task that takes each cell once.
+  kernel::FieldBox box_of(const StoredCells& cells, bool stores) const;
 
   Problem problem_;
   KernelConfig config_;
   Device& device_;
   std::unique_ptr<EntryPoints> module_;
   std::vector<std::string> entries_;
+  std::vector<FieldProgram::Stage> stages_;
   Buffer parameters_;
   Buffer keys_;
-  Buffer claimed_;
-  Buffer fault_;
+  FaultWatch watch_;
   kernel::FieldGrid grid_;
   Scratch scratch_{device_};
 };

@@ -54,7 +54,7 @@ void append_random_key(const Replica& replica, std::vector<Word>& words) {
 
 std::vector<Word> random_keys_of(const Problem& problem) {
   std::vector<Word> words;
-  for (Index z = 0; problem.rule->is_random() && z < problem.replica_count(); ++z)
+  for (Index z = 0; !problem.rule->chances().empty() && z < problem.replica_count(); ++z)
     append_random_key(problem.replica(z), words);
   return words;
 }
@@ -134,12 +134,13 @@ class CpuStreamedStepper final : public Stepper {
 }  // namespace
 
 bool StreamedKernel::accepts(const KernelRequest& request) {
-  return !std::holds_alternative<StencilCircuit>(request.problem.rule->lowering().form);
+  return request.problem.rule->lowering().program().has_value();
 }
 
 StreamedKernel::StreamedKernel(const KernelRequest& request)
-    : wraps_rows_(stream_wraps_rows(request.problem, request.block)) {
-  const auto& [problem, device, block, wanted] = request;
+    : planes_(request.problem.rule->lowering().planes()),
+      wraps_rows_(stream_wraps_rows(request.problem, request.block)) {
+  const auto& [problem, device, block, wanted, as_fields] = request;
   const Lowering& lowering = problem.rule->lowering();
   const RowProgram rows = *lowering.program();
   name_ = std::holds_alternative<DecisionDiagram>(lowering.form) ? "look-up" : lowering.method;

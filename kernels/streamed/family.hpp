@@ -14,7 +14,9 @@ class StreamedKernel final : public KernelFamily {
 
   std::string_view name() const override { return name_; }
   KernelConfig config() const override { return config_; }
-  KernelStorage storage() const override { return {.reads_head = true, .wraps_rows = wraps_rows_}; }
+  KernelStorage storage() const override {
+    return {.bit_planes = planes_, .reads_head = true, .wraps_rows = wraps_rows_};
+  }
   Index tail_bytes(const Plan& plan, const Patch& patch) const override;
   std::optional<int> gates(const Plan& plan) const override;
   Tiling tile(const Plan& plan, const Box& region, int depth, int sharers) const override;
@@ -28,6 +30,7 @@ class StreamedKernel final : public KernelFamily {
   std::string_view name_;
   KernelConfig config_;
   WordProgram program_;
+  int planes_;
   bool wraps_rows_;
 };
 

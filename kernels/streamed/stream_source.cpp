@@ -82,14 +82,14 @@ std::string stream_source(const Plan& plan, const WordProgram& program) {
   int most_drawn_words = 0;
   for (const DrawnRow& row : program.drawn_rows()) most_drawn_words = std::max(most_drawn_words, row.words);
   const bool whole_words =
-      rule.is_random() && plan.device().kind == DeviceKind::kCuda && plan.problem().size[kX] % kWordBits == 0;
+      !rule.chances().empty() && plan.device().kind == DeviceKind::kCuda && plan.problem().size[kX] % kWordBits == 0;
   return fmt::format(
       "struct Rule {{\n"
       "  static constexpr int kPlanes = {}, kDimensions = {}, kReach = {};\n"
       "  static constexpr int kWords = {}, kRows = {}, kLead = {}, kMemories = {}, kWidth = {}, kMaxDrawnWords = {};\n"
       "  static constexpr bool kRandom = {}, kDeadEdges = {}, kWholeWords = {}, kWrapsRows = {};\n{}}};\n",
-      rule.planes(), rule.dimensions(), rule.reach(), plan.config().words_per_thread, plan.config().unroll,
-      program.lead, program.memories.size(), plan.config().block_size, most_drawn_words, rule.is_random(),
+      plan.format().planes, rule.dimensions(), rule.reach(), plan.config().words_per_thread, plan.config().unroll,
+      program.lead, program.memories.size(), plan.config().block_size, most_drawn_words, !rule.chances().empty(),
       plan.problem().has_dead_edge(), whole_words, plan.storage().wraps_rows, step_source(program));
 }
 

@@ -79,6 +79,7 @@ KernelCost StreamedKernel::cost(const Plan& plan) const {
   StreamCost cost{.gates = 1.0 * program_.count(Operation::kGate),
                   .shifts = 1.0 * program_.count(Operation::kShift),
                   .accesses = program_.count(Operation::kPlane) + static_cast<double>(program_.outputs.size())};
+  cost.words = config_.words_per_thread * config_.unroll;
   constexpr double kRoutineInstructions = 190;
   const std::vector<DrawnRow> drawn = program_.drawn_rows();
   const Index routines = program_.count(Operation::kRoutine) - program_.calls(Routine::kChances) + std::ssize(drawn);

@@ -148,7 +148,8 @@ void copy_share(const kernel::CopyTask& task, const Share& share) {
 void totals_share(const kernel::TotalsTask& task, const Share& share, kernel::PartialTotals& totals) {
   __extension__ using Wide = unsigned __int128;
   const kernel::View& view = task.from;
-  if (share.end_column - share.first_column < 3) return run_items(task, share, totals);
+  if (share.end_column - share.first_column < 3 || (task.bits_as_words && task.with_checksum))
+    return run_items(task, share, totals);
   const Index inner = (share.end_column - share.first_column - 2) << view.shift;
   const Index left = view.run_at(task.box.left) + ((share.first_column + 1) << view.shift);
   std::vector<Word> plain(task.with_checksum ? inner : 0);

@@ -101,6 +101,8 @@ Json summary_as_json(const Rule& rule, const model::RuleSummary& summary, const 
           {"dimensions", rule.dimensions()},
           {"reach", rule.reach()},
           {"skeleton", summary.kernel},
+          {"obstacle",
+           summary.obstacle ? Json{{"line", summary.obstacle->line}, {"cause", summary.obstacle->cause}} : Json()},
           {"planes", summary.planes},
           {"gates", summary.gates},
           {"table_bytes", summary.table_bytes},
@@ -114,17 +116,23 @@ Json summary_as_json(const Rule& rule, const model::RuleSummary& summary, const 
 }
 
 std::string kernel_lines(const Rule& rule, const model::RuleSummary& summary) {
-  if (const FieldRule* fields = as_field_rule(rule)) {
-    const FieldProgram& program = fields->program();
-    return fmt::format("kernel    fields, {} a generation\nfields    {}: {} bytes a cell\n{}",
-                       counted(std::ssize(program.phases), "phase"), describe(program.fields),
-                       summary.planes * kWordBytes, parameter_lines(parameter_ranges(program)));
+  const FieldRule* rule_in_cpp = as_field_rule(rule);
+  const std::string fields = rule_in_cpp == nullptr
+                                 ? ""
+                                 : fmt::format("fields    {}: {} a cell\n{}", describe(rule_in_cpp->fields()),
+                                               summary.cell_bits % 8 == 0 ? counted(summary.cell_bits / 8, "byte")
+                                                                          : counted(summary.cell_bits, "bit"),
+                                               parameter_lines(parameter_ranges(rule_in_cpp->program())));
+  if (const std::optional<ir::Obstacle>& obstacle = summary.obstacle) {
+    return fmt::format("kernel    fields, {} a generation\n          a cell at a time, since line {} {}\n{}",
+                       counted(std::ssize(rule_in_cpp->program().stages()), "phase"), obstacle->line, obstacle->cause,
+                       fields);
   }
   const std::string table =
       summary.table_bytes > 0 ? ", and a table of " + format_bytes(static_cast<double>(summary.table_bytes)) : "";
-  return fmt::format("kernel    {}, {} a pass\nplanes    {}\ngates     {} for each word of 32 cells{}\n",
+  return fmt::format("kernel    {}, {} a pass\nplanes    {}\ngates     {} for each word of 32 cells{}\n{}",
                      summary.kernel, counted(summary.config.fused_steps, "generation"), summary.planes, summary.gates,
-                     table);
+                     table, fields);
 }
 
 std::string summary_as_text(const Rule& rule, const model::RuleSummary& summary, const model::Machine& machine) {

@@ -4,9 +4,11 @@
 
 namespace halocell::model {
 
-std::string probe_name(const Rule& rule) {
-  const FieldRule* fields = as_field_rule(rule);
-  return fields != nullptr ? rule.name() + " " + digest(fields->program().text) : rule.identity();
+std::string probe_name(const Plan& plan) {
+  const Rule& rule = *plan.problem().rule;
+  if (plan.fields() == nullptr) return rule.identity();
+  // Its factors are of one kernel.
+  return (plan.gates() ? "gates of " : "") + rule.name() + " " + digest(plan.fields()->program().text);
 }
 
 std::array<std::string, 3> field_factor_names(const std::string& probe_name) {
@@ -17,8 +19,8 @@ std::string shallow_factor_name(const std::string& probe_name, int fused_phases)
   return probe_name + " (" + std::to_string(fused_phases) + " in a pass)";
 }
 
-bool lacks_probe(const Machine& machine, const Rule& rule) {
-  return as_field_rule(rule) != nullptr && !machine.rule_factors.contains(probe_name(rule));
+bool lacks_probe(const Machine& machine, const Plan& plan) {
+  return plan.fields() != nullptr && !plan.gates() && !machine.rule_factors.contains(probe_name(plan));
 }
 
 }  // namespace halocell::model

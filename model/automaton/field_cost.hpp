@@ -4,6 +4,7 @@
 #include <array>
 
 #include "model/machine.hpp"
+#include "plan/plan.hpp"
 
 namespace halocell::model {
 
@@ -11,7 +12,7 @@ namespace halocell::model {
 constexpr double field_access_gates(int words) { return 4.0 * (words + 1); }
 
 /// What a profile's rule_factors call a rule. A C++ rule is the same code whatever its parameters.
-std::string probe_name(const Rule& rule);
+std::string probe_name(const Plan& plan);
 
 /// The names of a C++ rule's factors: for its instructions, its bytes, and the latency of one thread.
 std::array<std::string, 3> field_factor_names(const std::string& probe_name);
@@ -21,6 +22,6 @@ std::array<std::string, 3> field_factor_names(const std::string& probe_name);
 std::string shallow_factor_name(const std::string& probe_name, int fused_phases);
 
 /// Whether this is a C++ rule whose cost is only a guess.
-bool lacks_probe(const Machine& machine, const Rule& rule);
+bool lacks_probe(const Machine& machine, const Plan& plan);
 
 }  // namespace halocell::model

@@ -11,7 +11,8 @@ Job job_of(const Record& record) {
                       .split = record.split,
                       .halo_depth = record.halo_depth,
                       .overlap = record.overlap,
-                      .config = record.config};
+                      .config = record.config,
+                      .as_fields = record.kernel == "fields"};
   return {record.problem, layout, record.placement, record.overheads};
 }
 

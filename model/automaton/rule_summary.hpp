@@ -15,10 +15,12 @@ Problem large_problem(const Machine& machine, const RulePointer& rule);
 
 /// Of one GPU or core on the large problem.
 struct RuleSummary {
-  /// "bit-sliced", "running sums", "look-up", "streamed" or "fields".
+  /// "bit-sliced", "running sums", "look-up", "streamed", "staged" or "fields".
   std::string_view kernel;
-  /// Of bits, or for a rule of fields of words.
+  std::optional<ir::Obstacle> obstacle;
+  /// Of bits, or on the fields kernel mostly of words.
   int planes = 1;
+  Index cell_bits = 1;
   /// For each word of 32 cells and generation.
   int gates = 0;
   Index table_bytes = 0;

@@ -168,9 +168,8 @@ RoundWork count_round(const Plan& plan, const Placement& placement, Index genera
 
 RunWork count_run(const Plan& plan, const Job& job) {
   const Index steps = job.problem.steps;
-  RunWork work{
-      plan.device(), plan.config(), plan.format().planes, probe_name(*job.problem.rule), plan.kernel().cost(plan),
-      job.placement};
+  RunWork work{plan.device(), plan.config(), plan.format().planes, probe_name(plan), plan.kernel().cost(plan),
+               job.placement};
 
   std::map<Index, Index> rounds_by_length;
   const auto add_stretches = [&](Index count, Index length) {

@@ -8,12 +8,14 @@
 #include "base/error.hpp"
 #include "base/file_kind.hpp"
 #include "base/text.hpp"
+#include "rules/cpp/guard.hpp"
 #include "rules/cpp/tokens.hpp"
 
 namespace halocell::rules {
 namespace {
 
 constexpr int kLongestRadius = 64;
+constexpr int kWidestSublattice = 8;
 constexpr std::size_t kMaxParameters = 64;
 constexpr std::size_t kMaxPhases = 8;
 constexpr std::size_t kMaxObservables = 16;
@@ -23,8 +25,9 @@ constexpr std::string_view kDeclarations =
     " DIMENSIONS RADIUS FIELD PARAMETER START FROM_STATE UPDATE PHASE MEAN TOTAL PICTURE ";
 constexpr std::string_view kSiteNames =
     " x y z width height depth generation cell state at inside random random_bits chance fail ";
+constexpr std::string_view kDrawNames = " random random_bits random_below chance ";
 /// A cell's random numbers depend on its place in the grid too.
-constexpr std::string_view kPlaceNames = " x y z width height depth random random_bits chance ";
+constexpr std::string_view kPlaceNames = " x y z width height depth random random_bits random_below chance ";
 constexpr std::string_view kColumns = " generation population replica seed samples burn_in ";
 /// The template has what a rule can use of these.
 constexpr std::string_view kHeaders = " <algorithm> <cmath> <cstdint> <math.h> <stdint.h> ";
@@ -44,7 +47,8 @@ std::string spelling(Tokens tokens) {
 class Reader {
  public:
   Reader(std::string_view text, std::string file) : file_(std::move(file)) {
-    program_.code = program_.text = plain_text(text);
+    program_.text = plain_text(text);
+    program_.formulas_of = formulas_of;
     tokens_ = cpp_tokens(program_.text);
   }
 
@@ -59,6 +63,7 @@ class Reader {
       note_use(token.text, in_start_);
       if (in_block_) note_place(next_ - 1);
       if (token.kind == CppToken::kDirective) read_directive(token.text);
+      if (depth == 0 && token.text == "STATE" && !is_own_name(token.text)) declare_state();
       if (token.kind != CppToken::kName || !is_among(token.text, kDeclarations)) continue;
       if (depth != 0) refuse(fmt::format("{} must stand outside all braces. One above may be unmatched", token.text));
       declare(std::string(token.text));
@@ -85,8 +90,8 @@ class Reader {
   }
 
   void note_use(std::string_view word, bool only_at_start) {
-    program_.draws_random_numbers |= is_among(word, " random random_bits chance ");
-    program_.varies_in_time |= !only_at_start && is_among(word, " random random_bits chance generation ");
+    program_.draws_random_numbers |= is_among(word, kDrawNames);
+    program_.varies_in_time |= !only_at_start && (is_among(word, kDrawNames) || word == "generation");
   }
 
   void note_cost(const CppToken& token) {
@@ -114,9 +119,8 @@ class Reader {
     if (const std::string header = trimmed(words.substr(7)); !is_among(header, kHeaders)) {
       refuse(fmt::format("a rule is one file, and cannot include {}, only:{}", in_quotes(header), kHeaders));
     }
-    const auto start = program_.code.begin() + (text.data() - program_.text.data());
-    std::replace_if(
-        start, start + std::ssize(text), [](char c) { return c != '\n'; }, ' ');
+    edits_.remove(text);
+    edits_.insert_before(text, std::string(std::ranges::count(text, '\n'), '\n'));
   }
 
   /// `form` shows how the declaration is written, and `counts` are how many it may have.
@@ -195,16 +199,71 @@ class Reader {
     in_start_ = word == "START" || word == "FROM_STATE";
     program_.has_start |= word == "START";
     program_.has_from_state |= word == "FROM_STATE";
-    if (word == "UPDATE") add_phase({name(std::array{CppToken{CppToken::kName, "update"}}, "phase"), kWholeRadius});
+    if (word == "UPDATE") declare_update();
+  }
+
+  void declare_update() {
+    constexpr std::string_view kForms = "UPDATE, UPDATE(checkerboard), UPDATE(sublattices, 2) or UPDATE(margolus)";
+    FieldProgram::Phase phase{name(std::array{CppToken{CppToken::kName, "update"}}, "phase"), kWholeRadius};
+    if (next_ < tokens_.size() && tokens_[next_].text == "(") {
+      const std::vector<Tokens> parts = arguments(kForms, {1, 2});
+      const std::string kind = spelling(parts[0]) + (parts.size() == 2 ? "," : "");
+      if (!is_among(kind, " checkerboard sublattices, margolus "))
+        refuse(fmt::format("this must be written {}", kForms));
+      phase.scheme = {kind == "checkerboard" ? Scheme::kCheckerboard
+                      : kind == "margolus"   ? Scheme::kMargolus
+                                             : Scheme::kSublattices,
+                      parts.size() == 2 ? whole(parts[1], "a sublattice's spacing", 2, kWidestSublattice) : 2};
+      if (phase.scheme.kind == Scheme::kMargolus) phase.radius = 1;
+      program_.varies_in_space = true;
+      program_.varies_in_time |= phase.scheme.kind == Scheme::kMargolus;
+    }
+    add_phase(phase);
+  }
+
+  /// It becomes a constant, and in finish() a count.
+  void declare_state() {
+    const std::string_view first = tokens_[next_ - 1].text;
+    const std::vector<Tokens> parts = arguments(R"(STATE(tree, 1) or STATE(tree, 1, "#228b22"))", {2, 3});
+    FieldProgram::NamedState state{name(parts[0], "state", kSiteNames), whole(parts[1], "a state", 0, 255), {}};
+    if (const std::string colour = parts.size() == 3 ? spelling(parts[2]) : ""; parts.size() == 3) {
+      unsigned value = 0;
+      if (colour.size() != 9 || !colour.starts_with("\"#") ||
+          std::from_chars(&colour[2], &colour[8], value, 16).ptr != &colour[8])
+        refuse(fmt::format(R"(a colour is written like "#228b22", not {})", in_quotes(colour)));
+      state.colour = {static_cast<std::uint8_t>(value >> 16), static_cast<std::uint8_t>(value >> 8),
+                      static_cast<std::uint8_t>(value)};
+    }
+    program_.named_states.push_back(state);
+    check_count(program_.named_states.size(), 256, "named states");
+    state_texts_.emplace_back(std::string_view(first.data(), tokens_[next_ - 1].text.data() + 1), line_);
+  }
+
+  /// Whether the file gives the name a meaning of its own, as a macro or as what follows a type.
+  bool is_own_name(std::string_view word) const {
+    const auto [known, is_new] = own_names_.try_emplace(word);
+    const std::set<std::string_view> types = is_new ? type_names(tokens_) : std::set<std::string_view>{};
+    for (std::size_t at = 0; is_new && at < tokens_.size(); ++at) {
+      const std::string_view before = at > 0 ? tokens_[at - 1].text : "";
+      const bool follows_type =
+          types.contains(before) || is_among(before, " auto int unsigned long bool float double enum struct ");
+      const std::vector<CppToken> words =
+          tokens_[at].kind == CppToken::kDirective ? cpp_tokens(tokens_[at].text.substr(1)) : std::vector<CppToken>{};
+      known->second |= (tokens_[at].text == word && follows_type) || (words.size() > 1 && words[1].text == word);
+    }
+    return known->second;
   }
 
   void declare_field() {
-    const std::vector<Tokens> parts = arguments("FIELD(float, name) or FIELD(float, name[9])", {2});
+    const std::vector<Tokens> parts =
+        arguments("FIELD(float, name), FIELD(float, name[9]) or FIELD(uint8_t, name, low, high)", {2, 4});
     const Tokens declarator = parts[1];
     const bool is_array = declarator.size() > 3 && declarator[1].text == "[" && declarator.back().text == "]";
     program_.fields.push_back(
         {name(is_array ? declarator.first(1) : declarator, "field"), type(parts[0]),
          is_array ? whole(declarator.subspan(2, declarator.size() - 3), "an array's length", 1, kMaxCellWords) : 0});
+    program_.field_lines.push_back(line_);
+    if (parts.size() == 4) ranges_.push_back({program_.fields.size() - 1, parts[2], parts[3]});
     check_count(program_.fields.size(), kMaxFields, "fields");
     check_count(words_before(program_.fields), kMaxCellWords, "32-bit words in a cell");
   }
@@ -244,7 +303,7 @@ class Reader {
   }
 
   void add_phase(const FieldProgram::Phase& phase) {
-    program_.phases.push_back(phase);
+    program_.phases.emplace_back(phase).line = line_;
     check_count(program_.phases.size(), kMaxPhases, "phases");
     in_phase_ = true;
   }
@@ -259,13 +318,87 @@ class Reader {
       refuse("a picture's low must be less than its high");
   }
 
+  /// After the parameters, one of which may give the highest value.
+  void set_range(std::size_t index, Tokens lowest, Tokens highest) {
+    Field& field = program_.fields[index];
+    line_ = program_.field_lines[index];
+    if (field.type.kind == FieldType::kReal) refuse("only a field of whole numbers can have a range");
+    const ir::Range widest = field.stored_range();
+    const auto bottom = static_cast<int>(std::max<ir::Int>(widest.low, -kWidestRange));
+    const auto top = static_cast<int>(std::min<ir::Int>(widest.high, kWidestRange));
+    const int low = whole(lowest, "the lowest value", bottom, top);
+    const auto parameter =
+        std::ranges::find(program_.parameters, highest.empty() ? "" : highest[0].text, &FieldProgram::Parameter::name);
+    if (parameter == program_.parameters.end()) {
+      field.range = {low, whole(highest, "the highest value", low, top)};
+      return;
+    }
+    const bool has_sign = highest.size() > 1 && is_among(highest[1].text, " + - ");
+    const int added = highest.size() == 1 ? 0
+                                          : whole(highest.subspan(has_sign && highest[1].text == "+" ? 2 : 1),
+                                                  "what is added to a parameter", -256, 256);
+    if (parameter->type.kind == FieldType::kReal || parameter->range.low + added < low ||
+        parameter->range.high + added > top) {
+      refuse(fmt::format("{} must be a whole number with a low and a high that keep {} from {} to {}", parameter->name,
+                         spelling(highest), low, top));
+    }
+    program_.bounds.push_back({index, static_cast<std::size_t>(parameter - program_.parameters.begin()), added});
+    field.range = {low, static_cast<ir::Int>(parameter->default_value) + added};
+  }
+
+  void finish_states() {
+    Field& field = program_.fields.front();
+    for (std::size_t i = 0; i < program_.named_states.size(); ++i) {
+      const auto& [name, value, colour] = program_.named_states[i];
+      const auto& [text, line] = state_texts_[i];
+      line_ = line;
+      if (!is_one_state(program_.fields))
+        refuse("STATE is for a rule of one field, which is a bool or has a range within 0 to 255");
+      if (!field.range) field.range = {0, 1};
+      if (program_.bounds.empty() && !field.range->contains({value, value}))
+        refuse(fmt::format("{} is no value of {}", value, field.declaration()));
+      const bool is_counted = program_.observables.size() < kMaxObservables && !is_among(lower_case(name), kColumns) &&
+                              declared_.insert("column " + lower_case(name)).second;
+      if (is_counted) program_.observables.push_back({name, true});
+      edits_.remove(text);
+      edits_.insert_before(
+          text,
+          fmt::format("constexpr int {} = {}; {}{}", name, value,
+                      is_counted ? fmt::format("TOTAL({}) {{ return cell.{} == {}; }}", name, field.name, value) : "",
+                      std::string(std::ranges::count(text, '\n'), '\n')));
+    }
+  }
+
+  /// A draw's site makes it independent of the order in which a compiler evaluates arguments. Two names that are newer
+  /// than the first release give way to a rule's own.
+  void edit_calls(Tokens tokens, int& sites) {
+    for (std::size_t at = 0; at < tokens.size(); ++at) {
+      const std::string_view word = tokens[at].text;
+      if (tokens[at].kind == CppToken::kDirective && word.find("include") == std::string_view::npos) {
+        edit_calls(cpp_tokens(word.substr(1)), sites);
+      } else if (!is_among(word, " chance random random_below sum_over ") || at + 1 == tokens.size() ||
+                 (at > 0 && tokens[at - 1].text == ".")) {
+        continue;
+      } else if (is_among(word, " random_below sum_over ") && is_own_name(word)) {
+        edits_.insert_before(word, "own_");
+      } else if (word != "sum_over" && tokens[at + 1].text == "(" && is_ranged(program_.fields)) {
+        edits_.insert_after(word, fmt::format("<{}>", std::min(sites++, ir::kSites - 1)));
+      }
+    }
+  }
+
   void finish() {
     if (program_.fields.empty()) throw InputError("{} declares no field: add one, like FIELD(float, u);", file_);
     if (program_.phases.empty()) throw InputError("{} has no UPDATE {{ ... }}, and no PHASE(name) {{ ... }}", file_);
     for (FieldProgram::Phase& phase : program_.phases) {
       if (phase.radius == kWholeRadius) phase.radius = program_.radius;
     }
-    program_.code = guarded_code(program_.code);
+    for (const auto& [field, lowest, highest] : ranges_) set_range(field, lowest, highest);
+    finish_states();
+    int sites = 0;
+    edit_calls(tokens_, sites);
+    program_.plain_code = edits_.applied_to(program_.text);
+    program_.code = guarded_code(program_.plain_code);
     program_.phase_tokens = static_cast<int>(phase_tokens_.size());
     program_.reads_of_a_value = reads_of_a_value(phase_tokens_, cpp_tokens(macros_), program_.fields);
   }
@@ -277,6 +410,11 @@ class Reader {
   std::vector<CppToken> tokens_;
   std::vector<CppToken> phase_tokens_;
   std::string macros_;
+  CppEdits edits_;
+  std::vector<std::tuple<std::size_t, Tokens, Tokens>> ranges_;
+  /// Of each named state's declaration, with its line.
+  std::vector<std::pair<std::string_view, int>> state_texts_;
+  mutable std::map<std::string_view, bool> own_names_;
   std::size_t next_ = 0;
   int line_ = 0;
   std::set<std::string_view> locals_;

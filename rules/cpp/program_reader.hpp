@@ -16,6 +16,9 @@ inline constexpr std::size_t kMaxProgramBytes = 1'000'000;
 /// Throws InputError, which names `file` and the line.
 FieldProgram read_field_program(std::string_view text, const std::string& file);
 
+/// As FieldProgram::formulas_of.
+ir::Formulas formulas_of(const FieldProgram& program, std::span<const std::optional<double>> parameters);
+
 /// A guess at how often at() reads each value of a cell from elsewhere: 1 where values only move, and 8 for a sum over
 /// all neighbours. Each loop, lambda and macro is taken to run once for each value.
 double reads_of_a_value(std::span<const CppToken> phases, std::span<const CppToken> macros, const Fields& fields);

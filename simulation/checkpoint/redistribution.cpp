@@ -26,7 +26,7 @@ class Turn {
   /// Messages have no tags of their own, so all ranks must deal bands in one order.
   void deal(const Box& band, Index taker_block) {
     const int taker = comm::rank_of(taker_block, blocks_per_rank_);
-    const CellFormat& format = engine_.plan().format();
+    const CellFormat& format = engine_.plan().problem().format();
     if (taker == world_.rank()) taken_.push_back({band, {}});
     for (const Index block : partition_.blocks_meeting(band)) {
       const int owner = comm::rank_of(block, blocks_per_rank_);
@@ -49,7 +49,7 @@ class Turn {
         sink(band.parts.front());
         continue;
       }
-      Tile whole(band.box, engine_.plan().format());
+      Tile whole(band.box, engine_.plan().problem().format());
       for (const Tile& part : band.parts) whole.add(part);
       sink(whole);
     }
@@ -79,7 +79,7 @@ std::vector<BlockRow> block_rows(const engine::Engine& engine) {
   std::vector<BlockRow> rows;
   for (Index first = round_down(first_owned, across); first < first_owned + owned; first += across) {
     rows.push_back({first, {}});
-    for_each_band(partition.box(first).hull(partition.box(first + across - 1)), engine.plan().format(),
+    for_each_band(partition.box(first).hull(partition.box(first + across - 1)), engine.plan().problem().format(),
                   [&](const Box& band) { rows.back().bands.push_back(band); });
     // Each block takes a stretch of this list. Of very long rows, that is then mostly the cells that it owns.
     std::ranges::stable_sort(rows.back().bands, {}, [](const Box& band) { return band.low[kX]; });

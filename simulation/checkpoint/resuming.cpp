@@ -21,7 +21,7 @@ void migrate_automatic_grid(io::CheckpointHeader& found, const Setup& setup, con
     return;
   const bool has_measured =
       found.kept.stats.bytes > 0 || !found.kept.measurements.empty() || !found.kept.space_time.empty();
-  if (has_measured || problem.format().whole_words || rules::next_among_equals(*problem.rule, 0) != 0) {
+  if (has_measured || problem.has_fields() || rules::next_among_equals(*problem.rule, 0) != 0) {
     throw InputError(
         "{0} is from the first release, which ran an unbounded pattern on a grid of {1}, with room for {2}. To go on "
         "there, give --size {1}",

@@ -150,7 +150,7 @@ std::vector<Pool> Measurements::pools(bool seeds_matter) const {
 
 std::vector<Result> Measurements::results(const Totals& totals) {
   const std::vector<Totals> all_totals = problem_.replicas ? run_.engine().replica_totals() : std::vector{totals};
-  const std::vector<Histogram> histograms = observables_.size() > 1 || problem_.format().whole_words
+  const std::vector<Histogram> histograms = observables_.size() > 1 || problem_.has_fields()
                                                 ? run_.engine().histogram(needs_bonds_)
                                                 : std::vector<Histogram>{};
   std::vector<Result> all(problem_.replica_count());

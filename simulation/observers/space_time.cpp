@@ -34,7 +34,7 @@ SpaceTime::SpaceTime(Run& run)
 }
 
 SpaceTime::Row SpaceTime::take_row() const {
-  if (engine_.plan().fields() == nullptr) return take_picture(request_, window_, engine_).bytes;
+  if (!shows_values(request_, engine_.plan().problem())) return take_picture(request_, window_, engine_).bytes;
   const std::vector<double> values = take_values(request_, window_, engine_).values;
   Row row(values.size() * sizeof(double));
   std::memcpy(row.data(), values.data(), row.size());
@@ -55,7 +55,7 @@ void SpaceTime::finish() {
   const Index width = DensityMap::pixels(window_, request_.picture_size);
   const Index height = std::max<Index>(std::ssize(rows_), 1);
   io::Picture picture{width, height, std::ssize(bytes) > width * height, bytes};
-  if (plan.fields() != nullptr) {
+  if (shows_values(request_, plan.problem())) {
     ValueMap map{width, height, std::vector<double>(width * height)};
     std::memcpy(map.values.data(), bytes.data(), bytes.size());
     picture = io::coloured(map, shown_by(request_, *plan.fields()).range);
@@ -70,7 +70,7 @@ std::string SpaceTime::subject() const {
   const Box window = window_.shifted(plan.problem().plane.value_or(Plane{}).corner);
   return fmt::format("{} to {} in {} pixels, quantity {}", window.low[kX], window.high[kX],
                      DensityMap::pixels(window, request_.picture_size),
-                     plan.fields() != nullptr ? shown_by(request_, *plan.fields()).quantity : 0);
+                     shows_values(request_, plan.problem()) ? shown_by(request_, *plan.fields()).quantity : 0);
 }
 
 void SpaceTime::save(io::ObserverStates& states) {

@@ -38,7 +38,10 @@ void check_format(const fs::path& path, const Problem& problem) {
     throw InputError("{} can hold only one grid: write replicas to {}, or run one alone", path.string(),
                      output_extensions(&OutputFormat::holds_replicas));
   }
-  if (problem.format().whole_words && !format.holds_fields) {
+  const FieldRule* fields = as_field_rule(*problem.rule);
+  // A state that FROM_STATE would read back as another is no way to go on.
+  if (fields != nullptr && !format.holds_fields &&
+      (!is_one_state(fields->fields()) || fields->program().has_from_state)) {
     throw InputError("{} can hold only states, and {} has fields: write them to {}", path.string(),
                      problem.rule->name(), output_extensions(&OutputFormat::holds_fields));
   }

@@ -3,6 +3,7 @@
 #include "base/atomic_file.hpp"
 #include "engine/tiles.hpp"
 #include "io/images/colour_map.hpp"
+#include "plan/field_tile.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/outputs/formats.hpp"
 #include "simulation/outputs/pictures.hpp"
@@ -17,7 +18,12 @@ void write_scene(const fs::path& path, const Outputs& request, const Scene& scen
   const Problem& problem = scene.problem;
   const Box window = window_of(request, problem);
   const OutputFormat& format = format_of(path);
-  if (!format.is_picture()) return format.write(data_path_of(path), problem, generation, window, scene.source);
+  const TileSource states = [&](const Box& band) {
+    return in_other_format(scene.source(band), fields_of(*problem.rule));
+  };
+  const bool has_states = format.holds_fields || !problem.format().whole_words;
+  if (!format.is_picture())
+    return format.write(data_path_of(path), problem, generation, window, has_states ? scene.source : states);
   format.write_picture(path, io::picture_of(*problem.rule, [&](const StateWeights& weights) {
                          DensityMap map(pictured(request, problem), request.picture_size, weights);
                          for_each_band(map.window,
@@ -56,7 +62,7 @@ bool attempt(const std::function<void()>& write, std::vector<std::string>& error
 void write_cells(const fs::path& path, const Outputs& request, engine::Engine& engine, Index generation) {
   const Problem& problem = engine.plan().problem();
   // The devices draw, but a window of a plane may reach beyond their grid.
-  if (!format_of(path).is_picture() || (problem.plane && !problem.format().whole_words)) {
+  if (!format_of(path).is_picture() || (problem.plane && !problem.has_fields())) {
     return look_on_root(engine, [&](const Scene& scene) { write_scene(path, request, scene, generation); });
   }
   const std::optional<LiveBox> live = engine.live_box();
@@ -80,7 +86,7 @@ void write_output(const fs::path& path, const Outputs& request, engine::Engine& 
 
 bool is_crop(const Outputs& request, const Setup& setup) {
   const bool rule_draws =
-      setup.problem.format().whole_words && std::ranges::any_of(request.files, &OutputFormat::is_picture, format_of);
+      setup.problem.has_fields() && std::ranges::any_of(request.files, &OutputFormat::is_picture, format_of);
   return starts_as_checkpoint(setup) && !request.window.empty() && setup.problem.steps == 0 && !request.measures() &&
          !request.frames && !writes_snapshots(request) && !rule_draws;
 }

@@ -27,6 +27,12 @@ Shown shown_by(const Outputs& request, const FieldRule& rule) {
   return {static_cast<int>(found - names.begin()), range};
 }
 
+bool shows_values(const Outputs& request, const Problem& problem) {
+  const FieldRule* rule = as_field_rule(*problem.rule);
+  return rule != nullptr &&
+         (rule->colours().empty() || rule->program().has_picture || !request.show.empty() || request.colour_range);
+}
+
 ValueMap take_values(const Outputs& request, const Box& window, engine::Engine& engine) {
   const Plan& plan = engine.plan();
   return engine.means(window, request.picture_size, shown_by(request, *plan.fields()).quantity);
@@ -34,7 +40,7 @@ ValueMap take_values(const Outputs& request, const Box& window, engine::Engine& 
 
 io::Picture take_picture(const Outputs& request, const Box& window, engine::Engine& engine) {
   const Plan& plan = engine.plan();
-  if (plan.fields() != nullptr)
+  if (shows_values(request, plan.problem()))
     return io::coloured(take_values(request, window, engine), shown_by(request, *plan.fields()).range);
   return io::picture_of(*plan.problem().rule, [&](const StateWeights& weights) {
     return engine.density(window, request.picture_size, weights);

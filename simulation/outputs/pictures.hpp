@@ -30,6 +30,9 @@ struct Shown {
 /// By default the rule's PICTURE, or else its first field. Throws InputError for a name that the rule lacks.
 Shown shown_by(const Outputs& request, const FieldRule& rule);
 
+/// Or else it shows states, as it does those of a C++ rule that gives them colours.
+bool shows_values(const Outputs& request, const Problem& problem);
+
 /// The window is one slice of the grid. For a C++ rule, before it gets its colours.
 ValueMap take_values(const Outputs& request, const Box& window, engine::Engine& engine);
 io::Picture take_picture(const Outputs& request, const Box& window, engine::Engine& engine);

@@ -100,7 +100,7 @@ void plot_stats(const Outputs& request, const Problem& problem) {
     add_chart(observable.name, curves);
   }
   std::vector<report::Series> states;
-  for (std::size_t state = 1; state <= kMaxLines && !problem.replicas && !problem.format().whole_words; ++state) {
+  for (std::size_t state = 1; state <= kMaxLines && !problem.replicas && !problem.has_fields(); ++state) {
     const std::size_t column = table.column(fmt::format("state_{}", state));
     if (column < table.names.size())
       states.push_back(table.replicas.front().curve(column, fmt::format("state {}", state), state - 1));

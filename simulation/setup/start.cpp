@@ -6,18 +6,28 @@
 namespace halocell::simulation {
 namespace {
 
+/// Whether the bit planes of a soup already are the cells that the rule's start would make of it.
+bool is_its_own_start(const Setup& setup, const Plan& plan) {
+  const FieldProgram& program = plan.fields()->program();
+  const auto holds = [](const Field& field, int value) {
+    return !field.range || field.range->contains({value, value});
+  };
+  return setup.soup && !plan.format().whole_words && !program.has_start && !program.has_from_state &&
+         holds(program.fields.front(), 1) &&
+         std::ranges::all_of(program.fields, [&](const Field& field) { return holds(field, 0); });
+}
+
 /// The pattern is read once for all of a block's replicas, unless it has a slice for each.
 void load_pattern(const Setup& setup, engine::Engine& engine) {
   const bool shared = setup.problem.replicas && setup.pattern->header().frame.extent(kZ) <= 1;
-  const auto write = [&](const Tile& tile) { shared ? engine.write_to_every_replica(tile) : engine.write(tile); };
+  const FieldSet given = setup.pattern->header().given_fields;
   const TileSink take = [&](Tile tile) {
     if (!setup.pattern->header().frame_is_exact) tile.swap_with_zero(setup.background);
     if (const FieldRule* fields = engine.plan().fields()) {
-      const bool has_states = !tile.patch().format().whole_words;
-      if (has_states) tile = states_as_words(tile);
-      with_origin(setup.input->string(), [&] { (has_states ? check_states : check_fields)(tile, *fields); });
+      with_origin(setup.input->string(),
+                  [&] { given == 0 ? check_states(tile, *fields) : check_fields(tile, *fields, given); });
     }
-    write(tile);
+    engine.write_start(tile, shared, given);
   };
   std::vector<Box> done;
   for (const Box& owned : engine.owned_boxes()) {
@@ -40,7 +50,7 @@ void load_start(const Setup& setup, engine::Engine& engine) {
     if (setup.background != 0) engine.fill(setup.background);
     if (setup.pattern) load_pattern(setup, engine);
     const FieldSet given = setup.pattern ? setup.pattern->header().given_fields : 0;
-    if (given == all_of(fields_of(*setup.problem.rule))) return;
+    if (given == all_of(fields_of(*setup.problem.rule)) || is_its_own_start(setup, engine.plan())) return;
     engine.start_fields({.has_states = (setup.soup || setup.pattern) && given == 0, .kept_fields = given});
   });
   engine.live_box();  // A start that fills the plane is refused before it is stepped.

@@ -7,9 +7,9 @@
 // and the only words that lie outside the row are the one before it and the one after its last run.
 #pragma once
 
-#include "kernels/bit_sliced/templates/interleaving.hpp"
 #include "kernels/bit_sliced/templates/sweep.hpp"
 #include "kernels/bit_sliced/templates/window.hpp"
+#include "kernels/common/templates/interleaving.hpp"
 
 namespace halocell::kernel {
 

@@ -7,6 +7,8 @@
 #define HALOCELL_ROUTINE HALOCELL_INLINE
 #define HALOCELL_RARE __device__ __noinline__
 #define HALOCELL_UNROLL _Pragma("unroll")
+#define HALOCELL_ROLLED _Pragma("unroll 1")
+#define HALOCELL_INLINE_LAMBDA
 #define HALOCELL_INDEPENDENT
 #else
 #define HALOCELL_INLINE inline __attribute__((always_inline))
@@ -14,6 +16,8 @@
 #define HALOCELL_ROUTINE __attribute__((noinline))
 #define HALOCELL_RARE inline __attribute__((noinline, cold))
 #define HALOCELL_UNROLL _Pragma("GCC unroll 32")
+#define HALOCELL_ROLLED _Pragma("GCC unroll 1")
+#define HALOCELL_INLINE_LAMBDA __attribute__((always_inline))
 #ifdef __clang__
 #define HALOCELL_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else
@@ -49,6 +53,20 @@ constexpr int kLanes = sizeof(Word) / sizeof(u32);  // NOLINT(bugprone-sizeof-ex
 template <class Word>
 HALOCELL_INLINE u32& lane(Word& word, int index) {
   return reinterpret_cast<u32*>(&word)[index];
+}
+
+template <class Word>
+HALOCELL_INLINE u32 lane(const Word& word, int index) {
+  return reinterpret_cast<const u32*>(&word)[index];
+}
+
+/// Of a word that is not 0.
+HALOCELL_INLINE int lowest_one(u32 word) {
+#ifdef __CUDACC_RTC__
+  return __ffs(static_cast<int>(word)) - 1;
+#else
+  return __builtin_ctz(word);
+#endif
 }
 
 HALOCELL_INLINE int count_ones(u32 word) {

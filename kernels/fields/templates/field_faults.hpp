@@ -1,45 +1,9 @@
-// How a C++ rule's mistakes reach the host. rules/cpp/guarded_code.hpp makes a rule's text call the guards here.
+// The guards that guarded_code() makes a C++ rule's text call.
 #pragma once
 
 #include "kernels/fields/templates/field_tasks.hpp"
 
 namespace halocell::kernel {
-
-struct FaultSlot {
-  u32* claimed;
-  Fault* fault;
-
-  /// True for one caller only, which then fills in the fault and publishes it.
-  HALOCELL_INLINE bool claim() const {
-    if (*static_cast<volatile u32*>(claimed) != 0) return false;
-#ifdef __CUDACC_RTC__
-    return atomicExch(claimed, 1) == 0;
-#else
-    return __atomic_exchange_n(claimed, 1, __ATOMIC_RELAXED) == 0;
-#endif
-  }
-
-  HALOCELL_INLINE void publish(Fault::Kind kind, int line) const {
-    fault->kind = kind;
-    fault->line = line;
-#ifdef __CUDACC_RTC__
-    __threadfence_system();
-#else
-    __atomic_thread_fence(__ATOMIC_RELEASE);
-#endif
-    *static_cast<volatile u32*>(&fault->ready) = 1;
-  }
-};
-
-HALOCELL_RARE void report_fault(FaultSlot slot, Fault::Kind kind, Triple cell, u64 generation, int line,
-                                const char* message) {
-  if (!slot.claim()) return;
-  Fault& fault = *slot.fault;
-  fault.generation = generation;
-  fault.cell = cell;
-  for (u32 i = 0; i + 1 < sizeof fault.message && message[i] != 0; ++i) fault.message[i] = message[i];
-  slot.publish(kind, line);
-}
 
 /// A rule's own functions know of no cell, so each thread leaves its slot here. The compiler drops it from a kernel
 /// whose indices and divisors are all seen to be right.

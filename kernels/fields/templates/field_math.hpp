@@ -29,6 +29,25 @@ using ::sin, ::cos, ::tan, ::asin, ::acos, ::atan, ::atan2, ::sinh, ::cosh, ::ta
 #define UNROLL _Pragma("GCC unroll 64")
 #endif
 
+namespace halocell {
+
+/// For sum_over(). These stand outside a rule's namespace, so that its own names hide them.
+struct Neighbourhood {
+  enum Kind { kBox, kDiamond, kDisc };
+  Kind kind;
+  double radius;
+
+  constexpr bool has(int dx, int dy, int dz) const {
+    if (kind == kDisc) return dx * dx + dy * dy + dz * dz <= radius * radius;
+    return kind == kBox || (dx < 0 ? -dx : dx) + (dy < 0 ? -dy : dy) + (dz < 0 ? -dz : dz) <= radius;
+  }
+};
+constexpr Neighbourhood box(double radius) { return {Neighbourhood::kBox, radius}; }
+constexpr Neighbourhood diamond(double radius) { return {Neighbourhood::kDiamond, radius}; }
+constexpr Neighbourhood disc(double radius) { return {Neighbourhood::kDisc, radius}; }
+
+}  // namespace halocell
+
 namespace halocell::rule {
 
 template <class A, class B>

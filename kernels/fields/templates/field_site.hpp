@@ -1,59 +1,11 @@
-// What a C++ rule sees: its cell, the neighbours, its place, its parameters and random numbers. The generated header
-// lists the rule's declarations as macros that take a macro, and the rule's blocks become functions of one struct.
+// What a C++ rule sees: its neighbours, its place, its parameters and random numbers. The rule's blocks become
+// functions of one struct.
 #pragma once
 
-#include "kernels/common/templates/philox.hpp"
-#include "kernels/fields/templates/field_faults.hpp"
-#include "kernels/fields/templates/field_math.hpp"
-#include "kernels/generated_fields.hpp"
+#include "kernels/common/templates/word_draws.hpp"
+#include "kernels/fields/templates/field_cell.hpp"
 
 namespace halocell::kernel {
-
-template <class To, class From>
-HALOCELL_INLINE To same_bits(From from) {
-  To to;
-#ifdef __CUDACC_RTC__
-  memcpy(&to, &from, sizeof to);
-#else
-  __builtin_memcpy(&to, &from, sizeof to);
-#endif
-  return to;
-}
-
-/// One cell's words, a plane apart.
-struct CellWords {
-  const u32* first;
-  i64 plane_words;
-
-  HALOCELL_INLINE u32 operator[](int plane) const {
-#ifdef __CUDACC_RTC__
-    if constexpr (kGenerations == 1) return __ldg(first + plane * plane_words);
-#endif
-    return first[plane * plane_words];
-  }
-
-  template <class Value>
-  HALOCELL_INLINE Value value(int plane) const {
-    if constexpr (sizeof(Value) == 8)
-      return same_bits<Value>(u64{(*this)[plane + 1]} << 32 | (*this)[plane]);
-    else if constexpr (sizeof(Value) == 4)
-      return same_bits<Value>((*this)[plane]);
-    else
-      return static_cast<Value>((*this)[plane]);
-  }
-};
-
-template <class Value>
-HALOCELL_INLINE void store_value(u32* first, i64 plane_words, int plane, Value value) {
-  if constexpr (sizeof(Value) == 8) {
-    first[plane * plane_words] = static_cast<u32>(same_bits<u64>(value));
-    first[(plane + 1) * plane_words] = static_cast<u32>(same_bits<u64>(value) >> 32);
-  } else if constexpr (sizeof(Value) == 4) {
-    first[plane * plane_words] = same_bits<u32>(value);
-  } else {
-    first[plane * plane_words] = static_cast<u32>(value) & ((1U << 8 * sizeof(Value)) - 1);
-  }
-}
 
 /// Where and when a cell is. Its place is on the grid itself, also for a ghost cell round a torus.
 struct Place {
@@ -66,69 +18,6 @@ HALOCELL_INLINE void fail_at(const Place& place, int line, const char* message) 
   report_fault(place.slot, Fault::kFailed, place.cell, place.generation, line, message);
 }
 
-/// A neighbour's array, of which only the elements that are used are loaded.
-template <class Value, int Length>
-struct Elements {
-  CellWords words;
-
-  template <class Index>
-  HALOCELL_INLINE Value operator[](Index index) const {
-    return words.value<Value>(static_cast<int>(Bounds<Value[Length]>::checked(index, 0)) *
-                              (sizeof(Value) == 8 ? 2 : 1));
-  }
-};
-
-/// So that a fault has its line.
-template <class Value, int Length>
-struct Bounds<Elements<Value, Length>> : Bounds<Value[Length]> {};
-
-#define HALOCELL_SCALAR(type, name, index, plane) type name;
-#define HALOCELL_ARRAY(type, name, index, plane, length) type name[length];
-struct Cell {
-  HALOCELL_FIELDS
-};
-#undef HALOCELL_SCALAR
-#undef HALOCELL_ARRAY
-
-/// A cell as it was before this phase.
-struct Neighbour {
-#define HALOCELL_SCALAR(type, name, index, plane) type name;
-#define HALOCELL_ARRAY(type, name, index, plane, length) Elements<type, length> name;
-  HALOCELL_FIELDS
-#undef HALOCELL_SCALAR
-#undef HALOCELL_ARRAY
-
-#define HALOCELL_SCALAR(type, name, index, plane) whole.name = this->name;
-#define HALOCELL_ARRAY(type, name, index, plane, length) \
-  HALOCELL_UNROLL for (int i = 0; i < (length); ++i) whole.name[i] = this->name[i];
-  HALOCELL_INLINE operator Cell() const {
-    Cell whole;
-    HALOCELL_FIELDS
-    return whole;
-  }
-#undef HALOCELL_SCALAR
-#undef HALOCELL_ARRAY
-};
-
-#define HALOCELL_SCALAR(type, name, index, plane) words.value<type>(plane),
-#define HALOCELL_ARRAY(type, name, index, plane, length) {{words.first + (plane)*words.plane_words, words.plane_words}},
-HALOCELL_INLINE Neighbour neighbour_in(const CellWords& words) { return {HALOCELL_FIELDS}; }
-#undef HALOCELL_SCALAR
-#undef HALOCELL_ARRAY
-
-#define HALOCELL_SCALAR(type, name, index, plane) \
-  if ((skipped_fields >> (index)&1) == 0) store_value(first, plane_words, plane, cell.name);
-#define HALOCELL_ARRAY(type, name, index, plane, length)                                        \
-  HALOCELL_UNROLL for (int i = 0; i < (length); ++i) {                                          \
-    if ((skipped_fields >> (index)&1) == 0)                                                     \
-      store_value(first, plane_words, (plane) + i * (sizeof(type) == 8 ? 2 : 1), cell.name[i]); \
-  }
-HALOCELL_INLINE void store_cell(u32* first, i64 plane_words, const Cell& cell, u64 skipped_fields = 0) {
-  HALOCELL_FIELDS
-}
-#undef HALOCELL_SCALAR
-#undef HALOCELL_ARRAY
-
 #define HALOCELL_PARAMETER(type, name, index) const type name;
 struct ParameterValues {
   HALOCELL_PARAMETERS
@@ -139,11 +28,20 @@ struct ParameterValues {
 HALOCELL_INLINE ParameterValues parameters_from(const double* values) { return {HALOCELL_PARAMETERS}; }
 #undef HALOCELL_PARAMETER
 
+template <class Array>
+struct Innermost {
+  using Type = Array;
+};
+template <class Element, int Length>
+struct Innermost<Element[Length]> : Innermost<Element> {};
+
 class Site {
  public:
   /// The blocks of a rule draw different numbers: each phase has its index for a stream, and the others have these.
   static constexpr int kStartStream = 14, kObservingStream = 15;
-  static constexpr int kNoNeighbours = -1;
+  static constexpr int kSites = 64;
+  /// In place of a radius.
+  static constexpr int kNoNeighbours = -1, kInBlock = -2;
 
   const int64_t x, y, z, width, height, depth, generation;
 
@@ -156,11 +54,13 @@ class Site {
         height(grid.size.y),
         depth(kDimensions == 3 ? grid.size.z : 1),
         generation(static_cast<int64_t>(place.generation)),
-        words_{box.from + offset, box.plane_words},
-        row_words_(box.row_words),
-        slice_words_(box.slice_words),
+        words_(CellWords{box.from, box.plane_words, box.first_cell}.moved(offset)),
+        row_cells_(box.row_cells),
+        slice_cells_(box.slice_cells),
         place_(place),
         radius_(radius),
+        stream_(stream),
+        first_key_(key),
         key_(key + kKeyStep * (stream + 1)) {}
 
   /// With constant offsets, the check costs nothing.
@@ -171,10 +71,33 @@ class Site {
     if (!within(dx, 0) || !within(dy, 1) || !within(dz, 2)) {
       fail_at(place_, line,
               radius_ == kNoNeighbours ? "a start cannot read other cells"
+              : radius_ == kInBlock    ? "a block's update cannot read other cells"
                                        : "at() reads beyond the declared RADIUS or DIMENSIONS");
       dx = dy = dz = 0;
     }
-    return neighbour_in({words_.first + (dz * slice_words_ + dy * row_words_ + dx), words_.plane_words});
+    return neighbour_in(words_.moved(dz * slice_cells_ + dy * row_cells_ + dx));
+  }
+
+  /// Both add up in reading order.
+  template <class Function>
+  HALOCELL_INLINE auto sum_over(const Neighbourhood& cells, Function of, int line = __builtin_LINE()) const {
+    const auto reach = [&](int axis) { return axis < kDimensions ? static_cast<int>(cells.radius) : 0; };
+    decltype(0 + of(at(0))) total = 0;
+    for (int dz = -reach(2); dz <= reach(2); ++dz) {
+      for (int dy = -reach(1); dy <= reach(1); ++dy) {
+        for (int dx = -reach(0); dx <= reach(0); ++dx) {
+          if (cells.has(dx, dy, dz)) total += of(at(dx, dy, dz, line));
+        }
+      }
+    }
+    return total;
+  }
+  template <class Weight, int Length, class Function>
+  HALOCELL_INLINE auto sum_over(const Weight (&weights)[Length], Function of, int line = __builtin_LINE()) const {
+    decltype(0 + typename Innermost<Weight>::Type{} * of(at(0))) total = 0;
+    for_each_weight(weights, 0, 0, 0,
+                    [&](auto weight, int dx, int dy, int dz) { total += weight * of(at(dx, dy, dz, line)); });
+    return total;
   }
 
   /// False beyond a dead edge, where all fields are 0.
@@ -189,7 +112,8 @@ class Site {
   /// Philox(the cell's index in reading order, generation) under the random key's key plus kKeyStep (16 g + s + 1).
   HALOCELL_INLINE uint32_t random_bits() {
     if (left_ == 0) {
-      const auto index = static_cast<u64>((z * height + y) * width + x);
+      const Triple cell = drawing_cell();
+      const auto index = static_cast<u64>((cell.z * height + cell.y) * width + cell.x);
       const u64 now = place_.generation;
       drawn_ = philox(Quad{{static_cast<u32>(index), static_cast<u32>(index >> 32), static_cast<u32>(now),
                             static_cast<u32>(now >> 32)}},
@@ -203,9 +127,24 @@ class Site {
     return bits;
   }
 
-  /// From 0 up to, but not at, 1.
-  HALOCELL_INLINE float random() { return static_cast<float>(static_cast<int>(random_bits() >> 8)) * 0x1p-24F; }
-  HALOCELL_INLINE bool chance(double probability) { return random_bits() + 0.5 <= probability * 0x1p32; }
+  /// From 0 up to, but not at, 1. In a rule with ranges, each call in the text has been given its site.
+  template <int CallSite = kSites - 1>
+  HALOCELL_INLINE float random() {
+    return static_cast<float>(
+               static_cast<int>(draws_for_words() ? next_draw(CallSite).uniform() : random_bits() >> 8)) *
+           0x1p-24F;
+  }
+  template <int CallSite = kSites - 1>
+  HALOCELL_INLINE bool chance(double probability) {
+    return draws_for_words() ? next_draw(CallSite).chance(probability) : random_bits() + 0.5 <= probability * 0x1p32;
+  }
+  template <int CallSite = kSites - 1>
+  HALOCELL_INLINE int random_below(int bound, int line = __builtin_LINE()) {
+    if (bound < 1) fail_at(place_, line, "random_below() needs a bound of at least 1");
+    if (bound < 1) bound = 1;
+    if (draws_for_words() && bound <= kMaxGroupBound) return next_draw(CallSite).below(bound);
+    return static_cast<int>(u64{random_bits()} * bound >> 32);
+  }
 
   /// Ends the run with this message, once the phase is over.
   HALOCELL_INLINE void fail(const char* message, int line = __builtin_LINE()) const { fail_at(place_, line, message); }
@@ -213,14 +152,59 @@ class Site {
  private:
   static constexpr u64 kKeyStep = 0x9E3779B97F4A7C15;
 
+  HALOCELL_INLINE bool draws_for_words() const { return kIsRanged && stream_ < kStartStream; }
+
+  /// A block draws as its last cell, which is never before a dead edge.
+  HALOCELL_INLINE Triple drawing_cell() const {
+    const auto along = [&](int axis, bool dead, i64 place, i64 size) {
+      return radius_ != kInBlock || axis >= kDimensions ? place : dead || place + 1 < size ? place + 1 : 0;
+    };
+    return {along(0, kDeadX, x, width), along(1, kDeadY, y, height), along(2, kDeadZ, z, depth)};
+  }
+
+  HALOCELL_INLINE CellDraw next_draw(int site) {
+    const u32 count = counts_[kIsRanged ? site : 0]++;
+    const Triple cell = drawing_cell();
+    const auto group =
+        static_cast<u64>((cell.z * (height + 1) + cell.y) * (width / kGroupCells + 1) + cell.x / kGroupCells);
+    return {{static_cast<u32>(group), static_cast<u32>(group >> 32) + draw_tag(stream_, site, count % 64),
+             place_.generation},
+            round_keys(first_key_ - kKeyStep * (count / 64)),
+            static_cast<int>(cell.x % kGroupCells)};
+  }
+
+  /// The last index runs along x, and the middle of each is the cell itself.
+  template <class Weight, class Visit>
+  static HALOCELL_INLINE void for_each_weight(const Weight& weight, int dx, int dy, int dz, const Visit& visit) {
+    visit(weight, dx, dy, dz);
+  }
+  template <class Weight, int Length, class Visit>
+  static HALOCELL_INLINE void for_each_weight(const Weight (&weights)[Length], int dx, int dy, int /*dz*/,
+                                              const Visit& visit) {
+    for (int i = 0; i < Length; ++i) for_each_weight(weights[i], i - Length / 2, dx, dy, visit);
+  }
+
   CellWords words_;
-  i64 row_words_;
-  i64 slice_words_;
+  i64 row_cells_;
+  i64 slice_cells_;
   Place place_;
   int radius_;
+  int stream_;
+  u64 first_key_;
+  u32 counts_[kIsRanged ? kSites : 1] = {};
   u64 key_;
   Quad drawn_{};
   int left_ = 0;
+};
+
+/// What a phase sets.
+template <int Phase, bool IsBlock = Phase == kSchemePhase&& kScheme == kMargolus>
+struct Updated {
+  using Type = Cell;
+};
+template <int Phase>
+struct Updated<Phase, true> {
+  using Type = Cell[1 << kDimensions];
 };
 
 }  // namespace halocell::kernel
@@ -234,7 +218,7 @@ struct Blocks : kernel::Site, kernel::ParameterValues {
   HALOCELL_INLINE void block_start(Cell& cell);
   HALOCELL_INLINE void block_from_state(Cell& cell, int state);
   HALOCELL_INLINE double block_picture(const Neighbour& cell);
-#define HALOCELL_PHASE(name, index, radius) HALOCELL_INLINE void phase_##name(Cell& cell);
+#define HALOCELL_PHASE(name, index, radius) HALOCELL_INLINE void phase_##name(kernel::Updated<index>::Type& cell);
   HALOCELL_PHASES
 #undef HALOCELL_PHASE
 #define HALOCELL_OBSERVABLE(name, index) HALOCELL_INLINE double observable_##name(const Neighbour& cell);
@@ -249,7 +233,13 @@ struct Blocks : kernel::Site, kernel::ParameterValues {
 #define START void Blocks::block_start(Cell& cell)
 #define FROM_STATE void Blocks::block_from_state(Cell& cell, int state)
 #define PHASE(name, ...) void Blocks::phase_##name(Cell& cell)
+#if HALOCELL_HAS_BLOCKS
+#define UPDATE(...) void Blocks::phase_update(Cell(&block)[1 << kernel::kDimensions])
+#elif HALOCELL_HAS_SCHEME
+#define UPDATE(...) void Blocks::phase_update(Cell& cell)
+#else
 #define UPDATE void Blocks::phase_update(Cell& cell)
+#endif
 #define MEAN(name) double Blocks::observable_##name(const Neighbour& cell)
 #define TOTAL(name) double Blocks::observable_##name(const Neighbour& cell)
 #define PICTURE(...) double Blocks::block_picture(const Neighbour& cell)

@@ -1,30 +1,21 @@
 // What the host hands to the fields template. Each task is parts x items of independent work.
 #pragma once
 
+#include "kernels/common/templates/faults.hpp"
 #include "kernels/common/templates/portable.hpp"
 
 namespace halocell::kernel {
 
-/// What went wrong first, in memory that the host can watch while a GPU runs.
-struct Fault {
-  enum Kind : int {
-    /// `message` has the rule's own words, or the template's about an at().
-    kFailed,
-    /// The cell and the generation are unknown, and so is the line if it is 0.
-    kBadIndex,
-    kDivisionByZero,
-    /// `message` has the field's name. There is no line.
-    kNonFinite
-  };
+/// As Scheme::Kind.
+enum SchemeKind { kSynchronous, kCheckerboard, kSublattices, kMargolus };
 
-  u32 ready;
-  Kind kind;
-  int line;
-  u64 generation;
-  Triple cell;
-  i64 index;
-  i64 length;
-  char message[216];
+struct FieldFacts {
+  /// That one value takes.
+  int planes;
+  /// Its range, if it has one, and what a value beyond that is told.
+  i64 low;
+  i64 high;
+  const char* outside;
 };
 
 struct FieldGrid {
@@ -33,17 +24,16 @@ struct FieldGrid {
   /// For each replica, its values and the key of its random numbers.
   const double* parameters;
   const u64* keys;
-  /// Set by the first cell that fails, which alone may then fill in the fault.
-  u32* claimed;
-  Fault* fault;
+  FaultSlot slot;
 };
 
-/// A box of a store, cut into pieces of columns x bands x slices. Both pointers point at its corner.
+/// A box of a store, cut into pieces of columns x bands x slices. Both pointers point at its corner, or in bit planes
+/// at the group of words that has it.
 struct FieldBox {
   const u32* from;
   u32* to;
-  i64 row_words;
-  i64 slice_words;
+  i64 row_cells;
+  i64 slice_cells;
   i64 plane_words;
   Triple corner;
   Triple extent;
@@ -57,6 +47,11 @@ struct FieldBox {
   int band_rows;
   /// The first column starts this many cells before the box, so that a warp's loads are aligned.
   int skipped;
+  /// In bit planes: the corner's place in its group.
+  int first_cell;
+  /// Of a phase: the colour that it updates, and whether a generation ends with that.
+  int colour;
+  bool ends_generation;
 
   HALOCELL_INLINE i64 slice_pieces() const { return columns * bands; }
 };
@@ -68,12 +63,17 @@ struct FieldPass {
   FieldBox boxes[kMaxBoxes];
 };
 
+/// In place of the line of a fault.
+inline constexpr int kInStart = -1;
+
 /// Runs the rule's start in place. An item is a piece.
 struct StartTask {
   FieldGrid grid;
   FieldBox box;
-  /// Each cell's first word is a state, from a soup or a pattern.
+  /// Each cell's first word, or its first 8 bit planes, are a state from a soup or a pattern.
   bool has_states;
+  /// Those of the 8 that a cell lacks, laid out as the box is. Null if they are all 0.
+  const u32* high_states;
   /// A bit for each field that keeps the value that it has.
   u64 kept_fields;
 };

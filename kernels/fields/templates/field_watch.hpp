@@ -52,7 +52,7 @@ HALOCELL_INLINE void report_non_finite(const FieldGrid& grid, const FieldBox& bo
                                        u64 generation) {
   for (i64 y = cells.top; y < cells.bottom; ++y) {
     for (i64 x = cells.left; x < cells.right; ++x) {
-      const u32* words = box.to + slice * box.slice_words + y * box.row_words + x;
+      const u32* words = box.to + slice * box.slice_cells + y * box.row_cells + x;
       const char* field = nullptr;
 #define HALOCELL_ARRAY(type, name, index, plane, length) \
   if (field == nullptr && !is_finite<type>(words + (plane)*box.plane_words, box.plane_words, length)) field = #name;
@@ -63,7 +63,7 @@ HALOCELL_INLINE void report_non_finite(const FieldGrid& grid, const FieldBox& bo
       if (field == nullptr) continue;
       const Triple cell{wrapped(box.corner.x + x, grid.size.x), wrapped(box.corner.y + y, grid.size.y),
                         wrapped(box.corner.z + slice, grid.size.z)};
-      return report_fault({grid.claimed, grid.fault}, Fault::kNonFinite, cell, generation, 0, field);
+      return report_fault(grid.slot, Fault::kNonFinite, cell, generation, 0, field);
     }
   }
 }

@@ -29,11 +29,13 @@ struct Setting {
         parameters(parameters_from(on.parameters + (kDimensions == 3 ? 0 : within.corner.z + slice) * kParameters)),
         key(on.keys[kDimensions == 3 ? 0 : within.corner.z + slice]),
         generation(within.generation != nullptr ? *within.generation : 0) {
-    thread_fault_slot = {on.claimed, on.fault};
+    thread_fault_slot = on.slot;
   }
 
-  HALOCELL_INLINE Place place(const Triple& cell) const { return {cell, generation, {grid.claimed, grid.fault}}; }
-  HALOCELL_INLINE CellWords words(i64 offset) const { return {box.from + offset, box.plane_words}; }
+  HALOCELL_INLINE Place place(const Triple& cell) const { return {cell, generation, grid.slot}; }
+  HALOCELL_INLINE CellWords words(i64 offset) const {
+    return CellWords{box.from, box.plane_words, box.first_cell}.moved(offset);
+  }
   HALOCELL_INLINE Neighbour own(i64 offset) const { return neighbour_in(words(offset)); }
   HALOCELL_INLINE rule::Blocks blocks(i64 offset, const Triple& cell, int stream, int radius) const {
     return {Site(grid, box, offset, place(cell), key, stream, radius), parameters};
@@ -72,7 +74,7 @@ HALOCELL_INLINE void for_each_cell(const Setting& setting, const Piece& piece, c
     const i64 y = wrapped(box.corner.y + row, size.y);
     for (i64 column = piece.left, count = 0; column < piece.right; column += count) {
       const i64 x = wrapped(box.corner.x + column, size.x);
-      const i64 offset = piece.slice * box.slice_words + row * box.row_words + column;
+      const i64 offset = piece.slice * box.slice_cells + row * box.row_cells + column;
       count = least(piece.right - column, size.x - x);
       if constexpr (Independent) {
         HALOCELL_INDEPENDENT
@@ -84,16 +86,110 @@ HALOCELL_INLINE void for_each_cell(const Setting& setting, const Piece& piece, c
   }
 }
 
+HALOCELL_INLINE void check_ranges(const Cell& cell, const Place& place, int line, u64 skipped_fields = 0) {
+  for_each_value(cell, [&](auto field, int /*plane*/, auto value) HALOCELL_INLINE_LAMBDA {
+    constexpr FieldFacts kFacts = facts_of(decltype(field)::kIndex);
+    if constexpr (kFacts.outside != nullptr) {
+      const bool is_outside = static_cast<i64>(value) < kFacts.low || static_cast<i64>(value) > kFacts.high;
+      if (is_outside && (skipped_fields >> field.kIndex & 1) == 0) fail_at(place, line, kFacts.outside);
+    }
+  });
+}
+
+template <int Phase>
+HALOCELL_INLINE void run_phase(rule::Blocks blocks, typename Updated<Phase>::Type& updated) {
+#define HALOCELL_PHASE(name, index, radius) \
+  if constexpr (Phase == (index)) blocks.phase_##name(updated);
+  HALOCELL_PHASES
+#undef HALOCELL_PHASE
+}
+
+/// Each cell works out its whole block.
+template <int Phase>
+HALOCELL_INLINE Cell from_block(const Setting& setting, i64 offset, const Triple& place) {
+  const auto within = [&](int axis, i64 along) {
+    return axis < kDimensions ? static_cast<int>((along + setting.generation) & 1) : 0;
+  };
+  const int own = within(0, place.x) + 2 * within(1, place.y) + 4 * within(2, place.z);
+  const auto offset_of = [&](int k) {
+    return (k & 1) + (k >> 1 & 1) * setting.box.row_cells + (k >> 2) * setting.box.slice_cells;
+  };
+  const auto back = [](i64 along, int by, bool dead, i64 size) {
+    return along - by < 0 && !dead ? size - 1 : along - by;
+  };
+  const Triple& size = setting.grid.size;
+  const Triple first{back(place.x, own & 1, kDeadX, size.x), back(place.y, own >> 1 & 1, kDeadY, size.y),
+                     back(place.z, own >> 2, kDeadZ, size.z)};
+  offset -= offset_of(own);
+  typename Updated<Phase>::Type block;
+  HALOCELL_UNROLL
+  for (int k = 0; k < 1 << kDimensions; ++k) block[k] = setting.own(offset + offset_of(k));
+  run_phase<Phase>(setting.blocks(offset, first, Phase, Site::kInBlock), block);
+  Cell cell = block[0];
+  HALOCELL_UNROLL
+  for (int k = 1; k < 1 << kDimensions; ++k) cell = k == own ? block[k] : cell;
+  return cell;
+}
+
+HALOCELL_INLINE int colour_of(const Triple& place) {
+  const i64 z = kDimensions == 3 ? place.z : 0;
+  if constexpr (kScheme == kCheckerboard) return static_cast<int>((place.x + place.y + z) & 1);
+  return static_cast<int>(place.x % kPeriod + kPeriod * (place.y % kPeriod + kPeriod * (z % kPeriod)));
+}
+
 template <int Phase>
 HALOCELL_INLINE Cell advanced(const Setting& setting, i64 offset, const Triple& place) {
   constexpr int kOwnRadius = phase_radius(Phase);
-  rule::Blocks blocks = setting.blocks(offset, place, Phase, kOwnRadius);
+  constexpr int kLine = line_of_phase(Phase);
   Cell cell = setting.own(offset);
-#define HALOCELL_PHASE(name, index, radius) \
-  if constexpr (Phase == (index)) blocks.phase_##name(cell);
-  HALOCELL_PHASES
-#undef HALOCELL_PHASE
+  if constexpr (Phase == kSchemePhase && kScheme == kMargolus) {
+    cell = from_block<Phase>(setting, offset, place);
+  } else {
+    if (Phase == kSchemePhase && colour_of(place) != setting.box.colour) return cell;
+    run_phase<Phase>(setting.blocks(offset, place, Phase, kOwnRadius), cell);
+  }
+  check_ranges(cell, setting.place(place), kLine);
   return cell;
+}
+
+/// Sets the piece's cells to `cell_at(offset, place)`, a word of them at a time. No other piece shares a group of
+/// words.
+template <class CellAt>
+HALOCELL_INLINE void store_in_bits(const Setting& setting, const Piece& piece, u64 skipped_fields,
+                                   const CellAt& cell_at) {
+  const FieldBox& box = setting.box;
+  const Triple& size = setting.grid.size;
+  constexpr int kGroup = 32 << kGroupShift;
+  const i64 first = ((piece.left + box.first_cell) & -kGroup) - box.first_cell;
+  for (i64 row = piece.top; row < piece.bottom; ++row) {
+    Triple place{0, wrapped(box.corner.y + row, size.y), wrapped(box.corner.z + piece.slice, size.z)};
+    const i64 start = piece.slice * box.slice_cells + row * box.row_cells;
+    for (i64 word = 0; first + (word >> kGroupShift) * kGroup < piece.right; ++word) {
+      const i64 left = first + (word >> kGroupShift) * kGroup + word % (1 << kGroupShift);
+      const u32 mask = bits_between(piece.left, piece.right, left, kGroupShift);
+      u32 planes[kPlanes] = {};
+      HALOCELL_ROLLED
+      for (int bit = 0; bit < 32; ++bit) {
+        if ((mask >> bit & 1) == 0) continue;
+        place.x = wrapped(box.corner.x + left + (bit << kGroupShift), size.x);
+        for_each_value(cell_at(start + left + (bit << kGroupShift), place),
+                       [&](auto field, int plane, auto value) HALOCELL_INLINE_LAMBDA {
+                         HALOCELL_UNROLL
+                         for (int i = 0; i < field.kPlanes; ++i)
+                           planes[plane + i] |= (static_cast<u32>(value) >> i & 1) << bit;
+                       });
+      }
+      u32* words = box.to + word_of(start + left + box.first_cell);
+      for_each_value(Cell{}, [&](auto field, int first_plane, auto /*value*/) HALOCELL_INLINE_LAMBDA {
+        HALOCELL_UNROLL
+        for (int plane = first_plane; plane < first_plane + field.kPlanes; ++plane) {
+          u32& held = words[plane * box.plane_words];
+          if ((skipped_fields >> field.kIndex & 1) == 0)
+            held = mask == ~0U ? planes[plane] : (held & ~mask) | planes[plane];
+        }
+      });
+    }
+  }
 }
 
 /// A GPU thread's column. Its rows are all worked out before any is stored, so that their loads are in flight together.
@@ -101,18 +197,31 @@ template <int Phase, int Rows>
 HALOCELL_INLINE void advance_column(const Setting& setting, const Piece& piece, i64 top, Watch& watch) {
   const FieldBox& box = setting.box;
   const Triple& size = setting.grid.size;
-  const i64 offset = piece.slice * box.slice_words + top * box.row_words + piece.left;
+  const i64 offset = piece.slice * box.slice_cells + top * box.row_cells + piece.left;
   Triple place{wrapped(box.corner.x + piece.left, size.x), wrapped(box.corner.y + top, size.y),
                wrapped(box.corner.z + piece.slice, size.z)};
   Cell cells[Rows];
+  const auto below = [&](i64 y) { return y + 1 == size.y ? 0 : y + 1; };
+  // On a checkerboard, one cell of each two is due. So no thread idles.
+  constexpr bool kInPairs = Phase == kSchemePhase && kScheme == kCheckerboard && Rows % 2 == 0;
   HALOCELL_UNROLL
-  for (int row = 0; row < Rows; ++row) {
-    cells[row] = advanced<Phase>(setting, offset + row * box.row_words, place);
-    place.y = place.y + 1 == size.y ? 0 : place.y + 1;
+  for (int row = 0; row < Rows; row += kInPairs ? 2 : 1) {
+    if constexpr (kInPairs) {
+      const bool is_second = colour_of(place) != box.colour;
+      const Cell due = advanced<Phase>(setting, offset + (row + is_second) * box.row_cells,
+                                       {place.x, is_second ? below(place.y) : place.y, place.z});
+      const Cell other = setting.own(offset + (row + !is_second) * box.row_cells);
+      cells[row] = is_second ? other : due;
+      cells[row + 1] = is_second ? due : other;
+      place.y = below(place.y);
+    } else {
+      cells[row] = advanced<Phase>(setting, offset + row * box.row_cells, place);
+    }
+    place.y = below(place.y);
   }
   HALOCELL_UNROLL
   for (int row = 0; row < Rows; ++row) {
-    store_cell(box.to + offset + row * box.row_words, box.plane_words, cells[row]);
+    store_cell(box.to + offset + row * box.row_cells, box.plane_words, cells[row]);
     watch.add(cells[row]);
   }
 }
@@ -121,9 +230,13 @@ template <int Phase>
 HALOCELL_INLINE void advance(const FieldPass& pass, i64 part, i64 item) {
   const FieldBox& box = pass.boxes[part];
   const Piece piece = piece_of(box, item);
-  if (item == 0) *box.next_generation = *box.generation + (Phase + 1 == kPhases ? 1 : 0);
+  if (item == 0) *box.next_generation = *box.generation + (box.ends_generation ? 1 : 0);
   if (piece.slice >= box.extent.z || piece.left >= piece.right) return;
   const Setting setting(pass.grid, box, piece.slice);
+  if constexpr (kInBits) {
+    return store_in_bits(setting, piece, 0,
+                         [&](i64 offset, const Triple& place) { return advanced<Phase>(setting, offset, place); });
+  }
   Watch watch;
 #ifdef __CUDACC_RTC__
   if (kRows == 1 || piece.bottom - piece.top == kRows) {
@@ -139,7 +252,7 @@ HALOCELL_INLINE void advance(const FieldPass& pass, i64 part, i64 item) {
     watch.add(cell);
   });
 #endif
-  if (Phase + 1 == kPhases && watch.saw_any()) search_piece(pass.grid, box, item);
+  if (Phase + 1 == kPhases && box.ends_generation && watch.saw_any()) search_piece(pass.grid, box, item);
 }
 
 template <class Value>
@@ -152,25 +265,40 @@ HALOCELL_INLINE void set_first(Value (&field)[Length], int state) {
   field[0] = static_cast<Value>(state);
 }
 
+HALOCELL_INLINE Cell started(const StartTask& task, const Setting& setting, i64 offset, const Triple& place) {
+  rule::Blocks blocks = setting.blocks(offset, place, Site::kStartStream, Site::kNoNeighbours);
+  const CellWords words = setting.words(offset);
+  auto state = static_cast<int>(kInBits ? words[0] : *words.first);
+  for (int plane = 1; kInBits && task.has_states && plane < 8; ++plane) {
+    const CellWords high{task.high_states, words.plane_words, words.cell};
+    state |= static_cast<int>(plane < kPlanes         ? words[plane]
+                              : high.first != nullptr ? high[plane - kPlanes]
+                                                      : 0)
+             << plane;
+  }
+  Cell cell{};
+#if HALOCELL_HAS_START
+  blocks.block_start(cell);
+#endif
+#if HALOCELL_HAS_FROM_STATE
+  if (task.has_states) blocks.block_from_state(cell, state);
+#else
+  if (task.has_states) set_first(cell.HALOCELL_FIRST_FIELD, state);
+#endif
+  check_ranges(cell, setting.place(place), kInStart, task.kept_fields);
+  return cell;
+}
+
 HALOCELL_INLINE void start(const StartTask& task, i64 /*part*/, i64 item) {
   const Piece piece = piece_of(task.box, item);
   if (piece.slice >= task.box.extent.z) return;
   const Setting setting(task.grid, task.box, piece.slice);
+  const auto cell_at = [&](i64 offset, const Triple& place) { return started(task, setting, offset, place); };
+  if constexpr (kInBits) return store_in_bits(setting, piece, task.kept_fields, cell_at);
   Watch watch;
   for_each_cell<false>(setting, piece, [&](i64 offset, const Triple& place) {
-    rule::Blocks blocks = setting.blocks(offset, place, Site::kStartStream, Site::kNoNeighbours);
-    u32* words = task.box.to + offset;
-    const auto state = static_cast<int>(*words);
-    Cell cell{};
-#if HALOCELL_HAS_START
-    blocks.block_start(cell);
-#endif
-#if HALOCELL_HAS_FROM_STATE
-    if (task.has_states) blocks.block_from_state(cell, state);
-#else
-    if (task.has_states) set_first(cell.HALOCELL_FIRST_FIELD, state);
-#endif
-    store_cell(words, task.box.plane_words, cell, task.kept_fields);
+    const Cell cell = cell_at(offset, place);
+    store_cell(task.box.to + offset, task.box.plane_words, cell, task.kept_fields);
     watch.add(cell);
   });
   if (watch.saw_any()) search_piece(task.grid, task.box, item);
@@ -181,8 +309,8 @@ HALOCELL_INLINE double total_of(const Value& field) {
   return static_cast<double>(field);
 }
 
-template <class Value, int Length>
-HALOCELL_INLINE double total_of(const Elements<Value, Length>& field) {
+template <class Value, int Length, int Field>
+HALOCELL_INLINE double total_of(const Elements<Value, Length, Field>& field) {
   double total = 0;
   for (int i = 0; i < Length; ++i) total += static_cast<double>(field[i]);
   return total;

@@ -38,7 +38,7 @@ class Band {
                        Windows& windows)
       : setting_(grid, box, slice),
         corner_{box.corner.x + left, box.corner.y + top, box.corner.z + slice},
-        offset_(slice * box.slice_words + top * box.row_words + left),
+        offset_(slice * box.slice_cells + top * box.row_cells + left),
         rows_(static_cast<int>(least(box.band_rows, box.extent.y - top))),
         live_top_(static_cast<int>(kDeadY ? greatest(-corner_.y, -kHalo) : -kHalo)),
         live_bottom_(static_cast<int>(kDeadY ? least(grid.size.y - corner_.y, rows_ + kHalo) : rows_ + kHalo)),
@@ -83,7 +83,7 @@ class Band {
     for (int plane = 0; plane < kPlanes; ++plane) {
       Group group{};
       if (wanted)
-        group = *reinterpret_cast<const Group*>(box.from + offset_ + y * box.row_words + plane * box.plane_words);
+        group = *reinterpret_cast<const Group*>(box.from + offset_ + y * box.row_cells + plane * box.plane_words);
       HALOCELL_UNROLL
       for (int i = 0; i < kWords; ++i) row.words[plane * kWords + i] = group.word[i];
     }
@@ -100,7 +100,7 @@ class Band {
       Group group;
       HALOCELL_UNROLL
       for (int i = 0; i < kWords; ++i) group.word[i] = row.words[plane * kWords + i];
-      *reinterpret_cast<Group*>(box.to + offset_ + y * box.row_words + plane * box.plane_words) = group;
+      *reinterpret_cast<Group*>(box.to + offset_ + y * box.row_cells + plane * box.plane_words) = group;
     }
   }
 
@@ -131,7 +131,7 @@ class Band {
       const bool wanted = y >= ::max(live_top_, kUsed - kHalo) && y < ::min(live_bottom_, rows_ + kHalo - kUsed);
       Setting within = setting_;
       within.box.from = windows_[Stage];
-      within.box.row_words = kRowWords;
+      within.box.row_cells = kRowWords;
       within.box.plane_words = kPlaneWords;
       within.generation += Stage / kPhases;
       const i64 grid_y = wrapped(corner_.y + y, setting_.grid.size.y);

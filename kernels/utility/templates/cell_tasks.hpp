@@ -190,12 +190,14 @@ struct TotalsTask {
   Totals* totals;
   /// Each slice is a grid of its own, with totals of its own.
   bool replicas = false;
+  /// The checksum is that of a whole word for each bit.
+  bool bits_as_words = false;
 
   HALOCELL_INLINE i64 parts() const { return replicas ? slices() : 1; }
   /// The task of one of the totals.
   HALOCELL_INLINE TotalsTask part(i64 index) const {
     if (!replicas) return *this;
-    TotalsTask task{from.slice(box.front + index), box, with_checksum, totals + index};
+    TotalsTask task{from.slice(box.front + index), box, with_checksum, totals + index, false, bits_as_words};
     task.from.first_slice = task.box.front = 0;
     task.box.back = 1;
     return task;
@@ -223,6 +225,12 @@ struct TotalsTask {
     for (int plane = 0; with_checksum && plane < from.planes; ++plane) {
       const u64 cells = view.plain_word(plane, y, word) & bits_between(box.left, box.right, 32 * word, 0);
       if (cells == 0) continue;
+      if (bits_as_words) {
+        const u64 hash = row_hash(plane, y, z);
+        for (auto rest = static_cast<u32>(cells); rest != 0; rest &= rest - 1)
+          sums.checksum = reduce_checksum(sums.checksum + word_weight(hash, 32 * word + lowest_one(rest)));
+        continue;
+      }
       const u64 weight = word_weight(row_hash(plane, y, z), word);
       const u64 product = reduce_checksum(cells * (weight & 0xFFFFFFFF)) + shift_checksum(cells * (weight >> 32));
       sums.checksum = reduce_checksum(sums.checksum + product);

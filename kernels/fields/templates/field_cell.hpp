@@ -1,0 +1,153 @@
+// A C++ rule's cell, and how it is loaded and stored. The generated header lists the rule's declarations as macros that
+// take a macro.
+#pragma once
+
+#include "kernels/fields/templates/field_faults.hpp"
+#include "kernels/fields/templates/field_math.hpp"
+#include "kernels/generated_fields.hpp"
+
+namespace halocell::kernel {
+
+template <class To, class From>
+HALOCELL_INLINE To same_bits(From from) {
+  To to;
+#ifdef __CUDACC_RTC__
+  memcpy(&to, &from, sizeof to);
+#else
+  __builtin_memcpy(&to, &from, sizeof to);
+#endif
+  return to;
+}
+
+template <int Index>
+struct FieldNumber {
+  static constexpr int kIndex = Index;
+  static constexpr int kPlanes = facts_of(Index).planes;
+};
+
+/// Of a cell in bit planes, counted from the start of any group of words.
+HALOCELL_INLINE i64 word_of(i64 cell) {
+  return (cell >> (5 + kGroupShift) << kGroupShift) + (cell & ((1 << kGroupShift) - 1));
+}
+HALOCELL_INLINE int bit_of(i64 cell) { return static_cast<int>(cell >> kGroupShift) & 31; }
+
+/// One cell's words, a plane apart. In bit planes, `cell` counts from the group at `first`.
+struct CellWords {
+  const u32* first;
+  i64 plane_words;
+  i64 cell = 0;
+
+  HALOCELL_INLINE CellWords moved(i64 cells) const {
+    return kInBits ? CellWords{first, plane_words, cell + cells} : CellWords{first + cells, plane_words};
+  }
+
+  HALOCELL_INLINE u32 operator[](int plane) const {
+    if constexpr (kInBits) return first[plane * plane_words + word_of(cell)] >> bit_of(cell) & 1;
+#ifdef __CUDACC_RTC__
+    if constexpr (kGenerations == 1) return __ldg(first + plane * plane_words);
+#endif
+    return first[plane * plane_words];
+  }
+
+  template <class Value, int Field>
+  HALOCELL_INLINE Value value(int plane) const {
+    if constexpr (kInBits) {
+      constexpr FieldFacts kFacts = facts_of(Field);
+      constexpr i64 kLowest = kFacts.low < 0 ? kFacts.low : 0;
+      u32 bits = 0;
+      HALOCELL_UNROLL
+      for (int i = 0; i < kFacts.planes; ++i) bits |= (*this)[plane + i] << i;
+      return static_cast<Value>(kLowest + ((bits - kLowest) & ((i64{1} << kFacts.planes) - 1)));
+    } else if constexpr (sizeof(Value) == 8) {
+      return same_bits<Value>(u64{(*this)[plane + 1]} << 32 | (*this)[plane]);
+    } else if constexpr (sizeof(Value) == 4) {
+      return same_bits<Value>((*this)[plane]);
+    } else {
+      return static_cast<Value>((*this)[plane]);
+    }
+  }
+};
+
+template <class Value>
+HALOCELL_INLINE void store_value(u32* first, i64 plane_words, int plane, Value value) {
+  if constexpr (sizeof(Value) == 8) {
+    first[plane * plane_words] = static_cast<u32>(same_bits<u64>(value));
+    first[(plane + 1) * plane_words] = static_cast<u32>(same_bits<u64>(value) >> 32);
+  } else if constexpr (sizeof(Value) == 4) {
+    first[plane * plane_words] = same_bits<u32>(value);
+  } else {
+    first[plane * plane_words] = static_cast<u32>(value) & ((1U << 8 * sizeof(Value)) - 1);
+  }
+}
+
+/// A neighbour's array, of which only the elements that are used are loaded.
+template <class Value, int Length, int Field>
+struct Elements {
+  CellWords words;
+
+  template <class Index>
+  HALOCELL_INLINE Value operator[](Index index) const {
+    return words.value<Value, Field>(static_cast<int>(Bounds<Value[Length]>::checked(index, 0)) *
+                                     FieldNumber<Field>::kPlanes);
+  }
+};
+
+/// So that a fault has its line.
+template <class Value, int Length, int Field>
+struct Bounds<Elements<Value, Length, Field>> : Bounds<Value[Length]> {};
+
+#define HALOCELL_SCALAR(type, name, index, plane) type name;
+#define HALOCELL_ARRAY(type, name, index, plane, length) type name[length];
+struct Cell {
+  HALOCELL_FIELDS
+};
+#undef HALOCELL_SCALAR
+#undef HALOCELL_ARRAY
+
+/// A cell as it was before this phase.
+struct Neighbour {
+#define HALOCELL_SCALAR(type, name, index, plane) type name;
+#define HALOCELL_ARRAY(type, name, index, plane, length) Elements<type, length, index> name;
+  HALOCELL_FIELDS
+#undef HALOCELL_SCALAR
+#undef HALOCELL_ARRAY
+
+#define HALOCELL_SCALAR(type, name, index, plane) whole.name = this->name;
+#define HALOCELL_ARRAY(type, name, index, plane, length) \
+  HALOCELL_UNROLL for (int i = 0; i < (length); ++i) whole.name[i] = this->name[i];
+  HALOCELL_INLINE operator Cell() const {
+    Cell whole;
+    HALOCELL_FIELDS
+    return whole;
+  }
+#undef HALOCELL_SCALAR
+#undef HALOCELL_ARRAY
+};
+
+#define HALOCELL_SCALAR(type, name, index, plane) words.value<type, index>(plane),
+#define HALOCELL_ARRAY(type, name, index, plane, length) \
+  {{words.first + (plane)*words.plane_words, words.plane_words, words.cell}},
+HALOCELL_INLINE Neighbour neighbour_in(const CellWords& words) { return {HALOCELL_FIELDS}; }
+#undef HALOCELL_SCALAR
+#undef HALOCELL_ARRAY
+
+#define HALOCELL_SCALAR(type, name, index, plane) visit(FieldNumber<index>{}, plane, cell.name);
+#define HALOCELL_ARRAY(type, name, index, plane, length) \
+  HALOCELL_UNROLL for (int i = 0; i < (length); ++i)     \
+      visit(FieldNumber<index>{}, (plane) + i * facts_of(index).planes, cell.name[i]);
+/// Calls `visit(field, first plane, value)`.
+template <class AnyCell, class Visit>
+HALOCELL_INLINE void for_each_value(const AnyCell& cell, const Visit& visit) {
+  HALOCELL_FIELDS
+}
+#undef HALOCELL_SCALAR
+#undef HALOCELL_ARRAY
+
+/// In whole words.
+HALOCELL_INLINE void store_cell(u32* first, i64 plane_words, const Cell& cell, u64 skipped_fields = 0) {
+  for_each_value(cell, [&](auto field, int plane, auto value) HALOCELL_INLINE_LAMBDA {
+    if ((skipped_fields >> field.kIndex & 1) == 0) store_value(first, plane_words, plane, value);
+  });
+}
+
+}  // namespace halocell::kernel

@@ -1,0 +1,154 @@
+// Runs the staged kernel on one device, with each replica's probabilities as tables.
+#include "base/error.hpp"
+#include "compiler/ir/chance.hpp"
+#include "kernels/common/arguments.hpp"
+#include "kernels/common/fault_watch.hpp"
+#include "kernels/staged/family.hpp"
+#include "kernels/staged/templates/staged_sweep.hpp"
+#include "kernels/streamed/config.hpp"
+
+namespace halocell::kernels {
+namespace {
+
+kernel::MaskTable mask_table(ir::Mask::Way way, std::uint64_t threshold) {
+  kernel::MaskTable table{.threshold = static_cast<Word>(threshold)};
+  if (way != ir::Mask::kChance) return table;
+  kernel::SplitChance split(threshold);
+  const auto whole_word = [](bool holds) { return holds ? ~Word{0} : 0; };
+  table.is_whole = whole_word(split.sixteenths == 16);
+  table.sets = whole_word(split.sets);
+  for (int digit = 0; digit < kernel::kCoarseDigits; ++digit) {
+    const Word is_set = split.sixteenths >> (kernel::kCoarseDigits - 1 - digit) & 1;
+    table.digits[digit] = whole_word(is_set != 0) | table.is_whole;
+    table.used_digits |= is_set << digit;
+  }
+  for (Word& limit : table.limits) limit = split.next_limit();
+  return table;
+}
+
+class StagedStepper final : public Stepper {
+ public:
+  StagedStepper(const Plan& plan, const StagedKernel& kernel, Device& device, std::unique_ptr<EntryPoints> module)
+      : problem_(plan.problem()),
+        program_(kernel.program()),
+        lanes_(kernel.lanes()),
+        is_gpu_(plan.device().kind == DeviceKind::kCuda),
+        module_(std::move(module)),
+        watch_(device) {
+    for (const int depth : kernel.depths(plan.device().kind)) launches_[depth] = kernel.launches(depth);
+    std::vector<kernel::RoundKeys> keys;
+    std::vector<kernel::MaskTable> masks;
+    std::vector<Word> uniforms;
+    for (Index z = 0; z < problem_.replica_count(); ++z) {
+      keys.push_back(kernel::round_keys(random_key(problem_.replica(z).seed)));
+      add_tables(*problem_.replica(z).rule, masks, uniforms);
+    }
+    tables_ = {upload(device, keys), upload(device, masks), upload(device, uniforms)};
+    const int dimensions = problem_.dimensions();
+    task_ = {.width = problem_.size[kX],
+             .rows = static_cast<int>(problem_.size[stream_axis(dimensions)]),
+             .layers = static_cast<int>(problem_.size[layer_axis(dimensions)]),
+             .keys = keys.front(),
+             .all_keys = reinterpret_cast<const kernel::RoundKeys*>(tables_[0].get()),
+             .masks = reinterpret_cast<const kernel::MaskTable*>(tables_[1].get()),
+             .uniforms = reinterpret_cast<const Word*>(tables_[2].get()),
+             .slot = watch_.slot()};
+  }
+
+  void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
+    const StagedKernel::Launch& launch = launches_.at(pass.generations)[pass.phase];
+    kernel::StagedPass task = task_;
+    Index strips = 0;
+    for (std::size_t i = 0; i < pass.sweeps.size(); ++i) {
+      task.sweeps[i] = sweep_of(pass.sweeps[i], launch, from, to);
+      strips = std::max<Index>(strips, task.sweeps[i].strips * task.sweeps[i].replicas);
+    }
+    module_->launch(stream, launch.entry, &task, std::ssize(pass.sweeps), strips * (is_gpu_ ? lanes_ : 1),
+                    Index{task.sweeps[0].band_rows} * lanes_ * kGroupWords * pass.generations);
+  }
+
+  void check_faults() const override {
+    const kernel::Fault* fault = watch_.fault();
+    if (fault == nullptr) return;
+    std::vector<ir::Fault> all;
+    for (const StagedProgram::Stage& stage : program_.stages)
+      all.insert(all.end(), stage.faults.begin(), stage.faults.end());
+    const ir::Fault& made = all.at(fault->line);
+    throw InputError("{}, line {}: {}. That was {}", problem_.rule->name(), made.line, made.message,
+                     place_of(*fault, problem_));
+  }
+
+  KernelReport report() const override { return module_->report(launches_.rbegin()->second.front().entry); }
+
+ private:
+  void add_tables(const Rule& rule, std::vector<kernel::MaskTable>& masks, std::vector<Word>& uniforms) const {
+    std::vector<double> parameters;
+    for (const Parameter& parameter : rule.parameters()) parameters.push_back(parameter.value);
+    for (const auto& [source, numbers] : masks_by_source(program_)) {
+      for (const int number : numbers)
+        masks.push_back(mask_table(source.way, ir::threshold_for(*program_.graph, program_.masks[number], parameters)));
+    }
+    for (const auto& [id, bit] : program_.uniforms)
+      uniforms.push_back((ir::value_for(*program_.graph, id, parameters) >> bit & 1) != 0 ? ~Word{0} : 0);
+  }
+
+  kernel::StagedSweep sweep_of(const Sweep& sweep, const StagedKernel::Launch& launch, std::byte* from,
+                               std::byte* to) const {
+    const bool is_solid = problem_.dimensions() == 3;
+    const int along = stream_axis(problem_.dimensions());
+    const int across = layer_axis(problem_.dimensions());
+    const Patch& patch = sweep.store.patch;
+    const Box& region = sweep.region;
+    Box cover = Patch(region.grown({launch.reach, 0, 0}), patch.format()).box();
+    cover.low[along] = round_down(cover.low[along], program_.periods[along]);
+    cover.low[across] = round_down(cover.low[across], program_.periods[across]);
+    const Point& corner = cover.low;
+    const auto at_corner = [&](std::byte* buffer) {
+      return view_of(sweep.store, buffer).slice(corner[kZ]).address(0, corner[kY], corner[kX] / kWordBits);
+    };
+    const auto narrow = [](Index value) { return static_cast<int>(value); };
+    const Index columns = cover.extent(kX) / kernel::kGroupCells;
+    const Index places = columns * sweep.tiling.bands * (is_solid ? sweep.tiling.layers : 1);
+    return {.from = at_corner(from),
+            .to = at_corner(to),
+            .row_words = is_solid ? patch.slice_words() : patch.row_words(),
+            .layer_words = is_solid ? patch.row_words() : patch.slice_words(),
+            .plane_words = patch.plane_words(),
+            .corner_group = corner[kX] / kernel::kGroupCells,
+            .corner_row = narrow(corner[along]),
+            .corner_layer = narrow(corner[across]),
+            .left = region.low[kX],
+            .right = region.high[kX],
+            .first_row = narrow(region.low[along] - corner[along]),
+            .end_row = narrow(region.high[along] - corner[along]),
+            .first_layer = narrow(region.low[across] - corner[across]),
+            .end_layer = narrow(region.high[across] - corner[across]),
+            .generation = generation_of(sweep.store, from),
+            .next_generation = generation_of(sweep.store, to),
+            .columns = narrow(columns),
+            .band_rows = narrow(sweep.tiling.band_rows),
+            .places = places,
+            .strips = ceil_div(places, lanes_ - 2),
+            .layer_groups = narrow(sweep.tiling.layers),
+            .replicas = narrow(is_solid ? 1 : sweep.tiling.layers)};
+  }
+
+  Problem problem_;
+  const StagedProgram& program_;
+  int lanes_;
+  bool is_gpu_;
+  std::unique_ptr<EntryPoints> module_;
+  FaultWatch watch_;
+  std::map<int, std::vector<StagedKernel::Launch>> launches_;
+  std::array<Buffer, 3> tables_;
+  kernel::StagedPass task_{};
+};
+
+}  // namespace
+
+std::unique_ptr<Stepper> staged_stepper(const Plan& plan, const StagedKernel& kernel, Device& device,
+                                        std::unique_ptr<EntryPoints> module) {
+  return std::make_unique<StagedStepper>(plan, kernel, device, std::move(module));
+}
+
+}  // namespace halocell::kernels

@@ -1,0 +1,18 @@
+// The Potts model: each cell has one of q spins, and each pair of like neighbours lowers the energy by 1.
+PARAMETER(int, q, 5, 2, 256, "The number of spins.");
+PARAMETER(double, temperature, 0.8, 0, 1e6, "In units of J. Order sets in below 1 / ln(1 + sqrt(q)).");
+FIELD(uint8_t, spin, 0, q - 1);
+
+START { cell.spin = random_below(q); }
+
+// Metropolis: a cell is offered one of the other spins.
+UPDATE(checkerboard) {
+  const int offered = (cell.spin + 1 + random_below(q - 1)) % q;
+  const auto bonds = [&](int spin) {
+    return (at(-1, 0).spin == spin) + (at(1, 0).spin == spin) + (at(0, -1).spin == spin) + (at(0, 1).spin == spin);
+  };
+  const int cost = bonds(cell.spin) - bonds(offered);
+  if (cost <= 0 || chance(exp(-cost / temperature))) cell.spin = offered;
+}
+
+MEAN(energy) { return -(cell.spin == at(1, 0).spin) - (cell.spin == at(0, 1).spin); }
