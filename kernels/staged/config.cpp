@@ -14,7 +14,7 @@ namespace {
 
 /// Of a GPU thread's 255 registers.
 constexpr std::size_t kMaxStagedMemories = 160;
-constexpr std::size_t kRoomyMemories = 56;
+constexpr std::size_t kMaxDefaultMemories = 112;
 /// Roughly, in gates.
 constexpr double kCallGates = 36;
 constexpr double kEventGates = 11;
@@ -42,7 +42,7 @@ void add_draw(const StagedProgram& program, const std::vector<int>& masks, std::
   }
   cost.draws += digits;
   cost.gates += way == ir::Mask::kPlane ? 0 : (way == ir::Mask::kBelow ? 2 : 1) * kGroupWords * digits * count;
-  cost.instructions += way == ir::Mask::kPlane ? kCallGates : 5 * kCallGates * (1 + count);
+  cost.instructions += way == ir::Mask::kPlane ? kCallGates : kCallGates * (5 + 3 * count);
 }
 
 double in_gates(const StreamCost& cost) {
@@ -88,12 +88,16 @@ const StepProgram* StagedKernel::fused(int depth, int layers) const {
   return is_single || steps.memories.size() <= kMaxStagedMemories ? &steps : nullptr;
 }
 
+// Fewer threads leave each more registers: 128, 168 or 255.
 int StagedKernel::resident_threads() const {
-  std::size_t memories = 0;
-  for (const Launch& launch : launches(config_.fused_steps))
-    memories = std::max(memories, launch.steps[0]->memories.size());
-  return memories <= kRoomyMemories && program_.masks.size() <= 12 ? kResidentStreamThreads
-                                                                   : kResidentStreamThreads / 2;
+  if (const char* x = getenv("XRES")) return atoi(x);
+  constexpr std::size_t kWorkingRegisters = 56;
+  std::size_t registers = 0;
+  for (const Launch& launch : launches(config_.fused_steps)) {
+    const StepProgram& steps = *launch.steps[0];
+    registers = std::max(registers, kWorkingRegisters + steps.memories.size() + steps.outputs.size() + kGroupWords * program_.masks.size());
+  }
+  return std::max(registers <= 128 ? 512 : registers <= 168 ? 384 : 256, config_.block_size);
 }
 
 // More generations in a pass save memory traffic, and more layers repeat less of their neighbours' work.
@@ -111,7 +115,7 @@ KernelConfig StagedKernel::default_config(const KernelRequest& request) const {
       const StepProgram* steps = fused(depth, layers);
       if (steps == nullptr) break;
       const StreamCost cost = step_cost(program_, *steps, *rule_, lanes_);
-      if (least < HUGE_VAL && (cost.instructions > most_instructions || steps->memories.size() > 2 * kRoomyMemories))
+      if (least < HUGE_VAL && (cost.instructions > most_instructions || steps->memories.size() > kMaxDefaultMemories))
         break;
       const double band =
           std::clamp<double>(rows_of_a_lane / layers, steps->rows, is_gpu_ ? HUGE_VAL : best.block_size);

@@ -23,7 +23,8 @@ class StepText {
     expect_rows();
     for (std::size_t i = 0; i < steps_.steps.size(); ++i) {
       const std::string value = expression(steps_.steps[i]);
-      add("const Word w{} = {};", i, value);
+      // With const, NVRTC would follow every path through the earlier words, to see if this one is a constant.
+      add("Word w{} = {};", i, value);
     }
     for (const auto& [fault, place, step] : steps_.checks)
       add("at.check({}, {}, {}, {}, w{});", fault, place.word, place.layer, place.row, step);

@@ -45,7 +45,8 @@ class StagedStepper final : public Stepper {
     }
     tables_ = {upload(device, keys), upload(device, masks), upload(device, uniforms)};
     const int dimensions = problem_.dimensions();
-    task_ = {.width = problem_.size[kX],
+    std::copy_n(masks.begin(), std::min(masks.size(), std::size(task_.masks)), task_.masks);
+    task_.pass = {.width = problem_.size[kX],
              .rows = static_cast<int>(problem_.size[stream_axis(dimensions)]),
              .layers = static_cast<int>(problem_.size[layer_axis(dimensions)]),
              .keys = keys.front(),
@@ -57,14 +58,14 @@ class StagedStepper final : public Stepper {
 
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
     const StagedKernel::Launch& launch = launches_.at(pass.generations)[pass.phase];
-    kernel::StagedPass task = task_;
+    auto task = task_;
     Index strips = 0;
     for (std::size_t i = 0; i < pass.sweeps.size(); ++i) {
-      task.sweeps[i] = sweep_of(pass.sweeps[i], launch, from, to);
-      strips = std::max<Index>(strips, task.sweeps[i].strips * task.sweeps[i].replicas);
+      task.pass.sweeps[i] = sweep_of(pass.sweeps[i], launch, from, to);
+      strips = std::max<Index>(strips, task.pass.sweeps[i].strips * task.pass.sweeps[i].replicas);
     }
     module_->launch(stream, launch.entry, &task, std::ssize(pass.sweeps), strips * (is_gpu_ ? lanes_ : 1),
-                    Index{task.sweeps[0].band_rows} * lanes_ * kGroupWords * pass.generations);
+                    Index{task.pass.sweeps[0].band_rows} * lanes_ * kGroupWords * pass.generations);
   }
 
   void check_faults() const override {
@@ -141,7 +142,7 @@ class StagedStepper final : public Stepper {
   FaultWatch watch_;
   std::map<int, std::vector<StagedKernel::Launch>> launches_;
   std::array<Buffer, 3> tables_;
-  kernel::StagedPass task_{};
+  kernel::StagedTask<kernel::kMaxInlineMasks> task_{};
 };
 
 }  // namespace

@@ -15,6 +15,7 @@
 #include "tests/support/looked_up_rule.hpp"
 #include "tests/support/scramble_rule.hpp"
 #include "tests/support/scratch_files.hpp"
+#include "kernels/fields/field_stepper.hpp"
 
 namespace halocell::test {
 namespace {
@@ -240,6 +241,16 @@ TEST_P(Nvrtc, CompilesTheFieldTemplatesToACubin) {
   expect_cubin({rules::parse_rule("gray-scott"), {7, 7, 1}, all_axes(Boundary::kDead)}, {4, 2, 3, 128});
   if (GetParam() != "sm_90") return;
   for (const char* rule : {"heat", "lbm-d2q9", "granular"}) expect_cubin({rules::parse_rule(rule)}, {1, 1, 1, 128});
+}
+
+TEST_P(Nvrtc, CompilesTheStagedTemplateAndFieldsInBitPlanesToCubins) {
+  for (const Problem& problem : {Problem{rules::parse_rule("potts"), {202, 8, 1}}, Problem{rules::parse_rule("critters"), {7, 7, 1}, all_axes(Boundary::kDead)}}) {
+    expect_cubin(problem, {4, 1, 1, 128});
+    const Plan plan(problem, {}, {.kind = DeviceKind::kCuda, .target = GetParam(), .processors = 1});
+    if (GetParam() == "sm_90") {
+      EXPECT_THAT(cubin(kernels::field_program(plan, 1, plan.device())), StartsWith("\177ELF"));
+    }
+  }
 }
 
 TEST_P(Nvrtc, CompilesThePeaksToACubin) {

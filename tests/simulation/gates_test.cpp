@@ -39,7 +39,7 @@ class Gates : public FieldRun {
   }
 
   /// Its layout follows from the seed too.
-  void expect_made_up_rule(unsigned seed) {
+  std::string expect_made_up_rule(unsigned seed) {
     const RandomCppRule rule = random_cpp_rule(seed);
     std::mt19937 random(seed);
     const auto side = [&](int fours) { return 4 * (3 + random() % fours); };
@@ -55,7 +55,14 @@ class Gates : public FieldRun {
     if (rule.dimensions < 3 && random() % 3 == 0) request.replicas = {{"param.p=0.02,0.3,0.97"}};
     SCOPED_TRACE(fmt::format("seed {} on {} ({}), {} lists of replicas:\n{}", seed, request.size->text, boundary,
                              request.replicas.size(), rule.text));
-    expect_reference_cells(11, 2 + static_cast<int>(random() % 5));
+    return expect_reference_cells(11, 2 + static_cast<int>(random() % 5));
+  }
+
+  /// Some are too large for gates.
+  void expect_made_up_rules(unsigned first, unsigned count) {
+    unsigned in_gates = 0;
+    for (unsigned seed = first; seed < first + count && !HasFailure(); ++seed) in_gates += expect_made_up_rule(seed) != "fields" ? 1 : 0;
+    EXPECT_GE(in_gates, count * 3 / 4);
   }
 
   void expect_cells_of(const std::string& twin, const std::string& example, const std::string& size,
@@ -195,17 +202,13 @@ UPDATE {
   EXPECT_EQ(expect_reference_cells(), "staged");
 }
 
-TEST_P(Gates, MadeUpRules) {
-  for (unsigned seed = 0; seed < 6 && !HasFailure(); ++seed) expect_made_up_rule(seed);
-}
+TEST_P(Gates, MadeUpRules) { expect_made_up_rules(0, 6); }
 
 class LongGates : public Gates {};
 INSTANTIATE_TEST_SUITE_P(Long, LongGates, ::testing::Values(DeviceKind::kCpu, DeviceKind::kCuda));
 
-TEST_P(LongGates, MadeUpRules) {
-  const unsigned first = parse_number<unsigned>(environment("HALOCELL_FIRST_SEED").value_or("100")).value();
-  for (unsigned seed = first; seed < first + 20; ++seed) expect_made_up_rule(seed);
-}
+// --gtest_random_seed picks others.
+TEST_P(LongGates, MadeUpRules) { expect_made_up_rules(100 + GTEST_FLAG_GET(random_seed), 40); }
 
 }  // namespace
 }  // namespace halocell::test

@@ -20,8 +20,11 @@ HALOCELL_INLINE bool any(Word word) { return word != 0; }
 /// Each bit from `Bits` further along the row. The strip's outer lanes get nonsense.
 template <int Bits>
 HALOCELL_INLINE Word shifted(Word word) {
-  if constexpr (Bits > 0) return __funnelshift_rc(word, __shfl_down_sync(~0U, word, 1), Bits);
-  return __funnelshift_lc(__shfl_up_sync(~0U, word, 1), word, -Bits);
+  if constexpr (Bits > 0) {
+    return __funnelshift_rc(word, __shfl_down_sync(~0U, word, 1), Bits);
+  } else {
+    return __funnelshift_lc(__shfl_up_sync(~0U, word, 1), word, -Bits);
+  }
 }
 
 #else

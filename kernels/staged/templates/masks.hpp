@@ -15,8 +15,7 @@ struct alignas(16) FourWords {
 /// In one load.
 HALOCELL_INLINE FourWords four_words(const u32* first) {
 #ifdef __CUDACC_RTC__
-  const uint4 words = __ldg(reinterpret_cast<const uint4*>(first));
-  return {{words.x, words.y, words.z, words.w}};
+  return *reinterpret_cast<const FourWords*>(first);
 #else
   return {{first[0], first[1], first[2], first[3]}};
 #endif
@@ -44,28 +43,25 @@ HALOCELL_INLINE void mark(Word place, Word happens, u32 sets, Word (&mask)[4]) {
 #endif
 }
 
-/// Four events, and whether more may follow.
-HALOCELL_INLINE bool mark_four(Word luck, Word places, const u32* limits, u32 sets, Word (&mask)[4]) {
-  const FourWords four = four_words(limits);
-  HALOCELL_UNROLL
-  for (int event = 0; event < 4; ++event) {
-    const Word happens = is_below(luck, every(four.word[event]));
-    if (!any(happens)) return false;
-    mark(places >> 8 * event, happens, sets, mask);
-  }
-  return true;
-}
-
-/// Those after the first four are rare, and most of the code.
-HALOCELL_INLINE void mark_later(const Counter& counter, const RoundKeys& keys, u32 first_call, const MaskTable& table,
-                                QuadOf<Word> words, Word (&mask)[4]) {
-  const Word luck = words.word[0];
-  words = {{luck, words.word[2], words.word[3], luck}};
+/// The loops stay rolled, since a step has a copy of this for each probability in each row.
+HALOCELL_INLINE void mark_events(const Counter& counter, const RoundKeys& keys, u32 call, const MaskTable& table, Word (&mask)[4]) {
+  const u32* limits = table.limits;
+  Word luck{};
   HALOCELL_ROLLED
-  for (int event = 4; event < kMaxEvents; event += 4) {
-    if (event % kEventsInCall == 0) words = counter.call(first_call + event / kEventsInCall, keys, table.threshold);
-    if (!mark_four(luck, words.word[1], table.limits + event, table.sets, mask)) return;
-    words = {{luck, words.word[2], words.word[3], luck}};
+  for (; limits != table.limits + kMaxEvents; ++call) {
+    QuadOf<Word> words = counter.call(call, keys, table.threshold);
+    luck = limits == table.limits ? words.word[0] : luck;
+    HALOCELL_ROLLED
+    for (int word = 1; word < 4; ++word, limits += 4) {
+      const FourWords four = four_words(limits);
+      HALOCELL_UNROLL
+      for (int event = 0; event < 4; ++event) {
+        const Word happens = is_below(luck, every(four.word[event]));
+        if (!any(happens)) return;
+        mark(words.word[1] >> 8 * event, happens, table.sets, mask);
+      }
+      words = {{luck, words.word[2], words.word[3], luck}};
+    }
   }
 }
 
@@ -77,21 +73,19 @@ struct Chances {
                                    Word (&masks)[Count][4]) {
     constexpr int kMajorityWithFirstNegated = 0x8E;
     constexpr u32 kFirst = first_call_of_chance(Part);
-    FourWords heads[Count];
     u32 used_digits = 0;
     HALOCELL_UNROLL
     for (int k = 0; k < Count; ++k) {
-      heads[k] = four_words(&tables[k].is_whole);
-      used_digits |= heads[k].word[3];
+      used_digits |= tables[k].used_digits;
       HALOCELL_UNROLL
-      for (Word& mask : masks[k]) mask = every(heads[k].word[0]);
+      for (Word& mask : masks[k]) mask = every(tables[k].is_whole);
     }
     // From the lowest digit, the random number is below where its digit is less, or equal and the rest below.
     const auto compare = [&](int digit) HALOCELL_INLINE_LAMBDA {
       const QuadOf<Word> random = counter.call(kFirst + digit, keys);
       HALOCELL_UNROLL
       for (int k = 0; k < Count; ++k) {
-        const Word wanted = every(four_words(tables[k].digits).word[digit]);
+        const Word wanted = every(tables[k].digits[digit]);
         HALOCELL_UNROLL
         for (int w = 0; w < 4; ++w) masks[k][w] = gate<kMajorityWithFirstNegated>(random.word[w], wanted, masks[k][w]);
       }
@@ -103,10 +97,7 @@ struct Chances {
     if (used_digits > 0) compare(0);
     HALOCELL_UNROLL
     for (int k = 0; k < Count; ++k) {
-      if (heads[k].word[2] << kCoarseDigits == 0) continue;
-      const QuadOf<Word> words = counter.call(kFirst + kCoarseDigits, keys, heads[k].word[2]);
-      if (mark_four(words.word[0], words.word[1], tables[k].limits, heads[k].word[1], masks[k]))
-        mark_later(counter, keys, kFirst + kCoarseDigits, tables[k], words, masks[k]);
+      if (tables[k].threshold << kCoarseDigits != 0) mark_events(counter, keys, kFirst + kCoarseDigits, tables[k], masks[k]);
     }
   }
 };

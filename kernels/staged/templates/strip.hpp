@@ -7,17 +7,20 @@
 
 namespace halocell::kernel {
 
+using Task = StagedTask<(kMasks < 1 || kMasks > kMaxInlineMasks ? 1 : kMasks)>;
+
 /// `Form` has a step's constants.
 template <class Form>
 class Strip {
  public:
   /// `first_lane` is the one that this thread's Word starts at.
-  HALOCELL_INLINE Strip(const StagedPass& pass, const StagedSweep& sweep, i64 strip, int first_lane)
-      : pass_(pass),
+  HALOCELL_INLINE Strip(const Task& task, const StagedSweep& sweep, i64 strip, int first_lane)
+      : pass_(task.pass),
+ inline_masks_(task.masks),
         sweep_(sweep),
         generation_(*sweep.generation),
         replica_(kHasReplicas ? sweep.corner_layer + static_cast<int>(strip / sweep.strips) : 0),
-        keys_(kHasReplicas ? pass.all_keys[replica_] : pass.keys) {
+        keys_(kHasReplicas ? pass_.all_keys[replica_] : pass_.keys) {
     for (int i = 0; i < kLanes<Word>; ++i) {
       const i64 wanted = (kHasReplicas ? strip % sweep.strips : strip) * (kStripLanes - 2) + first_lane + i - 1;
       const bool is_kept = first_lane + i > 0 && first_lane + i < kStripLanes - 1 && wanted < sweep.places;
@@ -45,9 +48,8 @@ class Strip {
     if constexpr (kAlongZ) is_there &= is_layer_within(layer, Form::kReach);
     const u32* from = sweep_.from + offset(plane, layer, row);
 #ifdef __CUDACC_RTC__
-    const FourWords group = is_there != 0 ? four_words(from + origin_[0]) : FourWords{};
-    HALOCELL_UNROLL
-    for (int w = 0; w < 4; ++w) words[w] = group.word[w];
+    const uint4 group = is_there != 0 ? __ldg(reinterpret_cast<const uint4*>(from + origin_[0])) : uint4{};
+    words[0] = group.x, words[1] = group.y, words[2] = group.z, words[3] = group.w;
 #else
     RunGroup<Word, 4> groups;
     if (is_together_ && is_there[0] != 0) {
@@ -113,7 +115,7 @@ class Strip {
     if constexpr (kAlongZ) line = line * (pass_.layers + 1) + around(home_layer_, layer, pass_.layers, !kDeadLayers);
     const auto last_group = static_cast<u32>(pass_.width / kGroupCells);
     const Product<Word> start(last_group + 1, line);
-    const MaskTable* tables = pass_.masks + replica_ * kMasks + first_mask;
+    const MaskTable* tables = (kHasReplicas || kMasks > kMaxInlineMasks ? pass_.masks + replica_ * kMasks : inline_masks_) + first_mask;
     const auto counter = [&](Word group) HALOCELL_INLINE_LAMBDA {
       return Counter{start.low + group, start.high - is_below(start.low + group, group) + tag,
                      generation_ + generation};
@@ -179,9 +181,15 @@ class Strip {
 
   static HALOCELL_INLINE Word around(Word place, int by, int size, bool wraps) {
     if (!wraps || by == 0) return place + by;
-    const int rest = by % size;
-    place += rest < 0 ? rest + size : rest;
-    return place - (~is_below(place, every(size)) & size);
+    place += by;
+    // Once, unless the torus is tiny.
+    int left = by < 0 ? -by : by;
+    HALOCELL_ROLLED
+    do {
+      const Word turn = ~is_below(place, every(size)) & size;
+      place = by < 0 ? place + turn : place - turn;
+    } while ((left -= size) > 0);
+    return place;
   }
 
   HALOCELL_INLINE void place_lane(int i, i64 place, bool is_kept) {
@@ -244,10 +252,11 @@ class Strip {
 #endif
 
   const StagedPass& pass_;
+  const MaskTable* inline_masks_;
   const StagedSweep& sweep_;
   const u64 generation_;
   const int replica_;
-  const RoundKeys keys_;
+  const RoundKeys& keys_;
   /// In words from the sweep's corner, with what a host has walked since the first step apart.
   i64 origin_[kLanes<Word>];
   i64 walked_ = 0;
@@ -268,8 +277,8 @@ class Strip {
 };
 
 template <class Form>
-HALOCELL_INLINE void walk(const StagedPass& pass, const StagedSweep& sweep, i64 strip, int first_lane) {
-  Strip<Form> at(pass, sweep, strip, first_lane);
+HALOCELL_INLINE void walk(const Task& task, const StagedSweep& sweep, i64 strip, int first_lane) {
+  Strip<Form> at(task, sweep, strip, first_lane);
   Word memory[Form::kMemories + 1] = {};
   HALOCELL_ROLLED
   for (int steps = Form::kLead + sweep.band_rows / Form::kRows; steps > 0; --steps, at.move_on())
@@ -278,11 +287,11 @@ HALOCELL_INLINE void walk(const StagedPass& pass, const StagedSweep& sweep, i64 
 
 /// `Odd` is the form for a pass that starts in an odd generation.
 template <class Even, class Odd>
-HALOCELL_INLINE void advance(const StagedPass& pass, const StagedSweep& sweep, i64 strip, int first_lane) {
+HALOCELL_INLINE void advance(const Task& task, const StagedSweep& sweep, i64 strip, int first_lane) {
   if (strip >= sweep.strips * sweep.replicas) return;
   if (strip == 0 && first_lane == 0) *sweep.next_generation = *sweep.generation + Even::kGenerations;
-  if (kAlternates && *sweep.generation % 2 != 0) return walk<Odd>(pass, sweep, strip, first_lane);
-  walk<Even>(pass, sweep, strip, first_lane);
+  if (kAlternates && *sweep.generation % 2 != 0) return walk<Odd>(task, sweep, strip, first_lane);
+  walk<Even>(task, sweep, strip, first_lane);
 }
 
 }  // namespace halocell::kernel
