@@ -11,6 +11,7 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "compiler/ir/field_program.hpp"
 #include "jobs/slurm/quoting.hpp"
 #include "jobs/slurm/slurm.hpp"
 
@@ -75,6 +76,12 @@ fs::path JobFolder::copy_of(const fs::path& source) {
   return copies_.at(source);
 }
 
+fs::path JobFolder::copy_of(const fs::path& source, const Rule& rule) {
+  if (rule.source().find(kLineMark) == std::string_view::npos) return copy_of(source);
+  texts_[source] = rule.source();
+  return copies_[source] = fs::path("inputs") / digest(rule.source()).substr(0, 12) / source.filename();
+}
+
 std::uintmax_t JobFolder::bytes_to_copy() const {
   std::uintmax_t bytes = 0;
   for (const auto& [source, copy] : copies_) bytes += has(copy) ? 0 : fs::file_size(source);
@@ -115,7 +122,8 @@ void JobFolder::create() {
     if (has(copy)) continue;
     make_folder(path_ / copy.parent_path());
     AtomicFile file(path_ / copy);
-    read_in_pieces(source, [&](std::string_view piece) { file.write(piece); });
+    texts_.contains(source) ? file.write(texts_.at(source))
+                            : read_in_pieces(source, [&](std::string_view piece) { file.write(piece); });
     file.commit();
   }
 }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/descriptor.hpp"
+#include "compiler/ir/rule.hpp"
 #include "jobs/manifest.hpp"
 
 namespace halocell::jobs {
@@ -25,6 +26,8 @@ class JobFolder {
 
   /// Where create() will put a copy of the file, within the folder. Other contents get another place.
   std::filesystem::path copy_of(const std::filesystem::path& source);
+  /// The same for the file that a rule came from. The copy of one in C++ has its headers in it.
+  std::filesystem::path copy_of(const std::filesystem::path& source, const Rule& rule);
   std::uintmax_t bytes_to_copy() const;
 
   /// Refuses a folder that is another problem's, or whose jobs are still in the queue.
@@ -47,6 +50,8 @@ class JobFolder {
   std::optional<Manifest> earlier_;
   std::string earlier_text_;
   std::map<std::filesystem::path, std::filesystem::path> copies_;
+  /// Of those sources whose copy is not the file as it stands.
+  std::map<std::filesystem::path, std::string> texts_;
   std::optional<std::filesystem::path> aside_;
   Descriptor lock_;
 };

@@ -72,7 +72,9 @@ std::vector<Workload> workloads() {
       {"sandpile-cpp", "sandpile", kSmall, 8192, Boundary::kDead, {}, true},
       {"fire-cpp", "fire.hpp", kSmall, 1024},
       {"ising-cpp", "ising.hpp", kLarge, 128, Boundary::kTorus, {{"temperature", 1.5}}},
-      {"potts-cpp", "potts", kSmall, 512, Boundary::kTorus, {{"temperature", 1}}, true}};
+      {"potts-cpp", "potts", kSmall, 512, Boundary::kTorus, {{"temperature", 1}}, true},
+      {"fire-unranged", "fire-unranged.hpp", kSmall, 96},
+      {"potts-unranged", "annealing.hpp", kSmall, 64, Boundary::kTorus, {{"q", 5}}, true}};
 }
 
 std::vector<Workload> chosen_workloads(const std::vector<std::string>& names) {

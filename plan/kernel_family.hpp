@@ -33,7 +33,7 @@ struct KernelRequest {
 struct KernelStorage {
   /// As in CellFormat.
   int interleave = 1;
-  /// With 0, the cells are kept as the problem's format has them.
+  /// With 0, the cells are kept as their rule declares them.
   int bit_planes = 0;
   /// It reads a little before the start of a store.
   bool reads_head = false;

@@ -1,6 +1,8 @@
 // How a box of cells lies in memory: planes of slices of rows of 32-bit words.
 #pragma once
 
+#include <bit>
+
 #include "base/box.hpp"
 
 namespace halocell {
@@ -17,12 +19,19 @@ struct CellFormat {
   int interleave = 1;
   /// Instead, a cell has a whole word in each plane, and a run is the 8 words of a GPU's smallest transfer.
   bool whole_words = false;
+  /// A bit for each of those planes in which a device keeps only a byte, or half a word. A run is then 32 cells.
+  std::uint64_t byte_planes = 0;
+  std::uint64_t half_planes = 0;
 
   static constexpr CellFormat of_words(int planes) { return {planes, 1, true}; }
 
   constexpr Index word_cells() const { return whole_words ? 1 : kWordBits; }
-  constexpr Index run_cells() const { return whole_words ? 8 : Index{kWordBits} * interleave; }
-  constexpr Index cell_bits() const { return planes * (kWordBits / word_cells()); }
+  constexpr bool is_narrow() const { return (byte_planes | half_planes) != 0; }
+  constexpr Index run_cells() const { return whole_words && !is_narrow() ? 8 : Index{kWordBits} * interleave; }
+  constexpr Index cell_bits() const {
+    return planes * (kWordBits / word_cells()) - Index{24} * std::popcount(byte_planes) -
+           Index{16} * std::popcount(half_planes);
+  }
   /// As a host keeps the same cells.
   constexpr CellFormat plain() const { return {planes, 1, whole_words}; }
 };
@@ -41,7 +50,9 @@ class Patch {
   constexpr Index row_words() const { return box_.extent(kX) / format_.word_cells(); }
   constexpr Index slice_words() const { return row_words() * box_.extent(kY); }
   constexpr Index plane_words() const { return box_.cells() / format_.word_cells(); }
-  constexpr Index words() const { return plane_words() * format_.planes; }
+  constexpr Index words() const {
+    return format_.is_narrow() ? box_.cells() / kWordBits * format_.cell_bits() : plane_words() * format_.planes;
+  }
   constexpr Index bytes() const { return words() * kWordBytes; }
 
  private:

@@ -109,7 +109,9 @@ Plan::Plan(Problem problem, const Layout& layout, DeviceDescription device)
   kernel_ = choose_kernel({problem_, device_, partition_.box(0), layout.config, layout.as_fields});
   config_ = kernel_->config();
   storage_ = kernel_->storage();
-  format_ = storage_.bit_planes > 0 ? CellFormat{storage_.bit_planes} : problem_.format();
+  format_ = storage_.bit_planes > 0 ? CellFormat{storage_.bit_planes}
+            : fields() != nullptr   ? narrowed_format(fields()->fields())
+                                    : problem_.format();
   format_.interleave = storage_.interleave;
   halo_depth_ =
       choose_halo_depth(problem_, layout, partition_, config_, format_, device_, !storage_.needs_side_margins);
@@ -117,8 +119,7 @@ Plan::Plan(Problem problem, const Layout& layout, DeviceDescription device)
 
 std::string Plan::describe_kernel() const {
   if (const std::optional<ir::Obstacle> obstacle = kernel_->obstacle(*this)) {
-    return fmt::format("{}, a cell at a time, since {} {}", kernel_->name(),
-                       (obstacle->line > 0 ? fmt::format("line {} of ", obstacle->line) : "") + problem_.rule->name(),
+    return fmt::format("{}, a cell at a time, since {} {}", kernel_->name(), fields()->place_of(obstacle->line),
                        obstacle->cause);
   }
   return fmt::format("{}{}", kernel_->name(),

@@ -62,6 +62,18 @@ CellFormat cell_format(const Fields& fields) {
   return is_ranged(fields) ? CellFormat{planes_before(fields)} : CellFormat::of_words(words_before(fields));
 }
 
+CellFormat narrowed_format(const Fields& fields) {
+  CellFormat format = cell_format(fields);
+  int plane = 0;
+  for (const Field& field : format.whole_words ? fields : Fields{}) {
+    for (const int end = plane + field.words(); plane < std::min(end, 64); ++plane) {
+      if (field.type.bytes < 4)
+        (field.type.bytes == 1 ? format.byte_planes : format.half_planes) |= std::uint64_t{1} << plane;
+    }
+  }
+  return format;
+}
+
 CellFormat Problem::format() const { return has_fields() ? cell_format(fields_of(*rule)) : CellFormat{rule->planes()}; }
 
 bool Problem::has_fields() const { return as_field_rule(*rule) != nullptr; }

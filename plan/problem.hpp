@@ -45,6 +45,8 @@ inline constexpr std::string_view kUnbounded = "unbounded";
 
 /// Problem::format() for a rule in C++.
 CellFormat cell_format(const Fields& fields);
+/// The same on a device, where a narrow type takes its own width.
+CellFormat narrowed_format(const Fields& fields);
 
 struct Problem {
   RulePointer rule;

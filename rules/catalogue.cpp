@@ -58,7 +58,8 @@ RulePointer program_rule(const fs::path& path, const RuleOptions& options) {
     throw InputError("the rule {} is a program, and halocell runs none that you have not named: give it with --rule",
                      in_quotes(path.string()));
   }
-  const auto program = std::make_shared<const FieldProgram>(read_field_program(read_rule_file(path), path.string()));
+  const auto program =
+      std::make_shared<const FieldProgram>(read_field_program(with_headers(path, read_rule_file), path.string()));
   return std::make_shared<FieldRule>(path.filename().string(), program, options.parameters,
                                      FieldRule::Origin::kNamedByUser, path);
 }

@@ -57,9 +57,10 @@ void note_places(const ir::Graph& graph, const ir::Phase& phase, StagedProgram& 
     const auto modulus = static_cast<int>(graph.range(id).high) + 1;
     if (node.op == ir::Op::kPlace || (axis != ir::kGeneration && kGroupWords % modulus != 0)) {
       // The name itself has no line, so it is that of its first user.
-      int line = phase.line;
+      int line = graph.facts(id).line;
       for (const ir::Id user : graph.needed(phase.roots()) | std::views::reverse) {
-        if (std::ranges::count(graph[user].operands, id) != 0) line = graph.facts(user).line;
+        if (node.op == ir::Op::kPlace && std::ranges::count(graph[user].operands, id) != 0)
+          line = graph.facts(user).line;
       }
       throw ir::Obstacle{line, fmt::format("reads {}{}", kNames.at(axis),
                                            axis < ir::kGeneration    ? ", and not just modulo 2 or 4"

@@ -1,6 +1,24 @@
 #include "compiler/ir/field_program.hpp"
 
+#include "base/text.hpp"
+
 namespace halocell {
+
+FieldProgram::Place FieldProgram::place_of(int line) const {
+  Place place{"", 1};
+  std::string_view rest = text;
+  for (; line > 1 && !rest.empty(); --line, ++place.line) {
+    const std::string_view whole = rest.substr(0, rest.find('\n'));
+    rest.remove_prefix(std::min(whole.size() + 1, rest.size()));
+    if (!whole.starts_with(kLineMark)) continue;
+    const std::string_view mark = whole.substr(kLineMark.size());
+    const std::size_t space = std::min(mark.find(' '), mark.size());
+    place = {trimmed(mark.substr(space)),
+             static_cast<int>(parse_number<unsigned>(mark.substr(0, space)).value_or(1) % (1U << 30)) - 1};
+  }
+  place.line += line - 1;
+  return place;
+}
 
 std::vector<FieldProgram::Stage> FieldProgram::stages() const {
   std::vector<Stage> all;

@@ -12,6 +12,9 @@ namespace halocell {
 /// Formulas take coordinates to fit an int. On a larger grid, a rule that uses them is not made into gates.
 inline constexpr std::int64_t kLongestSideOfFormulas = (std::int64_t{1} << 30) - 1;
 
+/// Starts a line of a rule's text that says where the next came from: a line's number, and then any header's name.
+inline constexpr std::string_view kLineMark = "// halocell: line ";
+
 struct ValueRange {
   double low = 0;
   double high = 0;
@@ -50,23 +53,19 @@ struct FieldProgram {
     std::optional<std::array<std::uint8_t, 3>> colour;
   };
 
-  /// From the cheapest.
-  enum class Arithmetic {
-    /// Sums and products of single words, which a GPU does at its full rate.
-    kPlain,
-    /// With branches, comparisons, divisions or doubles.
-    kMixed,
-    /// With sines, logarithms and the like.
-    kTranscendental
-  };
-
   struct Observable {
     std::string name;
     /// Or else it is the mean over the cells.
     bool is_total = false;
   };
 
-  /// With LF for line ends, and no byte-order mark.
+  /// In the rule's own file, unless it names a header.
+  struct Place {
+    std::string header;
+    int line = 0;
+  };
+
+  /// With LF for line ends, no byte-order mark, and its headers in place of their #include.
   std::string text;
   /// The same lines as the interpreter gets them: without their #include, and with each draw's site.
   std::string plain_code;
@@ -97,14 +96,14 @@ struct FieldProgram {
   bool starts_by_place = false;
   /// How many states, from 0 on, mean something to it. That also bounds a first field that takes the state.
   std::optional<int> states;
-  /// In its phases: a first guess at their cost.
+  /// In its phases: the model's first guess at their cost.
   int phase_tokens = 0;
-  Arithmetic arithmetic = Arithmetic::kPlain;
-  double reads_of_a_value = 0;
 
   /// Given a value for each parameter, or nothing for one that stays open. Throws ir::Obstacle.
   ir::Formulas (*formulas_of)(const FieldProgram&, std::span<const std::optional<double>> parameters) = nullptr;
 
+  /// Where a line of the text came from.
+  Place place_of(int line) const;
   std::vector<Stage> stages() const;
   /// How far a signal travels in a generation.
   int phase_reach() const;

@@ -60,19 +60,37 @@ std::vector<Colour> FieldRule::colours() const {
   return all;
 }
 
-ir::Formulas FieldRule::formulas() const {
+ir::Formulas FieldRule::formulas(bool of_any_reals) const {
   std::vector<std::optional<double>> given(values_.size());
   for (std::size_t i = 0; i < given.size(); ++i) {
+    if (of_any_reals && program_->parameters[i].type.kind == FieldType::kReal) continue;
     if (is_open_.empty() || !is_open_[i]) given[i] = values_[i].value;
   }
   return program_->formulas_of(*program_, given);
 }
 
+const std::optional<ir::Usage>& FieldRule::usage() const {
+  std::call_once(used_->once, [&] {
+    try {
+      if (program_->radius <= 2) used_->usage = ir::usage_of(formulas(true));
+    } catch (const ir::Obstacle&) {
+    }
+  });
+  return used_->usage;
+}
+
+std::string FieldRule::place_of(int line) const {
+  const FieldProgram::Place place = program_->place_of(line);
+  return line > 0 ? fmt::format("{}, line {}", place.header.empty() ? name_ : place.header, place.line) : name_;
+}
+
 Lowering FieldRule::lower() const {
+  const auto real = std::ranges::find(fields(), FieldType::kReal, [](const Field& field) { return field.type.kind; });
+  if (real != fields().end())
+    return {ir::Obstacle{program_->field_lines[real - fields().begin()], "declares a " + real->type.name()}};
   for (std::size_t i = 0; i < fields().size(); ++i) {
     const Field& field = fields()[i];
     const int line = program_->field_lines[i];
-    if (field.type.kind == FieldType::kReal) return {ir::Obstacle{line, "declares a " + field.type.name()}};
     if (!field.range && field.type.kind != FieldType::kBool) {
       return {ir::Obstacle{
           line, fmt::format("gives {1} no range, as FIELD({0}, {1}, 0, 3) would", field.type.name(), field.name)}};
@@ -80,7 +98,7 @@ Lowering FieldRule::lower() const {
     if (planes_before(fields(), i + 1) > kMaxFinitePlanes) return {ir::Obstacle{line, "takes a cell past 64 bits"}};
   }
   try {
-    ir::Formulas whole = formulas();
+    ir::Formulas whole = formulas(false);
     for (const ir::Id id : is_ranged(fields()) ? std::vector<ir::Id>{} : whole.graph.needed(whole.roots())) {
       if ((whole.graph.facts(id).sources & ir::kOnChance) == 0) continue;
       throw ir::Obstacle{
@@ -93,9 +111,8 @@ Lowering FieldRule::lower() const {
     std::ranges::transform(program_->phases, radii.begin(), &FieldProgram::Phase::radius);
     return compile_formulas(std::move(whole), radii, reach());
   } catch (const ir::Obstacle& obstacle) {
+    if (obstacle.is_mistake) throw InputError("{} {}", place_of(obstacle.line), obstacle.cause);
     return {obstacle};
-  } catch (const InputError& cause) {
-    throw InputError("{}, {}", name_, cause.what());
   }
 }
 

@@ -6,6 +6,7 @@
 
 #include "compiler/ir/field_program.hpp"
 #include "compiler/ir/parameters.hpp"
+#include "compiler/passes/usage.hpp"
 
 namespace halocell {
 
@@ -41,12 +42,22 @@ class FieldRule final : public Rule {
   /// The same rule, for a kernel that must also serve `others`. The parameters in which they differ stay open in its
   /// formulas. Throws InputError if one of those sets a field's range.
   RulePointer among(std::span<const RulePointer> others) const;
-  /// Throws ir::Obstacle.
-  ir::Formulas formulas() const;
+  /// Nothing if the rule reaches far, or cannot be written out as formulas.
+  const std::optional<ir::Usage>& usage() const;
+  /// "mine.hpp, line 3", or the same of a header.
+  std::string place_of(int line) const;
   /// Throws InputError for a stored rule.
   void check_may_run() const;
 
  private:
+  struct Used {
+    std::once_flag once;
+    std::optional<ir::Usage> usage;
+  };
+
+  /// With `of_any_reals`, all parameters that are real numbers stay open. Throws ir::Obstacle.
+  ir::Formulas formulas(bool of_any_reals) const;
+
   std::string name_;
   std::shared_ptr<const FieldProgram> program_;
   Parameters values_;
@@ -54,6 +65,7 @@ class FieldRule final : public Rule {
   std::vector<bool> is_open_;
   Origin origin_;
   std::optional<std::filesystem::path> file_;
+  std::shared_ptr<Used> used_ = std::make_shared<Used>();
 };
 
 /// Null for any other kind of rule.

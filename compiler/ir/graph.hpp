@@ -104,7 +104,10 @@ using Shape = std::vector<Offset>;
 /// Why a rule cannot be made into gates.
 struct Obstacle {
   int line = 0;
+  /// Follows the line as a sentence does its subject.
   std::string cause;
+  /// No kernel could run the rule.
+  bool is_mistake = false;
 };
 
 /// Makes each distinct node once, folds constants and simplifies.

@@ -19,7 +19,7 @@ struct Program {
   /// They name the target too.
   std::vector<std::string> flags;
   /// Set where it holds a user's code, whose mistakes are bad input. It words a compiler's report for that user.
-  std::string (*explain)(std::string_view compiler, std::string_view report) = nullptr;
+  std::function<std::string(std::string_view compiler, std::string_view report)> explain = {};
   /// What a user who has no compiler can do instead, if anything.
   std::string_view alternative = {};
 };

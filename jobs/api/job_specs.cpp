@@ -54,7 +54,8 @@ void store_flags(const Flags& given, RunPlace place, jobs::JobFolder& folder, jo
   if (const std::optional<fs::path> file = rules::file_of(*job.setup.problem.rule)) {
     const std::optional<Sourced> rule = value_of(given, "rule");
     const std::optional<Sourced> suffix = rule ? io::part_rule(*rule).suffix : std::nullopt;
-    const std::string copy = folder.copy_of(*file).string() + (suffix ? ":" + suffix->text : "");
+    const std::string copy =
+        folder.copy_of(*file, *job.setup.problem.rule).string() + (suffix ? ":" + suffix->text : "");
     job.problem.push_back({"rule", copy});
     job.flags.push_back({"rule", folder.path() / copy});
     dropped.insert("rule");
@@ -138,7 +139,7 @@ CalibrationFlags calibration_flags_of(const CalibrationSpec& spec, const JobSpec
   stored.rules.rule_dirs.clear();
   for (std::size_t i = 0; i < rules.size(); ++i) {
     if (const std::optional<fs::path> file = rules::file_of(*rules[i]))
-      stored.rules.names[i] = folder.path() / folder.copy_of(*file);
+      stored.rules.names[i] = folder.path() / folder.copy_of(*file, *rules[i]);
   }
   if (spec.machine) stored.machine = folder.path() / folder.copy_of(*spec.machine);
   if (spec.save) stored.save = fs::absolute(*spec.save);

@@ -53,7 +53,8 @@ inline kernel::View view_of(const Patch& patch, void* words) {
           .plane_words = patch.plane_words(),
           .planes = patch.format().planes,
           .shift = std::countr_zero(static_cast<unsigned>(patch.format().interleave)),
-          .whole_words = patch.format().whole_words};
+          .whole_words = patch.format().whole_words,
+          .widths = {patch.format().byte_planes, patch.format().half_planes}};
 }
 
 inline kernel::View view_of(const Store& store, std::byte* buffer) {

@@ -36,20 +36,22 @@ KernelConfig narrow_cell_config(int words, bool plain, bool small) {
 }
 
 /// Fusing repeats work at the edges of each warp and band, so it pays only as far as memory is the limit.
-KernelConfig fused_config(const FieldProgram& program, Index cells_per_processor) {
-  using enum FieldProgram::Arithmetic;
-  constexpr int kTokensForAWord = 120;
+KernelConfig fused_config(const FieldRule& rule, Index cells_per_processor) {
+  using enum ir::Usage::Arithmetic;
+  constexpr int kOperationsForAWord = 40;
   constexpr int kMaxNarrowWords = 4;
   constexpr Index kCachedWords = 1 << 15;  // About a multiprocessor's share of the L2 cache, for each of two buffers.
+  const FieldProgram& program = rule.program();
+  if (!can_fuse(program) || !rule.usage()) return {};
+  const ir::Usage& usage = *rule.usage();
   const int words = words_before(program.fields);
-  const bool light = program.arithmetic != kTranscendental && program.phase_tokens <= kTokensForAWord * words;
-  if (!can_fuse(program) || !light || program.varies_in_time) return {};
+  if (usage.arithmetic == kTranscendental || usage.operations > kOperationsForAWord * words) return {};
   const bool small = cells_per_processor < kCachedWords / words;
   if (small && words > kMaxNarrowWords) return {};
   const int phases = static_cast<int>(program.phases.size());
-  const bool plain = program.arithmetic == kPlain &&
+  const bool plain = usage.arithmetic == kPlain &&
                      std::ranges::none_of(program.fields, [](const Field& field) { return field.type.words() > 1; });
-  KernelConfig config = words > kMaxNarrowWords ? wide_cell_config(words, program.reads_of_a_value / phases)
+  KernelConfig config = words > kMaxNarrowWords ? wide_cell_config(words, usage.reads_of_a_value / phases)
                                                 : narrow_cell_config(words, plain, small);
   config.fused_steps /= phases;  // Each phase is a stage.
   return config;
@@ -57,9 +59,10 @@ KernelConfig fused_config(const FieldProgram& program, Index cells_per_processor
 
 }  // namespace
 
-KernelConfig default_field_config(const DeviceDescription& device, const FieldProgram& program, const Box& block) {
-  const KernelConfig fused = fused_config(program, block.cells() / device.processors);
-  return device.kind == DeviceKind::kCuda && fused.fused_steps > 1 ? fused : unfused_field_config(device, program);
+KernelConfig default_field_config(const DeviceDescription& device, const FieldRule& rule, const Box& block) {
+  const KernelConfig fused =
+      device.kind == DeviceKind::kCuda ? fused_config(rule, block.cells() / device.processors) : KernelConfig{};
+  return fused.fused_steps > 1 ? fused : unfused_field_config(device, rule.program());
 }
 
 KernelConfig unfused_field_config(const DeviceDescription& device, const FieldProgram& program) {
@@ -100,7 +103,11 @@ Tiling tile_fields(const Box& region, const KernelConfig& config, const DeviceDe
   const Box cover = Patch(region, format).box();
   const Index column_cells = field_column_cells(config, device.kind, format);
   // A narrow tile takes more rows, so that it is still worth a turn of a host's thread.
-  const Index band_rows = config.unroll * std::max<Index>(column_cells / cover.extent(kX), 1);
+  Index band_rows = config.unroll * std::max<Index>(column_cells / cover.extent(kX), 1);
+  // Narrow cells leave a GPU bound by its instructions, many of which only find a thread's place.
+  constexpr Index kBusyThreads = 8192;
+  if (device.kind == DeviceKind::kCuda && format.is_narrow())
+    band_rows *= std::clamp<Index>(region.cells() / config.unroll / device.processors / kBusyThreads, 1, 8);
   return {.cover = cover,
           .columns = ceil_div(cover.extent(kX), column_cells),
           .layers = region.extent(kZ),

@@ -2,13 +2,13 @@
 // the phases of several.
 #pragma once
 
-#include "compiler/ir/field_program.hpp"
+#include "compiler/ir/field_rule.hpp"
 #include "plan/kernel_config.hpp"
 #include "plan/patch.hpp"
 
 namespace halocell::kernels {
 
-KernelConfig default_field_config(const DeviceDescription& device, const FieldProgram& program, const Box& block);
+KernelConfig default_field_config(const DeviceDescription& device, const FieldRule& rule, const Box& block);
 KernelConfig unfused_field_config(const DeviceDescription& device, const FieldProgram& program);
 
 /// Throws InputError for a config that the device's kernel cannot take.

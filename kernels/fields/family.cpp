@@ -14,7 +14,8 @@ bool FieldKernel::accepts(const KernelRequest& request) {
 FieldKernel::FieldKernel(const KernelRequest& request)
     : rule_(request.problem.rule),
       program_(as_field_rule(*rule_)->program()),
-      config_(request.config.value_or(default_field_config(request.device, program_, request.block))) {
+      config_(request.config ? *request.config
+                             : default_field_config(request.device, *as_field_rule(*rule_), request.block)) {
   check_field_config(config_, request.device, program_);
 }
 

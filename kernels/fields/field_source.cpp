@@ -48,6 +48,17 @@ std::string declarations(const FieldProgram& program, bool in_bits) {
                     program.fields.front().name, program.has_start, program.has_from_state, program.has_picture);
 }
 
+/// Two cells of a column differ in their parity, unless an odd torus joins them.
+std::string due_parities(const Plan& plan) {
+  const Problem& problem = plan.problem();
+  const bool pairs_up = plan.device().kind == DeviceKind::kCuda && plan.storage().bit_planes == 0 &&
+                        (!problem.wraps(kY) || problem.size[kY] % 2 == 0) && plan.fields()->usage();
+  std::string text = "constexpr int due_parity(int phase) {\n";
+  for (std::size_t i = 0; pairs_up && i < plan.fields()->usage()->due_parities.size(); ++i)
+    text += fmt::format("  if (phase == {}) return {};\n", i, plan.fields()->usage()->due_parities[i]);
+  return text + "  return -1;\n}\n";
+}
+
 std::string facts(const FieldProgram& program, const CellFormat& format) {
   std::string text = "constexpr FieldFacts facts_of(int field) {\n";
   for (std::size_t i = 0; i < program.fields.size(); ++i) {
@@ -62,11 +73,13 @@ std::string facts(const FieldProgram& program, const CellFormat& format) {
     text += fmt::format("  if (phase == {}) return {};\n", i, program.phases[i].line);
   const FieldProgram::Phase* special = phase_with_scheme(program);
   const Scheme scheme = special != nullptr ? special->scheme : Scheme{};
-  return text + fmt::format(
-                    "  return 0;\n}}\nconstexpr int kSchemePhase = {}, kScheme = {}, kPeriod = {}, kGroupShift = {};\n"
-                    "constexpr bool kInBits = {}, kIsRanged = {};\n",
-                    special != nullptr ? special - program.phases.data() : -1, static_cast<int>(scheme.kind),
-                    scheme.period, format.interleave / 2, !format.whole_words, is_ranged(program.fields));
+  return text +
+         fmt::format(
+             "  return 0;\n}}\nconstexpr int kSchemePhase = {}, kScheme = {}, kPeriod = {}, kGroupShift = {};\n"
+             "constexpr bool kInBits = {}, kIsRanged = {};\nconstexpr u64 kBytePlanes = {}U, kHalfPlanes = {}U;\n",
+             special != nullptr ? special - program.phases.data() : -1, static_cast<int>(scheme.kind), scheme.period,
+             format.interleave / 2, !format.whole_words, is_ranged(program.fields), format.byte_planes,
+             format.half_planes);
 }
 
 std::string constants(const Plan& plan, const FieldProgram& program, int generations) {
@@ -80,7 +93,8 @@ std::string constants(const Plan& plan, const FieldProgram& program, int generat
       "constexpr bool kDeadX = {}, kDeadY = {}, kDeadZ = {};\n{}}}\n",
       program.dimensions, program.radius, plan.format().planes, program.parameters.size(), program.observables.size(),
       program.phases.size(), generations, generations > 1 ? config.words_per_thread : 1, config.unroll,
-      config.block_size, problem.is_dead(kX), problem.is_dead(kY), problem.is_dead(kZ), facts(program, plan.format()));
+      config.block_size, problem.is_dead(kX), problem.is_dead(kY), problem.is_dead(kZ),
+      facts(program, plan.format()) + due_parities(plan));
 }
 
 /// What the compiler's messages call the rule's file.
@@ -88,6 +102,21 @@ std::string shown_name(std::string name) {
   std::ranges::replace_if(
       name, [](unsigned char c) { return c == '"' || c == '\\' || c == '?' || std::iscntrl(c) != 0; }, '_');
   return name;
+}
+
+/// The report with the lines of the rule's whole text as those of its files.
+std::string with_own_places(std::string_view report, const FieldProgram& program, const std::string& name) {
+  std::string text;
+  for (std::size_t at = 0;
+       (at = report.find(name)) != std::string_view::npos && at + name.size() + 1 < report.size();) {
+    const std::string_view rest = report.substr(at + name.size() + 1);
+    const std::string_view digits = rest.substr(0, rest.find_first_not_of("0123456789"));
+    const FieldProgram::Place place = program.place_of(parse_number<int>(digits).value_or(1));
+    text += fmt::format("{}{}{}{}", report.substr(0, at), place.header.empty() ? name : shown_name(place.header),
+                        report[at + name.size()], digits.empty() ? "" : std::to_string(place.line));
+    report = rest.substr(digits.size());
+  }
+  return text.append(report);
 }
 
 std::string explain_report(std::string_view compiler, std::string_view report) {
@@ -120,17 +149,20 @@ Program field_program(const Plan& plan, int generations, const DeviceDescription
                                           constants(plan, rule.program(), generations);
   files["kernels/generated_include.hpp"] =
       fmt::format("#line 1 \"{}\"\n{}\n", shown_name(rule.name()), rule.program().code);
+  const auto explain = [kept = plan.problem().rule](std::string_view compiler, std::string_view report) {
+    return explain_report(compiler, with_own_places(report, as_field_rule(*kept)->program(), shown_name(kept->name())));
+  };
   std::vector<std::string> flags = flags_for(device);
   if (device.kind == DeviceKind::kCuda) {
     // Without fused multiplies and adds, the bits are a CPU's. 940 and 117 are a missing return and an empty one.
     flags.insert(flags.end(), {"-default-device", "-fmad=false", "-diag-error=940,117"});
     return {generations > 1 ? "kernels/fields/templates/fused_fields.cu" : "kernels/fields/templates/fields.cu", files,
-            flags, explain_report};
+            flags, explain};
   }
   // A fused multiply and add rounds once, so a vector loop and its scalar end might differ.
   flags.insert(flags.end(), {device.kind == DeviceKind::kCpu ? "-O3" : "-O1", "-ffp-contract=off", "-fno-math-errno",
                              "-fno-trapping-math", "-fwrapv", "-Werror=return-type"});
-  return {"kernels/fields/templates/fields_host.cpp", files, flags, explain_report};
+  return {"kernels/fields/templates/fields_host.cpp", files, flags, explain};
 }
 
 }  // namespace halocell::kernels

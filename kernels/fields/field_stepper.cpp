@@ -58,10 +58,9 @@ kernel::FieldBox FieldStepper::box_of(const Sweep& sweep, std::byte* from, std::
   const Patch& patch = sweep.store.patch;
   const Tiling& tiling = sweep.tiling;
   const CellFormat& format = patch.format();
-  const Index first_cell =
-      format.whole_words ? 0 : sweep.region.low[kX] - round_down(sweep.region.low[kX], format.run_cells());
-  const Index corner = sweep.store.offset_bytes +
-                       (patch.box().index_of(sweep.region.low) - first_cell) / format.word_cells() * kWordBytes;
+  const Index place = patch.box().index_of(sweep.region.low);
+  const Index first_cell = format.is_narrow() ? place : format.whole_words ? 0 : place % format.run_cells();
+  const Index corner = sweep.store.offset_bytes + (place - first_cell) / format.word_cells() * kWordBytes;
   return {.from = reinterpret_cast<const Word*>(from + corner),
           .to = reinterpret_cast<Word*>(to + corner),
           .row_cells = patch.box().extent(kX),
@@ -76,13 +75,14 @@ kernel::FieldBox FieldStepper::box_of(const Sweep& sweep, std::byte* from, std::
           .column_cells = static_cast<int>(field_column_cells(config_, device_.description().kind, format)),
           .band_rows = static_cast<int>(tiling.band_rows),
           .skipped = static_cast<int>(sweep.region.low[kX] - tiling.cover.low[kX]),
-          .first_cell = static_cast<int>(first_cell)};
+          .first_cell = first_cell};
 }
 
 kernel::FieldBox FieldStepper::box_of(const StoredCells& cells, bool stores) const {
   constexpr int kRows = 8;  // Enough to share the work of finding a piece.
   const KernelConfig config{.unroll = kRows, .block_size = config_.block_size};
-  const CellFormat format = stores ? cells.store.patch.format() : CellFormat::of_words(1);
+  const CellFormat format =
+      stores && !cells.store.patch.format().whole_words ? cells.store.patch.format() : CellFormat::of_words(1);
   kernel::FieldBox box = box_of({cells.store, cells.box, tile_fields(cells.box, config, device_.description(), format)},
                                 cells.buffer, cells.buffer);
   box.column_cells = static_cast<int>(field_column_cells(config, device_.description().kind, format));
@@ -106,7 +106,7 @@ void FieldStepper::advance(Stream& stream, const Pass& pass, std::byte* from, st
 void FieldStepper::check_faults() const {
   if (watch_.fault() == nullptr) return;
   const kernel::Fault& fault = *watch_.fault();
-  const std::string rule = problem_.rule->name() + (fault.line > 0 ? fmt::format(", line {}", fault.line) : "");
+  const std::string rule = as_field_rule(*problem_.rule)->place_of(fault.line);
   if (fault.kind == kernel::Fault::kBadIndex) {
     throw InputError("{}: the index {} is outside an array of {}", rule, fault.index, fault.length);
   }

@@ -47,13 +47,13 @@ class StagedStepper final : public Stepper {
     const int dimensions = problem_.dimensions();
     std::copy_n(masks.begin(), std::min(masks.size(), std::size(task_.masks)), task_.masks);
     task_.pass = {.width = problem_.size[kX],
-             .rows = static_cast<int>(problem_.size[stream_axis(dimensions)]),
-             .layers = static_cast<int>(problem_.size[layer_axis(dimensions)]),
-             .keys = keys.front(),
-             .all_keys = reinterpret_cast<const kernel::RoundKeys*>(tables_[0].get()),
-             .masks = reinterpret_cast<const kernel::MaskTable*>(tables_[1].get()),
-             .uniforms = reinterpret_cast<const Word*>(tables_[2].get()),
-             .slot = watch_.slot()};
+                  .rows = static_cast<int>(problem_.size[stream_axis(dimensions)]),
+                  .layers = static_cast<int>(problem_.size[layer_axis(dimensions)]),
+                  .keys = keys.front(),
+                  .all_keys = reinterpret_cast<const kernel::RoundKeys*>(tables_[0].get()),
+                  .masks = reinterpret_cast<const kernel::MaskTable*>(tables_[1].get()),
+                  .uniforms = reinterpret_cast<const Word*>(tables_[2].get()),
+                  .slot = watch_.slot()};
   }
 
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
@@ -75,7 +75,7 @@ class StagedStepper final : public Stepper {
     for (const StagedProgram::Stage& stage : program_.stages)
       all.insert(all.end(), stage.faults.begin(), stage.faults.end());
     const ir::Fault& made = all.at(fault->line);
-    throw InputError("{}, line {}: {}. That was {}", problem_.rule->name(), made.line, made.message,
+    throw InputError("{}: {}. That was {}", as_field_rule(*problem_.rule)->place_of(made.line), made.message,
                      place_of(*fault, problem_));
   }
 

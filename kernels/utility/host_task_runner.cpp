@@ -44,6 +44,16 @@ void copy_runs(const u32* from, int from_shift, u32* to, int to_shift, i64 words
   }
 }
 
+/// Calls `visit` with a pointer of the right width to a cell's word.
+template <class Visit>
+void with_element(const kernel::View& view, int plane, i64 y, i64 x, const Visit& visit) {
+  if (!view.widths.any()) return visit(view.address(plane, y, x));
+  auto* at =
+      reinterpret_cast<std::uint8_t*>(view.words) + view.widths.offset(plane, view.plane_words, view.cell_index(y, x));
+  const int bytes = view.widths.of(plane);
+  bytes == 1 ? visit(at) : bytes == 2 ? visit(reinterpret_cast<std::uint16_t*>(at)) : visit(reinterpret_cast<u32*>(at));
+}
+
 /// The items of one row of a task with first <= column < end.
 struct Stretch {
   Index slice;
@@ -118,9 +128,23 @@ void run_all(Stream& stream, const Task& task, Index words_per_item) {
   for_each_share(stream, task, words_per_item, [&](const Share& share) { run_items(task, share); });
 }
 
+void copy_narrow_share(const kernel::CopyTask& task, const Share& share) {
+  share.for_each_stretch([&](const Stretch& at) {
+    const Index z = task.box.front + at.slice;
+    const Index y = task.box.top + at.row;
+    const Index x = task.box.left / kWordBits + at.first;
+    for (int plane = 0; plane < task.to.planes; ++plane) {
+      with_element(task.from.slice(z + task.dz), plane, y + task.dy, x + task.dx / kWordBits, [&](const auto* from) {
+        with_element(task.to.slice(z), plane, y, x, [&](auto* to) { std::copy_n(from, at.end - at.first, to); });
+      });
+    }
+  });
+}
+
 /// Whole runs that need no shift are the bulk of most halos. A side's rows are only a few words long, so the work of
 /// finding them is done once for all.
 void copy_share(const kernel::CopyTask& task, const Share& share) {
+  if (task.from.widths.any() || task.to.widths.any()) return copy_narrow_share(task, share);
   const int shift = task.to.shift;
   const Index run_words = Index{1} << std::max(task.from.shift, shift);
   const Index origin = task.to.run_at(task.box.left);
@@ -152,23 +176,28 @@ void totals_share(const kernel::TotalsTask& task, const Share& share, kernel::Pa
     return run_items(task, share, totals);
   const Index inner = (share.end_column - share.first_column - 2) << view.shift;
   const Index left = view.run_at(task.box.left) + ((share.first_column + 1) << view.shift);
+  std::vector<Word> widened(view.widths.any() ? inner * view.planes : 0);
+  const Index plane_words = view.widths.any() ? inner : view.plane_words;
   std::vector<Word> plain(task.with_checksum ? inner : 0);
   share.for_each_stretch([&](const Stretch& at) {
     const Index z = task.box.front + at.slice;
     const Index y = task.box.top + at.row;
     task(at.slice, at.row, at.first, totals);
     task(at.slice, at.row, at.end - 1, totals);
-    const Word* words = view.slice(z).address(0, y, left);
+    for (int plane = 0; plane < view.planes && view.widths.any(); ++plane)
+      with_element(view.slice(z), plane, y, left,
+                   [&](const auto* from) { std::copy_n(from, inner, &widened[plane * inner]); });
+    const Word* words = view.widths.any() ? widened.data() : view.slice(z).address(0, y, left);
     std::uint64_t population = 0;
     for (Index i = 0; i < inner; ++i) {
       Word live = words[i];
-      for (int plane = 1; plane < view.planes; ++plane) live |= words[plane * view.plane_words + i];
+      for (int plane = 1; plane < view.planes; ++plane) live |= words[plane * plane_words + i];
       population += view.whole_words ? (live != 0 ? 1 : 0) : std::popcount(live);
     }
     totals.population += population;
     for (int plane = 0; task.with_checksum && plane < view.planes; ++plane) {
       const kernel::u64 hash = kernel::row_hash(plane, y, z);
-      copy_runs(words + plane * view.plane_words, view.shift, plain.data(), 0, inner);
+      copy_runs(words + plane * plane_words, view.shift, plain.data(), 0, inner);
       Wide sum = totals.checksum;  // Each product is under 2^93.
       for (Index i = 0; i < inner; ++i) sum += Wide{plain[i]} * kernel::word_weight(hash, left + i);
       totals.checksum = static_cast<kernel::u64>(sum % kernel::kChecksumModulus);

@@ -92,6 +92,11 @@ std::string_view bound_of(const model::RuleSummary& summary) {
   return summary.logic_bound <= summary.memory_bound ? "logic" : "memory";
 }
 
+Json obstacle_as_json(const Rule& rule, const ir::Obstacle& obstacle) {
+  const FieldProgram::Place place = as_field_rule(rule)->program().place_of(obstacle.line);
+  return {{"file", place.header.empty() ? rule.name() : place.header}, {"line", place.line}, {"cause", obstacle.cause}};
+}
+
 Json summary_as_json(const Rule& rule, const model::RuleSummary& summary, const model::Machine& machine) {
   Json fields = Json::array();
   for (const Field& field : fields_of(rule)) fields.push_back(field.declaration());
@@ -101,8 +106,7 @@ Json summary_as_json(const Rule& rule, const model::RuleSummary& summary, const 
           {"dimensions", rule.dimensions()},
           {"reach", rule.reach()},
           {"skeleton", summary.kernel},
-          {"obstacle",
-           summary.obstacle ? Json{{"line", summary.obstacle->line}, {"cause", summary.obstacle->cause}} : Json()},
+          {"obstacle", summary.obstacle ? obstacle_as_json(rule, *summary.obstacle) : Json()},
           {"planes", summary.planes},
           {"gates", summary.gates},
           {"table_bytes", summary.table_bytes},
@@ -124,9 +128,9 @@ std::string kernel_lines(const Rule& rule, const model::RuleSummary& summary) {
                                                                           : counted(summary.cell_bits, "bit"),
                                                parameter_lines(parameter_ranges(rule_in_cpp->program())));
   if (const std::optional<ir::Obstacle>& obstacle = summary.obstacle) {
-    return fmt::format("kernel    fields, {} a generation\n          a cell at a time, since line {} {}\n{}",
-                       counted(std::ssize(rule_in_cpp->program().stages()), "phase"), obstacle->line, obstacle->cause,
-                       fields);
+    return fmt::format("kernel    fields, {} a generation\n          a cell at a time, since {} {}\n{}",
+                       counted(std::ssize(rule_in_cpp->program().stages()), "phase"),
+                       rule_in_cpp->place_of(obstacle->line), obstacle->cause, fields);
   }
   const std::string table =
       summary.table_bytes > 0 ? ", and a table of " + format_bytes(static_cast<double>(summary.table_bytes)) : "";

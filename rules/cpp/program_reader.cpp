@@ -59,7 +59,7 @@ class Reader {
       line_ = token.line;
       depth += token.text == "{" ? 1 : token.text == "}" ? -1 : 0;
       if (depth == 0 && token.text == "}") end_block();
-      if (in_phase_) note_cost(token);
+      program_.phase_tokens += in_phase_ ? 1 : 0;
       note_use(token.text, in_start_);
       if (in_block_) note_place(next_ - 1);
       if (token.kind == CppToken::kDirective) read_directive(token.text);
@@ -73,7 +73,10 @@ class Reader {
   }
 
  private:
-  [[noreturn]] void refuse(std::string_view cause) const { throw InputError("{}, line {}: {}", file_, line_, cause); }
+  [[noreturn]] void refuse(std::string_view cause) const {
+    const FieldProgram::Place place = program_.place_of(line_);
+    throw InputError("{}, line {}: {}", place.header.empty() ? file_ : place.header, place.line, cause);
+  }
 
   void end_block() {
     in_block_ = in_phase_ = in_start_ = false;
@@ -94,19 +97,6 @@ class Reader {
     program_.varies_in_time |= !only_at_start && (is_among(word, kDrawNames) || word == "generation");
   }
 
-  void note_cost(const CppToken& token) {
-    using enum FieldProgram::Arithmetic;
-    const std::string_view word = token.text;
-    constexpr std::string_view kMixedWords = " if for while switch ? < > ! & | / % double sqrt ";
-    constexpr std::string_view kFunctions = " sin cos tan asin acos atan atan2 sinh cosh tanh exp log pow erf ";
-    const bool calls =
-        is_among(word, kFunctions) || (word.ends_with('f') && is_among(word.substr(0, word.size() - 1), kFunctions));
-    phase_tokens_.push_back(token);
-    program_.arithmetic = std::max(program_.arithmetic, calls                         ? kTranscendental
-                                                        : is_among(word, kMixedWords) ? kMixed
-                                                                                      : kPlain);
-  }
-
   void read_directive(std::string_view text) {
     const std::string words = trimmed(replaced(text, "#", " "));
     // A macro may be used anywhere.
@@ -114,10 +104,10 @@ class Reader {
       note_use(token.text, false);
       program_.varies_in_space |= is_among(token.text, kPlaceNames);
     }
-    macros_ += words + '\n';
     if (!words.starts_with("include")) return;
     if (const std::string header = trimmed(words.substr(7)); !is_among(header, kHeaders)) {
-      refuse(fmt::format("a rule is one file, and cannot include {}, only:{}", in_quotes(header), kHeaders));
+      refuse(fmt::format("a rule cannot include {}, only headers of its own, in quotes, and:{}", in_quotes(header),
+                         kHeaders));
     }
     edits_.remove(text);
     edits_.insert_before(text, std::string(std::ranges::count(text, '\n'), '\n'));
@@ -399,8 +389,6 @@ class Reader {
     edit_calls(tokens_, sites);
     program_.plain_code = edits_.applied_to(program_.text);
     program_.code = guarded_code(program_.plain_code);
-    program_.phase_tokens = static_cast<int>(phase_tokens_.size());
-    program_.reads_of_a_value = reads_of_a_value(phase_tokens_, cpp_tokens(macros_), program_.fields);
   }
 
   static constexpr int kWholeRadius = -1;
@@ -408,8 +396,6 @@ class Reader {
   std::string file_;
   FieldProgram program_;
   std::vector<CppToken> tokens_;
-  std::vector<CppToken> phase_tokens_;
-  std::string macros_;
   CppEdits edits_;
   std::vector<std::tuple<std::size_t, Tokens, Tokens>> ranges_;
   /// Of each named state's declaration, with its line.

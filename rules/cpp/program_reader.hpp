@@ -1,6 +1,8 @@
 // Reads a C++ rule's declarations from its text, without a compiler.
 #pragma once
 
+#include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,15 +15,16 @@ namespace halocell::rules {
 
 inline constexpr std::size_t kMaxProgramBytes = 1'000'000;
 
+/// The text of a rule's file, with each header that it includes in quotes set in once. So a checkpoint or a job that
+/// has the text has the whole rule. `read` gives a file's contents. Throws InputError.
+std::string with_headers(const std::filesystem::path& file,
+                         const std::function<std::string(const std::filesystem::path&)>& read);
+
 /// Throws InputError, which names `file` and the line.
 FieldProgram read_field_program(std::string_view text, const std::string& file);
 
 /// As FieldProgram::formulas_of.
 ir::Formulas formulas_of(const FieldProgram& program, std::span<const std::optional<double>> parameters);
-
-/// A guess at how often at() reads each value of a cell from elsewhere: 1 where values only move, and 8 for a sum over
-/// all neighbours. Each loop, lambda and macro is taken to run once for each value.
-double reads_of_a_value(std::span<const CppToken> phases, std::span<const CppToken> macros, const Fields& fields);
 
 /// Rewrites a rule so that no cell depends on the machine. In the result, whose lines keep their numbers:
 /// - a local with no initialiser starts at 0;

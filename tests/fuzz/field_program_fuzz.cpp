@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "compiler/ir/field_rule.hpp"
 #include "rules/cpp/program_reader.hpp"
 #include "tests/fuzz/target.hpp"
 
@@ -19,5 +20,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                 "lines keep their numbers");
   test::require(rules::read_field_program(program.text, "fuzz.hpp").fields == program.fields,
                 "its text has the same fields");
+  // It is made into gates or meets an obstacle, and nothing else is thrown.
+  try {
+    const FieldRule rule("fuzz.hpp", std::make_shared<FieldProgram>(program), {}, FieldRule::Origin::kStored);
+    rule.lowering();
+    rule.usage();
+  } catch (const InputError&) {
+  }
   return 0;
 }

@@ -28,34 +28,6 @@ TEST(FieldProgram, SeesRandomNumbersWithinAMacro) {
   EXPECT_TRUE(program.varies_in_time);
 }
 
-TEST(FieldProgram, JudgesItsArithmeticByThePhasesAlone) {
-  using enum FieldProgram::Arithmetic;
-  const auto arithmetic_of = [](const std::string& value) {
-    return program_of(fmt::format("FIELD(float, u); START {{ cell.u = sinf(x); }} UPDATE {{ cell.u = {}; }}", value))
-        .arithmetic;
-  };
-  EXPECT_EQ(arithmetic_of("2 * at(1, 0).u - cell.u /* or exp */"), kPlain);
-  EXPECT_EQ(arithmetic_of("cell.u > 0 ? 1 : 0"), kMixed);
-  EXPECT_EQ(arithmetic_of("expf(cell.u) / 2"), kTranscendental);
-  EXPECT_EQ(arithmetic_of("erf(cell.u)"), kTranscendental);
-}
-
-TEST(FieldProgram, GuessesHowOftenNeighboursReadEachValue) {
-  const auto reads_in = [](const std::string& update) {
-    return program_of(fmt::format("FIELD(double, f[3]); FIELD(int, n);\nUPDATE {{\n{}\n}}", update) +
-                      "MEAN(next) { return at(1, 0).n; }")
-        .reads_of_a_value;
-  };
-  EXPECT_EQ(reads_in("cell.n = at(0, 0).n;"), 0);
-  EXPECT_EQ(reads_in("cell.n = at(1, 0).n + at(0, max(-1, 0)).f[2];"), 0.5);
-  EXPECT_EQ(reads_in("const double* f = at(1, 0).f;"), 0.75);
-  EXPECT_EQ(reads_in("const auto left = at(-1, 0), right = at(1, 0);"), 2);
-  EXPECT_EQ(reads_in("for (int i = 0; i < 3; ++i) cell.f[i] = at(i - 1, 0).f[i]; cell.n = at(0, 1).n;"), 1.25);
-  EXPECT_EQ(reads_in("for (int i : a) { cell.n = 0; for (int j : b) cell.f[i] += at(j, 0).f[i]; } at(0, 1).n;"), 4.25);
-  EXPECT_EQ(reads_in("auto sum = [&](int i) { return at(1, 0).f[i] + at(-1, 0).f[i]; };"), 2);
-  EXPECT_EQ(reads_in("#define SUM(v) (at(1, 0).v + at(-1, 0).v)\ncell.n = SUM(n);"), 2);
-}
-
 TEST(FieldProgram, ReadsEachDeclarationAndNothingInRemarksOrStrings) {
   const FieldProgram program = program_of(kWhole);
   EXPECT_EQ(program.dimensions, 3);
@@ -92,7 +64,7 @@ TEST(FieldProgram, RefusesAFaultByItsLine) {
       {"PARAMETER(float, p, 1.0 / 3);", "'1.0/3' must be a plain decimal number"},
       {"PARAMETER(uint8_t, p, 256);", "the default must lie from low to high"},
       {"MEAN(population) { return 1; }", "the name population already has a meaning"},
-      {"#include \"other.hpp\"", "a rule is one file"},
+      {"#include \"other.hpp\"", "a rule cannot include"},
       {"START { UPDATE {}", "UPDATE must stand outside all braces"}};
   for (const auto& fault : faults) {
     EXPECT_THAT([&] { program_of("FIELD(float, u);\n" + fault.first + "\nUPDATE {}"); },

@@ -1,4 +1,5 @@
 // A C++ rule gives the same bits however it is run.
+#include "io/checkpoint/checkpoint_paths.hpp"
 #include "tests/simulation/field_run.hpp"
 
 namespace halocell::test {
@@ -52,6 +53,36 @@ TEST_P(FieldLayouts, Heat) {
 TEST_P(FieldLayouts, Epidemic) {
   soup("sir", "131x77", 0.05, {{"waning", 0.1}});
   expect_one_result(43);
+}
+
+TEST_P(FieldLayouts, NarrowFieldsAmongWideOnes) {
+  start(rule_of(R"(FIELD(int8_t, a); FIELD(double, d); FIELD(uint16_t, h[2]); FIELD(bool, b); FIELD(int, n, -3, 3);
+START { cell = {int8_t(random_bits()), random(), {uint16_t(x), uint16_t(y)}, chance(0.5), 0}; }
+UPDATE {
+  cell.a += at(1, 0).a - at(0, -1).b;
+  cell.d = at(-1, 1).d;
+  cell.h[cell.b] = at(0, 1).h[cell.a & 1] * 3 + cell.a;
+  cell.b ^= at(-1, 0).h[0] & 1;
+  cell.n = cell.a % 4;
+}
+MEAN(a) { return cell.a * at(1, 1).d + cell.h[1]; })"),
+        "131x37");
+  request.boundary = Sourced{"torus,dead"};
+  expect_one_result(21);
+}
+
+TEST_P(FieldLayouts, ColoursAndBlocksOfFloats) {
+  const std::string head = "FIELD(float, u); START { cell.u = random(); } MEAN(u) { return cell.u * x; }\n";
+  for (const char* update : {"UPDATE(checkerboard) { cell.u = (at(1, 0).u + at(0, -1).u + random()) / 3; }",
+                             "UPDATE { if ((x + y + generation) % 2) cell.u = at(1, 0).u + random_below(3); }",
+                             "UPDATE(margolus) { block[random_below(4)].u = block[0].u / 2 + block[3].u / 3 + x; }"}) {
+    start(rule_of(head + update), "70x38");
+    request.boundary = Sourced{"dead,torus"};
+    options.outputs = {};
+    std::filesystem::remove(resumable.path);
+    std::filesystem::remove(io::previous_checkpoint(resumable.path));
+    expect_one_result(13);
+  }
 }
 
 TEST_P(FieldLayouts, GrayScott) {

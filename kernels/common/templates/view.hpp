@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/common/templates/portable.hpp"
+#include "kernels/common/templates/widths.hpp"
 
 namespace halocell::kernel {
 
@@ -58,11 +59,15 @@ struct View {
   /// A cell is a whole word of each plane. Tasks then count x in bits, so that they copy and sum it as they do 32
   /// cells.
   bool whole_words = false;
+  /// If any of those words is narrow, a word's place counts in cells, and the first is this many after `words`.
+  Widths widths = {};
+  i64 skipped_cells = 0;
 
   /// The same cells, with `z` as the first slice.
   HALOCELL_INLINE View slice(i64 z) const {
     View view = *this;
-    view.words += (z - first_slice) * slice_words;
+    view.words += widths.any() ? 0 : (z - first_slice) * slice_words;
+    view.skipped_cells += (z - first_slice) * slice_words;
     view.first_slice = z;
     return view;
   }
@@ -82,6 +87,18 @@ struct View {
 
   HALOCELL_INLINE u32* address(int plane, i64 y, i64 word) const {
     return words + (plane * plane_words + (y - first_row) * row_words + (word - first_word));
+  }
+
+  /// These two take a cell's word, however narrow it is kept.
+  HALOCELL_INLINE u32 cell(int plane, i64 y, i64 x) const {
+    return widths.any() ? widths.load(words, plane, plane_words, cell_index(y, x)) : *address(plane, y, x);
+  }
+  HALOCELL_INLINE void set_cell(int plane, i64 y, i64 x, u32 value) const {
+    widths.any() ? widths.store(words, plane, plane_words, cell_index(y, x), value)
+                 : void(*address(plane, y, x) = value);
+  }
+  HALOCELL_INLINE i64 cell_index(i64 y, i64 x) const {
+    return skipped_cells + (y - first_row) * row_words + (x - first_word);
   }
 
   /// 0 beyond the ends of the row.

@@ -31,18 +31,22 @@ HALOCELL_INLINE i64 word_of(i64 cell) {
 }
 HALOCELL_INLINE int bit_of(i64 cell) { return static_cast<int>(cell >> kGroupShift) & 31; }
 
-/// One cell's words, a plane apart. In bit planes, `cell` counts from the group at `first`.
+/// A pass of several generations holds its cells in registers, as whole words.
+constexpr bool kIsNarrow = Widths{kBytePlanes, kHalfPlanes}.any() && kGenerations == 1;
+
+/// One cell's words, a plane apart. In bit planes, and among narrow ones, `cell` counts from `first`.
 struct CellWords {
   const u32* first;
   i64 plane_words;
   i64 cell = 0;
 
   HALOCELL_INLINE CellWords moved(i64 cells) const {
-    return kInBits ? CellWords{first, plane_words, cell + cells} : CellWords{first + cells, plane_words};
+    return kInBits || kIsNarrow ? CellWords{first, plane_words, cell + cells} : CellWords{first + cells, plane_words};
   }
 
   HALOCELL_INLINE u32 operator[](int plane) const {
     if constexpr (kInBits) return first[plane * plane_words + word_of(cell)] >> bit_of(cell) & 1;
+    if constexpr (kIsNarrow) return Widths{kBytePlanes, kHalfPlanes}.load(first, plane, plane_words, cell);
 #ifdef __CUDACC_RTC__
     if constexpr (kGenerations == 1) return __ldg(first + plane * plane_words);
 #endif
@@ -66,29 +70,36 @@ struct CellWords {
       return static_cast<Value>((*this)[plane]);
     }
   }
-};
 
-template <class Value>
-HALOCELL_INLINE void store_value(u32* first, i64 plane_words, int plane, Value value) {
-  if constexpr (sizeof(Value) == 8) {
-    first[plane * plane_words] = static_cast<u32>(same_bits<u64>(value));
-    first[(plane + 1) * plane_words] = static_cast<u32>(same_bits<u64>(value) >> 32);
-  } else if constexpr (sizeof(Value) == 4) {
-    first[plane * plane_words] = same_bits<u32>(value);
-  } else {
-    first[plane * plane_words] = static_cast<u32>(value) & ((1U << 8 * sizeof(Value)) - 1);
+  /// These two are not for bit planes.
+  HALOCELL_INLINE void set(int plane, u32 word) const {
+    auto* words = const_cast<u32*>(first);
+    kIsNarrow ? Widths{kBytePlanes, kHalfPlanes}.store(words, plane, plane_words, cell, word)
+              : void(words[plane * plane_words] = word);
   }
-}
+  template <class Value>
+  HALOCELL_INLINE void set_value(int plane, Value value) const {
+    if constexpr (sizeof(Value) == 8) {
+      set(plane, static_cast<u32>(same_bits<u64>(value)));
+      set(plane + 1, static_cast<u32>(same_bits<u64>(value) >> 32));
+    } else if constexpr (sizeof(Value) == 4) {
+      set(plane, same_bits<u32>(value));
+    } else {
+      set(plane, static_cast<u32>(value) & ((1U << 8 * sizeof(Value)) - 1));
+    }
+  }
+};
 
 /// A neighbour's array, of which only the elements that are used are loaded.
 template <class Value, int Length, int Field>
 struct Elements {
   CellWords words;
+  int plane;
 
   template <class Index>
   HALOCELL_INLINE Value operator[](Index index) const {
-    return words.value<Value, Field>(static_cast<int>(Bounds<Value[Length]>::checked(index, 0)) *
-                                     FieldNumber<Field>::kPlanes);
+    return words.value<Value, Field>(plane + static_cast<int>(Bounds<Value[Length]>::checked(index, 0)) *
+                                                 FieldNumber<Field>::kPlanes);
   }
 };
 
@@ -125,8 +136,7 @@ struct Neighbour {
 };
 
 #define HALOCELL_SCALAR(type, name, index, plane) words.value<type, index>(plane),
-#define HALOCELL_ARRAY(type, name, index, plane, length) \
-  {{words.first + (plane)*words.plane_words, words.plane_words, words.cell}},
+#define HALOCELL_ARRAY(type, name, index, plane, length) {words, plane},
 HALOCELL_INLINE Neighbour neighbour_in(const CellWords& words) { return {HALOCELL_FIELDS}; }
 #undef HALOCELL_SCALAR
 #undef HALOCELL_ARRAY
@@ -137,16 +147,13 @@ HALOCELL_INLINE Neighbour neighbour_in(const CellWords& words) { return {HALOCEL
       visit(FieldNumber<index>{}, (plane) + i * facts_of(index).planes, cell.name[i]);
 /// Calls `visit(field, first plane, value)`.
 template <class AnyCell, class Visit>
-HALOCELL_INLINE void for_each_value(const AnyCell& cell, const Visit& visit) {
-  HALOCELL_FIELDS
-}
+HALOCELL_INLINE void for_each_value(const AnyCell& cell, const Visit& visit){HALOCELL_FIELDS}
 #undef HALOCELL_SCALAR
 #undef HALOCELL_ARRAY
 
-/// In whole words.
-HALOCELL_INLINE void store_cell(u32* first, i64 plane_words, const Cell& cell, u64 skipped_fields = 0) {
+HALOCELL_INLINE void store_cell(const CellWords& words, const Cell& cell, u64 skipped_fields = 0) {
   for_each_value(cell, [&](auto field, int plane, auto value) HALOCELL_INLINE_LAMBDA {
-    if ((skipped_fields >> field.kIndex & 1) == 0) store_value(first, plane_words, plane, value);
+    if ((skipped_fields >> field.kIndex & 1) == 0) words.set_value(plane, value);
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include "kernels/common/templates/faults.hpp"
 #include "kernels/common/templates/portable.hpp"
+#include "kernels/common/templates/widths.hpp"
 
 namespace halocell::kernel {
 
@@ -27,8 +28,8 @@ struct FieldGrid {
   FaultSlot slot;
 };
 
-/// A box of a store, cut into pieces of columns x bands x slices. Both pointers point at its corner, or in bit planes
-/// at the group of words that has it.
+/// A box of a store, cut into pieces of columns x bands x slices. Both pointers point at its corner. In bit planes, and
+/// among narrow ones, that lies `first_cell` cells further on.
 struct FieldBox {
   const u32* from;
   u32* to;
@@ -47,8 +48,7 @@ struct FieldBox {
   int band_rows;
   /// The first column starts this many cells before the box, so that a warp's loads are aligned.
   int skipped;
-  /// In bit planes: the corner's place in its group.
-  int first_cell;
+  i64 first_cell;
   /// Of a phase: the colour that it updates, and whether a generation ends with that.
   int colour;
   bool ends_generation;

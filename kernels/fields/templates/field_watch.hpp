@@ -37,10 +37,13 @@ class Watch {
 };
 
 template <class Value>
-HALOCELL_INLINE bool is_finite(const u32* words, i64 plane_words, int length) {
+HALOCELL_INLINE bool is_finite(const FieldBox& box, i64 cell, int plane, int length) {
+  const auto word = [&](int which) {
+    return Widths{kBytePlanes, kHalfPlanes}.load(box.to, which, box.plane_words, cell);
+  };
   Watch watch;
-  for (int i = 0; i < length; ++i, words += plane_words * (sizeof(Value) == 8 ? 2 : 1)) {
-    const u64 bits = sizeof(Value) == 8 ? u64{words[plane_words]} << 32 | *words : *words;
+  for (int i = 0; i < length; ++i, plane += sizeof(Value) == 8 ? 2 : 1) {
+    const u64 bits = sizeof(Value) == 8 ? u64{word(plane + 1)} << 32 | word(plane) : word(plane);
     if constexpr (sizeof(Value) == 8) watch.add_value(same_bits<Value>(bits));
     if constexpr (sizeof(Value) == 4) watch.add_value(same_bits<Value>(static_cast<u32>(bits)));
   }
@@ -52,10 +55,10 @@ HALOCELL_INLINE void report_non_finite(const FieldGrid& grid, const FieldBox& bo
                                        u64 generation) {
   for (i64 y = cells.top; y < cells.bottom; ++y) {
     for (i64 x = cells.left; x < cells.right; ++x) {
-      const u32* words = box.to + slice * box.slice_cells + y * box.row_cells + x;
+      const i64 index = box.first_cell + slice * box.slice_cells + y * box.row_cells + x;
       const char* field = nullptr;
 #define HALOCELL_ARRAY(type, name, index, plane, length) \
-  if (field == nullptr && !is_finite<type>(words + (plane)*box.plane_words, box.plane_words, length)) field = #name;
+  if (field == nullptr && !is_finite<type>(box, index, plane, length)) field = #name;
 #define HALOCELL_SCALAR(type, name, index, plane) HALOCELL_ARRAY(type, name, index, plane, 1)
       HALOCELL_FIELDS
 #undef HALOCELL_SCALAR

@@ -36,6 +36,9 @@ struct Setting {
   HALOCELL_INLINE CellWords words(i64 offset) const {
     return CellWords{box.from, box.plane_words, box.first_cell}.moved(offset);
   }
+  HALOCELL_INLINE CellWords next_words(i64 offset) const {
+    return CellWords{box.to, box.plane_words, box.first_cell}.moved(offset);
+  }
   HALOCELL_INLINE Neighbour own(i64 offset) const { return neighbour_in(words(offset)); }
   HALOCELL_INLINE rule::Blocks blocks(i64 offset, const Triple& cell, int stream, int radius) const {
     return {Site(grid, box, offset, place(cell), key, stream, radius), parameters};
@@ -203,16 +206,19 @@ HALOCELL_INLINE void advance_column(const Setting& setting, const Piece& piece, 
   Cell cells[Rows];
   const auto below = [&](i64 y) { return y + 1 == size.y ? 0 : y + 1; };
   // On a checkerboard, one cell of each two is due. So no thread idles.
-  constexpr bool kInPairs = Phase == kSchemePhase && kScheme == kCheckerboard && Rows % 2 == 0;
+  constexpr bool kIsDeclared = Phase == kSchemePhase && kScheme == kCheckerboard;
+  constexpr int kDue = due_parity(Phase);
+  constexpr bool kInPairs = (kIsDeclared || kDue >= 0) && Rows % 2 == 0;
+  const i64 due = kIsDeclared ? box.colour : kDue + (kDue >= 2 ? setting.generation : 0);
   HALOCELL_UNROLL
   for (int row = 0; row < Rows; row += kInPairs ? 2 : 1) {
     if constexpr (kInPairs) {
-      const bool is_second = colour_of(place) != box.colour;
-      const Cell due = advanced<Phase>(setting, offset + (row + is_second) * box.row_cells,
-                                       {place.x, is_second ? below(place.y) : place.y, place.z});
+      const bool is_second = ((place.x + place.y + (kDimensions == 3 ? place.z : 0) + due) & 1) != 0;
+      const Cell updated = advanced<Phase>(setting, offset + (row + is_second) * box.row_cells,
+                                           {place.x, is_second ? below(place.y) : place.y, place.z});
       const Cell other = setting.own(offset + (row + !is_second) * box.row_cells);
-      cells[row] = is_second ? other : due;
-      cells[row + 1] = is_second ? due : other;
+      cells[row] = is_second ? other : updated;
+      cells[row + 1] = is_second ? updated : other;
       place.y = below(place.y);
     } else {
       cells[row] = advanced<Phase>(setting, offset + row * box.row_cells, place);
@@ -221,7 +227,7 @@ HALOCELL_INLINE void advance_column(const Setting& setting, const Piece& piece, 
   }
   HALOCELL_UNROLL
   for (int row = 0; row < Rows; ++row) {
-    store_cell(box.to + offset + row * box.row_cells, box.plane_words, cells[row]);
+    store_cell(setting.next_words(offset + row * box.row_cells), cells[row]);
     watch.add(cells[row]);
   }
 }
@@ -239,7 +245,13 @@ HALOCELL_INLINE void advance(const FieldPass& pass, i64 part, i64 item) {
   }
   Watch watch;
 #ifdef __CUDACC_RTC__
-  if (kRows == 1 || piece.bottom - piece.top == kRows) {
+  if (kIsNarrow) {
+    i64 row = piece.top;
+    HALOCELL_ROLLED
+    for (; row + kRows <= piece.bottom; row += kRows) advance_column<Phase, kRows>(setting, piece, row, watch);
+    HALOCELL_ROLLED
+    for (; kRows > 1 && row < piece.bottom; ++row) advance_column<Phase, 1>(setting, piece, row, watch);
+  } else if (kRows == 1 || piece.bottom - piece.top == kRows) {
     advance_column<Phase, kRows>(setting, piece, piece.top, watch);
   } else {
 #pragma unroll 1
@@ -248,7 +260,7 @@ HALOCELL_INLINE void advance(const FieldPass& pass, i64 part, i64 item) {
 #else
   for_each_cell<true>(setting, piece, [&](i64 offset, const Triple& place) {
     const Cell cell = advanced<Phase>(setting, offset, place);
-    store_cell(setting.box.to + offset, setting.box.plane_words, cell);
+    store_cell(setting.next_words(offset), cell);
     watch.add(cell);
   });
 #endif
@@ -268,7 +280,7 @@ HALOCELL_INLINE void set_first(Value (&field)[Length], int state) {
 HALOCELL_INLINE Cell started(const StartTask& task, const Setting& setting, i64 offset, const Triple& place) {
   rule::Blocks blocks = setting.blocks(offset, place, Site::kStartStream, Site::kNoNeighbours);
   const CellWords words = setting.words(offset);
-  auto state = static_cast<int>(kInBits ? words[0] : *words.first);
+  auto state = static_cast<int>(kInBits || kIsNarrow ? words[0] : *words.first);
   for (int plane = 1; kInBits && task.has_states && plane < 8; ++plane) {
     const CellWords high{task.high_states, words.plane_words, words.cell};
     state |= static_cast<int>(plane < kPlanes         ? words[plane]
@@ -298,7 +310,7 @@ HALOCELL_INLINE void start(const StartTask& task, i64 /*part*/, i64 item) {
   Watch watch;
   for_each_cell<false>(setting, piece, [&](i64 offset, const Triple& place) {
     const Cell cell = cell_at(offset, place);
-    store_cell(task.box.to + offset, task.box.plane_words, cell, task.kept_fields);
+    store_cell(setting.next_words(offset), cell, task.kept_fields);
     watch.add(cell);
   });
   if (watch.saw_any()) search_piece(task.grid, task.box, item);

@@ -17,9 +17,20 @@ constexpr int reach_of(int stages) {
 constexpr int kHalo = reach_of(kStages);
 constexpr int kLostLanes = (kHalo + kWords - 1) / kWords;
 
-struct alignas(4 * kWords) Group {
-  u32 word[kWords];
+template <class Element>
+struct alignas(sizeof(Element) * kWords) Group {
+  Element word[kWords];
 };
+
+/// Calls `visit` with a pointer to the group of a plane that starts at a cell.
+template <class Visit>
+HALOCELL_INLINE void with_group(const u32* first, i64 plane_cells, int plane, i64 cell, const Visit& visit) {
+  constexpr Widths kWidths{kBytePlanes, kHalfPlanes};
+  char* at = reinterpret_cast<char*>(const_cast<u32*>(first)) + kWidths.offset(plane, plane_cells, cell);
+  if (kWidths.of(plane) == 1) visit(reinterpret_cast<Group<unsigned char>*>(at));
+  if (kWidths.of(plane) == 2) visit(reinterpret_cast<Group<unsigned short>*>(at));
+  if (kWidths.of(plane) == 4) visit(reinterpret_cast<Group<u32>*>(at));
+}
 
 /// Plane after plane.
 struct Row {
@@ -38,7 +49,8 @@ class Band {
                        Windows& windows)
       : setting_(grid, box, slice),
         corner_{box.corner.x + left, box.corner.y + top, box.corner.z + slice},
-        offset_(slice * box.slice_cells + top * box.row_cells + left),
+        offset_((kBytePlanes | kHalfPlanes ? box.first_cell : 0) + slice * box.slice_cells + top * box.row_cells +
+                left),
         rows_(static_cast<int>(least(box.band_rows, box.extent.y - top))),
         live_top_(static_cast<int>(kDeadY ? greatest(-corner_.y, -kHalo) : -kHalo)),
         live_bottom_(static_cast<int>(kDeadY ? least(grid.size.y - corner_.y, rows_ + kHalo) : rows_ + kHalo)),
@@ -81,11 +93,13 @@ class Band {
     Row row;
     HALOCELL_UNROLL
     for (int plane = 0; plane < kPlanes; ++plane) {
-      Group group{};
-      if (wanted)
-        group = *reinterpret_cast<const Group*>(box.from + offset_ + y * box.row_cells + plane * box.plane_words);
-      HALOCELL_UNROLL
-      for (int i = 0; i < kWords; ++i) row.words[plane * kWords + i] = group.word[i];
+      with_group(box.from, box.plane_words, plane, offset_ + y * box.row_cells,
+                 [&]<class Element>(const Group<Element>* from) {
+                   Group<Element> group{};
+                   if (wanted) group = *from;
+                   HALOCELL_UNROLL
+                   for (int i = 0; i < kWords; ++i) row.words[plane * kWords + i] = group.word[i];
+                 });
     }
     return row;
   }
@@ -97,10 +111,12 @@ class Band {
     for (int i = 0; i < kWords; ++i) watch_.add(neighbour_in({row.words + i, kWords}));
     HALOCELL_UNROLL
     for (int plane = 0; plane < kPlanes; ++plane) {
-      Group group;
-      HALOCELL_UNROLL
-      for (int i = 0; i < kWords; ++i) group.word[i] = row.words[plane * kWords + i];
-      *reinterpret_cast<Group*>(box.to + offset_ + y * box.row_cells + plane * box.plane_words) = group;
+      with_group(box.to, box.plane_words, plane, offset_ + y * box.row_cells, [&]<class Element>(Group<Element>* to) {
+        Group<Element> group;
+        HALOCELL_UNROLL
+        for (int i = 0; i < kWords; ++i) group.word[i] = row.words[plane * kWords + i];
+        *to = group;
+      });
     }
   }
 
@@ -139,7 +155,7 @@ class Band {
       HALOCELL_UNROLL
       for (int i = 0; i < kWords; ++i) {
         if (!wanted || spare_[i] < kUsed) continue;
-        store_cell(row.words + i, kWords,
+        store_cell({row.words + i, kWords},
                    advanced<Stage % kPhases>(within, kRowWords + 1 + i, {x_[i], grid_y, corner_.z}));
       }
       push<Stage + 1>(row, y);

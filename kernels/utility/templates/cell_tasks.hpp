@@ -42,7 +42,11 @@ struct CopyTask {
     const i64 y = box.top + row;
     const i64 run = to.run_at(box.left) + (column << to.shift);
     const i64 cells = i64{32} << to.shift;
-    if (from.shift == to.shift && (dx & (cells - 1)) == 0 && 32 * run >= box.left && 32 * run + cells <= box.right) {
+    if (from.widths.any() || to.widths.any()) {
+      for (int plane = 0; plane < to.planes; ++plane)
+        target.set_cell(plane, y, run, source.cell(plane, y + dy, run + (dx >> 5)));
+    } else if (from.shift == to.shift && (dx & (cells - 1)) == 0 && 32 * run >= box.left &&
+               32 * run + cells <= box.right) {
       for (int plane = 0; plane < to.planes; ++plane) {
         copy_run(target.address(plane, y, run), source.address(plane, y + dy, run + (dx >> 5)), to.shift);
       }
@@ -111,7 +115,7 @@ struct SoupTask {
     const auto plain = [&](i64 index) { return cells.word[index & 3]; };
     if (to.whole_words) {
       for (i64 x = greatest(128 * group, box.left); x < least(128 * group + 128, box.right); ++x) {
-        *to.slice(z).address(0, y, x) = plain(x >> 5) >> (x & 31) & 1;
+        to.slice(z).set_cell(0, y, x, plain(x >> 5) >> (x & 31) & 1);
       }
       return;
     }
@@ -163,7 +167,7 @@ struct PartialTotals {
 /// The live cells of one word that lie between the sides of `box`.
 HALOCELL_INLINE int live_cells(const View& view, const Rectangle& box, i64 y, i64 word) {
   u32 live = 0;
-  for (int plane = 0; plane < view.planes; ++plane) live |= *view.address(plane, y, word);
+  for (int plane = 0; plane < view.planes; ++plane) live |= view.cell(plane, y, word);
   if (view.whole_words) return live != 0 ? 1 : 0;
   const i64 first = view.first_cell(word);
   const bool inside = first >= box.left && first + (31 << view.shift) < box.right;
@@ -223,7 +227,8 @@ struct TotalsTask {
     const View view = from.slice(z);
     sums.population += live_cells(view, box, y, word);
     for (int plane = 0; with_checksum && plane < from.planes; ++plane) {
-      const u64 cells = view.plain_word(plane, y, word) & bits_between(box.left, box.right, 32 * word, 0);
+      const u64 cells = (view.whole_words ? view.cell(plane, y, word) : view.plain_word(plane, y, word)) &
+                        bits_between(box.left, box.right, 32 * word, 0);
       if (cells == 0) continue;
       if (bits_as_words) {
         const u64 hash = row_hash(plane, y, z);

@@ -1,5 +1,4 @@
 // The part of Interpreter that calls a rule's own functions and lambdas.
-#include "base/error.hpp"
 #include "rules/cpp/interpreter/interpreter.hpp"
 
 namespace halocell::rules::cpp {
@@ -19,10 +18,11 @@ Value Interpreter::call(const Syntax& expression) {
     sites_drawn_ = 0;
     arguments.push_back(evaluate(argument));
     if ((drawn & sites_drawn_) != 0 && is_ranged(program_.fields)) {
-      throw InputError(
-          "line {}: two arguments of one call draw through the same function, and C++ leaves their order open. Give "
+      throw ir::Obstacle{
+          expression.line,
+          "has two arguments of one call that draw through the same function, and C++ leaves their order open: give "
           "each a variable first",
-          expression.line);
+          true};
     }
     drawn |= sites_drawn_;
   }
