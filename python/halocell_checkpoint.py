@@ -12,7 +12,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MODULUS = 2**61 - 1
 _MOST_CELLS_AT_ONCE = 2**20
 
@@ -52,11 +52,13 @@ def read_cells(
         _verify(file, header, ranges)
         arrays = {}
         for name in names:
-            dataset = file["fields"][name]
-            if dataset.attrs["encoding"] == b"bit-planes":
-                array = _unpack(dataset, ranges)
+            if "fields" not in header:
+                array = _unpack(file["fields/state"], range(len(file["fields/state"])), ranges, np.uint8)
+            elif _has_bit_planes(file):
+                array = _unpack_field(file["fields/state"], header["fields"], name, ranges)
             else:
-                array = dataset[ranges].view(np.bool_) if types[name] == "bool" else dataset[ranges]
+                array = file["fields"][name][ranges]
+                array = array.view(np.bool_) if types[name] == "bool" else array
             arrays[name] = array[:, 0] if lines else array
         return arrays
 
@@ -83,15 +85,39 @@ def _ranges_of(parts: list[slice], shape: list[int]) -> tuple[slice, ...]:
     return tuple(slice(start, max(start, stop), step) for start, stop, step in indices)
 
 
-def _unpack(planes: h5py.Dataset, ranges: tuple[slice, ...]) -> NDArray[np.uint8]:
+def _has_bit_planes(file: h5py.File) -> bool:
+    return "state" in file["fields"] and file["fields/state"].attrs["encoding"] == b"bit-planes"
+
+
+def _unpack(dataset: h5py.Dataset, planes: range, ranges: tuple[slice, ...], kind: type[Any]) -> NDArray[Any]:
     *outer, x = ranges
     first_byte = x.start // 8
     cells = slice(x.start - 8 * first_byte, x.stop - 8 * first_byte, x.step)
-    states = np.zeros([len(range(part.start, part.stop, part.step)) for part in ranges], np.uint8)
-    for plane in range(len(planes) if states.size else 0):
-        packed = planes[(plane, *outer, slice(first_byte, (x.stop + 7) // 8))]
-        states |= np.unpackbits(packed, axis=-1, bitorder="little")[..., cells] << np.uint8(plane)
-    return states
+    codes = np.zeros([len(range(part.start, part.stop, part.step)) for part in ranges], kind)
+    for bit, plane in enumerate(planes if codes.size else ()):
+        packed = dataset[(plane, *outer, slice(first_byte, (x.stop + 7) // 8))]
+        codes |= np.unpackbits(packed, axis=-1, bitorder="little")[..., cells].astype(kind) << kind(bit)
+    return codes
+
+
+def _unpack_field(
+    dataset: h5py.Dataset, fields: list[dict[str, Any]], name: str, ranges: tuple[slice, ...]
+) -> NDArray[Any]:
+    """A value is stored as its lowest bits, as many as tell apart those of its range and 0."""
+    first = 0
+    for field in fields:
+        low, high = field.get("range", (0, 1))
+        low, high = min(low, 0), max(high, 0)
+        bits, elements = max((high - low).bit_length(), 1), max(field["length"], 1)
+        if field["name"] == name:
+            break
+        first += bits * elements
+    kind = np.dtype(field["type"].removesuffix("_t"))
+    values = []
+    for start in range(first, first + bits * elements, bits):
+        codes = _unpack(dataset, range(start, start + bits), ranges, np.dtype(f"u{kind.itemsize}").type)
+        values.append(((codes.astype(np.int64) - low) % 2**bits + low if low else codes).astype(kind))
+    return np.stack(values, axis=-1) if field["length"] else values[0]
 
 
 def _verify(file: h5py.File, header: dict[str, Any], ranges: tuple[slice, ...]) -> None:
@@ -124,11 +150,12 @@ def _planes(file: h5py.File, header: dict[str, Any], box: tuple[range, ...]) -> 
     """Gives the 32-bit words of each plane in turn, shaped (z, y, x)."""
     *outer, x = [slice(axis.start, axis.stop) for axis in box[-len(header["size"]) :]]
     rows = (len(box[0]), len(box[1]), -1)
-    if "fields" not in header:
+    if _has_bit_planes(file):
         for packed in file["fields/state"][(slice(None), *outer, slice(x.start // 8, (x.stop + 7) // 8))]:
             whole_words = np.pad(packed.reshape(rows), [(0, 0), (0, 0), (0, -packed.shape[-1] % 4)])
             yield whole_words.view("<u4").astype(np.uint64)
-    for field in header.get("fields", []):
+        return
+    for field in header["fields"]:
         values = file["fields"][field["name"]][(*outer, x)]
         words = values.view(f"<u{min(values.itemsize, 4)}").reshape(*map(len, box), -1)
         yield from (words[..., i].astype(np.uint64) for i in range(words.shape[-1]))
@@ -143,7 +170,7 @@ def _mix(z: NDArray[np.uint64]) -> NDArray[np.uint64]:
 def _checksum(file: h5py.File, header: dict[str, Any], box: tuple[range, ...]) -> int:
     """As docs/formats.md defines it, but not yet reduced. Products are summed in halves, so that none overflows."""
     z, y = (np.arange(axis.start, axis.stop, dtype=np.uint64) for axis in box[:2])
-    first_word = box[2].start // (1 if "fields" in header else 32)
+    first_word = box[2].start // (32 if _has_bit_planes(file) else 1)
     half, low_half = np.uint64(32), np.uint64(2**32 - 1)
     total = 0
     for plane, words in enumerate(_planes(file, header, box)):

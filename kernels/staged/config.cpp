@@ -90,12 +90,12 @@ const StepProgram* StagedKernel::fused(int depth, int layers) const {
 
 // Fewer threads leave each more registers: 128, 168 or 255.
 int StagedKernel::resident_threads() const {
-  if (const char* x = getenv("XRES")) return atoi(x);
   constexpr std::size_t kWorkingRegisters = 56;
   std::size_t registers = 0;
   for (const Launch& launch : launches(config_.fused_steps)) {
     const StepProgram& steps = *launch.steps[0];
-    registers = std::max(registers, kWorkingRegisters + steps.memories.size() + steps.outputs.size() + kGroupWords * program_.masks.size());
+    registers = std::max(registers, kWorkingRegisters + steps.memories.size() + steps.outputs.size() +
+                                        kGroupWords * program_.masks.size());
   }
   return std::max(registers <= 128 ? 512 : registers <= 168 ? 384 : 256, config_.block_size);
 }

@@ -3,11 +3,12 @@
 #include <cfloat>
 #include <cmath>
 #include <set>
-#include <span>
 
 #include "base/error.hpp"
 #include "base/file_kind.hpp"
 #include "base/text.hpp"
+#include "rules/cpp/call_edits.hpp"
+#include "rules/cpp/declaration_cursor.hpp"
 #include "rules/cpp/guard.hpp"
 #include "rules/cpp/tokens.hpp"
 
@@ -19,7 +20,6 @@ constexpr int kWidestSublattice = 8;
 constexpr std::size_t kMaxParameters = 64;
 constexpr std::size_t kMaxPhases = 8;
 constexpr std::size_t kMaxObservables = 16;
-constexpr std::size_t kLongestName = 64;
 
 constexpr std::string_view kDeclarations =
     " DIMENSIONS RADIUS FIELD PARAMETER START FROM_STATE UPDATE PHASE MEAN TOTAL PICTURE ";
@@ -28,28 +28,13 @@ constexpr std::string_view kSiteNames =
 constexpr std::string_view kDrawNames = " random random_bits random_below chance ";
 /// A cell's random numbers depend on its place in the grid too.
 constexpr std::string_view kPlaceNames = " x y z width height depth random random_bits random_below chance ";
-constexpr std::string_view kColumns = " generation population replica seed samples burn_in ";
 /// The template has what a rule can use of these.
 constexpr std::string_view kHeaders = " <algorithm> <cmath> <cstdint> <math.h> <stdint.h> ";
 
-using Tokens = std::span<const CppToken>;
-
-/// With a space only between two names.
-std::string spelling(Tokens tokens) {
-  std::string text;
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    if (i > 0 && tokens[i - 1].kind != CppToken::kSign && tokens[i].kind != CppToken::kSign) text += ' ';
-    text += tokens[i].text;
-  }
-  return text;
-}
-
-class Reader {
+class Reader : DeclarationCursor {
  public:
-  Reader(std::string_view text, std::string file) : file_(std::move(file)) {
-    program_.text = plain_text(text);
+  Reader(std::string_view text, std::string file) : DeclarationCursor(text, std::move(file)), own_names_(tokens_) {
     program_.formulas_of = formulas_of;
-    tokens_ = cpp_tokens(program_.text);
   }
 
   FieldProgram read() {
@@ -63,7 +48,7 @@ class Reader {
       note_use(token.text, in_start_);
       if (in_block_) note_place(next_ - 1);
       if (token.kind == CppToken::kDirective) read_directive(token.text);
-      if (depth == 0 && token.text == "STATE" && !is_own_name(token.text)) declare_state();
+      if (depth == 0 && token.text == "STATE" && !own_names_.has(token.text)) declare_state();
       if (token.kind != CppToken::kName || !is_among(token.text, kDeclarations)) continue;
       if (depth != 0) refuse(fmt::format("{} must stand outside all braces. One above may be unmatched", token.text));
       declare(std::string(token.text));
@@ -73,11 +58,6 @@ class Reader {
   }
 
  private:
-  [[noreturn]] void refuse(std::string_view cause) const {
-    const FieldProgram::Place place = program_.place_of(line_);
-    throw InputError("{}, line {}: {}", place.header.empty() ? file_ : place.header, place.line, cause);
-  }
-
   void end_block() {
     in_block_ = in_phase_ = in_start_ = false;
     locals_.clear();
@@ -111,65 +91,6 @@ class Reader {
     }
     edits_.remove(text);
     edits_.insert_before(text, std::string(std::ranges::count(text, '\n'), '\n'));
-  }
-
-  /// `form` shows how the declaration is written, and `counts` are how many it may have.
-  std::vector<Tokens> arguments(std::string_view form, const std::set<std::size_t>& counts) {
-    std::vector<Tokens> all;
-    bool closed = false;
-    if (next_ < tokens_.size() && tokens_[next_].text == "(") {
-      for (std::size_t first = ++next_; next_ < tokens_.size() && !closed; ++next_) {
-        closed = tokens_[next_].text == ")";
-        if (!closed && tokens_[next_].text != ",") continue;
-        if (next_ > first || !closed || !all.empty()) all.push_back(Tokens(tokens_).subspan(first, next_ - first));
-        first = next_ + 1;
-      }
-    }
-    if (!closed || !counts.contains(all.size())) refuse(fmt::format("this must be written {}", form));
-    return all;
-  }
-
-  double number(Tokens tokens) const {
-    std::string text = spelling(tokens);
-    std::erase(text, '\'');
-    if (text == "true" || text == "false") return text == "true" ? 1 : 0;
-    const std::size_t first = text.starts_with('+') ? 1 : 0;
-    const std::optional<double> value =
-        parse_number<double>(text.substr(first, text.find_last_not_of("fF") + 1 - first));
-    if (!value || !std::isfinite(*value)) refuse(fmt::format("{} must be a plain decimal number", in_quotes(text)));
-    return *value;
-  }
-
-  int whole(Tokens tokens, std::string_view what, int low, int high) const {
-    const std::optional<std::int64_t> value = parse_integer(spelling(tokens));
-    if (!value || *value < low || *value > high) {
-      refuse(
-          fmt::format("{} must be a plain number from {} to {}, not {}", what, low, high, in_quotes(spelling(tokens))));
-    }
-    return static_cast<int>(*value);
-  }
-
-  FieldType type(Tokens tokens) const {
-    if (const std::optional<FieldType> found = field_type_named(spelling(tokens))) return *found;
-    refuse(fmt::format("{} is not one of float, double, bool, int, unsigned, and int8_t to uint64_t",
-                       in_quotes(spelling(tokens))));
-  }
-
-  /// Those of one `group` must differ, whatever their case.
-  std::string name(Tokens tokens, std::string_view group, std::string_view taken = "") {
-    std::string text = spelling(tokens);
-    if (tokens.size() != 1 || tokens.front().kind != CppToken::kName || text.size() > kLongestName) {
-      refuse(fmt::format("{} is not a name of up to {} letters, digits and _", in_quotes(text), kLongestName));
-    }
-    if (is_cpp_keyword(text) || is_among(text, taken) || (group == "column" && is_among(lower_case(text), kColumns))) {
-      refuse(fmt::format("the name {} already has a meaning: take another", text));
-    }
-    if (!declared_.insert(fmt::format("{} {}", group, lower_case(text))).second) refuse(text + " is declared twice");
-    return text;
-  }
-
-  void check_count(std::size_t count, std::size_t most, std::string_view what) const {
-    if (count > most) refuse(fmt::format("a rule may have at most {} {}", most, what));
   }
 
   void declare(const std::string& word) {
@@ -227,21 +148,6 @@ class Reader {
     program_.named_states.push_back(state);
     check_count(program_.named_states.size(), 256, "named states");
     state_texts_.emplace_back(std::string_view(first.data(), tokens_[next_ - 1].text.data() + 1), line_);
-  }
-
-  /// Whether the file gives the name a meaning of its own, as a macro or as what follows a type.
-  bool is_own_name(std::string_view word) const {
-    const auto [known, is_new] = own_names_.try_emplace(word);
-    const std::set<std::string_view> types = is_new ? type_names(tokens_) : std::set<std::string_view>{};
-    for (std::size_t at = 0; is_new && at < tokens_.size(); ++at) {
-      const std::string_view before = at > 0 ? tokens_[at - 1].text : "";
-      const bool follows_type =
-          types.contains(before) || is_among(before, " auto int unsigned long bool float double enum struct ");
-      const std::vector<CppToken> words =
-          tokens_[at].kind == CppToken::kDirective ? cpp_tokens(tokens_[at].text.substr(1)) : std::vector<CppToken>{};
-      known->second |= (tokens_[at].text == word && follows_type) || (words.size() > 1 && words[1].text == word);
-    }
-    return known->second;
   }
 
   void declare_field() {
@@ -347,7 +253,8 @@ class Reader {
       if (!field.range) field.range = {0, 1};
       if (program_.bounds.empty() && !field.range->contains({value, value}))
         refuse(fmt::format("{} is no value of {}", value, field.declaration()));
-      const bool is_counted = program_.observables.size() < kMaxObservables && !is_among(lower_case(name), kColumns) &&
+      const bool is_counted = program_.observables.size() < kMaxObservables &&
+                              !is_among(lower_case(name), kFixedColumns) &&
                               declared_.insert("column " + lower_case(name)).second;
       if (is_counted) program_.observables.push_back({name, true});
       edits_.remove(text);
@@ -359,24 +266,6 @@ class Reader {
     }
   }
 
-  /// A draw's site makes it independent of the order in which a compiler evaluates arguments. Two names that are newer
-  /// than the first release give way to a rule's own.
-  void edit_calls(Tokens tokens, int& sites) {
-    for (std::size_t at = 0; at < tokens.size(); ++at) {
-      const std::string_view word = tokens[at].text;
-      if (tokens[at].kind == CppToken::kDirective && word.find("include") == std::string_view::npos) {
-        edit_calls(cpp_tokens(word.substr(1)), sites);
-      } else if (!is_among(word, " chance random random_below sum_over ") || at + 1 == tokens.size() ||
-                 (at > 0 && tokens[at - 1].text == ".")) {
-        continue;
-      } else if (is_among(word, " random_below sum_over ") && is_own_name(word)) {
-        edits_.insert_before(word, "own_");
-      } else if (word != "sum_over" && tokens[at + 1].text == "(" && is_ranged(program_.fields)) {
-        edits_.insert_after(word, fmt::format("<{}>", std::min(sites++, ir::kSites - 1)));
-      }
-    }
-  }
-
   void finish() {
     if (program_.fields.empty()) throw InputError("{} declares no field: add one, like FIELD(float, u);", file_);
     if (program_.phases.empty()) throw InputError("{} has no UPDATE {{ ... }}, and no PHASE(name) {{ ... }}", file_);
@@ -385,29 +274,22 @@ class Reader {
     }
     for (const auto& [field, lowest, highest] : ranges_) set_range(field, lowest, highest);
     finish_states();
-    int sites = 0;
-    edit_calls(tokens_, sites);
+    edit_calls(tokens_, own_names_, is_ranged(program_.fields), edits_);
     program_.plain_code = edits_.applied_to(program_.text);
     program_.code = guarded_code(program_.plain_code);
   }
 
   static constexpr int kWholeRadius = -1;
 
-  std::string file_;
-  FieldProgram program_;
-  std::vector<CppToken> tokens_;
   CppEdits edits_;
   std::vector<std::tuple<std::size_t, Tokens, Tokens>> ranges_;
   /// Of each named state's declaration, with its line.
   std::vector<std::pair<std::string_view, int>> state_texts_;
-  mutable std::map<std::string_view, bool> own_names_;
-  std::size_t next_ = 0;
-  int line_ = 0;
+  OwnNames own_names_;
   std::set<std::string_view> locals_;
   bool in_block_ = false;
   bool in_phase_ = false;
   bool in_start_ = false;
-  std::set<std::string> declared_;
 };
 
 }  // namespace

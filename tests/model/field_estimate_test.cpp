@@ -19,6 +19,8 @@ Job square(const Machine& machine, const RulePointer& rule, Index side, const Al
   return job_on(machine, {rule, {side, side, 1}, all_axes(Boundary::kTorus), 64}, allocation, {.halo_depth = 8});
 }
 
+std::string name_of(const RulePointer& rule) { return probe_name(plan_for(h100(), square(h100(), rule, 1000))); }
+
 TEST(FieldEstimate, APassOfALargeGridIsItsBytesOverTheBandwidth) {
   const Machine machine = h100();
   Job job = square(machine, rules::parse_rule("lbm-d2q9"), 16384);
@@ -29,7 +31,7 @@ TEST(FieldEstimate, APassOfALargeGridIsItsBytesOverTheBandwidth) {
 
 TEST(FieldEstimate, AProbeRecoversARulesFactorsAndNarrowsTheRange) {
   const RulePointer rule = rules::parse_rule("sir");
-  const auto names = field_factor_names(probe_name(*rule));
+  const auto names = field_factor_names(name_of(rule));
   Machine truth = h100();
   truth.estimate = false;
   Machine probed = truth;
@@ -53,14 +55,14 @@ TEST(FieldEstimate, AProbeRecoversARulesFactorsAndNarrowsTheRange) {
 TEST(FieldEstimate, EachShallowerPassHasItsOwnFactorAndTheQuickestIsChosen) {
   const RulePointer rule = rules::parse_rule("heat");
   Machine machine = h100();
-  machine.rule_factors = {{probe_name(*rule), 5}};
+  machine.rule_factors = {{name_of(rule), 5}};
   Job job = square(machine, rule, 20000);
   const auto seconds_at = [&](Index depth) {
     job.layout.halo_depth = depth;
     return estimate_steps(machine, work_of(machine, job)).seconds();
   };
   const std::array before{seconds_at(2), seconds_at(4), seconds_at(8)};
-  machine.rule_factors[shallow_factor_name(probe_name(*rule), 2)] = 0.5;
+  machine.rule_factors[shallow_factor_name(name_of(rule), 2)] = 0.5;
   EXPECT_NEAR(seconds_at(2) / before[0], 0.5, 0.01);
   EXPECT_EQ(seconds_at(4), before[1]);
   EXPECT_EQ(seconds_at(8), before[2]);
@@ -79,7 +81,7 @@ TEST(FieldEstimate, AnUnfusedPassHasALatencyFactorThatLeavesLargeGridsAndFusedPa
   const KernelConfig unfused{1, 1, 1, 256};
   const KernelConfig fused{2, 4, 1, 128};
   const std::array before{seconds_at(100, unfused), seconds_at(16384, unfused), seconds_at(100, fused)};
-  machine.rule_factors[field_factor_names(shallow_factor_name(probe_name(*rule), 1))[2]] = 10;
+  machine.rule_factors[field_factor_names(shallow_factor_name(name_of(rule), 1))[2]] = 10;
   EXPECT_GT(seconds_at(100, unfused), 1.5 * before[0]);
   EXPECT_NEAR(seconds_at(16384, unfused) / before[1], 1, 0.01);
   EXPECT_EQ(seconds_at(100, fused), before[2]);

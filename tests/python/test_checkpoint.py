@@ -24,13 +24,20 @@ PROBLEMS = {
     "two fields": "--rule gray-scott --size 37x29",
     "an array": "--rule lbm-d2q9 --size 37x9",
     "bools": "--rule life.hpp --size 37x9 --soup 0.5",
+    "a range": "--rule potts --size 78x22",
+    "several ranges": "--rule ranges.hpp --size 77x9",
+    "a field named state": "--rule named.hpp --size 37x9",
 }
+RANGES = """FIELD(int, a, -3, 4); FIELD(bool, b); FIELD(uint16_t, c[2], 290, 300); FIELD(int8_t, d, -128, -1);
+START { cell = {random_below(8) - 3, chance(0.5), {290, uint16_t(290 + x % 11)}, int8_t(-1 - x)}; } UPDATE {}"""
 
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("life.hpp").write_text((ROOT / "examples/rules/life.hpp").read_text())
+    Path("ranges.hpp").write_text(RANGES)
+    Path("named.hpp").write_text("FIELD(int, state); START { cell.state = x - y; } UPDATE {}")
 
     def run(flags):
         """Gives the last generation's arrays by field name."""
@@ -63,6 +70,7 @@ def test_any_window_is_that_of_the_whole_array(run, problem):
         "--rule gray-scott --size 140x300",
         "--rule wide.hpp --size 140x300",
         "--rule 3D4..9/5 --size 40x40x40 --soup 0.2",
+        "--rule potts --size 4200x300",
     ],
 )
 def test_damage_is_found_in_the_part_that_has_it(run, flags):
@@ -70,7 +78,7 @@ def test_damage_is_found_in_the_part_that_has_it(run, flags):
     whole = run(flags)
     name = next(iter(whole))
     with h5py.File("run.h5", "r+") as file:
-        dataset = file["fields"][name]
+        dataset = file["fields"].get(name) or file["fields/state"]
         last = tuple(side - 1 for side in dataset.shape)
         dataset[last] = 0 if dataset[last] else 1
     np.testing.assert_array_equal(read_cells("run.h5", np.s_[:5])[name], whole[name][:5])
@@ -111,8 +119,8 @@ def test_a_wrong_request_or_file_is_named(run):
     with pytest.raises(ValueError, match="rising slice"):
         read_cells("run.h5", np.s_[::-1])
     with h5py.File("run.h5", "r+") as file:
-        file.attrs["format_version"] = 2
-    with pytest.raises(ValueError, match="format version 2"):
+        file.attrs["format_version"] = 3
+    with pytest.raises(ValueError, match="format version 3"):
         read_cells("run.h5")
     h5py.File("other.h5", "w").close()
     with pytest.raises(ValueError, match="no checkpoint"):

@@ -55,10 +55,10 @@ HALOCELL_INLINE void report_non_finite(const FieldGrid& grid, const FieldBox& bo
                                        u64 generation) {
   for (i64 y = cells.top; y < cells.bottom; ++y) {
     for (i64 x = cells.left; x < cells.right; ++x) {
-      const i64 index = box.first_cell + slice * box.slice_cells + y * box.row_cells + x;
+      const i64 place = box.first_cell + slice * box.slice_cells + y * box.row_cells + x;
       const char* field = nullptr;
 #define HALOCELL_ARRAY(type, name, index, plane, length) \
-  if (field == nullptr && !is_finite<type>(box, index, plane, length)) field = #name;
+  if (field == nullptr && !is_finite<type>(box, place, plane, length)) field = #name;
 #define HALOCELL_SCALAR(type, name, index, plane) HALOCELL_ARRAY(type, name, index, plane, 1)
       HALOCELL_FIELDS
 #undef HALOCELL_SCALAR

@@ -196,13 +196,11 @@ HALOCELL_INLINE void store_in_bits(const Setting& setting, const Piece& piece, u
 }
 
 /// A GPU thread's column. Its rows are all worked out before any is stored, so that their loads are in flight together.
+/// It moves `offset` and `place` on past them.
 template <int Phase, int Rows>
-HALOCELL_INLINE void advance_column(const Setting& setting, const Piece& piece, i64 top, Watch& watch) {
+HALOCELL_INLINE void advance_column(const Setting& setting, i64& offset, Triple& place, Watch& watch) {
   const FieldBox& box = setting.box;
   const Triple& size = setting.grid.size;
-  const i64 offset = piece.slice * box.slice_cells + top * box.row_cells + piece.left;
-  Triple place{wrapped(box.corner.x + piece.left, size.x), wrapped(box.corner.y + top, size.y),
-               wrapped(box.corner.z + piece.slice, size.z)};
   Cell cells[Rows];
   const auto below = [&](i64 y) { return y + 1 == size.y ? 0 : y + 1; };
   // On a checkerboard, one cell of each two is due. So no thread idles.
@@ -230,7 +228,28 @@ HALOCELL_INLINE void advance_column(const Setting& setting, const Piece& piece, 
     store_cell(setting.next_words(offset + row * box.row_cells), cells[row]);
     watch.add(cells[row]);
   }
+  offset += Rows * box.row_cells;
 }
+
+#ifdef __CUDACC_RTC__
+/// Among narrow cells a thread takes many rows, which share the work of finding its place.
+template <int Phase>
+HALOCELL_INLINE void advance_columns(const Setting& setting, const Piece& piece, Watch& watch) {
+  const FieldBox& box = setting.box;
+  const Triple& size = setting.grid.size;
+  i64 offset = piece.slice * box.slice_cells + piece.top * box.row_cells + piece.left;
+  Triple place{wrapped(box.corner.x + piece.left, size.x), wrapped(box.corner.y + piece.top, size.y),
+               wrapped(box.corner.z + piece.slice, size.z)};
+  auto rows = static_cast<int>(piece.bottom - piece.top);
+  HALOCELL_ROLLED
+  for (bool more = kRows == 1 || rows >= kRows; more; more = kIsNarrow && rows >= kRows) {
+    advance_column<Phase, kRows>(setting, offset, place, watch);
+    rows -= kRows;
+  }
+  HALOCELL_ROLLED
+  for (; kRows > 1 && rows > 0; --rows) advance_column<Phase, 1>(setting, offset, place, watch);
+}
+#endif
 
 template <int Phase>
 HALOCELL_INLINE void advance(const FieldPass& pass, i64 part, i64 item) {
@@ -245,18 +264,7 @@ HALOCELL_INLINE void advance(const FieldPass& pass, i64 part, i64 item) {
   }
   Watch watch;
 #ifdef __CUDACC_RTC__
-  if (kIsNarrow) {
-    i64 row = piece.top;
-    HALOCELL_ROLLED
-    for (; row + kRows <= piece.bottom; row += kRows) advance_column<Phase, kRows>(setting, piece, row, watch);
-    HALOCELL_ROLLED
-    for (; kRows > 1 && row < piece.bottom; ++row) advance_column<Phase, 1>(setting, piece, row, watch);
-  } else if (kRows == 1 || piece.bottom - piece.top == kRows) {
-    advance_column<Phase, kRows>(setting, piece, piece.top, watch);
-  } else {
-#pragma unroll 1
-    for (i64 row = piece.top; row < piece.bottom; ++row) advance_column<Phase, 1>(setting, piece, row, watch);
-  }
+  advance_columns<Phase>(setting, piece, watch);
 #else
   for_each_cell<true>(setting, piece, [&](i64 offset, const Triple& place) {
     const Cell cell = advanced<Phase>(setting, offset, place);
