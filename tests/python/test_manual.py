@@ -71,6 +71,7 @@ def readers_files(tmp_path, monkeypatch, profile):
     Path("examples").symlink_to(ROOT / "examples")
     shutil.copy(profile, "machine.json")
     Path("mine.hpp").write_text(blocks((ROOT / "docs/own-rules.md").read_text(), "cpp")[0])
+    Path("forest.hpp").write_text(blocks((ROOT / "docs/finite-rules.md").read_text(), "cpp")[0])
     Path("voter.hpp").write_text(blocks((ROOT / "docs/tutorial.md").read_text(), "cpp")[0])
     Path("Sparks.rule").write_text(re.search(r"@RULE Sparks[^`]*", (ROOT / "docs/rule-files.md").read_text())[0])
     Path("glider.rle").write_text(blocks((ROOT / "docs/files.md").read_text(), "rle")[0])
