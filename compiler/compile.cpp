@@ -106,12 +106,25 @@ unsigned sources_of_plain_rule(const ir::Formulas& formulas) {
   return sources;
 }
 
+/// Sums make fewer cases to try, but hide that counts of the same neighbours exclude each other.
+std::vector<ir::Mask> gather_and_enumerate(ir::Formulas& formulas) {
+  ir::Formulas ungathered = formulas;
+  try {
+    ir::gather_sums(formulas);
+    return ir::enumerate_reals(formulas);
+  } catch (const ir::Obstacle&) {
+    formulas = std::move(ungathered);
+  }
+  std::vector<ir::Mask> masks = ir::enumerate_reals(formulas);
+  ir::gather_sums(formulas);
+  return masks;
+}
+
 }  // namespace
 
 Lowering compile_formulas(ir::Formulas formulas, std::span<const int> radii, int reach) {
   ir::drop_impossible_faults(formulas);
-  ir::gather_sums(formulas);
-  std::vector<ir::Mask> masks = ir::enumerate_reals(formulas);
+  std::vector<ir::Mask> masks = gather_and_enumerate(formulas);
   ir::drop_impossible_faults(formulas);
   const unsigned sources = sources_of_plain_rule(formulas);
   StagedProgram staged = staged_program(formulas, std::move(masks), radii, reach);

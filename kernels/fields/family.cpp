@@ -7,8 +7,11 @@
 namespace halocell::kernels {
 
 bool FieldKernel::accepts(const KernelRequest& request) {
-  return as_field_rule(*request.problem.rule) != nullptr &&
-         (request.device.kind == DeviceKind::kReference || request.as_fields || obstacle_to_gates(request.problem));
+  const FieldRule* rule = as_field_rule(*request.problem.rule);
+  if (rule == nullptr) return false;
+  // Lowering finds mistakes too, which every back end refuses.
+  if (is_ranged(rule->fields())) rule->lowering();
+  return request.device.kind == DeviceKind::kReference || request.as_fields || obstacle_to_gates(request.problem);
 }
 
 FieldKernel::FieldKernel(const KernelRequest& request)

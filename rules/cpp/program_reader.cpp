@@ -29,7 +29,8 @@ constexpr std::string_view kDrawNames = " random random_bits random_below chance
 /// A cell's random numbers depend on its place in the grid too.
 constexpr std::string_view kPlaceNames = " x y z width height depth random random_bits random_below chance ";
 /// The template has what a rule can use of these.
-constexpr std::string_view kHeaders = " <algorithm> <cmath> <cstdint> <math.h> <stdint.h> ";
+constexpr std::string_view kHeaders =
+    " <algorithm> <cmath> <cstdint> <initializer_list> <math.h> <stdint.h> <utility> ";
 
 class Reader : DeclarationCursor {
  public:

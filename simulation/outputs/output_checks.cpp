@@ -42,8 +42,10 @@ void check_format(const fs::path& path, const Problem& problem) {
   // A state that FROM_STATE would read back as another is no way to go on.
   if (fields != nullptr && !format.holds_fields &&
       (!is_one_state(fields->fields()) || fields->program().has_from_state)) {
-    throw InputError("{} can hold only states, and {} has fields: write them to {}", path.string(),
-                     problem.rule->name(), output_extensions(&OutputFormat::holds_fields));
+    throw InputError("{} can hold only states from 0 to 255, and {} has {}: write them to {}", path.string(),
+                     problem.rule->name(),
+                     is_one_state(fields->fields()) ? "a FROM_STATE" : "the fields " + describe(fields->fields()),
+                     output_extensions(&OutputFormat::holds_fields));
   }
   if (format.check != nullptr) format.check(path, problem);
 }

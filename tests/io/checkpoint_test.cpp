@@ -150,7 +150,7 @@ TEST_F(CheckpointFile, ATruncatedFileIsRefused) {
 }
 
 TEST_F(CheckpointFile, AHeaderThatMakesNoSenseIsRefusedByName) {
-  const std::vector<std::tuple<const char*, Index, const char*>> edits{{"format_version", 2, "from a newer halocell"},
+  const std::vector<std::tuple<const char*, Index, const char*>> edits{{"format_version", 3, "from a newer halocell"},
                                                                        {"states", 2, "not the bit planes"},
                                                                        {"states", 0, "its states is 0"},
                                                                        {"generation", 99, "its generation is 99"},

@@ -9,13 +9,13 @@
 #include "device/jit/cache.hpp"
 #include "device/jit/gpu_module.hpp"
 #include "device/jit/host_compiler.hpp"
+#include "kernels/fields/field_stepper.hpp"
 #include "kernels/utility/peaks.hpp"
 #include "rules/catalogue.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/looked_up_rule.hpp"
 #include "tests/support/scramble_rule.hpp"
 #include "tests/support/scratch_files.hpp"
-#include "kernels/fields/field_stepper.hpp"
 
 namespace halocell::test {
 namespace {
@@ -244,7 +244,8 @@ TEST_P(Nvrtc, CompilesTheFieldTemplatesToACubin) {
 }
 
 TEST_P(Nvrtc, CompilesTheStagedTemplateAndFieldsInBitPlanesToCubins) {
-  for (const Problem& problem : {Problem{rules::parse_rule("potts"), {202, 8, 1}}, Problem{rules::parse_rule("critters"), {7, 7, 1}, all_axes(Boundary::kDead)}}) {
+  for (const Problem& problem : {Problem{rules::parse_rule("potts"), {202, 8, 1}},
+                                 Problem{rules::parse_rule("critters"), {7, 7, 1}, all_axes(Boundary::kDead)}}) {
     expect_cubin(problem, {4, 1, 1, 128});
     const Plan plan(problem, {}, {.kind = DeviceKind::kCuda, .target = GetParam(), .processors = 1});
     if (GetParam() == "sm_90") {

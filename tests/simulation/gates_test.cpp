@@ -61,7 +61,8 @@ class Gates : public FieldRun {
   /// Some are too large for gates.
   void expect_made_up_rules(unsigned first, unsigned count) {
     unsigned in_gates = 0;
-    for (unsigned seed = first; seed < first + count && !HasFailure(); ++seed) in_gates += expect_made_up_rule(seed) != "fields" ? 1 : 0;
+    for (unsigned seed = first; seed < first + count && !HasFailure(); ++seed)
+      in_gates += expect_made_up_rule(seed) != "fields" ? 1 : 0;
     EXPECT_GE(in_gates, count * 3 / 4);
   }
 
@@ -89,6 +90,58 @@ TEST_P(Gates, StarWarsIsItsTwin) { expect_cells_of("345/2/4", "star-wars.hpp", "
 TEST_P(Gates, LifeInThreeDimensionsIsItsTwin) { expect_cells_of("3D4,5/5", "life-3d.hpp", "70x13x11", "streamed"); }
 TEST_P(Gates, BoscosRuleIsItsTwin) {
   expect_cells_of("R5,C0,M1,S34..58,B34..45,NM", "bosco.hpp", "203x91", "running sums");
+}
+
+TEST_P(Gates, WhatTheStandardLibraryLendsARule) {
+  start(rule_of(R"(#include <utility>
+      FIELD(uint8_t, s, 0, 3);
+      START { cell.s = random_below(4); }
+      UPDATE(margolus) {
+        for (int k : {0, 1}) if (block[k].s > block[k + 2].s) std::swap(block[k], block[k + 2]);
+        block[0].s = std::max({block[1].s, block[2].s, block[3].s}) - min({block[1].s, block[2].s, block[3].s});
+      })"),
+        "202x42");
+  EXPECT_EQ(expect_reference_cells(), "staged");
+}
+
+TEST_P(Gates, AHeatBathHasOnlyTheProbabilitiesThatCanOccur) {
+  start(rule_of(R"(FIELD(uint8_t, s, 0, 2);
+      START { cell.s = random_below(3); }
+      UPDATE(checkerboard) {
+        double w[3], all = 0;
+        for (int k = 0; k < 3; ++k)
+          all += w[k] = pow(2., (at(1, 0).s == k) + (at(-1, 0).s == k) + (at(0, 1).s == k) + (at(0, -1).s == k));
+        const double r = random();
+        cell.s = r < w[0] / all ? 0 : r < (w[0] + w[1]) / all ? 1 : 2;
+      })"),
+        "202x42");
+  EXPECT_EQ(expect_reference_cells(), "staged");
+}
+
+TEST_P(Gates, ASumOfCallsDrawsFromLeftToRight) {
+  start(rule_of(R"(FIELD(uint8_t, s, 0, 7);
+      START { cell.s = random_below(8); }
+      UPDATE {
+        const auto hit = [&](int dx, int dy) { return at(dx, dy).s > 2 && chance(0.6); };
+        cell.s = 1 + hit(-1, 0) + hit(1, 0) + 1 + (hit(0, 1) + hit(0, -1));
+        cell.s += hit(1, 1) | hit(-1, 1) | hit(1, -1);
+      })"),
+        "203x41");
+  EXPECT_EQ(expect_reference_cells(), "staged");
+}
+
+TEST_P(Gates, AnOrderThatCppLeavesOpenIsRefusedOnEveryBackEnd) {
+  for (const std::string value : {"1 - draw() + draw()", "max(draw(), draw())", "-next() + next()", "n + next()",
+                                  "next() * n", "max(n, next())"}) {
+    start(rule_of("FIELD(uint8_t, s, 0, 3); START {} UPDATE { int n = cell.s; auto next = [&] { return n++; };"
+                  "auto draw = [&] { return random_below(2); }; cell.s = (" +
+                  value + ") & 3; }"),
+          "20x20");
+    for (const DeviceKind kind : {GetParam(), DeviceKind::kReference}) {
+      use(kind, 1);
+      EXPECT_THAT(going(1), is_refused_with("leaves their order open")) << value;
+    }
+  }
 }
 
 TEST_P(Gates, Sandpile) {

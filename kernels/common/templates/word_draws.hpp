@@ -21,7 +21,9 @@ inline constexpr int kMaxGroupBound = 256;
 /// A draw's calls are numbered from 0. Its chances have eight each, from here on.
 constexpr HALOCELL_INLINE u32 first_call_of_chance(int part) { return 8 + 8 * part; }
 /// What tells a cell's draws within a generation apart. `count` is below 64.
-constexpr HALOCELL_INLINE u32 draw_tag(int phase, int site, int count) { return (phase | site << 3 | count << 9) << 17; }
+constexpr HALOCELL_INLINE u32 draw_tag(int phase, int site, int count) {
+  return (phase | site << 3 | count << 9) << 17;
+}
 
 /// Philox's counter for the first call of a draw. `Word` has the group's index.
 template <class Word>

@@ -20,12 +20,25 @@ using ::abs, ::fabs, ::sqrt, ::cbrt, ::hypot, ::exp, ::exp2, ::expm1, ::log, ::l
 using ::floor, ::ceil, ::round, ::trunc, ::fmod, ::fmin, ::fmax, ::fma, ::copysign, ::isnan, ::isfinite;
 using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
 using ::sin, ::cos, ::tan, ::asin, ::acos, ::atan, ::atan2, ::sinh, ::cosh, ::tanh;
+
+template <class Value>
+constexpr void swap(Value& a, Value& b) {
+  const Value held = a;
+  a = b;
+  b = held;
+}
+template <class Value, int Length>
+constexpr void swap(Value (&a)[Length], Value (&b)[Length]) {
+  for (int i = 0; i < Length; ++i) swap(a[i], b[i]);
+}
 }  // namespace std
 #else
 #include <math.h>
 #include <stdint.h>
 
 #include <cstdint>
+#include <initializer_list>
+#include <utility>
 #define UNROLL _Pragma("GCC unroll 64")
 #endif
 
@@ -58,6 +71,20 @@ constexpr auto min(A a, B b) {
 template <class A, class B>
 constexpr auto max(A a, B b) {
   return a < b ? b : a;
+}
+
+template <class Value, int Length>
+constexpr Value min(const Value (&values)[Length]) {
+  Value least = values[0];
+  for (const Value& value : values) least = value < least ? value : least;
+  return least;
+}
+
+template <class Value, int Length>
+constexpr Value max(const Value (&values)[Length]) {
+  Value greatest = values[0];
+  for (const Value& value : values) greatest = greatest < value ? value : greatest;
+  return greatest;
 }
 
 template <class Value, class Low, class High>

@@ -44,7 +44,8 @@ HALOCELL_INLINE void mark(Word place, Word happens, u32 sets, Word (&mask)[4]) {
 }
 
 /// The loops stay rolled, since a step has a copy of this for each probability in each row.
-HALOCELL_INLINE void mark_events(const Counter& counter, const RoundKeys& keys, u32 call, const MaskTable& table, Word (&mask)[4]) {
+HALOCELL_INLINE void mark_events(const Counter& counter, const RoundKeys& keys, u32 call, const MaskTable& table,
+                                 Word (&mask)[4]) {
   const u32* limits = table.limits;
   Word luck{};
   HALOCELL_ROLLED
@@ -97,7 +98,8 @@ struct Chances {
     if (used_digits > 0) compare(0);
     HALOCELL_UNROLL
     for (int k = 0; k < Count; ++k) {
-      if (tables[k].threshold << kCoarseDigits != 0) mark_events(counter, keys, kFirst + kCoarseDigits, tables[k], masks[k]);
+      if (tables[k].threshold << kCoarseDigits != 0)
+        mark_events(counter, keys, kFirst + kCoarseDigits, tables[k], masks[k]);
     }
   }
 };

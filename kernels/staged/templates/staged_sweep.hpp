@@ -70,7 +70,8 @@ struct StagedPass {
 /// As many as fit in the 4 KiB of a kernel's arguments.
 inline constexpr int kMaxInlineMasks = 16;
 
-/// A GPU reads arguments for free, so the first replica's tables are among them too. A kernel takes as many as it needs.
+/// A GPU reads arguments for free, so the first replica's tables are among them too. A kernel takes as many as it
+/// needs.
 template <int Masks>
 struct StagedTask {
   StagedPass pass;

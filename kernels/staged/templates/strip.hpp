@@ -16,7 +16,7 @@ class Strip {
   /// `first_lane` is the one that this thread's Word starts at.
   HALOCELL_INLINE Strip(const Task& task, const StagedSweep& sweep, i64 strip, int first_lane)
       : pass_(task.pass),
- inline_masks_(task.masks),
+        inline_masks_(task.masks),
         sweep_(sweep),
         generation_(*sweep.generation),
         replica_(kHasReplicas ? sweep.corner_layer + static_cast<int>(strip / sweep.strips) : 0),
@@ -115,7 +115,8 @@ class Strip {
     if constexpr (kAlongZ) line = line * (pass_.layers + 1) + around(home_layer_, layer, pass_.layers, !kDeadLayers);
     const auto last_group = static_cast<u32>(pass_.width / kGroupCells);
     const Product<Word> start(last_group + 1, line);
-    const MaskTable* tables = (kHasReplicas || kMasks > kMaxInlineMasks ? pass_.masks + replica_ * kMasks : inline_masks_) + first_mask;
+    const MaskTable* tables =
+        (kHasReplicas || kMasks > kMaxInlineMasks ? pass_.masks + replica_ * kMasks : inline_masks_) + first_mask;
     const auto counter = [&](Word group) HALOCELL_INLINE_LAMBDA {
       return Counter{start.low + group, start.high - is_below(start.low + group, group) + tag,
                      generation_ + generation};

@@ -98,7 +98,7 @@ Value Interpreter::draw(const std::string& name, const Values& arguments, int si
     machine_.give_up("gives " + name + " the wrong arguments");
   const Id count = machine_.branch->slots[site];
   machine_.branch->slots[site] = graph_.binary(Op::kAdd, count, graph_.whole(1));
-  sites_drawn_ |= std::uint64_t{1} << site;
+  if (is_ranged(program_.fields)) machine_.note_write(site);
   if (name == "random")
     return frozen(scalar_type(FieldType::kReal, 4), {graph_.input({Op::kRandom, ir::Type::kFloat, site, {count}})});
   if (name == "random_bits") {
@@ -171,7 +171,7 @@ Value Interpreter::sin_turns(const Value& turns) {
 
 bool Interpreter::is_library_function(const std::string& name) {
   bool is_for_floats = false;
-  return is_among(name, " min max clamp abs lowest_bit sin_turns cos_turns box diamond disc ") ||
+  return is_among(name, " min max swap clamp abs lowest_bit sin_turns cos_turns box diamond disc ") ||
          real_function(name, is_for_floats);
 }
 
@@ -182,12 +182,19 @@ Value Interpreter::library_function(const std::string& name, const Values& argum
   };
   bool is_for_floats = false;
   const std::optional<ir::MathFunction> function = real_function(name, is_for_floats);
-  const int wanted = function ? function->operands : name == "clamp" ? 3 : name == "min" || name == "max" ? 2 : 1;
+  const int wanted = function ? function->operands : name == "clamp" ? 3 : is_among(name, " min max swap ") ? 2 : 1;
   if (std::ssize(arguments) != wanted) machine_.give_up("gives " + name + " the wrong arguments");
   const Value& a = arguments.front();
   const Value& b = arguments.back();
   if (name == "min") return choose(machine_.infix("<", b, a), b, a);
   if (name == "max") return choose(machine_.infix("<", a, b), b, a);
+  if (name == "swap") {
+    if (a.type->slots != b.type->slots) machine_.give_up("swaps things that are not alike");
+    const std::vector<Id> held = machine_.load(a);
+    machine_.store(a, machine_.load(b));
+    machine_.store(b, held);
+    return {};
+  }
   if (name == "clamp") return library_function("min", {library_function("max", {a, arguments[1]}), b});
   if (name == "abs" && a.type->is_real()) return library_function("fabs", arguments);
   if (name == "abs")

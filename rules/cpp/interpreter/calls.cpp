@@ -1,4 +1,5 @@
 // The part of Interpreter that calls a rule's own functions and lambdas.
+#include "base/text.hpp"
 #include "rules/cpp/interpreter/interpreter.hpp"
 
 namespace halocell::rules::cpp {
@@ -11,22 +12,14 @@ Value Interpreter::call(const Syntax& expression) {
     const TypePointer type = each.kind == Syntax::kType ? type_of(each) : nullptr;
     template_arguments.push_back(type ? Value{shared({.kind = Type::kTypeName, .inner = type})} : evaluate(each));
   }
-  Values arguments;
-  const std::uint64_t earlier = sites_drawn_;
-  std::uint64_t drawn = 0;
-  for (const Syntax& argument : std::span(expression.parts).subspan(1)) {
-    sites_drawn_ = 0;
-    arguments.push_back(evaluate(argument));
-    if ((drawn & sites_drawn_) != 0 && is_ranged(program_.fields)) {
-      throw ir::Obstacle{
-          expression.line,
-          "has two arguments of one call that draw through the same function, and C++ leaves their order open: give "
-          "each a variable first",
-          true};
-    }
-    drawn |= sites_drawn_;
+  const std::span<const Syntax> given = std::span(expression.parts).subspan(1);
+  if (function.type->kind == Type::kBuiltIn && is_among(function.type->text, " min max ") && given.size() == 1 &&
+      given[0].kind == Syntax::kList && !given[0].parts.empty()) {
+    Value best = machine_.copy(evaluate(given[0][0]));
+    for (const Syntax& each : std::span(given[0].parts).subspan(1)) best = invoke(function, {best, evaluate(each)});
+    return best;
   }
-  sites_drawn_ = earlier | drawn;
+  const Values arguments = operands(expression, given);
   graph_.set_line(expression.line);
   const Value result = invoke(function, arguments, template_arguments);
   graph_.set_line(expression.line);

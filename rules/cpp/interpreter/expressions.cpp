@@ -54,12 +54,12 @@ Value Interpreter::assignment(const Syntax& expression) {
 Value Interpreter::unevaluated(const std::function<Value()>& expression) {
   machine_.spend(machine_.branch->slots.size());
   const Branch before = *machine_.branch;
-  const std::uint64_t drawn = sites_drawn_;
+  const Machine::Mark mark = machine_.mark();
   const bool was_unevaluated = std::exchange(is_unevaluated_, true);
   machine_.branch->path.push_back(graph_.whole(0));
   const TypePointer type = expression().type;
   machine_.branch = before;
-  sites_drawn_ = drawn;
+  machine_.forget_since(mark);
   is_unevaluated_ = was_unevaluated;
   return frozen(type, machine_.zeros(*type));
 }
@@ -102,13 +102,13 @@ Value Interpreter::either(Id condition, const std::function<Value()>& if_true, c
 
 Value Interpreter::binary(const Syntax& expression) {
   const std::string& sign = expression.text;
+  if (!is_among(sign, " , && || ")) {
+    const Values both = operands(expression, expression.parts);
+    graph_.set_line(expression.line);
+    return machine_.infix(sign, both[0], both[1]);
+  }
   const Value left = machine_.copy(evaluate(expression[0]));
   if (sign == ",") return evaluate(expression[1]);
-  if (sign != "&&" && sign != "||") {
-    const Value right = evaluate(expression[1]);
-    graph_.set_line(expression.line);
-    return machine_.infix(sign, left, right);
-  }
   const Id first = machine_.truth(left);
   const bool needs_both = sign == "&&";
   if (graph_.is(first, needs_both ? 0 : 1)) return frozen(bool_type(), {first});

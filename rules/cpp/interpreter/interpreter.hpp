@@ -79,6 +79,10 @@ class Interpreter {
   /// Only its type is right.
   Value unevaluated(const std::function<Value()>& expression);
 
+  // operands.cpp
+  /// A call's arguments stay references.
+  Values operands(const Syntax& expression, std::span<const Syntax> parts);
+
   // calls.cpp
   Value call(const Syntax& expression);
   const Syntax& overload(const Type& function, const Values& arguments);
@@ -132,8 +136,6 @@ class Interpreter {
   std::size_t jumps_ = 0;
   int depth_ = 0;
   bool is_unevaluated_ = false;
-  /// A bit for each site that has drawn since it was last cleared.
-  std::uint64_t sites_drawn_ = 0;
 };
 
 }  // namespace halocell::rules::cpp

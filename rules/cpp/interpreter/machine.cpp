@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace halocell::rules::cpp {
 
@@ -96,6 +97,10 @@ std::vector<Id> Machine::load(const Value& value) {
   std::vector<Id> scalars(value.type->slots);
   std::vector<Id> choices(value.starts.size());
   for (int i = 0; i < value.type->slots; ++i) {
+    if (watchers_ > 0 && !value.frozen) {
+      spend(10 * value.starts.size());
+      for (const int start : value.starts) reads_.push_back(start + i);
+    }
     std::ranges::transform(value.starts, choices.begin(),
                            [&](int start) { return value.frozen ? value.frozen->at(start + i) : slot(start + i); });
     scalars[i] = value.choice < 0 ? choices.front() : graph_.table(value.choice, choices);
@@ -116,6 +121,7 @@ void Machine::store(const Value& target, std::span<const Id> scalars) {
         target.choice < 0 ? graph_.whole(1) : graph_.binary(Op::kEqual, target.choice, graph_.whole(way));
     for (int i = 0; i < std::ssize(scalars); ++i) {
       Id& held = slot(target.starts[way] + i);
+      note_write(target.starts[way] + i);
       Id value = scalars[i];
       // In "++count[state]", each element adds to itself.
       const ir::Node sum = graph_[value];
@@ -128,6 +134,41 @@ void Machine::store(const Value& target, std::span<const Id> scalars) {
       held = graph_.select(is_taken, value, held);
     }
   }
+}
+
+Machine::Mark Machine::start_watching() {
+  ++watchers_;
+  return mark();
+}
+
+void Machine::stop_watching() {
+  if (--watchers_ == 0) forget_since({});
+}
+
+void Machine::forget_since(const Mark& mark) {
+  reads_.resize(mark.reads);
+  writes_.resize(mark.writes);
+}
+
+void Machine::note_write(int slot) {
+  if (watchers_ > 0) writes_.push_back(slot);
+}
+
+std::vector<int> Machine::clashes(const Mark& first, const Mark& second) {
+  if (writes_.size() == first.writes) return {};
+  spend(10 * (reads_.size() - first.reads + writes_.size() - first.writes));
+  const auto among = [](const std::vector<int>& log, std::size_t from, std::size_t to) {
+    const std::span<const int> part = std::span(log).subspan(from, to - from);
+    return std::set<int>(part.begin(), part.end());
+  };
+  const std::set<int> written_first = among(writes_, first.writes, second.writes);
+  const std::set<int> written_second = among(writes_, second.writes, writes_.size());
+  std::vector<int> slots;
+  const auto add = std::back_inserter(slots);
+  std::ranges::set_intersection(written_first, written_second, add);
+  std::ranges::set_intersection(written_first, among(reads_, second.reads, reads_.size()), add);
+  std::ranges::set_intersection(written_second, among(reads_, first.reads, second.reads), add);
+  return slots;
 }
 
 Value Machine::part(Value whole, int first_slot, TypePointer type) {

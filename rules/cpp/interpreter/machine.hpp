@@ -46,6 +46,19 @@ class Machine {
   static Value part(Value whole, int first_slot, TypePointer type);
   Value element(const Value& array, Id index);
 
+  /// A moment in the log of the slots that are read and written, which is kept while anything is watching.
+  struct Mark {
+    std::size_t reads = 0;
+    std::size_t writes = 0;
+  };
+  Mark mark() const { return {reads_.size(), writes_.size()}; }
+  Mark start_watching();
+  void stop_watching();
+  void forget_since(const Mark& mark);
+  void note_write(int slot);
+  /// The slots that were used both between the two marks and after them, and written at least once.
+  std::vector<int> clashes(const Mark& first, const Mark& second);
+
   Value number(const TypePointer& type, ir::Int value) { return frozen(type, {graph_.whole(value)}); }
   /// Gives up unless it is the same whole number for all cells.
   ir::Int constant(const Value& value, std::string_view what);
@@ -64,6 +77,9 @@ class Machine {
 
   ir::Graph& graph_;
   std::size_t spent_ = 0;
+  int watchers_ = 0;
+  std::vector<int> reads_;
+  std::vector<int> writes_;
 };
 
 }  // namespace halocell::rules::cpp
