@@ -105,7 +105,7 @@ std::map<Route, double> largest_messages(const RunWork& work) {
 std::vector<std::string> unmeasured_in(const Machine& machine, const Plan& plan, const RunWork& work) {
   std::vector<std::string> list = machine.overridden;
   if (machine.estimate) return {"the whole machine"};
-  if (lacks_probe(machine, plan)) list.emplace_back("the rule's code, which 'calibrate --rule' times");
+  if (unprobed_spread(machine, plan) > 0) list.emplace_back("the rule's code, which 'calibrate --rule' times");
   for (const auto& [route, bytes] : largest_messages(work)) {
     const double measured = machine.links.at(route).largest_measured_bytes;
     if (measured == 0) list.push_back("link " + route.name());
@@ -149,7 +149,7 @@ double spread_of(const Machine& machine, const Forecast& forecast) {
   const double drift = std::lerp(0.03, 0.1, machine.is_gpu() ? launching : 1);
   const double more_devices = placement.devices() > machine.measured_devices ? drift : 0;
   const double estimate = machine.estimate ? 0.2 : 0;
-  const double guessed_rule = lacks_probe(machine, plan_for(machine, forecast.job)) ? 1.5 : 0;
+  const double guessed_rule = unprobed_spread(machine, plan_for(machine, forecast.job));
   return std::hypot(std::hypot(kUnseenRuns * machine.residual_p90, kNormalP90 * machine.noise, drift), more_devices,
                     std::hypot(estimate, guessed_rule));
 }

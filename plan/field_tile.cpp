@@ -250,7 +250,8 @@ void check_states(const Tile& tile, const FieldRule& rule) {
   const FieldProgram& program = rule.program();
   const std::optional<ir::Range>& range = rule.fields().front().range;
   std::int64_t states = program.states.value_or(rule.states());
-  if (range && !program.has_from_state) states = std::min<std::int64_t>(states, std::max<ir::Int>(range->high, 0) + 1);
+  if (range && !program.has_from_state)
+    states = std::min(states, static_cast<std::int64_t>(std::max<ir::Int>(range->high, 0)) + 1);
   if (!has_code(tile, 0, tile.patch().format().planes, states, rule.states())) return;
   const Tile words = states_as_words(tile);
   throw InputError("it has a cell in state {}, and {} has only the states 0 to {}", std::ranges::max(words.words()),

@@ -23,9 +23,13 @@ Number code_for(const std::vector<ir::Int>& values, RowBuilder& builder) {
   const auto [low, high] = std::ranges::minmax(values);
   Number number = constant_number(builder, low);
   if (low == high) return number;
-  number.scale = 0;
+  number.scale = high - low;
   for (const ir::Int value : values) {
-    for (ir::Int other = value - low; other != 0;) other = std::exchange(number.scale, other) % other;
+    for (ir::Int other = value - low; other != 0;) {
+      const ir::Int rest = number.scale % other;
+      number.scale = other;
+      other = rest;
+    }
   }
   number.code.most = static_cast<int>((high - low) / number.scale);
   const int width = width_of({0, (high - low) / number.scale});

@@ -1,6 +1,7 @@
 #include "compiler/bitblast/step_program.hpp"
 
 #include <climits>
+#include <ranges>
 #include <set>
 
 namespace halocell {
@@ -253,9 +254,9 @@ class StepWriter {
       order.push_back(signal);
     };
     for (const Word& root : roots) visit(root.signal);
-    for (auto signal = order.rbegin(); signal != order.rend(); ++signal) {
-      for (const int operand : std::vector(operation_of(*signal).operands))
-        need(normal(operand, 0), ahead_[*signal], earliest[*signal]);
+    for (const auto signal : std::views::reverse(order)) {
+      for (const int operand : std::vector(operation_of(signal).operands))
+        need(normal(operand, 0), ahead_[signal], earliest[signal]);
     }
     std::map<std::pair<Step, ir::Mask::Source>, int> batches;
     for (const auto& [signal, ahead] : ahead_) {

@@ -1,6 +1,7 @@
 // Finds the sums over neighbourhoods, however they were spelled, and the faults that cannot happen.
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <set>
 
 #include "compiler/ir/evaluate.hpp"
@@ -19,14 +20,14 @@ class SumFinder {
     }
     // From the top, so that only what is still needed is made.
     wanted_.insert(roots.begin(), roots.end());
-    for (auto id = order_.rbegin(); id != order_.rend(); ++id) {
-      if (!wanted_.contains(*id) || is_of_one_cell(*id)) continue;
-      const std::vector<Id> operands = graph[*id].operands;
-      if (!terms_of(*id)) {
+    for (const Id id : std::views::reverse(order_)) {
+      if (!wanted_.contains(id) || is_of_one_cell(id)) continue;
+      const std::vector<Id> operands = graph[id].operands;
+      if (!terms_of(id)) {
         wanted_.insert(operands.begin(), operands.end());
         continue;
       }
-      for (const auto& term : (flat_[*id] = flattened(*id)).weights) wanted_.insert(term.first);
+      for (const auto& term : (flat_[id] = flattened(id)).weights) wanted_.insert(term.first);
     }
     for (const Id id : wanted_) images_[id] = image_of(id);
   }

@@ -28,7 +28,7 @@ class StepText {
     }
     for (const auto& [fault, place, step] : steps_.checks)
       add("at.check({}, {}, {}, {}, w{});", fault, place.word, place.layer, place.row, step);
-    for (int i = 0; kGroupWords * i < std::ssize(steps_.outputs); ++i) {
+    for (int i = 0; i < std::ssize(steps_.outputs) / kGroupWords; ++i) {
       add("at.store({}, {}, {}, w{});", i % program_.planes, i / program_.planes % steps_.layers,
           i / program_.planes / steps_.layers,
           fmt::join(std::span(steps_.outputs).subspan(std::size_t{kGroupWords} * i, kGroupWords), ", w"));

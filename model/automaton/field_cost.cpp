@@ -1,6 +1,7 @@
 #include "model/automaton/field_cost.hpp"
 
 #include "base/digest.hpp"
+#include "compiler/ir/lowering.hpp"
 
 namespace halocell::model {
 
@@ -19,8 +20,11 @@ std::string shallow_factor_name(const std::string& probe_name, int fused_phases)
   return probe_name + " (" + std::to_string(fused_phases) + " in a pass)";
 }
 
-bool lacks_probe(const Machine& machine, const Plan& plan) {
-  return plan.fields() != nullptr && !plan.gates() && !machine.rule_factors.contains(probe_name(plan));
+double unprobed_spread(const Machine& machine, const Plan& plan) {
+  if (plan.fields() == nullptr || machine.rule_factors.contains(probe_name(plan))) return 0;
+  if (!plan.gates()) return 1.5;
+  // Calibration fits no constant to the staged kernel.
+  return std::holds_alternative<StagedProgram>(plan.fields()->lowering().form) ? 0.6 : 0;
 }
 
 }  // namespace halocell::model

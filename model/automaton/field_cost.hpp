@@ -21,7 +21,7 @@ std::array<std::string, 3> field_factor_names(const std::string& probe_name);
 /// unfused one has all three, under the field_factor_names() of this name.
 std::string shallow_factor_name(const std::string& probe_name, int fused_phases);
 
-/// Whether this is a C++ rule whose cost is only a guess.
-bool lacks_probe(const Machine& machine, const Plan& plan);
+/// The logarithm of the factor by which a C++ rule's cost may be off until it is timed. 0 for any other.
+double unprobed_spread(const Machine& machine, const Plan& plan);
 
 }  // namespace halocell::model

@@ -160,7 +160,7 @@ class Reader : DeclarationCursor {
         {name(is_array ? declarator.first(1) : declarator, "field"), type(parts[0]),
          is_array ? whole(declarator.subspan(2, declarator.size() - 3), "an array's length", 1, kMaxCellWords) : 0});
     program_.field_lines.push_back(line_);
-    if (parts.size() == 4) ranges_.push_back({program_.fields.size() - 1, parts[2], parts[3]});
+    if (parts.size() == 4) ranges_.emplace_back(program_.fields.size() - 1, parts[2], parts[3]);
     check_count(program_.fields.size(), kMaxFields, "fields");
     check_count(words_before(program_.fields), kMaxCellWords, "32-bit words in a cell");
   }

@@ -52,6 +52,20 @@ TEST(FieldEstimate, AProbeRecoversARulesFactorsAndNarrowsTheRange) {
   EXPECT_LT(closer.high_seconds / closer.low_seconds, guess.high_seconds / guess.low_seconds / 4);
 }
 
+TEST(FieldEstimate, OnlyGatesOnACalibratedKernelNeedNoProbe) {
+  Machine machine = h100();
+  machine.estimate = false;
+  const auto unmeasured = [&](const RulePointer& rule) {
+    return forecast(machine, square(machine, rule, 9000)).unmeasured;
+  };
+  const auto asks_for_probe = ::testing::Contains(::testing::HasSubstr("calibrate --rule"));
+  EXPECT_THAT(unmeasured(rules::parse_rule("sandpile")), ::testing::Not(asks_for_probe));
+  const RulePointer potts = rules::parse_rule("potts");
+  EXPECT_THAT(unmeasured(potts), asks_for_probe);
+  machine.rule_factors[name_of(potts)] = 1.5;
+  EXPECT_THAT(unmeasured(potts), ::testing::Not(asks_for_probe));
+}
+
 TEST(FieldEstimate, EachShallowerPassHasItsOwnFactorAndTheQuickestIsChosen) {
   const RulePointer rule = rules::parse_rule("heat");
   Machine machine = h100();

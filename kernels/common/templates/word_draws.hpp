@@ -62,6 +62,7 @@ class SplitChance {
   HALOCELL_INLINE u32 next_limit() {
     left_ -= term_;
     term_ = term_ * mean_ / ++events_;
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive, and this rounding is part of the mapping.
     return left_ > 0 ? static_cast<u32>(left_ * 0x1p32 + 0.5) : 0;
   }
 

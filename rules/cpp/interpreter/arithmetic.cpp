@@ -57,7 +57,7 @@ TypePointer Machine::common_type(const TypePointer& a, const TypePointer& b) con
 
 Value Machine::prefix(std::string_view sign, const Value& operand) {
   if (sign == "!") return frozen(bool_type(), {graph_.negation(truth(operand))});
-  const Value promoted = converted(operand, common_type(operand.type, operand.type));
+  Value promoted = converted(operand, common_type(operand.type, operand.type));
   if (sign == "+") return promoted;
   const Value minus_one = number(int_type(), -1);
   return sign == "-" ? infix("*", promoted, minus_one) : infix("-", minus_one, promoted);

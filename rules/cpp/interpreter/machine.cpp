@@ -12,7 +12,8 @@ using ir::Op;
 void Machine::spend(std::size_t steps) {
   // About a second.
   constexpr std::size_t kMaxSteps = 200'000'000;
-  if ((spent_ += steps) > kMaxSteps) give_up("takes too many steps to write out");
+  spent_ += steps;
+  if (spent_ > kMaxSteps) give_up("takes too many steps to write out");
 }
 
 std::optional<Branch> Machine::split(Id condition) {

@@ -192,7 +192,8 @@ class Preprocessor {
 
   void spend(std::size_t tokens, int line) {
     constexpr std::size_t kMaxExpandedTokens = 2'000'000;
-    if ((spent_ += tokens) > kMaxExpandedTokens) throw ir::Obstacle{line, "expands to too much text"};
+    spent_ += tokens;
+    if (spent_ > kMaxExpandedTokens) throw ir::Obstacle{line, "expands to too much text"};
   }
 
   std::map<std::string, Macro> macros_{{"UNROLL", {}},
