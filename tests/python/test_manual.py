@@ -88,7 +88,8 @@ def test_the_commands_run(page, readers_files):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_links_lead_somewhere(page):
-    for link in re.findall(r'(?:\]\(|src=")(?!http)([^)"]+)', page.read_text()):
+    prose = re.sub(r"^```.*?^```", "", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+    for link in re.findall(r'(?:\]\(|src=")(?!http)([^)"]+)', prose):
         name, _, anchor = link.partition("#")
         target = page.parent / name if name else page
         assert target.exists(), link
