@@ -140,7 +140,7 @@ Machine with_estimates_scaled(Machine machine, double bandwidth, double latency,
 }
 
 /// Half the width of the 90% range, as a logarithm.
-double spread_of(const Machine& machine, const Forecast& forecast) {
+double spread_of(const Machine& machine, const Plan& plan, const Forecast& forecast) {
   const Placement& placement = forecast.job.placement;
   constexpr double kNormalP90 = 1.645;
   constexpr double kUnseenRuns = 1.25;  // A fit does better on its own runs than on others.
@@ -149,16 +149,16 @@ double spread_of(const Machine& machine, const Forecast& forecast) {
   const double drift = std::lerp(0.03, 0.1, machine.is_gpu() ? launching : 1);
   const double more_devices = placement.devices() > machine.measured_devices ? drift : 0;
   const double estimate = machine.estimate ? 0.2 : 0;
-  const double guessed_rule = unprobed_spread(machine, plan_for(machine, forecast.job));
+  const double guessed_rule = unprobed_spread(machine, plan);
   return std::hypot(std::hypot(kUnseenRuns * machine.residual_p90, kNormalP90 * machine.noise, drift), more_devices,
                     std::hypot(estimate, guessed_rule));
 }
 
-void add_range(const Machine& machine, const RunWork& work, Forecast& forecast) {
+void add_range(const Machine& machine, const Plan& plan, const RunWork& work, Forecast& forecast) {
   const auto seconds_with = [&](double bandwidth, double latency, bool network_only) {
     return estimate_steps(with_estimates_scaled(machine, bandwidth, latency, network_only), work).seconds();
   };
-  const double spread = std::exp(spread_of(machine, forecast));
+  const double spread = std::exp(spread_of(machine, plan, forecast));
   forecast.low_seconds = std::min(seconds_with(2, 0.5, false), forecast.step_seconds) / spread;
   forecast.high_seconds = std::max(seconds_with(0.5, 2, false), forecast.step_seconds) * spread;
   for (const auto& [route, bytes] : largest_messages(work)) {
@@ -191,7 +191,7 @@ Forecast forecast(const Machine& machine, Job job) {
                   steps.exposed_seconds, steps.launch_seconds};
   estimate_overheads(machine, plan.config(), result);
   for (const TimeParts::Name& name : TimeParts::kNames) result.total_seconds += result.parts.*name.member;
-  add_range(machine, work, result);
+  add_range(machine, plan, work, result);
   if (!std::isfinite(result.high_total_seconds())) {
     throw InputError("the machine's constants give this job no finite time: too many are 0, or one is absurd");
   }

@@ -20,4 +20,11 @@ class Stepper {
   virtual KernelReport report() const { return {}; }
 };
 
+/// In the order of their declarations.
+inline std::vector<double> parameter_values(const Rule& rule) {
+  std::vector<double> values;
+  for (const Parameter& parameter : rule.parameters()) values.push_back(parameter.value);
+  return values;
+}
+
 }  // namespace halocell::kernels

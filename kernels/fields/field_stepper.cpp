@@ -13,7 +13,7 @@ namespace {
 std::vector<double> parameters_of(const Problem& problem) {
   std::vector<double> values;
   for (Index z = 0; z < problem.replica_count(); ++z) {
-    for (const Parameter& parameter : problem.replica(z).rule->parameters()) values.push_back(parameter.value);
+    std::ranges::copy(parameter_values(*problem.replica(z).rule), std::back_inserter(values));
   }
   return values;
 }

@@ -57,8 +57,7 @@ StreamCost step_cost(const StagedProgram& program, const StepProgram& steps, con
                   .shifts = 1.0 * steps.count(Step::kShift),
                   .accesses = (steps.count(Step::kLoad) + real(std::ssize(steps.outputs))) / kGroupWords,
                   .instructions = real(std::ssize(steps.steps))};
-  std::vector<double> parameters;
-  for (const Parameter& parameter : rule.parameters()) parameters.push_back(parameter.value);
+  const std::vector<double> parameters = parameter_values(rule);
   const auto sources = masks_by_source(program);
   std::set<std::tuple<ir::Mask::Source, int, int, int>> drawn;
   for (const Step& step : steps.steps) {

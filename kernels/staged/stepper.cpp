@@ -83,8 +83,7 @@ class StagedStepper final : public Stepper {
 
  private:
   void add_tables(const Rule& rule, std::vector<kernel::MaskTable>& masks, std::vector<Word>& uniforms) const {
-    std::vector<double> parameters;
-    for (const Parameter& parameter : rule.parameters()) parameters.push_back(parameter.value);
+    const std::vector<double> parameters = parameter_values(rule);
     for (const auto& [source, numbers] : masks_by_source(program_)) {
       for (const int number : numbers)
         masks.push_back(mask_table(source.way, ir::threshold_for(*program_.graph, program_.masks[number], parameters)));
