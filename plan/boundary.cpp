@@ -1,19 +1,52 @@
 #include "plan/boundary.hpp"
 
+#include <cmath>
 #include <ranges>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace halocell {
+namespace {
+
+bool takes_value(const BoundaryKind& kind) { return kind.is_wall && !kind.mirrors; }
+
+std::string format_boundary(Boundary boundary) {
+  const BoundaryKind& kind = kind_of(boundary);
+  return takes_value(kind) ? fmt::format("{}:{}", kind.name, boundary.value) : std::string(kind.name);
+}
+
+Boundary parse_boundary(const std::string& text) {
+  const std::vector<std::string> parts = split(text, ":");
+  const auto* kind = std::ranges::find(kBoundaryKinds, parts.front(), &BoundaryKind::name);
+  if (kind == kBoundaryKinds.end() || (!takes_value(*kind) && parts.size() > 1))
+    throw InputError("boundary {} is not one of {}", in_quotes(text), boundary_names());
+  const double value = takes_value(*kind) ? parse_number<double>(parts.back()).value_or(NAN) : 0;
+  if (parts.size() > 2 || !std::isfinite(value))
+    throw InputError("boundary {} needs the value beyond it, as in {}:1", in_quotes(text), kind->name);
+  return {static_cast<Boundary::Kind>(kind - kBoundaryKinds.begin()), value + 0.0};  // -0 is 0.
+}
+
+}  // namespace
 
 std::string boundary_names() {
-  return fmt::format("{}", fmt::join(std::views::transform(kBoundaryKinds, &BoundaryKind::name), ", "));
+  const auto spelled = [](const BoundaryKind& kind) {
+    return std::string(kind.name) + (takes_value(kind) ? ":V" : "");
+  };
+  return fmt::format("{}", fmt::join(std::views::transform(kBoundaryKinds, spelled), ", "));
+}
+
+std::optional<Index> source_of(Index place, Index size, Boundary boundary) {
+  if (place >= 0 && place < size) return place;
+  if (kind_of(boundary).wraps) return place - round_down(place, size);
+  if (!kind_of(boundary).mirrors) return std::nullopt;
+  const Index folded = place - round_down(place, 2 * size);
+  return std::min(folded, 2 * size - 1 - folded);
 }
 
 std::string format_boundaries(const Boundaries& boundaries, int dimensions) {
-  std::vector<std::string_view> names(dimensions);
-  for (int axis = 0; axis < dimensions; ++axis) names[axis] = kind_of(boundaries[axis]).name;
+  std::vector<std::string> names(dimensions);
+  std::transform(boundaries.begin(), boundaries.begin() + dimensions, names.begin(), format_boundary);
   if (std::ranges::count(names, names.front()) == dimensions) names.resize(1);
   return fmt::format("{}", fmt::join(names, ","));
 }
@@ -24,14 +57,7 @@ Boundaries parse_boundaries(std::string_view text, int dimensions) {
     throw InputError("boundary {} must name one kind of edge, or one for each of {} axes", in_quotes(text), dimensions);
   }
   Boundaries boundaries = all_axes(Boundary::kTorus);
-  for (int axis = 0; axis < dimensions; ++axis) {
-    const std::string& name = parts[axis % parts.size()];
-    const auto place =
-        static_cast<std::size_t>(std::ranges::find(kBoundaryKinds, name, &BoundaryKind::name) - kBoundaryKinds.begin());
-    if (place == kBoundaryKinds.size())
-      throw InputError("boundary {} is not one of {}", in_quotes(name), boundary_names());
-    boundaries[axis] = static_cast<Boundary>(place);
-  }
+  for (int axis = 0; axis < dimensions; ++axis) boundaries[axis] = parse_boundary(parts[axis % parts.size()]);
   return boundaries;
 }
 

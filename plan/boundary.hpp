@@ -1,13 +1,25 @@
 // What lies beyond a grid's faces.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "base/box.hpp"
 
 namespace halocell {
 
-enum class Boundary { kTorus, kDead };
+struct Boundary {
+  enum Kind { kTorus, kDead, kReflect, kFixed };
+
+  // NOLINTNEXTLINE(google-explicit-constructor): most boundaries are their kind and no more.
+  constexpr Boundary(Kind of = kTorus, double fixed = 0) : kind(of), value(fixed) {}
+
+  Kind kind;
+  /// Beyond a fixed edge: the state, or the first field.
+  double value;
+
+  friend constexpr bool operator==(const Boundary&, const Boundary&) = default;
+};
 using Boundaries = std::array<Boundary, kAxes>;
 
 constexpr Boundaries all_axes(Boundary boundary) { return {boundary, boundary, boundary}; }
@@ -15,25 +27,31 @@ constexpr Boundaries all_axes(Boundary boundary) { return {boundary, boundary, b
 /// All that the rest of the source may ask of a boundary. It never compares one with a value of the enum.
 struct BoundaryKind {
   std::string_view name;
-  /// The ghost cells are copies of the grid's own, which the halo builder, Partition::halo(), finds. If not, they are 0
-  /// for ever, and kernels mask them.
-  bool has_ghosts = false;
-  /// They are those of the far side, so that a kernel may join the two itself.
+  /// The ghost cells are those of the far side, which the halo builder finds, or a kernel that joins the two itself.
   bool wraps = false;
+  /// Or else they are filled again before each pass. With neither, they are 0 for ever, and kernels mask them.
+  bool is_wall = false;
+  /// A wall's ghost cells mirror the grid's own, or else hold its value.
+  bool mirrors = false;
   /// In the suffix of Golly's rules, as in :T64,64. 0 if Golly has no such grid.
   char golly_letter = 0;
 };
 
 /// In the order of the enum.
 inline constexpr std::array kBoundaryKinds{
-    BoundaryKind{.name = "torus", .has_ghosts = true, .wraps = true, .golly_letter = 'T'},
+    BoundaryKind{.name = "torus", .wraps = true, .golly_letter = 'T'},
     BoundaryKind{.name = "dead", .golly_letter = 'P'},
+    BoundaryKind{.name = "reflect", .is_wall = true, .mirrors = true},
+    BoundaryKind{.name = "fixed", .is_wall = true},
 };
 
-constexpr const BoundaryKind& kind_of(Boundary boundary) { return kBoundaryKinds[static_cast<std::size_t>(boundary)]; }
+constexpr const BoundaryKind& kind_of(Boundary boundary) { return kBoundaryKinds[boundary.kind]; }
 
-/// "torus, dead".
+/// "torus, dead, reflect, fixed:V".
 std::string boundary_names();
+
+/// The cell of the grid whose value a cell at this place along an axis has, unless that is a constant.
+std::optional<Index> source_of(Index place, Index size, Boundary boundary);
 
 /// "torus", or "torus,dead" where the axes differ, and back.
 std::string format_boundaries(const Boundaries& boundaries, int dimensions);

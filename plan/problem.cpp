@@ -8,6 +8,24 @@
 
 namespace halocell {
 
+namespace {
+
+constexpr Index kEndless = Index{1} << 60;
+
+}  // namespace
+
+Parameters Replica::settings() const {
+  Parameters all = rule->parameters();
+  if (soup) all.push_back({"soup", *soup});
+  return all;
+}
+
+Parameters Problem::scheduled(Index generation) const {
+  Parameters values;
+  for (const Schedule& schedule : schedules) values.push_back({schedule.parameter, schedule.at(generation)});
+  return values;
+}
+
 void Problem::set_replicas(std::vector<Replica> all) {
   rule = all.front().rule;
   if (const FieldRule* fields = as_field_rule(*rule)) {
@@ -16,7 +34,7 @@ void Problem::set_replicas(std::vector<Replica> all) {
     rule = fields->among(rules);
   }
   seed = all.front().seed;
-  size[kZ] = std::ssize(all);
+  size[kZ] = (dimensions() == kAxes ? replica_depth() : 1) * std::ssize(all);
   replicas = std::make_shared<const std::vector<Replica>>(std::move(all));
 }
 
@@ -46,9 +64,14 @@ bool Problem::shares_seed() const {
 }
 
 Box Problem::live_box() const {
-  constexpr Index kEndless = Index{1} << 60;
   Point margin{};
   for (int axis = 0; axis < dimensions(); ++axis) margin[axis] = is_dead(axis) ? 0 : kEndless;
+  return grid().grown(margin);
+}
+
+Box Problem::stepped_box() const {
+  Point margin{};
+  for (int axis = 0; axis < dimensions(); ++axis) margin[axis] = wraps(axis) ? kEndless : 0;
   return grid().grown(margin);
 }
 

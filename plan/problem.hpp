@@ -6,10 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "base/georeference.hpp"
 #include "compiler/ir/field.hpp"
 #include "compiler/ir/rule.hpp"
 #include "plan/boundary.hpp"
 #include "plan/patch.hpp"
+#include "plan/schedule.hpp"
 
 namespace halocell {
 
@@ -20,10 +22,18 @@ inline constexpr Index kMaxFieldCells = Index{1} << 42;
 inline constexpr Index kMaxGenerations = Index{1} << 61;
 inline constexpr Index kMaxReplicas = Index{1} << 14;
 
-/// One of several runs of a rule on one grid, which differ in their parameters or seeds.
+/// One of several runs of a rule on one grid, which differ in their parameters, seeds or starts.
 struct Replica {
   RulePointer rule;
   std::uint64_t seed = 0;
+  /// Its own soup's density, or the name of its own input file, where replicas differ in those.
+  std::optional<double> soup = {};
+  std::string input = {};
+
+  /// The numbers that it goes by: its rule's parameters, and `soup` if it has its own.
+  Parameters settings() const;
+  /// Whether the two differ in their seeds at most.
+  bool is_like(const Replica& other) const { return settings() == other.settings() && input == other.input; }
 };
 
 /// Where a box of cells lies on an endless plane, and the state of all the cells around it.
@@ -55,15 +65,26 @@ struct Problem {
   Index steps = 0;
   /// Of the rule's random numbers.
   std::uint64_t seed = 0;
-  /// In one or two dimensions, the grid may have a slice for each of these. Null for a run on its own.
+  /// They lie one after another along z. Null for a run on its own.
   std::shared_ptr<const std::vector<Replica>> replicas;
 
   /// Set for an unbounded pattern. Its grid is a torus so large that no signal reaches the edge within the steps.
   std::optional<Plane> plane;
+  std::vector<Schedule> schedules = {};
+  /// Of its layers or its input. It changes no cell.
+  std::optional<Georeference> georeference = {};
 
   Index replica_count() const { return replicas ? std::ssize(*replicas) : 1; }
-  Replica replica(Index z) const { return replicas ? (*replicas)[z] : Replica{rule, seed}; }
-  /// Gives the grid a slice for each. The first one's rule and seed become the problem's.
+  Replica replica(Index number) const { return replicas ? (*replicas)[number] : Replica{rule, seed}; }
+  /// The slices that each takes, which is 1 in fewer than three dimensions. A run on its own counts as one replica.
+  Index replica_depth() const { return size[kZ] / replica_count(); }
+  Index replica_at(Index z) const { return z / replica_depth(); }
+  Box replica_box(Index number) const {
+    return {{0, 0, number * replica_depth()}, {size[kX], size[kY], (number + 1) * replica_depth()}};
+  }
+  /// What the schedules give their parameters for the step that leaves this generation.
+  Parameters scheduled(Index generation) const;
+  /// Makes room for them along z. The first one's rule and seed become the problem's.
   void set_replicas(std::vector<Replica> all);
   /// Those that no replica differs in.
   Parameters shared_parameters() const;
@@ -78,10 +99,16 @@ struct Problem {
   /// How far a signal travels in `generations`, along each axis.
   Point reach(Index generations) const;
   bool wraps(int axis) const { return axis < dimensions() && kind_of(boundaries[axis]).wraps; }
-  bool is_dead(int axis) const { return axis < dimensions() && !kind_of(boundaries[axis]).has_ghosts; }
+  bool is_dead(int axis) const { return axis < dimensions() && !wraps(axis) && !is_wall(axis); }
+  bool is_wall(int axis) const { return axis < dimensions() && kind_of(boundaries[axis]).is_wall; }
   /// Where cells may be alive: the grid, endless along the axes that have ghost cells.
   Box live_box() const;
+  /// Where cells are stepped and exchanged: the grid, endless along the axes that wrap.
+  Box stepped_box() const;
   bool has_dead_edge() const;
+  bool has_walls() const { return is_wall(kX) || is_wall(kY) || is_wall(kZ); }
+  /// Whether a pass may take only one generation, since walls or parameters change after each.
+  bool steps_singly() const { return has_walls() || !schedules.empty(); }
   /// As --boundary spells it.
   std::string boundary_name() const;
   /// Whether the rule is one in C++.

@@ -42,6 +42,7 @@ std::vector<std::string> FieldProgram::quantities() const {
   std::vector<std::string> names(observables.size() + fields.size());
   std::ranges::transform(fields, std::ranges::transform(observables, names.begin(), &Observable::name).out,
                          &Field::name);
+  for (const Field& layer : layers) names.push_back(layer.name);
   return names;
 }
 

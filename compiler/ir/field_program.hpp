@@ -54,9 +54,26 @@ struct FieldProgram {
   };
 
   struct Observable {
+    /// How the values of all the cells become one.
+    enum Kind { kMean, kTotal, kMinimum, kMaximum };
+
     std::string name;
-    /// Or else it is the mean over the cells.
-    bool is_total = false;
+    Kind kind = kMean;
+  };
+  /// A quantity that is worked out from the means of observables.
+  struct Derived {
+    std::string name;
+    std::string formula;
+    int line = 0;
+  };
+  /// An array of constants, whose values a file can give.
+  struct Table {
+    std::string name;
+    FieldType type;
+    std::vector<std::int64_t> shape;
+    /// The part of `text` that has its values, with their = sign. Empty if it has none.
+    std::size_t first = 0;
+    std::size_t end = 0;
   };
 
   /// In the rule's own file, unless it names a header.
@@ -77,18 +94,24 @@ struct FieldProgram {
   Fields fields;
   /// Of each field's declaration.
   std::vector<int> field_lines;
+  /// Values that each cell has, and never changes. None is an array or has a range.
+  Fields layers;
+  std::vector<Table> tables;
   std::vector<Bound> bounds;
   std::vector<NamedState> named_states;
   std::vector<Parameter> parameters;
   std::vector<Phase> phases;
   std::vector<Observable> observables;
+  std::vector<Derived> derived;
   bool has_start = false;
   bool has_from_state = false;
   bool has_picture = false;
+  bool has_colour = false;
   /// The values at the two ends of its picture's colours, if it fixes them.
   std::optional<ValueRange> picture_range;
 
   bool draws_random_numbers = false;
+  bool reads_replica = false;
   /// Outside its start it draws them, or reads the generation. Cells that come back are then no period.
   bool varies_in_time = false;
   /// Outside its start, or in it, it reads the cell's place or the grid's size, or draws random numbers.
@@ -109,7 +132,8 @@ struct FieldProgram {
   int phase_reach() const;
   /// The same, but at least as far as an observable reads.
   int reach() const;
-  /// What a picture can show: the observables, then the fields. After those comes its PICTURE.
+  /// What a picture can show: the observables, then the fields and the layers. After those comes its PICTURE, and then
+  /// the red, green and blue of its COLOUR, from 0 to 1.
   std::vector<std::string> quantities() const;
 };
 

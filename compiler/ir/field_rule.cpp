@@ -36,8 +36,9 @@ std::vector<Observable> FieldRule::observables() const {
   if (program_->observables.empty()) return Rule::observables();
   std::vector<Observable> all;
   for (const FieldProgram::Observable& declared : program_->observables) {
-    all.push_back({declared.name, [index = all.size(), is_total = declared.is_total](const Histogram& histogram) {
-                     return histogram.sums[index] / (is_total ? 1 : static_cast<double>(histogram.cells));
+    all.push_back({declared.name, [index = all.size(), is_mean = declared.kind == FieldProgram::Observable::kMean](
+                                      const Histogram& histogram) {
+                     return histogram.sums[index] / (is_mean ? static_cast<double>(histogram.cells) : 1);
                    }});
   }
   return all;
@@ -117,7 +118,8 @@ Lowering FieldRule::lower() const {
 }
 
 RulePointer FieldRule::among(std::span<const RulePointer> others) const {
-  std::vector<bool> is_open(values_.size());
+  std::vector<bool> is_open = is_open_;
+  is_open.resize(values_.size());
   for (const RulePointer& other : others) {
     const Parameters values = other->parameters();
     for (std::size_t i = 0; i < values.size(); ++i) is_open[i] = is_open[i] || values[i] != values_[i];
@@ -127,6 +129,19 @@ RulePointer FieldRule::among(std::span<const RulePointer> others) const {
     throw InputError("replicas cannot differ in {}, which sets the range of the field {}: use 'halocell sweep'",
                      values_[bound.parameter].name, fields()[bound.field].name);
   }
+  return std::make_shared<FieldRule>(name_, program_, values_, origin_, file_, std::move(is_open));
+}
+
+RulePointer FieldRule::opened(std::string_view parameter) const {
+  const auto index = static_cast<std::size_t>(find_parameter(values_, parameter) - values_.data());
+  for (const FieldProgram::Bound& bound : program_->bounds) {
+    if (bound.parameter != index) continue;
+    throw InputError("{} cannot have a schedule, since it sets the range of the field {}", parameter,
+                     fields()[bound.field].name);
+  }
+  std::vector<bool> is_open = is_open_;
+  is_open.resize(values_.size());
+  is_open[index] = true;
   return std::make_shared<FieldRule>(name_, program_, values_, origin_, file_, std::move(is_open));
 }
 

@@ -42,6 +42,8 @@ class FieldRule final : public Rule {
   /// The same rule, for a kernel that must also serve `others`. The parameters in which they differ stay open in its
   /// formulas. Throws InputError if one of those sets a field's range.
   RulePointer among(std::span<const RulePointer> others) const;
+  /// The same for a parameter that a schedule changes.
+  RulePointer opened(std::string_view parameter) const;
   /// Nothing if the rule cannot be written out as formulas.
   const std::optional<ir::Usage>& usage() const;
   /// "mine.hpp, line 3", or the same of a header.

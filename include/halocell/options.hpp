@@ -52,6 +52,9 @@ struct Option {
   /// These two are empty for an option that has no member, such as --json.
   std::function<void(const std::string&)> set = {};
   std::function<std::vector<std::string>()> get = {};
+  /// Where a value that is kRead is more than a file's name: the value, with what `change` gives for each file in it.
+  using FileChange = std::function<std::string(const std::string& file)>;
+  std::function<std::string(const std::string& value, const FileChange& change)> with_files = {};
 
   bool is(Trait trait) const { return (traits & trait) != 0; }
 };

@@ -2,7 +2,10 @@
 // default.
 #pragma once
 
+#include <halocell/analyses.hpp>
+#include <halocell/measurements.hpp>
 #include <halocell/options.hpp>
+#include <halocell/pictures.hpp>
 
 #include <array>
 #include <filesystem>
@@ -19,7 +22,7 @@ struct Problem {
   std::vector<std::filesystem::path> rule_dirs = {};
   /// As many sides as the rule has dimensions.
   std::vector<std::int64_t> size = {};
-  /// "torus", "dead", by axis as "torus,dead", or "unbounded".
+  /// "torus", "dead", "reflect", "fixed:1", by axis as "torus,dead", or "unbounded".
   std::string boundary = {};
   /// With neither a soup nor an input, the cells start as a C++ rule's START makes them. Without that a run is refused,
   /// and a plain Simulation starts at 0.
@@ -31,6 +34,15 @@ struct Problem {
   std::vector<std::int64_t> at = {};
   /// Each is NAME=LIST, like "seed=1..8" or "param.temperature=2.2,2.3".
   std::vector<std::string> replicas = {};
+  /// Each is NAME=FILE, and a layer's may end in :VARIABLE.
+  std::vector<std::string> layers = {};
+  std::vector<std::string> tables = {};
+  /// Each is NAME=N: that layer takes its file's next frame after every N generations.
+  std::vector<std::string> layer_intervals = {};
+  /// Each is NAME=VALUE, for the cells of that layer that have no data.
+  std::vector<std::string> no_data = {};
+  /// Each is NAME=G:V,G:V,... or a CSV file.
+  std::vector<std::string> schedules = {};
 };
 
 enum class Backend { kAuto, kCuda, kCpu, kReference };
@@ -66,16 +78,6 @@ struct Layout {
   /// Like "4,8,4,128".
   std::string kernel_shape = {};
   Assumptions assumptions = {};
-};
-
-/// What ends a run, or one replica, before its last step. Both are looked for where statistics are due.
-struct Stops {
-  bool on_extinction = false;
-  /// 0 for none.
-  std::int64_t longest_period = 0;
-
-  bool any() const { return on_extinction || longest_period > 0; }
-  friend bool operator==(const Stops&, const Stops&) = default;
 };
 
 /// One is written at the end, at a stop, and as often as asked.
@@ -117,6 +119,9 @@ struct Outputs {
   Stops stops = {};
   std::optional<std::filesystem::path> record = {};
   Checkpoints checkpoint = {};
+  PictureStyle style = {};
+  Estimates estimates = {};
+  Analyses analyses = {};
 
   bool measures() const { return stats || burn_in || stops.any(); }
 };

@@ -55,8 +55,10 @@ std::string declarations(const Plan& plan) {
                       special != nullptr && special->scheme.kind == Scheme::kMargolus);
   return text + fmt::format(
                     "\n#define HALOCELL_FIRST_FIELD {}\n#define HALOCELL_HAS_START {:d}\n"
-                    "#define HALOCELL_HAS_FROM_STATE {:d}\n#define HALOCELL_HAS_PICTURE {:d}\n",
-                    program.fields.front().name, program.has_start, program.has_from_state, program.has_picture);
+                    "#define HALOCELL_HAS_FROM_STATE {:d}\n#define HALOCELL_HAS_PICTURE {:d}\n#define "
+                    "HALOCELL_HAS_COLOUR {:d}\n",
+                    program.fields.front().name, program.has_start, program.has_from_state, program.has_picture,
+                    program.has_colour);
 }
 
 /// Two cells of a column differ in their parity, unless an odd torus joins them.
@@ -105,13 +107,14 @@ std::string constants(const Plan& plan, const FieldProgram& program, int generat
   return fmt::format(
       "namespace halocell::kernel {{\n"
       "using CellIndex = {};\nconstexpr bool kHasReplicas = {};\n"
-      "constexpr int kDimensions = {}, kRadius = {}, kPlanes = {}, kParameters = {}, kObservables = {};\n"
+      "constexpr int kDimensions = {}, kRadius = {}, kPlanes = {}, kParameters = {}, kObservables = {}, kPicture = "
+      "{};\n"
       "constexpr int kPhases = {}, kGenerations = {}, kWords = {}, kRows = {}, kWidth = {};\n"
       "constexpr bool kDeadX = {}, kDeadY = {}, kDeadZ = {};\n{}}}\n",
       is_small ? "u32" : "u64", program.dimensions < 3 && (!gpu || problem.replicas), program.dimensions,
       program.radius, plan.format().planes, program.parameters.size(), program.observables.size(),
-      program.phases.size(), generations, generations > 1 ? config.words_per_thread : 1, config.unroll,
-      config.block_size, problem.is_dead(kX), problem.is_dead(kY), problem.is_dead(kZ),
+      program.quantities().size(), program.phases.size(), generations, generations > 1 ? config.words_per_thread : 1,
+      config.unroll, config.block_size, problem.is_dead(kX), problem.is_dead(kY), problem.is_dead(kZ),
       facts(program, plan.format()) + due_parities(plan));
 }
 

@@ -59,11 +59,12 @@ class FieldStepper final : public Stepper {
   std::vector<std::uint64_t> draw(Stream& stream, const StoredCells& cells, const DensityMap& map, int quantity,
                                   int scale);
 
- private:
+  const kernel::FieldGrid& grid() const { return grid_; }
   kernel::FieldBox box_of(const Sweep& sweep, std::byte* from, std::byte* to) const;
   /// For a task that takes each cell once.
   kernel::FieldBox box_of(const StoredCells& cells, bool stores) const;
 
+ private:
   Problem problem_;
   KernelConfig config_;
   Device& device_;

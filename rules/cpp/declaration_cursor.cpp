@@ -36,9 +36,12 @@ std::vector<DeclarationCursor::Tokens> DeclarationCursor::arguments(std::string_
   std::vector<Tokens> all;
   bool closed = false;
   if (next_ < tokens_.size() && tokens_[next_].text == "(") {
+    int depth = 0;
     for (std::size_t first = ++next_; next_ < tokens_.size() && !closed; ++next_) {
-      closed = tokens_[next_].text == ")";
-      if (!closed && tokens_[next_].text != ",") continue;
+      const std::string_view word = tokens_[next_].text;
+      depth += word == "(" ? 1 : word == ")" ? -1 : 0;
+      closed = depth < 0;
+      if (!closed && (word != "," || depth > 0)) continue;
       if (next_ > first || !closed || !all.empty()) all.push_back(Tokens(tokens_).subspan(first, next_ - first));
       first = next_ + 1;
     }

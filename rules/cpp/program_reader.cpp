@@ -20,9 +20,14 @@ constexpr int kWidestSublattice = 8;
 constexpr std::size_t kMaxParameters = 64;
 constexpr std::size_t kMaxPhases = 8;
 constexpr std::size_t kMaxObservables = 16;
+constexpr std::size_t kMaxLayers = 64;
+constexpr std::size_t kMaxTables = 64;
+constexpr int kMaxTableValues = 1 << 15;
 
 constexpr std::string_view kDeclarations =
     " DIMENSIONS RADIUS FIELD PARAMETER START FROM_STATE UPDATE PHASE MEAN TOTAL PICTURE ";
+/// These are no macros, but are rewritten here. So a rule may have such a name for something of its own.
+constexpr std::string_view kRewritten = " STATE LAYER TABLE MINIMUM MAXIMUM DERIVED COLOUR COLOR ";
 constexpr std::string_view kSiteNames =
     " x y z width height depth generation cell state at inside random random_bits chance fail ";
 constexpr std::string_view kDrawNames = " random random_bits random_below chance ";
@@ -49,7 +54,7 @@ class Reader : DeclarationCursor {
       note_use(token.text, in_start_);
       if (in_block_) note_place(next_ - 1);
       if (token.kind == CppToken::kDirective) read_directive(token.text);
-      if (depth == 0 && token.text == "STATE" && !own_names_.has(token.text)) declare_state();
+      if (depth == 0 && is_among(token.text, kRewritten) && !own_names_.has(token.text)) declare_rewritten(token.text);
       if (token.kind != CppToken::kName || !is_among(token.text, kDeclarations)) continue;
       if (depth != 0) refuse(fmt::format("{} must stand outside all braces. One above may be unmatched", token.text));
       declare(std::string(token.text));
@@ -74,6 +79,7 @@ class Reader : DeclarationCursor {
   }
 
   void note_use(std::string_view word, bool only_at_start) {
+    program_.reads_replica |= word == "replica" && !own_names_.has(word);
     program_.draws_random_numbers |= is_among(word, kDrawNames);
     program_.varies_in_time |= !only_at_start && (is_among(word, kDrawNames) || word == "generation");
   }
@@ -90,8 +96,7 @@ class Reader : DeclarationCursor {
       refuse(fmt::format("a rule cannot include {}, only headers of its own, in quotes, and:{}", in_quotes(header),
                          kHeaders));
     }
-    edits_.remove(text);
-    edits_.insert_before(text, std::string(std::ranges::count(text, '\n'), '\n'));
+    rewrite(text, "");
   }
 
   void declare(const std::string& word) {
@@ -99,11 +104,8 @@ class Reader : DeclarationCursor {
     if (word == "PARAMETER") return declare_parameter();
     in_block_ = word != "DIMENSIONS" && word != "RADIUS";
     if (word == "PHASE") return declare_phase();
-    if (word == "MEAN" || word == "TOTAL") {
-      program_.observables.push_back(
-          {name(arguments(word + "(name) { return ...; }", {1})[0], "column"), word == "TOTAL"});
-      return check_count(program_.observables.size(), kMaxObservables, "observables");
-    }
+    if (word == "MEAN") return declare_observable(word, FieldProgram::Observable::kMean);
+    if (word == "TOTAL") return declare_observable(word, FieldProgram::Observable::kTotal);
     if (!declared_.insert(word).second) refuse(word + " stands twice");
     if (word == "DIMENSIONS") program_.dimensions = whole(arguments("DIMENSIONS(2)", {1})[0], word, 1, 3);
     if (word == "RADIUS") program_.radius = whole(arguments("RADIUS(1)", {1})[0], word, 0, kLongestRadius);
@@ -112,6 +114,77 @@ class Reader : DeclarationCursor {
     program_.has_start |= word == "START";
     program_.has_from_state |= word == "FROM_STATE";
     if (word == "UPDATE") declare_update();
+  }
+
+  void declare_rewritten(std::string_view word) {
+    if (word == "STATE") return declare_state();
+    if (word == "LAYER") return declare_layer(word);
+    if (word == "TABLE") return declare_table(word);
+    if (word == "DERIVED") return declare_derived(word);
+    in_block_ = true;
+    const bool is_colour = word.starts_with("COLO");
+    rewrite(word, is_colour ? "HALOCELL_COLOUR" : "MEAN");
+    if (!is_colour) {
+      return declare_observable(std::string(word), word == "MINIMUM" ? FieldProgram::Observable::kMinimum
+                                                                     : FieldProgram::Observable::kMaximum);
+    }
+    if (std::exchange(program_.has_colour, true)) refuse("COLOUR stands twice");
+  }
+
+  /// From this token to the last that was read.
+  std::string_view text_since(std::string_view first) const {
+    const std::string_view last = tokens_[next_ - 1].text;
+    return {first.data(), last.data() + last.size()};
+  }
+
+  /// Every line keeps its number.
+  void rewrite(std::string_view text, const std::string& with) {
+    edits_.remove(text);
+    edits_.insert_before(text, with + std::string(std::ranges::count(text, '\n'), '\n'));
+  }
+
+  void declare_observable(const std::string& word, FieldProgram::Observable::Kind kind) {
+    program_.observables.push_back({name(arguments(word + "(name) { return ...; }", {1})[0], "column"), kind});
+    check_count(program_.observables.size(), kMaxObservables, "observables");
+  }
+
+  void declare_derived(std::string_view word) {
+    const std::vector<Tokens> parts = arguments("DERIVED(name, formula)", {2});
+    program_.derived.push_back({name(parts[0], "column"), spelling(parts[1]), line_});
+    check_count(program_.derived.size(), kMaxObservables, "derived quantities");
+    rewrite(text_since(word), "");
+  }
+
+  void declare_layer(std::string_view word) {
+    const std::vector<Tokens> parts = arguments("LAYER(float, name)", {2});
+    program_.layers.push_back({name(parts[1], "field"), type(parts[0])});
+    check_count(program_.layers.size(), kMaxLayers, "layers");
+    rewrite(text_since(word), "");
+    program_.varies_in_space = program_.starts_by_place = true;
+  }
+
+  /// It becomes a constant array, of zeros if it has no values.
+  void declare_table(std::string_view word) {
+    constexpr std::string_view kForm = "TABLE(float, name[5]) or TABLE(float, name[3][3])";
+    const std::vector<Tokens> parts = arguments(kForm, {2});
+    if (parts[1].size() < 4) refuse(fmt::format("this must be written {}", kForm));
+    FieldProgram::Table table{name(parts[1].first(1), "table", kSiteNames), type(parts[0])};
+    std::size_t values = 1;
+    for (Tokens rest = parts[1].subspan(1); !rest.empty(); rest = rest.subspan(3)) {
+      if (rest.size() < 3 || rest[0].text != "[" || rest[2].text != "]" || table.shape.size() == 3)
+        refuse(fmt::format("this must be written {}, with up to three plain lengths", kForm));
+      values *= table.shape.emplace_back(whole(rest.subspan(1, 1), "a table's length", 1, kMaxTableValues));
+    }
+    check_count(values, kMaxTableValues, "values in a table");
+    const std::string_view head = text_since(word);
+    const auto end = std::ranges::find(Tokens(tokens_).subspan(next_), ";", &CppToken::text);
+    if (std::to_address(end) == tokens_.data() + tokens_.size()) refuse("a table's declaration ends in ;");
+    const bool has_values = std::to_address(end) != &tokens_[next_];
+    table.end = end->text.data() - program_.text.data();
+    table.first = has_values ? tokens_[next_].text.data() - program_.text.data() : table.end;
+    rewrite(head, fmt::format("constexpr {} {}{}", table.type.name(), spelling(parts[1]), has_values ? "" : " = {}"));
+    program_.tables.push_back(table);
+    check_count(program_.tables.size(), kMaxTables, "tables");
   }
 
   void declare_update() {
@@ -148,7 +221,7 @@ class Reader : DeclarationCursor {
     }
     program_.named_states.push_back(state);
     check_count(program_.named_states.size(), 256, "named states");
-    state_texts_.emplace_back(std::string_view(first.data(), tokens_[next_ - 1].text.data() + 1), line_);
+    state_texts_.emplace_back(text_since(first), line_);
   }
 
   void declare_field() {
@@ -257,13 +330,9 @@ class Reader : DeclarationCursor {
       const bool is_counted = program_.observables.size() < kMaxObservables &&
                               !is_among(lower_case(name), kFixedColumns) &&
                               declared_.insert("column " + lower_case(name)).second;
-      if (is_counted) program_.observables.push_back({name, true});
-      edits_.remove(text);
-      edits_.insert_before(
-          text,
-          fmt::format("constexpr int {} = {}; {}{}", name, value,
-                      is_counted ? fmt::format("TOTAL({}) {{ return cell.{} == {}; }}", name, field.name, value) : "",
-                      std::string(std::ranges::count(text, '\n'), '\n')));
+      if (is_counted) program_.observables.push_back({name, FieldProgram::Observable::kTotal});
+      const std::string count = fmt::format("TOTAL({}) {{ return cell.{} == {}; }}", name, field.name, value);
+      rewrite(text, fmt::format("constexpr int {} = {}; {}", name, value, is_counted ? count : ""));
     }
   }
 

@@ -2,8 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include <cmath>
-
 #include "compiler/ir/parameters.hpp"
 #include "device/host/host_device.hpp"
 #include "model/presets.hpp"
@@ -36,19 +34,6 @@ ValueType<std::vector<Index>> coordinates(std::size_t each, const char* wanted) 
   return type;
 }
 
-ValueType<std::array<double, 2>> value_range() {
-  return {"two numbers, the lower first, like 0,0.5",
-          [](const std::string& text) {
-            const std::vector<std::string> ends = split(text, ",");
-            const std::array range{parse_number<double>(ends.front()).value_or(NAN),
-                                   parse_number<double>(ends.back()).value_or(NAN)};
-            return ends.size() == 2 && std::isfinite(range[0]) && std::isfinite(range[1]) && range[0] < range[1]
-                       ? std::optional(range)
-                       : std::nullopt;
-          },
-          [](const std::array<double, 2>& range) { return fmt::format("{},{}", range[0], range[1]); }};
-}
-
 ValueType<std::vector<int>> gpu_list() {
   constexpr Index kMaxGpus = 1024;
   const ValueType<std::vector<Index>> ordinals = wholes(0, kMaxGpus);
@@ -61,7 +46,7 @@ ValueType<std::vector<int>> gpu_list() {
           [](const std::vector<int>& gpus) { return gpus.empty() ? "all" : fmt::format("{}", fmt::join(gpus, ",")); }};
 }
 
-OptionGroup problem_options(Problem& problem, Outputs& outputs) {
+OptionGroup problem_options(Problem& problem) {
   return {
       "The problem",
       {row({"rule", "RULE",
@@ -90,12 +75,7 @@ OptionGroup problem_options(Problem& problem, Outputs& outputs) {
        row({"replicas", "NAME=LIST",
             "Runs side by side: seed=1..100, or param.temperature=2.2..2.3:0.01. Repeat it to combine them.",
             Option::kKeyed},
-           problem.replicas, any_text()),
-       row({"burn-in", "N", "Take means, with errors, of what is measured after this many steps."}, outputs.burn_in,
-           whole<Index>(0, kMaxGenerations)),
-       row({"stop-on-extinction", "", "End when no cell is alive."}, outputs.stops.on_extinction, on_or_off()),
-       row({"stop-on-period", "N", "End when the cells come back within this many generations."},
-           outputs.stops.longest_period, whole<Index>(1, simulation::kLongestPeriod))}};
+           problem.replicas, any_text())}};
 }
 
 OptionGroup output_options(Outputs& outputs) {
@@ -109,24 +89,10 @@ OptionGroup output_options(Outputs& outputs) {
        row({"window", "X,Y,W,H", "Limit the outputs, but for .h5, to this part; X,W in 1D, X,Y,Z,W,H,D in 3D."},
            outputs.window,
            coordinates(2, "4 whole numbers from 0 to 2^36, X,Y,W,H, or X,W in 1D and X,Y,Z,W,H,D in 3D")),
-       row({"picture-size", "PIXELS", "Scale a picture down to at most this side. Default: 2048."},
-           outputs.picture_size, whole<Index>(1, simulation::kLongestPictureSide)),
-       row({"show", "NAME", "The field or observable of a C++ rule that pictures show. Default: its PICTURE."},
-           outputs.show, any_text()),
-       row({"colour-range", "LOW,HIGH",
-            "The values at the ends of the colour scale. Default: the rule's, else the picture's own."},
-           outputs.colour_range, value_range()),
        row({"frames", "FILE", "An output, of any format but .h5, at intervals. The generation is added to its name."},
            outputs.frames, written),
        row({"frames-every", "N", "Generations between frames. Default: a hundredth of the steps."},
            outputs.frames_every, steps),
-       row({"stats", "FILE", "A CSV file of the population, the cells in each state, and the rule's observables."},
-           outputs.stats, written),
-       row({"stats-every", "N", "Generations between measurements: for its rows, for means and for stops. Default: 1."},
-           outputs.stats_every, steps),
-       row({"stats-per-decade", "N", "Instead, this many measurements for each factor of ten in the steps."},
-           outputs.stats_per_decade, whole<Index>(1, simulation::kMaxPerDecade)),
-       row({"plot", "FILE.svg", "Draw the statistics."}, outputs.plot, written),
        row({"record", "FILE", "Save what --json prints."}, outputs.record, file_name())}};
 }
 
@@ -165,8 +131,13 @@ OptionGroup layout_options(Layout& layout) {
 }  // namespace
 
 Options options_of(RunSpec& spec) {
-  return {problem_options(spec.problem, spec.outputs),
+  OptionGroup problem = problem_options(spec.problem);
+  for (const auto& more : {study_options(spec.problem), ending_options(spec.outputs)})
+    problem.options.insert(problem.options.end(), more.begin(), more.end());
+  return {problem,
           output_options(spec.outputs),
+          picture_options(spec.outputs),
+          measurement_options(spec.outputs),
           checkpoint_options(spec.outputs.checkpoint),
           device_options(spec.layout),
           layout_options(spec.layout),

@@ -11,6 +11,11 @@ Option rule_dir_option(std::vector<std::filesystem::path>& folders);
 Option parameter_option(std::map<std::string, double>& parameters);
 Option backend_option(Backend& backend);
 Option stall_option(std::optional<double>& seconds);
+/// These two belong to the problem, and so to a job's identity.
+std::vector<Option> study_options(Problem& problem);
+std::vector<Option> ending_options(Outputs& outputs);
+OptionGroup picture_options(Outputs& outputs);
+OptionGroup measurement_options(Outputs& outputs);
 OptionGroup device_options(Layout& layout);
 OptionGroup machine_options(std::string& machine, Assumptions& assumptions);
 ValueType<double> port_count();

@@ -197,6 +197,19 @@ class Site {
   int left_ = 0;
 };
 
+/// What a COLOUR returns. Each is from 0 to 1.
+struct Rgb {
+  double red, green, blue;
+
+  template <class Red, class Green, class Blue>
+  HALOCELL_INLINE Rgb(Red r, Green g, Blue b) : red(part(r)), green(part(g)), blue(part(b)) {}
+  /// As 0x228b22.
+  HALOCELL_INLINE Rgb(u32 hex) : Rgb((hex >> 16 & 255) / 255.0, (hex >> 8 & 255) / 255.0, (hex & 255) / 255.0) {}
+
+ private:
+  static HALOCELL_INLINE double part(double value) { return value < 0 ? 0 : value > 1 ? 1 : value; }
+};
+
 /// What a phase sets.
 template <int Phase, bool IsBlock = Phase == kSchemePhase&& kScheme == kMargolus>
 struct Updated {
@@ -218,6 +231,7 @@ struct Blocks : kernel::Site, kernel::ParameterValues {
   HALOCELL_INLINE void block_start(Cell& cell);
   HALOCELL_INLINE void block_from_state(Cell& cell, int state);
   HALOCELL_INLINE double block_picture(const Neighbour& cell);
+  HALOCELL_INLINE kernel::Rgb block_colour(const Neighbour& cell);
 #define HALOCELL_PHASE(name, index, radius) HALOCELL_INLINE void phase_##name(kernel::Updated<index>::Type& cell);
   HALOCELL_PHASES
 #undef HALOCELL_PHASE
@@ -243,6 +257,7 @@ struct Blocks : kernel::Site, kernel::ParameterValues {
 #define MEAN(name) double Blocks::observable_##name(const Neighbour& cell)
 #define TOTAL(name) double Blocks::observable_##name(const Neighbour& cell)
 #define PICTURE(...) double Blocks::block_picture(const Neighbour& cell)
+#define HALOCELL_COLOUR kernel::Rgb Blocks::block_colour(const Neighbour& cell)
 
 #include "kernels/generated_include.hpp"
 

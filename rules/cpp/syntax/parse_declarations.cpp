@@ -224,7 +224,9 @@ std::vector<Syntax> Parser::file() {
   while (next_ < tokens_.size()) {
     const std::size_t start = next_;
     const Token& first = peek();
-    if (is_among(first.text, " DIMENSIONS RADIUS FIELD PARAMETER START FROM_STATE UPDATE PHASE MEAN TOTAL PICTURE ")) {
+    if (is_among(
+            first.text,
+            " DIMENSIONS RADIUS FIELD PARAMETER START FROM_STATE UPDATE PHASE MEAN TOTAL PICTURE HALOCELL_COLOUR ")) {
       if (++next_; at("(")) skip_brackets();
       if (is_among(first.text, " UPDATE PHASE "))
         all.push_back(node(Syntax::kPhase, "", first.line, body()));

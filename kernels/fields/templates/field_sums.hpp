@@ -1,0 +1,51 @@
+// Takes a C++ rule's observables over many cells.
+#pragma once
+
+#include "kernels/common/templates/atomics.hpp"
+#include "kernels/fields/templates/field_quantities.hpp"
+
+namespace halocell::kernel {
+
+struct PartialSum {
+  int scale;
+  int needed_scale = kMinScale;
+  u64 limbs[3] = {};
+
+  HALOCELL_INLINE void add(double value) {
+    constexpr i64 kLimb = (i64{1} << ExactSum::kLimbBits) - 1;
+    needed_scale = scale_of(value) > needed_scale ? scale_of(value) : needed_scale;
+    const i64 units = fixed_point(value, scale, ExactSum::kBits);
+    limbs[0] += units & kLimb;
+    limbs[1] += units >> ExactSum::kLimbBits & kLimb;
+    limbs[2] += units >> 2 * ExactSum::kLimbBits;
+  }
+};
+
+HALOCELL_INLINE void sum(const SumTask& task, i64 part, i64 item) {
+  ExactSum* sums = task.sums + part * (kObservables + 1);
+  PartialSum partials[kObservables + 1];
+  HALOCELL_UNROLL
+  for (int k = 0; k < kObservables; ++k) partials[k].scale = static_cast<int>(sums[k].scale);
+  u64 population = 0;
+  const i64 pieces = task.box.slice_pieces() * task.part_slices;
+  for (i64 index = item; index < pieces && item < task.items; index += task.items) {
+    const Piece piece = piece_of(task.box, part * pieces + index);
+    const Setting setting(task.grid, task.box, piece.slice);
+    for_each_cell<false>(setting, piece, [&](i64 offset, const Triple& place) {
+      HALOCELL_UNROLL
+      for (int k = 0; k < kObservables; ++k) partials[k].add(quantity_at(setting, offset, place, k));
+      bool alive = false;
+      for (int plane = 0; plane < kPlanes && !alive; ++plane) alive = setting.words(offset)[plane] != 0;
+      population += alive;
+    });
+  }
+  HALOCELL_UNROLL
+  for (int k = 0; k < kObservables; ++k) {
+    raise_to(&sums[k].needed_scale, partials[k].needed_scale);
+    HALOCELL_UNROLL
+    for (int limb = 0; limb < 3; ++limb) add_to(&sums[k].limbs[limb], partials[k].limbs[limb]);
+  }
+  add_to(sums[kObservables].limbs, population);
+}
+
+}  // namespace halocell::kernel
