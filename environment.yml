@@ -8,14 +8,18 @@ dependencies:
   - cmake
   - ninja
   - pkg-config
-  # For MPICH, write mpich in both lines.
+  # For MPICH, write mpich wherever openmpi stands.
   - openmpi
   - hdf5=*=mpi_openmpi_*
   - libboost-devel
   - eigen
   - fmt
   - nlohmann_json
+  - giflib
   - libpng
+  - libtiff
+  # To read NetCDF files.
+  - libnetcdf=*=mpi_openmpi_*
   - zlib
   - xxhash
   - librsvg

@@ -88,11 +88,11 @@ AtomicFile::AtomicFile(fs::path path, std::optional<fs::perms> permissions) : pa
 
 void AtomicFile::open_aside() {
   constexpr mode_t kMode = 0666;
-  Descriptor file(::open(target_.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, kMode));
+  Descriptor file(::open(target_.parent_path().c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, kMode));
   if (!file || ::access(link_to(file.get()).c_str(), F_OK) != 0) {
     remove_abandoned_asides(target_);
     aside_ = aside_name(target_);
-    file = Descriptor(::open(aside_.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, kMode));
+    file = Descriptor(::open(aside_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, kMode));
     if (!file) fail(errno);
     ::flock(file.get(), LOCK_EX | LOCK_NB);
   }
@@ -113,11 +113,11 @@ void AtomicFile::commit() {
   if (std::fflush(file_.get()) != 0) fail(errno);
   if (target_.empty()) return;
   spare_hdf5(path_);
-  const int descriptor = ::fileno(file_.get());
-  if (::fsync(descriptor) != 0) fail(errno);
+  if (::fsync(descriptor()) != 0) fail(errno);
   if (aside_.empty()) {
     aside_ = aside_name(target_);
-    if (::linkat(AT_FDCWD, link_to(descriptor).c_str(), AT_FDCWD, aside_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail(errno);
+    if (::linkat(AT_FDCWD, link_to(descriptor()).c_str(), AT_FDCWD, aside_.c_str(), AT_SYMLINK_FOLLOW) != 0)
+      fail(errno);
   }
   if (std::fclose(file_.release()) != 0) fail(errno);
   if (std::rename(aside_.c_str(), target_.c_str()) != 0) fail(errno);

@@ -24,6 +24,8 @@ class AtomicFile {
   ~AtomicFile();
 
   void write(std::string_view bytes);
+  /// In place of write(), for a library that seeks and reads back. Unless it is a device or a pipe, it can do both.
+  int descriptor() const { return ::fileno(file_.get()); }
   void commit();
 
  private:

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/georeference.hpp"
 #include "compiler/ir/field.hpp"
 #include "io/patterns/golly_grid.hpp"
 #include "io/provenance.hpp"
@@ -39,6 +40,8 @@ struct PatternHeader {
   /// Around an exact frame.
   State background = 0;
   std::optional<Provenance> provenance;
+  /// Of the frame.
+  std::optional<Georeference> georeference;
 };
 
 /// All errors are InputErrors that name the file, and the line or cell where there is one.

@@ -119,7 +119,7 @@ bool NpyFile::holds_spins() const {
   return false;
 }
 
-NpyFile::Sheet NpyFile::sheet(std::size_t axes) const {
+NpyFile::Sheet NpyFile::sheet(std::size_t axes, std::size_t first) const {
   if (axes == 0 || axes > kAxes) {
     fail(fmt::format("the array's shape is ({}), and must be (width), (height, width) or (depth, height, width)",
                      shape_text_));
@@ -133,7 +133,7 @@ NpyFile::Sheet NpyFile::sheet(std::size_t axes) const {
   if (room < 1)
     fail(fmt::format("the file is cut short: its {} bytes of data do not fill shape ({})", data_bytes, shape_text_));
   Sheet sheet{.dimensions = static_cast<int>(axes), .offset_bytes = data_offset_, .item_bytes = item_bytes_};
-  std::reverse_copy(shape_.begin(), shape_.begin() + sheet.dimensions, sheet.size.begin());
+  std::ranges::reverse_copy(std::span(shape_).subspan(first, axes), sheet.size.begin());
   return sheet;
 }
 

@@ -38,8 +38,8 @@ class NpyFile {
   void squeeze(std::size_t axes, std::size_t kept = 0);
   /// Whether the first of a plain array's elements that is not 1 is -1.
   bool holds_spins() const;
-  /// The first `axes` of the shape, as a grid. It checks that the file holds the whole shape.
-  Sheet sheet(std::size_t axes) const;
+  /// So many `axes` of the shape, from the `first` on, as a grid. It checks that the file holds the whole shape.
+  Sheet sheet(std::size_t axes, std::size_t first = 0) const;
   PatternHeader header_of(const Sheet& sheet) const;
 
   /// Cuts a box into those of tiles, so that each read is long.

@@ -2,6 +2,8 @@
 
 #include "base/atomic_file.hpp"
 #include "io/arrays/npy.hpp"
+#include "io/rasters/geotiff_writer.hpp"
+#include "io/rasters/value_coding.hpp"
 #include "plan/field_tile.hpp"
 
 namespace halocell::io {
@@ -20,21 +22,25 @@ std::string type_of(const Fields& fields) {
 }
 
 /// Format 1.0: the magic, the version, a two-byte length, and a dictionary that pads all to a multiple of 128 bytes.
+std::string npy_header_of(const Fields& fields, const std::vector<Index>& shape, std::string_view comment) {
+  constexpr Index kStartBytes = std::ssize(kNpyMagic) + 4;
+  const std::string dictionary =
+      fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}{}), }}{}{}", type_of(fields),
+                  fmt::join(shape, ", "), shape.size() == 1 ? "," : "", comment.empty() ? "" : " # ", comment);
+  const Index length = round_up(kStartBytes + std::ssize(dictionary) + 1, 128) - kStartBytes;
+  return std::string(kNpyMagic) + std::string{1, 0, static_cast<char>(length), static_cast<char>(length >> 8)} +
+         fmt::format("{:<{}}\n", dictionary, length - 1);
+}
+
 std::string npy_header_of(const Problem& problem, Index generation, const Box& window) {
   const Fields fields = fields_of(*problem.rule);
   const int dimensions = problem.dimensions();
   const bool replicas = problem.replicas != nullptr;
-  constexpr Index kStartBytes = std::ssize(kNpyMagic) + 4;
   Point size = window.size();
   if (replicas) std::swap(size[dimensions], size[kZ]);
   std::vector<Index> shape(size.rend() - stored_axes(size, replicas ? dimensions + 1 : dimensions), size.rend());
   if (fields.size() == 1 && fields.front().length > 0) shape.push_back(fields.front().length);
-  const std::string dictionary = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': ({}{}), }} # {}",
-                                             type_of(fields), fmt::join(shape, ", "), shape.size() == 1 ? "," : "",
-                                             to_comment(provenance_of(problem, generation, window)));
-  const Index length = round_up(kStartBytes + std::ssize(dictionary) + 1, 128) - kStartBytes;
-  return std::string(kNpyMagic) + std::string{1, 0, static_cast<char>(length), static_cast<char>(length >> 8)} +
-         fmt::format("{:<{}}\n", dictionary, length - 1);
+  return npy_header_of(fields, shape, to_comment(provenance_of(problem, generation, window)));
 }
 
 void write_states(const Box& window, const TileSource& source, AtomicFile& file) {
@@ -70,6 +76,28 @@ void write_npy(const std::filesystem::path& path, const Problem& problem, Index 
   AtomicFile file(path);
   file.write(npy_header_of(problem, generation, window));
   fields.empty() ? write_states(window, source, file) : write_fields(window, source, fields, file);
+  file.commit();
+}
+
+void write_npy_bands(const std::filesystem::path& path, const Point& size, int dimensions, const FieldType& type,
+                     const std::vector<std::string>& bands, const BandSource& source) {
+  Fields fields;
+  for (const std::string& band : bands) fields.push_back({band, type});
+  AtomicFile file(path);
+  file.write(npy_header_of(fields, {size.rend() - dimensions, size.rend()}, ""));
+  const Index cell_bytes = packed_cell_bytes(fields);
+  const Index width = std::min(size[kX], kBandSourceCells);
+  std::vector<double> values;
+  std::string items;
+  for_each_piece(Box::of_size(size), {width, kBandSourceCells / width, 1}, [&](const Box& box) {
+    values.resize(box.cells());
+    items.resize(box.cells() * cell_bytes);
+    for (Index band = 0; band < std::ssize(bands); ++band) {
+      source(box, band, values);
+      encode_values(values, type, &items[band * type.bytes], cell_bytes);
+    }
+    file.write(items);
+  });
   file.commit();
 }
 

@@ -52,7 +52,7 @@ need_python() {
 # shellcheck disable=SC2034
 {
   build_packages=(g++ cmake ninja-build libopenmpi-dev openmpi-bin libboost-program-options-dev libeigen3-dev
-    libfmt-dev nlohmann-json3-dev libpng-dev zlib1g-dev libxxhash-dev libhdf5-openmpi-dev librsvg2-bin
-    fonts-dejavu-core)
-  test_packages=(libgtest-dev libgmock-dev librandom123-dev golly libsimgrid-dev dpkg-dev file chromium)
+    libfmt-dev nlohmann-json3-dev libgif-dev libpng-dev libtiff-dev zlib1g-dev libxxhash-dev libhdf5-openmpi-dev
+    netcdf-bin librsvg2-bin fonts-dejavu-core)
+  test_packages=(libgtest-dev libgmock-dev librandom123-dev golly libsimgrid-dev dpkg-dev file chromium ffmpeg gdal-bin)
 }

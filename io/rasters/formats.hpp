@@ -1,0 +1,10 @@
+// The readers behind open_raster(). An empty `part` asks for the whole file.
+#pragma once
+
+#include "io/rasters/raster.hpp"
+
+namespace halocell::io {
+
+std::unique_ptr<Raster> open_npy_raster(const std::filesystem::path& path, const std::string& part, int dimensions);
+
+}  // namespace halocell::io
