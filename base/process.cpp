@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/descriptor.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -33,6 +35,23 @@ void add_own_variables(std::vector<std::string>& variables) {
   }
 }
 
+/// Unlike a pipe, a socket can be written without a signal if its reader has gone.
+bool send_all(const Descriptor& socket, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t sent = ::send(socket.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (sent < 0 && errno != EINTR) return false;
+    bytes.remove_prefix(std::max<ssize_t>(sent, 0));
+  }
+  return true;
+}
+
+int status_of(pid_t child) {
+  int status = 0;
+  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status;
+}
+
 }  // namespace
 
 std::optional<fs::path> find_program(const std::string& name) {
@@ -45,15 +64,21 @@ std::optional<fs::path> find_program(const std::string& name) {
 }
 
 ProgramResult run_program(const fs::path& program, std::vector<std::string> arguments,
-                          std::vector<std::string> variables) {
+                          std::vector<std::string> variables, const std::function<void(const InputSink&)>& feed) {
   arguments.insert(arguments.begin(), program);
   add_own_variables(variables);
   const TemporaryFolder logs;
   const fs::path out = logs / "out";
   const fs::path err = logs / "err";
+  std::array ends{-1, -1};
+  if (feed && ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    throw Failure("cannot start {}: {}", program.string(), error_text(errno));
+  Descriptor ours(ends[0]);
+  Descriptor theirs(ends[1]);
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
   ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (feed) ::posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDIN_FILENO);
   ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
   ::posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err.c_str(), O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
   pid_t child = 0;
@@ -61,9 +86,16 @@ ProgramResult run_program(const fs::path& program, std::vector<std::string> argu
                                   null_ended(variables).data());
   ::posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw Failure("cannot start {}: {}", program.string(), error_text(error));
-  int status = 0;
-  while (::waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  theirs = Descriptor();
+  std::exception_ptr thrown;
+  try {
+    if (feed) feed([&](std::string_view bytes) { return send_all(ours, bytes); });
+  } catch (...) {
+    thrown = std::current_exception();
   }
+  ours = Descriptor();
+  const int status = status_of(child);
+  if (thrown) std::rethrow_exception(thrown);
   return {status == 0, read_file(out), read_file(err)};
 }
 

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace halocell {
@@ -17,9 +19,13 @@ struct ProgramResult {
   std::string err;
 };
 
+/// Sends bytes to a program's standard input. False once it has stopped reading.
+using InputSink = std::function<bool(std::string_view bytes)>;
+
 /// Waits for it to end. `variables`, as NAME=VALUE, win over this process's own. Throws Failure if it cannot start.
 ProgramResult run_program(const std::filesystem::path& program, std::vector<std::string> arguments,
-                          std::vector<std::string> variables = {});
+                          std::vector<std::string> variables = {},
+                          const std::function<void(const InputSink&)>& feed = {});
 
 std::string host_name();
 
