@@ -1,5 +1,6 @@
 #include "simulation/observers/cell_files.hpp"
 
+#include "simulation/observers/space_time.hpp"
 #include "simulation/outputs/formats.hpp"
 #include "simulation/outputs/outputs.hpp"
 #include "simulation/run.hpp"
@@ -36,6 +37,16 @@ void LastGeneration::finish() {
     if (!is_space_time(path, run_.record().problem))
       run_.write([&] { write_output(path, run_.outputs(), run_.engine(), run_.header()); });
   }
+}
+
+std::vector<std::unique_ptr<RunObserver>> cell_file_observers(Run& run) {
+  const Outputs& outputs = run.outputs();
+  std::vector<std::unique_ptr<RunObserver>> all;
+  all.push_back(std::make_unique<LastGeneration>(run));
+  if (space_time_spacing(outputs, run.record().problem, run.steps()) > 0)
+    all.push_back(std::make_unique<SpaceTime>(run));
+  if (outputs.frames) all.push_back(std::make_unique<Frames>(run));
+  return all;
 }
 
 }  // namespace halocell::simulation

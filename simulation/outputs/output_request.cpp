@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "compiler/ir/field_rule.hpp"
+#include "plan/density.hpp"
 #include "simulation/outputs/formats.hpp"
 
 namespace halocell::simulation {
@@ -52,6 +53,15 @@ Box pictured(const Outputs& request, const Problem& problem) {
 
 Index frame_spacing(const Outputs& request, Index steps) {
   return request.frames ? request.frames_every.value_or(std::max<Index>(steps / 100, 1)) : 0;
+}
+
+Index looks_for(const fs::path& path, const Outputs& request, const Problem& problem) {
+  return is_space_time(path, problem) ? problem.steps / space_time_spacing(request, problem, problem.steps) + 1 : 1;
+}
+
+Index priced_pixels(const fs::path& /*path*/, const Outputs& request, const Problem& problem) {
+  const Box window = window_of(request, problem).intersection(problem.grid());
+  return window.empty() ? 0 : DensityMap::pixels(window, request.picture_size);
 }
 
 fs::path frame_path(const fs::path& name, Index generation) {

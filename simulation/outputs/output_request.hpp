@@ -38,6 +38,10 @@ Index array_bytes(const Problem& problem, const Box& window);
 
 /// For a run of this many steps in all. 0 if there are no frames.
 Index frame_spacing(const Outputs& request, Index steps);
+/// How many times the cells are looked at for one of request.files.
+Index looks_for(const std::filesystem::path& path, const Outputs& request, const Problem& problem);
+/// For forecasts: the pixels of a plain PNG that take as long as one look for this picture or film.
+Index priced_pixels(const std::filesystem::path& path, const Outputs& request, const Problem& problem);
 /// For run.png and generation 100, run-00000100.png.
 std::filesystem::path frame_path(const std::filesystem::path& name, Index generation);
 
