@@ -1,5 +1,6 @@
 #include "engine/field_sums.hpp"
 
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -25,21 +26,41 @@ double value_of(std::span<const std::uint64_t> limbs, Index scale) {
   return scale == kScaleOfNonFinite ? kUndefined : from_fixed_point(static_cast<double>(units), scale, ExactSum::kBits);
 }
 
+double value_at_rank(std::uint64_t rank) {
+  if (rank == kernel::kRankOfNan) return kUndefined;
+  return std::bit_cast<double>(rank >= kernel::kSignOfDouble ? rank ^ kernel::kSignOfDouble : ~rank);
+}
+
+/// ExactSum::sign for each sum of a replica.
+std::vector<int> signs_of(const FieldProgram& program) {
+  using enum FieldProgram::Observable::Kind;
+  std::vector<int> signs(program.observables.size() + 1);
+  std::ranges::transform(program.observables, signs.begin(), [](const auto& each) {
+    return each.kind == kMaximum ? 1 : each.kind == kMinimum ? -1 : 0;
+  });
+  return signs;
+}
+
 }  // namespace
 
 FieldSums::FieldSums(const Problem& problem, std::span<const std::unique_ptr<Block>> blocks, const comm::World& world)
     : problem_(problem),
       blocks_(blocks),
       world_(world),
-      per_replica_(std::ssize(as_field_rule(*problem.rule)->program().observables) + 1),
+      signs_(signs_of(as_field_rule(*problem.rule)->program())),
+      per_replica_(std::ssize(signs_)),
       scales_(problem.replica_count() * per_replica_, kernel::kMinScale) {}
 
 std::vector<ExactSum> FieldSums::own_sums(const Box& box) const {
   std::vector<ExactSum> sums(scales_.size());
-  for (std::size_t i = 0; i < sums.size(); ++i) sums[i].scale = scales_[i];
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    sums[i].scale = scales_[i];
+    sums[i].sign = signs_[i % signs_.size()];
+  }
   const auto share_of = [&](const Block& block) {
-    if (!problem_.replicas) return std::span(sums);
-    return std::span(sums).subspan(block.owned().low[kZ] * per_replica_, block.owned().extent(kZ) * per_replica_);
+    const Index first = problem_.replica_at(block.owned().low[kZ]);
+    const Index count = problem_.replica_at(block.owned().high[kZ] - 1) + 1 - first;
+    return std::span(sums).subspan(first * per_replica_, count * per_replica_);
   };
   std::vector<Block*> summing;
   for (const auto& block : blocks_) {
@@ -54,6 +75,7 @@ std::vector<ExactSum> FieldSums::own_sums(const Box& box) const {
     block->fields()->finish_sums(block->stream(), found);
     for (std::size_t i = 0; i < found.size(); ++i) {
       share[i].needed_scale = std::max(share[i].needed_scale, found[i].needed_scale);
+      share[i].extreme = std::max(share[i].extreme, found[i].extreme);
       std::ranges::transform(share[i].limbs, found[i].limbs, share[i].limbs, std::plus{});
     }
   }
@@ -71,10 +93,23 @@ bool FieldSums::settle_scales(const std::vector<ExactSum>& sums) {
   return std::exchange(scales_, needed) == needed;
 }
 
+void FieldSums::settle_extremes(std::vector<ExactSum>& sums) const {
+  if (std::ranges::count(signs_, 0) == per_replica_) return;
+  std::vector<std::int64_t> ranks(sums.size());
+  std::ranges::transform(sums, ranks.begin(), [](const ExactSum& sum) {
+    return static_cast<std::int64_t>(sum.extreme ^ kernel::kSignOfDouble);
+  });
+  comm::Requests requests;
+  world_.start_max(ranks, requests);
+  world_.wait(requests, "the minima and maxima");
+  for (std::size_t i = 0; i < sums.size(); ++i) sums[i].extreme = ranks[i] ^ kernel::kSignOfDouble;
+}
+
 std::vector<Histogram> FieldSums::histogram(const Box& box) {
   constexpr Index kLimbs = std::extent_v<decltype(ExactSum::limbs)>;
   std::vector<ExactSum> sums = own_sums(box);
   if (!settle_scales(sums)) sums = own_sums(box);
+  settle_extremes(sums);
   std::vector<std::uint64_t> limbs;
   for (const ExactSum& sum : sums) limbs.insert(limbs.end(), std::begin(sum.limbs), std::end(sum.limbs));
   world_.sum(limbs);
@@ -86,7 +121,9 @@ std::vector<Histogram> FieldSums::histogram(const Box& box) {
     const auto population = static_cast<Index>(limbs[last * kLimbs]);
     all[z] = {cells, {cells - population, population}};
     for (Index i = z * per_replica_; i < last; ++i) {
-      all[z].sums.push_back(value_of(std::span(limbs).subspan(i * kLimbs, kLimbs), scales_[i]));
+      // Adding 0 leaves no sign on a zero.
+      all[z].sums.push_back(sums[i].sign != 0 ? real(sums[i].sign) * value_at_rank(sums[i].extreme) + 0.0
+                                              : value_of(std::span(limbs).subspan(i * kLimbs, kLimbs), scales_[i]));
     }
   }
   return all;

@@ -22,11 +22,14 @@ class FieldSums {
   std::vector<kernel::ExactSum> own_sums(const Box& box) const;
   /// Takes the scales that any rank needs, and tells whether they are those that it had.
   bool settle_scales(const std::vector<kernel::ExactSum>& sums);
+  /// Gives each minimum and maximum that of all ranks.
+  void settle_extremes(std::vector<kernel::ExactSum>& sums) const;
 
   const Problem& problem_;
   std::span<const std::unique_ptr<Block>> blocks_;
   const comm::World& world_;
   /// The sums of a replica: one for each observable, and the population.
+  std::vector<int> signs_;
   Index per_replica_;
   /// Those of the last measurement, which mostly fit the next.
   std::vector<std::int64_t> scales_;

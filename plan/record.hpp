@@ -87,16 +87,16 @@ struct Pool {
 /// Where a run found nothing more to do.
 struct Ending {
   Index generation = 0;
-  /// 0 for extinction.
+  /// With neither of these, it died out.
   Index period = 0;
+  std::string condition = {};
 
-  const char* cause() const { return period > 0 ? "period" : "extinction"; }
+  const char* cause() const { return period > 0 ? "period" : condition.empty() ? "extinction" : "condition"; }
 };
 
 /// What one replica came to, or a run on its own.
 struct Result {
   Totals totals;
-  std::optional<Ending> ending;
   /// In its last generation. None for a rule that has only the density.
   Parameters observables;
   Index samples = 0;
@@ -151,7 +151,9 @@ struct Record {
   /// Of all of them together.
   double checkpoint_seconds = 0;
 
-  /// One for each replica, or one.
+  /// One for each replica, or one. These are kept up to date as the run goes, and hold those of earlier attempts too.
+  std::vector<std::optional<Ending>> endings;
+  /// Likewise, once it has finished.
   std::vector<Result> results;
   std::vector<Pool> pools;
   /// Steps before the means' first sample, if means were asked for.

@@ -40,11 +40,12 @@ std::string describe_means(Index burn_in, Index samples, const std::vector<MeanE
 }
 
 /// A line for each thing that it has, beyond its totals.
-std::string describe(const Record& record, const Result& result, std::string_view indent) {
+std::string describe(const Record& record, Index replica, std::string_view indent) {
+  const Result& result = record.results[replica];
   std::string text;
-  if (const std::optional<Ending>& ending = result.ending) {
-    text += fmt::format("{}ended       by {} at generation {}\n", indent,
-                        ending->period > 0 ? fmt::format("period {}", ending->period) : ending->cause(),
+  if (const std::optional<Ending>& ending = record.endings[replica]) {
+    const std::string detail = ending->period > 0 ? std::to_string(ending->period) : ending->condition;
+    text += fmt::format("{}ended       by {} at generation {}\n", indent, trimmed(ending->cause() + (" " + detail)),
                         ending->generation);
   }
   for (std::size_t i = 0; i < result.observables.size(); ++i) {
@@ -55,6 +56,11 @@ std::string describe(const Record& record, const Result& result, std::string_vie
   return record.burn_in ? text + describe_means(*record.burn_in, result.samples, result.means, indent) : text;
 }
 
+std::string describe_settings(const Replica& replica) {
+  const std::string numbers = format_parameters(replica.settings());
+  return replica.input.empty() ? numbers : numbers + (numbers.empty() ? "input=" : ",input=") + replica.input;
+}
+
 std::string describe_replicas(const Record& record) {
   constexpr Index kMaxShown = 8;
   const Problem& problem = record.problem;
@@ -63,17 +69,17 @@ std::string describe_replicas(const Record& record) {
   for (Index z = 0; z < shown; ++z) {
     const Replica replica = problem.replica(z);
     const Result& result = record.results[z];
-    const std::string parameters = format_parameters(replica.rule->parameters());
+    const std::string parameters = describe_settings(replica);
     text +=
         fmt::format("replica {:<3} seed={}{}{}: population {}, checksum {}\n{}", z, replica.seed,
                     parameters.empty() ? "" : ",", parameters, describe_cells(result.totals, problem.replica_cells()),
-                    io::format_checksum(result.totals.checksum), describe(record, result, "  "));
+                    io::format_checksum(result.totals.checksum), describe(record, z, "  "));
   }
   if (shown < std::ssize(record.results)) {
     text += fmt::format("and {} more, which --json and --record give\n", std::ssize(record.results) - shown);
   }
   for (const Pool& pool : std::span(record.pools).first(std::min<std::size_t>(record.pools.size(), kMaxShown))) {
-    const std::string parameters = format_parameters(problem.replica(pool.replicas.front()).rule->parameters());
+    const std::string parameters = describe_settings(problem.replica(pool.replicas.front()));
     text +=
         fmt::format("pooled      {} seeds{}\n{}", pool.replicas.size(), parameters.empty() ? "" : " at " + parameters,
                     describe_means(*record.burn_in, pool.samples, pool.means, "  "));
@@ -102,7 +108,7 @@ std::string summary(const Record& record) {
                         format_seconds(record.forecast->step_seconds), 100 * *record.forecast_error());
   }
   if (problem.replicas) return text + describe_replicas(record);
-  return record.results.empty() ? text : text + describe(record, record.results.front(), "");
+  return record.results.empty() ? text : text + describe(record, 0, "");
 }
 
 }  // namespace halocell::report

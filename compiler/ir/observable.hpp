@@ -17,7 +17,8 @@ struct Histogram {
   /// Both are 0 unless they were asked for.
   std::int64_t bonds = 0;
   std::int64_t unlike_bonds = 0;
-  /// For a rule of fields, the sum over the cells of each observable. Its two `states` are all 0, and anything else.
+  /// For a rule of fields, each observable's sum over the cells, or its minimum or maximum. Such a rule's two `states`
+  /// are all 0, and anything else.
   std::vector<double> sums = {};
 
   std::int64_t population() const { return cells - states.front(); }

@@ -81,6 +81,11 @@ struct Result {
   std::map<std::string, Mean> means;
   /// The generation at which it met one of the Stops.
   std::optional<std::int64_t> ended_at;
+  /// Which: "extinction", "period", or a condition like "population <= 10".
+  std::string ended_by;
+  /// Its own density or file, where replicas differ in those.
+  std::optional<double> soup;
+  std::string input;
 };
 
 /// Replicas that differ in their seeds alone, taken together.

@@ -52,10 +52,12 @@ Json means_json(Index burn_in, Index samples, const std::vector<MeanEstimate>& e
   return means;
 }
 
-void add_result(const Record& record, const Result& result, Json& json) {
-  if (const std::optional<Ending>& ending = result.ending) {
+void add_result(const Record& record, Index replica, Json& json) {
+  const Result& result = record.results[replica];
+  if (const std::optional<Ending>& ending = record.endings[replica]) {
     json["ended_by"] = ending->cause();
     if (ending->period > 0) json["period"] = ending->period;
+    if (!ending->condition.empty()) json["condition"] = ending->condition;
   }
   if (!result.observables.empty()) json["observables"] = json_of(result.observables);
   if (record.burn_in) json["means"] = means_json(*record.burn_in, result.samples, result.means);
@@ -78,10 +80,10 @@ Json replicas_json(const Record& record) {
     json.update(json_of(record.problem.replica(z)));
     if (!record.results.empty()) {
       const Result& result = record.results[z];
-      json.update(Json{{"generation", result.ending ? result.ending->generation : record.generation},
+      json.update(Json{{"generation", record.endings[z] ? record.endings[z]->generation : record.generation},
                        {"population", result.totals.population},
                        {"checksum", format_checksum(result.totals.checksum)}});
-      add_result(record, result, json);
+      add_result(record, z, json);
     }
     list.push_back(std::move(json));
   }
@@ -198,7 +200,7 @@ std::string to_json(const Record& record) {
     json["replicas"] = replicas_json(record);
     if (!record.pools.empty()) json["pooled"] = pools_json(record);
   } else if (!record.results.empty()) {
-    add_result(record, record.results.front(), json);
+    add_result(record, 0, json);
   }
   return json_text(json);
 }

@@ -19,6 +19,24 @@ std::map<std::string, Mean> by_name(const std::vector<MeanEstimate>& means) {
   return map;
 }
 
+Result published_result(const halocell::Record& inner, Index z) {
+  const Replica replica = inner.problem.replica(z);
+  const halocell::Result& own = inner.results[z];
+  Result result{.seed = replica.seed,
+                .parameters = by_name(replica.rule->parameters()),
+                .population = static_cast<Index>(own.totals.population),
+                .checksum = io::format_checksum(own.totals.checksum),
+                .observables = by_name(own.observables),
+                .means = by_name(own.means),
+                .soup = replica.soup,
+                .input = replica.input};
+  if (const std::optional<Ending>& ending = inner.endings[z]) {
+    result.ended_at = ending->generation;
+    result.ended_by = ending->condition.empty() ? ending->cause() : ending->condition;
+  }
+  return result;
+}
+
 }  // namespace
 
 PreparedRun prepare(const RunSpec& spec, bool plain, const Context& context) {
@@ -58,13 +76,7 @@ Record published(const halocell::Record& inner, const Outputs& outputs) {
         fmt::format("stopped at generation {} ({}) with {} left; --resume goes on from {}", inner.generation,
                     *inner.stopped_by, counted(inner.steps_left, "step"), outputs.checkpoint.path.string());
   }
-  for (const halocell::Result& result : inner.results) {
-    const Replica replica = inner.problem.replica(std::ssize(record.results));
-    record.results.push_back({replica.seed, by_name(replica.rule->parameters()),
-                              static_cast<Index>(result.totals.population), io::format_checksum(result.totals.checksum),
-                              by_name(result.observables), by_name(result.means),
-                              result.ending ? std::optional(result.ending->generation) : std::nullopt});
-  }
+  for (Index z = 0; z < std::ssize(inner.results); ++z) record.results.push_back(published_result(inner, z));
   for (const halocell::Pool& pool : inner.pools) record.pooled.push_back({pool.replicas, by_name(pool.means)});
   return record;
 }

@@ -19,7 +19,9 @@ Measurements::Measurements(Run& run)
       observables_(problem_.rule->observables()),
       needs_bonds_(std::ranges::any_of(observables_, &Observable::needs_bonds)),
       means_(problem_.replica_count(), RunningMeans(observables_.size())),
-      endings_(problem_.replica_count()) {}
+      endings_(run.record().endings) {
+  endings_.resize(problem_.replica_count());
+}
 
 void Measurements::resume(const io::CheckpointHeader& header) {
   run_.world().agree([&] {
@@ -93,7 +95,7 @@ void Measurements::end(Index replica, const Ending& ending) {
   if (!problem_.replicas) return;
   const std::vector<Box> owned = run_.engine().owned_boxes();
   for (std::size_t block = 0; block < owned.size(); ++block) {
-    for_each_band(owned[block].slice(replica).intersection(owned[block]), problem_.format(),
+    for_each_band(problem_.replica_box(replica).intersection(owned[block]), problem_.format(),
                   [&](const Box& band) { ended_cells_.push_back(run_.engine().read(block, band)); });
   }
 }
@@ -156,7 +158,7 @@ std::vector<Result> Measurements::results(const Totals& totals) {
   std::vector<Result> all(problem_.replica_count());
   for (Index z = 0; z < problem_.replica_count(); ++z) {
     const std::vector<Observable> observables = problem_.replica(z).rule->observables();
-    all[z] = {all_totals[z], endings_[z], {}, means_[z].samples(), estimates({z})};
+    all[z] = {all_totals[z], {}, means_[z].samples(), estimates({z})};
     if (histograms.empty()) continue;
     for (const Observable& each : observables) all[z].observables.push_back({each.name, each.value(histograms[z])});
   }

@@ -60,7 +60,7 @@ class Measurements final : public RunObserver {
 
   /// These two have one for each replica.
   std::vector<RunningMeans> means_;
-  std::vector<std::optional<Ending>> endings_;
+  std::vector<std::optional<Ending>>& endings_;
   /// Those that the next step could repeat within the longest period, oldest first.
   std::deque<Sighting> sightings_;
   /// This rank's cells of the replicas that have ended.

@@ -59,9 +59,9 @@ TEST_P(Unbounded, AGliderKeepsItsChecksumAndMovesOnThePlane) {
   EXPECT_EQ(go(400).totals, start.totals);
   EXPECT_EQ(written("end.rle", 400), "#CXRLE Pos=95,107 Gen=400\nx = 3, y = 3, rule = B3/S23\nbo$2bo$3o!\n");
   options.outputs = {.stops = {.longest_period = 8}};
-  EXPECT_FALSE(go(20).results.front().ending);
+  EXPECT_FALSE(go(20).endings.front());
   from("x = 3, y = 1\n3o!");
-  EXPECT_EQ(go(20).results.front().ending->period, 2);
+  EXPECT_EQ(go(20).endings.front()->period, 2);
 }
 
 TEST_P(Unbounded, AWindowStartsAtTheLiveCellsAndMayReachBeyondThem) {

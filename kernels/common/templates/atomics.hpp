@@ -14,14 +14,13 @@ HALOCELL_INLINE void add_to(u64* total, u64 value) {
 #endif
 }
 
-HALOCELL_INLINE void raise_to(u64* most, int value) {
+HALOCELL_INLINE void raise_to(u64* most, u64 value) {
 #ifdef __CUDACC_RTC__
   for (int distance = 16; distance > 0; distance /= 2) value = ::max(value, __shfl_down_sync(~0U, value, distance));
-  if (threadIdx.x % 32 == 0) atomicMax(most, static_cast<u64>(value));
+  if (threadIdx.x % 32 == 0) atomicMax(most, value);
 #else
   u64 seen = 0;
-  while (seen < static_cast<u64>(value) &&
-         !__atomic_compare_exchange_n(most, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+  while (seen < value && !__atomic_compare_exchange_n(most, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
     continue;
 #endif
 }

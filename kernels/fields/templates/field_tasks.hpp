@@ -93,7 +93,16 @@ struct ExactSum {
   u64 needed_scale;
   /// The lowest first, in two's complement. They have room for 2^42 values.
   u64 limbs[3];
+
+  /// Given: 1 to find the maximum instead of the sum, or -1 for the minimum.
+  i64 sign;
+  /// Found then: the greatest rank of the values times that sign. Ranks rise as doubles do, from above 0, up to NaN's.
+  u64 extreme;
 };
+
+/// A double's rank is its bits with the highest flipped, or with all of them flipped if it is negative.
+inline constexpr u64 kSignOfDouble = u64{1} << 63;
+inline constexpr u64 kRankOfNan = ~u64{0};
 
 /// Adds to a sum for each observable, and a last one that counts the cells that are not all 0. A part is a replica,
 /// with sums of its own, or else the whole box. Each item takes every `items`th piece.
