@@ -24,6 +24,11 @@ void CellAccess::copy(const kernel::CopyTask& task) {
   tasks_.run(stream_, single_copy_);
 }
 
+void CellAccess::copy(const kernel::View& from, const kernel::View& to, const Box& box) {
+  copy(kernels::copy_task(from, to, box));
+  stream_.synchronize();
+}
+
 void CellAccess::download(void* to, std::size_t bytes) {
   stream_.copy(to, scratch_.get(), bytes);
   stream_.synchronize();

@@ -22,6 +22,8 @@ class CellAccess {
   /// `box` is a part of the tile. A tile of one slice stands for every slice, and one of fewer planes fills the first.
   void write(const kernel::View& cells, const Box& box, const Tile& tile);
   Tile read(const kernel::View& cells, const Box& box);
+  /// Within the device.
+  void copy(const kernel::View& from, const kernel::View& to, const Box& box);
   void add_density(const kernel::View& cells, const Box& box, DensityMap& map);
 
   /// These two return at once, so that several devices can count side by side. With `replicas`, each slice has sums of

@@ -4,6 +4,7 @@
 #include "compiler/ir/observable.hpp"
 #include "engine/block.hpp"
 #include "engine/field_sums.hpp"
+#include "engine/held_cells.hpp"
 #include "engine/multi_device_graph.hpp"
 
 namespace halocell::engine {
@@ -71,6 +72,17 @@ class Engine {
   DensityMap density(const Box& window, Index longest_side, const StateWeights& weights = {});
   /// For a C++ rule: one of its program's quantities.
   ValueMap means(const Box& window, Index longest_side, int quantity);
+  /// The same of each square's first cell, unrounded. For a rule of states, it is that cell's state.
+  ValueMap samples(const Box& window, Index longest_side, int quantity);
+
+  /// For work of the caller's own on this rank's blocks. It may look at their cells only within inspect().
+  std::span<const std::unique_ptr<Block>> blocks() const { return blocks_; }
+  void inspect(const std::function<void()>& work);
+
+  /// These two concern this rank alone. The first keeps a copy of what it owns of a box, on the devices while they have
+  /// room. The second gives all such boxes those cells again, as often as it is called.
+  void hold(const Box& box);
+  void put_back_held();
 
   /// The wall time in advance() on the slowest rank.
   double step_seconds() const;
@@ -114,6 +126,7 @@ class Engine {
   std::optional<comm::Exchange> exchange_;
   std::optional<MultiDeviceGraph> multi_device_graph_;
   std::optional<FieldSums> field_sums_;
+  std::vector<HeldCells> held_;
   std::optional<std::string> graph_failure_;
 
   /// For an unbounded pattern: a box that holds all that this rank knows to differ from the background, and the answer

@@ -128,4 +128,10 @@ ValueMap Engine::means(const Box& window, Index longest_side, int quantity) {
   return map;
 }
 
+void Engine::inspect(const std::function<void()>& work) {
+  if (field_sums_) prepare_fields();
+  world_.without_deadline(work);
+  world_.agree([&] { check_faults(); });
+}
+
 }  // namespace halocell::engine

@@ -69,6 +69,9 @@ struct Overheads {
   Index snapshot_bytes = 0;
   /// 0 for no checkpoints along the way.
   double checkpoint_every_seconds = 0;
+  /// Of analyses, over all their looks: the values that devices go through, and the cells that hosts find clusters in.
+  Index analysed_values = 0;
+  Index labelled_cells = 0;
 };
 
 }  // namespace halocell

@@ -38,7 +38,7 @@ void add_overheads(const fs::path& path, Index times, const Outputs& request, co
   if (is_snapshot(path)) return add(overheads.snapshot_bytes, problem.packed_bytes());
   if (format.is_run_length) return add(overheads.pattern_output_cells, window.cells());
   if (!format.is_picture()) return add(overheads.array_cells, array_bytes(problem, window));
-  if (!window.empty()) add(overheads.picture_pixels, DensityMap::pixels(window, request.picture_size));
+  if (!window.empty()) add(overheads.picture_pixels, priced_pixels(path, request, problem));
 }
 
 }  // namespace
@@ -59,11 +59,8 @@ Overheads overheads_of(const Setup& setup, const Outputs& request) {
   } else if (setup.input) {
     overheads.pattern_input_bytes = static_cast<Index>(fs::file_size(*setup.input));
   }
-  for (const fs::path& path : request.files) {
-    const Index rows =
-        is_space_time(path, problem) ? problem.steps / space_time_spacing(request, problem, problem.steps) + 1 : 1;
-    add_overheads(path, rows, request, problem, overheads);
-  }
+  for (const fs::path& path : request.files)
+    add_overheads(path, looks_for(path, request, problem), request, problem, overheads);
   if (request.frames)
     add_overheads(*request.frames, problem.steps / frame_spacing(request, problem.steps) + 1, request, problem,
                   overheads);

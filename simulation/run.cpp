@@ -9,7 +9,6 @@
 #include "simulation/observers/checkpointing.hpp"
 #include "simulation/observers/measurements.hpp"
 #include "simulation/observers/pace.hpp"
-#include "simulation/observers/space_time.hpp"
 #include "simulation/outputs/outputs.hpp"
 #include "simulation/planning.hpp"
 #include "simulation/setup/stages.hpp"
@@ -154,10 +153,7 @@ void Run::make_engine() {
 
 // They finish in the opposite order: first the checkpoint, and the outputs once the record has its results.
 void Run::add_own_observers() {
-  observers_.push_back(std::make_unique<LastGeneration>(*this));
-  if (space_time_spacing(outputs(), record_.problem, steps_) > 0)
-    observers_.push_back(std::make_unique<SpaceTime>(*this));
-  if (outputs().frames) observers_.push_back(std::make_unique<Frames>(*this));
+  observers_ = cell_file_observers(*this);
   observers_.push_back(std::make_unique<Measurements>(*this));
   if (!options_.endless)
     observers_.push_back(

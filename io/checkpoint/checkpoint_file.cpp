@@ -22,6 +22,8 @@ using hdf5::Handle;
 using Json = nlohmann::ordered_json;
 
 constexpr const char* kFormat = "halocell";
+constexpr const char* kAnalyses = "analyses";
+constexpr const char* kFilm = "film";
 constexpr const char* kMeasurements = "measurements";
 constexpr const char* kObservers = "observers";
 constexpr const char* kPartChecksums = "part_checksums";
@@ -208,6 +210,8 @@ CheckpointReader::CheckpointReader(fs::path path) : path_(std::move(path)) {
     header_.kept.measurements = read_bytes(file_, kMeasurements, "measurements");
     header_.kept.space_time = read_bytes(file_, kSpaceTime, "rows of a picture");
     header_.kept.added = read_bytes(file_, kObservers, "observers' states");
+    header_.kept.analyses = read_bytes(file_, kAnalyses, "marks of analyses");
+    header_.kept.film = read_bytes(file_, kFilm, "marks of films");
     cells_ = CheckpointCells(file_, header_.run.fields);
     cells_.check_shape(header_.run);
   } catch (const NewerCheckpoint&) {
@@ -265,7 +269,7 @@ Index checkpoint_bytes(const CheckpointHeader& header) {
   return CheckpointCells::bytes(run) + part_bytes + kFixedBytes + kFieldBytes * std::ssize(run.fields) +
          std::ssize(run.rule) + std::ssize(run.rule_source) + std::ssize(run.parameters) + std::ssize(run.replicas) +
          std::ssize(header.kept.measurements) + std::ssize(header.kept.space_time) + std::ssize(header.kept.added) +
-         kAttemptBytes * std::ssize(header.attempts);
+         std::ssize(header.kept.analyses) + std::ssize(header.kept.film) + kAttemptBytes * std::ssize(header.attempts);
 }
 
 void lay_out_checkpoint(const fs::path& path, const CheckpointHeader& header) {
@@ -281,6 +285,8 @@ void lay_out_checkpoint(const fs::path& path, const CheckpointHeader& header) {
   write_bytes(file, kMeasurements, header.kept.measurements);
   write_bytes(file, kSpaceTime, header.kept.space_time);
   write_bytes(file, kObservers, header.kept.added);
+  write_bytes(file, kAnalyses, header.kept.analyses);
+  write_bytes(file, kFilm, header.kept.film);
   const CheckpointParts parts = CheckpointParts::of(header.run);
   const Point counts = parts.counts();
   Attributes(hdf5::make_dataset(file, kPartChecksums, {FieldType::kUnsigned, 8}, {counts.rbegin(), counts.rend()}))

@@ -17,6 +17,10 @@ struct ObserverStates {
   std::string space_time;
   /// The states of those that a user of the library added: a map from their names, in CBOR.
   std::string added;
+  /// The marks of the files that analyses add rows to, in CBOR.
+  std::string analyses = {};
+  /// How far a film's frames have got in their own file, in CBOR.
+  std::string film = {};
 
   friend bool operator==(const ObserverStates&, const ObserverStates&) = default;
 };

@@ -6,6 +6,7 @@
 #include "compiler/ir/chance.hpp"
 #include "kernels/common/arguments.hpp"
 #include "kernels/fields/config.hpp"
+#include "kernels/fields/templates/field_values_task.hpp"
 
 namespace halocell::kernels {
 namespace {
@@ -33,7 +34,7 @@ Index piece_cells(const kernel::FieldBox& box) {
 std::vector<std::string> field_entries(const Plan& plan) {
   std::vector<std::string> entries(plan.fields()->program().phases.size());
   for (std::size_t i = 0; i < entries.size(); ++i) entries[i] = fmt::format("field_phase_{}", i);
-  entries.insert(entries.end(), {"field_start", "field_sum", "field_draw"});
+  entries.insert(entries.end(), {"field_start", "field_sum", "field_draw", "field_values"});
   return entries;
 }
 
@@ -169,6 +170,11 @@ std::vector<std::uint64_t> FieldStepper::draw(Stream& stream, const StoredCells&
   stream.copy(results.data(), task.results, bytes);
   stream.synchronize();
   return results;
+}
+
+void FieldStepper::evaluate(Stream& stream, const StoredCells& cells, int quantity, double* values) {
+  const kernel::FieldValuesTask task{grid_, box_of(cells, false), quantity, values};
+  module_->launch(stream, "field_values", &task, 1, task.box.slice_pieces() * task.box.extent.z, piece_cells(task.box));
 }
 
 }  // namespace halocell::kernels

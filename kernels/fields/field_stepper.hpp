@@ -58,6 +58,8 @@ class FieldStepper final : public Stepper {
   /// A DrawTask's results for the map's pixels that the box, of one slice, falls in.
   std::vector<std::uint64_t> draw(Stream& stream, const StoredCells& cells, const DensityMap& map, int quantity,
                                   int scale);
+  /// Queues the work of putting a quantity of the box's cells into an array on the device, in reading order.
+  void evaluate(Stream& stream, const StoredCells& cells, int quantity, double* values);
 
   const kernel::FieldGrid& grid() const { return grid_; }
   kernel::FieldBox box_of(const Sweep& sweep, std::byte* from, std::byte* to) const;

@@ -81,19 +81,19 @@ OptionGroup problem_options(Problem& problem) {
 OptionGroup output_options(Outputs& outputs) {
   const auto written = file_name(Option::kWritten);
   const auto steps = whole<Index>(1, kMaxGenerations);
-  return {
-      "Output",
-      {row({"output", "FILE",
-            "The last generation, as " + simulation::output_extensions() + "; .rle3 in 3D. Repeatable."},
-           outputs.files, written),
-       row({"window", "X,Y,W,H", "Limit the outputs, but for .h5, to this part; X,W in 1D, X,Y,Z,W,H,D in 3D."},
-           outputs.window,
-           coordinates(2, "4 whole numbers from 0 to 2^36, X,Y,W,H, or X,W in 1D and X,Y,Z,W,H,D in 3D")),
-       row({"frames", "FILE", "An output, of any format but .h5, at intervals. The generation is added to its name."},
-           outputs.frames, written),
-       row({"frames-every", "N", "Generations between frames. Default: a hundredth of the steps."},
-           outputs.frames_every, steps),
-       row({"record", "FILE", "Save what --json prints."}, outputs.record, file_name())}};
+  return {"Output",
+          {row({"output", "FILE",
+                "The last generation, or a film, as " + simulation::output_extensions() + "; .rle3 in 3D. Repeatable."},
+               outputs.files, written),
+           row({"window", "X,Y,W,H", "Limit the outputs, but for .h5, to this part; X,W in 1D, X,Y,Z,W,H,D in 3D."},
+               outputs.window,
+               coordinates(2, "4 whole numbers from 0 to 2^36, X,Y,W,H, or X,W in 1D and X,Y,Z,W,H,D in 3D")),
+           row({"frames", "FILE",
+                "An output, of any format but .h5, at intervals: one film, or files named by generation."},
+               outputs.frames, written),
+           row({"frames-every", "N", "Generations between frames. Default: a hundredth of the steps."},
+               outputs.frames_every, steps),
+           row({"record", "FILE", "Save what --json prints."}, outputs.record, file_name())}};
 }
 
 OptionGroup checkpoint_options(Checkpoints& checkpoint) {
@@ -167,7 +167,7 @@ Flags checked_flags(const RunSpec& spec) {
   if (has("stats-every") && has("stats-per-decade"))
     throw InputError("give --stats-every or --stats-per-decade, not both");
   if (outputs.checkpoint.every_seconds == 0.0) throw InputError("--checkpoint-every must be longer than 0 seconds");
-  require({"frames-every"}, has("frames"), "--frames FILE");
+  require({"frames-every"}, simulation::frame_spacing(outputs, 1) > 0, "--frames FILE, or a film as --output");
   require({"stats-every", "stats-per-decade"}, outputs.measures(), "--stats FILE, --burn-in or a --stop-on flag");
   require({"checkpoint-every", "wall-time", "end-time"}, has("checkpoint"), "--checkpoint FILE.h5");
   require({"resume"}, has("checkpoint") || !outputs.checkpoint.resume, "--checkpoint FILE.h5");

@@ -16,6 +16,7 @@ std::vector<Option> study_options(Problem& problem);
 std::vector<Option> ending_options(Outputs& outputs);
 OptionGroup picture_options(Outputs& outputs);
 OptionGroup measurement_options(Outputs& outputs);
+OptionGroup analysis_options(Analyses& analyses);
 OptionGroup device_options(Layout& layout);
 OptionGroup machine_options(std::string& machine, Assumptions& assumptions);
 ValueType<double> port_count();

@@ -6,3 +6,4 @@
 #include "kernels/fields/templates/field_phases.hpp"
 #include "kernels/fields/templates/field_start.hpp"
 #include "kernels/fields/templates/field_sums.hpp"
+#include "kernels/fields/templates/field_values.hpp"

@@ -15,3 +15,4 @@ HALOCELL_PHASES
 HALOCELL_ENTRY(field_start, StartTask, start, )
 HALOCELL_ENTRY(field_sum, SumTask, sum, )
 HALOCELL_ENTRY(field_draw, DrawTask, draw, )
+HALOCELL_ENTRY(field_values, FieldValuesTask, evaluate, )
