@@ -4,10 +4,12 @@
 #include "io/checkpoint/checkpoint_pattern.hpp"
 #include "io/pattern.hpp"
 #include "io/patterns/text_format.hpp"
+#include "io/rasters/raster_pattern.hpp"
 
 namespace halocell::io {
 
 std::unique_ptr<Pattern> open_pattern(const std::filesystem::path& path, const Rule* rule) {
+  if (is_image(path.native()) || !raster_part(path.native()).empty()) return open_raster_pattern(path.native(), rule);
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(path, error);
   if (error) throw InputError("cannot read {}: {}", path.string(), error.message());

@@ -62,7 +62,7 @@ class Pattern {
   virtual void read(const Rule& rule, const Point& offset, const Box& wanted, const TileSink& sink) const = 0;
 };
 
-/// An array, a checkpoint or a pattern in one of the text formats, which the contents tell apart.
+/// An array, an image, a checkpoint or a pattern in one of the text formats, which the contents tell apart.
 /// An array sheds axes of length 1 until it has those of the `rule`, and may give the values of its fields.
 std::unique_ptr<Pattern> open_pattern(const std::filesystem::path& path, const Rule* rule = nullptr);
 

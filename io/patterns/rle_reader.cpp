@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "io/patterns/rle.hpp"
 #include "io/patterns/run_reader.hpp"
+#include "io/rasters/raster.hpp"
 #include "rules/golly/rule_file.hpp"
 
 namespace halocell::io {
@@ -94,6 +95,7 @@ std::unique_ptr<Pattern> open_with(HeaderReader read_header, const std::filesyst
 }  // namespace
 
 RulePointer embedded_rule(const std::filesystem::path& path, const std::string& name) {
+  if (is_image(path.native())) return nullptr;
   TextReader text(path);
   std::string source;
   while (!lower_case(source).starts_with("@rule")) {

@@ -11,11 +11,15 @@ namespace halocell::io {
 
 struct GeoKeys {
   enum Key : std::uint16_t {
+    /// No key: the minor revision of the standard, if it is not 0.
+    kRevision = 0,
     kModel = 1024,
     kRasterType = 1025,
     kGeographicSystem = 2048,
     kProjectedSystem = 3072,
-    kProjectedCitation = 3073
+    kProjectedCitation = 3073,
+    kFalseEasting = 3082,
+    kFalseNorthing = 3083
   };
   enum Code : std::uint16_t { kProjected = 1, kGeographic = 2, kUserDefined = 32767 };
 

@@ -18,6 +18,7 @@ GeoKeys read_keys(const TiffFile& file) {
   const std::span<const double> doubles = file.doubles(TiffTag::kKeyDoubles);
   const std::string texts = file.text(TiffTag::kKeyTexts);
   GeoKeys keys;
+  if (directory.size() > 4 && directory[2] != 0) keys.values[GeoKeys::kRevision] = directory[2];
   for (std::size_t i = 1; 4 * i + 4 <= directory.size() && i <= directory[3] && i <= kMaxKeys; ++i) {
     const std::uint16_t key = directory[4 * i];
     const auto tag = static_cast<TiffTag>(directory[4 * i + 1]);
@@ -38,8 +39,10 @@ GeoKeys read_keys(const TiffFile& file) {
   return keys;
 }
 
-void write_keys(const TiffFile& file, const GeoKeys& keys) {
-  std::vector<std::uint16_t> directory{1, 1, 0, static_cast<std::uint16_t>(keys.values.size())};
+void write_keys(const TiffFile& file, GeoKeys keys) {
+  const auto revision = static_cast<std::uint16_t>(keys.code(GeoKeys::kRevision));
+  keys.values.erase(GeoKeys::kRevision);
+  std::vector<std::uint16_t> directory{1, 1, revision, static_cast<std::uint16_t>(keys.values.size())};
   std::vector<double> doubles;
   std::string texts;
   for (const auto& [key, value] : keys.values) {
@@ -103,7 +106,7 @@ void write_georeference(const TiffFile& file, const Georeference& georeference) 
   GeoKeys keys = GeoKeys::from_text(georeference.system);
   if (keys.values.empty()) return;
   keys.values[GeoKeys::kRasterType] = kPixelIsArea;
-  write_keys(file, keys);
+  write_keys(file, std::move(keys));
 }
 
 }  // namespace halocell::io

@@ -17,8 +17,10 @@ struct RasterShape {
   /// It holds every value, but for the NaN of a cell with no data.
   FieldType type;
   std::optional<Georeference> georeference;
-  /// Of a picture whose values are shades of grey from 0, the value of white.
+  /// Of a PNG whose values are shades of grey from 0, the value of white.
   std::optional<double> white = {};
+  /// Of the frames, where they are a TIFF's bands. One that has no name has an empty one.
+  std::vector<std::string> band_names = {};
 };
 
 /// All errors are InputErrors that name the file. It is for one thread at a time.
@@ -37,6 +39,10 @@ class Raster {
 std::filesystem::path raster_file(std::string_view source);
 /// What follows the colon, or nothing.
 std::string raster_part(std::string_view source);
+
+/// Whether the file is a PNG, a TIFF or a NetCDF file. One that is also an HDF5 file is told from a checkpoint by its
+/// extension, or by the part that the source names.
+bool is_image(std::string_view source);
 
 /// The contents tell the format. One axis more than `dimensions` is that of the frames.
 std::unique_ptr<Raster> open_raster(std::string_view source, int dimensions);

@@ -1,5 +1,8 @@
 #include "io/rasters/tiff_file.hpp"
 
+#include <sys/mman.h>
+#include <sys/stat.h>
+
 #include <array>
 #include <cstring>
 #include <mutex>
@@ -20,30 +23,63 @@ void note_tiff_error(const char* /*module*/, const char* format, va_list argumen
   std::array<char, 256> text{};
   std::vsnprintf(text.data(), text.size(), format, arguments);
   if (!first_tiff_error().empty()) return;
-  first_tiff_error() =
-      code == ENOSPC || code == EDQUOT || code == EFBIG || code == EIO ? error_text(code) : text.data();
+  first_tiff_error() = code == ENOSPC || code == EDQUOT || code == EFBIG || code == EIO
+                           ? error_text(code)
+                           : fmt::format("the TIFF is damaged, or of a kind that libtiff lacks: {}", text.data());
+}
+
+/// A write that fills the disk is cut short, and only the next one sets errno.
+tmsize_t write_fully(int file, const void* bytes, tmsize_t count) {
+  for (tmsize_t done = 0; done < count;) {
+    const ssize_t written = ::write(file, static_cast<const char*>(bytes) + done, count - done);
+    if (written <= 0) return -1;
+    done += written;
+  }
+  return count;
 }
 
 }  // namespace
 
-TiffFile::TiffFile(Descriptor file, const char* mode) {
+TiffFile::TiffFile(Descriptor file, const char* mode) : stream_(std::make_shared<Stream>(Stream{std::move(file)})) {
   // Only libtiff 4.5 has handlers for each file.
   static std::once_flag once;
   std::call_once(once, [] {
     TIFFSetErrorHandler(note_tiff_error);
     TIFFSetWarningHandler(nullptr);
   });
-  if (!file) throw InputError("{}", error_text(errno));
+  if (!stream_->file) throw InputError("{}", error_text(errno));
   first_tiff_error().clear();
   errno = 0;
-  tiff_.reset(TIFFFdOpen(file.get(), "TIFF", mode));
-  if (tiff_) file.release();
-  check(tiff_ != nullptr);
+  // TIFFFdOpen() would do, if it told where its mapping lies.
+  static constexpr auto kFile = [](void* stream) { return static_cast<Stream*>(stream)->file.get(); };
+  static constexpr auto kSize = [](void* stream) -> toff_t {
+    struct stat status {};
+    return ::fstat(kFile(stream), &status) == 0 ? status.st_size : 0;
+  };
+  TIFF* const tiff = TIFFClientOpen(
+      "TIFF", mode, stream_.get(),
+      [](void* stream, void* bytes, tmsize_t count) -> tmsize_t { return ::read(kFile(stream), bytes, count); },
+      [](void* stream, void* bytes, tmsize_t count) { return write_fully(kFile(stream), bytes, count); },
+      [](void* stream, toff_t to, int from) -> toff_t { return ::lseek(kFile(stream), static_cast<off_t>(to), from); },
+      [](void* /*stream*/) { return 0; }, kSize,
+      [](void* stream, void** start, toff_t* size) {
+        void* const mapped = ::mmap(nullptr, kSize(stream), PROT_READ, MAP_SHARED, kFile(stream), 0);
+        if (mapped == MAP_FAILED) return 0;
+        *start = mapped;
+        *size = kSize(stream);
+        static_cast<Stream*>(stream)->mapping = {static_cast<char*>(mapped), *size};
+        return 1;
+      },
+      [](void* /*stream*/, void* start, toff_t size) { ::munmap(start, size); });
+  check(tiff != nullptr);
+  tiff_.reset(tiff, [stream = stream_](TIFF* open) { TIFFClose(open); });
 }
+
+void TiffFile::forget_pages() const { ::madvise(stream_->mapping.data(), stream_->mapping.size(), MADV_DONTNEED); }
 
 void TiffFile::check(bool well) {
   const std::string message = std::exchange(first_tiff_error(), {});
-  if (!well) throw InputError("{}", message.empty() ? "the file is damaged" : "libtiff says: " + message);
+  if (!well) throw InputError("{}", message.empty() ? "the TIFF is damaged" : message);
 }
 
 // How a tag's length is passed depends on who made it known: libtiff for one that it met, or GDAL in the same process.

@@ -27,10 +27,12 @@ enum class TiffTag : std::uint16_t {
 /// Errors are InputErrors that have the cause, but not the file's name.
 class TiffFile {
  public:
-  /// `mode` is that of TIFFOpen().
+  /// `mode` is that of TIFFOpen(). A file that is read is mapped into memory, unless that has an m.
   TiffFile(Descriptor file, const char* mode);
 
   TIFF* get() const { return tiff_.get(); }
+  /// The pages of the mapping that were touched no longer count as the process's memory.
+  void forget_pages() const;
   /// Throws libtiff's first error since the last check, unless all is `well`.
   static void check(bool well);
 
@@ -60,6 +62,11 @@ class TiffFile {
   void set(TiffTag tag, const std::string& text) const { put(tag, TIFF_ASCII, text.c_str(), text.size()); }
 
  private:
+  struct Stream {
+    Descriptor file;
+    std::span<char> mapping = {};
+  };
+
   template <class Item>
   std::span<const Item> list(TiffTag tag, TIFFDataType type) const {
     const auto [items, count] = find(tag, type);
@@ -68,7 +75,9 @@ class TiffFile {
   std::pair<const void*, std::size_t> find(TiffTag tag, TIFFDataType type) const;
   void put(TiffTag tag, TIFFDataType type, const void* items, std::size_t count) const;
 
-  std::unique_ptr<TIFF, void (*)(TIFF*)> tiff_{nullptr, TIFFClose};
+  /// It outlives the TIFF, whose deleter shares it.
+  std::shared_ptr<Stream> stream_;
+  std::shared_ptr<TIFF> tiff_;
 };
 
 }  // namespace halocell::io

@@ -50,8 +50,8 @@ void ValueCoding::decode(const char* bytes, Index stride, std::span<double> valu
         if (static_cast<long double>(number) != value)
           throw InputError("it holds {}, which has more than the 53 binary digits of a raster's values", number);
       }
-      // Fused on every machine, and not only where the compiler likes.
-      values[i] = is_scaled ? std::fma(value, scale, offset) : value;
+      const volatile double product = value * scale;  // Rounded on every machine, and never fused with the sum.
+      values[i] = is_scaled ? product + offset : value;
     }
   });
 }

@@ -22,9 +22,7 @@ TextTable read_text_table(const std::filesystem::path& path) {
   return table;
 }
 
-bool has_number(const TextTable& table, const TextTable::Row& row) {
-  return std::ranges::any_of(row.cells, [&](const std::string& cell) { return table.number(cell).has_value(); });
-}
+bool has_number(const TextTable::Row& row) { return std::ranges::any_of(row.cells, is_numeral); }
 
 std::vector<Index> without_ones(std::vector<Index> shape) {
   std::erase(shape, 1);
@@ -56,14 +54,13 @@ std::vector<double> numbers_of_array(const std::filesystem::path& path, const st
 /// are not numbers.
 void drop_headings(TextTable& table) {
   std::vector<TextTable::Row>& rows = table.rows;
-  auto first = std::ranges::find_if(rows, [&](const TextTable::Row& row) { return has_number(table, row); });
+  auto first = std::ranges::find_if(rows, has_number);
   if (first == rows.end()) throw InputError("{} has no numbers", table.name);
   const auto has_corner = [](const TextTable::Row& row) { return row.cells.front().empty(); };
   if (has_corner(*first) && std::none_of(first + 1, rows.end(), has_corner) && first + 1 != rows.end()) ++first;
   const bool has_index = first != rows.begin() && has_corner(first[-1]);
   rows.erase(rows.begin(), first);
-  if (has_index ||
-      std::ranges::none_of(rows, [&](const auto& row) { return table.number(row.cells[0]).has_value(); })) {
+  if (has_index || std::ranges::none_of(rows, [&](const auto& row) { return is_numeral(row.cells[0]); })) {
     for (TextTable::Row& row : rows) row.cells.erase(row.cells.begin());
   }
 }
@@ -100,14 +97,15 @@ TextTable::Row take_headings(TextTable& table) {
   for (const TextTable::Row& row : table.rows) widths.push_back(row.cells.size());
   std::ranges::sort(widths);
   const std::size_t usual = widths[widths.size() / 2];
-  const auto wide = std::ranges::find_if(table.rows, [&](const auto& row) { return row.cells.size() >= usual; });
-  auto found = wide;
-  if (has_number(table, *wide)) {
+  auto found = std::ranges::find_if(table.rows, [&](const TextTable::Row& row) {
+    return row.cells.size() >= usual && (!has_number(row) || is_numeral(row.cells.front()));
+  });
+  if (found == table.rows.end() || has_number(*found)) {
     if (table.comment.cells.size() >= usual) return table.comment;
     found = table.rows.begin();
   }
   TextTable::Row headings = std::move(*found);
-  if (std::ranges::all_of(headings.cells, [&](const std::string& cell) { return table.number(cell).has_value(); }))
+  if (std::ranges::all_of(headings.cells, is_numeral))
     throw InputError("{}: the first row must name the columns", table.origin(headings));
   table.rows.erase(table.rows.begin(), found + 1);
   return headings;

@@ -8,8 +8,6 @@
 namespace halocell::io {
 namespace {
 
-constexpr std::string_view kTableBlanks = " \t";
-
 std::string_view next_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
   text.remove_prefix(std::min(line.size() + 1, text.size()));
@@ -49,7 +47,7 @@ class RowCutter {
   TextTable::Row next_row() {
     TextTable::Row row{.line = line_};
     do {
-      row.cells.push_back(next_cell());
+      row.cells.push_back(next_cell(row.cells.empty()));
     } while (skip(separator_) || (separator_ == ' ' && skip('\t')));
     comment_ = next_line(rest_);
     ++line_;
@@ -64,22 +62,25 @@ class RowCutter {
     return true;
   }
 
-  /// A spreadsheet's #N/A is a cell, and "# so" is a comment.
-  bool at_comment(bool starts_line) const {
-    const bool is_error = rest_.size() > 1 && rest_[1] >= 'A' && rest_[1] <= 'Z' && separator_ != ' ' && !starts_line;
-    return rest_.starts_with('#') && !is_error;
+  /// A spreadsheet's #N/A is a cell, and so is a # that more cells follow.
+  bool at_comment(std::string_view cell, bool starts_row) const {
+    if (!rest_.starts_with('#')) return false;
+    if (cell.empty() && starts_row) {
+      return std::ranges::none_of(std::array{"#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NUM!", "#NAME?"},
+                                  [&](const char* error) { return rest_.starts_with(error); });
+    }
+    if (separator_ == ' ') return cell.empty();
+    const std::size_t end = rest_.find_first_of(std::string{separator_, '\n', '#'}, 1);
+    return cell.ends_with(' ') && (end == std::string_view::npos || rest_[end] == '\n');
   }
 
-  std::string next_cell() {
-    const bool starts_line = std::exchange(last_cell_line_, line_) != line_;
+  std::string next_cell(bool starts_row) {
     while (skip(' ') || (separator_ != '\t' && skip('\t'))) {
     }
     std::string cell = skip('"') ? quoted_text() : "";
     for (; !rest_.empty(); rest_.remove_prefix(1)) {
       const char c = rest_.front();
-      const bool after_blank = cell.empty() || kTableBlanks.find(cell.back()) != std::string_view::npos;
-      if (c == '\n' || c == separator_ || (separator_ == ' ' && c == '\t') || (after_blank && at_comment(starts_line)))
-        break;
+      if (c == '\n' || c == separator_ || (separator_ == ' ' && c == '\t') || at_comment(cell, starts_row)) break;
       cell += c;
     }
     return trimmed(cell);
@@ -95,7 +96,7 @@ class RowCutter {
       if (!skip('"')) break;
       text += '"';
     }
-    last_cell_line_ = line_ += std::ranges::count(text, '\n');
+    line_ += std::ranges::count(text, '\n');
     return text;
   }
 
@@ -104,7 +105,6 @@ class RowCutter {
   const std::string& name_;
   std::string_view comment_;
   Index line_ = 1;
-  Index last_cell_line_ = 0;
 };
 
 /// With either decimal mark.
@@ -141,6 +141,8 @@ char decimal_mark_of(const std::vector<TextTable::Row>& rows, char separator) {
 }
 
 }  // namespace
+
+bool is_numeral(std::string_view cell) { return plain_number(cell).has_value(); }
 
 std::optional<double> TextTable::number(std::string_view cell) const {
   const std::optional<double> value = plain_number(cell);

@@ -34,6 +34,9 @@ struct TextTable {
   std::string origin(const Row& row) const { return name + ":" + std::to_string(row.line); }
 };
 
+/// Whether it is a finite number by either decimal mark.
+bool is_numeral(std::string_view cell);
+
 /// Cells are parted by tabs, semicolons, commas, bars or spaces: the first of those that most lines have.
 TextTable parse_text_table(std::string_view text, const std::string& name);
 

@@ -50,7 +50,7 @@ TEST_F(OrdinaryFiles, AnArrayMayBeFloat16HaveIdleAxesOrHoldSpins) {
 }
 
 TEST_F(OrdinaryFiles, AnotherKindIsNamed) {
-  for (const auto& [bytes, kind] : {std::pair("II*\0\10\0\0\0"s, "GeoTIFF"),
+  for (const auto& [bytes, kind] : {std::pair("II*\0\10\0\0\0"s, "the TIFF is damaged"),
                                     {"\xFF\xD8\xFF\xE0", "JPEG"},
                                     {"CDF\1\0\0"s, "NetCDF"},
                                     {"%PDF-1.7\n", "PDF"},

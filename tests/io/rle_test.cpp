@@ -133,7 +133,7 @@ TEST_F(Rle, RefusesWhatIsNotRleAtAll) {
   }
   expect_refusal("\xFF\xFEx\0 \0=\0"s, "UTF-16");
   expect_refusal("PK\3\4", "is a zip or .npz archive");
-  expect_refusal("\x89PNG\r\n", "is a PNG picture");
+  expect_refusal("GIF89a", "is a GIF picture");
   EXPECT_THAT([&] { io::open_pattern(folder / "missing.rle"); }, is_refused_with("missing.rle: No such file"));
   EXPECT_THAT([&] { io::open_pattern(folder / "."); }, is_refused_with("must be an ordinary file"));
 }

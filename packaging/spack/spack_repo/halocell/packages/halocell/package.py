@@ -30,7 +30,7 @@ class Halocell(CMakePackage):
     depends_on("giflib@5.1:")
     depends_on("hdf5@1.10.7: +mpi")
     depends_on("libpng@1.6:")
-    depends_on("libtiff@4.0.9:")
+    depends_on("libtiff@4.1:")
     depends_on("mpi@3:")
     depends_on("nlohmann-json@3.9:")
     depends_on("xxhash@0.8:")
