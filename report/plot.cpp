@@ -16,6 +16,8 @@ namespace {
 constexpr std::array kPalette{"#0072b2", "#56b4e9", "#009e73", "#d55e00", "#e69f00",
                               "#999999", "#cc79a7", "#f0e442", "#000000"};
 
+const char* colour_at(int place) { return kPalette[place % kPalette.size()]; }
+
 constexpr double kWidth = 640;
 constexpr double kTop = 34;
 /// A digit of the widest usual font, DejaVu Sans.
@@ -42,7 +44,7 @@ struct Legend {
     const bool is_dashed = style == Series::kDashed;
     markup +=
         fmt::format(R"(<path d="M{:.1f} {}h12" stroke="{}" stroke-width="{}" stroke-dasharray="{}" opacity="{}"/>)", x,
-                    y - 4, kPalette[colour], is_dashed ? 2 : 12, is_dashed ? "5 2" : "none",
+                    y - 4, colour_at(colour), is_dashed ? 2 : 12, is_dashed ? "5 2" : "none",
                     style == Series::kBand ? 0.25 : 1) +
         text_at(x + 17, y, "start", label);
     x += length;
@@ -69,6 +71,11 @@ std::vector<double> even_ticks(double least, double most) {
 /// Round values from at or below `least` to at or above `most`, few enough that their labels keep apart.
 std::vector<double> ticks_for(Axis::Scale scale, double least, double most) {
   if (scale == Axis::kLinear) return even_ticks(std::min(least, 0.0), most > 0 || least < 0 ? std::max(most, 0.0) : 1);
+  if (scale == Axis::kFitted) {
+    // Ticks that lie any closer would have the same label.
+    const double margin = std::max(std::abs(least), std::abs(most)) * 1e-4;
+    return most - least > margin ? even_ticks(least, most) : even_ticks(least - margin, margin > 0 ? most + margin : 1);
+  }
   if (scale == Axis::kLog10 && most > 1.01 * least && most < 3 * least) return even_ticks(least, most);
   std::vector<double> ticks;
   const double base = scale == Axis::kLog2 ? 2 : 10;
@@ -102,7 +109,7 @@ class Ruler {
 
  private:
   double place(double value) const {
-    return scale_ == Axis::kLinear ? value : scale_ == Axis::kLog2 ? std::log2(value) : std::log10(value);
+    return !Axis::is_logarithmic(scale_) ? value : scale_ == Axis::kLog2 ? std::log2(value) : std::log10(value);
   }
 
   Axis::Scale scale_;
@@ -111,15 +118,27 @@ class Ruler {
   std::vector<double> ticks_;
 };
 
+std::string draw_mean(const Dot& dot, const char* colour, const Ruler& x, const Ruler& y) {
+  const double error = dot.error.value_or(0);
+  const std::string bar = fmt::format(R"(<path d="M{:.1f} {:.1f}h8m-4 0V{:.1f}m-4 0h8" fill="none" stroke="{}"/>)",
+                                      x.pixel(dot.x) - 4, y.pixel(dot.y - error), y.pixel(dot.y + error), colour);
+  return (dot.error ? bar : "") +
+         fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="2.5" fill="{}" stroke="{}"><title>{}</title></circle>)",
+                     x.pixel(dot.x), y.pixel(dot.y), dot.error ? colour : "white", colour, escaped(dot.note));
+}
+
 std::string draw(const Series& series, const Ruler& x, const Ruler& y) {
-  const char* colour = kPalette[series.colour];
+  const char* colour = colour_at(series.colour);
   std::string points;
   std::string circles;
   for (const Dot& dot : series.dots) {
     points += fmt::format("{:.1f},{:.1f} ", x.pixel(dot.x), y.pixel(dot.y));
     circles +=
-        fmt::format(R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}" opacity="0.8"><title>{}</title></circle>)",
-                    x.pixel(dot.x), y.pixel(dot.y), series.style == Series::kDots ? 4 : 2, colour, escaped(dot.note));
+        series.style == Series::kMeans
+            ? draw_mean(dot, colour, x, y)
+            : fmt::format(
+                  R"(<circle cx="{:.1f}" cy="{:.1f}" r="{}" fill="{}" opacity="0.8"><title>{}</title></circle>)",
+                  x.pixel(dot.x), y.pixel(dot.y), series.style == Series::kDots ? 4 : 2, colour, escaped(dot.note));
   }
   if (series.style == Series::kDots) return circles;
   if (series.style == Series::kBand) {
@@ -128,8 +147,8 @@ std::string draw(const Series& series, const Ruler& x, const Ruler& y) {
   }
   const bool dashed = series.style == Series::kDashed;
   return fmt::format(R"(<polyline points="{}" fill="none" stroke="{}" stroke-width="{}" stroke-dasharray="{}"/>{})",
-                     points, colour, dashed ? 1.2 : 2, dashed ? "5 4" : "none",
-                     series.style == Series::kLine ? circles : "");
+                     points, colour, dashed || series.style == Series::kMeans ? 1.2 : 2, dashed ? "5 4" : "none",
+                     series.style == Series::kLine || series.style == Series::kMeans ? circles : "");
 }
 
 }  // namespace
@@ -145,10 +164,12 @@ std::string plot_svg(const std::string& title, const Axis& x, const Axis& y, std
       const auto shows = [](double value) {
         return value == 0 || (std::abs(value) < kFarthest && std::abs(value) > 1 / kFarthest);
       };
-      return !shows(dot.x) || !shows(dot.y) || (x.scale != Axis::kLinear && dot.x <= 0) ||
-             (y.scale != Axis::kLinear && dot.y <= 0);
+      return !shows(dot.x) || !shows(dot.y) || !shows(dot.error.value_or(0)) ||
+             (Axis::is_logarithmic(x.scale) && dot.x <= 0) || (Axis::is_logarithmic(y.scale) && dot.y <= 0);
     });
-    all.insert(all.end(), each.dots.begin(), each.dots.end());
+    for (const Dot& dot : each.dots) {
+      for (const double sign : {-1, 1}) all.push_back({dot.x, dot.y + sign * dot.error.value_or(0), {}});
+    }
   }
   if (all.empty()) return {};
   const Ruler across(x.scale, std::ranges::min(all, {}, &Dot::x).x, std::ranges::max(all, {}, &Dot::x).x, kLeft,
@@ -179,17 +200,19 @@ std::string plot_svg(const std::string& title, const Axis& x, const Axis& y, std
 }
 
 std::string stacked_svg(std::vector<std::string> charts) {
-  constexpr double kPitch = 450;
   constexpr double kMargin = 12;
+  constexpr std::string_view kHeight = R"(height=")";
   std::erase(charts, "");
-  std::string text = fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" font-size="12">)"
-                                 R"(<rect width="100%" height="100%" fill="white"/>)",
-                                 kWidth + 2 * kMargin, kPitch * static_cast<double>(charts.size()));
-  for (std::size_t i = 0; i < charts.size(); ++i) {
-    text += fmt::format(R"x(<g transform="translate({} {})">{}</g>)x", kMargin,
-                        kMargin + kPitch * static_cast<double>(i), charts[i]);
+  std::string body;
+  double top = 0;
+  for (const std::string& chart : charts) {
+    body += fmt::format(R"x(<g transform="translate({} {})">{}</g>)x", kMargin, kMargin + top, chart);
+    top += 2 * kMargin + std::stod(chart.substr(chart.find(kHeight) + kHeight.size()));
   }
-  return text + "</svg>\n";
+  return fmt::format(R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" font-size="12">)"
+                     R"(<rect width="100%" height="100%" fill="white"/>{}</svg>)"
+                     "\n",
+                     kWidth + 2 * kMargin, top, body);
 }
 
 std::string shares_svg(const std::string& title, const std::vector<std::string>& part_names,

@@ -1,6 +1,7 @@
 // Charts as SVG.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,24 +12,30 @@ struct Dot {
   double y = 0;
   /// Shown when the pointer rests on it.
   std::string note;
+  /// Half the length of its error bar.
+  std::optional<double> error = {};
 };
 
 struct Series {
-  /// A band's dots go out along one edge and back along the other. A curve's are not marked.
-  enum Style { kLine, kDashed, kDots, kBand, kCurve };
+  /// A band's dots go out along one edge and back along the other. A curve's are not marked. Of means, one that has
+  /// no error bar is hollow.
+  enum Style { kLine, kDashed, kDots, kBand, kCurve, kMeans };
 
   std::string label;
   Style style = kLine;
-  /// A place in the palette.
+  /// A place in the palette, which repeats.
   int colour = 0;
   std::vector<Dot> dots;
 };
 
 struct Axis {
-  enum Scale { kLinear, kLog10, kLog2 };
+  /// A linear axis takes in 0, and a fitted one only the dots.
+  enum Scale { kLinear, kLog10, kLog2, kFitted };
 
   std::string label;
   Scale scale = kLinear;
+
+  static bool is_logarithmic(Scale scale) { return scale == kLog10 || scale == kLog2; }
 };
 
 /// Dots that a logarithmic axis cannot show are left out.

@@ -63,12 +63,30 @@ void add_result(const Record& record, Index replica, Json& json) {
   if (record.burn_in) json["means"] = means_json(*record.burn_in, result.samples, result.means);
 }
 
+/// Only where replicas differ in them.
+void add_start(const Replica& replica, Json& json) {
+  if (replica.soup) json["soup"] = *replica.soup;
+  if (!replica.input.empty()) json["input"] = replica.input;
+}
+
+Json schedules_json(const Problem& problem) {
+  Json json = Json::object();
+  for (const Schedule& schedule : problem.schedules) {
+    Json points = Json::array();
+    for (const Schedule::Knot& point : schedule.points) points.push_back({point.generation, point.value});
+    json[schedule.parameter] = {{"points", std::move(points)}, {"whole", schedule.is_whole}};
+  }
+  return json;
+}
+
 Json pools_json(const Record& record) {
   Json list = Json::array();
   for (const Pool& pool : record.pools) {
-    list.push_back({{"parameters", json_of(record.problem.replica(pool.replicas.front()).rule->parameters())},
-                    {"replicas", pool.replicas},
-                    {"means", means_json(*record.burn_in, pool.samples, pool.means)}});
+    const Replica first = record.problem.replica(pool.replicas.front());
+    Json json{{"parameters", json_of(first.rule->parameters())}};
+    add_start(first, json);
+    json.update(Json{{"replicas", pool.replicas}, {"means", means_json(*record.burn_in, pool.samples, pool.means)}});
+    list.push_back(std::move(json));
   }
   return list;
 }
@@ -78,6 +96,7 @@ Json replicas_json(const Record& record) {
   for (Index z = 0; z < record.problem.replica_count(); ++z) {
     Json json{{"replica", z}};
     json.update(json_of(record.problem.replica(z)));
+    add_start(record.problem.replica(z), json);
     if (!record.results.empty()) {
       const Result& result = record.results[z];
       json.update(Json{{"generation", record.endings[z] ? record.endings[z]->generation : record.generation},
@@ -110,9 +129,9 @@ Json before_the_run(const Record& record) {
       {"parameters", json_of(problem.shared_parameters())},
       {"size", axes(problem.size, problem)},
       {"boundary", problem.boundary_name()},
-      {"soup", record.soup ? Json(record.soup->density) : Json()},
+      {"soup", record.soup && !problem.replica(0).soup ? Json(record.soup->density) : Json()},
       {"seed", shared_seed(record)},
-      {"input", or_null(record.input)},
+      {"input", problem.replica(0).input.empty() ? Json(or_null(record.input)) : Json()},
       {"steps", record.steps_before + problem.steps + record.steps_left},
       {"steps_before", record.steps_before},
       {"start_generation", record.start_generation},
@@ -140,6 +159,7 @@ Json before_the_run(const Record& record) {
         {"width", config.block_size}}},
       {"bytes_per_device", record.bytes_per_device},
   });
+  if (!problem.schedules.empty()) json["schedules"] = schedules_json(problem);
   if (config.vector_bits > 0) json["kernel"]["vector_bits"] = config.vector_bits;
   if (!problem.rule->source().empty()) json["rule_source"] = problem.rule->source();
   return json;
@@ -154,7 +174,9 @@ Json overheads_json(const Overheads& overheads) {
           {"pattern_output_cells", overheads.pattern_output_cells},
           {"picture_pixels", overheads.picture_pixels},
           {"snapshot_bytes", overheads.snapshot_bytes},
-          {"checkpoint_every_seconds", overheads.checkpoint_every_seconds}};
+          {"checkpoint_every_seconds", overheads.checkpoint_every_seconds},
+          {"analysed_values", overheads.analysed_values},
+          {"labelled_cells", overheads.labelled_cells}};
 }
 
 }  // namespace

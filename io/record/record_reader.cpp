@@ -3,6 +3,7 @@
 #include "base/json_reader.hpp"
 #include "base/sourced.hpp"
 #include "base/text.hpp"
+#include "compiler/ir/field_rule.hpp"
 #include "io/record/record_json.hpp"
 #include "plan/layout.hpp"
 #include "rules/catalogue.hpp"
@@ -35,14 +36,38 @@ Parameters read_parameters(const JsonReader& json) {
 std::vector<Replica> read_replicas(const JsonReader& json, const RulePointer& rule) {
   const std::vector<JsonReader> items = json.items();
   if (items.empty() || std::ssize(items) > kMaxReplicas) json.refuse(fmt::format("a list of 1 to {}", kMaxReplicas));
-  if (rule->dimensions() == kAxes) json.refuse("left out for a three-dimensional rule");
   std::vector<Replica> replicas;
   replicas.reserve(items.size());
   for (const JsonReader& item : items) {
     const Parameters parameters = read_parameters(item);
     replicas.push_back({with_origin(item.place(), [&] { return rules::with_parameters(rule, parameters); })});
+    if (item.has("soup")) replicas.back().soup = item["soup"].number(0, 1);
+    if (item.has("input")) replicas.back().input = item["input"].text();
   }
   return replicas;
+}
+
+Schedule read_schedule(const std::string& name, const JsonReader& json, const Rule& rule) {
+  const Parameters parameters = rule.parameters();
+  if (std::ranges::count(parameters, name, &Parameter::name) == 0)
+    json.refuse("left out, as the rule has no such parameter");
+  Schedule schedule{name, {}, json["whole"].boolean()};
+  for (const JsonReader& point : json["points"].items()) {
+    const std::vector<JsonReader> pair = point.items();
+    if (pair.size() != 2) point.refuse("a generation and a value");
+    const Index earliest = schedule.points.empty() ? -kMaxGenerations : schedule.points.back().generation + 1;
+    schedule.points.push_back({pair[0].integer(earliest, 2 * kMaxGenerations), pair[1].number(-DBL_MAX, DBL_MAX)});
+  }
+  if (schedule.points.empty()) json["points"].refuse("a list of one point or more");
+  return schedule;
+}
+
+void read_schedules(const JsonReader& json, Problem& problem) {
+  for (const std::string& name : json.keys()) {
+    problem.schedules.push_back(read_schedule(name, json[name], *problem.rule));
+    if (const FieldRule* rule = as_field_rule(*problem.rule))
+      problem.rule = with_origin(json.place(), [&] { return rule->opened(name); });
+  }
 }
 
 Point read_split(const JsonReader& json, const Problem& problem) {
@@ -65,6 +90,7 @@ Problem read_problem(const JsonReader& json) {
         parsed(json["boundary"], [&](const std::string& text) { return parse_boundaries(text, problem.dimensions()); });
   problem.steps = json["steps"].integer(0, kMaxGenerations);
   if (json.has("replicas")) problem.set_replicas(read_replicas(json["replicas"], problem.rule));
+  if (json.has("schedules")) read_schedules(json["schedules"], problem);
   return problem;
 }
 
@@ -89,9 +115,11 @@ Placement read_placement(const JsonReader& json) {
 
 Overheads read_overheads(const JsonReader& json) {
   const auto count = [&](const char* key) { return json[key].integer(0, INT64_MAX); };
-  return {json["starts_process"].boolean(), json["compiles"].boolean(), count("stats_every"),
-          count("pattern_input_bytes"),     count("array_cells"),       count("pattern_output_cells"),
-          count("picture_pixels"),          count("snapshot_bytes"),    json["checkpoint_every_seconds"].number()};
+  const auto count_if_any = [&](const char* key) { return json.has(key) ? count(key) : 0; };
+  return {json["starts_process"].boolean(), json["compiles"].boolean(),    count("stats_every"),
+          count("pattern_input_bytes"),     count("array_cells"),          count("pattern_output_cells"),
+          count("picture_pixels"),          count("snapshot_bytes"),       json["checkpoint_every_seconds"].number(),
+          count_if_any("analysed_values"),  count_if_any("labelled_cells")};
 }
 
 }  // namespace

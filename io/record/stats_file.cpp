@@ -3,12 +3,13 @@
 #include <fcntl.h>
 #include <fmt/ranges.h>
 
+#include "base/csv.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace halocell::io {
 
-StatsColumns::StatsColumns(const Problem& problem)
+StatsColumns::StatsColumns(const Problem& problem, const std::vector<std::string>& added)
     : observables_(problem.rule->observables()),
       has_states_(!problem.has_fields()),
       heading_("generation,population"),
@@ -19,22 +20,29 @@ StatsColumns::StatsColumns(const Problem& problem)
     for (int state = 0; state < problem.rule->states(); ++state) heading_ += fmt::format(",state_{}", state);
   }
   for (const Observable& observable : observables_) heading_ += "," + observable.name;
-  if (problem.replicas) {
-    heading_ += ",replica,seed";
-    for (const Parameter& parameter : problem.rule->parameters()) heading_ += "," + parameter.name;
-    for (Index z = 0; z < problem.replica_count(); ++z) {
-      const Replica replica = problem.replica(z);
-      labels_[z] = fmt::format(",{},{}", z, replica.seed);
-      for (const Parameter& parameter : replica.rule->parameters()) labels_[z] += fmt::format(",{}", parameter.value);
+  for (const std::string& name : added) heading_ += "," + name;
+  if (problem.replicas) heading_ += ",replica,seed";
+  for (Index z = 0; problem.replicas && z < problem.replica_count(); ++z) {
+    const Replica replica = problem.replica(z);
+    const auto label = [&](const std::string& name, const std::string& cell) {
+      if (z == 0) heading_ += "," + name;
+      labels_[z] += "," + cell;
+    };
+    labels_[z] = fmt::format(",{},{}", z, replica.seed);
+    for (const auto& [name, value] : replica.settings()) {
+      if (std::ranges::count(problem.schedules, name, &Schedule::parameter) == 0) label(name, fmt::to_string(value));
     }
+    if (!replica.input.empty()) label("input", csv_text(replica.input));
   }
   heading_ += '\n';
 }
 
-std::string StatsColumns::row(Index generation, Index replica, const Histogram& histogram) const {
+std::string StatsColumns::row(Index generation, Index replica, const Histogram& histogram,
+                              std::span<const double> added) const {
   std::string text = fmt::format("{},{}", generation, histogram.population());
   if (has_states_) text += fmt::format(",{:.9g},{}", histogram.density(), fmt::join(histogram.states, ","));
   for (const Observable& observable : observables_) text += fmt::format(",{}", observable.value(histogram));
+  for (const double value : added) text += fmt::format(",{}", value);
   return text.append(labels_[replica]).append("\n");
 }
 

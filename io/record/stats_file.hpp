@@ -1,6 +1,8 @@
 // The CSV file of statistics: a row for each generation that is measured, and each replica.
 #pragma once
 
+#include <span>
+
 #include "base/atomic_file.hpp"
 #include "base/descriptor.hpp"
 #include "base/stopwatch.hpp"
@@ -10,15 +12,16 @@
 
 namespace halocell::io {
 
-/// The generation, the population and density, the count of each state, the rule's observables, and which replica.
-/// A rule of fields has no states, and a density only if it has no observables.
+/// The generation, the population and density, the count of each state, the rule's observables, any added columns, and
+/// which replica. A rule of fields has no states, and a density only if it has no observables.
 class StatsColumns {
  public:
-  explicit StatsColumns(const Problem& problem);
+  explicit StatsColumns(const Problem& problem, const std::vector<std::string>& added = {});
 
   /// Both end in a newline.
   const std::string& heading() const { return heading_; }
-  std::string row(Index generation, Index replica, const Histogram& histogram) const;
+  std::string row(Index generation, Index replica, const Histogram& histogram,
+                  std::span<const double> added = {}) const;
 
  private:
   std::vector<Observable> observables_;

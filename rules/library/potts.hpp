@@ -16,3 +16,11 @@ UPDATE(checkerboard) {
 }
 
 MEAN(energy) { return -(cell.spin == at(1, 0).spin) - (cell.spin == at(0, 1).spin); }
+// Each spin is a unit vector, at its share of a turn. Their mean has length 1 if all are alike, and 0 in disorder.
+MEAN(mx) { return cos_turns(static_cast<double>(cell.spin) / q); }
+MEAN(my) { return sin_turns(static_cast<double>(cell.spin) / q); }
+
+DERIVED(order, sqrt(mx^2 + my^2));
+DERIVED(specific_heat, cells * var(energy) / temperature^2);
+DERIVED(susceptibility, cells * var(order) / temperature);
+DERIVED(binder, 1 - mean(order^4) / (3 * mean(order^2)^2));

@@ -1,24 +1,33 @@
 #include "simulation/observers/measurements.hpp"
 
 #include <algorithm>
-#include <map>
+#include <cmath>
 #include <set>
 
+#include "compiler/ir/parameters.hpp"
 #include "kernels/utility/templates/cell_tasks.hpp"
-#include "simulation/observers/error_bars.hpp"
+#include "simulation/observers/means_files.hpp"
 #include "simulation/run.hpp"
 
 namespace halocell::simulation {
+namespace {
+
+/// Left to itself it may overflow, which would fail the replicas that have not ended.
+bool runs_away(const Histogram& histogram) {
+  constexpr double kHuge = 1e15;
+  return std::ranges::any_of(histogram.sums, [](double sum) { return std::isfinite(sum) && std::abs(sum) > kHuge; });
+}
+
+}  // namespace
 
 Measurements::Measurements(Run& run)
     : RunObserver(run, stats_trigger(run.outputs())),
       request_(run.outputs()),
       problem_(run.record().problem),
       first_generation_(run.first_generation()),
-      stats_(run),
-      observables_(problem_.rule->observables()),
-      needs_bonds_(std::ranges::any_of(observables_, &Observable::needs_bonds)),
-      means_(problem_.replica_count(), RunningMeans(observables_.size())),
+      quantities_(problem_, request_),
+      stats_(run, quantities_.added_columns()),
+      means_(problem_.replica_count(), RunningMeans(quantities_.series_keys().size())),
       endings_(run.record().endings) {
   endings_.resize(problem_.replica_count());
 }
@@ -41,30 +50,51 @@ Index Measurements::next_look(Index step) const {
   return request_.burn_in ? trigger_.after(std::max(step, *request_.burn_in)) : Trigger::kNever;
 }
 
+bool Measurements::shows_ended(Index step) const {
+  const auto falls_on = [&](Index spacing) { return spacing > 0 && step % spacing == 0; };
+  return problem_.replicas && request_.stops.any() &&
+         (falls_on(frame_spacing(request_, run_.steps())) ||
+          falls_on(space_time_spacing(request_, problem_, run_.steps())));
+}
+
 void Measurements::look(Index step) {
   const Stopwatch measuring;
-  if (trigger_.has(step) && (request_.stats || averages_at(step) || request_.stops.on_extinction)) measure(step);
-  if (request_.stops.longest_period > 0) look_for_periods(step);
+  const Stops& stops = request_.stops;
+  if (trigger_.has(step) && (request_.stats || averages_at(step) || stops.on_extinction || !stops.when.empty()))
+    measure(step);
+  if (stops.longest_period > 0 && looks_at(step)) look_for_periods(step);
+  if (shows_ended(step)) run_.engine().put_back_held();
   run_.record().stats_seconds += measuring.seconds();
 }
 
 void Measurements::measure(Index step) {
-  const std::vector<Histogram> histograms = run_.engine().histogram(needs_bonds_);
+  const std::vector<Histogram> histograms = run_.engine().histogram(quantities_.needs_bonds());
   const Index generation = first_generation_ + step;
+  bool one_runs_away = false;
   for (Index z = 0; z < problem_.replica_count(); ++z) {
+    one_runs_away = one_runs_away || (endings_[z] && runs_away(histograms[z]));
     if (endings_[z]) continue;
-    if (request_.stats) stats_.add(generation, z, histograms[z]);
-    if (averages_at(step)) means_[z].add(observables_, histograms[z]);
-    if (request_.stops.on_extinction && histograms[z].population() == 0) end(z, {generation});
+    const Quantities::Sample sample = quantities_.sample(histograms[z], z, generation);
+    if (request_.stats) stats_.add(generation, z, histograms[z], quantities_.added_values(sample));
+    if (averages_at(step)) means_[z].add(sample.series);
+    if (request_.stops.on_extinction && histograms[z].population() == 0) {
+      end(z, {generation});
+    } else if (!sample.condition.empty()) {
+      end(z, {.generation = generation, .condition = std::string(sample.condition)});
+    }
+    if (endings_[z] && problem_.has_fields()) ended_sums_[z] = histograms[z].sums;
   }
+  if (one_runs_away) run_.engine().put_back_held();
 }
 
 void Measurements::repeat_rows(Index step) {
   if (!request_.stats || !trigger_.has(step)) return;
-  const std::vector<Histogram> histograms = run_.engine().histogram(needs_bonds_);
+  const std::vector<Histogram> histograms = run_.engine().histogram(quantities_.needs_bonds());
   const Index generation = first_generation_ + step;
   for (Index z = 0; z < problem_.replica_count(); ++z) {
-    if (!endings_[z] || endings_[z]->generation == generation) stats_.add(generation, z, histograms[z]);
+    if (endings_[z] && endings_[z]->generation != generation) continue;
+    stats_.add(generation, z, histograms[z],
+               quantities_.added_values(quantities_.sample(histograms[z], z, generation)));
   }
 }
 
@@ -92,12 +122,7 @@ void Measurements::look_for_periods(Index step) {
 
 void Measurements::end(Index replica, const Ending& ending) {
   endings_[replica] = ending;
-  if (!problem_.replicas) return;
-  const std::vector<Box> owned = run_.engine().owned_boxes();
-  for (std::size_t block = 0; block < owned.size(); ++block) {
-    for_each_band(problem_.replica_box(replica).intersection(owned[block]), problem_.format(),
-                  [&](const Box& band) { ended_cells_.push_back(run_.engine().read(block, band)); });
-  }
+  if (problem_.replicas) run_.engine().hold(problem_.replica_box(replica));
 }
 
 bool Measurements::ends_run() const {
@@ -105,41 +130,40 @@ bool Measurements::ends_run() const {
 }
 
 void Measurements::save(io::ObserverStates& states) {
-  put_back_ended();
+  run_.engine().put_back_held();
   states.stats = stats_.sync();
   states.measurements = state();
 }
 
 void Measurements::finish() {
   stats_.finish();
-  put_back_ended();
+  run_.engine().put_back_held();
   Record& record = run_.record();
   record.totals = run_.engine().totals();
   record.live = run_.engine().live_box();
   record.results = results(record.totals);
-  record.pools = pools(record.soup || problem_.rule->is_random());
+  record.pools = pools(record.soup || problem_.replica(0).soup || problem_.rule->is_random());
   record.burn_in = request_.burn_in;
-}
-
-void Measurements::put_back_ended() {
-  for (const Tile& tile : ended_cells_) run_.engine().write(tile);
+  if ((request_.estimates.table || request_.estimates.plot) && !record.stopped_by)
+    run_.write_on_root([&] { write_means_files(request_.estimates, record); });
 }
 
 std::vector<MeanEstimate> Measurements::estimates(const std::vector<Index>& replicas) const {
   std::vector<const RunningMeans*> chains(replicas.size());
   std::ranges::transform(replicas, chains.begin(), [&](Index z) { return &means_[z]; });
-  return estimates_of(chains, problem_.replica(replicas.front()).rule->observables(),
-                      {request_.burn_in.value_or(0), request_.stats_every, problem_.replica_cells()});
+  return quantities_.estimates(chains, replicas.front(),
+                               {request_.burn_in.value_or(0), request_.stats_every, problem_.replica_cells()});
 }
 
 std::vector<Pool> Measurements::pools(bool seeds_matter) const {
   if (!request_.burn_in || !seeds_matter) return {};
   std::vector<Pool> all;
-  std::map<std::string, std::size_t> places;
+  std::map<std::pair<std::string, std::string>, std::size_t> places;
   std::set<std::pair<std::size_t, std::uint64_t>> seen;
   for (Index z = 0; z < problem_.replica_count(); ++z) {
     const Replica replica = problem_.replica(z);
-    const std::size_t place = places.emplace(replica.rule->title(), all.size()).first->second;
+    const std::size_t place =
+        places.emplace(std::pair(format_parameters(replica.settings()), replica.input), all.size()).first->second;
     if (place == all.size()) all.emplace_back();
     if (!seen.emplace(place, replica.seed).second) continue;
     all[place].replicas.push_back(z);
@@ -150,17 +174,25 @@ std::vector<Pool> Measurements::pools(bool seeds_matter) const {
   return all;
 }
 
+std::vector<Histogram> Measurements::final_histograms() {
+  std::vector<Histogram> histograms = run_.engine().histogram(quantities_.needs_bonds());
+  for (const auto& [replica, sums] : ended_sums_)
+    std::copy_n(sums.begin(), std::min(sums.size(), histograms[replica].sums.size()), histograms[replica].sums.begin());
+  return histograms;
+}
+
 std::vector<Result> Measurements::results(const Totals& totals) {
   const std::vector<Totals> all_totals = problem_.replicas ? run_.engine().replica_totals() : std::vector{totals};
-  const std::vector<Histogram> histograms = observables_.size() > 1 || problem_.has_fields()
-                                                ? run_.engine().histogram(needs_bonds_)
-                                                : std::vector<Histogram>{};
+  const std::vector<std::string>& names = quantities_.observed();
+  const std::vector<Histogram> histograms =
+      names.size() > 1 || problem_.has_fields() ? final_histograms() : std::vector<Histogram>{};
   std::vector<Result> all(problem_.replica_count());
   for (Index z = 0; z < problem_.replica_count(); ++z) {
-    const std::vector<Observable> observables = problem_.replica(z).rule->observables();
     all[z] = {all_totals[z], {}, means_[z].samples(), estimates({z})};
     if (histograms.empty()) continue;
-    for (const Observable& each : observables) all[z].observables.push_back({each.name, each.value(histograms[z])});
+    const Index generation = endings_[z] ? endings_[z]->generation : run_.record().generation;
+    const std::vector<double> values = quantities_.sample(histograms[z], z, generation).series;
+    for (std::size_t i = 0; i < names.size(); ++i) all[z].observables.push_back({names[i], values[i]});
   }
   return all;
 }

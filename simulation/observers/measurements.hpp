@@ -2,9 +2,10 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "engine/engine.hpp"
-#include "simulation/observers/running_means.hpp"
+#include "simulation/observers/quantities.hpp"
 #include "simulation/observers/stats_log.hpp"
 #include "simulation/outputs/output_request.hpp"
 
@@ -19,7 +20,7 @@ class Measurements final : public RunObserver {
   void resume(const io::CheckpointHeader& header) override;
   void begin(bool resumed) override;
   Index next_look(Index step) const override;
-  bool is_due(Index step) override { return request_.measures() && (trigger_.has(step) || !sightings_.empty()); }
+  bool is_due(Index step) override { return looks_at(step) || shows_ended(step); }
   void look(Index step) override;
   bool ends_run() const override;
   void save(io::ObserverStates& states) override;
@@ -33,14 +34,16 @@ class Measurements final : public RunObserver {
     std::vector<std::uint64_t> checksums;
   };
 
+  bool looks_at(Index step) const { return request_.measures() && (trigger_.has(step) || !sightings_.empty()); }
+  /// Whether a frame or a diagram takes the cells at this step, those of an ended replica among them.
+  bool shows_ended(Index step) const;
   bool averages_at(Index step) const { return request_.burn_in && step > *request_.burn_in; }
   /// Of replicas with the same parameters.
   std::vector<MeanEstimate> estimates(const std::vector<Index>& replicas) const;
   void measure(Index step);
   /// Gives the rows of a step that an earlier attempt has looked at.
   void repeat_rows(Index step);
-  /// A replica that has ended is stepped on with the others. This gives it back the cells that it ended with.
-  void put_back_ended();
+  std::vector<Histogram> final_histograms();
   /// `totals` is the whole grid's.
   std::vector<Result> results(const Totals& totals);
   /// Those of two or more replicas. `seeds_matter` if the start or the rule is random.
@@ -48,23 +51,23 @@ class Measurements final : public RunObserver {
   std::string state() const;
   void restore(const std::string& state, Index step);
   void look_for_periods(Index step);
+  /// A replica that has ended is stepped on with the others, so the engine holds a copy of its cells.
   void end(Index replica, const Ending& ending);
   void check_means(const std::optional<Index>& burn_in, Index every, Index step) const;
 
   const Outputs& request_;
   const Problem& problem_;
   Index first_generation_;
+  Quantities quantities_;
   StatsLog stats_;
-  std::vector<Observable> observables_;
-  bool needs_bonds_;
 
   /// These two have one for each replica.
   std::vector<RunningMeans> means_;
   std::vector<std::optional<Ending>>& endings_;
   /// Those that the next step could repeat within the longest period, oldest first.
   std::deque<Sighting> sightings_;
-  /// This rank's cells of the replicas that have ended.
-  std::vector<Tile> ended_cells_;
+  /// Histogram::sums of a replica as it ended. An observable may read the generation, or a scheduled parameter.
+  std::map<Index, std::vector<double>> ended_sums_;
 };
 
 }  // namespace halocell::simulation

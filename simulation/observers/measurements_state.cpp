@@ -1,8 +1,12 @@
 // What Measurements keep in a checkpoint. CBOR holds every bit of a sum.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+#include <set>
+
 #include "base/json_text.hpp"
+#include "simulation/formulas/stop_condition.hpp"
 #include "simulation/observers/measurements.hpp"
 
 namespace halocell::simulation {
@@ -14,11 +18,35 @@ std::string describe_means(const std::optional<Index>& burn_in, Index every) {
   return burn_in ? fmt::format("--burn-in {} --stats-every {}", *burn_in, every) : "no --burn-in";
 }
 
+/// The same for any order and spelling of the conditions.
 std::string describe(const Stops& stops) {
-  std::string flags = stops.on_extinction ? "--stop-on-extinction" : "";
-  if (stops.longest_period > 0)
-    flags += fmt::format("{}--stop-on-period {}", flags.empty() ? "" : " ", stops.longest_period);
-  return flags;
+  std::set<std::string> flags;
+  if (stops.on_extinction) flags.insert("--stop-on-extinction");
+  if (stops.longest_period > 0) flags.insert(fmt::format("--stop-on-period {}", stops.longest_period));
+  for (const std::string& text : stops.when)
+    flags.insert(fmt::format("--stop-when '{}'", parse_stop_condition(text).text()));
+  return fmt::to_string(fmt::join(flags, " "));
+}
+
+/// The sums of the `wanted` series, out of those that a checkpoint has kept. One that does not name its series has the
+/// first few, and any that its rule has gained since are undefined.
+std::vector<Moments> sums_of_series(const std::vector<std::string>& wanted, const Json& state, const Json& replica) {
+  const auto sums = replica.at("sums").get<std::vector<Moments>>();
+  const std::size_t blocks = RunningMeans::blocks_for(std::clamp<Index>(replica.at("samples"), 0, kMaxGenerations));
+  if (blocks == 0) return {};
+  const std::size_t count = sums.size() / blocks;
+  const std::vector<std::string> kept = state.value("series", wanted);
+  if (count == 0 || sums.size() % blocks != 0 || (state.contains("series") && count != kept.size()))
+    throw InputError("its means have {} sums for {} blocks", sums.size(), blocks);
+  std::vector<Moments> chosen(blocks * wanted.size(), Moments{NAN, NAN, NAN, NAN});
+  for (std::size_t i = 0; i < wanted.size(); ++i) {
+    const auto place = static_cast<std::size_t>(std::ranges::find(kept, wanted[i]) - kept.begin());
+    if (place == kept.size())
+      throw InputError("its means have begun, and lack a quantity that a formula needs: leave out the new --derive");
+    for (std::size_t block = 0; block < blocks && place < count; ++block)
+      chosen[block * wanted.size() + i] = sums[block * count + place];
+  }
+  return chosen;
 }
 
 }  // namespace
@@ -29,13 +57,18 @@ std::string Measurements::state() const {
             {"every", request_.stats_every},
             {"on_extinction", request_.stops.on_extinction},
             {"longest_period", request_.stops.longest_period},
+            {"when", request_.stops.when},
+            {"series", quantities_.series_keys()},
             {"sightings", Json::array()},
             {"replicas", Json::array()}};
   for (const Sighting& sighting : sightings_)
     json["sightings"].push_back({{"step", sighting.step}, {"checksums", sighting.checksums}});
   for (std::size_t z = 0; z < means_.size(); ++z) {
     Json replica{{"samples", means_[z].samples()}, {"sums", means_[z].sums()}};
-    if (endings_[z]) replica.update(Json{{"ended", endings_[z]->generation}, {"period", endings_[z]->period}});
+    if (const std::optional<Ending>& ending = endings_[z])
+      replica.update(Json{{"ended", ending->generation}, {"period", ending->period}, {"condition", ending->condition}});
+    if (const auto ended = ended_sums_.find(static_cast<Index>(z)); ended != ended_sums_.end())
+      replica["ended_sums"] = ended->second;
     json["replicas"].push_back(std::move(replica));
   }
   std::string bytes;
@@ -57,16 +90,20 @@ void Measurements::restore(const std::string& state, Index step) {
     const Json json = Json::from_cbor(state);
     const Json& burn_in = json.at("burn_in");
     check_means(burn_in.is_null() ? std::nullopt : std::optional(burn_in.get<Index>()), json.at("every"), step);
-    const Stops stops{json.at("on_extinction"), json.at("longest_period")};
+    const Stops stops{json.at("on_extinction"), json.at("longest_period"),
+                      json.value("when", std::vector<std::string>{})};
+    const bool has_same_stops = describe(stops) == describe(request_.stops);
+    const std::vector<std::string> series = quantities_.series_keys();
     for (Index z = 0; z < problem_.replica_count(); ++z) {
       const Json& replica = json.at("replicas").at(z);
-      means_[z].restore(replica.at("samples"), replica.at("sums").get<std::vector<Moments>>());
+      means_[z].restore(replica.at("samples"), sums_of_series(series, json, replica));
       if (!replica.contains("ended")) continue;
-      if (stops != request_.stops) {
+      if (!has_same_stops) {
         throw InputError("{} has ended by {}, so that must stay. As an --input it can go on without",
                          problem_.replicas ? "a replica" : "it", describe(stops));
       }
-      end(z, {replica.at("ended"), replica.at("period")});
+      end(z, {replica.at("ended"), replica.at("period"), replica.value("condition", "")});
+      if (replica.contains("ended_sums")) replica["ended_sums"].get_to(ended_sums_[z]);
     }
     for (const Json& item : json.at("sightings")) {
       const Sighting sighting{item.at("step"), item.at("checksums").get<std::vector<std::uint64_t>>()};

@@ -7,18 +7,16 @@
 
 namespace halocell::simulation {
 
-Index RunningMeans::block_length() const {
-  return static_cast<Index>(
-      std::bit_floor(static_cast<std::uint64_t>(std::max<Index>(samples_ / (kMaxBlocks / 2), 1))));
+Index RunningMeans::length_for(Index samples) {
+  return static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(std::max<Index>(samples / (kMaxBlocks / 2), 1))));
 }
 
-void RunningMeans::add(const std::vector<Observable>& observables, const Histogram& histogram) {
+void RunningMeans::add(std::span<const double> values) {
   const Index length = block_length();
   if (samples_ % length == 0) sums_.resize(sums_.size() + observables_);
   for (std::size_t i = 0; i < observables_; ++i) {
-    const double value = observables[i].value(histogram);
     double power = 1;
-    for (double& sum : sums_[sums_.size() - observables_ + i]) sum += power *= value;
+    for (double& sum : sums_[sums_.size() - observables_ + i]) sum += power *= values[i];
   }
   if (++samples_ == kMaxBlocks * length) merge_pairs();
 }
@@ -35,15 +33,9 @@ void RunningMeans::restore(Index samples, std::vector<Moments> sums) {
   const bool in_range = samples >= 0 && samples <= kMaxGenerations;
   samples_ = in_range ? samples : 0;
   sums_ = std::move(sums);
-  if (!in_range || sums_.size() != ceil_div(samples_, block_length()) * observables_) {
+  if (!in_range || sums_.size() != blocks_for(samples_) * observables_) {
     throw InputError("its means have {} sums for {} samples", sums_.size(), samples);
   }
-}
-
-std::vector<Moments> RunningMeans::blocks(std::size_t observable) const {
-  std::vector<Moments> full(samples_ / block_length());
-  for (std::size_t block = 0; block < full.size(); ++block) full[block] = sums_[block * observables_ + observable];
-  return full;
 }
 
 Moments RunningMeans::total(std::size_t observable) const {

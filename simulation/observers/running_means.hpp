@@ -1,6 +1,7 @@
 // Sums of the powers of some observables over a series of samples.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "compiler/ir/observable.hpp"
@@ -21,20 +22,24 @@ class RunningMeans {
 
   explicit RunningMeans(std::size_t observables) : observables_(observables) {}
 
-  /// Each call takes the same observables.
-  void add(const std::vector<Observable>& observables, const Histogram& histogram);
+  /// A value for each observable.
+  void add(std::span<const double> values);
   Index samples() const { return samples_; }
   /// By block, and then by observable.
   const std::vector<Moments>& sums() const { return sums_; }
   /// Takes back what those two gave. Throws InputError if they do not go together.
   void restore(Index samples, std::vector<Moments> sums);
 
-  Index block_length() const;
-  /// The sums of one observable over each full block, and over all the samples.
-  std::vector<Moments> blocks(std::size_t observable) const;
+  /// The last may not be full.
+  static Index blocks_for(Index samples) { return ceil_div(samples, length_for(samples)); }
+  Index block_length() const { return length_for(samples_); }
+  Index full_blocks() const { return samples_ / block_length(); }
+  /// The sums of one observable over a block, and over all the samples.
+  const Moments& block(Index number, std::size_t observable) const { return sums_[number * observables_ + observable]; }
   Moments total(std::size_t observable) const;
 
  private:
+  static Index length_for(Index samples);
   void merge_pairs();
 
   std::size_t observables_;

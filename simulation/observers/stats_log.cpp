@@ -29,7 +29,8 @@ bool holds_rows(const fs::path& path, const std::string& heading, const io::File
 
 }  // namespace
 
-StatsLog::StatsLog(Run& run) : run_(run), columns_(run.record().problem) {}
+StatsLog::StatsLog(Run& run, const std::vector<std::string>& added_columns)
+    : run_(run), columns_(run.record().problem, added_columns) {}
 
 bool StatsLog::open(const io::CheckpointHeader* resumed) {
   if (!run_.outputs().stats) return true;
@@ -71,8 +72,8 @@ bool StatsLog::open_on_root(const io::CheckpointHeader* resumed) {
   return goes_on;
 }
 
-void StatsLog::add(Index generation, Index replica, const Histogram& histogram) {
-  if (file_ && !run_.attempt([&] { file_->add(columns_.row(generation, replica, histogram)); })) file_.reset();
+void StatsLog::add(Index generation, Index replica, const Histogram& histogram, std::span<const double> added) {
+  if (file_ && !run_.attempt([&] { file_->add(columns_.row(generation, replica, histogram, added)); })) file_.reset();
 }
 
 io::FileMark StatsLog::sync() {

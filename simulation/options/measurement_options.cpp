@@ -1,12 +1,21 @@
 // The options of statistics, means and stops.
+#include "simulation/formulas/stop_condition.hpp"
 #include "simulation/options/run_options.hpp"
 #include "simulation/outputs/output_request.hpp"
 
 namespace halocell::api {
 
 std::vector<Option> ending_options(Outputs& outputs) {
+  const ValueType<std::string> condition{
+      "", [](const std::string& text) { return simulation::parse_stop_condition(text).text(); }, std::identity()};
   return {row({"burn-in", "N", "Take means, with errors, of what is measured after this many steps."}, outputs.burn_in,
               whole<Index>(0, kMaxGenerations)),
+          row({"derive", "NAME=FORMULA", "A further quantity, like 'spread=sqrt(var(density))'. Repeatable.",
+               Option::kKeyed},
+              outputs.estimates.derived, any_text()),
+          row({"stop-when", "'NAME <= V'",
+               "End when that holds of an observable or the population; also <, ==, >= and >. Repeatable."},
+              outputs.stops.when, condition),
           row({"stop-on-extinction", "", "End when no cell is alive."}, outputs.stops.on_extinction, on_or_off()),
           row({"stop-on-period", "N", "End when the cells come back within this many generations."},
               outputs.stops.longest_period, whole<Index>(1, simulation::kLongestPeriod))};
@@ -23,7 +32,16 @@ OptionGroup measurement_options(Outputs& outputs) {
            outputs.stats_every, steps),
        row({"stats-per-decade", "N", "Instead, this many measurements for each factor of ten in the steps."},
            outputs.stats_per_decade, whole<Index>(1, simulation::kMaxPerDecade)),
-       row({"plot", "FILE.svg", "Draw the statistics."}, outputs.plot, written)}};
+       row({"plot", "FILE.svg", "Draw the statistics."}, outputs.plot, written),
+       row({"means-table", "FILE.csv",
+            "The means and their errors, with a row for each value of the replicas' parameters."},
+           outputs.estimates.table, written),
+       row({"means-plot", "FILE.svg", "Draw the means against a parameter that the replicas vary."},
+           outputs.estimates.plot, written),
+       row({"means-of", "NAME", "A mean or a derived quantity for those two to show. Repeatable. Default: all."},
+           outputs.estimates.names, any_text()),
+       row({"means-against", "NAME", "The parameter along that plot's x axis. Default: the one with the most values."},
+           outputs.estimates.against, any_text())}};
 }
 
 }  // namespace halocell::api

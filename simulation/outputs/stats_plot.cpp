@@ -5,9 +5,9 @@
 #include "base/atomic_file.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "compiler/ir/observable.hpp"
 #include "compiler/ir/parameters.hpp"
 #include "report/plot.hpp"
+#include "simulation/observers/quantities.hpp"
 #include "simulation/outputs/outputs.hpp"
 
 namespace halocell::simulation {
@@ -71,11 +71,11 @@ std::string label_of(const Problem& problem, Index z) {
   if (!problem.replicas) return {};
   const Replica replica = problem.replica(z);
   const Parameters shared = problem.shared_parameters();
-  Parameters own = replica.rule->parameters();
+  Parameters own = replica.settings();
   std::erase_if(own, [&](const Parameter& parameter) { return std::ranges::count(shared, parameter) > 0; });
-  const auto is_alike = [&](const Replica& other) { return other.rule->parameters() == replica.rule->parameters(); };
-  const bool needs_seed = std::ranges::count_if(*problem.replicas, is_alike) > 1;
-  return trimmed(format_parameters(own) + (needs_seed ? fmt::format(" seed={}", replica.seed) : ""));
+  const bool needs_seed = std::ranges::count_if(*problem.replicas, std::bind_front(&Replica::is_like, replica)) > 1;
+  return trimmed(format_parameters(own) + (replica.input.empty() ? "" : " " + replica.input) +
+                 (needs_seed ? fmt::format(" seed={}", replica.seed) : ""));
 }
 
 }  // namespace
@@ -91,13 +91,16 @@ void plot_stats(const Outputs& request, const Problem& problem) {
     charts.push_back(report::plot_svg(problem.rule->name() + ": " + name, {"generation", scale},
                                       {name, positive ? scale : report::Axis::kLinear}, curves));
   };
-  for (const Observable& observable : problem.rule->observables()) {
+  const Quantities quantities(problem, request);
+  std::vector<std::string> names = quantities.observed();
+  for (const Schedule& schedule : problem.schedules) names.push_back(schedule.parameter);
+  for (const std::string& name : names) {
     std::vector<report::Series> curves;
     curves.reserve(table.replicas.size());
     for (const SomeRows& rows : table.replicas) {
-      curves.push_back(rows.curve(table.column(observable.name), label_of(problem, std::ssize(curves)), curves.size()));
+      curves.push_back(rows.curve(table.column(name), label_of(problem, std::ssize(curves)), curves.size()));
     }
-    add_chart(observable.name, curves);
+    add_chart(name, curves);
   }
   std::vector<report::Series> states;
   for (std::size_t state = 1; state <= kMaxLines && !problem.replicas && !problem.has_fields(); ++state) {

@@ -10,10 +10,12 @@ namespace {
 
 const std::vector<Observable> kObservables{
     {"x",
-     [](const Histogram& histogram) { return static_cast<double>(histogram.cells); },
+     {},
      false,
      {{"variance", [](const Moments& moments, double /*cells*/) { return moments[1] - moments[0] * moments[0]; }}}},
-    {"minus_x", [](const Histogram& histogram) { return -static_cast<double>(histogram.cells); }}};
+    {"minus_x", {}}};
+
+void add(Index x, simulation::RunningMeans& means) { means.add(std::array{real(x), -real(x)}); }
 
 std::vector<MeanEstimate> estimates(const std::vector<simulation::RunningMeans>& chains) {
   std::vector<const simulation::RunningMeans*> pointers(chains.size());
@@ -29,7 +31,7 @@ simulation::RunningMeans chain_of(Index samples, double time, std::mt19937_64& r
   double value = start + noise(random);
   for (Index i = 0; i < samples; ++i) {
     value = kept * value + std::sqrt(1 - kept * kept) * noise(random);
-    means.add(kObservables, {std::llround(value)});
+    add(std::llround(value), means);
   }
   return means;
 }
@@ -37,9 +39,9 @@ simulation::RunningMeans chain_of(Index samples, double time, std::mt19937_64& r
 TEST(RunningMeans, OfAFewSamplesAreTheTextbooks) {
   simulation::RunningMeans means(2);
   EXPECT_TRUE(estimates({means}).empty());
-  means.add(kObservables, {1});
+  add(1, means);
   EXPECT_EQ(estimate_of(estimates({means}), "x").error, std::nullopt);
-  for (const Index value : {2, 3, 6}) means.add(kObservables, {value});
+  for (const Index value : {2, 3, 6}) add(value, means);
   const std::vector<MeanEstimate> all = estimates({means});
   EXPECT_EQ(estimate_of(all, "x").mean, 3);
   EXPECT_EQ(estimate_of(all, "x").withheld, Withheld::kTooShort);
@@ -56,7 +58,7 @@ TEST(RunningMeans, AllowForCorrelationInBoundedMemory) {
   Index sum = 0;
   for (Index toss = 0; toss < kTosses; ++toss) {
     const Index value = random() % 2 == 0 ? 1 : -1;
-    for (Index i = 0; i < kRepeats; ++i) means.add(kObservables, {value});
+    for (Index i = 0; i < kRepeats; ++i) add(value, means);
     sum += value;
     ASSERT_LE(means.sums().size(), 2 * simulation::RunningMeans::kMaxBlocks);
   }
@@ -86,12 +88,12 @@ TEST(ErrorBars, AChainThatNeverMovesOrMovesOnceHasNone) {
   simulation::RunningMeans stuck(2);
   simulation::RunningMeans absorbed(2);
   for (int i = 0; i < 5000; ++i) {
-    stuck.add(kObservables, {7});
-    absorbed.add(kObservables, {i < 2 ? 7 : 0});
+    add(7, stuck);
+    add(i < 2 ? 7 : 0, absorbed);
   }
   for (const MeanEstimate& estimate : estimates({stuck})) EXPECT_EQ(estimate.withheld, Withheld::kNeverMoved);
   simulation::RunningMeans elsewhere(2);
-  for (int i = 0; i < 5000; ++i) elsewhere.add(kObservables, {9});
+  for (int i = 0; i < 5000; ++i) add(9, elsewhere);
   EXPECT_EQ(estimate_of(estimates({stuck, elsewhere}), "x").withheld, Withheld::kNeverMoved);
   for (const MeanEstimate& estimate : estimates({absorbed})) EXPECT_FALSE(estimate.error);
 }
