@@ -93,7 +93,8 @@ struct Simulation::State final : Reporter {
   }
 
   void save(const std::filesystem::path& path) {
-    const Outputs request{.files = {path}};
+    const Outputs& own = run->outputs();
+    const Outputs request{.files = {path}, .show = own.show, .colour_range = own.colour_range, .style = own.style};
     simulation::Setup setup = run->setup();
     if (run->outputs().checkpoint) setup.spared.push_back(run->outputs().checkpoint.path);
     simulation::check_outputs(request, setup, world());

@@ -1,5 +1,6 @@
 #include "simulation/observers/cell_files.hpp"
 
+#include "simulation/observers/filming.hpp"
 #include "simulation/observers/space_time.hpp"
 #include "simulation/outputs/formats.hpp"
 #include "simulation/outputs/outputs.hpp"
@@ -7,7 +8,26 @@
 
 namespace halocell::simulation {
 
-Frames::Frames(Run& run) : RunObserver(run, Trigger::every(frame_spacing(run.outputs(), run.steps()))) {}
+namespace {
+
+class Frames final : public RunObserver {
+ public:
+  /// The run must have frames.
+  explicit Frames(Run& run) : RunObserver(run, Trigger::every(frame_spacing(run.outputs(), run.steps()))) {}
+
+  /// A frame that cannot be written is the last.
+  void look(Index step) override;
+  /// Writes the file that lists the frames, those of earlier attempts too, if their format has one.
+  void finish() override;
+};
+
+/// All of Outputs::files but films and the pictures of space and time.
+class LastGeneration final : public RunObserver {
+ public:
+  using RunObserver::RunObserver;
+
+  void finish() override;
+};
 
 void Frames::look(Index step) {
   const Index generation = run_.first_generation() + step;
@@ -34,10 +54,12 @@ void Frames::finish() {
 void LastGeneration::finish() {
   if (run_.record().stopped_by) return;
   for (const std::filesystem::path& path : run_.outputs().files) {
-    if (!is_space_time(path, run_.record().problem))
+    if (!is_space_time(path, run_.record().problem) && !is_film(path))
       run_.write([&] { write_output(path, run_.outputs(), run_.engine(), run_.header()); });
   }
 }
+
+}  // namespace
 
 std::vector<std::unique_ptr<RunObserver>> cell_file_observers(Run& run) {
   const Outputs& outputs = run.outputs();
@@ -45,7 +67,8 @@ std::vector<std::unique_ptr<RunObserver>> cell_file_observers(Run& run) {
   all.push_back(std::make_unique<LastGeneration>(run));
   if (space_time_spacing(outputs, run.record().problem, run.steps()) > 0)
     all.push_back(std::make_unique<SpaceTime>(run));
-  if (outputs.frames) all.push_back(std::make_unique<Frames>(run));
+  if (outputs.frames && !is_film(*outputs.frames)) all.push_back(std::make_unique<Frames>(run));
+  if (!films_of(outputs).empty()) all.push_back(std::make_unique<Filming>(run));
   return all;
 }
 

@@ -3,9 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <bit>
-#include <cstring>
 
-#include "io/images/colour_map.hpp"
 #include "simulation/outputs/outputs.hpp"
 #include "simulation/outputs/pictures.hpp"
 #include "simulation/run.hpp"
@@ -33,13 +31,7 @@ SpaceTime::SpaceTime(Run& run)
   trigger_ = Trigger::every(std::min(spacing_, kMaxGenerations));
 }
 
-SpaceTime::Row SpaceTime::take_row() const {
-  if (!shows_values(request_, engine_.plan().problem())) return take_picture(request_, window_, engine_).bytes;
-  const std::vector<double> values = take_values(request_, window_, engine_).values;
-  Row row(values.size() * sizeof(double));
-  std::memcpy(row.data(), values.data(), row.size());
-  return row;
-}
+SpaceTime::Row SpaceTime::take_row() const { return take_sketch(request_, window_, engine_).bytes(); }
 
 void SpaceTime::look(Index step) {
   const Stopwatch drawing;
@@ -49,28 +41,24 @@ void SpaceTime::look(Index step) {
 
 void SpaceTime::finish() {
   if (run_.record().stopped_by) return;
-  const Plan& plan = engine_.plan();
-  Row bytes = rows_.empty() ? take_row() : Row{};
-  for (const auto& [step, row] : rows_) bytes.insert(bytes.end(), row.begin(), row.end());
-  const Index width = DensityMap::pixels(window_, request_.picture_size);
-  const Index height = std::max<Index>(std::ssize(rows_), 1);
-  io::Picture picture{width, height, std::ssize(bytes) > width * height, bytes};
-  if (shows_values(request_, plan.problem())) {
-    ValueMap map{width, height, std::vector<double>(width * height)};
-    std::memcpy(map.values.data(), bytes.data(), bytes.size());
-    picture = io::coloured(map, shown_by(request_, *plan.fields()).range);
-  }
+  const Problem& problem = engine_.plan().problem();
+  const io::Sketch present = take_sketch(request_, window_, engine_);
+  std::vector<Row> rows;
+  for (const auto& [step, row] : rows_) rows.push_back(row);
+  const io::Sketch whole = rows.empty() ? present : present.stacked(rows);
   for (const std::filesystem::path& path : request_.files) {
-    if (is_space_time(path, plan.problem())) run_.write([&] { save_picture(path, picture, engine_.world()); });
+    if (is_space_time(path, problem))
+      run_.write_on_root(
+          [&] { write_sketch(path, request_, shown_by(request_, *problem.rule).look, whole, problem, window_); });
   }
 }
 
 std::string SpaceTime::subject() const {
   const Plan& plan = engine_.plan();
   const Box window = window_.shifted(plan.problem().plane.value_or(Plane{}).corner);
-  return fmt::format("{} to {} in {} pixels, quantity {}", window.low[kX], window.high[kX],
+  return fmt::format("{} to {} in {} pixels, {}", window.low[kX], window.high[kX],
                      DensityMap::pixels(window, request_.picture_size),
-                     shows_values(request_, plan.problem()) ? shown_by(request_, *plan.fields()).quantity : 0);
+                     describe_sketches(request_, *plan.problem().rule));
 }
 
 void SpaceTime::save(io::ObserverStates& states) {

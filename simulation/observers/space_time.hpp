@@ -22,7 +22,7 @@ class SpaceTime final : public RunObserver {
   void finish() override;
 
  private:
-  /// A pixel's bytes, or for a C++ rule its value as a double.
+  /// The bytes of a sketch.
   using Row = std::vector<std::uint8_t>;
 
   Row take_row() const;

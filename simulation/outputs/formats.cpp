@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "io/arrays/npy.hpp"
+#include "io/images/png.hpp"
 #include "io/patterns/rle.hpp"
 #include "simulation/outputs/output_request.hpp"
 
@@ -36,6 +37,8 @@ const std::vector<OutputFormat>& output_formats() {
        .holds_replicas = true,
        .bytes = array_bytes},
       {.extensions = {".png"}, .write_picture = io::write_png, .holds_fields = true},
+      {.extensions = {".gif"}, .write_film = io::write_gif, .check_film = io::check_gif, .holds_fields = true},
+      {.extensions = {".mp4"}, .write_film = io::write_mp4, .check_film = io::check_mp4, .holds_fields = true},
       {.extensions = {".h5"}, .holds_fields = true, .holds_replicas = true},
       {.extensions = {".xdmf", ".xmf"},
        .write = io::write_xdmf_data,
@@ -49,17 +52,27 @@ const std::vector<OutputFormat>& output_formats() {
   return formats;
 }
 
+const OutputFormat* find_format(const fs::path& path) {
+  for (const OutputFormat& format : output_formats()) {
+    if (std::ranges::count(format.extensions, extension_of(path)) > 0) return &format;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 const OutputFormat& format_of(const fs::path& path) {
-  for (const OutputFormat& format : output_formats()) {
-    if (std::ranges::count(format.extensions, extension_of(path)) > 0) return format;
-  }
+  if (const OutputFormat* format = find_format(path)) return *format;
   throw InputError("cannot tell what to write to {}: an output's name must end in {}", path.string(),
                    output_extensions());
 }
 
 bool is_snapshot(const fs::path& path) { return extension_of(path) == ".h5"; }
+
+bool is_film(const fs::path& path) {
+  const OutputFormat* format = find_format(path);
+  return format != nullptr && format->is_film();
+}
 
 fs::path data_path_of(const fs::path& path) {
   const OutputFormat& format = format_of(path);

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "io/arrays/xdmf.hpp"
-#include "io/images/png.hpp"
+#include "io/images/film.hpp"
 #include "plan/problem.hpp"
 #include "plan/tile.hpp"
 
@@ -19,6 +19,9 @@ struct OutputFormat {
                 const TileSource& source) = nullptr;
   /// For a picture, in place of that.
   void (*write_picture)(const std::filesystem::path& path, const io::Picture& picture) = nullptr;
+  /// For a film, in place of either. Its check is made before the run, on the machine that will write it.
+  void (*write_film)(const std::filesystem::path& path, const io::Film& film) = nullptr;
+  void (*check_film)(const std::filesystem::path& path, double frame_rate) = nullptr;
 
   /// Set it only if the writer reads a C++ rule's fields, by plan/field_tile.hpp. Tile::at() is for states.
   bool holds_fields = false;
@@ -36,13 +39,17 @@ struct OutputFormat {
   void (*write_list)(const std::filesystem::path& path, const Problem& problem, const Box& window,
                      const std::vector<io::XdmfSnapshot>& data) = nullptr;
 
-  bool is_picture() const { return write_picture != nullptr; }
+  bool is_film() const { return write_film != nullptr; }
+  /// Still or moving.
+  bool is_picture() const { return write_picture != nullptr || is_film(); }
 };
 
 /// By its extension. Throws InputError for one of no known format.
 const OutputFormat& format_of(const std::filesystem::path& path);
 /// Whether it is named as a checkpoint.
 bool is_snapshot(const std::filesystem::path& path);
+/// False for a name of no known format.
+bool is_film(const std::filesystem::path& path);
 /// The file that holds its cells.
 std::filesystem::path data_path_of(const std::filesystem::path& path);
 

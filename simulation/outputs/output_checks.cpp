@@ -4,6 +4,7 @@
 #include "base/atomic_file.hpp"
 #include "base/file_kind.hpp"
 #include "base/text.hpp"
+#include "io/rasters/world_file.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/outputs/formats.hpp"
 #include "simulation/outputs/outputs.hpp"
@@ -32,9 +33,32 @@ void check_window(const Outputs& request, const Problem& problem) {
                    format_point(window.low, axes), format_extents(problem.size, axes));
 }
 
-void check_format(const fs::path& path, const Problem& problem) {
+void check_picture(const fs::path& path, const Outputs& request, const Problem& problem) {
+  const api::PictureStyle& style = request.style;
+  if (problem.replicas && !style.replica) {
+    throw InputError("{} can hold only one grid: choose a replica with --show-replica, from 0 to {}", path.string(),
+                     problem.replica_count() - 1);
+  }
+  if (style.colour_bar && shown_by(request, *problem.rule).kind == Shown::kOwnColours) {
+    throw InputError("the COLOUR of {} has no scale for a --colour-bar: give --show or --palette too",
+                     problem.rule->name());
+  }
+  const Box window = window_of(request, problem);
+  if (problem.plane || window.empty()) return;
+  const Index rows = is_space_time(path, problem) ? std::min(problem.steps + 1, request.picture_size) : 1;
+  const Index side = std::max(rows, ceil_div(std::max(window.extent(kX), window.extent(kY)),
+                                             DensityMap::scale_for(window, request.picture_size)));
+  if (style.enlarge.value_or(1) > kLongestEnlargedSide / side) {
+    throw InputError("an enlarged picture's side may be up to {} pixels, so here --enlarge may be up to {}",
+                     kLongestEnlargedSide, kLongestEnlargedSide / side);
+  }
+}
+
+void check_format(const fs::path& path, const Outputs& request, const Problem& problem) {
   const OutputFormat& format = format_of(path);
-  if (problem.replicas && !format.holds_replicas) {
+  if (format.is_picture()) {
+    check_picture(path, request, problem);
+  } else if (problem.replicas && !format.holds_replicas) {
     throw InputError("{} can hold only one grid: write replicas to {}, or run one alone", path.string(),
                      output_extensions(&OutputFormat::holds_replicas));
   }
@@ -73,6 +97,7 @@ class Targets {
       check_writable(path, format.data_path == nullptr ? bytes : 0);
     }
     add(path, has_window_ && !is_snapshot(path));
+    if (has_world_file(path, problem)) add_companion(io::world_file_of(path));
     if (format.data_path == nullptr) return;
     io::check_is_no_checkpoint(data_path_of(path));
     check_writable_as_hdf5(data_path_of(path), bytes);
@@ -84,6 +109,12 @@ class Targets {
     check_writable(path);
     add(path, true);
     check_extension(path, extension);
+  }
+
+  /// One that is named after another.
+  void add_companion(const fs::path& path) {
+    check_writable(path);
+    add(path, true);
   }
 
   void add_checkpoint(const fs::path& path) {
@@ -136,14 +167,22 @@ void check_request(const Outputs& request, const Setup& setup) {
   for (const fs::path& path : request.files) targets.add_cells(path);
   if (request.stats) targets.add_report(*request.stats, ".csv");
   if (request.plot) targets.add_report(*request.plot, ".svg");
+  if (request.estimates.table) targets.add_report(*request.estimates.table, ".csv");
+  if (request.estimates.plot) targets.add_report(*request.estimates.plot, ".svg");
   if (request.record) targets.add_report(*request.record, ".json");
   if (request.checkpoint) {
     const fs::path& path = request.checkpoint.path;
     if (!is_snapshot(path)) throw InputError("a checkpoint's name must end in .h5, and {} does not", path.string());
     targets.add_checkpoint(path);
     targets.add_checkpoint(io::previous_checkpoint(path));
+    if (!films_of(request).empty()) targets.add_companion(reel_path(request));
   }
-  if (request.frames) targets.add_frames(*request.frames);
+  if (request.frames && is_film(*request.frames)) {
+    targets.add_cells(*request.frames);
+  } else if (request.frames) {
+    targets.add_frames(*request.frames);
+  }
+  for (const fs::path& path : films_of(request)) format_of(path).check_film(path, request.style.frame_rate);
   const FieldRule* fields = as_field_rule(*setup.problem.rule);
   if (fields != nullptr && !is_crop(request, setup)) fields->check_may_run();
 }
@@ -173,21 +212,21 @@ void check_cell_files(const Outputs& request, const Problem& problem) {
   if (request.picture_size < 1 || request.picture_size > kLongestPictureSide) {
     throw InputError("a picture's side must be from 1 to {} pixels", kLongestPictureSide);
   }
-  if (const FieldRule* fields = as_field_rule(*problem.rule)) {
-    shown_by(request, *fields);
-  } else if (!request.show.empty() || request.colour_range) {
-    throw InputError("--show and --colour-range are for a rule of fields, and {} has states", problem.rule->name());
+  if (const std::optional<Index> replica = request.style.replica; replica >= problem.replica_count()) {
+    throw InputError("there is no replica {} to show: the run has {}, numbered from 0", *replica,
+                     problem.replica_count());
   }
-  for (const fs::path& path : request.files) check_format(path, problem);
+  shown_by(request, *problem.rule);
+  for (const fs::path& path : request.files) check_format(path, request, problem);
+  const Index spacing = frame_spacing(request, problem.steps);
+  if ((request.frames || !films_of(request).empty()) && (spacing < 1 || problem.steps / spacing >= kMaxFrames)) {
+    throw InputError("a run may have at most {} frames: raise --frames-every", kMaxFrames);
+  }
   if (!request.frames) return;
-  check_format(*request.frames, problem);
+  check_format(*request.frames, request, problem);
   if (is_snapshot(*request.frames)) throw InputError("frames cannot be checkpoints: write them to .xdmf or .npy");
   if (problem.plane && format_of(*request.frames).write_list != nullptr) {
     throw InputError("the frames of an .xdmf share one grid, and the pattern is unbounded: give --size");
-  }
-  const Index spacing = frame_spacing(request, problem.steps);
-  if (spacing < 1 || problem.steps / spacing >= kMaxFrames) {
-    throw InputError("a run may have at most {} frames: raise --frames-every", kMaxFrames);
   }
 }
 

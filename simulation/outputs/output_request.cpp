@@ -21,7 +21,8 @@ Trigger stats_trigger(const Outputs& request) {
 std::vector<fs::path*> written_files(Outputs& request) {
   std::vector<fs::path*> paths(request.files.size());
   std::iota(paths.begin(), paths.end(), request.files.data());
-  for (std::optional<fs::path>* path : {&request.stats, &request.plot, &request.frames, &request.record}) {
+  for (std::optional<fs::path>* path : {&request.stats, &request.plot, &request.frames, &request.record,
+                                        &request.estimates.table, &request.estimates.plot}) {
     if (*path) paths.push_back(&**path);
   }
   return paths;
@@ -48,20 +49,52 @@ Index array_bytes(const Problem& problem, const Box& window) {
 
 Box pictured(const Outputs& request, const Problem& problem) {
   const Box window = window_of(request, problem);
-  return window.slice(window.low[kZ] + window.extent(kZ) / 2);
+  if (!problem.replicas) return window.slice(window.low[kZ] + window.extent(kZ) / 2);
+  const Index depth = problem.replica_depth();
+  const Index middle = request.window.size() == 6 ? window.low[kZ] + window.extent(kZ) / 2 : depth / 2;
+  return window.slice(problem.replica_box(request.style.replica.value_or(0)).low[kZ] + middle % depth);
 }
 
+Index enlargement(const Outputs& request, Index longest_side, bool is_film) {
+  constexpr Index kEasilySeen = 512;
+  const Index usual =
+      is_film || request.style.colour_bar ? std::min(kEasilySeen, request.picture_size) / longest_side : 1;
+  // The size of an unbounded pattern is not known before the run.
+  return std::max<Index>(std::min(request.style.enlarge.value_or(usual), kLongestEnlargedSide / longest_side), 1);
+}
+
+bool has_world_file(const fs::path& path, const Problem& problem) {
+  return problem.georeference && !problem.plane && problem.dimensions() > 1 && format_of(path).write_picture != nullptr;
+}
+
+std::vector<fs::path> films_of(const Outputs& request) {
+  std::vector<fs::path> films;
+  std::ranges::copy_if(request.files, std::back_inserter(films), is_film);
+  if (request.frames && is_film(*request.frames)) films.push_back(*request.frames);
+  return films;
+}
+
+fs::path reel_path(const Outputs& request) { return fs::path(request.checkpoint.path) += ".frames"; }
+
 Index frame_spacing(const Outputs& request, Index steps) {
-  return request.frames ? request.frames_every.value_or(std::max<Index>(steps / 100, 1)) : 0;
+  if (!request.frames && films_of(request).empty()) return 0;
+  return request.frames_every.value_or(std::max<Index>(steps / 100, 1));
 }
 
 Index looks_for(const fs::path& path, const Outputs& request, const Problem& problem) {
+  if (is_film(path)) return problem.steps / frame_spacing(request, problem.steps) + 1;
   return is_space_time(path, problem) ? problem.steps / space_time_spacing(request, problem, problem.steps) + 1 : 1;
 }
 
-Index priced_pixels(const fs::path& /*path*/, const Outputs& request, const Problem& problem) {
+Index priced_pixels(const fs::path& path, const Outputs& request, const Problem& problem) {
   const Box window = window_of(request, problem).intersection(problem.grid());
-  return window.empty() ? 0 : DensityMap::pixels(window, request.picture_size);
+  if (window.empty()) return 0;
+  const Index side =
+      ceil_div(std::max(window.extent(kX), window.extent(kY)), DensityMap::scale_for(window, request.picture_size));
+  const Index times = enlargement(request, side, is_film(path));
+  const Index pixels = DensityMap::pixels(window, request.picture_size);
+  // A film's frame is also packed and unpacked, and a background drawn, at the size before enlarging.
+  return pixels * (times * times + (is_film(path) ? 1 : 0) + (request.style.background.empty() ? 0 : 1));
 }
 
 fs::path frame_path(const fs::path& name, Index generation) {
@@ -70,7 +103,7 @@ fs::path frame_path(const fs::path& name, Index generation) {
 }
 
 bool is_space_time(const fs::path& path, const Problem& problem) {
-  return problem.dimensions() == 1 && format_of(path).is_picture();
+  return problem.dimensions() == 1 && format_of(path).write_picture != nullptr;
 }
 
 Index space_time_spacing(const Outputs& request, const Problem& problem, Index steps) {

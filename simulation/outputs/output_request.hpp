@@ -11,6 +11,7 @@
 namespace halocell::simulation {
 
 inline constexpr Index kLongestPictureSide = 4096;
+inline constexpr Index kLongestEnlargedSide = 8192;
 inline constexpr Index kLongestPeriod = 1024;
 inline constexpr Index kMaxPerDecade = 1000;
 inline constexpr Index kMaxFrames = 1'000'000;
@@ -30,13 +31,21 @@ std::vector<std::filesystem::path*> written_files(Outputs& request);
 bool writes_snapshots(const Outputs& request);
 
 Box window_of(const Outputs& request, const Problem& problem);
-/// The window's middle slice.
+/// The window's middle slice, in the replica that is shown.
 Box pictured(const Outputs& request, const Problem& problem);
+/// How many times a picture with this longest side is enlarged.
+Index enlargement(const Outputs& request, Index longest_side, bool is_film);
+bool has_world_file(const std::filesystem::path& path, const Problem& problem);
+
+/// Among its files and frames.
+std::vector<std::filesystem::path> films_of(const Outputs& request);
+/// Where a run with a checkpoint keeps its film's frames.
+std::filesystem::path reel_path(const Outputs& request);
 
 /// Of the values in an .npy file of this window.
 Index array_bytes(const Problem& problem, const Box& window);
 
-/// For a run of this many steps in all. 0 if there are no frames.
+/// For a run of this many steps in all. 0 if there are neither frames nor a film.
 Index frame_spacing(const Outputs& request, Index steps);
 /// How many times the cells are looked at for one of request.files.
 Index looks_for(const std::filesystem::path& path, const Outputs& request, const Problem& problem);

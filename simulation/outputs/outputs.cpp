@@ -1,8 +1,6 @@
 #include "simulation/outputs/outputs.hpp"
 
 #include "base/atomic_file.hpp"
-#include "engine/tiles.hpp"
-#include "io/images/colour_map.hpp"
 #include "plan/field_tile.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/outputs/formats.hpp"
@@ -24,12 +22,7 @@ void write_scene(const fs::path& path, const Outputs& request, const Scene& scen
   const bool has_states = format.holds_fields || !problem.format().whole_words;
   if (!format.is_picture())
     return format.write(data_path_of(path), problem, generation, window, has_states ? scene.source : states);
-  format.write_picture(path, io::picture_of(*problem.rule, [&](const StateWeights& weights) {
-                         DensityMap map(pictured(request, problem), request.picture_size, weights);
-                         for_each_band(map.window,
-                                       [&](const Box& band) { engine::add_density(scene.source(band), map); });
-                         return map;
-                       }));
+  write_sketch(path, request, shown_by(request, *problem.rule).look, take_sketch(request, scene), problem, window);
 }
 
 void write_list_if_any(const fs::path& path, const Outputs& request, const Problem& problem, Index generation) {
@@ -60,14 +53,13 @@ bool attempt(const std::function<void()>& write, std::vector<std::string>& error
 }
 
 void write_cells(const fs::path& path, const Outputs& request, engine::Engine& engine, Index generation) {
-  const Problem& problem = engine.plan().problem();
-  // The devices draw, but a window of a plane may reach beyond their grid.
-  if (!format_of(path).is_picture() || (problem.plane && !problem.has_fields())) {
+  if (!format_of(path).is_picture())
     return look_on_root(engine, [&](const Scene& scene) { write_scene(path, request, scene, generation); });
-  }
-  const std::optional<LiveBox> live = engine.live_box();
-  const Box window = pictured(request, scene_of(problem, live, {}).problem).shifted(live ? live->box.low : Point{});
-  save_picture(path, take_picture(request, window, engine), engine.world());
+  const Problem problem = scene_of(engine.plan().problem(), engine.live_box(), {}).problem;
+  const io::Sketch sketch = take_sketch(request, engine);
+  engine.world().on_root([&] {
+    write_sketch(path, request, shown_by(request, *problem.rule).look, sketch, problem, pictured(request, problem));
+  });
 }
 
 void write_output(const fs::path& path, const Outputs& request, engine::Engine& engine,

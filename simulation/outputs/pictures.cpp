@@ -1,54 +1,108 @@
 #include "simulation/outputs/pictures.hpp"
 
-#include <fmt/ranges.h>
-
-#include <set>
-
-#include "base/text.hpp"
+#include "engine/samples.hpp"
+#include "engine/tiles.hpp"
 #include "io/images/colour_map.hpp"
+#include "io/rasters/world_file.hpp"
 #include "simulation/outputs/formats.hpp"
 
 namespace halocell::simulation {
+namespace {
 
-Shown shown_by(const Outputs& request, const FieldRule& rule) {
-  const FieldProgram& program = rule.program();
-  const std::vector<std::string> names = program.quantities();
-  std::optional<ValueRange> range;
-  if (const auto& ends = request.colour_range) range = {ends->front(), ends->back()};
-  if (request.show.empty()) {
-    return {static_cast<int>(program.has_picture ? names.size() : program.observables.size()),
-            range ? range : program.picture_range};
+io::Sketch sketch_of(ValueMap map) { return {map.width, map.height, std::move(map.values)}; }
+io::Sketch sketch_of(io::Picture picture) { return {picture.width, picture.height, {}, std::move(picture.bytes)}; }
+
+io::Sketch sketch_own_colours(const Box& window, Index longest_side, engine::Engine& engine) {
+  const auto red = static_cast<int>(engine.plan().fields()->program().quantities().size() + 1);
+  const io::Palette levels = io::parse_palette("grey");
+  io::Sketch sketch;
+  for (int part = 0; part < 3; ++part) {
+    const ValueMap map = engine.means(window, longest_side, red + part);
+    sketch.width = map.width;
+    sketch.height = map.height;
+    sketch.colours.resize(3 * map.values.size());
+    for (std::size_t pixel = 0; pixel < map.values.size(); ++pixel)
+      sketch.colours[3 * pixel + part] = levels.colour_of(map.values[pixel], {0, 1})[part];
   }
-  const auto found = std::ranges::find(names, lower_case(request.show), lower_case);
-  if (found == names.end()) {
-    throw InputError("{} has nothing called {} to show, only: {}", rule.name(), in_quotes(request.show),
-                     fmt::join(std::set(names.begin(), names.end()), ", "));
+  return sketch;
+}
+
+}  // namespace
+
+io::Sketch take_sketch(const Outputs& request, const Box& window, engine::Engine& engine) {
+  const Shown shown = shown_by(request, *engine.plan().problem().rule);
+  const Index side = request.picture_size;
+  io::Sketch sketch;
+  if (shown.kind == Shown::kValues) {
+    sketch = sketch_of(shown.is_sampled() ? engine.samples(window, side, shown.quantity)
+                                          : engine.means(window, side, shown.quantity));
+  } else if (shown.kind == Shown::kOwnColours) {
+    sketch = sketch_own_colours(window, side, engine);
+  } else {
+    sketch = sketch_of(io::picture_of(
+        shown.colours, [&](const StateWeights& weights) { return engine.density(window, side, weights); }));
   }
-  return {static_cast<int>(found - names.begin()), range};
+  if (!shown.background) return sketch;
+  sketch.background = engine.means(window, side, *shown.background).values;
+  if (shown.kind == Shown::kValues) return sketch;
+  sketch.values = engine.means(window, side, shown.quantity).values;
+  // A film's frames then take less room.
+  for (double& value : sketch.values) value = value != 0 ? 1 : 0;
+  return sketch;
 }
 
-bool shows_values(const Outputs& request, const Problem& problem) {
-  const FieldRule* rule = as_field_rule(*problem.rule);
-  return rule != nullptr &&
-         (rule->colours().empty() || rule->program().has_picture || !request.show.empty() || request.colour_range);
+io::Sketch take_sketch(const Outputs& request, engine::Engine& engine) {
+  const Problem& problem = engine.plan().problem();
+  const std::optional<LiveBox> live = engine.live_box();
+  const Box window = pictured(request, scene_of(problem, live, {}).problem).shifted(live ? live->box.low : Point{});
+  // The devices draw, but a window of a plane may reach beyond their grid.
+  if (problem.has_fields() || problem.grid().contains(window)) return take_sketch(request, window, engine);
+  io::Sketch sketch;
+  look_on_root(engine, [&](const Scene& scene) { sketch = take_sketch(request, scene); });
+  return sketch;
 }
 
-ValueMap take_values(const Outputs& request, const Box& window, engine::Engine& engine) {
-  const Plan& plan = engine.plan();
-  return engine.means(window, request.picture_size, shown_by(request, *plan.fields()).quantity);
+io::Sketch take_sketch(const Outputs& request, const Scene& scene) {
+  const Shown shown = shown_by(request, *scene.problem.rule);
+  const auto sum = [&](const StateWeights& weights) {
+    DensityMap map(pictured(request, scene.problem), request.picture_size, weights);
+    const auto add = shown.is_sampled() ? engine::add_samples : engine::add_density;
+    for_each_band(map.window, [&](const Box& band) { add(scene.source(band), map); });
+    return map;
+  };
+  return shown.is_sampled() ? sketch_of(engine::sampled_states(sum({})))
+                            : sketch_of(io::picture_of(shown.colours, sum));
 }
 
-io::Picture take_picture(const Outputs& request, const Box& window, engine::Engine& engine) {
-  const Plan& plan = engine.plan();
-  if (shows_values(request, plan.problem()))
-    return io::coloured(take_values(request, window, engine), shown_by(request, *plan.fields()).range);
-  return io::picture_of(*plan.problem().rule, [&](const StateWeights& weights) {
-    return engine.density(window, request.picture_size, weights);
-  });
+void write_sketch(const std::filesystem::path& path, const Outputs& request, const io::Look& look,
+                  const io::Sketch& sketch, const Problem& problem, const Box& window) {
+  const OutputFormat& format = format_of(path);
+  const Index times = enlargement(request, std::max(sketch.width, sketch.height), format.is_film());
+  io::Painter painter(look);
+  painter.survey(sketch);
+  const io::Picture picture = painter.mounted(painter.paint(sketch), times);
+  if (format.is_film()) {
+    return format.write_film(path, {picture.width, picture.height, request.style.frame_rate,
+                                    [&](const io::PictureSink& show) { show(picture); }});
+  }
+  format.write_picture(path, picture);
+  if (!has_world_file(path, problem)) return;
+  Georeference pixels = problem.georeference->from(window.low);
+  for (const int term : {1, 2, 4, 5})
+    pixels.transform[term] *= real(DensityMap::scale_for(window, request.picture_size)) / real(times);
+  io::write_world_file(path, pixels);
 }
 
-void save_picture(const std::filesystem::path& path, const io::Picture& picture, const comm::World& world) {
-  world.on_root([&] { format_of(path).write_picture(path, picture); });
+void save_map(const std::filesystem::path& path, const Outputs& request, engine::Engine& engine, const Box& window,
+              const ValueMap& values, const std::string& title, const std::optional<ValueRange>& usual_range) {
+  const Problem& problem = engine.plan().problem();
+  io::Sketch sketch = sketch_of(values);
+  if (const std::optional<int> background = shown_by(request, *problem.rule).background)
+    sketch.background = engine.means(window, request.picture_size, *background).values;
+  io::Look look = look_of(request);
+  look.title = title;
+  if (!look.range) look.range = usual_range;
+  engine.world().on_root([&] { write_sketch(path, request, look, sketch, problem, window); });
 }
 
 }  // namespace halocell::simulation

@@ -1,9 +1,8 @@
-// Pictures of a simulation as it stands. A call that is given one, or a world, is collective.
+// Pictures of a simulation as it stands. A call that is given an engine is collective.
 #pragma once
 
 #include "engine/engine.hpp"
-#include "io/images/png.hpp"
-#include "simulation/outputs/output_request.hpp"
+#include "simulation/outputs/shown.hpp"
 
 namespace halocell::simulation {
 
@@ -21,22 +20,20 @@ Scene scene_of(Problem problem, const std::optional<LiveBox>& live, const TileSo
 /// Collective, as read_on_root() is.
 void look_on_root(engine::Engine& engine, const std::function<void(const Scene&)>& look);
 
-/// What the picture of a C++ rule is of.
-struct Shown {
-  int quantity = 0;
-  std::optional<ValueRange> range;
-};
+/// The window is one slice of the grid.
+io::Sketch take_sketch(const Outputs& request, const Box& window, engine::Engine& engine);
+/// These two are of what pictured() gives for the scene. Only the first rank is sure to get it.
+io::Sketch take_sketch(const Outputs& request, engine::Engine& engine);
+/// For a rule of states.
+io::Sketch take_sketch(const Outputs& request, const Scene& scene);
 
-/// By default the rule's PICTURE, or else its first field. Throws InputError for a name that the rule lacks.
-Shown shown_by(const Outputs& request, const FieldRule& rule);
+/// For the first rank: a picture, or a film of one frame. A problem with a georeference gets a world file too.
+void write_sketch(const std::filesystem::path& path, const Outputs& request, const io::Look& look,
+                  const io::Sketch& sketch, const Problem& problem, const Box& window);
 
-/// Or else it shows states, as it does those of a C++ rule that gives them colours.
-bool shows_values(const Outputs& request, const Problem& problem);
-
-/// The window is one slice of the grid. For a C++ rule, before it gets its colours.
-ValueMap take_values(const Outputs& request, const Box& window, engine::Engine& engine);
-io::Picture take_picture(const Outputs& request, const Box& window, engine::Engine& engine);
-
-void save_picture(const std::filesystem::path& path, const io::Picture& picture, const comm::World& world);
+/// A picture of any values, in the request's style. They are one for each pixel of DensityMap(window,
+/// request.picture_size), and count on the first rank. The window is one slice of the grid.
+void save_map(const std::filesystem::path& path, const Outputs& request, engine::Engine& engine, const Box& window,
+              const ValueMap& values, const std::string& title, const std::optional<ValueRange>& usual_range);
 
 }  // namespace halocell::simulation

@@ -1,7 +1,7 @@
 // Frames, pictures of fields and of space and time, and plots.
 #include <png.h>
 
-#include "io/images/colour_map.hpp"
+#include "io/images/painter.hpp"
 #include "tests/simulation/measured_run.hpp"
 #include "tests/support/npy_bytes.hpp"
 
@@ -25,11 +25,18 @@ class Pictures : public MeasuredRun {
   }
 };
 
+std::vector<std::uint8_t> painted(const std::vector<double>& values, const std::optional<ValueRange>& range = {}) {
+  const io::Sketch sketch{std::ssize(values), 1, values};
+  io::Painter painter({.range = range});
+  painter.survey(sketch);
+  return painter.paint(sketch).bytes;
+}
+
 TEST(ColourMap, RunsOverTheRangeAndMarksWhatIsUndefined) {
-  EXPECT_THAT(io::coloured({3, 1, {2, 5, NAN}}, {}).bytes, ElementsAre(68, 1, 84, 253, 231, 37, 255, 0, 255));
-  EXPECT_THAT(io::coloured({2, 1, {0.5, 9}}, ValueRange{0, 1}).bytes, ElementsAre(33, 145, 140, 253, 231, 37));
-  EXPECT_THAT(io::coloured({3, 1, {-0.5, 0, 1}}, {}).bytes, ElementsAre(110, 165, 215, 250, 250, 250, 160, 20, 35));
-  EXPECT_THAT(io::coloured({1, 1, {7}}, {}).bytes, ElementsAre(68, 1, 84));
+  EXPECT_THAT(painted({2, 5, NAN}), ElementsAre(68, 1, 84, 253, 231, 37, 255, 0, 255));
+  EXPECT_THAT(painted({0.5, 9}, ValueRange{0, 1}), ElementsAre(33, 145, 140, 253, 231, 37));
+  EXPECT_THAT(painted({-0.5, 0, 1}), ElementsAre(110, 165, 215, 250, 250, 250, 160, 20, 35));
+  EXPECT_THAT(painted({7}), ElementsAre(68, 1, 84));
 }
 
 TEST_F(Pictures, APixelOfAFieldIsTheMeanOfItsSquareOnAnyLayout) {

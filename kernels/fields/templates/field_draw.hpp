@@ -1,4 +1,4 @@
-// Sums a quantity over each pixel's cells.
+// Sums a quantity over each pixel's cells, or takes that of the first.
 #pragma once
 
 #include "kernels/fields/templates/field_quantities.hpp"
@@ -12,15 +12,16 @@ HALOCELL_INLINE void draw(const DrawTask& task, i64 /*part*/, i64 item) {
   const FieldBox& box = task.box;
   const i64 left = task.x + (task.pixels.left + item % across) * task.side - box.corner.x;
   const i64 top = task.y + row * task.side - box.corner.y;
-  const Piece square{{greatest(left, 0), greatest(top, 0), least(left + task.side, box.extent.x),
-                      least(top + task.side, box.extent.y)},
-                     0};
+  const i64 side = task.scale < 0 ? 1 : task.side;
+  const Piece square{
+      {greatest(left, 0), greatest(top, 0), least(left + side, box.extent.x), least(top + side, box.extent.y)}, 0};
   const Setting setting(task.grid, box, 0);
   i64 result = 0;
   for_each_cell<false>(setting, square, [&](i64 offset, const Triple& place) {
     const double value = quantity_at(setting, offset, place, task.quantity);
-    result =
-        task.scale == 0 ? greatest(result, scale_of(value)) : result + fixed_point(value, task.scale, DrawTask::kBits);
+    result = task.scale < 0    ? same_bits<i64>(value)
+             : task.scale == 0 ? greatest(result, scale_of(value))
+                               : result + fixed_point(value, task.scale, DrawTask::kBits);
   });
   task.results[item] = result;
 }

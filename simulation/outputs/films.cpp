@@ -1,0 +1,52 @@
+#include "simulation/outputs/films.hpp"
+
+#include "plan/density.hpp"
+#include "simulation/outputs/formats.hpp"
+
+namespace halocell::simulation {
+namespace {
+
+/// Sets a frame of an unbounded pattern into the box of all the frames. Where that has a coarser scale, empty space
+/// gives way, so that a lone cell stays visible.
+io::Picture painted_in_place(const io::ReelFrame& frame, const io::Painter& painter, const Box& whole,
+                             Index longest_side) {
+  io::Picture own = painter.paint(frame.cells);
+  if (frame.box == whole) return own;
+  const Index scale = DensityMap::scale_for(whole, longest_side);
+  const Index own_scale = DensityMap::scale_for(frame.box, longest_side);
+  const Colour empty = painter.paint(frame.around).at(0);
+  io::Picture picture =
+      io::Picture::filled(ceil_div(whole.extent(kX), scale), ceil_div(whole.extent(kY), scale), empty);
+  for_each_point(Box::rectangle(0, 0, own.width, own.height), [&](const Point& pixel) {
+    const Colour colour = own.at(pixel[kY] * own.width + pixel[kX]);
+    const Point cell = frame.box.low - whole.low + pixel * own_scale;
+    if (colour != empty) picture.set(cell[kY] / scale * picture.width + cell[kX] / scale, colour);
+  });
+  return picture;
+}
+
+}  // namespace
+
+void write_film(const std::filesystem::path& path, const Outputs& request, const io::Look& look,
+                const std::function<void(const FrameSink&)>& frames) {
+  io::Painter painter(look);
+  Box whole;
+  frames([&](const io::ReelFrame& frame) {
+    painter.survey(frame.cells);
+    painter.survey(frame.around);
+    whole = whole.hull(frame.box);
+  });
+  const Index scale = DensityMap::scale_for(whole, request.picture_size);
+  const io::Picture blank =
+      io::Picture::filled(ceil_div(whole.extent(kX), scale), ceil_div(whole.extent(kY), scale), {});
+  const Index times = enlargement(request, std::max(blank.width, blank.height), true);
+  const io::Picture sized = painter.mounted(blank, times);
+  const auto play = [&](const io::PictureSink& show) {
+    frames([&](const io::ReelFrame& frame) {
+      show(painter.mounted(painted_in_place(frame, painter, whole, request.picture_size), times));
+    });
+  };
+  format_of(path).write_film(path, {sized.width, sized.height, request.style.frame_rate, play});
+}
+
+}  // namespace halocell::simulation
