@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "io/rasters/world_file.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
+#include "simulation/observers/means_files.hpp"
 #include "simulation/outputs/formats.hpp"
 #include "simulation/outputs/outputs.hpp"
 #include "simulation/outputs/pictures.hpp"
@@ -206,6 +207,7 @@ void check_measurements(const Outputs& request, const Problem& problem) {
   if (request.plot && (!request.stats || fs::is_other(*request.stats))) {
     throw InputError("--plot draws the rows of a file of statistics: give --stats FILE.csv too");
   }
+  check_estimates(request, problem);
 }
 
 void check_cell_files(const Outputs& request, const Problem& problem) {

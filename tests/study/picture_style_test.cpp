@@ -131,7 +131,8 @@ TEST_F(PictureStyles, WhatCannotBeDrawnIsRefusedBeforeTheRun) {
   expect_refusal(states + "--background height", "has states");
   expect_refusal(states + "--enlarge 3000", "may be up to 2048");
   expect_refusal(states + "--show-replica 1", "no replica 1");
-  expect_refusal("run --size 8x8 --soup 0.5 --steps 1 --replicas seed=1..3 --output a.png", "--show-replica, from 0 to 2");
+  expect_refusal("run --size 8x8 --soup 0.5 --steps 1 --replicas seed=1..3 --output a.png",
+                 "--show-replica, from 0 to 2");
   expect_refusal("run --output a.png --size 8x8 --background slope " + land, "burnt, height, id");
   expect_refusal("run --output a.png --size 8x8 --colour-bar " + land, "has no scale");
   EXPECT_THAT(files(), ElementsAre("land.hpp", "row.rle"));
