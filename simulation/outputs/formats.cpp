@@ -7,6 +7,7 @@
 #include "io/arrays/npy.hpp"
 #include "io/images/png.hpp"
 #include "io/patterns/rle.hpp"
+#include "io/rasters/tiff_output.hpp"
 #include "simulation/outputs/output_request.hpp"
 
 namespace halocell::simulation {
@@ -36,6 +37,11 @@ const std::vector<OutputFormat>& output_formats() {
        .holds_fields = true,
        .holds_replicas = true,
        .bytes = array_bytes},
+      {.extensions = {".tif", ".tiff"},
+       .write = io::write_tiff,
+       .holds_fields = true,
+       .holds_replicas = true,
+       .check = io::check_tiff},
       {.extensions = {".png"}, .write_picture = io::write_png, .holds_fields = true},
       {.extensions = {".gif"}, .write_film = io::write_gif, .check_film = io::check_gif, .holds_fields = true},
       {.extensions = {".mp4"}, .write_film = io::write_mp4, .check_film = io::check_mp4, .holds_fields = true},
