@@ -99,11 +99,15 @@ double share_of_cpus(const comm::World& node) {
   return share;
 }
 
-Devices open_rank_cpus(DeviceKind kind, const DeviceRequest& request, const comm::World& world, Reporter& reporter) {
-  const double share = share_of_cpus(world.node());
+int threads_for(const DeviceRequest& request, double share) {
   const std::string from_environment = split(environment("OMP_NUM_THREADS").value_or(""), ",").front();
   const Index usual = parse_integer(from_environment).value_or(static_cast<Index>(share));
-  const auto threads = static_cast<int>(std::clamp<Index>(request.threads.value_or(usual), 1, kMaxThreads));
+  return static_cast<int>(std::clamp<Index>(request.threads.value_or(usual), 1, kMaxThreads));
+}
+
+Devices open_rank_cpus(DeviceKind kind, const DeviceRequest& request, const comm::World& world, Reporter& reporter) {
+  const double share = share_of_cpus(world.node());
+  const int threads = threads_for(request, share);
   if (world.any(threads > share)) {
     reporter.warning(world.size() > 1 ? "ranks or their threads share a core, and will take turns on it"
                                       : "there are more threads than cores, and they will take turns");
@@ -114,6 +118,10 @@ Devices open_rank_cpus(DeviceKind kind, const DeviceRequest& request, const comm
 }
 
 }  // namespace
+
+int host_threads(const DeviceRequest& request, const comm::World& world) {
+  return threads_for(request, share_of_cpus(world.node()));
+}
 
 std::vector<int> share_gpus(const std::vector<int>& pool, bool several, int place, int sharers) {
   const auto count = static_cast<int>(pool.size());

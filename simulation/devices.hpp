@@ -28,6 +28,9 @@ struct DeviceRequest {
 /// Collective. Every rank gets equally many devices of one kind.
 Devices open_devices(const DeviceRequest& request, const comm::World& world, Reporter& reporter);
 
+/// Collective. Those that this rank may keep busy, whatever its devices are.
+int host_threads(const DeviceRequest& request, const comm::World& world);
+
 /// Collective. Throws InputError, on every rank, if the transport that was asked for cannot work.
 Placement placement_of(const Devices& devices, const DeviceRequest& request, const comm::Connection& connection,
                        bool graphs, const comm::World& world);

@@ -1,6 +1,7 @@
 // The work that a run's input and outputs add to its stepping, for a forecast.
 #include <set>
 
+#include "simulation/analyses/analysis_request.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/forecasting.hpp"
 #include "simulation/outputs/formats.hpp"
@@ -11,10 +12,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The mean distance between the measurements of a run of `steps`.
-Index stats_spacing(const Outputs& request, Index steps) {
-  if (request.stats_per_decade == 0) return request.stats_every;
-  const Trigger trigger = stats_trigger(request);
+/// The mean distance between the looks at a run of `steps`: `every`, unless there are so many in a decade.
+Index mean_spacing(Index every, Index per_decade, Index steps) {
+  if (per_decade == 0) return every;
+  const Trigger trigger = Trigger::per_decade(per_decade);
   Index count = 1;
   for (Index step = trigger.after(0); step < steps; step = trigger.after(step)) ++count;
   return ceil_div(std::max<Index>(steps, 1), count);
@@ -24,8 +25,10 @@ Index stats_spacing(const Outputs& request, Index steps) {
 Index looked_at_every(const Outputs& request, const Problem& problem) {
   std::set<Index> spacings{frame_spacing(request, problem.steps), space_time_spacing(request, problem, problem.steps)};
   if (request.measures()) {
-    spacings.insert(std::max<Index>(stats_spacing(request, problem.steps) / (request.stops.longest_period + 1), 1));
+    const Index spacing = mean_spacing(request.stats_every, request.stats_per_decade, problem.steps);
+    spacings.insert(std::max<Index>(spacing / (request.stops.longest_period + 1), 1));
   }
+  spacings.insert(mean_spacing(request.analyses.every, request.analyses.per_decade, problem.steps));
   spacings.erase(0);
   return spacings.empty() ? 0 : *spacings.begin();
 }
@@ -47,6 +50,7 @@ Overheads overheads_of(const Setup& setup, const Outputs& request) {
   const Problem& problem = setup.problem;
   check_measurements(request, problem);
   check_cell_files(request, problem);
+  check_analyses(request, problem);
   Overheads overheads{.stats_every = looked_at_every(request, problem)};
   if (request.checkpoint) {
     overheads.snapshot_bytes = request.checkpoint.at_end ? problem.packed_bytes() : 0;
@@ -64,6 +68,8 @@ Overheads overheads_of(const Setup& setup, const Outputs& request) {
   if (request.frames)
     add_overheads(*request.frames, problem.steps / frame_spacing(request, problem.steps) + 1, request, problem,
                   overheads);
+  const Index spacing = mean_spacing(request.analyses.every, request.analyses.per_decade, problem.steps);
+  price_analyses(request, problem, spacing > 0 ? ceil_div(problem.steps, spacing) + 1 : 1, overheads);
   return overheads;
 }
 

@@ -1,6 +1,7 @@
 #include "simulation/run.hpp"
 
 #include "base/text.hpp"
+#include "simulation/analyses/analysing.hpp"
 #include "simulation/checkpoint/checkpointer.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/checkpoint/stop_signals.hpp"
@@ -154,7 +155,9 @@ void Run::make_engine() {
 // They finish in the opposite order: first the checkpoint, and the outputs once the record has its results.
 void Run::add_own_observers() {
   observers_ = cell_file_observers(*this);
-  observers_.push_back(std::make_unique<Measurements>(*this));
+  observers_.insert(observers_.begin() + 1, std::make_unique<Measurements>(*this));
+  if (outputs().analyses.any())
+    observers_.push_back(std::make_unique<Analysing>(*this, host_threads(options_.devices, world_)));
   if (!options_.endless)
     observers_.push_back(
         std::make_unique<Pace>(*this, world_.broadcast_value(record_.forecast ? record_.forecast->step_seconds : 0)));

@@ -138,6 +138,7 @@ Options options_of(RunSpec& spec) {
           output_options(spec.outputs),
           picture_options(spec.outputs),
           measurement_options(spec.outputs),
+          analysis_options(spec.outputs.analyses),
           checkpoint_options(spec.outputs.checkpoint),
           device_options(spec.layout),
           layout_options(spec.layout),
@@ -168,7 +169,7 @@ Flags checked_flags(const RunSpec& spec) {
     throw InputError("give --stats-every or --stats-per-decade, not both");
   if (outputs.checkpoint.every_seconds == 0.0) throw InputError("--checkpoint-every must be longer than 0 seconds");
   require({"frames-every"}, simulation::frame_spacing(outputs, 1) > 0, "--frames FILE, or a film as --output");
-  require({"stats-every", "stats-per-decade"}, outputs.measures(), "--stats FILE, --burn-in or a --stop-on flag");
+  require({"stats-every", "stats-per-decade"}, outputs.measures(), "--stats FILE, --burn-in or a --stop flag");
   require({"checkpoint-every", "wall-time", "end-time"}, has("checkpoint"), "--checkpoint FILE.h5");
   require({"resume"}, has("checkpoint") || !outputs.checkpoint.resume, "--checkpoint FILE.h5");
   return flags;
