@@ -81,7 +81,7 @@ std::vector<BarTick> bar_ticks(const ValueRange& range, Index gaps) {
 Picture colour_bar(std::string_view title, const Palette& palette, const ValueRange& range, Index height) {
   constexpr Index kBarWidth = 10;
   constexpr Index kTickLength = 3;
-  constexpr Index kLabelIndent = kBarWidth + kTickLength + 2;
+  constexpr Index kLabelIndent = kBarWidth + kTickLength + 5;
   const KeyPanel layout(title, height);
   const Index dot = layout.dot();
   const Index length = layout.bottom() - layout.top() - 4;

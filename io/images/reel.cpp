@@ -15,7 +15,9 @@ namespace {
 
 /// In place of an array's length.
 constexpr Index kAsBefore = -1;
-constexpr Index kLongestSketchSide = 1 << 14;
+constexpr Index kLongestSketchSide = 4096;
+/// So that no sum or difference of two overflows.
+constexpr Index kFarthestCorner = (Index{1} << 62) - 1;
 
 }  // namespace
 
@@ -121,6 +123,8 @@ void Reel::for_each(const std::function<void(const ReelFrame&)>& visit) {
   while (std::ftell(file_.get()) < mark_.bytes) {
     get(&frame.step, sizeof frame.step);
     get(&frame.box, sizeof frame.box);
+    for (const Point& corner : {frame.box.low, frame.box.high})
+      require_sound(std::ranges::min(corner) >= -kFarthestCorner && std::ranges::max(corner) <= kFarthestCorner);
     get_sketch(frame.cells);
     get_sketch(frame.around);
     visit(frame);

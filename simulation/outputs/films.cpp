@@ -1,10 +1,17 @@
 #include "simulation/outputs/films.hpp"
 
+#include "base/error.hpp"
 #include "plan/density.hpp"
 #include "simulation/outputs/formats.hpp"
 
 namespace halocell::simulation {
 namespace {
+
+/// Of the picture of these cells.
+Point pixels_along(const Box& cells, Index longest_side) {
+  const Index scale = DensityMap::scale_for(cells, longest_side);
+  return {ceil_div(cells.extent(kX), scale), ceil_div(cells.extent(kY), scale), 1};
+}
 
 /// Sets a frame of an unbounded pattern into the box of all the frames. Where that has a coarser scale, empty space
 /// gives way, so that a lone cell stays visible.
@@ -14,9 +21,10 @@ io::Picture painted_in_place(const io::ReelFrame& frame, const io::Painter& pain
   if (frame.box == whole) return own;
   const Index scale = DensityMap::scale_for(whole, longest_side);
   const Index own_scale = DensityMap::scale_for(frame.box, longest_side);
-  const Colour empty = painter.paint(frame.around).at(0);
-  io::Picture picture =
-      io::Picture::filled(ceil_div(whole.extent(kX), scale), ceil_div(whole.extent(kY), scale), empty);
+  const io::Picture around = painter.paint(frame.around);
+  const Colour empty = around.bytes.empty() ? Colour{} : around.at(0);
+  const Point size = pixels_along(whole, longest_side);
+  io::Picture picture = io::Picture::filled(size[kX], size[kY], empty);
   for_each_point(Box::rectangle(0, 0, own.width, own.height), [&](const Point& pixel) {
     const Colour colour = own.at(pixel[kY] * own.width + pixel[kX]);
     const Point cell = frame.box.low - whole.low + pixel * own_scale;
@@ -32,13 +40,15 @@ void write_film(const std::filesystem::path& path, const Outputs& request, const
   io::Painter painter(look);
   Box whole;
   frames([&](const io::ReelFrame& frame) {
+    if (frame.box.empty() ||
+        pixels_along(frame.box, request.picture_size) != Point{frame.cells.width, frame.cells.height, 1})
+      throw InputError("the frames that were kept for {} do not fit together", path.string());
     painter.survey(frame.cells);
     painter.survey(frame.around);
     whole = whole.hull(frame.box);
   });
-  const Index scale = DensityMap::scale_for(whole, request.picture_size);
-  const io::Picture blank =
-      io::Picture::filled(ceil_div(whole.extent(kX), scale), ceil_div(whole.extent(kY), scale), {});
+  const Point size = pixels_along(whole, request.picture_size);
+  const io::Picture blank = io::Picture::filled(size[kX], size[kY], {});
   const Index times = enlargement(request, std::max(blank.width, blank.height), true);
   const io::Picture sized = painter.mounted(blank, times);
   const auto play = [&](const io::PictureSink& show) {

@@ -93,8 +93,8 @@ Index priced_pixels(const fs::path& path, const Outputs& request, const Problem&
       ceil_div(std::max(window.extent(kX), window.extent(kY)), DensityMap::scale_for(window, request.picture_size));
   const Index times = enlargement(request, side, is_film(path));
   const Index pixels = DensityMap::pixels(window, request.picture_size);
-  // A film's frame is also packed and unpacked, and a background drawn, at the size before enlarging.
-  return pixels * (times * times + (is_film(path) ? 1 : 0) + (request.style.background.empty() ? 0 : 1));
+  // A film's frame takes from half to a few times as long as its PNG, by its contents.
+  return pixels * (times * times + (request.style.background.empty() ? 0 : 1));
 }
 
 fs::path frame_path(const fs::path& name, Index generation) {

@@ -9,6 +9,7 @@
 namespace halocell::test {
 namespace {
 
+using ::testing::AllOf;
 using ::testing::Contains;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
@@ -159,6 +160,13 @@ TEST_F(Films, AForecastCountsEveryFrame) {
   const double few = beside_stepping("--output f.gif --frames-every 100") - plain;
   EXPECT_GT(few, 0);
   EXPECT_NEAR((beside_stepping("--frames f.gif") - plain) / few, 101.0 / 11, 0.5);
+}
+
+TEST_F(Films, AJobCarriesTheStyle) {
+  const Outcome draft = halocell(
+      "submit --dry-run --machine h100-infiniband --nodes 1 --job-dir job -- --size 4096x4096 --soup 0.3 --steps 100 "
+      "--output f.gif --frames-every 5 --palette '#fff,red' --colour-bar --frame-rate 12.5");
+  EXPECT_THAT(draft.out, AllOf(HasSubstr("#fff,red"), HasSubstr("colour-bar"), HasSubstr("12.5")));
 }
 
 TEST_F(Films, WhatCannotBeFilmedIsRefusedBeforeTheRun) {

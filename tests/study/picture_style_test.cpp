@@ -110,10 +110,26 @@ TEST_F(PictureStyles, ALegendHasTheStatesThatAreNotInViewToo) {
 }
 
 TEST_F(PictureStyles, AReplicaLooksAsItDoesAlone) {
-  for (const char* problem : {"--size 20x12", "--rule W30 --size 20"}) {
+  for (const char* problem : {"--size 20x12", "--rule 3D4,5/5 --size 8x6x5", "--rule W30 --size 20"}) {
     const std::string flags = fmt::format("{} --soup 0.4 --steps 6 --backend reference ", problem);
     EXPECT_EQ(drawn(flags + "--replicas seed=5..8 --show-replica 2"), drawn(flags + "--seed 7"));
   }
+}
+
+TEST_F(PictureStyles, AMapLiesOverItsLayerWhereItsWorldFileSays) {
+  write("map.hpp", R"(
+    FIELD(uint8_t, s, 0, 1); STATE(clear, 0); STATE(fire, 1, "#ff0000"); LAYER(float, slope);
+    START { cell.s = x >= 6; } UPDATE { if (cell.slope < 0) cell.s = fire; })");
+  succeed("run --size 8x4 --soup 0.5 --seed 1 --steps 0 --output slope.png --backend reference");
+  write("slope.pgw", "30\n0\n0\n-30\n1015\n4985\n");
+  const Decoded slope = png("slope.png");
+  const std::string map = "--rule map.hpp --layer slope=slope.png --steps 1 --background slope --backend cpu ";
+  const Decoded whole = drawn(map + "--replicas seed=1..3 --show-replica 1");
+  for (int i = 0; i < 32; ++i)
+    EXPECT_EQ(whole.pixels[i], i % 8 >= 6 ? 0xff0000 : slope.pixels[i] == 0 ? 0x484848 : 0xd8d8d8) << i;
+  EXPECT_EQ(read("drawn.pgw"), read("slope.pgw"));
+  drawn(map + "--window 2,1,6,2 --picture-size 3 --enlarge 5");
+  EXPECT_EQ(read("drawn.pgw"), "12\n0\n0\n-12\n1066\n4964\n");
 }
 
 TEST_F(PictureStyles, AnyLayoutDrawsTheSame) { expect_the_same_on("--backend reference --split 2x2", {.ranks = 4}); }
