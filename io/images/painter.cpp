@@ -47,8 +47,7 @@ Palette Painter::palette() const {
 }
 
 Picture Painter::paint(const Sketch& sketch) const {
-  const Picture given{sketch.width, sketch.height, std::ssize(sketch.colours) > sketch.width * sketch.height,
-                      sketch.colours};
+  Picture given{sketch.width, sketch.height, std::ssize(sketch.colours) > sketch.width * sketch.height, sketch.colours};
   if (sketch.values.empty()) return given;
   const Palette colours = palette();
   const ValueRange ends = range();

@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "base/box.hpp"
 #include "compiler/ir/field_program.hpp"
 #include "compiler/ir/rule.hpp"
 

@@ -44,6 +44,7 @@ void SpaceTime::finish() {
   const Problem& problem = engine_.plan().problem();
   const io::Sketch present = take_sketch(request_, window_, engine_);
   std::vector<Row> rows;
+  rows.reserve(rows_.size());
   for (const auto& [step, row] : rows_) rows.push_back(row);
   const io::Sketch whole = rows.empty() ? present : present.stacked(rows);
   for (const std::filesystem::path& path : request_.files) {
