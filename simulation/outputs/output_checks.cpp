@@ -5,6 +5,7 @@
 #include "base/file_kind.hpp"
 #include "base/text.hpp"
 #include "io/rasters/world_file.hpp"
+#include "simulation/analyses/analysis_request.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/observers/means_files.hpp"
 #include "simulation/outputs/formats.hpp"
@@ -112,7 +113,7 @@ class Targets {
     check_extension(path, extension);
   }
 
-  /// One that is named after another.
+  /// One whose name has no checks of its own.
   void add_companion(const fs::path& path) {
     check_writable(path);
     add(path, true);
@@ -164,6 +165,7 @@ void check_request(const Outputs& request, const Setup& setup) {
   check_window(request, setup.problem);
   check_measurements(request, setup.problem);
   check_cell_files(request, setup.problem);
+  check_analyses(request, setup.problem);
   Targets targets(request, setup);
   for (const fs::path& path : request.files) targets.add_cells(path);
   if (request.stats) targets.add_report(*request.stats, ".csv");
@@ -171,6 +173,12 @@ void check_request(const Outputs& request, const Setup& setup) {
   if (request.estimates.table) targets.add_report(*request.estimates.table, ".csv");
   if (request.estimates.plot) targets.add_report(*request.estimates.plot, ".svg");
   if (request.record) targets.add_report(*request.record, ".json");
+  api::Analyses analyses = request.analyses;
+  for (const fs::path* path : analysis_tables(analyses)) targets.add_report(*path, ".csv");
+  for (const fs::path* path : analysis_maps(analyses)) {
+    targets.add_companion(*path);
+    if (has_world_file(*path, setup.problem)) targets.add_companion(io::world_file_of(*path));
+  }
   if (request.checkpoint) {
     const fs::path& path = request.checkpoint.path;
     if (!is_snapshot(path)) throw InputError("a checkpoint's name must end in .h5, and {} does not", path.string());
@@ -182,6 +190,9 @@ void check_request(const Outputs& request, const Setup& setup) {
     targets.add_cells(*request.frames);
   } else if (request.frames) {
     targets.add_frames(*request.frames);
+  }
+  for (const fs::path* path : analysis_maps(analyses)) {
+    if (analyses.every != 0 || analyses.per_decade != 0) targets.add_frames(*path);
   }
   for (const fs::path& path : films_of(request)) format_of(path).check_film(path, request.style.frame_rate);
   const FieldRule* fields = as_field_rule(*setup.problem.rule);

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "compiler/ir/field_rule.hpp"
 #include "plan/density.hpp"
+#include "simulation/analyses/analysis_request.hpp"
 #include "simulation/outputs/formats.hpp"
 
 namespace halocell::simulation {
@@ -25,6 +26,8 @@ std::vector<fs::path*> written_files(Outputs& request) {
                                         &request.estimates.table, &request.estimates.plot}) {
     if (*path) paths.push_back(&**path);
   }
+  for (const auto& more : {analysis_tables(request.analyses), analysis_maps(request.analyses)})
+    paths.insert(paths.end(), more.begin(), more.end());
   return paths;
 }
 

@@ -80,7 +80,7 @@ bool is_crop(const Outputs& request, const Setup& setup) {
   const bool rule_draws =
       setup.problem.has_fields() && std::ranges::any_of(request.files, &OutputFormat::is_picture, format_of);
   return starts_as_checkpoint(setup) && !request.window.empty() && setup.problem.steps == 0 && !request.measures() &&
-         !request.frames && !writes_snapshots(request) && !rule_draws;
+         !request.frames && !writes_snapshots(request) && !rule_draws && !request.analyses.any();
 }
 
 void write_crop(const Outputs& request, const Setup& setup, std::vector<std::string>& errors) {

@@ -37,7 +37,7 @@ Shown shown_of_states(const Outputs& request, const Rule& rule) {
   io::Look& look = shown.look;
   if (!request.show.empty() || !request.style.background.empty())
     throw InputError("--show and --background are for a rule of fields, and {} has states", rule.name());
-  if (look.range && !look.palette)
+  if (look.range && !look.palette && request.analyses.mean_maps.empty())
     throw InputError("--colour-range is for a rule of fields or a --palette, and {} has states", rule.name());
   look.title = "state";
   number_states(rule.states(), look);
