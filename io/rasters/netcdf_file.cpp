@@ -7,7 +7,7 @@
 #include "base/shared_library.hpp"
 #include "base/text.hpp"
 #include "io/arrays/npy_file.hpp"
-#include "io/rasters/netcdf_classic.hpp"
+#include "io/rasters/netcdf_damage.hpp"
 
 namespace halocell::io {
 namespace {
@@ -156,7 +156,7 @@ void NetcdfVariable::read(const std::vector<std::size_t>& start, const std::vect
 
 NetcdfFile::NetcdfFile(const std::filesystem::path& path) : file_(::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
   if (!file_) throw InputError("{}", error_text(errno));
-  check_classic_netcdf(path);
+  check_netcdf_is_whole(path);
   // The library takes some names for addresses on the web, and so it is given none of the user's.
   const std::string name = fmt::format("/proc/self/fd/{}", file_.get());
   ask_netcdf("nc_open", name.c_str(), 0, &id_);

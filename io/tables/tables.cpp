@@ -50,8 +50,7 @@ std::vector<double> numbers_of_array(const std::filesystem::path& path, const st
   throw InputError("{}: its number {} is {}, and all must be finite", path.string(), bad - numbers.begin(), *bad);
 }
 
-/// Those above have no numbers, or a blank corner as pandas writes it. Those to the left lie below such a corner, or
-/// are not numbers.
+/// The rows above the numbers, and the columns that have none. pandas numbers both, and leaves their corner blank.
 void drop_headings(TextTable& table) {
   std::vector<TextTable::Row>& rows = table.rows;
   auto first = std::ranges::find_if(rows, has_number);
@@ -60,8 +59,18 @@ void drop_headings(TextTable& table) {
   if (has_corner(*first) && std::none_of(first + 1, rows.end(), has_corner) && first + 1 != rows.end()) ++first;
   const bool has_index = first != rows.begin() && has_corner(first[-1]);
   rows.erase(rows.begin(), first);
-  if (has_index || std::ranges::none_of(rows, [&](const auto& row) { return is_numeral(row.cells[0]); })) {
-    for (TextTable::Row& row : rows) row.cells.erase(row.cells.begin());
+  std::vector<bool> is_kept;
+  for (const TextTable::Row& row : rows) {
+    is_kept.resize(std::max(is_kept.size(), row.cells.size()));
+    for (std::size_t i = has_index ? 1 : 0; i < row.cells.size(); ++i)
+      is_kept[i] = is_kept[i] || is_numeral(row.cells[i]);
+  }
+  for (TextTable::Row& row : rows) {
+    std::vector<std::string> cells;
+    for (std::size_t i = 0; i < row.cells.size(); ++i) {
+      if (is_kept[i]) cells.push_back(std::move(row.cells[i]));
+    }
+    row.cells = std::move(cells);
   }
 }
 
@@ -85,8 +94,8 @@ std::vector<double> numbers_of_text(const std::filesystem::path& path, const std
   const Index count = count_of(shape);
   const bool is_list = sides.size() < 2;
   if (std::ssize(numbers) == count && (is_list ? width == 1 || width == count : width == sides.back())) return numbers;
-  throw InputError("{} has {} of {}, and must have {}", table.name, counted(std::ssize(table.rows), "row"),
-                   counted(width, "number"),
+  throw InputError("{} has {} of {} from line {} on, and must have {}", table.name,
+                   counted(std::ssize(table.rows), "row"), counted(width, "number"), table.rows.front().line,
                    is_list ? fmt::format("one row or column of {}", count)
                            : fmt::format("{} rows of {}", count / sides.back(), sides.back()));
 }

@@ -8,7 +8,7 @@
 namespace halocell::io {
 
 /// Finite numbers in C order, from a .npy array or from text with a line for each row. A table of one axis may be a
-/// row or a column. Text may have headings above and to the left. Throws InputError if the shape is another.
+/// row or a column. Text may have headings, and columns of words. Throws InputError if the shape is another.
 std::vector<double> read_numbers(const std::filesystem::path& path, const std::vector<Index>& shape);
 
 /// Text with a row of headings.

@@ -38,7 +38,7 @@ need_cluster_packages() (
 
 # Puts a Python with the reader's libraries and its checkers first on PATH. They are kept in the user's cache.
 need_python() {
-  local wanted=(h5py numpy pytest "mypy==1.*" "ruff==0.*") folder=${XDG_CACHE_HOME:-$HOME/.cache}/halocell-python
+  local wanted=(h5py numpy scipy pytest "mypy==1.*" "ruff==0.*") folder=${XDG_CACHE_HOME:-$HOME/.cache}/halocell-python
   [[ ${HALOCELL_PACKAGES:-} != skip ]] || return 0
   if [[ $(cat "$folder/installed" 2>/dev/null) != "${wanted[*]}" ]] || ! "$folder/bin/python3" -c ''; then
     need_packages python3-venv

@@ -71,6 +71,14 @@ data: x = 0, 1, 5; y = 9, 8; v = 1, 7, 4, 10, 2, 8, 5, 11, 3, 9, 6, 12;)");
   expect_refusal("a.nc:many", "is shaped ('t' = 2, 'z' = 2, 'y' = 2, 'x' = 3)");
 }
 
+TEST_F(NetcdfRaster, RefusesADamagedHeap) {
+  by_ncgen("a.nc", "nc4", kWeather);
+  std::string bytes = read_file(file("a.nc"));
+  bytes.at(bytes.find("GCOL") + 29) = 1;
+  folder.write("a.nc", bytes);
+  expect_refusal("a.nc", "damaged, in the heap");
+}
+
 TEST_F(NetcdfRaster, ANameIsOnlyEverAFile) {
   by_ncgen("a.nc", "classic", kWeather);
   std::filesystem::rename(file("a.nc"), file("[log]b.nc#mode=bytes:wind"));

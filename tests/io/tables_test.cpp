@@ -40,13 +40,14 @@ TEST_F(Tables, NumbersAreTheSameHoweverTheyAreSaved) {
 
 TEST_F(Tables, AListIsARowOrAColumn) {
   for (const char* text : {"0 0.5 2", "0\n0.5\n2\n", "rate\n0\n0.5\n2\n", ",rate\n0,0\n1,0.5\n2,2\n", "0\n0,5\n2\n",
-                           "water,0\ngrass,0.5\npine,2\n"})
+                           "water,0\ngrass,0.5,checked\npine,2\n"})
     EXPECT_THAT(numbers(text, {3}), ElementsAre(0, 0.5, 2)) << text;
 }
 
 TEST_F(Tables, NumbersOfAnotherShapeOrNoNumbersAreRefused) {
   const auto reading = [&](const char* text) { return [=, this] { numbers(text, {2, 3}); }; };
-  EXPECT_THAT(reading("1,2\n3,4\n5,6\n"), is_refused_with("has 3 rows of 2 numbers, and must have 2 rows of 3"));
+  EXPECT_THAT(reading("1,2\n3,4\n5,6\n"),
+              is_refused_with("has 3 rows of 2 numbers from line 1 on, and must have 2 rows of 3"));
   EXPECT_THAT(reading("1,2,3\n4,5\n"), is_refused_with("t.csv:2: this row has 2 numbers"));
   EXPECT_THAT(reading("1,2,3\n4,,6\n"), is_refused_with("t.csv:2: a number is missing"));
   EXPECT_THAT(reading("1,2,3\n4,5,#N/A\n"), is_refused_with("t.csv:2: '#N/A' is not a number"));

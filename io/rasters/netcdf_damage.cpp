@@ -1,10 +1,11 @@
-#include "io/rasters/netcdf_classic.hpp"
+#include "io/rasters/netcdf_damage.hpp"
 
 #include <fstream>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/file_kind.hpp"
-#include "base/text.hpp"
+#include "io/arrays/stored_number.hpp"
 
 namespace halocell::io {
 namespace {
@@ -108,6 +109,33 @@ class ClassicHeader {
   double record_bytes_ = 0;
 };
 
+/// An HDF5 global heap is 16 bytes with its size, and then objects: 16 bytes with a number and a size, and the data.
+/// Number 0 is the free space at its end. Each number must be a new one.
+bool is_sound_heap(std::string_view heap) {
+  std::set<std::uint16_t> numbers;
+  for (heap.remove_prefix(16); heap.size() >= 16;) {
+    const auto number = number_at<std::uint16_t>(heap.data(), false);
+    const auto size = number_at<std::uint64_t>(&heap[8], false);
+    if (number == 0) return size == heap.size();
+    if (!numbers.insert(number).second || size > (heap.size() - 16) / 8 * 8) return false;
+    heap.remove_prefix(16 + (size + 7) / 8 * 8);
+  }
+  return true;
+}
+
+void check_heaps(const std::filesystem::path& path) {
+  constexpr std::string_view kHeapMark{"GCOL\1\0\0\0", 8};
+  std::string start(4 << 20, '\0');
+  start.resize(std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start)).gcount());
+  for (std::size_t at = start.find(kHeapMark); at != std::string::npos && at + 16 <= start.size();) {
+    const auto size = number_at<std::uint64_t>(&start[at + 8], false);
+    if (size > start.size() - at) return;
+    if (size < 16 || !is_sound_heap(std::string_view(start).substr(at, size)))
+      throw InputError("the NetCDF file is damaged, in the heap at byte {}", at);
+    at = start.find(kHeapMark, at + size);
+  }
+}
+
 }  // namespace
 
 std::optional<FieldType> netcdf_type(std::int64_t code) {
@@ -116,9 +144,9 @@ std::optional<FieldType> netcdf_type(std::int64_t code) {
   return FieldType{static_cast<FieldType::Kind>(kCodes[code][0]), kCodes[code][1] - '0'};
 }
 
-void check_classic_netcdf(const std::filesystem::path& path) {
+void check_netcdf_is_whole(const std::filesystem::path& path) {
   const std::string start = first_bytes(path);
-  if (!start.starts_with("CDF")) return;
+  if (!start.starts_with("CDF")) return check_heaps(path);
   const double needed = ClassicHeader(path, start[3]).data_end();
   if (const std::uintmax_t bytes = std::filesystem::file_size(path); static_cast<double>(bytes) < needed)
     throw InputError("the file is cut short: it has {} of its {:.0f} bytes", bytes, needed);
