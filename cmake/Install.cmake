@@ -33,6 +33,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CUDAToolkit_LIBRARY_DIR})
 # A rule is compiled when it is first used.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ | clang")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS mpi-default-bin)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mpi-default-dev, golly, python3-h5py")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mpi-default-bin, netcdf-bin")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "mpi-default-dev, golly, ffmpeg, python3-h5py")
 include(CPack)

@@ -19,6 +19,7 @@ class Halocell(CMakePackage):
     # There is no cuda_arch: NVRTC compiles each kernel when it is first used, for the GPU at hand.
     variant("cuda", default=True, description="Build the GPU back end")
     variant("nccl", default=True, when="+cuda", description="Build the NCCL transport")
+    variant("netcdf", default=True, description="Read NetCDF files")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build")
@@ -37,6 +38,7 @@ class Halocell(CMakePackage):
     depends_on("zlib-api")
     depends_on("cuda@12:", when="+cuda")
     depends_on("nccl@2.7:", when="+nccl")
+    depends_on("netcdf-c@4.6:", when="+netcdf", type=("link", "run"))
 
     conflicts("%gcc@:11", msg="halocell needs GCC 12 or later")
     conflicts("^hdf5@1.12.0", msg="HDF5 1.12.0 lacks H5Pset_file_locking")
