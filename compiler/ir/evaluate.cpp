@@ -20,16 +20,25 @@ constexpr MathRow math_row(std::string_view name, int operands, auto function) {
 
 #define HALOCELL_UNARY(name) math_row(#name, 1, [](auto a, auto /*unused*/) { return std::name(a); })
 #define HALOCELL_BINARY(name) math_row(#name, 2, [](auto a, auto b) { return std::name(a, b); })
-constexpr int kPlainFunctions = 9;
-constexpr std::array kMathFunctions{
-    HALOCELL_UNARY(fabs),  HALOCELL_UNARY(floor), HALOCELL_UNARY(ceil),  HALOCELL_UNARY(round),
-    HALOCELL_UNARY(trunc), HALOCELL_BINARY(fmin), HALOCELL_BINARY(fmax), HALOCELL_BINARY(copysign),
-    HALOCELL_UNARY(sqrt),  HALOCELL_BINARY(fmod), HALOCELL_UNARY(cbrt),  HALOCELL_BINARY(hypot),
-    HALOCELL_UNARY(exp),   HALOCELL_UNARY(exp2),  HALOCELL_UNARY(expm1), HALOCELL_UNARY(log),
-    HALOCELL_UNARY(log2),  HALOCELL_UNARY(log10), HALOCELL_UNARY(log1p), HALOCELL_BINARY(pow),
-    HALOCELL_UNARY(erf),   HALOCELL_UNARY(sin),   HALOCELL_UNARY(cos),   HALOCELL_UNARY(tan),
-    HALOCELL_UNARY(asin),  HALOCELL_UNARY(acos),  HALOCELL_UNARY(atan),  HALOCELL_BINARY(atan2),
-    HALOCELL_UNARY(sinh),  HALOCELL_UNARY(cosh),  HALOCELL_UNARY(tanh)};
+constexpr int kPlainFunctions = 10;
+constexpr MathRow kScaling = math_row(
+    "times_two_to", 2, [](auto a, auto b) { return std::ldexp(a, std::abs(b) < 4096 ? static_cast<int>(b) : 0); });
+constexpr std::array kMathFunctions{HALOCELL_UNARY(fabs),   HALOCELL_UNARY(floor),
+                                    HALOCELL_UNARY(ceil),   HALOCELL_UNARY(round),
+                                    HALOCELL_UNARY(trunc),  HALOCELL_BINARY(fmin),
+                                    HALOCELL_BINARY(fmax),  HALOCELL_BINARY(copysign),
+                                    HALOCELL_UNARY(sqrt),   kScaling,
+                                    HALOCELL_BINARY(fmod),  HALOCELL_UNARY(cbrt),
+                                    HALOCELL_BINARY(hypot), HALOCELL_UNARY(exp),
+                                    HALOCELL_UNARY(exp2),   HALOCELL_UNARY(expm1),
+                                    HALOCELL_UNARY(log),    HALOCELL_UNARY(log2),
+                                    HALOCELL_UNARY(log10),  HALOCELL_UNARY(log1p),
+                                    HALOCELL_BINARY(pow),   HALOCELL_UNARY(erf),
+                                    HALOCELL_UNARY(sin),    HALOCELL_UNARY(cos),
+                                    HALOCELL_UNARY(tan),    HALOCELL_UNARY(asin),
+                                    HALOCELL_UNARY(acos),   HALOCELL_UNARY(atan),
+                                    HALOCELL_BINARY(atan2), HALOCELL_UNARY(sinh),
+                                    HALOCELL_UNARY(cosh),   HALOCELL_UNARY(tanh)};
 #undef HALOCELL_UNARY
 #undef HALOCELL_BINARY
 

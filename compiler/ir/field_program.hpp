@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compiler/ir/field.hpp"
+#include "compiler/ir/weights.hpp"
 
 namespace halocell {
 
@@ -14,6 +15,8 @@ inline constexpr std::int64_t kLongestSideOfFormulas = (std::int64_t{1} << 30) -
 
 /// Starts a line of a rule's text that says where the next came from: a line's number, and then any header's name.
 inline constexpr std::string_view kLineMark = "// halocell: line ";
+
+inline constexpr std::size_t kMaxConvolutions = 32;
 
 struct ValueRange {
   double low = 0;
@@ -75,6 +78,19 @@ struct FieldProgram {
     std::size_t first = 0;
     std::size_t end = 0;
   };
+  /// A weighted sum of a field, or of one element of it, over the cells around each.
+  struct Convolution {
+    std::string name;
+    std::size_t field = 0;
+    int element = 0;
+    int radius = 0;
+    bool is_normalised = false;
+    int line = 0;
+    /// A bit for each that may use it.
+    unsigned phases = 0;
+
+    bool serves(std::size_t phase) const { return (phases >> phase & 1) != 0; }
+  };
 
   /// In the rule's own file, unless it names a header.
   struct Place {
@@ -97,6 +113,7 @@ struct FieldProgram {
   /// Values that each cell has, and never changes. None is an array or has a range.
   Fields layers;
   std::vector<Table> tables;
+  std::vector<Convolution> convolutions;
   std::vector<Bound> bounds;
   std::vector<NamedState> named_states;
   std::vector<Parameter> parameters;
@@ -124,9 +141,13 @@ struct FieldProgram {
 
   /// Given a value for each parameter, or nothing for one that stays open. Throws ir::Obstacle.
   ir::Formulas (*formulas_of)(const FieldProgram&, std::span<const std::optional<double>> parameters) = nullptr;
+  /// The same, for the weights of each convolution.
+  std::vector<Weights> (*weights_of)(const FieldProgram&, std::span<const std::optional<double>> parameters) = nullptr;
 
   /// Where a line of the text came from.
   Place place_of(int line) const;
+  /// A double for a field of 64 bits, and else a float.
+  FieldType sum_type(const Convolution& of) const { return {FieldType::kReal, 4 * fields[of.field].type.words()}; }
   std::vector<Stage> stages() const;
   /// How far a signal travels in a generation.
   int phase_reach() const;

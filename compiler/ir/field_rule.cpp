@@ -61,12 +61,17 @@ std::vector<Colour> FieldRule::colours() const {
   return all;
 }
 
-ir::Formulas FieldRule::formulas(bool of_any_reals) const {
+std::vector<std::optional<double>> FieldRule::fixed_values(bool of_any_reals) const {
   std::vector<std::optional<double>> given(values_.size());
   for (std::size_t i = 0; i < given.size(); ++i) {
     if (of_any_reals && program_->parameters[i].type.kind == FieldType::kReal) continue;
     if (is_open_.empty() || !is_open_[i]) given[i] = values_[i].value;
   }
+  return given;
+}
+
+ir::Formulas FieldRule::formulas(bool of_any_reals) const {
+  const std::vector<std::optional<double>> given = fixed_values(of_any_reals);
   return program_->formulas_of(*program_, given);
 }
 
@@ -80,12 +85,27 @@ const std::optional<ir::Usage>& FieldRule::usage() const {
   return used_->usage;
 }
 
+const std::vector<Weights>& FieldRule::weights() const {
+  const std::scoped_lock lock(used_->weighing);
+  if (used_->weights.size() == program_->convolutions.size()) return used_->weights;
+  try {
+    return used_->weights = program_->weights_of(*program_, fixed_values(false));
+  } catch (const ir::Obstacle& obstacle) {
+    throw InputError("a convolution's weights cannot be worked out: {} {}", place_of(obstacle.line), obstacle.cause);
+  }
+}
+
 std::string FieldRule::place_of(int line) const {
   const FieldProgram::Place place = program_->place_of(line);
   return line > 0 ? fmt::format("{}, line {}", place.header.empty() ? name_ : place.header, place.line) : name_;
 }
 
 Lowering FieldRule::lower() const {
+  for (const FieldProgram::Convolution& each : program_->convolutions) {
+    if (each.phases == 0) continue;
+    return {ir::Obstacle{each.line, is_ranged(fields()) ? "convolves cells that are kept as bits. Without ranges it would be far quicker"
+        : fmt::format("declares a convolution in {}s", program_->sum_type(each).name())}};
+  }
   const auto real = std::ranges::find(fields(), FieldType::kReal, [](const Field& field) { return field.type.kind; });
   if (real != fields().end())
     return {ir::Obstacle{program_->field_lines[real - fields().begin()], "declares a " + real->type.name()}};

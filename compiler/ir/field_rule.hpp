@@ -46,6 +46,8 @@ class FieldRule final : public Rule {
   RulePointer opened(std::string_view parameter) const;
   /// Nothing if the rule cannot be written out as formulas.
   const std::optional<ir::Usage>& usage() const;
+  /// Of each convolution. Throws InputError if they cannot be worked out, or depend on a parameter that is open.
+  const std::vector<Weights>& weights() const;
   /// "mine.hpp, line 3", or the same of a header.
   std::string place_of(int line) const;
   /// Throws InputError for a stored rule.
@@ -55,9 +57,13 @@ class FieldRule final : public Rule {
   struct Used {
     std::once_flag once;
     std::optional<ir::Usage> usage;
+    std::mutex weighing;
+    std::vector<Weights> weights;
   };
 
-  /// With `of_any_reals`, all parameters that are real numbers stay open. Throws ir::Obstacle.
+  /// With `of_any_reals`, all parameters that are real numbers stay open.
+  std::vector<std::optional<double>> fixed_values(bool of_any_reals) const;
+  /// Throws ir::Obstacle.
   ir::Formulas formulas(bool of_any_reals) const;
 
   std::string name_;

@@ -14,9 +14,12 @@ KernelConfig unfused_field_config(const DeviceDescription& device, const FieldPr
 /// Throws InputError for a config that the device's kernel cannot take.
 void check_field_config(const KernelConfig& config, const DeviceDescription& device, const FieldProgram& program);
 
-/// A column is a GPU thread's one cell of each row, or a host tile's stretch of them. In bit planes it is whole runs.
+/// A column is a GPU thread's cell or cells of each row, or a host tile's stretch of them. In bit planes it is whole
+/// runs.
 constexpr Index field_column_cells(const KernelConfig& config, DeviceKind kind, const CellFormat& format) {
-  return round_up(kind == DeviceKind::kCuda ? 1 : config.block_size, format.whole_words ? 1 : format.run_cells());
+  const int thread_cells = config.fused_steps == 1 ? config.words_per_thread : 1;
+  return round_up(kind == DeviceKind::kCuda ? thread_cells : config.block_size,
+                  format.whole_words ? 1 : format.run_cells());
 }
 
 Tiling tile_fields(const Box& region, const KernelConfig& config, const DeviceDescription& device,

@@ -5,6 +5,30 @@
 #include "kernels/staged/family.hpp"
 
 namespace halocell::kernels {
+namespace {
+
+/// On a CPU, a scalar instruction takes the place of a whole vector's gates.
+double scalar_gates(const DeviceDescription& device) {
+  return device.kind == DeviceKind::kCpu ? real(device.vector_bits) / kWordBits : 1;
+}
+
+double cells_in_reach(const FieldProgram& program) { return std::pow(2 * program.radius + 1, program.dimensions); }
+
+/// Where a rule of real numbers reads many cells, that matters more than that it cannot be gates.
+std::optional<ir::Obstacle> wide_loop(const FieldRule& rule) {
+  constexpr double kManyReads = 40;
+  const FieldProgram& program = rule.program();
+  const auto is_real = [](const Field& field) { return field.type.kind == FieldType::kReal; };
+  if (!program.convolutions.empty() || cells_in_reach(program) < kManyReads ||
+      std::ranges::none_of(program.fields, is_real) ||
+      (rule.usage() && rule.usage()->reads_of_a_value * words_before(program.fields) < kManyReads))
+    return std::nullopt;
+  return ir::Obstacle{std::ranges::max(program.phases, {}, &FieldProgram::Phase::radius).line,
+                      "reads many cells one by one. A weighted sum of them is far quicker as "
+                      "CONVOLUTION(name, field, radius) { return weight; }"};
+}
+
+}  // namespace
 
 bool FieldKernel::accepts(const KernelRequest& request) {
   const FieldRule* rule = as_field_rule(*request.problem.rule);
@@ -14,16 +38,21 @@ bool FieldKernel::accepts(const KernelRequest& request) {
   return request.device.kind == DeviceKind::kReference || request.as_fields || obstacle_to_gates(request.problem);
 }
 
+FieldKernel::FieldKernel(RulePointer rule, const KernelConfig& config)
+    : rule_(std::move(rule)), program_(as_field_rule(*rule_)->program()), config_(config) {}
+
 FieldKernel::FieldKernel(const KernelRequest& request)
-    : rule_(request.problem.rule),
-      program_(as_field_rule(*rule_)->program()),
-      config_(request.config ? *request.config
-                             : default_field_config(request.device, *as_field_rule(*rule_), request.block)) {
+    : FieldKernel(request.problem.rule,
+                  request.config
+                      ? *request.config
+                      : default_field_config(request.device, *as_field_rule(*request.problem.rule), request.block)) {
   check_field_config(config_, request.device, program_);
 }
 
 std::optional<ir::Obstacle> FieldKernel::obstacle(const Plan& plan) const {
-  return plan.device().kind == DeviceKind::kReference ? std::nullopt : obstacle_to_gates(plan.problem());
+  if (plan.device().kind == DeviceKind::kReference) return std::nullopt;
+  const std::optional<ir::Obstacle> wide = wide_loop(*plan.fields());
+  return wide ? wide : obstacle_to_gates(plan.problem());
 }
 
 KernelConfig FieldKernel::unfused_config(const Plan& plan) const {
@@ -49,16 +78,31 @@ Tiling FieldKernel::tile(const Plan& plan, const Box& region, int depth, int sha
   return tile_fused_fields(region, program_.phase_reach() * depth, config_, plan.device(), sharers);
 }
 
-// Where there are no formulas, the text stands for them, once for each cell that a loop might visit beyond nine.
-KernelCost FieldKernel::cost(const Plan& plan) const {
+double FieldKernel::cell_instructions(const Plan& plan, double visits) const {
   constexpr double kTokensInAnInstruction = 4;
-  const double visits = std::max(std::pow(2 * program_.radius + 1, program_.dimensions) / 9, 1.0);
   const std::optional<ir::Usage>& usage = plan.fields()->usage();
   const double instructions = usage ? usage->instructions : visits * program_.phase_tokens / kTokensInAnInstruction;
-  // A scalar instruction takes the place of a whole vector's gates.
-  const bool is_scalar = plan.device().kind == DeviceKind::kCpu && (!usage || usage->is_scalar);
-  const double lanes = is_scalar ? real(plan.device().vector_bits) / kWordBits : 1;
-  return {.field_gates = lanes * instructions / real(std::ssize(program_.stages())) + 1};
+  return !usage || usage->is_scalar ? scalar_gates(plan.device()) * instructions : instructions;
+}
+
+double FieldKernel::plain_sum_instructions(const Plan& plan, std::span<const unsigned> spared) const {
+  constexpr double kInstructionsForAWeight = 4;
+  double weights = 0;
+  for (std::size_t phase = 0; phase < spared.size(); ++phase) {
+    for (std::size_t i = 0; i < program_.convolutions.size(); ++i) {
+      if (program_.convolutions[i].serves(phase) && (spared[phase] >> i & 1) == 0)
+        weights += plan.fields()->weights()[i].count();
+    }
+  }
+  return scalar_gates(plan.device()) * kInstructionsForAWeight * weights;
+}
+
+// Where there are no formulas, the text stands for them, once for each cell that a loop might visit beyond nine.
+KernelCost FieldKernel::cost(const Plan& plan) const {
+  const double visits = program_.convolutions.empty() ? std::max(cells_in_reach(program_) / 9, 1.0) : 1;
+  const double instructions =
+      cell_instructions(plan, visits) + plain_sum_instructions(plan, std::vector<unsigned>(program_.phases.size()));
+  return {.field_gates = instructions / real(std::ssize(program_.stages())) + 1};
 }
 
 // Words here are cells, with those of a GPU's idle threads, and generations are phases. The longest rows are the cells

@@ -7,7 +7,7 @@
 
 namespace halocell::kernels {
 
-class FieldKernel final : public KernelFamily {
+class FieldKernel : public KernelFamily {
  public:
   static bool accepts(const KernelRequest& request);
   explicit FieldKernel(const KernelRequest& request);
@@ -24,6 +24,14 @@ class FieldKernel final : public KernelFamily {
   std::vector<Program> programs(const Plan& plan, const DeviceDescription& device) const override;
   std::unique_ptr<Stepper> load(const Plan& plan, const std::vector<std::string>& binaries,
                                 Device& device) const override;
+
+ protected:
+  FieldKernel(RulePointer rule, const KernelConfig& config);
+
+  /// Of a cell in all phases, without its convolutions. With no formulas, its text counts `visits` times.
+  double cell_instructions(const Plan& plan, double visits) const;
+  /// Of the convolutions that a cell works out alone. Each phase has a bit for those that it is spared.
+  double plain_sum_instructions(const Plan& plan, std::span<const unsigned> spared) const;
 
  private:
   RulePointer rule_;

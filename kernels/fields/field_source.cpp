@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "kernels/common/templates.hpp"
+#include "kernels/fields/convolution_source.hpp"
 #include "kernels/fields/field_stepper.hpp"
 
 namespace halocell::kernels {
@@ -167,7 +168,7 @@ Program field_program(const Plan& plan, int generations, const DeviceDescription
   SourceFiles files = template_files();
   files["kernels/generated_fields.hpp"] = declarations(plan) + "#define HALOCELL_FUSED_ENTRY " +
                                           fused_field_entry(generations) + "\n" +
-                                          constants(plan, rule.program(), generations);
+                                          constants(plan, rule.program(), generations) + convolution_declarations(plan);
   files["kernels/generated_include.hpp"] =
       fmt::format("#line 1 \"{}\"\n{}\n", shown_name(rule.name()), rule.program().code);
   const auto explain = [kept = plan.problem().rule](std::string_view compiler, std::string_view report) {

@@ -15,7 +15,7 @@ Problem large_problem(const Machine& machine, const RulePointer& rule);
 
 /// Of one GPU or core on the large problem.
 struct RuleSummary {
-  /// "bit-sliced", "running sums", "look-up", "streamed", "staged" or "fields".
+  /// "bit-sliced", "running sums", "look-up", "streamed", "staged", "convolution" or "fields".
   std::string_view kernel;
   std::optional<ir::Obstacle> obstacle;
   /// Of bits, or on the fields kernel mostly of words.

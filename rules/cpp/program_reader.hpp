@@ -25,6 +25,8 @@ FieldProgram read_field_program(std::string_view text, const std::string& file);
 
 /// As FieldProgram::formulas_of.
 ir::Formulas formulas_of(const FieldProgram& program, std::span<const std::optional<double>> parameters);
+/// As FieldProgram::weights_of.
+std::vector<Weights> weights_of(const FieldProgram& program, std::span<const std::optional<double>> parameters);
 
 /// Rewrites a rule so that no cell depends on the machine. In the result, whose lines keep their numbers:
 /// - a local with no initialiser starts at 0;

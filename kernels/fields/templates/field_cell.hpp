@@ -8,17 +8,6 @@
 
 namespace halocell::kernel {
 
-template <class To, class From>
-HALOCELL_INLINE To same_bits(From from) {
-  To to;
-#ifdef __CUDACC_RTC__
-  memcpy(&to, &from, sizeof to);
-#else
-  __builtin_memcpy(&to, &from, sizeof to);
-#endif
-  return to;
-}
-
 template <int Index>
 struct FieldNumber {
   static constexpr int kIndex = Index;

@@ -42,6 +42,21 @@ constexpr void swap(Value (&a)[Length], Value (&b)[Length]) {
 #define UNROLL _Pragma("GCC unroll 64")
 #endif
 
+namespace halocell::kernel {
+
+template <class To, class From>
+HALOCELL_INLINE To same_bits(From from) {
+  To to;
+#ifdef __CUDACC_RTC__
+  memcpy(&to, &from, sizeof to);
+#else
+  __builtin_memcpy(&to, &from, sizeof to);
+#endif
+  return to;
+}
+
+}  // namespace halocell::kernel
+
 namespace halocell {
 
 /// For sum_over(). These stand outside a rule's namespace, so that its own names hide them.
@@ -58,6 +73,33 @@ struct Neighbourhood {
 constexpr Neighbourhood box(double radius) { return {Neighbourhood::kBox, radius}; }
 constexpr Neighbourhood diamond(double radius) { return {Neighbourhood::kDiamond, radius}; }
 constexpr Neighbourhood disc(double radius) { return {Neighbourhood::kDisc, radius}; }
+
+/// e^x = 2^n e^r, with a series for the small r. Plain arithmetic gives the same bits everywhere, and suits a CPU's
+/// vectors. What would be denormal is 0.
+template <class Real, class Bits>
+HALOCELL_INLINE Real exp_by_series(Real x) {
+  constexpr bool kIsFloat = sizeof(Real) == 4;
+  // Adding it leaves the nearest whole number in the lowest bits.
+  constexpr Real kRounder = kIsFloat ? 0x1.8p23 : 0x1.8p52;
+  const Real rounded = x * Real(1.4426950408889634) + kRounder;
+  const Real twos = rounded - kRounder;
+  const Real rest = x - twos * Real(kIsFloat ? 0x1.62e4p-1 : 0x1.62e42feep-1) -
+                    twos * Real(kIsFloat ? 0x1.7f7d1cp-20 : 0x1.a39ef35793c76p-33);
+  double factorial = kIsFloat ? 5040 : 6227020800;
+  auto series = Real(1 / factorial);
+  HALOCELL_UNROLL
+  for (int term = kIsFloat ? 7 : 13; term > 0; --term) series = series * rest + Real(1 / (factorial /= term));
+  const Bits bits = kernel::same_bits<Bits>(series) + (kernel::same_bits<Bits>(rounded) << (kIsFloat ? 23 : 52));
+  const Real large = x * Real(kernel::same_bits<float>(0x7F800000U));
+  const Real scaled = x <= Real(kIsFloat ? 88.72 : 709.78) ? kernel::same_bits<Real>(bits) : large;
+  return x < Real(kIsFloat ? -87 : -708) ? 0 : scaled;
+}
+
+HALOCELL_INLINE float portable_exp(float x) { return exp_by_series<float, kernel::u32>(x); }
+template <class Number>
+HALOCELL_INLINE double portable_exp(Number x) {
+  return exp_by_series<double, kernel::u64>(static_cast<double>(x));
+}
 
 }  // namespace halocell
 

@@ -47,7 +47,7 @@ HALOCELL_INLINE int colour_of(const Triple& place) {
 }
 
 template <int Phase>
-HALOCELL_INLINE Cell advanced(const Setting& setting, i64 offset, const Triple& place) {
+HALOCELL_INLINE Cell advanced(const Setting& setting, i64 offset, const Triple& place, const KnownSums& sums = {}) {
   constexpr int kOwnRadius = phase_radius(Phase);
   constexpr int kLine = line_of_phase(Phase);
   Cell cell = setting.own(offset);
@@ -55,7 +55,7 @@ HALOCELL_INLINE Cell advanced(const Setting& setting, i64 offset, const Triple& 
     cell = from_block<Phase>(setting, offset, place);
   } else {
     if (Phase == kSchemePhase && colour_of(place) != setting.box.colour) return cell;
-    run_phase<Phase>(setting.blocks(offset, place, Phase, kOwnRadius), cell);
+    run_phase<Phase>(setting.blocks(offset, place, Phase, kOwnRadius, sums), cell);
   }
   check_ranges(cell, setting.place(place), kLine);
   return cell;
@@ -135,28 +135,39 @@ HALOCELL_INLINE void advance_column(const Setting& setting, const Piece& piece, 
 }
 #endif
 
-template <int Phase>
-HALOCELL_INLINE void advance(const FieldPass& pass, i64 part, i64 item) {
+/// `step(setting, piece, watch)` advances and stores the cells, and shows each to the watch.
+template <int Phase, class Step>
+HALOCELL_INLINE void run_piece(const FieldPass& pass, i64 part, i64 item, const Step& step) {
   const FieldBox& box = pass.boxes[part];
   const Piece piece = piece_of(box, item);
   if (item == 0) *box.next_generation = *box.generation + (box.ends_generation ? 1 : 0);
   if (piece.slice >= box.extent.z || piece.left >= piece.right) return;
-  const Setting setting(pass.grid, box, piece.slice);
-  if constexpr (kInBits) {
-    return store_in_bits(setting, piece, 0,
-                         [&](i64 offset, const Triple& place) { return advanced<Phase>(setting, offset, place); });
-  }
+  // GCC would keep a const one in memory, and then not take the cells in vectors.
+  Setting setting(pass.grid, box, piece.slice);
   Watch watch;
-#ifdef __CUDACC_RTC__
-  advance_column<Phase>(setting, piece, watch);
-#else
-  for_each_cell<true>(setting, piece, [&](i64 offset, const Triple& place) {
-    const Cell cell = advanced<Phase>(setting, offset, place);
-    store_cell(setting.next_words(offset), cell);
-    watch.add(cell);
-  });
-#endif
+  step(setting, piece, watch);
   if (Phase + 1 == kPhases && box.ends_generation && watch.saw_any()) search_piece(pass.grid, box, item);
+}
+
+template <int Phase>
+HALOCELL_INLINE void advance(const FieldPass& pass, i64 part, i64 item) {
+  run_piece<Phase>(pass, part, item,
+                   [](const Setting& setting, const Piece& piece, Watch& watch) HALOCELL_INLINE_LAMBDA {
+                     if constexpr (kInBits) {
+                       return store_in_bits(setting, piece, 0, [&](i64 offset, const Triple& place) {
+                         return advanced<Phase>(setting, offset, place);
+                       });
+                     }
+#ifdef __CUDACC_RTC__
+                     advance_column<Phase>(setting, piece, watch);
+#else
+    for_each_cell<true>(setting, piece, [&](i64 offset, const Triple& place) {
+      const Cell cell = advanced<Phase>(setting, offset, place);
+      store_cell(setting.next_words(offset), cell);
+      watch.add(cell);
+    });
+#endif
+                   });
 }
 
 }  // namespace halocell::kernel

@@ -38,8 +38,9 @@ struct Setting {
     return CellWords{box.to, box.plane_words, box.first_cell}.moved(offset);
   }
   HALOCELL_INLINE Neighbour own(i64 offset) const { return neighbour_in(words(offset)); }
-  HALOCELL_INLINE rule::Blocks blocks(i64 offset, const Triple& cell, int stream, int radius) const {
-    return {Site(grid, box, offset, place(cell), key, stream, radius), parameters};
+  HALOCELL_INLINE rule::Blocks blocks(i64 offset, const Triple& cell, int stream, int radius,
+                                      const KnownSums& sums = {}) const {
+    return {Site(grid, box, offset, place(cell), key, stream, radius), parameters, sums};
   }
 };
 

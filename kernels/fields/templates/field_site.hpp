@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/common/templates/word_draws.hpp"
-#include "kernels/fields/templates/field_cell.hpp"
+#include "kernels/fields/templates/field_convolution.hpp"
 
 namespace halocell::kernel {
 
@@ -238,6 +238,17 @@ struct Blocks : kernel::Site, kernel::ParameterValues {
 #define HALOCELL_OBSERVABLE(name, index) HALOCELL_INLINE double observable_##name(const Neighbour& cell);
   HALOCELL_OBSERVABLES
 #undef HALOCELL_OBSERVABLE
+#define HALOCELL_CONVOLUTION(name, index)                                                              \
+  inline double weight_of_##name(int dx, int dy, int dz, double distance);                             \
+  HALOCELL_INLINE kernel::Convolution<index>::Real name(int line = __builtin_LINE()) const {           \
+    return (known_sums_.which >> (index)&1) != 0                                                       \
+               ? known_sums_.values[index]                                                             \
+               : kernel::convolved<kernel::Convolution<index>>(static_cast<const Site&>(*this), line); \
+  }
+  HALOCELL_CONVOLUTIONS
+#undef HALOCELL_CONVOLUTION
+
+  kernel::KnownSums known_sums_;
 };
 
 #define DIMENSIONS(...)
@@ -257,6 +268,7 @@ struct Blocks : kernel::Site, kernel::ParameterValues {
 #define MEAN(name) double Blocks::observable_##name(const Neighbour& cell)
 #define TOTAL(name) double Blocks::observable_##name(const Neighbour& cell)
 #define PICTURE(...) double Blocks::block_picture(const Neighbour& cell)
+#define HALOCELL_WEIGHTS(name) double Blocks::weight_of_##name(int dx, int dy, int dz, double distance)
 #define HALOCELL_COLOUR kernel::Rgb Blocks::block_colour(const Neighbour& cell)
 
 #include "kernels/generated_include.hpp"

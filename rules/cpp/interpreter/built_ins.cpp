@@ -24,6 +24,8 @@ std::optional<ir::MathFunction> real_function(std::string_view name, bool& is_fo
 void Interpreter::bind_site() {
   for (const char* name : {"at", "inside", "chance", "random", "random_bits", "random_below", "fail", "sum_over"})
     bind(name, {shared({.kind = Type::kBuiltIn, .text = name})});
+  for (const FieldProgram::Convolution& each : program_.convolutions)
+    bind(each.name, {shared({.kind = Type::kBuiltIn, .text = each.name})});
   int place = 0;
   for (const char* name : {"x", "y", "z", "generation", "width", "height", "depth"}) {
     const bool is_side = place >= ir::kFirstSide;
@@ -169,9 +171,31 @@ Value Interpreter::sin_turns(const Value& turns) {
   return with(angle, "*", series);
 }
 
+Value Interpreter::portable_exp(const Value& power) {
+  const bool is_float = power.type->in_graph() == ir::Type::kFloat;
+  const TypePointer type = scalar_type(FieldType::kReal, is_float ? 4 : 8);
+  const auto real = [&](double value) { return frozen(type, {graph_.real(type->in_graph(), value)}); };
+  const auto with = [&](const Value& a, std::string_view sign, const Value& b) { return machine_.infix(sign, a, b); };
+  const auto choose = [&](const Value& condition, const Value& a, const Value& b) {
+    return frozen(type, {graph_.select(machine_.truth(condition), machine_.scalar(a), machine_.scalar(b))});
+  };
+  const Value x = machine_.converted(power, type);
+  const Value rounder = real(is_float ? 0x1.8p23 : 0x1.8p52);
+  const Value twos = with(with(with(x, "*", real(std::numbers::log2e)), "+", rounder), "-", rounder);
+  const Value rest = with(with(x, "-", with(twos, "*", real(is_float ? 0x1.62e4p-1 : 0x1.62e42feep-1))), "-",
+                          with(twos, "*", real(is_float ? 0x1.7f7d1cp-20 : 0x1.a39ef35793c76p-33)));
+  double factorial = is_float ? 5040 : 6227020800;
+  Value series = real(1 / factorial);
+  for (int term = is_float ? 7 : 13; term > 0; --term)
+    series = with(with(series, "*", rest), "+", real(1 / (factorial /= term)));
+  const Value scaled = library_function("times_two_to", {series, twos});
+  return choose(with(x, "<", real(is_float ? -87 : -708)), real(0),
+                choose(with(x, "<=", real(is_float ? 88.72 : 709.78)), scaled, with(x, "*", real(HUGE_VAL))));
+}
+
 bool Interpreter::is_library_function(const std::string& name) {
   bool is_for_floats = false;
-  return is_among(name, " min max swap clamp abs lowest_bit sin_turns cos_turns box diamond disc ") ||
+  return is_among(name, " min max swap clamp abs lowest_bit sin_turns cos_turns portable_exp box diamond disc ") ||
          real_function(name, is_for_floats);
 }
 
@@ -205,6 +229,7 @@ Value Interpreter::library_function(const std::string& name, const Values& argum
     const Value quarter = frozen(double_type(), {graph_.real(ir::Type::kDouble, 0.25)});
     return sin_turns(name == "sin_turns" ? turns : machine_.infix("+", turns, quarter));
   }
+  if (name == "portable_exp") return portable_exp(a);
   if (name == "lowest_bit") {
     const Value bits = machine_.converted(a, scalar_type(FieldType::kUnsigned, 8));
     Value place = machine_.number(int_type(), 0);
@@ -224,6 +249,8 @@ Value Interpreter::library_function(const std::string& name, const Values& argum
 }
 
 Value Interpreter::call_built_in(const std::string& name, const Values& arguments, const Values& template_arguments) {
+  const auto sum = std::ranges::find(program_.convolutions, name, &FieldProgram::Convolution::name);
+  if (sum != program_.convolutions.end()) return convolved(sum - program_.convolutions.begin());
   if (name == "at") return at_offsets(arguments, [&](const Offset& offset) { return neighbour(offset); });
   if (name == "inside") {
     return at_offsets(arguments, [&](const Offset& offset) {

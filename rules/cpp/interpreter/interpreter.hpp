@@ -15,6 +15,8 @@ class Interpreter {
   Interpreter(const FieldProgram& program, std::span<const std::optional<double>> parameters, ir::Graph& graph);
 
   ir::Phase phase(std::size_t index);
+  /// What a convolution's code gives for each offset up to `box`, in reading order.
+  std::vector<double> weights(std::size_t index, const Offset& box);
 
  private:
   /// The branches that have jumped to the end of a loop, of its body, or of a function.
@@ -115,7 +117,15 @@ class Interpreter {
   Value sum_over(const Value& cells, const Value& function);
   Value library_function(const std::string& name, const Values& arguments);
   Value sin_turns(const Value& turns);
+  Value portable_exp(const Value& power);
   static bool is_library_function(const std::string& name);
+
+  // convolutions.cpp
+  /// It counts as a further value of the cell.
+  Value convolved(std::size_t index);
+  Id weight(std::size_t index, std::span<const Id> offsets);
+  /// Gives up if they depend on anything but the offsets.
+  void check_constant(std::span<const Id> roots, std::span<const Id> offsets) const;
 
   const FieldProgram& program_;
   std::span<const std::optional<double>> parameters_;
@@ -123,6 +133,9 @@ class Interpreter {
   Machine machine_{graph_};
   std::vector<Syntax> file_;
   std::vector<const Syntax*> phases_;
+  std::vector<const Syntax*> weights_;
+  /// Of nodes, for all weights so far.
+  double evaluations_ = 0;
   std::multimap<std::string, const Syntax*> globals_;
   /// Nothing while one is being worked out.
   std::map<std::string, std::optional<Value>> known_globals_;

@@ -24,6 +24,8 @@ void Interpreter::add_global(const Syntax& declaration) {
   switch (declaration.kind) {
     case Syntax::kPhase:
       return phases_.push_back(&declaration);
+    case Syntax::kWeights:
+      return weights_.push_back(&declaration);
     case Syntax::kNamespace:
       namespaces_.insert(declaration.text);
       return;

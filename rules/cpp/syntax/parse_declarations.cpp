@@ -232,6 +232,9 @@ std::vector<Syntax> Parser::file() {
         all.push_back(node(Syntax::kPhase, "", first.line, body()));
       else if (at("{"))
         skip_brackets();
+    } else if (take("HALOCELL_WEIGHTS")) {
+      skip_brackets();
+      all.push_back(node(Syntax::kWeights, "", first.line, body()));
     } else if (take("namespace")) {
       if (at_name()) all.push_back(node(Syntax::kNamespace, name(), first.line));
       expect("{");

@@ -53,6 +53,7 @@ struct Syntax {
     kAlias,      // A type.
     kNamespace,  // Only its name: what is in it counts as outside.
     kPhase,      // Its body.
+    kWeights,    // The same, of a convolution.
 
     kBlock,
     kSequence,  // Declarations, with no scope of their own.
