@@ -38,6 +38,19 @@ double compile_seconds(const Machine& machine, const Plan& plan) {
   return machine.constants.compile_seconds * (machine.is_gpu() ? length : 1);
 }
 
+/// An analysis takes a rank's blocks in turn.
+double analysis_seconds(const Machine& machine, const Job& job) {
+  constexpr double kCountedBitsPerValue = 16;
+  constexpr double kLabelledCellsPerSecond = 5e7;  // On one thread.
+  constexpr double kThreadsBesideGpu = 8;
+  const double processors = job.placement.processors;
+  const double valuing =
+      real(job.overheads.analysed_values) * kCountedBitsPerValue / machine.constants.count_cells_per_second;
+  const double labelling = real(job.overheads.labelled_cells) / kLabelledCellsPerSecond;
+  return (valuing / processors + labelling / (machine.is_gpu() ? kThreadsBesideGpu : processors)) /
+         real(job.placement.ranks);
+}
+
 }  // namespace
 
 void estimate_overheads(const Machine& machine, const Plan& plan, const Probe* probe, Forecast& forecast) {
@@ -70,6 +83,7 @@ void estimate_overheads(const Machine& machine, const Plan& plan, const Probe* p
                          real(overheads.pattern_output_cells) / c.pattern_cells_per_second +
                          real(overheads.picture_pixels) / c.picture_pixels_per_second +
                          snapshot_seconds(c, placement, overheads.snapshot_bytes);
+  parts.output_seconds += analysis_seconds(machine, job);
   forecast.checkpoint_seconds = snapshot_seconds(c, placement, job.problem.packed_bytes());
   if (overheads.checkpoint_every_seconds > 0) {
     parts.output_seconds +=

@@ -59,7 +59,8 @@ void grow(Job& job, double factor) {
   const auto rescale = [](Index& amount, Index whole_before, Index whole) {
     if (amount % whole_before == 0) amount = amount / whole_before * whole;
   };
-  for (Index* cells : {&job.overheads.array_cells, &job.overheads.pattern_output_cells}) {
+  for (Index* cells : {&job.overheads.array_cells, &job.overheads.pattern_output_cells, &job.overheads.analysed_values,
+                       &job.overheads.labelled_cells}) {
     rescale(*cells, before.grid().cells(), job.problem.grid().cells());
   }
   rescale(job.overheads.snapshot_bytes, before.packed_bytes(), job.problem.packed_bytes());
