@@ -103,8 +103,10 @@ std::string FieldRule::place_of(int line) const {
 Lowering FieldRule::lower() const {
   for (const FieldProgram::Convolution& each : program_->convolutions) {
     if (each.phases == 0) continue;
-    return {ir::Obstacle{each.line, is_ranged(fields()) ? "convolves cells that are kept as bits. Without ranges it would be far quicker"
-        : fmt::format("declares a convolution in {}s", program_->sum_type(each).name())}};
+    return {
+        ir::Obstacle{each.line, is_ranged(fields())
+                                    ? "convolves cells that are kept as bits. Without ranges it would be far quicker"
+                                    : fmt::format("declares a convolution in {}s", program_->sum_type(each).name())}};
   }
   const auto real = std::ranges::find(fields(), FieldType::kReal, [](const Field& field) { return field.type.kind; });
   if (real != fields().end())

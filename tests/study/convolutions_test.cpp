@@ -88,7 +88,8 @@ class Convolutions : public ProgramTest, public ::testing::WithParamInterface<st
     for (const std::string& layout : layouts) {
       const nlohmann::json found = run(problem + " " + layout);
       EXPECT_EQ(found.at("kernel").at("name"), kernel);
-      for (const char* key : {"checksum", "observables"}) EXPECT_EQ(found.value(key, nlohmann::json()), wanted.value(key, nlohmann::json())) << layout;
+      for (const char* key : {"checksum", "observables"})
+        EXPECT_EQ(found.value(key, nlohmann::json()), wanted.value(key, nlohmann::json())) << layout;
     }
   }
 };
@@ -109,8 +110,9 @@ TEST_P(Convolutions, FollowItWithTooManyWeightsToWriteOut) {
 
 TEST_P(Convolutions, LeniaIsTheSameOnAnyLayoutAndAfterResuming) {
   const std::string problem = "--rule lenia --size 131x77 --steps 12";
-  expect_one_result(problem, {"", "--halo-depth 3", blocks(2) + " --split 2x1", blocks(4) + " --split 2x2 --halo-depth 2",
-                              GetParam() == "cuda" ? "--kernel-shape 4,1,2,64" : "--kernel-shape 1,1,1,48"});
+  expect_one_result(problem,
+                    {"", "--halo-depth 3", blocks(2) + " --split 2x1", blocks(4) + " --split 2x2 --halo-depth 2",
+                     GetParam() == "cuda" ? "--kernel-shape 4,1,2,64" : "--kernel-shape 1,1,1,48"});
   run("--rule lenia --size 131x77 --steps 5 --checkpoint run.h5");
   const nlohmann::json resumed = run(problem + " --checkpoint run.h5 --resume " + blocks(2));
   EXPECT_EQ(resumed.at("start_generation"), 5);
@@ -144,14 +146,16 @@ TEST_P(Convolutions, ServeACheckerboardOfFewStates) {
 CONVOLUTION(pull, s, 3, normalised) { return distance > 0 ? 1 / distance : 0; }
 START { cell.s = random_below(3); }
 UPDATE(checkerboard) { cell.s = chance(pull() / 2); cell.s += chance(0.5); })");
-    expect_one_result("--rule spins.hpp --size 70x38 --steps 6", {"", blocks(2)}, range.empty() ? "convolution" : "fields");
+    expect_one_result("--rule spins.hpp --size 70x38 --steps 6", {"", blocks(2)},
+                      range.empty() ? "convolution" : "fields");
   }
 }
 
 TEST_P(Convolutions, OfDoublesTakeThePlainKernel) {
   write("doubles.hpp", R"(FIELD(double, u); START { cell.u = 1 + 0x1p-40 * (x == 3 && y == 3); }
 CONVOLUTION(mean, u, 1) { return dx == 1 ? 0.25 : dx == 0 && dy == 0 ? 0.25 : 0; } UPDATE { cell.u = mean(); })");
-  const Outcome outcome = halocell("run --rule doubles.hpp --size 8x8 --steps 1 --output end.npy --backend " + GetParam());
+  const Outcome outcome =
+      halocell("run --rule doubles.hpp --size 8x8 --steps 1 --output end.npy --backend " + GetParam());
   EXPECT_THAT(outcome.err, HasSubstr("line 2 declares a convolution in doubles"));
   const std::vector<double> cells = npy_items<double>(read("end.npy"));
   EXPECT_EQ(cells.at(2 * 8 + 2), 1 + 0x1p-42);
@@ -209,7 +213,8 @@ TEST_F(ConvolutionText, MistakesInTheDeclarationAreNamed) {
 
 TEST_F(ConvolutionText, MistakesInTheWeightsAreNamed) {
   const auto refused = [&](const std::string& body, const std::string& words, const std::string& flags = "") {
-    expect_refused("CONVOLUTION(s, u, 2, normalised) { " + body + " } UPDATE { cell.u = s(); }", "line 2 " + words, flags);
+    expect_refused("CONVOLUTION(s, u, 2, normalised) { " + body + " } UPDATE { cell.u = s(); }", "line 2 " + words,
+                   flags);
   };
   refused("return 1 / distance;", "gives a NaN or an infinity at dx = 0, dy = 0");
   refused("return dx;", "gives weights that add up to 0");
@@ -232,7 +237,8 @@ UPDATE { cell.u = portable_exp(CONVOLUTION); } MEAN(u) { return cell.u; })");
 }
 
 TEST_F(ConvolutionText, AWideLoopIsPointedToTheDeclaration) {
-  write("mine.hpp", "RADIUS(4); FIELD(float, u);\nUPDATE { cell.u = sum_over(box(4), [](Neighbour n) { return n.u; }); }");
+  write("mine.hpp",
+        "RADIUS(4); FIELD(float, u);\nUPDATE { cell.u = sum_over(box(4), [](Neighbour n) { return n.u; }); }");
   EXPECT_THAT(halocell("run --rule mine.hpp --size 16x16 --steps 1 --soup 0.5").err,
               HasSubstr("line 2 reads many cells one by one. A weighted sum of them is far quicker as CONVOLUTION("));
 }
@@ -241,7 +247,11 @@ TEST_F(ConvolutionText, AForecastGrowsWithTheWeightsAndNeedsNoCompiler) {
   const auto seconds = [&](const std::string& weight) {
     write("mine.hpp", "FIELD(float, u); UPDATE { cell.u = s(); } CONVOLUTION(s, u, 20) { return " + weight + "; }");
     return halocell("predict --json --machine h100-infiniband --rule mine.hpp --size 8192x8192 --steps 100",
-                    {.prelude = "export HALOCELL_CXX=none"}).json().at(0).at("step_seconds").get<double>();
+                    {.prelude = "export HALOCELL_CXX=none"})
+        .json()
+        .at(0)
+        .at("step_seconds")
+        .get<double>();
   };
   const double round = seconds("1 + distance");
   EXPECT_LT(seconds("distance < 5"), round / 3);

@@ -82,20 +82,10 @@ HALOCELL_INLINE void sweep_piece(const Setting& setting, const Piece& piece, Wat
   for (int row = -2 * kLag; row < rows; ++row, offset += box.row_cells) {
     Floats done[kConvolutions];
     sums.add({box, offset + kLag * box.row_cells}, done, 1);
-#if VARIANT & 1
     if (row + 2 < rows) {
       const CellRow ahead{box, offset + (kLag + 2) * box.row_cells};
       for_each_swept<Phase>([&](auto which) { prefetch(ahead.first<decltype(which)>()); });
     }
-#endif
-#if VARIANT & 2
-    if (row + 1 < rows) {
-      const CellRow ahead{box, offset + (kLag + 1) * box.row_cells};
-      for_each_swept<Phase>([&](auto which) {
-        asm volatile("prefetch.global.L1 [%0];" : : "l"(ahead.first<decltype(which)>()));
-      });
-    }
-#endif
     if (row < 0) continue;
     const auto cell_at = [&](int i) {
       KnownSums known{kSwept[Phase]};
@@ -106,26 +96,11 @@ HALOCELL_INLINE void sweep_piece(const Setting& setting, const Piece& piece, Wat
       store_cell(setting.next_words(offset + i), cell);
       watch.add(cell);
     };
-#if VARIANT & 4
-    if (before == 0 && end == kColumns) {
-      Cell cells[kColumns];
-      HALOCELL_UNROLL
-      for (int i = 0; i < kColumns; ++i) cells[i] = cell_at(i);
-      HALOCELL_UNROLL
-      for (int i = 0; i < kColumns; ++i) keep(i, cells[i]);
-    } else
-#endif
-    {
     HALOCELL_UNROLL
     for (int i = 0; i < kColumns; ++i) {
       if (i >= before && i < end) keep(i, cell_at(i));
+      places[i].y = row_below(places[i].y, setting.grid);
     }
-    }
-#if VARIANT & 8
-    asm volatile("prefetch.global.L1 [%0];" : : "l"(box.from + offset + box.row_cells));
-#endif
-    HALOCELL_UNROLL
-    for (int i = 0; i < kColumns; ++i) places[i].y = row_below(places[i].y, setting.grid);
   }
 }
 #else
