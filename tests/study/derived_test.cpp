@@ -177,7 +177,7 @@ TEST_F(Derived, FormulasAndRowsGoByASchedule) {
 using PottsStudy = ProgramTest;
 
 TEST_F(PottsStudy, FindsTheCriticalTemperatureWithinItsError) {
-  const Outcome outcome = shell(fmt::format("HALOCELL={} '{}' --small potts --backend cpu --threads 1", program(),
+  const Outcome outcome = shell(fmt::format("HALOCELL={} '{}' --small potts --backend reference --threads 1", program(),
                                             source_path("examples/potts/run.sh").string()));
   ASSERT_EQ(outcome.exit_code, 0) << outcome;
   std::smatch found;

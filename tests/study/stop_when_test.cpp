@@ -130,7 +130,7 @@ TEST_F(Extremes, AreExactOnAnyLayout) {
 using GpuExtremes = Extremes;
 
 TEST_F(GpuExtremes, AreExact) {
-  if (halocell("run --backend cuda --size 8x8 --soup 1 --steps 0").exit_code != 0) GTEST_SKIP() << "no GPU";
+  SKIP_WITHOUT_GPU();
   expect_exact("--backend cuda");
   expect_exact("--backend cuda --slices 4 --split 2x2");
 }
