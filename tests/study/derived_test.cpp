@@ -129,11 +129,11 @@ TEST_F(Derived, MistakesAreRefusedWithTheirCause) {
                                                         {"a=" + std::string(99, '(') + "1", "nest at most"},
                                                         {"binder=1", "already has a meaning"},
                                                         {"mean(energy)", "NAME=FORMULA"}}) {
-    expect_refusal(fmt::format("run {}--burn-in 0 --derive '{}'", ising, formula), words);
+    expect_refusal(fmt::format("run {}--steps 1 --burn-in 0 --derive '{}'", ising, formula), words);
   }
-  expect_refusal("run " + ising + "--derive 'a=mean(energy)'", "needs --burn-in");
+  expect_refusal("run " + ising + "--steps 1 --derive 'a=mean(energy)'", "needs --burn-in");
   write("bad.hpp", "FIELD(int, n);\nUPDATE {}\nDERIVED(a, mean(m));\n");
-  expect_refusal("run --rule bad.hpp --size 8x8 --soup 1", "bad.hpp, line 3: ");
+  expect_refusal("run --rule bad.hpp --steps 1 --size 8x8 --soup 1", "bad.hpp, line 3: ");
 }
 
 TEST_F(Derived, TheTableAndThePlotHaveThePooledMeans) {

@@ -74,7 +74,7 @@ TEST_F(StopWhen, EachReplicaEndsAsItWouldAloneAcrossResumesAndRanks) {
 TEST_F(StopWhen, AJobKeepsItsQuotes) {
   const Outcome drafted = halocell(
       "submit --machine h100-infiniband --nodes 1 --job-dir job --dry-run -- --size 64x64 "
-      "--soup 0.5 --stop-when 'population <= 10' --burn-in 1 --derive 'v=var(density) * 2'");
+      "--soup 0.5 --steps 9 --stop-when 'population <= 10' --burn-in 1 --derive 'v=var(density) * 2'");
   ASSERT_EQ(drafted.exit_code, 0) << drafted;
   const std::string script = std::filesystem::exists(path("job/job.sbatch")) ? read("job/job.sbatch") : drafted.out;
   EXPECT_THAT(script, HasSubstr("population <= 10'"));
@@ -82,7 +82,7 @@ TEST_F(StopWhen, AJobKeepsItsQuotes) {
 }
 
 TEST_F(StopWhen, MistakesAreRefused) {
-  const std::string run = "run --backend reference --rule ising --size 8x8 --soup 1 --stop-when ";
+  const std::string run = "run --backend reference --rule ising --size 8x8 --soup 1 --steps 1 --stop-when ";
   expect_refusal(run + "'heat < 1'", "ising has no 'heat'. It has: energy, magnetisation, abs_magnetisation");
   for (const std::string text : {"'energy = 1'", "'energy < nan'", "'< 1'", "'energy <'", "'energy < 1 2'"})
     expect_refusal(run + text, "like 'population <= 10'");
