@@ -16,11 +16,19 @@ UPDATE(checkerboard) {
 }
 
 MEAN(energy) { return -(cell.spin == at(1, 0).spin) - (cell.spin == at(0, 1).spin); }
-// Each spin is a unit vector, at its share of a turn. Their mean has length 1 if all are alike, and 0 in disorder.
-MEAN(mx) { return cos_turns(static_cast<double>(cell.spin) / q); }
-MEAN(my) { return sin_turns(static_cast<double>(cell.spin) / q); }
 
-DERIVED(order, sqrt(mx^2 + my^2));
-DERIVED(specific_heat, cells * var(energy) / temperature^2);
-DERIVED(susceptibility, cells * var(order) / temperature);
-DERIVED(binder, 1 - mean(order^4) / (3 * mean(order^2)^2));
+// cos_turns() to 7 digits for turns from -1 to 1, in a fraction of its time.
+inline double quick_cos(double turns) {
+  const double a = 2 * M_PI * (fabs(fabs(turns) - 0.5) - 0.25);
+  const double s = a * a;
+  return a * (1 - s * (1.0 / 6 - s * (1.0 / 120 - s * (1.0 / 5040 - s * (1.0 / 362880 - s * (1.0 / 39916800))))));
+}
+
+// Each spin is a unit vector, at its share of a turn. Their mean has length 1 if all are alike, and 0 in disorder.
+MEAN(mx) { return quick_cos(cell.spin * (1.0 / q)); }
+MEAN(my) { return quick_cos(cell.spin * (1.0 / q) - 0.25); }
+
+DERIVED(order, sqrt(mx ^ 2 + my ^ 2));
+DERIVED(specific_heat, cells* var(energy) / temperature ^ 2);
+DERIVED(susceptibility, cells* var(order) / temperature);
+DERIVED(binder, 1 - mean(order ^ 4) / (3 * mean(order ^ 2) ^ 2));

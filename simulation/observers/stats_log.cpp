@@ -1,93 +1,25 @@
 #include "simulation/observers/stats_log.hpp"
 
-#include <fstream>
-
-#include "base/atomic_file.hpp"
-#include "base/files.hpp"
-#include "base/text.hpp"
 #include "simulation/outputs/outputs.hpp"
 #include "simulation/run.hpp"
 
 namespace halocell::simulation {
-namespace {
-
-namespace fs = std::filesystem;
-
-/// Gives the name that it now has.
-fs::path set_aside(const fs::path& path) {
-  fs::path name = free_old_name(followed(path));
-  fs::rename(followed(path), name);
-  return name;
-}
-
-/// Whether the file starts with the rows that a checkpoint has the mark of. Parameters' names may differ in case.
-bool holds_rows(const fs::path& path, const std::string& heading, const io::FileMark& mark) {
-  std::string start(heading.size(), '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  return mark.bytes > 0 && lower_case(start) == lower_case(heading) && io::mark_of(path, mark.bytes) == mark;
-}
-
-}  // namespace
 
 StatsLog::StatsLog(Run& run, const std::vector<std::string>& added_columns)
-    : run_(run), columns_(run.record().problem, added_columns) {}
+    : run_(run), columns_(run.record().problem, added_columns), rows_(run) {}
 
 bool StatsLog::open(const io::CheckpointHeader* resumed) {
-  if (!run_.outputs().stats) return true;
-  const comm::World& world = run_.world();
-  bool has_rows = false;
-  // There may be earlier rows to read through.
-  world.without_deadline([&] { world.on_root([&] { has_rows = open_on_root(resumed); }); });
-  return world.broadcast_value(has_rows);
-}
-
-bool StatsLog::open_on_root(const io::CheckpointHeader* resumed) {
-  const fs::path& path = *run_.outputs().stats;
-  const std::string& heading = columns_.heading();
-  if (!run_.outputs().checkpoint || fs::is_other(path)) {
-    file_.emplace(path, heading);
-    return false;
-  }
-  const auto has_rows = [&](const fs::path& file) {
-    return resumed != nullptr && holds_rows(file, heading, resumed->kept.stats);
-  };
-  bool goes_on = has_rows(path);
-  const bool in_the_way = !goes_on && fs::exists(path) && fs::file_size(path) > 0 &&
-                          (fs::file_size(path) != heading.size() || read_file(path) != heading);
-  const std::string aside = in_the_way ? "; what it held is now " + set_aside(path).string() : "";
-  // A run with a mistyped checkpoint may have set them aside.
-  for (int number = 1; !goes_on && fs::exists(old_name(followed(path), number)); ++number) {
-    const fs::path old = old_name(followed(path), number);
-    goes_on = has_rows(old);
-    if (goes_on) fs::copy_file(old, path, fs::copy_options::overwrite_existing);
-  }
-  if (resumed != nullptr && !goes_on) {
-    run_.reporter().warning(fmt::format("{} does not hold this run's rows up to generation {}, so it starts there{}",
-                                        path.string(), resumed->generation, aside));
-  } else if (in_the_way) {
-    run_.reporter().warning(fmt::format("{} has rows that {} does not account for{}", path.string(),
-                                        run_.outputs().checkpoint.path.string(), aside));
-  }
-  file_.emplace(path, heading, goes_on && resumed != nullptr ? resumed->kept.stats : io::FileMark{});
-  return goes_on;
+  const std::optional<std::filesystem::path>& path = run_.outputs().stats;
+  return !path || rows_.open(*path, columns_.heading(), resumed != nullptr ? &resumed->kept.stats : nullptr);
 }
 
 void StatsLog::add(Index generation, Index replica, const Histogram& histogram, std::span<const double> added) {
-  if (file_ && !run_.attempt([&] { file_->add(columns_.row(generation, replica, histogram, added)); })) file_.reset();
-}
-
-io::FileMark StatsLog::sync() {
-  const comm::World& world = run_.world();
-  io::FileMark mark;
-  world.without_deadline([&] { world.agree([&] { mark = file_ ? file_->sync() : io::FileMark{}; }); });
-  return world.broadcast_value(mark);
+  if (run_.world().is_root()) rows_.add(columns_.row(generation, replica, histogram, added));
 }
 
 void StatsLog::finish() {
   if (!run_.outputs().stats) return;
-  run_.write_on_root([&] {
-    if (!file_) return;
-    file_->commit();
+  rows_.finish([&] {
     if (run_.outputs().plot && !run_.record().stopped_by) plot_stats(run_.outputs(), run_.record().problem);
   });
 }

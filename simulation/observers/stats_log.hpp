@@ -1,8 +1,7 @@
-// A run's file of statistics, which the first rank keeps in step with its checkpoints.
+// A run's file of statistics, and its plot.
 #pragma once
 
-#include "io/record/stats_file.hpp"
-#include "simulation/observers/observer.hpp"
+#include "simulation/observers/row_log.hpp"
 
 namespace halocell::simulation {
 
@@ -13,19 +12,15 @@ class StatsLog {
 
   /// `resumed` may be null. Tells whether the file goes on from that checkpoint's rows.
   bool open(const io::CheckpointHeader* resumed);
-  /// A file that fails midway is given up, and the run goes on for the sake of its other outputs.
   void add(Index generation, Index replica, const Histogram& histogram, std::span<const double> added);
-  /// Puts the rows on the disk, so that no checkpoint is ahead of them.
-  io::FileMark sync();
+  io::FileMark sync() { return rows_.sync(); }
   /// Closes it, and draws its plot.
   void finish();
 
  private:
-  bool open_on_root(const io::CheckpointHeader* resumed);
-
   Run& run_;
   io::StatsColumns columns_;
-  std::optional<io::StatsFile> file_;
+  RowLog rows_;
 };
 
 }  // namespace halocell::simulation

@@ -61,13 +61,20 @@ TEST_F(StopWhen, EachReplicaEndsAsItWouldAloneAcrossResumesAndRanks) {
   ASSERT_GT(ends.size(), 2);
   EXPECT_EQ(whole.at("generation"), *ends.rbegin());
 
+  const auto first =
+      std::ranges::min_element(whole.at("replicas"), {}, [](const json& each) { return each.at("generation"); });
+  const auto cells_of_first = [&](const std::string& file) {
+    return read(file).substr(read(file).size() - 96 * (4 - first->at("replica").get<std::size_t>()), 96);
+  };
+  const std::string last_frame = fmt::format("-frame-{:08}.npy", *ends.rbegin() / 6 * 6);
+  EXPECT_EQ(cells_of_first("whole" + last_frame), cells_of_first("whole.npy"));
+
   const std::string piece = flags + files("pieces") + "--checkpoint c.h5 --resume --steps ";
   run(piece + std::to_string(*ends.begin() + 1), {.ranks = 2});
   expect_refusal("run " + replaced(piece, "--config run.conf", "--stop-when 'population<9'") + "500",
                  "has ended by --stop-when 'density > 2' --stop-when 'population <= 20', so that must stay");
   EXPECT_EQ(run(piece + "500 --split 2x1", {.ranks = 2}).at("replicas"), whole.at("replicas"));
-  for (const std::string& name :
-       {std::string(".npy"), std::string(".csv"), fmt::format("-frame-{:08}.npy", *ends.rbegin() / 6 * 6)})
+  for (const std::string& name : std::vector<std::string>{".npy", ".csv", last_frame})
     EXPECT_EQ(read("pieces" + name), read("whole" + name)) << name;
 }
 
