@@ -3,6 +3,7 @@
 #include <future>
 
 #include "base/error.hpp"
+#include "kernels/analysis/value_runner.hpp"
 
 namespace halocell::kernels {
 namespace {
@@ -39,6 +40,7 @@ Kernels load_kernels(const Plan& plan, const KernelCache& cache, Device& device)
 void warm_cache(const Plan& plan, const KernelCache& cache) {
   std::vector<Program> programs = rule_programs(plan, plan.device());
   for (Program& program : task_programs(plan.device())) programs.push_back(std::move(program));
+  if (plan.device().kind == DeviceKind::kCuda) programs.push_back(value_program(plan.device()));
   cache.binaries(programs, plan.device());
 }
 

@@ -12,6 +12,7 @@
 #include "device/jit/cache.hpp"
 #include "device/jit/gpu_module.hpp"
 #include "device/jit/host_compiler.hpp"
+#include "kernels/analysis/value_runner.hpp"
 #include "kernels/fields/field_stepper.hpp"
 #include "kernels/utility/peaks.hpp"
 #include "rules/catalogue.hpp"
@@ -258,6 +259,10 @@ TEST_P(Nvrtc, CompilesTheStreamedTemplateWithEachRoutineToACubin) {
   expect_cubin({rules::parse_rule("R50,C3,M0,S9..900,B9..90,NC")}, {1, 1, 1, 128});
   expect_cubin({rules::parse_rule("ising3d"), {7, 7, 7}, all_axes(Boundary::kDead)}, {1, 1, 1, 64});
   expect_cubin({std::make_shared<LookedUpRule>(5)}, {2, 1, 1, 128});
+}
+
+TEST_P(Nvrtc, CompilesTheTasksOfAnalysesToACubin) {
+  EXPECT_THAT(cubin(kernels::value_program({.kind = DeviceKind::kCuda, .target = GetParam()})), StartsWith("\177ELF"));
 }
 
 TEST_P(Nvrtc, CompilesTheFieldTemplatesToACubin) {
