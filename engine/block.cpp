@@ -3,6 +3,7 @@
 #include "engine/trace.hpp"
 #include "kernels/common/arguments.hpp"
 #include "plan/field_tile.hpp"
+#include "plan/walls.hpp"
 
 namespace halocell::engine {
 namespace {
@@ -20,15 +21,23 @@ Block::Block(const Plan& plan, Index index, Device& device, kernels::Kernels ker
       device_(device),
       kernels_(std::move(kernels)),
       cells_{device.allocate(layout_.cell_buffer_bytes), device.allocate(layout_.cell_buffer_bytes)},
+      layers_(device.allocate(layout_.layers.bytes)),
       send_buffer_(device.allocate(layout_.send_buffer_bytes)),
       receive_buffer_(device.allocate(layout_.receive_buffer_bytes)),
       stream_(device.make_stream(Device::Priority::kNormal)),
       access_(device, *stream_, *kernels_.tasks),
       timer_(device, *stream_) {
   for (const int side : {0, 1}) {
-    copies_[side] = {upload(layout_.copy_in, side), upload(layout_.pack, side), upload(layout_.copy_out, side),
-                     upload(layout_.unpack, side)};
+    copies_[side] = {upload(layout_.copy_in, side),
+                     upload(layout_.pack, side),
+                     upload(layout_.copy_out, side),
+                     upload(layout_.unpack, side),
+                     upload_walls({{layout_.owned, layout_.interior.store}}, side),
+                     upload_walls(layout_.shell, side)};
   }
+  if (kernels_.fields) kernels_.fields->set_layers(layout_.layers, layers_.get());
+  if (!plan.problem().schedules.empty() && kernels_.stepper->parameter_table() != nullptr)
+    schedule_.emplace(plan, *kernels_.stepper, device, *stream_);
 }
 
 void Block::capture_rounds() {
@@ -60,7 +69,21 @@ void Block::start_fields(const kernels::FieldStart& held) {
   high_states_ = {};
 }
 
+void Block::write_layer(std::size_t layer, const Box& band, std::span<const std::byte> values) {
+  const Fields& layers = plan_.fields()->program().layers;
+  const Index before = packed_cell_bytes({layers.begin(), layers.begin() + static_cast<Index>(layer)});
+  stream_->copy(
+      layers_.get() + before * layout_.layers.layer_cells + layer_box().index_of(band.low) * layers[layer].bytes(),
+      values.data(), values.size());
+  stream_->synchronize();
+}
+
 void Block::set_generation(Index generation) {
+  std::vector<Word> parameters;
+  if (kernels_.fields && !plan_.problem().schedules.empty()) {
+    parameters = kernels_.fields->parameter_words(plan_.problem().replicas_at(generation));
+    stream_->copy(kernels_.fields->parameter_table(), parameters.data(), parameters.size() * sizeof(Word));
+  }
   const auto set = [&](const Part& part) {
     stream_->copy(kernels::generation_of(part.store, cells_[front_].get()), &generation, sizeof generation);
   };
@@ -80,14 +103,33 @@ kernels::CopyBatch Block::upload(const std::vector<Copy>& copies, int side) {
   return access_.upload(tasks);
 }
 
+kernels::WallBatch Block::upload_walls(const std::vector<Part>& parts, int side) {
+  kernels::WallBatch batch;
+  std::vector<kernel::WallTask> tasks;
+  for (const auto& [store, box, mirrors, value] : wall_fills(plan_, parts)) {
+    tasks.push_back(
+        {kernels::view_of(store, cells_[side].get()), kernels::cuboid_of(box), kernels::triple_of(mirrors), value});
+    batch.most_items = std::max<Index>(batch.most_items, items_of(tasks.back()));
+  }
+  batch.count = std::ssize(tasks);
+  batch.tasks = kernels::upload(device_, *stream_, tasks);
+  return batch;
+}
+
 Block::Step Block::copy_step(const kernels::CopyBatch& batch) const {
   return {Phase::kPacking, [this, &batch] { kernels_.tasks->run(*stream_, batch); }};
 }
 
 Block::Step Block::advance_step(Phase phase, std::vector<Pass> passes, int front) const {
-  return {phase, [this, front, all = std::move(passes)] {
+  const auto walls = phase == Phase::kInterior ? &Copies::interior_walls : &Copies::shell_walls;
+  return {phase, [this, front, walls, all = std::move(passes)] {
             int from = front;
             for (const Pass& pass : all) {
+              if (&pass != all.data()) kernels_.tasks->run(*stream_, copies_[from].*walls);
+              if (schedule_ && pass.phase == 0) {
+                kernels_.tasks->run(
+                    *stream_, schedule_->task(kernels::generation_of(pass.sweeps.front().store, cells_[from].get())));
+              }
               kernels_.stepper->advance(*stream_, pass, cells_[from].get(), cells_[1 - from].get());
               from = 1 - from;
             }
@@ -108,6 +150,9 @@ Block::Round Block::make_round(Index generations, int front) const {
     round.steps[kDuring] = {interior, copy_step(after.copy_out)};
   }
   round.steps[kAfter] = {copy_step(after.unpack)};
+  if (after.interior_walls.count > 0)
+    round.steps[kAfter].push_back(
+        {Phase::kPacking, [this, &after] { kernels_.tasks->run(*stream_, after.interior_walls); }});
   return round;
 }
 

@@ -4,6 +4,7 @@
 #include "comm/exchange.hpp"
 #include "engine/cell_access.hpp"
 #include "engine/phase_timer.hpp"
+#include "engine/schedule_ring.hpp"
 #include "kernels/fields/field_stepper.hpp"
 #include "kernels/kernels.hpp"
 
@@ -39,8 +40,14 @@ class Block {
   void start_fields(const kernels::FieldStart& held);
   kernels::StoredCells stored(const Box& box) const { return {layout_.interior.store, cells_[front_].get(), box}; }
 
-  /// For a plan that counts generations.
+  /// Where it keeps its layers. The values are those of a band of that box, and the host waits.
+  const Box& layer_box() const { return layout_.layers.box; }
+  void write_layer(std::size_t layer, const Box& band, std::span<const std::byte> values);
+
+  /// For a plan that counts generations. A C++ rule's start and observables get that generation's parameters.
   void set_generation(Index generation);
+  /// Nothing unless a schedule changes what its stepper reads.
+  std::optional<ScheduleRing>& schedule() { return schedule_; }
   /// The cell buffer that holds the present generation.
   int front() const { return front_; }
   void set_front(int front) { front_ = front; }
@@ -73,9 +80,12 @@ class Block {
     kernels::CopyBatch pack;
     kernels::CopyBatch copy_out;
     kernels::CopyBatch unpack;
+    kernels::WallBatch interior_walls;
+    kernels::WallBatch shell_walls;
   };
 
   kernels::CopyBatch upload(const std::vector<Copy>& copies, int side);
+  kernels::WallBatch upload_walls(const std::vector<Part>& parts, int side);
   Step copy_step(const kernels::CopyBatch& batch) const;
   Step advance_step(Phase phase, std::vector<Pass> passes, int front) const;
   Round make_round(Index generations, int front) const;
@@ -88,12 +98,14 @@ class Block {
   kernels::Kernels kernels_;
   std::array<Buffer, 2> cells_;
   Buffer high_states_;
+  Buffer layers_;
   Buffer send_buffer_;
   Buffer receive_buffer_;
   std::unique_ptr<Stream> stream_;
   CellAccess access_;
   PhaseTimer timer_;
   std::array<Copies, 2> copies_;
+  std::optional<ScheduleRing> schedule_;
   /// By generations and front buffer. A run has rounds of only a few lengths.
   std::map<std::pair<Index, int>, Round> rounds_;
   int front_ = 0;

@@ -84,9 +84,9 @@ std::byte* CellAccess::zeroed_sums(std::size_t bytes) {
   return scratch_.get();
 }
 
-void CellAccess::start_totals(const kernel::View& cells, const Box& box, bool with_checksum, bool replicas,
+void CellAccess::start_totals(const kernel::View& cells, const Box& box, bool with_checksum, Index part_slices,
                               bool bits_as_words) {
-  kernel::TotalsTask task{cells, kernels::bits_of(box, cells), with_checksum, nullptr, replicas, bits_as_words};
+  kernel::TotalsTask task{cells, kernels::bits_of(box, cells), with_checksum, nullptr, part_slices, bits_as_words};
   task.totals = reinterpret_cast<kernel::Totals*>(zeroed_sums(task.parts() * sizeof(kernel::Totals)));
   tasks_.run(stream_, task);
 }
@@ -109,7 +109,10 @@ void CellAccess::start_histogram(const kernel::View& cells, const Box& box, cons
                              .states = problem.rule->states(),
                              .bond_axes = with_bonds ? problem.dimensions() : 0,
                              .sums = nullptr,
-                             .replicas = problem.replicas != nullptr};
+                             .part_slices = problem.replicas ? problem.replica_depth() : 0};
+  std::ranges::transform(problem.boundaries, task.beyond, [](const Boundary& edge) {
+    return kind_of(edge).mirrors ? kernel::HistogramTask::kMirror : static_cast<int>(edge.value);
+  });
   task.sums = reinterpret_cast<kernel::u64*>(zeroed_sums(task.parts() * task.states * sizeof(kernel::u64)));
   tasks_.run(stream_, task);
 }

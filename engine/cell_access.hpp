@@ -26,9 +26,10 @@ class CellAccess {
   void copy(const kernel::View& from, const kernel::View& to, const Box& box);
   void add_density(const kernel::View& cells, const Box& box, DensityMap& map);
 
-  /// These two return at once, so that several devices can count side by side. With `replicas`, each slice has sums of
-  /// its own.
-  void start_totals(const kernel::View& cells, const Box& box, bool with_checksum, bool replicas, bool bits_as_words);
+  /// These two return at once, so that several devices can count side by side. Unless `part_slices` is 0, each so many
+  /// have sums of their own.
+  void start_totals(const kernel::View& cells, const Box& box, bool with_checksum, Index part_slices,
+                    bool bits_as_words);
   void start_histogram(const kernel::View& cells, const Box& box, const Problem& problem, bool with_bonds);
   /// Each adds what was started to `sums`: a Totals, or a HistogramTask's sums, for each replica of the box.
   void finish_totals(std::span<std::uint64_t> sums);

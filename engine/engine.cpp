@@ -60,6 +60,24 @@ void Engine::set_generation(Index generation) {
   for (const auto& block : blocks_) block->set_generation(generation);
 }
 
+void Engine::write_layer(std::size_t layer, const std::function<void(const Box&, std::span<std::byte>)>& values) {
+  std::vector<std::byte> bytes;
+  for (const auto& block : blocks_) {
+    for_each_band(block->layer_box(), CellFormat::of_words(8), [&](const Box& band) {
+      bytes.resize(band.cells() * plan_.fields()->program().layers[layer].bytes());
+      values(band, bytes);
+      block->write_layer(layer, band, bytes);
+    });
+  }
+}
+
+void Engine::fill_schedules(Index first, Index left) {
+  const std::optional<ScheduleRing>& ring = blocks_.front()->schedule();
+  if (!ring || ring->holds(first, std::min(left, plan_.halo_depth()))) return;
+  drain();
+  for (const auto& block : blocks_) block->schedule()->fill(first, left);
+}
+
 void Engine::seed(const Soup& soup) {
   const Problem& problem = plan_.problem();
   for (const auto& block : blocks_) {
@@ -68,13 +86,14 @@ void Engine::seed(const Soup& soup) {
       seed_planes(*block, block->cells(), box, soup, problem.rule->soup_planes());
       continue;
     }
-    // Each replica is the slice z = 0 of a grid of its own.
+    // Each replica is a grid of its own, from z = 0 on.
     box.low[kZ] = 0;
-    box.high[kZ] = 1;
-    for (Index z = block->owned().low[kZ]; z < block->owned().high[kZ]; ++z) {
+    box.high[kZ] = problem.replica_depth();
+    for (Index z = block->owned().low[kZ]; z < block->owned().high[kZ]; z += box.high[kZ]) {
+      const Replica replica = problem.replica(problem.replica_at(z));
       kernel::View cells = block->cells().slice(z);
       cells.first_slice = 0;
-      seed_planes(*block, cells, box, {soup.density, problem.replica(z).seed}, problem.rule->soup_planes());
+      seed_planes(*block, cells, box, {replica.soup.value_or(soup.density), replica.seed}, problem.rule->soup_planes());
     }
   }
   ghosts_current_ = false;
@@ -91,7 +110,7 @@ void Engine::write(const Tile& tile, const Box& box, bool holds_states) {
   ghosts_current_ = false;
 }
 
-void Engine::write(const Tile& tile) { write_start(tile, false, ~FieldSet{0}); }
+void Engine::write(const Tile& tile) { write_start(tile, ~FieldSet{0}); }
 
 void Engine::fill(State state) {
   for (const Box& owned : owned_boxes()) {
@@ -103,13 +122,23 @@ void Engine::fill(State state) {
   }
 }
 
-void Engine::write_start(const Tile& tile, bool everywhere, FieldSet given) {
-  const Box box = everywhere ? tile.box().slice(0).hull(tile.box().slice(plan_.problem().size[kZ] - 1)) : tile.box();
+void Engine::write_start(const Tile& tile, FieldSet given, std::span<const Index> offsets) {
   const bool in_words = plan_.format().whole_words;
-  if (plan_.fields() != nullptr && given == 0)
-    return in_words ? write(states_as_words(tile), box) : write(tile, box, true);
-  if (tile.patch().format().whole_words == in_words) return write(tile, box);
-  write(in_other_format(tile, plan_.fields()->fields(), given), box);
+  const bool has_states = plan_.fields() != nullptr && given == 0;
+  std::optional<Tile> converted;
+  if (has_states && in_words) converted = states_as_words(tile);
+  if (!has_states && tile.patch().format().whole_words != in_words)
+    converted = in_other_format(tile, plan_.fields()->fields(), given);
+  const Tile& cells = converted ? *converted : tile;
+  // A tile of one slice can stand for many that follow each other.
+  if (tile.box().extent(kZ) == 1 && offsets.back() - offsets.front() < std::ssize(offsets)) {
+    const Box box = tile.box().shifted({0, 0, offsets.front()}).hull(tile.box().shifted({0, 0, offsets.back()}));
+    return write(cells, box, has_states && !in_words);
+  }
+  for (const Index z : offsets) {
+    const Box box = tile.box().shifted({0, 0, z});
+    z == 0 ? write(cells, box, has_states && !in_words) : write(cells.shifted({0, 0, z}), box, has_states && !in_words);
+  }
 }
 
 void Engine::start_fields(const kernels::FieldStart& held) {
@@ -126,7 +155,7 @@ void Engine::check_faults() const {
 void Engine::prepare_fields() {
   refresh_ghosts();
   // Not every kernel of gates keeps count.
-  if (plan_.storage().bit_planes > 0) set_generation(generation_);
+  if (plan_.storage().bit_planes > 0 || !plan_.problem().schedules.empty()) set_generation(generation_);
 }
 
 Tile Engine::read(std::size_t local_block, const Box& box) {
@@ -219,6 +248,7 @@ Index Engine::advance(Index generations, const std::function<void(Index)>& on_ro
       sample_pending_ = true;
     }
     const Index length = std::min(depth, generations - queued);
+    fill_schedules(generation_ + queued, generations - queued);
     run_round(length, timed);
     queued += length;
     check_faults();

@@ -36,18 +36,21 @@ class Engine {
   /// Why it does without the graphs that it was asked for.
   const std::optional<std::string>& graph_failure() const { return graph_failure_; }
 
-  /// These eight concern this rank alone. write() takes what it owns of a tile.
+  /// These concern this rank alone. write() takes what it owns of a tile.
   std::vector<Box> owned_boxes() const;
   /// The number that the present generation goes by, which a random or C++ rule can see. It starts at 0.
   void set_generation(Index generation);
-  /// Each replica takes its own seed in place of the soup's.
+  /// Gives each block a C++ rule's layer, by bands. `values` fills one in reading order, and it may lie beyond the
+  /// grid.
+  void write_layer(std::size_t layer, const std::function<void(const Box& band, std::span<std::byte> values)>& values);
+  /// Each replica takes its own seed in place of the soup's, and its own density if it has one.
   void seed(const Soup& soup);
   void write(const Tile& tile);
   /// For a rule of states.
   void fill(State state);
-  /// With `everywhere`, the tile has one slice, which each replica gets. For a C++ rule it holds the fields that are
-  /// `given`, or if there are none, states.
-  void write_start(const Tile& tile, bool everywhere, FieldSet given);
+  /// For a C++ rule the tile holds the fields that are `given`, or if there are none, states. It goes to each of these
+  /// offsets along z, which rise.
+  void write_start(const Tile& tile, FieldSet given, std::span<const Index> offsets = std::array<Index, 1>{});
   /// Runs a C++ rule's start, from what a soup or write_start() has left.
   void start_fields(const kernels::FieldStart& held);
   /// A box of one of this rank's blocks, which may reach into its ghost margin.
@@ -96,6 +99,8 @@ class Engine {
   void write(const Tile& tile, const Box& box, bool holds_states = false);
   /// Before a C++ rule's observables are worked out.
   void prepare_fields();
+  /// For a round that starts at `first`, and as many of the generations that are `left` as fit.
+  void fill_schedules(Index first, Index left);
   void run_round(Index generations, bool timed);
   void queue_round(Index generations, bool timed);
   void queue(Block::Stage stage, Index generations, bool timed);

@@ -11,7 +11,7 @@ Index count_bonds(const Problem& problem) {
   const Index cells = problem.replica_cells();
   Index bonds = 0;
   for (int axis = 0; axis < problem.dimensions(); ++axis) {
-    bonds += cells + (!problem.wraps(axis) ? cells / problem.size[axis] : 0);
+    bonds += cells + (!problem.wraps(axis) ? cells / problem.replica_size()[axis] : 0);
   }
   return bonds;
 }
@@ -21,12 +21,14 @@ Index count_bonds(const Problem& problem) {
 std::vector<Totals> Engine::all_totals(bool with_checksum, bool by_replica) {
   constexpr Index kWords = sizeof(kernel::Totals) / sizeof(std::uint64_t);
   for (const auto& block : blocks_) {
-    block->access().start_totals(block->cells(), block->owned(), with_checksum, by_replica, is_held_in_bits());
+    block->access().start_totals(block->cells(), block->owned(), with_checksum,
+                                 by_replica ? plan_.problem().replica_depth() : 0, is_held_in_bits());
   }
   std::vector<Totals> all(by_replica ? plan_.problem().replica_count() : 1);
   std::vector<std::uint64_t> sums(all.size() * kWords);
   for (const auto& block : blocks_) {
-    block->access().finish_totals(std::span(sums).subspan(by_replica ? block->owned().low[kZ] * kWords : 0));
+    block->access().finish_totals(
+        std::span(sums).subspan(by_replica ? plan_.problem().replica_at(block->owned().low[kZ]) * kWords : 0));
   }
   world_.sum(sums);
   for (std::size_t i = 0; i < all.size(); ++i) {
@@ -97,7 +99,7 @@ std::vector<Histogram> Engine::histogram_of_states(bool with_bonds) {
     block->access().start_histogram(block->cells(), block->owned(), problem, with_bonds);
   std::vector<std::uint64_t> sums(problem.replica_count() * states);
   for (const auto& block : blocks_) {
-    block->access().finish_histogram(std::span(sums).subspan(problem.replicas ? block->owned().low[kZ] * states : 0));
+    block->access().finish_histogram(std::span(sums).subspan(problem.replica_at(block->owned().low[kZ]) * states));
   }
   world_.sum(sums);
   const Index bonds = with_bonds ? count_bonds(problem) : 0;

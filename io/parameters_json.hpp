@@ -14,7 +14,9 @@ inline nlohmann::ordered_json json_of(const Parameters& parameters) {
 }
 
 inline nlohmann::ordered_json json_of(const Replica& replica) {
-  return {{"seed", replica.seed}, {"parameters", json_of(replica.rule->parameters())}};
+  nlohmann::ordered_json json{{"seed", replica.seed}, {"parameters", json_of(replica.rule->parameters())}};
+  if (replica.soup) json["soup"] = *replica.soup;
+  return json;
 }
 
 }  // namespace halocell::io

@@ -53,11 +53,11 @@ StoredRule stored_rule_of(const Rule& rule) {
 }
 
 Provenance provenance_of(const Problem& problem, Index generation, const Box& window) {
-  const Replica replica = problem.replica(window.low[kZ]);
+  const Replica replica = problem.replica(problem.replica_at(window.low[kZ]));
   Provenance provenance{.rule = stored_rule_of(*replica.rule),
                         .generation = generation,
                         .plane = problem.plane,
-                        .replicas = problem.replicas && window.extent(kZ) > 1};
+                        .replicas = problem.replicas && window.extent(kZ) > problem.replica_depth()};
   if (const Fields fields = fields_of(*problem.rule); fields.size() == 1) provenance.field = fields.front().name;
   if (replica.rule->is_random()) provenance.seed = replica.seed;
   if (problem.plane) provenance.plane->corner = problem.plane->corner + window.low;

@@ -79,7 +79,7 @@ std::vector<JobRun> scaled_runs(const JobRun& run, const std::vector<Index>& nod
     runs[i].allocation = allocations[i];
     if (!weak) continue;
     runs[i].flags = without(run.flags, "size");
-    runs[i].flags.insert(runs[i].flags.begin(), {"size", format_extents(problem.size, problem.dimensions())});
+    runs[i].flags.insert(runs[i].flags.begin(), {"size", format_extents(problem.replica_size(), problem.dimensions())});
   }
   return runs;
 }

@@ -63,8 +63,8 @@ std::string remarks_on(const model::Forecast& forecast, const Resources& resourc
       "{} on {} for {}, on {} of {}.\n"
       "Forecast: {} in all, of which {} is stepping (90% range: {} to {}).\n"
       "It is bound by {}, and takes {} on each device. A checkpoint of {} takes {}.\n",
-      problem.rule->title(), format_extents(problem.size, problem.dimensions()), counted(problem.steps, "step"),
-      counted(resources.nodes, "node"),
+      problem.rule->title(), format_extents(problem.replica_size(), problem.dimensions()),
+      counted(problem.steps, "step"), counted(resources.nodes, "node"),
       context.machine.is_gpu() ? counted(resources.gpus_per_node, "GPU") : counted(resources.ranks_per_node, "rank"),
       format_seconds(forecast.total_seconds), format_seconds(forecast.step_seconds),
       format_seconds(forecast.low_seconds), format_seconds(forecast.high_seconds), forecast.bottleneck,

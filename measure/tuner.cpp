@@ -52,7 +52,7 @@ class Tuner final : public tune::Search<Plan> {
       throw InputError("the reference back end has no kernel configs to tune");
     tuning_.tuning_class = tuning_class(problem_, std::ssize(devices_), device_);
     reporter_.note(fmt::format("tuning {} on {} of {}", problem_.rule->name(),
-                               format_extents(problem_.size, problem_.dimensions()), device_.name));
+                               format_extents(problem_.replica_size(), problem_.dimensions()), device_.name));
     tuning_.winner = place_of(climb(plan_of(std::nullopt), request_.seconds, reporter_).config());
     return tuning_;
   }

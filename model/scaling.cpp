@@ -42,12 +42,13 @@ void choose_transports(const Machine& machine, const TransportChoice& choice, Pl
 
 Point grown(const Problem& problem, double factor) {
   const double wider = factor < 1 ? 1 : std::exp2(std::floor(std::log2(factor) / problem.dimensions() + 1e-9));
-  Point size = problem.size;
+  Point size = problem.replica_size();
   for (int axis = 0; axis < problem.dimensions(); ++axis) {
     const bool last = axis + 1 == problem.dimensions();
     const double side = static_cast<double>(size[axis]) * (last ? factor / std::pow(wider, axis) : wider);
     size[axis] = std::max<Index>(std::llround(side), 1);
   }
+  size[kZ] *= problem.replica_count();
   return size;
 }
 

@@ -29,7 +29,7 @@ struct BoundaryKind {
   std::string_view name;
   /// The ghost cells are those of the far side, which the halo builder finds, or a kernel that joins the two itself.
   bool wraps = false;
-  /// Or else they are filled again before each pass. With neither, they are 0 for ever, and kernels mask them.
+  /// Otherwise kernels mask them, and they are 0 for ever, unless they are a wall's and filled again after each pass.
   bool is_wall = false;
   /// A wall's ghost cells mirror the grid's own, or else hold its value.
   bool mirrors = false;

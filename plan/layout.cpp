@@ -1,5 +1,7 @@
 #include "plan/layout.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "base/error.hpp"
@@ -8,7 +10,10 @@
 namespace halocell {
 namespace {
 
-bool fits(const Point& split, const Point& size) { return Box::of_size(size).contains(Box::of_size(split)); }
+bool fits(const Point& split, const Problem& problem) {
+  const Point most{problem.size[kX], problem.size[kY], problem.replicas ? problem.replica_count() : problem.size[kZ]};
+  return Box::of_size(most).contains(Box::of_size(split));
+}
 
 std::vector<Index> divisors(Index number) {
   std::vector<Index> found;
@@ -35,9 +40,9 @@ double cut_cost(const Point& split, const Problem& problem) {
 
 void check_split(const Problem& problem, const Point& split, Index blocks) {
   const std::string name = format_split(split, problem);
-  if (!fits(split, problem.size)) {
+  if (!fits(split, problem)) {
     throw InputError("split {} has more blocks along an axis than the {} grid has cells", name,
-                     format_split(problem.size, problem));
+                     fmt::join(problem.along_axes(problem.size, problem.replica_depth()), "x"));
   }
   if (Box::of_size(split).cells() != blocks) {
     throw InputError("split {} makes {}, but each device takes one, and this run has {} over all its ranks", name,
@@ -63,7 +68,7 @@ std::vector<Point> possible_splits(const Problem& problem, Index blocks) {
   for (const Index across : divisors(blocks)) {
     for (const Index down : divisors(blocks / across)) {
       const Point split{across, down, blocks / across / down};
-      if (fits(split, problem.size)) splits.push_back(split);
+      if (fits(split, problem)) splits.push_back(split);
     }
   }
   std::ranges::stable_sort(splits, {}, [&](const Point& split) { return cut_cost(split, problem); });
@@ -78,7 +83,7 @@ Point choose_split(const Problem& problem, const Layout& layout) {
   const std::vector<Point> splits = possible_splits(problem, layout.blocks);
   if (splits.empty()) {
     throw InputError("a grid of {} is too small to cut into {} blocks: use fewer ranks or devices",
-                     format_extents(problem.size, problem.dimensions()), layout.blocks);
+                     format_extents(problem.replica_size(), problem.dimensions()), layout.blocks);
   }
   return splits.front();
 }
@@ -89,7 +94,7 @@ Index choose_halo_depth(const Problem& problem, const Layout& layout, const Part
   Index thinnest = kLongestSide;
   double redundant_cells = 0;  // In each generation, for each generation of depth.
   const Box block = partition.box(0);
-  for (int axis = 0; axis < problem.dimensions(); ++axis) {
+  for (int axis = 0; axis < problem.ghost_axes(); ++axis) {
     thinnest = std::min(thinnest, partition.thinnest(axis));
     redundant_cells += static_cast<double>(block.cells()) / static_cast<double>(block.extent(axis));
   }

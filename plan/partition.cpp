@@ -3,16 +3,19 @@
 namespace halocell {
 
 Partition::Partition(const Problem& problem, const Point& split)
-    : size_(problem.size), live_(problem.live_box()), split_(split) {}
+    : size_(problem.size),
+      grain_{1, 1, problem.replicas ? problem.replica_depth() : 1},
+      live_(problem.live_box()),
+      split_(split) {}
 
 Index Partition::start(int axis, Index slot) const {
-  return slot * thinnest(axis) + std::min(slot, size_[axis] % split_[axis]);
+  return slot * thinnest(axis) + std::min(slot, size_[axis] / grain_[axis] % split_[axis]) * grain_[axis];
 }
 
 Index Partition::slot_of(int axis, Index position) const {
-  const Index thick_slots = size_[axis] % split_[axis];
-  if (position < start(axis, thick_slots)) return position / (thinnest(axis) + 1);
-  return (position - thick_slots) / thinnest(axis);
+  const Index thick_slots = size_[axis] / grain_[axis] % split_[axis];
+  if (position < start(axis, thick_slots)) return position / (thinnest(axis) + grain_[axis]);
+  return (position - thick_slots * grain_[axis]) / thinnest(axis);
 }
 
 Box Partition::box(Index block) const {

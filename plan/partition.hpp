@@ -14,7 +14,7 @@ struct HaloPiece {
   Point shift{};
 };
 
-/// Blocks are numbered with x fastest. Along an axis their extents differ by one cell at most.
+/// Blocks are numbered with x fastest. Along an axis their extents differ by one cell at most, or one replica.
 class Partition {
  public:
   Partition(const Problem& problem, const Point& split);
@@ -22,7 +22,7 @@ class Partition {
   const Point& split() const { return split_; }
   Index blocks() const { return Box::of_size(split_).cells(); }
   Box box(Index block) const;
-  Index thinnest(int axis) const { return size_[axis] / split_[axis]; }
+  Index thinnest(int axis) const { return size_[axis] / grain_[axis] / split_[axis] * grain_[axis]; }
   /// The blocks that hold a part of `cells`, in rising order.
   std::vector<Index> blocks_meeting(const Box& cells) const;
 
@@ -39,6 +39,8 @@ class Partition {
   std::vector<HaloPiece> pieces(const Box& cells) const;
 
   Point size_;
+  /// Cuts lie at its multiples: between replicas.
+  Point grain_;
   Box live_;
   Point split_;
 };

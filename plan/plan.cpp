@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "compiler/ir/lowering.hpp"
+#include "plan/walls.hpp"
 
 namespace halocell {
 namespace {
@@ -12,6 +13,7 @@ namespace {
 Problem checked(Problem problem) {
   check_limits(problem);
   check_period(problem);
+  check_walls(problem);
   return problem;
 }
 
@@ -23,8 +25,15 @@ Store append(Store::Buffer buffer, Index& bytes, const Patch& patch, Index tail_
   return store;
 }
 
+/// With the slice that stands for a constant edge along z, among stacked replicas.
+Box with_ghosts(const Plan& plan, const Box& box) {
+  Box all = box.grown(plan.margin());
+  if (plan.problem().is_stacked()) --all.low[kZ];
+  return all;
+}
+
 Part append_part(const Plan& plan, BlockPlan& block, const Box& box) {
-  const Patch patch(box.grown(plan.margin()), plan.format());
+  const Patch patch(with_ghosts(plan, box), plan.format());
   if (plan.storage().reads_head || plan.counts_generations()) block.cell_buffer_bytes += kStoreHeadBytes;
   return {box, append(Store::kCells, block.cell_buffer_bytes, patch, plan.kernel().tail_bytes(plan, patch))};
 }
@@ -48,7 +57,7 @@ void add_shell(const Plan& plan, BlockPlan& block) {
   block.interior.box = interior;
   for (const Box& face : faces) {
     const Part& slab = block.shell.emplace_back(append_part(plan, block, face));
-    block.copy_in.push_back({block.interior.store, slab.store, face.grown(margin)});
+    block.copy_in.push_back({block.interior.store, slab.store, with_ghosts(plan, face)});
     block.copy_out.push_back({slab.store, block.interior.store, face});
   }
 }
@@ -107,6 +116,8 @@ Plan::Plan(Problem problem, const Layout& layout, DeviceDescription device)
     device_.vector_bits = bits;
   }
   kernel_ = choose_kernel({problem_, device_, partition_.box(0), layout.config, layout.as_fields});
+  if (problem_.steps_singly() && kernel_->config().fused_steps > 1)
+    kernel_ = choose_kernel({problem_, device_, partition_.box(0), kernel_->unfused_config(*this), layout.as_fields});
   config_ = kernel_->config();
   storage_ = kernel_->storage();
   format_ = storage_.bit_planes > 0 ? CellFormat{storage_.bit_planes}
@@ -137,6 +148,7 @@ BlockPlan Plan::block(Index index) const {
   block.index = index;
   block.owned = partition_.box(index);
   block.interior = append_part(*this, block, block.owned);
+  block.layers = LayerStore(problem_, block.owned, margin());
   if (overlap_) add_shell(*this, block);
 
   const std::vector<HaloPiece> halo = partition_.halo(index, margin());
@@ -174,7 +186,7 @@ std::vector<Pass> Plan::passes(const std::vector<Part>& parts, Index generations
       generations -= depth;
       for (int phase = 0; phase < std::ssize(margins); ++phase) {
         Point growth = problem_.reach(generations);
-        for (int axis = 0; axis < problem_.dimensions(); ++axis) growth[axis] += margins[phase];
+        for (int axis = 0; axis < problem_.ghost_axes(); ++axis) growth[axis] += margins[phase];
         if (storage_.wraps_rows) growth[kX] = 0;
         passes.push_back({depth, sweeps(parts, growth, depth), phase});
       }

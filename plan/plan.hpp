@@ -5,6 +5,7 @@
 #include "base/message.hpp"
 #include "compiler/ir/field_rule.hpp"
 #include "plan/kernel_family.hpp"
+#include "plan/layer_store.hpp"
 #include "plan/layout.hpp"
 
 namespace halocell {
@@ -71,11 +72,12 @@ struct BlockPlan {
   std::vector<Message> sends;
   std::vector<Message> receives;
 
+  LayerStore layers;
   Index cell_buffer_bytes = 0;
   Index send_buffer_bytes = 0;
   Index receive_buffer_bytes = 0;
 
-  Index bytes() const { return 2 * cell_buffer_bytes + send_buffer_bytes + receive_buffer_bytes; }
+  Index bytes() const { return 2 * cell_buffer_bytes + send_buffer_bytes + receive_buffer_bytes + layers.bytes; }
 };
 
 class Plan {

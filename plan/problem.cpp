@@ -8,12 +8,6 @@
 
 namespace halocell {
 
-namespace {
-
-constexpr Index kEndless = Index{1} << 60;
-
-}  // namespace
-
 Parameters Replica::settings() const {
   Parameters all = rule->parameters();
   if (soup) all.push_back({"soup", *soup});
@@ -26,6 +20,27 @@ Parameters Problem::scheduled(Index generation) const {
   return values;
 }
 
+std::vector<Replica> Problem::replicas_at(Index generation) const {
+  const Parameters values = scheduled(generation);
+  std::vector<Replica> all(replica_count());
+  for (Index number = 0; number < replica_count(); ++number) {
+    const Replica own = replica(number);
+    const bool is_as_before = number > 0 && own.rule == (*replicas)[number - 1].rule;
+    all[number] = {values.empty() ? own.rule
+                   : is_as_before ? all[number - 1].rule
+                                  : with_parameters(own.rule, values),
+                   own.seed};
+  }
+  return all;
+}
+
+void Problem::set_schedules(std::vector<Schedule> all) {
+  schedules = std::move(all);
+  for (const Schedule& schedule : schedules) {
+    if (const FieldRule* fields = as_field_rule(*rule)) rule = fields->opened(schedule.parameter);
+  }
+}
+
 void Problem::set_replicas(std::vector<Replica> all) {
   rule = all.front().rule;
   if (const FieldRule* fields = as_field_rule(*rule)) {
@@ -36,17 +51,28 @@ void Problem::set_replicas(std::vector<Replica> all) {
   seed = all.front().seed;
   size[kZ] = (dimensions() == kAxes ? replica_depth() : 1) * std::ssize(all);
   replicas = std::make_shared<const std::vector<Replica>>(std::move(all));
+  set_schedules(schedules);
 }
 
-std::vector<Index> Problem::along_axes(const Point& extents) const {
+std::vector<Index> Problem::along_axes(const Point& extents, Index depth) const {
+  if (is_stacked()) return {extents[kX], extents[kY], depth, extents[kZ] / depth};
   std::vector<Index> numbers(extents.begin(), extents.begin() + dimensions());
   if (replicas) numbers.push_back(extents[kZ]);
   return numbers;
 }
 
+Point Problem::split_of(std::span<const Index> numbers) const {
+  Point split{1, 1, 1};
+  std::copy_n(numbers.begin(), dimensions(), split.begin());
+  if (is_stacked() && split[kZ] != 1)
+    throw InputError("a replica is not cut along z: give AxBx1xR, with R blocks along the replicas");
+  if (std::ssize(numbers) > dimensions()) split[kZ] = numbers.back();
+  return split;
+}
+
 Point Problem::reach(Index generations) const {
   Point reach{};
-  std::fill_n(reach.begin(), dimensions(), generations * rule->reach());
+  std::fill_n(reach.begin(), ghost_axes(), generations * rule->reach());
   return reach;
 }
 
@@ -64,14 +90,9 @@ bool Problem::shares_seed() const {
 }
 
 Box Problem::live_box() const {
+  constexpr Index kEndless = Index{1} << 60;
   Point margin{};
   for (int axis = 0; axis < dimensions(); ++axis) margin[axis] = is_dead(axis) ? 0 : kEndless;
-  return grid().grown(margin);
-}
-
-Box Problem::stepped_box() const {
-  Point margin{};
-  for (int axis = 0; axis < dimensions(); ++axis) margin[axis] = wraps(axis) ? kEndless : 0;
   return grid().grown(margin);
 }
 
@@ -110,7 +131,7 @@ void check_limits(const Problem& problem) {
   if (problem.steps < 0 || problem.steps > kMaxGenerations) {
     throw InputError("steps must be between 0 and 2^61, not {}", problem.steps);
   }
-  const std::string size = format_extents(problem.size, problem.dimensions());
+  const std::string size = format_extents(problem.replica_size(), problem.dimensions());
   Index room = kMaxCells;
   for (const Index side : problem.size) {
     if (side < 1 || side > kLongestSide) throw InputError("each side of a grid must be from 1 to 2^36, not {}", size);
@@ -133,11 +154,11 @@ std::string_view dimensional(int dimensions) {
 
 void check_period(const Problem& problem) {
   for (int axis = 0; axis < problem.dimensions(); ++axis) {
-    if (!problem.wraps(axis) || problem.size[axis] % problem.rule->period() == 0) continue;
+    if (!problem.wraps(axis) || problem.replica_size()[axis] % problem.rule->period() == 0) continue;
     const int period = problem.rule->period();
     throw InputError("{} updates {}, which does not fit round a torus of {}: each side that wraps must be {}",
                      problem.rule->name(), problem.has_fields() ? "its cells in a pattern" : "a checkerboard",
-                     format_extents(problem.size, problem.dimensions()),
+                     format_extents(problem.replica_size(), problem.dimensions()),
                      period == 2 ? "even" : fmt::format("a multiple of {}", period));
   }
 }
@@ -170,10 +191,12 @@ std::string format_split(const Point& split, const Problem& problem) {
 
 Point parse_split(std::string_view text, const Problem& problem) {
   const int dimensions = problem.dimensions();
-  const bool along_replicas = problem.replicas && std::ssize(split(text, "xX")) == dimensions + 1;
-  Point blocks = parse_extents(text, along_replicas ? dimensions + 1 : dimensions, "split");
-  if (along_replicas) std::swap(blocks[dimensions], blocks[kZ]);
-  return blocks;
+  const std::size_t last =
+      problem.replicas && std::ssize(split(text, "xX")) == dimensions + 1 ? text.find_last_of("xX") : text.size();
+  const Point blocks = parse_extents(text.substr(0, last), dimensions, "split");
+  std::vector<Index> numbers(blocks.begin(), blocks.begin() + dimensions);
+  if (last < text.size()) numbers.push_back(parse_extents(text.substr(last + 1), 1, "split")[kX]);
+  return problem.split_of(numbers);
 }
 
 }  // namespace halocell

@@ -71,6 +71,8 @@ struct Problem {
   /// Set for an unbounded pattern. Its grid is a torus so large that no signal reaches the edge within the steps.
   std::optional<Plane> plane;
   std::vector<Schedule> schedules = {};
+  /// What makes a rule with their values. A plan needs none, but an engine does.
+  RulePointer (*with_parameters)(const RulePointer& rule, const Parameters& changed) = nullptr;
   /// Of its layers or its input. It changes no cell.
   std::optional<Georeference> georeference = {};
 
@@ -84,6 +86,10 @@ struct Problem {
   }
   /// What the schedules give their parameters for the step that leaves this generation.
   Parameters scheduled(Index generation) const;
+  /// The replicas, or the run on its own, with those values.
+  std::vector<Replica> replicas_at(Index generation) const;
+  /// Their parameters stay open in the rule's formulas. Throws InputError for one that cannot.
+  void set_schedules(std::vector<Schedule> all);
   /// Makes room for them along z. The first one's rule and seed become the problem's.
   void set_replicas(std::vector<Replica> all);
   /// Those that no replica differs in.
@@ -91,20 +97,27 @@ struct Problem {
   bool shares_seed() const;
   /// Of one replica, or of a run on its own.
   Index replica_cells() const { return grid().cells() / replica_count(); }
-  /// A size's or a split's numbers along the rule's axes, and then along the replicas if there are any.
-  std::vector<Index> along_axes(const Point& extents) const;
+  /// A split's numbers along the rule's axes, and then along the replicas if there are any, and back. With a replica's
+  /// depth, the same of a size.
+  std::vector<Index> along_axes(const Point& extents, Index depth = 1) const;
+  Point split_of(std::span<const Index> numbers) const;
+  /// Of one replica, or of a run on its own.
+  Point replica_size() const { return replica_box(0).size(); }
+  /// Whether it has replicas in three dimensions. They have no ghost cells along z: kernels find a cell's neighbours
+  /// within its own, or for a constant edge, in the slice before their store's first.
+  bool is_stacked() const { return replicas && dimensions() == kAxes; }
+  int ghost_axes() const { return replicas ? std::min(dimensions(), 2) : dimensions(); }
 
   int dimensions() const { return rule->dimensions(); }
   Box grid() const { return Box::of_size(size); }
   /// How far a signal travels in `generations`, along each axis.
   Point reach(Index generations) const;
   bool wraps(int axis) const { return axis < dimensions() && kind_of(boundaries[axis]).wraps; }
-  bool is_dead(int axis) const { return axis < dimensions() && !wraps(axis) && !is_wall(axis); }
+  /// No cell beyond the edge is stepped, and kernels may set them to 0. Those beyond a wall are then filled again.
+  bool is_dead(int axis) const { return axis < dimensions() && !wraps(axis); }
   bool is_wall(int axis) const { return axis < dimensions() && kind_of(boundaries[axis]).is_wall; }
-  /// Where cells may be alive: the grid, endless along the axes that have ghost cells.
+  /// Where cells are stepped: the grid, endless along the axes that wrap.
   Box live_box() const;
-  /// Where cells are stepped and exchanged: the grid, endless along the axes that wrap.
-  Box stepped_box() const;
   bool has_dead_edge() const;
   bool has_walls() const { return is_wall(kX) || is_wall(kY) || is_wall(kZ); }
   /// Whether a pass may take only one generation, since walls or parameters change after each.

@@ -36,7 +36,9 @@ std::string tuning_class(const Problem& problem, Index blocks, const DeviceDescr
                      rule.name(), rule.source().empty() ? "" : fmt::format(" {}", digest(rule.source())), form,
                      order_of(std::min(bits, saturated_bits(device))),
                      order_of(static_cast<double>(std::min(problem.size[kX], kSaturatedWidth))),
-                     problem.has_dead_edge() ? ", dead edges" : "");
+                     problem.steps_singly()    ? ", unfused"
+                     : problem.has_dead_edge() ? ", dead edges"
+                                               : "");
 }
 
 Layout with_tuned_config(Layout layout, const TunedConfigs& tuned, const Problem& problem,

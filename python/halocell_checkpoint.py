@@ -47,6 +47,12 @@ def read_cells(
         lines = len(shape) == 3 and header.get("dimensions") == 1
         if lines and len(parts) > 1:
             parts.insert(1, slice(None))
+        # In three dimensions they lie one after another along z, and whole ones are read.
+        stacked = "replicas" in header and header.get("dimensions") == 3
+        if stacked:
+            depth = shape[0] // len(header["replicas"])
+            replicas, slices, *others = _ranges_of(parts, [len(header["replicas"]), depth, *shape[1:]])
+            parts = [slice(replicas.start * depth, replicas.stop * depth), *others]
         ranges = _ranges_of(parts, shape)
 
         _verify(file, header, ranges)
@@ -59,6 +65,8 @@ def read_cells(
             else:
                 array = file["fields"][name][ranges]
                 array = array.view(np.bool_) if types[name] == "bool" else array
+            if stacked:
+                array = array.reshape(len(array) // depth, depth, *array.shape[1:])[:: replicas.step, slices]
             arrays[name] = array[:, 0] if lines else array
         return arrays
 

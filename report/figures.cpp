@@ -167,8 +167,8 @@ std::filesystem::path converter() {
 }  // namespace
 
 std::string describe(const Problem& problem) {
-  return fmt::format("{} on {}, {}", problem.rule->title(), format_extents(problem.size, problem.dimensions()),
-                     counted(problem.steps, "step"));
+  return fmt::format("{} on {}, {}", problem.rule->title(),
+                     format_extents(problem.replica_size(), problem.dimensions()), counted(problem.steps, "step"));
 }
 
 std::vector<Figure> scaling_figures(const std::string& title, const std::vector<Forecast>& rows,

@@ -22,7 +22,7 @@ Json job_json(const model::Job& job) {
           {"devices", placement.devices()},
           {"processors", placement.processors},
           {"rule", problem.rule->name()},
-          {"size", axes(problem.size)},
+          {"size", axes(problem.replica_size())},
           {"boundary", problem.boundary_name()},
           {"steps", problem.steps},
           {"split", problem.along_axes(*job.layout.split)},

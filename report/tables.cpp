@@ -123,7 +123,7 @@ Table with_layouts(const std::vector<model::Forecast>& rows, const Table& rest) 
   for (const model::Forecast& row : rows) {
     const model::Job& job = row.job;
     table.push_back({std::to_string(job.placement.nodes()), std::to_string(job.placement.devices()),
-                     weak ? format_extents(job.problem.size, job.problem.dimensions()) : "",
+                     weak ? format_extents(job.problem.replica_size(), job.problem.dimensions()) : "",
                      format_split(*job.layout.split, job.problem), std::to_string(*job.layout.halo_depth),
                      format_seconds(row.step_seconds)});
   }
@@ -162,7 +162,7 @@ Table wide_table_of(const std::vector<model::Forecast>& rows) {
   for (const model::Forecast& row : rows) {
     const model::Job& job = row.job;
     table.push_back({std::to_string(job.placement.nodes()), std::to_string(job.placement.devices()),
-                     weak ? format_extents(job.problem.size, job.problem.dimensions()) : "",
+                     weak ? format_extents(job.problem.replica_size(), job.problem.dimensions()) : "",
                      format_seconds(row.total_seconds),
                      format_seconds(row.low_total_seconds) + " to " + format_seconds(row.high_total_seconds),
                      format_hours(model::speed_up(first, row)), format_seconds(row.step_seconds),

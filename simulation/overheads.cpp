@@ -63,6 +63,11 @@ Overheads overheads_of(const Setup& setup, const Outputs& request) {
   } else if (setup.input) {
     overheads.pattern_input_bytes = static_cast<Index>(fs::file_size(*setup.input));
   }
+  for (const LayerFile& file : setup.layers) {
+    const Index frames = file.frame_at(setup.start_generation + problem.steps) - file.frame_at(setup.start_generation);
+    // Each frame but the first is read twice: to check it, and when its time comes.
+    overheads.array_cells += problem.replica_cells() * (1 + 2 * frames) * Index{sizeof(double)};
+  }
   for (const fs::path& path : request.files)
     add_overheads(path, looks_for(path, request, problem), request, problem, overheads);
   if (request.frames)

@@ -55,10 +55,11 @@ void check_memory(const Plan& plan, const Devices& devices, const comm::World& w
         fail_this_node(fmt::format("other programs leave {} of the {}'s memory free, and the run needs {}",
                                    format_bytes(free), gpu ? "GPU" : "host", format_bytes(needed[memory_of(*device)])));
       }
-      throw InputError(
-          "a grid of {} needs {} of memory on {}, which has {} free: use a smaller --size or more {}",
-          format_extents(plan.problem().size, plan.problem().dimensions()), format_bytes(needed[memory_of(*device)]),
-          gpu ? "the " + device->description().name : host_name(), format_bytes(free), gpu ? "GPUs" : "nodes");
+      throw InputError("a grid of {} needs {} of memory on {}, which has {} free: use a smaller --size or more {}",
+                       format_extents(plan.problem().replica_size(), plan.problem().dimensions()),
+                       format_bytes(needed[memory_of(*device)]),
+                       gpu ? "the " + device->description().name : host_name(), format_bytes(free),
+                       gpu ? "GPUs" : "nodes");
     }
   });
 }
@@ -66,7 +67,7 @@ void check_memory(const Plan& plan, const Devices& devices, const comm::World& w
 void check_same_problem(const Setup& setup, const comm::World& world) {
   const Problem& problem = setup.problem;
   std::string mine = fmt::format("{} on {} ({}) from {} at generation {} for {}", problem.rule->identity(),
-                                 format_extents(problem.size, problem.dimensions()), problem.boundary_name(),
+                                 format_extents(problem.replica_size(), problem.dimensions()), problem.boundary_name(),
                                  setup.soup ? fmt::format("soup {} with seed {}", setup.soup->density, setup.soup->seed)
                                  : setup.input ? "a file"
                                                : "its own start",
@@ -76,6 +77,7 @@ void check_same_problem(const Setup& setup, const comm::World& world) {
     mine += fmt::format(" in {} with digest {}", counted(problem.replica_count(), "replica"),
                         digest(io::identity_of(problem).replicas));
   }
+  for (const auto& [what, mark] : io::identity_of(problem).data) mine += fmt::format(" with a {} of {}", what, mark);
   const std::string first = world.broadcast(mine);
   world.agree([&] {
     if (mine != first) throw InputError("its problem differs from rank 0's: {}, not {}", mine, first);

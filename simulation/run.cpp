@@ -8,6 +8,7 @@
 #include "simulation/forecasting.hpp"
 #include "simulation/observers/cell_files.hpp"
 #include "simulation/observers/checkpointing.hpp"
+#include "simulation/observers/layer_frames.hpp"
 #include "simulation/observers/measurements.hpp"
 #include "simulation/observers/pace.hpp"
 #include "simulation/outputs/outputs.hpp"
@@ -121,6 +122,7 @@ Run::Run(Setup setup, RunOptions options, comm::World world, Reporter& reporter)
     checkpointer_->restore(*engine_);
     resumed_ = checkpointer_->latest();  // It may now be the one before.
     continue_record(setup_, *resumed_, record_);
+    load_layers(setup_, record_.start_generation, std::nullopt, *engine_);
   } else {
     load_start(setup_, *engine_);
   }
@@ -162,6 +164,7 @@ void Run::add_own_observers() {
     observers_.push_back(
         std::make_unique<Pace>(*this, world_.broadcast_value(record_.forecast ? record_.forecast->step_seconds : 0)));
   if (checkpointer_) observers_.push_back(std::make_unique<Checkpointing>(*this, *checkpointer_, options_.started));
+  add(std::make_unique<LayerFrames>(*this), false);
   if (!resumed_) return;
   for (const auto& observer : observers_) observer->resume(*resumed_);
 }

@@ -99,9 +99,10 @@ RowProgram on_checkerboard(const RowProgram& update, Stream stream, int chances,
     for (std::size_t i = 0; i < next.size(); ++i) next[i] = select(is_due, next[i], at(planes[i], 0));
     return next;
   };
-  Signals halfway = updated(builder.planes(static_cast<int>(update.outputs.size())), ~builder.odd(),
-                            [&](Signal signal, int ahead) { return stream.at(signal, ahead); });
-  for (Signal& plane : halfway) plane = plane & builder.inside();
+  // A ghost cell beyond a mirror is read only by the cell that it mirrors, which is then odd. So it too stays as it is.
+  const Signals halfway =
+      updated(builder.planes(static_cast<int>(update.outputs.size())), ~builder.odd() & builder.inside(),
+              [&](Signal signal, int ahead) { return stream.at(signal, ahead); });
   return builder.finish(
       updated(halfway, builder.odd(), [&](Signal signal, int ahead) { return stream.recalled(signal, ahead, radius); }),
       2 * radius);

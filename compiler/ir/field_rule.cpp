@@ -72,7 +72,10 @@ std::vector<std::optional<double>> FieldRule::fixed_values(bool of_any_reals) co
 
 ir::Formulas FieldRule::formulas(bool of_any_reals) const {
   const std::vector<std::optional<double>> given = fixed_values(of_any_reals);
-  return program_->formulas_of(*program_, given);
+  if (program_->layers.empty()) return program_->formulas_of(*program_, given);
+  FieldProgram with_layers = *program_;
+  std::ranges::copy(program_->layers, std::back_inserter(with_layers.fields));
+  return program_->formulas_of(with_layers, given);
 }
 
 const std::optional<ir::Usage>& FieldRule::usage() const {
@@ -120,6 +123,7 @@ Lowering FieldRule::lower() const {
     }
     if (planes_before(fields(), i + 1) > kMaxFinitePlanes) return {ir::Obstacle{line, "takes a cell past 64 bits"}};
   }
+  if (!program_->layers.empty()) return {ir::Obstacle{0, "has the layer " + program_->layers.front().name}};
   try {
     ir::Formulas whole = formulas(false);
     for (const ir::Id id : is_ranged(fields()) ? std::vector<ir::Id>{} : whole.graph.needed(whole.roots())) {
@@ -165,6 +169,11 @@ RulePointer FieldRule::opened(std::string_view parameter) const {
   is_open.resize(values_.size());
   is_open[index] = true;
   return std::make_shared<FieldRule>(name_, program_, values_, origin_, file_, std::move(is_open));
+}
+
+RulePointer FieldRule::with_program(FieldProgram program) const {
+  return std::make_shared<FieldRule>(name_, std::make_shared<const FieldProgram>(std::move(program)), values_,
+                                     origin_ == Origin::kBuiltIn ? Origin::kNamedByUser : origin_, file_);
 }
 
 RulePointer FieldRule::with(const Parameters& given) const {

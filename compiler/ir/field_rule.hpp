@@ -39,6 +39,8 @@ class FieldRule final : public Rule {
   const std::optional<std::filesystem::path>& file() const { return file_; }
   /// Of two values with one name, the later counts.
   RulePointer with(const Parameters& given) const;
+  /// With its tables filled, which is then no built-in rule any more.
+  RulePointer with_program(FieldProgram program) const;
   /// The same rule, for a kernel that must also serve `others`. The parameters in which they differ stay open in its
   /// formulas. Throws InputError if one of those sets a field's range.
   RulePointer among(std::span<const RulePointer> others) const;

@@ -86,8 +86,7 @@ State Transition::next(const Neighbourhood& cells) const {
   if (formulas_.phases.front().scheme.kind == Scheme::kSynchronous || !cells.site().odd({}))
     return updated(cells, {}, cells);
   return updated(cells, {}, [&](const Offset& place) -> State {
-    if (!cells.site().inside(place)) return 0;
-    return cells.site().odd(place) ? cells(place) : updated(cells, place, cells);
+    return cells.site().odd(place) || !cells.site().inside(place) ? cells(place) : updated(cells, place, cells);
   });
 }
 

@@ -35,10 +35,12 @@ std::string npy_header_of(const Fields& fields, const std::vector<Index>& shape,
 std::string npy_header_of(const Problem& problem, Index generation, const Box& window) {
   const Fields fields = fields_of(*problem.rule);
   const int dimensions = problem.dimensions();
-  const bool replicas = problem.replicas != nullptr;
-  Point size = window.size();
-  if (replicas) std::swap(size[dimensions], size[kZ]);
-  std::vector<Index> shape(size.rend() - stored_axes(size, replicas ? dimensions + 1 : dimensions), size.rend());
+  const Point size = window.size();
+  std::vector<Index> shape(size.rend() - stored_axes(size, dimensions), size.rend());
+  if (problem.replicas) {
+    shape = problem.along_axes(size, problem.replica_depth());
+    std::ranges::reverse(shape);
+  }
   if (fields.size() == 1 && fields.front().length > 0) shape.push_back(fields.front().length);
   return npy_header_of(fields, shape, to_comment(provenance_of(problem, generation, window)));
 }

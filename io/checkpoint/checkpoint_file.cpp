@@ -86,6 +86,7 @@ void write_header(const Attributes& to, const CheckpointHeader& header) {
   to.set_number("seed", run.seed);
   to.set_text("input", run.input);
   if (!run.replicas.empty()) to.set_text("replicas", run.replicas);
+  if (!run.data.empty()) to.set_text("data", Json(run.data).dump());
   to.set_number("start_generation", run.start_generation);
   to.set_number("generation", header.generation);
   to.set_number("steps", header.steps);
@@ -137,6 +138,10 @@ RunIdentity read_identity(const Attributes& from) {
   run.seed = from.number<std::uint64_t>("seed");
   run.input = from.text("input");
   if (from.has("replicas")) run.replicas = from.text("replicas");
+  const Json data = from.has("data") ? Json::parse(from.text("data"), nullptr, false) : Json::object();
+  if (!data.is_object() || !std::all_of(data.begin(), data.end(), std::mem_fn(&Json::is_string)))
+    throw InputError("its data are no JSON object of texts");
+  data.get_to(run.data);
   run.start_generation = within<Index>(from, "start_generation", 0, 2 * kMaxGenerations);
   return run;
 }
@@ -268,8 +273,9 @@ Index checkpoint_bytes(const CheckpointHeader& header) {
   const Index part_bytes = Box::of_size(CheckpointParts::of(run).counts()).cells() * Index{sizeof(std::uint64_t)};
   return CheckpointCells::bytes(run) + part_bytes + kFixedBytes + kFieldBytes * std::ssize(run.fields) +
          std::ssize(run.rule) + std::ssize(run.rule_source) + std::ssize(run.parameters) + std::ssize(run.replicas) +
-         std::ssize(header.kept.measurements) + std::ssize(header.kept.space_time) + std::ssize(header.kept.added) +
-         std::ssize(header.kept.analyses) + std::ssize(header.kept.film) + kAttemptBytes * std::ssize(header.attempts);
+         std::ssize(Json(run.data).dump()) + std::ssize(header.kept.measurements) + std::ssize(header.kept.space_time) +
+         std::ssize(header.kept.added) + std::ssize(header.kept.analyses) + std::ssize(header.kept.film) +
+         kAttemptBytes * std::ssize(header.attempts);
 }
 
 void lay_out_checkpoint(const fs::path& path, const CheckpointHeader& header) {

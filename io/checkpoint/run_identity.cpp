@@ -28,9 +28,24 @@ std::string replicas_text(const Problem& problem) {
   return list.dump();
 }
 
+std::map<std::string, std::string> schedule_marks(const Problem& problem) {
+  std::map<std::string, std::string> marks;
+  for (const Schedule& schedule : problem.schedules) {
+    std::string points;
+    for (const auto& [generation, value] : schedule.points) points += fmt::format("{}:{},", generation, value);
+    marks["schedule of " + schedule.parameter] =
+        fmt::format("{} with digest {}", counted(std::ssize(schedule.points), "point"), digest(points));
+  }
+  return marks;
+}
+
 }  // namespace
 
 int RunIdentity::planes() const { return planes_for(states); }
+
+Index RunIdentity::replica_count() const {
+  return std::max<Index>(std::ssize(nlohmann::json::parse(replicas, nullptr, false)), 1);
+}
 
 RulePointer RunIdentity::restored_rule(const Parameters& changed) const {
   Parameters values = parameters_from(nlohmann::json::parse(parameters, nullptr, false), parameters);
@@ -38,18 +53,22 @@ RulePointer RunIdentity::restored_rule(const Parameters& changed) const {
   return rules::restore_rule(rule, rule_source, values);
 }
 
-std::vector<std::pair<std::uint64_t, Parameters>> RunIdentity::stored_replicas() const {
+std::vector<StoredReplica> RunIdentity::stored_replicas() const {
   const auto list = nlohmann::json::parse(replicas, nullptr, false);
   const auto is_replica = [](const nlohmann::json& item) {
     return item.contains("parameters") && item.contains("seed") && item["seed"].is_number_unsigned();
   };
-  if (!list.is_array() || std::ssize(list) != grid.size[kZ] || std::ssize(list) > kMaxReplicas ||
-      !std::all_of(list.begin(), list.end(), is_replica)) {
+  if (!list.is_array() || list.empty() ||
+      std::ssize(list) * (dimensions == kAxes ? replica_size()[kZ] : 1) != grid.size[kZ] ||
+      std::ssize(list) > kMaxReplicas || !std::all_of(list.begin(), list.end(), is_replica)) {
     throw InputError("its replicas are {}, not a JSON list of a seed and parameters for each", in_quotes(replicas));
   }
-  std::vector<std::pair<std::uint64_t, Parameters>> all;
+  std::vector<StoredReplica> all;
   all.reserve(list.size());
-  for (const nlohmann::json& item : list) all.emplace_back(item["seed"], parameters_from(item["parameters"], replicas));
+  for (const nlohmann::json& item : list) {
+    all.push_back({item["seed"], parameters_from(item["parameters"], replicas)});
+    if (item.contains("soup") && item["soup"].is_number()) all.back().soup = item["soup"].get<double>();
+  }
   return all;
 }
 
@@ -67,7 +86,8 @@ RunIdentity identity_of(const Problem& problem) {
           .seed = problem.rule->is_random() ? problem.seed : 0,
           .replicas = replicas_text(problem),
           .fields = fields_of(*problem.rule),
-          .plane = problem.plane};
+          .plane = problem.plane,
+          .data = schedule_marks(problem)};
 }
 
 std::vector<std::string> differences(const RunIdentity& found, const RunIdentity& wanted) {
@@ -85,8 +105,9 @@ std::vector<std::string> differences(const RunIdentity& found, const RunIdentity
   compare("list of fields", [](Run run) { return run.fields.empty() ? "empty" : describe(run.fields); });
   compare("count of states", [](Run run) { return run.states; });
   if (!found.plane && !wanted.plane)
-    compare("size",
-            [](Run run) { return format_extents(run.grid.size, run.replicas.empty() ? run.axes() : run.dimensions); });
+    compare("size", [](Run run) {
+      return format_extents(run.replica_size(), run.replicas.empty() ? run.axes() : run.dimensions);
+    });
   compare("boundary", [](Run run) { return run.boundary_name(); });
   compare("start", [](Run run) {
     return run.soup            ? fmt::format("a soup of density {}", *run.soup)
@@ -95,10 +116,15 @@ std::vector<std::string> differences(const RunIdentity& found, const RunIdentity
   });
   compare("seed", [](Run run) { return run.seed; });
   compare("set of replicas", [](Run run) {
-    return run.replicas.empty() ? "none"
-                                : fmt::format("{} with digest {}", run.grid.size[kZ], digest(lower_case(run.replicas)));
+    return run.replicas.empty()
+               ? "none"
+               : fmt::format("{} with digest {}", run.replica_count(), digest(lower_case(run.replicas)));
   });
   compare("first generation", [](Run run) { return run.start_generation; });
+  std::map<std::string, std::string> data = found.data;
+  data.insert(wanted.data.begin(), wanted.data.end());
+  for (const auto& item : data)
+    compare(item.first, [&](Run run) { return run.data.contains(item.first) ? run.data.at(item.first) : "none"; });
   return list;
 }
 

@@ -1,11 +1,19 @@
 // What makes two runs the same but for their length.
 #pragma once
 
+#include <map>
+
 #include "compiler/ir/field.hpp"
 #include "io/patterns/golly_grid.hpp"
 #include "plan/problem.hpp"
 
 namespace halocell::io {
+
+struct StoredReplica {
+  std::uint64_t seed = 0;
+  Parameters parameters;
+  std::optional<double> soup;
+};
 
 /// Reading this parses no rule.
 struct RunIdentity {
@@ -30,14 +38,18 @@ struct RunIdentity {
   Fields fields = {};
   /// Of an unbounded pattern, whose grid is then its live cells' box. Neither that nor its place tells runs apart.
   std::optional<Plane> plane;
+  /// What tells each "layer NAME" and "schedule of NAME" from any other.
+  std::map<std::string, std::string> data = {};
 
   int planes() const;
   CellFormat format() const { return fields.empty() ? CellFormat{planes()} : cell_format(fields); }
   int axes() const { return replicas.empty() ? stored_axes(grid.size, dimensions) : kAxes; }
+  Index replica_count() const;
+  Point replica_size() const { return {grid.size[kX], grid.size[kY], grid.size[kZ] / replica_count()}; }
   /// With `changed` parameters in place of its own. Throws InputError.
   RulePointer restored_rule(const Parameters& changed) const;
-  /// Each one's seed and parameters. Throws InputError.
-  std::vector<std::pair<std::uint64_t, Parameters>> stored_replicas() const;
+  /// Throws InputError.
+  std::vector<StoredReplica> stored_replicas() const;
   /// As --boundary spells it.
   std::string boundary_name() const;
 };

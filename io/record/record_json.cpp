@@ -127,7 +127,7 @@ Json before_the_run(const Record& record) {
   json.update(Json{
       {"rule", problem.rule->name()},
       {"parameters", json_of(problem.shared_parameters())},
-      {"size", axes(problem.size, problem)},
+      {"size", axes(problem.replica_size(), problem)},
       {"boundary", problem.boundary_name()},
       {"soup", record.soup && !problem.replica(0).soup ? Json(record.soup->density) : Json()},
       {"seed", shared_seed(record)},

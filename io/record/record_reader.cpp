@@ -71,9 +71,11 @@ void read_schedules(const JsonReader& json, Problem& problem) {
 }
 
 Point read_split(const JsonReader& json, const Problem& problem) {
-  Point split = read_axes(json, problem.dimensions() + (problem.replicas ? 1 : 0));
-  if (problem.replicas) std::swap(split[problem.dimensions()], split[kZ]);
-  return split;
+  if (!problem.replicas) return read_axes(json, problem.dimensions());
+  std::vector<Index> numbers;
+  for (const JsonReader& item : json.items()) numbers.push_back(item.integer(1, kLongestSide));
+  if (std::ssize(numbers) != problem.dimensions() + 1) json.refuse("a number for each axis, and one for the replicas");
+  return problem.split_of(numbers);
 }
 
 RulePointer read_rule(const JsonReader& json) {

@@ -128,7 +128,7 @@ jobs::JobRun job_run_of(const RunSpec& spec, RunPlace place, const JobSpec& job,
                    .checkpoint = checkpoint,
                    .record = own_place(spec.outputs.record.value_or(""), folder.path() / jobs::kRecordName)};
   run.layout = layout_of(spec.layout, given, run.setup.problem);
-  run.setup.spared = existing(given, {"config", "machine"});
+  std::ranges::copy(existing(given, {"config", "machine"}), std::back_inserter(run.setup.spared));
   std::ranges::copy(existing(job_flags, {"config", "machine", "site"}), std::back_inserter(run.setup.spared));
   if (run.record) {
     check_spares(*run.record, run.setup.spared);

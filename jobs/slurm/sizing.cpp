@@ -67,7 +67,7 @@ Resources resources_for(const model::Machine& machine, const model::Forecast& fo
     throw InputError(
         "a grid of {} does not fit on {}: it needs {} of memory on each {}, which has {}. Use more --nodes or a "
         "smaller --size",
-        format_extents(problem.size, problem.dimensions()), counted(placement.nodes(), "node"),
+        format_extents(problem.replica_size(), problem.dimensions()), counted(placement.nodes(), "node"),
         format_bytes(real(sharers) * real(forecast.bytes_per_device) + kReserveBytes),
         machine.is_gpu() ? "GPU" : "node", format_bytes(machine.memory_bytes));
   }

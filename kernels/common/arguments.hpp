@@ -17,6 +17,18 @@ inline kernel::Cuboid cuboid_of(const Box& box) { return {rectangle_of(box), box
 
 inline kernel::Triple triple_of(const Point& point) { return {point[kX], point[kY], point[kZ]}; }
 
+inline int stacking_of(const Problem& problem) {
+  if (!problem.is_stacked()) return kernel::kNotStacked;
+  return problem.wraps(kZ)                         ? kernel::kStackWraps
+         : kind_of(problem.boundaries[kZ]).mirrors ? kernel::kStackMirrors
+                                                   : kernel::kStackIsConstant;
+}
+
+/// As kernels take the grid's size: z counts replicas, unless they are stacked.
+inline kernel::Triple size_of(const Problem& problem) {
+  return triple_of(problem.is_stacked() ? problem.replica_size() : problem.size);
+}
+
 /// With x counted in bits, as the tasks that copy and sum take it.
 inline kernel::Cuboid bits_of(Box box, const kernel::View& view) {
   for (Point* corner : {&box.low, &box.high}) (*corner)[kX] *= view.whole_words ? kWordBits : 1;

@@ -1,6 +1,8 @@
 // Runs a plan's passes on one device.
 #pragma once
 
+#include <cstring>
+
 #include "device/device.hpp"
 #include "device/jit/gpu_module.hpp"
 #include "plan/plan.hpp"
@@ -16,9 +18,20 @@ class Stepper {
   virtual void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) = 0;
   /// Throws InputError, with the rule's own words, if a cell has failed so far. It never waits for the device.
   virtual void check_faults() const {}
+  /// What parameters decide, on the device. Null if its kernel reads none.
+  virtual std::byte* parameter_table() const { return nullptr; }
+  /// What that holds for these, which are as many as the plan's.
+  virtual std::vector<Word> parameter_words(const std::vector<Replica>& /*replicas*/) const { return {}; }
   /// Of the deepest pass.
   virtual KernelReport report() const { return {}; }
 };
+
+template <class Value>
+void append_words(const std::vector<Value>& values, std::vector<Word>& words) {
+  const std::size_t head = words.size();
+  words.resize(head + values.size() * sizeof(Value) / sizeof(Word));
+  if (!values.empty()) std::memcpy(&words[head], values.data(), values.size() * sizeof(Value));
+}
 
 /// In the order of their declarations.
 inline std::vector<double> parameter_values(const Rule& rule) {

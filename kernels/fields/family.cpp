@@ -122,6 +122,8 @@ PassWork FieldKernel::count(const Plan& plan, const Pass& pass) const {
     work.words += gpu ? tasks * plan.config().block_size * thread_cells : real(sweep.region.cells());
     work.longest_rows = std::max(work.longest_rows, thread_cells);
     work.bytes += 2 * real(Patch(sweep.region, plan.format()).bytes()) * (1 + real(halo) / real(tiling.band_rows));
+    work.bytes += real(sweep.region.cells() * packed_cell_bytes(program_.layers)) /
+                  real(plan.problem().replicas ? sweep.region.extent(kZ) / plan.problem().replica_depth() : 1);
     work.cells += real(sweep.region.cells());
     work.working_bytes += 2 * real(sweep.store.patch.bytes());
   }

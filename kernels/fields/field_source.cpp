@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "kernels/common/arguments.hpp"
 #include "kernels/common/templates.hpp"
 #include "kernels/fields/convolution_source.hpp"
 #include "kernels/fields/field_stepper.hpp"
@@ -22,7 +23,7 @@ const FieldProgram::Phase* phase_with_scheme(const FieldProgram& program) {
 std::string parameter_value(const Plan& plan, std::size_t index) {
   const FieldRule& rule = *plan.fields();
   const bool is_constant = plan.device().kind == DeviceKind::kCuda && !plan.problem().replicas &&
-                           plan.storage().bit_planes == 0 &&
+                           plan.problem().schedules.empty() && plan.storage().bit_planes == 0 &&
                            rule.program().parameters[index].type.kind != FieldType::kReal;
   return is_constant ? fmt::format("{:a}", rule.parameters()[index].value) : fmt::format("values[{}]", index);
 }
@@ -37,6 +38,13 @@ std::string declarations(const Plan& plan) {
                                          (in_bits ? planes_before : words_before)(program.fields, i));
     text += field.length > 0 ? fmt::format(" HALOCELL_ARRAY({}, {})", head, field.length)
                              : fmt::format(" HALOCELL_SCALAR({})", head);
+  }
+  text +=
+      fmt::format("\n#define HALOCELL_READS_REPLICA {:d}\n#define HALOCELL_HAS_LAYERS {:d}\n#define HALOCELL_LAYERS",
+                  program.reads_replica, !program.layers.empty());
+  for (int i = 0, bytes = 0; i < std::ssize(program.layers); bytes += program.layers[i++].bytes()) {
+    text += fmt::format(" HALOCELL_LAYER({}, {}, {}, {})", program.layers[i].type.name(), program.layers[i].name,
+                        program.fields.size() + i, bytes);
   }
   text += "\n#define HALOCELL_PARAMETERS";
   for (std::size_t i = 0; i < program.parameters.size(); ++i) {
@@ -97,6 +105,17 @@ std::string facts(const FieldProgram& program, const CellFormat& format) {
              format.half_planes);
 }
 
+std::string ghost_facts(const Plan& plan) {
+  const auto cuts_torus = [&](int axis) {
+    return !plan.fields()->program().layers.empty() && axis < plan.problem().ghost_axes() &&
+           plan.problem().wraps(axis) && plan.partition().split()[axis] > 1;
+  };
+  return fmt::format(
+      "constexpr int kReach = {}, kStacking = {};\nconstexpr bool kCutsTorusX = {}, kCutsTorusY = {}, kCutsTorusZ = "
+      "{};\n",
+      plan.fields()->reach(), stacking_of(plan.problem()), cuts_torus(kX), cuts_torus(kY), cuts_torus(kZ));
+}
+
 std::string constants(const Plan& plan, const FieldProgram& program, int generations) {
   const Problem& problem = plan.problem();
   // A host's config is all in its arguments, so that one binary serves any.
@@ -112,11 +131,11 @@ std::string constants(const Plan& plan, const FieldProgram& program, int generat
       "{};\n"
       "constexpr int kPhases = {}, kGenerations = {}, kWords = {}, kRows = {}, kWidth = {};\n"
       "constexpr bool kDeadX = {}, kDeadY = {}, kDeadZ = {};\n{}}}\n",
-      is_small ? "u32" : "u64", program.dimensions < 3 && (!gpu || problem.replicas), program.dimensions,
+      is_small ? "u32" : "u64", problem.replicas || (program.dimensions < 3 && !gpu), program.dimensions,
       program.radius, plan.format().planes, program.parameters.size(), program.observables.size(),
       program.quantities().size(), program.phases.size(), generations, generations > 1 ? config.words_per_thread : 1,
       config.unroll, config.block_size, problem.is_dead(kX), problem.is_dead(kY), problem.is_dead(kZ),
-      facts(program, plan.format()) + due_parities(plan));
+      facts(program, plan.format()) + due_parities(plan) + ghost_facts(plan));
 }
 
 /// What the compiler's messages call the rule's file.
@@ -155,9 +174,10 @@ std::string explain_report(std::string_view compiler, std::string_view report) {
                                      "conversion from 'const", "conversion from ‘const"},
                           [&](const char* word) { return text.find(word) != std::string::npos; });
   return fmt::format("the rule does not compile with {}:{:.3000}{}", compiler, text,
-                     changes_a_constant ? "\nParameters, statics and globals are constants, as all cells run at once. "
-                                          "What changes must be a local or a FIELD"
-                                        : "");
+                     changes_a_constant
+                         ? "\nParameters, layers, statics and globals are constants, as all cells run at once. "
+                           "What changes must be a local or a FIELD"
+                         : "");
 }
 
 }  // namespace

@@ -11,14 +11,6 @@
 namespace halocell::kernels {
 namespace {
 
-std::vector<double> parameters_of(const Problem& problem) {
-  std::vector<double> values;
-  for (Index z = 0; z < problem.replica_count(); ++z) {
-    std::ranges::copy(parameter_values(*problem.replica(z).rule), std::back_inserter(values));
-  }
-  return values;
-}
-
 std::vector<std::uint64_t> keys_of(const Problem& problem) {
   std::vector<std::uint64_t> keys(problem.replica_count());
   for (Index z = 0; z < problem.replica_count(); ++z) keys[z] = random_key(problem.replica(z).seed);
@@ -49,11 +41,22 @@ FieldStepper::FieldStepper(const Plan& plan, Device& device, std::unique_ptr<Ent
       module_(std::move(module)),
       entries_(field_entries(plan)),
       stages_(plan.fields()->program().stages()),
-      parameters_(upload(device, parameters_of(problem_))),
+      parameters_(upload(device, parameter_words(problem_.replicas_at(0)))),
       keys_(upload(device, keys_of(problem_))),
       watch_(device),
-      grid_{triple_of(problem_.size), reinterpret_cast<const double*>(parameters_.get()),
+      grid_{size_of(problem_), reinterpret_cast<const double*>(parameters_.get()),
             reinterpret_cast<const kernel::u64*>(keys_.get()), watch_.slot()} {}
+
+std::vector<Word> FieldStepper::parameter_words(const std::vector<Replica>& replicas) const {
+  std::vector<Word> words;
+  for (const Replica& replica : replicas) append_words(parameter_values(*replica.rule), words);
+  return words;
+}
+
+void FieldStepper::set_layers(const LayerStore& store, const std::byte* values) {
+  grid_.layers = {reinterpret_cast<const unsigned char*>(values), store.layer_cells, store.box.extent(kX),
+                  store.box.extent(kX) * store.box.extent(kY), triple_of(store.box.low)};
+}
 
 kernel::FieldBox FieldStepper::box_of(const Sweep& sweep, std::byte* from, std::byte* to) const {
   const Patch& patch = sweep.store.patch;
@@ -76,7 +79,8 @@ kernel::FieldBox FieldStepper::box_of(const Sweep& sweep, std::byte* from, std::
           .column_cells = static_cast<int>(field_column_cells(config_, device_.description().kind, format)),
           .band_rows = static_cast<int>(tiling.band_rows),
           .skipped = static_cast<int>(sweep.region.low[kX] - tiling.cover.low[kX]),
-          .first_cell = first_cell};
+          .first_cell = first_cell,
+          .first_slice = patch.box().low[kZ]};
 }
 
 kernel::FieldBox FieldStepper::box_of(const StoredCells& cells, bool stores) const {
@@ -134,7 +138,7 @@ void FieldStepper::start(Stream& stream, const StoredCells& cells, const FieldSt
 
 void FieldStepper::start_sums(Stream& stream, const StoredCells& cells, std::span<const kernel::ExactSum> sums) {
   const DeviceDescription& device = device_.description();
-  const Index parts = problem_.replicas ? cells.box.extent(kZ) : 1;
+  const Index parts = problem_.replicas ? cells.box.extent(kZ) / problem_.replica_depth() : 1;
   kernel::SumTask task{grid_, box_of(cells, false), cells.box.extent(kZ) / parts};
   // Each warp or item ends in atomics, so there are no more than keep the device busy.
   const Index most_items = Index{device.processors} * (device.kind == DeviceKind::kCuda ? 2048 : 4);

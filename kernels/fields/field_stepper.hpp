@@ -48,6 +48,10 @@ class FieldStepper final : public Stepper {
     return module_->report(config_.fused_steps > 1 ? fused_field_entry(config_.fused_steps) : entries_.front());
   }
   void check_faults() const override;
+  std::byte* parameter_table() const override { return parameters_.get(); }
+  std::vector<Word> parameter_words(const std::vector<Replica>& replicas) const override;
+  /// Before any launch.
+  void set_layers(const LayerStore& store, const std::byte* values);
 
   /// The host waits for it. `high_states` is as in a StartTask, but for the whole store.
   void start(Stream& stream, const StoredCells& cells, const FieldStart& held, const Word* high_states);

@@ -16,6 +16,8 @@ class PlainCells {
   PlainCells(const Store& store, std::byte* buffer)
       : patch_(store.patch), plane_cells_(patch_.box().cells()), bytes_(buffer + store.offset_bytes) {}
 
+  Index first_slice() const { return patch_.box().low[kZ]; }
+
   State get(const Point& cell) const {
     int state = 0;
     for (int plane = 0; plane < patch_.format().planes; ++plane) {
@@ -50,12 +52,12 @@ class PlainSite final : public Site {
       : problem_(problem), cell_(cell), generation_(generation) {}
 
   std::uint32_t random(const Offset& offset) const override {
-    const Point& size = problem_.size;
+    const Point size = problem_.replica_size();
     Point at = place(offset);
     for (int axis = 0; axis < kAxes; ++axis) at[axis] -= round_down(at[axis], size[axis]);
     const auto word =
         static_cast<std::uint64_t>((at[kZ] * size[kY] + at[kY]) * ceil_div(size[kX], kWordBits) + at[kX] / kWordBits);
-    const std::uint64_t key = random_key(problem_.replica(cell_[kZ]).seed);
+    const std::uint64_t key = random_key(problem_.replica(problem_.replica_at(cell_[kZ])).seed);
     std::uint32_t number = 0;
     for (std::uint64_t group = 0; group < 8; ++group) {
       const auto counter = std::bit_cast<kernel::Quad>(std::array{word | group << 60, generation_});
@@ -71,13 +73,16 @@ class PlainSite final : public Site {
   }
 
   bool inside(const Offset& offset) const override {
-    return problem_.live_box().contains(Box::of_size({1, 1, 1}).shifted(place(offset)));
+    const Point at = place(offset);
+    return problem_.live_box().contains(Box::of_size({1, 1, 1}).shifted(at)) &&
+           (problem_.wraps(kZ) || at[kZ] < problem_.replica_depth());
   }
 
  private:
   /// Each replica is a grid of its own.
   Point place(const Offset& offset) const {
-    return {cell_[kX] + offset.x, cell_[kY] + offset.y, problem_.replicas ? 0 : cell_[kZ] + offset.z};
+    return {cell_[kX] + offset.x, cell_[kY] + offset.y,
+            (problem_.replicas ? cell_[kZ] % problem_.replica_depth() : cell_[kZ]) + offset.z};
   }
 
   const Problem& problem_;
@@ -96,6 +101,7 @@ class ReferenceStepper final : public Stepper {
       const bool random = problem_.rule->is_random();
       const std::uint64_t generation = random ? *generation_of(sweep.store, from) : 0;
       if (random) *generation_of(sweep.store, to) = generation + 1;
+      replicas_ = problem_.replicas_at(static_cast<Index>(generation));
       const Box& region = sweep.region;
       const Index left = round_down(region.low[kX], kStretchCells);
       const Index across = ceil_div(region.high[kX] - left, kStretchCells);
@@ -113,13 +119,22 @@ class ReferenceStepper final : public Stepper {
   /// `stretch` is a part of one row.
   void advance_stretch(const Box& stretch, std::uint64_t generation, const PlainCells& from,
                        const PlainCells& to) const {
-    const Box around = stretch.grown(problem_.reach(1));
+    Point reach{};
+    std::fill_n(reach.begin(), problem_.dimensions(), problem_.rule->reach());
+    const Box around = stretch.grown(reach);
+    const Index first = round_down(stretch.low[kZ], problem_.replica_depth());
     std::vector<State> states(around.cells());
-    for_each_point(around.intersection(problem_.live_box()),
-                   [&](const Point& cell) { states[around.index_of(cell)] = from.get(cell); });
+    for_each_point(around, [&](const Point& cell) {
+      Point held = cell;
+      if (problem_.is_stacked()) {
+        const std::optional<Index> z = source_of(cell[kZ] - first, problem_.replica_depth(), problem_.boundaries[kZ]);
+        held[kZ] = z ? first + *z : from.first_slice();
+      }
+      states[around.index_of(cell)] = from.get(held);
+    });
     const Index row_stride = around.extent(kX);
     const Index slice_stride = row_stride * around.extent(kY);
-    const RulePointer rule = problem_.replica(stretch.low[kZ]).rule;
+    const RulePointer& rule = replicas_[problem_.replica_at(stretch.low[kZ]) * (problem_.replicas ? 1 : 0)].rule;
     for_each_point(stretch, [&](const Point& cell) {
       const PlainSite site(problem_, cell, generation);
       to.set(cell, rule->next(Neighbourhood(&states[around.index_of(cell)], row_stride, slice_stride, &site)));
@@ -127,6 +142,7 @@ class ReferenceStepper final : public Stepper {
   }
 
   Problem problem_;
+  std::vector<Replica> replicas_;
 };
 
 }  // namespace

@@ -15,6 +15,7 @@ std::optional<ir::Obstacle> obstacle_to_gates(const Problem& problem) {
   if (const auto* obstacle = std::get_if<ir::Obstacle>(&form)) return *obstacle;
   const auto* program = std::get_if<StagedProgram>(&form);
   if (program == nullptr) return std::nullopt;
+  if (problem.is_stacked()) return ir::Obstacle{0, "has replicas in three dimensions"};
   const Index rows = (problem.size[kY] + 1) * (program->dimensions == 3 ? problem.size[kZ] + 1 : 1);
   if (rows > kLongestSideOfFormulas || (program->residue_line > 0 && problem.size[kX] > kLongestSideOfFormulas))
     return ir::Obstacle{0, "has a grid of more than 2^30 rows or columns"};
@@ -42,6 +43,7 @@ StagedKernel::StagedKernel(const KernelRequest& request)
       program_(std::get<StagedProgram>(rule_->lowering().form)),
       is_gpu_(request.device.kind == DeviceKind::kCuda),
       has_dead_edge_(request.problem.has_dead_edge()),
+      has_walls_(request.problem.has_walls()),
       lanes_(is_gpu_ ? kWarpLanes : std::max(request.device.vector_bits / kWordBits, 8)),
       config_(request.config ? *request.config : default_config(request)) {
   check_config();
@@ -53,7 +55,7 @@ std::vector<int> StagedKernel::depths(DeviceKind /*kind*/) const {
 
 std::vector<StagedKernel::Launch> StagedKernel::launches(int depth) const {
   const std::size_t stages = program_.stages.size();
-  const std::size_t together = fused(depth, config_.unroll) != nullptr ? stages : 1;
+  const std::size_t together = !has_walls_ && fused(depth, config_.unroll) != nullptr ? stages : 1;
   std::vector<Launch> all;
   for (std::size_t first = 0; first < stages; first += together) {
     StepRequest request{first, first + together, depth, false, config_.unroll, has_dead_edge_};
@@ -89,11 +91,11 @@ std::vector<Program> StagedKernel::programs(const Plan& plan, const DeviceDescri
       "constexpr int kDimensions = {}, kStripLanes = {}, kMasks = {}, kUniforms = {}, kThreads = {}, kResidentBlocks = "
       "{};\n"
       "constexpr bool kDeadX = {}, kDeadRows = {}, kDeadLayers = {}, kHasSeam = {}, kHasReplicas = {}, kAlternates = "
-      "{};\n}}\n",
+      "{}, kIsScheduled = {};\n}}\n",
       dimensions, lanes_, program_.masks.size(), program_.uniforms.size(), is_gpu_ ? config_.block_size : 0,
       is_gpu_ ? resident_threads() / config_.block_size : 0, problem.is_dead(kX),
       problem.is_dead(stream_axis(dimensions)), problem.is_dead(layer_axis(dimensions)), has_seam(problem),
-      dimensions < 3 && problem.size[kZ] > 1, program_.alternates);
+      dimensions < 3 && problem.size[kZ] > 1, program_.alternates, !problem.schedules.empty());
   std::vector<Program> all;
   Generated generated{{"kernels/staged/templates/strip.hpp"}};
   std::string entries;

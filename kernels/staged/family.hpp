@@ -59,6 +59,8 @@ class StagedKernel final : public KernelFamily {
   const StagedProgram& program_;
   bool is_gpu_;
   bool has_dead_edge_;
+  /// They are filled after each stage, which then has a launch of its own.
+  bool has_walls_;
   int lanes_;
   KernelConfig config_;
 };

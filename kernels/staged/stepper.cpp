@@ -36,23 +36,24 @@ class StagedStepper final : public Stepper {
         module_(std::move(module)),
         watch_(device) {
     for (const int depth : kernel.depths(plan.device().kind)) launches_[depth] = kernel.launches(depth);
-    std::vector<kernel::RoundKeys> keys;
-    std::vector<kernel::MaskTable> masks;
-    std::vector<Word> uniforms;
-    for (Index z = 0; z < problem_.replica_count(); ++z) {
-      keys.push_back(kernel::round_keys(random_key(problem_.replica(z).seed)));
-      add_tables(*problem_.replica(z).rule, masks, uniforms);
-    }
-    tables_ = {upload(device, keys), upload(device, masks), upload(device, uniforms)};
+    const std::vector<Replica> replicas = problem_.replicas_at(0);
+    std::vector<kernel::RoundKeys> keys(replicas.size());
+    std::ranges::transform(replicas, keys.begin(),
+                           [](const Replica& replica) { return kernel::round_keys(random_key(replica.seed)); });
+    const std::vector<Word> words = parameter_words(replicas);
+    keys_ = upload(device, keys);
+    tables_ = upload(device, words);
+    const auto* masks = reinterpret_cast<const kernel::MaskTable*>(tables_.get());
     const int dimensions = problem_.dimensions();
-    std::copy_n(masks.begin(), std::min(masks.size(), std::size(task_.masks)), task_.masks);
+    std::ranges::copy(std::as_bytes(std::span(words)).first(std::min(words.size() * sizeof(Word), sizeof task_.masks)),
+                      reinterpret_cast<std::byte*>(task_.masks));
     task_.pass = {.width = problem_.size[kX],
                   .rows = static_cast<int>(problem_.size[stream_axis(dimensions)]),
                   .layers = static_cast<int>(problem_.size[layer_axis(dimensions)]),
                   .keys = keys.front(),
-                  .all_keys = reinterpret_cast<const kernel::RoundKeys*>(tables_[0].get()),
-                  .masks = reinterpret_cast<const kernel::MaskTable*>(tables_[1].get()),
-                  .uniforms = reinterpret_cast<const Word*>(tables_[2].get()),
+                  .all_keys = reinterpret_cast<const kernel::RoundKeys*>(keys_.get()),
+                  .masks = masks,
+                  .uniforms = reinterpret_cast<const Word*>(masks + replicas.size() * program_.masks.size()),
                   .slot = watch_.slot()};
   }
 
@@ -80,6 +81,24 @@ class StagedStepper final : public Stepper {
   }
 
   KernelReport report() const override { return module_->report(launches_.rbegin()->second.front().entry); }
+
+  std::byte* parameter_table() const override { return tables_.get(); }
+
+  /// All the replicas' masks, and then their uniform bits.
+  std::vector<Word> parameter_words(const std::vector<Replica>& replicas) const override {
+    std::vector<Word> words;
+    std::vector<Word> all_uniforms;
+    std::vector<kernel::MaskTable> masks;
+    std::vector<Word> uniforms;
+    const Rule* last = nullptr;
+    for (const Replica& replica : replicas) {
+      if (std::exchange(last, replica.rule.get()) != replica.rule.get()) add_tables(*last, masks = {}, uniforms = {});
+      append_words(masks, words);
+      append_words(uniforms, all_uniforms);
+    }
+    append_words(all_uniforms, words);
+    return words;
+  }
 
  private:
   void add_tables(const Rule& rule, std::vector<kernel::MaskTable>& masks, std::vector<Word>& uniforms) const {
@@ -140,7 +159,8 @@ class StagedStepper final : public Stepper {
   std::unique_ptr<EntryPoints> module_;
   FaultWatch watch_;
   std::map<int, std::vector<StagedKernel::Launch>> launches_;
-  std::array<Buffer, 3> tables_;
+  Buffer keys_;
+  Buffer tables_;
   kernel::StagedTask<kernel::kMaxInlineMasks> task_{};
 };
 

@@ -19,11 +19,13 @@ namespace halocell::kernels {
 namespace {
 
 /// Keeps the rule's table and random key on a device.
-class StreamTables {
+class StreamTables : public Stepper {
  public:
   StreamTables(const Problem& problem, Device& device);
 
   const kernel::StreamGrid& grid() const { return grid_; }
+  std::byte* parameter_table() const override { return random_.get(); }
+  std::vector<Word> parameter_words(const std::vector<Replica>& replicas) const override;
 
  private:
   Buffer table_;
@@ -52,19 +54,31 @@ void append_random_key(const Replica& replica, std::vector<Word>& words) {
   words.insert(words.end(), digits.begin(), digits.end());
 }
 
-std::vector<Word> random_keys_of(const Problem& problem) {
+std::vector<Word> random_keys_of(const std::vector<Replica>& replicas) {
   std::vector<Word> words;
-  for (Index z = 0; !problem.rule->chances().empty() && z < problem.replica_count(); ++z)
-    append_random_key(problem.replica(z), words);
+  for (const Replica& replica : replicas) {
+    if (!replica.rule->chances().empty()) append_random_key(replica, words);
+  }
   return words;
+}
+
+std::vector<Word> StreamTables::parameter_words(const std::vector<Replica>& replicas) const {
+  return random_keys_of(replicas);
+}
+
+/// Stacked replicas each count z from 0.
+Point live_end(const Problem& problem) {
+  Point end = problem.live_box().high;
+  if (problem.is_stacked() && problem.is_dead(kZ)) end[kZ] = problem.replica_depth();
+  return end;
 }
 
 StreamTables::StreamTables(const Problem& problem, Device& device)
     : table_(upload(device, problem.rule->lowering().table())),
-      random_(upload(device, random_keys_of(problem))),
-      grid_{.size = triple_of(problem.size),
+      random_(upload(device, random_keys_of(problem.replicas_at(0)))),
+      grid_{.size = size_of(problem),
             .live_low = triple_of(problem.live_box().low),
-            .live_high = triple_of(problem.live_box().high),
+            .live_high = triple_of(live_end(problem)),
             .table = reinterpret_cast<const Word*>(table_.get()),
             .random = reinterpret_cast<const RandomKey*>(random_.get())} {}
 
@@ -88,15 +102,15 @@ kernel::StreamSweep stream_sweep(const Sweep& sweep, std::byte* from, std::byte*
           .band_rows = static_cast<int>(tiling.band_rows)};
 }
 
-class GpuStreamedStepper final : public Stepper {
+class GpuStreamedStepper final : public StreamTables {
  public:
   GpuStreamedStepper(const Plan& plan, const std::string& cubin, Device& device)
-      : threads_(plan.config().block_size),
-        tables_(plan.problem(), device),
+      : StreamTables(plan.problem(), device),
+        threads_(plan.config().block_size),
         advance_(load_gpu_functions(device, cubin, {"advance"}).front()) {}
 
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
-    kernel::StreamPass arguments{tables_.grid()};
+    kernel::StreamPass arguments{grid()};
     Index pieces = 0;
     for (std::size_t i = 0; i < pass.sweeps.size(); ++i) {
       arguments.sweeps[i] = stream_sweep(pass.sweeps[i], from, to);
@@ -108,26 +122,22 @@ class GpuStreamedStepper final : public Stepper {
 
  private:
   int threads_;
-  StreamTables tables_;
   GpuFunction advance_;
 };
 
-class CpuStreamedStepper final : public Stepper {
+class CpuStreamedStepper final : public StreamTables {
  public:
   CpuStreamedStepper(const Plan& plan, const std::string& binary, Device& device)
-      : tables_(plan.problem(), device), tiles_(plan, binary, device) {}
+      : StreamTables(plan.problem(), device), tiles_(plan, binary, device) {}
 
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
     std::vector<kernel::StreamSweep> sweeps;
     sweeps.reserve(pass.sweeps.size());
     for (const Sweep& sweep : pass.sweeps) sweeps.push_back(stream_sweep(sweep, from, to));
-    tiles_.run(stream, pass, [&](std::size_t i, Index tile) {
-      return kernel::StreamTile{&tables_.grid(), &sweeps[i], tile};
-    });
+    tiles_.run(stream, pass, [&](std::size_t i, Index tile) { return kernel::StreamTile{&grid(), &sweeps[i], tile}; });
   }
 
  private:
-  StreamTables tables_;
   TileRunner<kernel::StreamTile> tiles_;
 };
 
@@ -158,7 +168,16 @@ std::optional<int> StreamedKernel::gates(const Plan& /*plan*/) const {
 }
 
 Tiling StreamedKernel::tile(const Plan& plan, const Box& region, int /*depth*/, int sharers) const {
-  return tile_stream(region, plan.problem().dimensions(), program_.lead, config_, plan.device(), sharers);
+  const Problem& problem = plan.problem();
+  // Each of stacked replicas has bands of its own.
+  const Index stacked = problem.is_stacked() ? region.extent(kZ) / problem.replica_depth() : 1;
+  Box first = region;
+  first.high[kZ] = region.low[kZ] + region.extent(kZ) / stacked;
+  Tiling tiling = tile_stream(first, problem.dimensions(), program_.lead, config_, plan.device(),
+                              sharers * static_cast<int>(stacked));
+  tiling.cover.high[kZ] = region.high[kZ];
+  tiling.bands *= stacked;
+  return tiling;
 }
 
 std::vector<Program> StreamedKernel::programs(const Plan& plan, const DeviceDescription& device) const {

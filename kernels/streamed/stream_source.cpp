@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "kernels/common/arguments.hpp"
+
 namespace halocell::kernels {
 namespace {
 
@@ -85,12 +87,13 @@ std::string stream_source(const Plan& plan, const WordProgram& program) {
       !rule.chances().empty() && plan.device().kind == DeviceKind::kCuda && plan.problem().size[kX] % kWordBits == 0;
   return fmt::format(
       "struct Rule {{\n"
-      "  static constexpr int kPlanes = {}, kDimensions = {}, kReach = {};\n"
+      "  static constexpr int kPlanes = {}, kDimensions = {}, kReach = {}, kStacking = {};\n"
       "  static constexpr int kWords = {}, kRows = {}, kLead = {}, kMemories = {}, kWidth = {}, kMaxDrawnWords = {};\n"
       "  static constexpr bool kRandom = {}, kDeadEdges = {}, kWholeWords = {}, kWrapsRows = {};\n{}}};\n",
-      plan.format().planes, rule.dimensions(), rule.reach(), plan.config().words_per_thread, plan.config().unroll,
-      program.lead, program.memories.size(), plan.config().block_size, most_drawn_words, !rule.chances().empty(),
-      plan.problem().has_dead_edge(), whole_words, plan.storage().wraps_rows, step_source(program));
+      plan.format().planes, rule.dimensions(), rule.reach(), stacking_of(plan.problem()),
+      plan.config().words_per_thread, plan.config().unroll, program.lead, program.memories.size(),
+      plan.config().block_size, most_drawn_words, !rule.chances().empty(), plan.problem().has_dead_edge(), whole_words,
+      plan.storage().wraps_rows, step_source(program));
 }
 
 }  // namespace halocell::kernels

@@ -100,13 +100,14 @@ void for_each_share(Stream& stream, const Task& task, Index words_per_item, cons
 template <class Task, class Visit>
 void for_each_part(Stream& stream, const Task& task, Index words_per_item, const Visit& visit) {
   for_each_share(stream, task, words_per_item, [&](const Share& share) {
-    if (!task.replicas) return visit(task, share);
+    if (task.part_slices == 0) return visit(task, share);
+    const Index part_rows = share.rows_in_slice * task.part_slices;
     const Index end = share.first_row + share.rows;
     Share within = share;
     for (Index row = share.first_row; row < end; row += within.rows) {
-      within.first_row = row % share.rows_in_slice;
-      within.rows = std::min(share.rows_in_slice - within.first_row, end - row);
-      visit(task.part(row / share.rows_in_slice), within);
+      within.first_row = row % part_rows;
+      within.rows = std::min(part_rows - within.first_row, end - row);
+      visit(task.part(row / part_rows), within);
     }
   });
 }
@@ -213,6 +214,12 @@ class HostTaskRunner final : public TaskRunner {
     }
   }
 
+  void run(Stream& stream, const WallBatch& batch) override {
+    for (const auto& task : std::span(reinterpret_cast<const kernel::WallTask*>(batch.tasks.get()), batch.count))
+      run_all(stream, task, 4);
+  }
+
+  void run(Stream& stream, const kernel::ScheduleTask& task) override { run_all(stream, task, 1); }
   void run(Stream& stream, const kernel::SoupTask& task) override { run_all(stream, task, 4); }
   void run(Stream& stream, const kernel::DensityTask& task) override { run_all(stream, task, task.scale); }
 

@@ -12,7 +12,8 @@ class CudaTaskRunner final : public TaskRunner {
  public:
   CudaTaskRunner(Device& device, const std::string& cubin)
       : processors_(device.description().processors),
-        functions_(load_gpu_functions(device, cubin, {"copy", "soup", "totals", "histogram", "density"})) {}
+        functions_(load_gpu_functions(device, cubin,
+                                      {"copy", "walls", "schedule", "soup", "totals", "histogram", "density"})) {}
 
   void run(Stream& stream, const CopyBatch& batch) override {
     constexpr Index kMaxTasksAtOnce = 1024;
@@ -20,6 +21,10 @@ class CudaTaskRunner final : public TaskRunner {
     functions_[kCopy].launch(stream, size_for(batch.most_items, std::min(batch.count, kMaxTasksAtOnce)),
                              batch.tasks.get(), batch.count);
   }
+  void run(Stream& stream, const WallBatch& batch) override {
+    if (batch.count > 0) functions_[kWalls].launch(stream, size_for(batch.most_items, batch.count), batch.tasks.get());
+  }
+  void run(Stream& stream, const kernel::ScheduleTask& task) override { run_task(stream, kSchedule, task); }
   void run(Stream& stream, const kernel::SoupTask& task) override { run_task(stream, kSoup, task); }
   void run(Stream& stream, const kernel::TotalsTask& task) override { run_parts(stream, kTotals, task, 1); }
   void run(Stream& stream, const kernel::HistogramTask& task) override {
@@ -28,7 +33,7 @@ class CudaTaskRunner final : public TaskRunner {
   void run(Stream& stream, const kernel::DensityTask& task) override { run_task(stream, kDensity, task); }
 
  private:
-  enum Entry { kCopy, kSoup, kTotals, kHistogram, kDensity };
+  enum Entry { kCopy, kWalls, kSchedule, kSoup, kTotals, kHistogram, kDensity };
 
   /// At most twice what the device holds at once, over all the tasks.
   LaunchSize size_for(Index items, Index tasks) const {

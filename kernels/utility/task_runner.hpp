@@ -3,6 +3,7 @@
 
 #include "device/device.hpp"
 #include "device/jit/cache.hpp"
+#include "kernels/utility/templates/between_passes.hpp"
 #include "kernels/utility/templates/cell_tasks.hpp"
 #include "kernels/utility/templates/histogram_task.hpp"
 
@@ -16,10 +17,15 @@ struct CopyBatch {
   std::int64_t most_items = 0;
 };
 
+/// The same, of WallTasks.
+struct WallBatch : CopyBatch {};
+
 class TaskRunner {
  public:
   virtual ~TaskRunner() = default;
   virtual void run(Stream& stream, const CopyBatch& batch) = 0;
+  virtual void run(Stream& stream, const WallBatch& batch) = 0;
+  virtual void run(Stream& stream, const kernel::ScheduleTask& task) = 0;
   virtual void run(Stream& stream, const kernel::SoupTask& task) = 0;
   virtual void run(Stream& stream, const kernel::DensityTask& task) = 0;
   /// These two add to their sums, in one launch for all replicas.

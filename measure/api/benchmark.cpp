@@ -28,7 +28,7 @@ std::string as_json(const measure::Benchmark& benchmark) {
     rows.push_back({{"name", row.name},
                     {"rule", problem.rule->name()},
                     {"parameters", io::json_of(problem.rule->parameters())},
-                    {"size", problem.along_axes(problem.size)},
+                    {"size", problem.along_axes(problem.size, problem.replica_depth())},
                     {"boundary", format_boundaries(problem.boundaries, problem.dimensions())},
                     {"steps", problem.steps},
                     {"checksum", io::format_checksum(record.totals.checksum)},
@@ -74,7 +74,7 @@ std::string as_text(const measure::Benchmark& benchmark) {
     const auto& record = row.record;
     const double rate = record.cell_updates_per_second();
     text +=
-        fmt::format(kLine, row.name, format_extents(record.problem.size, record.problem.dimensions()),
+        fmt::format(kLine, row.name, format_extents(record.problem.replica_size(), record.problem.dimensions()),
                     format_config(record.config), record.gates ? std::to_string(*record.gates) : "",
                     fmt::format("{:.3g}", rate), fmt::format("{:.0f}% of {}", 100 * rate / row.bound(), bound_of(row)));
   }

@@ -19,8 +19,9 @@ Job job_of(const Record& record) {
 std::string describe(const Job& job) {
   const Problem& problem = job.problem;
   const Placement& placement = job.placement;
-  std::string text = fmt::format("{} {} {}", problem.rule->name(), format_extents(problem.size, problem.dimensions()),
-                                 format_boundaries(problem.boundaries, problem.dimensions()));
+  std::string text =
+      fmt::format("{} {} {}", problem.rule->name(), format_extents(problem.replica_size(), problem.dimensions()),
+                  format_boundaries(problem.boundaries, problem.dimensions()));
   if (problem.replicas) text += fmt::format(", {} replicas", problem.replica_count());
   if (job.layout.split) {
     text += fmt::format(", {} of {}", format_split(*job.layout.split, problem), placement.processors);

@@ -9,6 +9,7 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "compiler/ir/lowering.hpp"
+#include "plan/walls.hpp"
 
 namespace halocell::model {
 namespace {
@@ -158,6 +159,16 @@ BlockWork count_block(const Plan& plan, Index index, Index generations) {
   add(block.pack, work.before);
   add(block.copy_out, work.during);
   add(block.unpack, work.after);
+  const auto add_between_passes = [&](const std::vector<Part>& parts, StageWork& stage, std::size_t fills) {
+    std::vector<Copy> copies;
+    for (const WallFill& fill : wall_fills(plan, parts)) copies.push_back({fill.store, fill.store, fill.box});
+    if (const std::optional<CopyWork> walls = count_copies(copies, plan.device()))
+      stage.copies.insert(stage.copies.end(), fills, *walls);
+    if (!plan.problem().schedules.empty()) stage.copies.insert(stage.copies.end(), generations, {.copies = 1});
+  };
+  add_between_passes({{block.owned, block.interior.store}}, with_interior, with_interior.passes.size());
+  if (!block.shell.empty())
+    add_between_passes(block.shell, work.before, std::max<std::size_t>(work.before.passes.size(), 1) - 1);
   return work;
 }
 

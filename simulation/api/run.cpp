@@ -48,11 +48,11 @@ PreparedRun prepare(const RunSpec& spec, bool plain, const Context& context) {
     run.options.engine = {transport_of(spec.layout), spec.layout.graphs};
     run.options.machine = machine_of(spec.layout.assumptions, flags, world.is_root());
     simulation::ProblemRequest request = request_of(spec.problem, flags);
-    const bool blank = plain && !request.soup && !request.input;
+    const bool blank = plain && !request.has_start();
     if (blank) request.soup = Soup{0};
     run.setup = simulation::resolve(request);
     if (blank && !simulation::with_usual_start(run.setup.problem).soup) run.setup.soup.reset();
-    run.setup.spared = existing(flags, {"config", "machine"});
+    std::ranges::copy(existing(flags, {"config", "machine"}), std::back_inserter(run.setup.spared));
     run.options.layout = layout_of(spec.layout, flags, run.setup.problem);
   });
   if (world.is_root()) run.options.tuned_configs = simulation::remembered_configs(or_silence(context.reporter));

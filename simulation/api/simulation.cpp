@@ -182,7 +182,10 @@ Record Simulation::finish() {
 const Communicator& Simulation::communicator() const { return state_->context.communicator; }
 
 std::vector<std::int64_t> Simulation::size() const {
-  return state_->guarded([&] { return state_->run->setup().problem.along_axes(state_->size()); });
+  return state_->guarded([&] {
+    const halocell::Problem& problem = state_->run->setup().problem;
+    return problem.along_axes(state_->size(), problem.replica_depth());
+  });
 }
 
 std::int64_t Simulation::generation() const { return state_->run->record().generation; }

@@ -29,7 +29,12 @@ simulation::ProblemRequest request_of(const Problem& problem, const Flags& flags
                                      .input = problem.input,
                                      .rule_options = rule_options_of(problem.rule_dirs, problem.parameters),
                                      .seed = problem.seed,
-                                     .replicas = values_of(flags, "replicas")};
+                                     .replicas = values_of(flags, "replicas"),
+                                     .layers = values_of(flags, "layer"),
+                                     .layer_intervals = values_of(flags, "layer-every"),
+                                     .no_data = values_of(flags, "no-data"),
+                                     .tables = values_of(flags, "table"),
+                                     .schedules = values_of(flags, "schedule")};
   if (problem.soup) request.soup = Soup{*problem.soup};
   if (!problem.at.empty()) {
     std::ranges::copy(problem.at, request.at.emplace().begin());
@@ -40,7 +45,8 @@ simulation::ProblemRequest request_of(const Problem& problem, const Flags& flags
 
 simulation::Setup setup_to_time(const Problem& problem, const Flags& flags) {
   simulation::ProblemRequest request = request_of(problem, flags);
-  if (!request.input && !request.soup) request.soup = Soup{};
+  if (!request.has_start()) request.soup = Soup{};
+  request.is_only_timed = true;
   return simulation::resolve(request);
 }
 

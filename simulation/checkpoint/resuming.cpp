@@ -40,7 +40,7 @@ Setup with_resumed_seeds(Setup setup, const std::filesystem::path& checkpoint, c
     const std::optional<io::CheckpointHeader> header = io::peek_checkpoint(checkpoint);
     if (!header || header->run.replicas.empty()) return;
     for (const auto& replica : with_origin(checkpoint.string(), [&] { return header->run.stored_replicas(); }))
-      seeds.push_back(replica.first);
+      seeds.push_back(replica.seed);
   });
   seeds = world.all_gather_values(seeds).front();
   std::vector<Replica> replicas = *setup.problem.replicas;

@@ -5,14 +5,46 @@
 
 #include <numeric>
 
+#include "base/digest.hpp"
 #include "base/text.hpp"
 #include "engine/tiles.hpp"
+#include "io/rasters/raster.hpp"
 #include "io/record/record_json.hpp"
 #include "simulation/outputs/pictures.hpp"
 
 namespace halocell::simulation {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+std::string describe_file(const std::string& source) {
+  const io::FileMark mark = io::mark_of(io::raster_file(source));
+  const std::string part = io::raster_part(source);
+  return fmt::format("{} and CRC-32 {:08x}{}", counted(mark.bytes, "byte"), mark.crc,
+                     part.empty() ? "" : ", part " + part);
+}
+
+std::string describe_layer(const LayerFile& file) {
+  return fmt::format("a file with {}{}{}", describe_file(file.source),
+                     file.frames > 1 ? fmt::format(", changing every {}", file.every) : "",
+                     file.no_data ? fmt::format(", and {} for no data", *file.no_data) : "");
+}
+
+std::string describe_inputs(const Setup& setup) {
+  if (const io::CheckpointReader* checkpoint = input_checkpoint(setup))
+    return "checksum " + io::format_checksum(checkpoint->header().totals.checksum);
+  if (!setup.from_input) return describe_file(*setup.input);
+  std::map<std::string, std::string> files;
+  std::string all;
+  for (const Replica& replica : *setup.problem.replicas) {
+    if (!files.contains(replica.input)) files[replica.input] = describe_file(replica.input);
+    all += files[replica.input];
+  }
+  return "a file for each replica, with digest " + digest(all);
+}
+
+}  // namespace
 
 SnapshotTarget::SnapshotTarget(fs::path path, const comm::World& world) : path_(std::move(path)), world_(world) {
   world_.patiently([&] {
@@ -153,21 +185,23 @@ double SnapshotTarget::write(const io::CheckpointHeader& header, engine::Engine&
 }
 
 io::RunIdentity identity_of(const Setup& setup, const comm::World& world) {
+  const auto on_root = [&](const std::function<std::string()>& describe) {
+    std::string text;
+    world.without_deadline([&] {
+      if (world.is_root()) text = describe();
+    });
+    return world.broadcast(text);
+  };
   io::RunIdentity run = io::identity_of(setup.problem);
   run.start_generation = setup.start_generation;
   if (setup.soup) std::tie(run.soup, run.seed) = std::tie(setup.soup->density, setup.soup->seed);
-  if (!setup.input) return run;
-  std::string file;
-  world.without_deadline([&] {
-    if (const io::CheckpointReader* checkpoint = input_checkpoint(setup)) {
-      file = "checksum " + io::format_checksum(checkpoint->header().totals.checksum);
-    } else if (world.is_root()) {
-      const io::FileMark mark = io::mark_of(*setup.input);
-      file = fmt::format("{} and CRC-32 {:08x}", counted(mark.bytes, "byte"), mark.crc);
-    }
-  });
-  run.input = input_at("with " + world.broadcast(file), run.plane ? run.plane->corner + setup.offset : setup.offset,
-                       run.dimensions);
+  for (const LayerFile& file : setup.layers)
+    run.data["layer " + as_field_rule(*setup.problem.rule)->program().layers[file.layer].name] =
+        on_root([&] { return describe_layer(file); });
+  if (setup.input) {
+    run.input = input_at("with " + on_root([&] { return describe_inputs(setup); }),
+                         run.plane ? run.plane->corner + setup.offset : setup.offset, run.dimensions);
+  }
   return run;
 }
 

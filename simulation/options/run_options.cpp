@@ -64,18 +64,19 @@ OptionGroup problem_options(Problem& problem) {
            problem.seed, seed_number()),
        row({"input",
             "FILE",
-            "Start from a pattern (.rle, .cells, .lif, .mcl, .mc), an array (.npy) or a checkpoint.",
+            "Start from a pattern (.rle, .cells, .lif, .mcl, .mc), an array or image (.npy, .png, .tif, .nc) or a "
+            "checkpoint.",
             0,
-            {"soup"}},
+            {"soup"},
+            {},
+            {},
+            {},
+            with_source_file},
            problem.input, file_name(Option::kRead)),
        row({"at", "X,Y", "Put the corner of the input's live cells here; X in 1D, X,Y,Z in 3D. Default: centred."},
            problem.at, coordinates(1, "X,Y, or X in 1D and X,Y,Z in 3D, as whole numbers from 0 to 2^36")),
        row({"steps", "N", "Generations from the start, resumed or not. Required; 0 is allowed.", Option::kAlways},
-           problem.steps, whole<Index>(0, kMaxGenerations)),
-       row({"replicas", "NAME=LIST",
-            "Runs side by side: seed=1..100, or param.temperature=2.2..2.3:0.01. Repeat it to combine them.",
-            Option::kKeyed},
-           problem.replicas, any_text())}};
+           problem.steps, whole<Index>(0, kMaxGenerations))}};
 }
 
 OptionGroup output_options(Outputs& outputs) {

@@ -11,6 +11,8 @@ Option rule_dir_option(std::vector<std::filesystem::path>& folders);
 Option parameter_option(std::map<std::string, double>& parameters);
 Option backend_option(Backend& backend);
 Option stall_option(std::optional<double>& seconds);
+/// An Option's with_files, for a file that may have a part after a colon.
+std::string with_source_file(const std::string& source, const Option::FileChange& change);
 /// These two belong to the problem, and so to a job's identity.
 std::vector<Option> study_options(Problem& problem);
 std::vector<Option> ending_options(Outputs& outputs);

@@ -4,6 +4,7 @@
 #include "base/atomic_file.hpp"
 #include "base/file_kind.hpp"
 #include "base/text.hpp"
+#include "io/rasters/raster.hpp"
 #include "io/rasters/world_file.hpp"
 #include "simulation/analyses/analysis_request.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
@@ -23,6 +24,8 @@ void check_window(const Outputs& request, const Problem& problem) {
                      dimensional(problem.dimensions()));
   }
   const Box window = window_of(request, problem);
+  if (problem.is_stacked() && window.extent(kZ) != problem.size[kZ])
+    throw InputError("a window on replicas goes through all their slices: give it as X,Y,W,H");
   if (!window.empty() && problem.grid().contains(window)) return;
   // On a plane it takes in the empty space around the live cells.
   constexpr Index kMaxEmptyCells = Index{1} << 32;
@@ -129,7 +132,7 @@ class Targets {
     const fs::path first = frame_path(name, setup_.start_generation);
     check_writable(first);
     if (format_of(name).write_list != nullptr) add_report(name, lower_case(name.extension().string()));
-    if (setup_.input) paths_.insert(real_path(*setup_.input));
+    if (setup_.input) paths_.insert(real_path(io::raster_file(setup_.input->native())));
     for (const fs::path& path : spared_) {
       if (fs::is_regular_file(path)) paths_.insert(real_path(path));
     }
@@ -149,7 +152,7 @@ class Targets {
 
   void add(const fs::path& path, bool spares_input) {
     check_spares(path, spared_);
-    if (spares_input && setup_.input) check_spares(path, {*setup_.input});
+    if (spares_input && setup_.input) check_spares(path, {io::raster_file(setup_.input->native())});
     if (!fs::is_other(path) && !paths_.insert(real_path(path)).second)
       throw InputError("{} is named as an output twice", path.string());
   }

@@ -11,12 +11,26 @@ namespace halocell::simulation {
 namespace {
 
 constexpr std::string_view kSeed = "seed";
+constexpr std::string_view kSoupAxis = "soup";
+constexpr std::string_view kInputAxis = "input";
 
 /// How a replica differs from the run as it was given.
 struct Change {
   std::optional<std::uint64_t> seed;
   Parameters parameters;
+  std::optional<double> soup;
+  std::string input;
 };
+
+/// "param.soup" is a parameter.
+bool is_list_of(std::string_view axis, const std::string& list) { return lower_case(split_named(list).first) == axis; }
+
+double parse_density(const std::string& text) {
+  const double density = parse_number<double>(text).value_or(-1);
+  if (!(density >= 0 && density <= 1))
+    throw InputError("a replica's soup must have a density from 0 to 1, not {}", in_quotes(text));
+  return density;
+}
 
 NamedList read_axis(const std::string& text, const ProblemRequest& request) {
   NamedList axis = parse_named_list("--replicas", text);
@@ -28,8 +42,12 @@ NamedList read_axis(const std::string& text, const ProblemRequest& request) {
   return axis;
 }
 
-Change changed(Change change, const std::string& name, const std::string& value) {
-  if (name != kSeed) {
+Change changed(Change change, const std::string& list, const std::string& name, const std::string& value) {
+  if (is_list_of(kSoupAxis, list)) {
+    change.soup = parse_density(value);
+  } else if (is_list_of(kInputAxis, list)) {
+    change.input = value;
+  } else if (name != kSeed) {
     change.parameters.push_back(parse_parameter(name + "=" + value));
   } else if (change.seed = parse_number<std::uint64_t>(value); !change.seed) {
     throw InputError("a replica's seed must be a whole number from 0 to 2^64 - 1, not {}", in_quotes(value));
@@ -43,8 +61,12 @@ std::vector<Change> combine(const ProblemRequest& request, const Rule& rule) {
   for (const Sourced& list : request.replicas) {
     list.parse([&](const std::string& text) {
       const NamedList axis = read_axis(text, request);
-      if (axis.name != kSeed && find_parameter(rule.parameters(), axis.name) == nullptr) {
-        std::string known(kSeed);
+      const bool is_parameter = find_parameter(rule.parameters(), axis.name) != nullptr;
+      const bool is_of_starts = is_list_of(kSoupAxis, text) || is_list_of(kInputAxis, text);
+      if (is_of_starts && is_parameter)
+        throw InputError("{0} is also a parameter of {1}: for that, write param.{0}", axis.name, rule.name());
+      if (axis.name != kSeed && !is_of_starts && !is_parameter) {
+        std::string known = "seed, soup, input";
         for (const Parameter& parameter : rule.parameters()) known += ", param." + parameter.name;
         throw InputError("replicas of {} cannot differ in {}, only in: {}", rule.name(), in_quotes(axis.name), known);
       }
@@ -54,7 +76,7 @@ std::vector<Change> combine(const ProblemRequest& request, const Rule& rule) {
       }
       std::vector<Change> longer;
       for (const Change& start : all) {
-        for (const std::string& value : axis.values) longer.push_back(changed(start, axis.name, value));
+        for (const std::string& value : axis.values) longer.push_back(changed(start, text, axis.name, value));
       }
       all = std::move(longer);
     });
@@ -63,7 +85,8 @@ std::vector<Change> combine(const ProblemRequest& request, const Rule& rule) {
 }
 
 void make_change(const Change& change, Replica& replica) {
-  replica = {rules::with_parameters(replica.rule, change.parameters), change.seed.value_or(replica.seed)};
+  replica = {rules::with_parameters(replica.rule, change.parameters), change.seed.value_or(replica.seed),
+             change.soup ? change.soup : replica.soup, change.input};
 }
 
 /// The first keeps `seed`. They are so far apart that those from two seeds which users pick never meet.
@@ -75,14 +98,14 @@ std::vector<Replica> replicas_of(const io::RunIdentity& input, const ProblemRequ
   const std::string file = request.input->string();
   std::vector<Replica> replicas;
   RulePointer stored;
-  for (const auto& [seed, values] : with_origin(file, [&] { return input.stored_replicas(); })) {
+  for (const auto& [seed, values, soup] : with_origin(file, [&] { return input.stored_replicas(); })) {
     Parameters carried;
     if (!values.empty() && !rule->parameters().empty()) {
       stored = with_origin(
           file, [&, &own = values] { return stored ? rules::with_parameters(stored, own) : input.restored_rule(own); });
       carried = carried_over(io::stored_rule_of(*stored), *rule, request);
     }
-    replicas.push_back({with_origin(file, [&] { return rules::with_parameters(rule, carried); }), seed});
+    replicas.push_back({with_origin(file, [&] { return rules::with_parameters(rule, carried); }), seed, soup});
   }
   if (request.seed) spread_seeds(*request.seed, replicas);
   return replicas;
@@ -97,6 +120,31 @@ std::string replica_axis_name(std::string_view list) {
   return name.substr(name.starts_with(kPrefix) ? kPrefix.size() : 0);
 }
 
+std::vector<std::string> replica_inputs(const std::string& list) {
+  return is_list_of(kInputAxis, list) ? parse_named_list("--replicas", list).values : std::vector<std::string>{};
+}
+
+bool ProblemRequest::has_start() const {
+  return soup || input || std::ranges::any_of(replicas, [](const Sourced& list) {
+           return is_list_of(kSoupAxis, list.text) || is_list_of(kInputAxis, list.text);
+         });
+}
+
+ProblemRequest with_first_start(ProblemRequest request) {
+  for (const Sourced& list : request.replicas) {
+    list.parse([&](const std::string& text) {
+      if (!is_list_of(kSoupAxis, text) && !is_list_of(kInputAxis, text)) return;
+      if (request.soup || request.input)
+        throw InputError("--replicas {} gives each its start, and so goes with no other --soup or --input",
+                         replica_axis_name(text));
+      const std::string first = parse_named_list("--replicas", text).values.front();
+      if (is_list_of(kSoupAxis, text)) request.soup = Soup{parse_density(first)};
+      if (is_list_of(kInputAxis, text)) request.input = first;
+    });
+  }
+  return request;
+}
+
 bool leaves_seeds_open(const ProblemRequest& request, const io::RunIdentity* input) {
   const auto is_of_seeds = [](const Sourced& list) { return replica_axis_name(list.text) == kSeed; };
   return !request.seed && std::ranges::none_of(request.replicas, is_of_seeds) &&
@@ -108,9 +156,6 @@ std::vector<Replica> choose_replicas(const ProblemRequest& request, const Proble
   std::vector<Replica> replicas;
   if (input != nullptr && !input->replicas.empty()) replicas = replicas_of(*input, request, problem.rule);
   if (replicas.empty() && request.replicas.empty()) return {};
-  if (problem.dimensions() == kAxes) {
-    throw InputError("replicas are for rules of one or two dimensions, and {} has three", problem.rule->name());
-  }
   if (request.replicas.empty()) return replicas;
   const std::vector<Change> changes = combine(request, *problem.rule);
   if (replicas.empty()) replicas.assign(changes.size(), problem.replica(0));
@@ -118,7 +163,12 @@ std::vector<Replica> choose_replicas(const ProblemRequest& request, const Proble
     throw InputError("{} has {}, and --replicas makes {}", request.input->string(),
                      counted(std::ssize(replicas), "replica"), changes.size());
   }
-  for (std::size_t z = 0; z < replicas.size(); ++z) make_change(changes[z], replicas[z]);
+  for (std::size_t z = 0; z < replicas.size(); ++z) {
+    make_change(changes[z], replicas[z]);
+    // Those that share a rule share the work that depends on it.
+    if (z > 0 && replicas[z].rule->parameters() == replicas[z - 1].rule->parameters())
+      replicas[z].rule = replicas[z - 1].rule;
+  }
   if (leaves_seeds_open(request, input)) spread_seeds(problem.seed, replicas);
   return replicas;
 }

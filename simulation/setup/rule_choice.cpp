@@ -45,13 +45,6 @@ RulePointer look_up_again(const io::StoredRule& stored, const ProblemRequest& re
       name.origin, stored.name);
 }
 
-/// Whether --param or --replicas gives it.
-bool is_set(const ProblemRequest& request, const std::string& name) {
-  return find_parameter(request.rule_options.parameters, name) != nullptr ||
-         std::ranges::count(request.replicas, lower_case(name),
-                            [](const Sourced& list) { return replica_axis_name(list.text); }) > 0;
-}
-
 /// A value that was set, for a parameter that is gone, may be meant for one that is new.
 void check_not_renamed(const io::StoredRule& stored, const Parameters& present, const ProblemRequest& request) {
   const auto gone = std::ranges::find_if(
@@ -76,6 +69,12 @@ void check_parameters_are_given(const Rule& rule, const ProblemRequest& request)
 }
 
 }  // namespace
+
+bool is_set(const ProblemRequest& request, const std::string& name) {
+  return find_parameter(request.rule_options.parameters, name) != nullptr ||
+         std::ranges::count(request.replicas, lower_case(name),
+                            [](const Sourced& list) { return replica_axis_name(list.text); }) > 0;
+}
 
 Parameters carried_over(const io::StoredRule& stored, const Rule& rule, const ProblemRequest& request) {
   if (stored.parameters.empty()) return {};

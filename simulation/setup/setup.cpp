@@ -1,6 +1,8 @@
 #include "simulation/setup/setup.hpp"
 
 #include "base/text.hpp"
+#include "io/rasters/raster.hpp"
+#include "plan/walls.hpp"
 #include "rules/golly/background.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/setup/stages.hpp"
@@ -57,6 +59,8 @@ void add_seeds(const ProblemRequest& request, Setup& setup) {
   const std::uint64_t stored = input != nullptr ? input->seed : provenance ? provenance->seed.value_or(0) : 0;
   problem.seed = request.seed.value_or(setup.soup ? setup.soup->seed : stored);
   if (std::vector<Replica> replicas = choose_replicas(request, problem, input); !replicas.empty()) {
+    if (input != nullptr && !input->replicas.empty()) problem.size[kZ] /= std::ssize(replicas);
+    check_limits(problem);
     problem.set_replicas(std::move(replicas));
     setup.seeds_are_open = leaves_seeds_open(request, input);
   }
@@ -67,12 +71,12 @@ void add_seeds(const ProblemRequest& request, Setup& setup) {
 void keep_replicas_in_place(const ProblemRequest& request, Setup& setup) {
   const io::CheckpointReader* checkpoint = input_checkpoint(setup);
   if (checkpoint == nullptr || checkpoint->header().run.replicas.empty()) return;
-  const Point& size = checkpoint->header().run.grid.size;
-  setup.problem.size[kZ] = size[kZ];
-  if (request.at || setup.problem.size != size) {
+  const io::RunIdentity& run = checkpoint->header().run;
+  if (request.at || (request.size && setup.problem.size != run.replica_size())) {
     throw InputError("{} holds replicas, which keep their place and their grid of {}", request.input->string(),
-                     format_extents(size, setup.problem.dimensions()));
+                     format_extents(run.replica_size(), setup.problem.dimensions()));
   }
+  setup.problem.size = run.grid.size;
 }
 
 bool asks_for_plane(const ProblemRequest& request) {
@@ -105,7 +109,9 @@ void settle_grid(const ProblemRequest& request, const io::PatternHeader& header,
     problem.boundaries =
         request.boundary->parse([&](const auto& text) { return parse_boundaries(text, problem.dimensions()); });
   }
-  if (!grid && !request.size) {
+  const std::optional<Point> layers = grid || request.size ? std::nullopt : size_of_layers(request, *problem.rule);
+  if (layers) problem.size = *layers;
+  if (!grid && !request.size && !layers) {
     if (setup.pattern) return place_on_plane(request, setup);
     throw InputError("{} needs a grid: give --size {}", request.soup ? "a soup" : problem.rule->name(),
                      kSizeForms.at(problem.dimensions() - 1));
@@ -122,6 +128,38 @@ State background_of(const io::PatternHeader& header, const Rule& rule, const Pro
                    request.input->string(), header.background, rule.name());
 }
 
+/// Each must give the same problem as the first. They are opened again when they are read, as they may be thousands.
+void add_replica_inputs(const ProblemRequest& request, Setup& setup) {
+  std::vector<std::string> inputs;
+  for (const Sourced& list : request.replicas) std::ranges::copy(replica_inputs(list.text), std::back_inserter(inputs));
+  if (inputs.empty()) return;
+  ProblemRequest alone = request;
+  alone.replicas.clear();
+  setup.from_input = [alone](const std::string& input) mutable {
+    alone.input = input;
+    return resolve(alone);
+  };
+  const auto described = [](const Setup& start) {
+    const Problem& problem = start.problem;
+    return fmt::format(
+        "{} on {} ({}) at generation {}, from {}", problem.rule->title(),
+        format_extents(problem.size, problem.dimensions()), problem.boundary_name(), start.start_generation,
+        start.pattern->header().given_fields == 0 ? "states"
+                                                  : fmt::format("fields {:#x}", start.pattern->header().given_fields));
+  };
+  const std::string first = described(setup.from_input(inputs.front()));
+  for (const std::string& input : inputs) {
+    const Setup start = setup.from_input(input);
+    if (input_checkpoint(start) != nullptr || start.problem.plane)
+      throw InputError(
+          "a replica starts from an array, an image or a pattern on a grid of some --size, and not from {}", input);
+    if (described(start) != first)
+      throw InputError("replicas share a grid and a rule, but {} is {}, and {} is {}", inputs.front(), first, input,
+                       described(start));
+    setup.spared.push_back(io::raster_file(input));
+  }
+}
+
 }  // namespace
 
 Setup with_usual_start(const Problem& problem) {
@@ -132,7 +170,8 @@ Setup with_usual_start(const Problem& problem) {
   return setup;
 }
 
-Setup resolve(const ProblemRequest& request) {
+Setup resolve(const ProblemRequest& given) {
+  const ProblemRequest request = with_first_start(given);
   const RulePointer named = rule_before_input(request);
   check_start(request, named.get());
   Setup setup{.problem = {}, .soup = request.soup, .input = request.input, .pattern = {}};
@@ -146,16 +185,21 @@ Setup resolve(const ProblemRequest& request) {
 
   Problem& problem = setup.problem;
   problem.steps = request.steps;
-  problem.rule = choose_rule(named, request, setup);
+  problem.rule = with_tables(choose_rule(named, request, setup), request, setup);
   check_limits(problem);
   if (request.input) {
     check_dimensions(request, header, *problem.rule);
     setup.background = background_of(header, *problem.rule, request);
   }
   settle_grid(request, header, setup);
+  if (header.georeference && !problem.plane) problem.georeference = header.georeference->from(setup.offset * -1);
+  add_schedules(request, setup);
   add_seeds(request, setup);
+  add_layers(request, setup);
+  add_replica_inputs(request, setup);
   check_limits(problem);
   check_period(problem);
+  check_walls(problem);
   return setup;
 }
 

@@ -27,8 +27,34 @@ struct ProblemRequest {
 
   /// Of the soup and of a random rule. Without it, the soup's own counts, or the input's, or 0.
   std::optional<std::uint64_t> seed;
-  /// Each is NAME=LIST, for the seed or a parameter.
+  /// Each is NAME=LIST, for the seed, a parameter, the soup or the input.
   std::vector<Sourced> replicas;
+
+  /// As the options of these names have them.
+  std::vector<Sourced> layers = {};
+  std::vector<Sourced> layer_intervals = {};
+  std::vector<Sourced> no_data = {};
+  std::vector<Sourced> tables = {};
+  std::vector<Sourced> schedules = {};
+  /// Layers and tables that are not given may stay 0.
+  bool is_only_timed = false;
+
+  /// Whether it has a soup or an input, or its replicas have theirs.
+  bool has_start() const;
+};
+
+/// The file that fills one of a C++ rule's layers.
+struct LayerFile {
+  /// Among the rule's.
+  std::size_t layer = 0;
+  /// As io::open_raster() takes it.
+  std::string source;
+  Index frames = 1;
+  /// The generations that each frame but the last holds for.
+  Index every = kMaxGenerations;
+  std::optional<double> no_data = {};
+
+  Index frame_at(Index generation) const { return std::min(generation / every, frames - 1); }
 };
 
 struct Setup {
@@ -44,12 +70,15 @@ struct Setup {
   State background = 0;
   /// Nobody gave the replicas' seeds, so those of a checkpoint that is resumed win.
   bool seeds_are_open = false;
-  /// Other files that the caller has read, which no output may replace.
+  /// Other files that have been read, which no output may replace.
   std::vector<std::filesystem::path> spared = {};
+  std::vector<LayerFile> layers = {};
+  /// Where replicas have inputs of their own: the setup of a run from one of those alone.
+  std::function<Setup(const std::string& input)> from_input = {};
 };
 
 /// Throws InputError. It needs no device, and takes no longer than reading the input.
-Setup resolve(const ProblemRequest& request);
+Setup resolve(const ProblemRequest& given);
 
 /// For timing a problem: with its rule's own start, or else an even soup.
 Setup with_usual_start(const Problem& problem);

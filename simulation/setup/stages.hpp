@@ -1,6 +1,9 @@
 // The stages of setting a run up: its rule, its replicas, the place of its pattern and its first generation.
 #pragma once
 
+#include <fmt/ranges.h>
+
+#include "base/text.hpp"
 #include "engine/engine.hpp"
 #include "io/checkpoint/checkpoint_header.hpp"
 #include "simulation/setup/setup.hpp"
@@ -13,6 +16,9 @@ RulePointer rule_before_input(const ProblemRequest& request);
 
 /// `known` is what that gave. `setup` has its pattern, if there is one.
 RulePointer choose_rule(RulePointer known, const ProblemRequest& request, const Setup& setup);
+
+/// Whether --param or --replicas gives this parameter.
+bool is_set(const ProblemRequest& request, const std::string& name);
 
 /// Those of the input's parameters that `rule` takes over: all of the same name that the request does not set. Throws
 /// InputError where the rule has changed so that it is unclear which value is meant.
@@ -29,6 +35,50 @@ bool leaves_seeds_open(const ProblemRequest& request, const io::RunIdentity* inp
 
 /// What a list like "param.T=1,2" is of: "seed", or a parameter's name in lower case.
 std::string replica_axis_name(std::string_view list);
+
+/// The files of a list like "input=a.png,b.png", and none for any other.
+std::vector<std::string> replica_inputs(const std::string& list);
+/// With the first of its replicas' soups or inputs for its own, where they differ in those.
+ProblemRequest with_first_start(ProblemRequest request);
+
+/// "fuel=fuel.tif" as its two parts, of which the first is empty if there is no = sign.
+std::pair<std::string, std::string> split_named(const std::string& text);
+
+/// The place of what has this name, in any case, among a rule's layers, tables or parameters. Throws InputError.
+template <class Named>
+std::size_t index_named(const std::vector<Named>& all, const std::string& name, std::string_view what,
+                        const Rule& rule) {
+  std::vector<std::string> names;
+  for (const Named& each : all) {
+    if (lower_case(each.name) == lower_case(name)) return names.size();
+    names.push_back(each.name);
+  }
+  throw InputError("{} has no {} {}{}{}", rule.name(), what, in_quotes(name),
+                   names.empty() ? ", nor any other" : ", only: ", fmt::join(names, ", "));
+}
+
+/// With the request's tables. Throws InputError, also for one that has no values.
+RulePointer with_tables(const RulePointer& rule, const ProblemRequest& request, Setup& setup);
+
+/// The size of the request's first layer, if it has any.
+std::optional<Point> size_of_layers(const ProblemRequest& request, const Rule& rule);
+/// Once the grid is settled. Sets the layers and the georeference, and throws InputError.
+void add_layers(const ProblemRequest& request, Setup& setup);
+/// Collective. Gives the layers their frames for this generation, but for those that had the same at `before`.
+void load_layers(const Setup& setup, Index generation, std::optional<Index> before, engine::Engine& engine);
+/// Collective. Throws InputError for a frame after this generation's that the run could not load when it came to it.
+void check_later_frames(const Setup& setup, Index generation, engine::Engine& engine);
+
+/// Of FILE, NAME=FILE or NAME=FILE:COLUMN. The file is empty for a schedule that lists its points.
+struct ScheduleFile {
+  std::string name;
+  std::string file;
+  /// With its colon.
+  std::string part;
+};
+ScheduleFile schedule_file(const std::string& text);
+/// The request's schedules. The problem's rule takes the last value of each. Throws InputError.
+void add_schedules(const ProblemRequest& request, Setup& setup);
 
 /// These two set the setup's offset, and throw InputError. `own_grid` is the one that the pattern's file gives.
 void place_on_grid(const ProblemRequest& request, bool own_grid, Setup& setup);

@@ -1,4 +1,6 @@
 // Gives a new simulation its first generation.
+#include <map>
+
 #include "plan/field_tile.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/setup/stages.hpp"
@@ -17,23 +19,40 @@ bool is_its_own_start(const Setup& setup, const Plan& plan) {
          std::ranges::all_of(program.fields, [&](const Field& field) { return holds(field, 0); });
 }
 
-/// The pattern is read once for all of a block's replicas, unless it has a slice for each.
-void load_pattern(const Setup& setup, engine::Engine& engine) {
-  const bool shared = setup.problem.replicas && setup.pattern->header().frame.extent(kZ) <= 1;
+/// Reads what lies in the box, and checks it.
+void read_pattern(const Setup& setup, const Box& box, const TileSink& sink) {
   const FieldSet given = setup.pattern->header().given_fields;
-  const TileSink take = [&](Tile tile) {
+  setup.pattern->read(*setup.problem.rule, setup.offset, box, [&](Tile tile) {
     if (!setup.pattern->header().frame_is_exact) tile.swap_with_zero(setup.background);
-    if (const FieldRule* fields = engine.plan().fields()) {
+    if (const FieldRule* fields = as_field_rule(*setup.problem.rule)) {
       with_origin(setup.input->string(),
                   [&] { given == 0 ? check_states(tile, *fields) : check_fields(tile, *fields, given); });
     }
-    engine.write_start(tile, shared, given);
-  };
-  std::vector<Box> done;
+    sink(tile);
+  });
+}
+
+/// An input is read once for all of a block's replicas that start from it, unless it has cells for each.
+void load_pattern(const Setup& setup, engine::Engine& engine) {
+  const Problem& problem = setup.problem;
+  const FieldSet given = setup.pattern->header().given_fields;
+  const io::CheckpointReader* checkpoint = input_checkpoint(setup);
+  const bool is_shared = problem.replicas && (checkpoint == nullptr || checkpoint->header().run.replicas.empty());
   for (const Box& owned : engine.owned_boxes()) {
-    const Box box = shared ? owned.slice(0) : owned;
-    if (std::ranges::count(done, box) == 0) setup.pattern->read(*setup.problem.rule, setup.offset, box, take);
-    done.push_back(box);
+    if (!is_shared) {
+      read_pattern(setup, owned, [&](const Tile& tile) { engine.write_start(tile, given); });
+      continue;
+    }
+    std::map<std::string, std::vector<Index>> slices;
+    for (Index z = owned.low[kZ]; z < owned.high[kZ]; z += problem.replica_depth())
+      slices[problem.replica(problem.replica_at(z)).input].push_back(z);
+    Box box = owned;
+    box.low[kZ] = 0;
+    box.high[kZ] = problem.replica_depth();
+    for (const auto& [input, firsts] : slices) {
+      read_pattern(input.empty() ? setup : setup.from_input(input), box,
+                   [&, &all = firsts](const Tile& tile) { engine.write_start(tile, given, all); });
+    }
   }
 }
 
@@ -41,6 +60,8 @@ void load_pattern(const Setup& setup, engine::Engine& engine) {
 
 void load_start(const Setup& setup, engine::Engine& engine) {
   const comm::World& world = engine.world();
+  engine.set_generation(setup.start_generation);
+  load_layers(setup, setup.start_generation, std::nullopt, engine);
   if (const io::CheckpointReader* input = input_checkpoint(setup)) {
     if (starts_as_checkpoint(setup)) return load_snapshot(*input, input->header().run.plane, engine);
     check_snapshot(*input, world);

@@ -52,7 +52,7 @@ class HistogramTasks : public OnEachKind {
   std::vector<kernel::Totals> totals_of(const kernel::View& view, const Box& box, bool replicas) {
     const Buffer totals = device().allocate(box.extent(kZ) * sizeof(kernel::Totals));
     run(kernel::TotalsTask{view, kernels::cuboid_of(box), true, reinterpret_cast<kernel::Totals*>(totals.get()),
-                           replicas});
+                           replicas ? 1 : 0});
     return download<kernel::Totals>(totals, box.extent(kZ));
   }
 
@@ -99,7 +99,7 @@ TEST_P(HistogramTasks, GiveEachReplicaTheSumsOfAGridOfItsOwn) {
       EXPECT_EQ(totals[z - 1].population, cells.cut(box.slice(z)).population());
       EXPECT_EQ(totals[z - 1].checksum(), own.checksum());
     }
-    EXPECT_EQ(sums_of({view, kernels::cuboid_of(box), kernels::cuboid_of(live), states, 2, nullptr, true}), wanted);
+    EXPECT_EQ(sums_of({view, kernels::cuboid_of(box), kernels::cuboid_of(live), states, 2, nullptr, 1}), wanted);
   }
 }
 

@@ -46,6 +46,26 @@ HALOCELL_INLINE i64 wrapped(i64 place, i64 size) {
   return static_cast<u64>(place) < static_cast<u64>(size) ? place : (place % size + size) % size;
 }
 
+/// The cell that a place shows between two mirrors so far apart. With a size of 0 there are none.
+HALOCELL_INLINE i64 mirrored(i64 place, i64 size) {
+  const i64 folded = size == 0 ? place : wrapped(place < 0 ? -1 - place : place, 2 * size);
+  return size == 0 || folded < size ? folded : 2 * size - 1 - folded;
+}
+
+/// What lies along z beyond a replica among stacked ones.
+enum Stacking { kNotStacked, kStackWraps, kStackMirrors, kStackIsConstant };
+
+/// How many slices on from a replica's slice z it has the one that shows `dz` further. Its first slice lies
+/// `after_constant` on from the one that stands for a constant edge.
+template <int Stacked>
+HALOCELL_INLINE i64 slices_to(i64 z, int dz, i64 depth, i64 after_constant) {
+  if (Stacked == kNotStacked || (z + dz >= 0 && z + dz < depth)) return dz;
+  return (Stacked == kStackWraps     ? wrapped(z + dz, depth)
+          : Stacked == kStackMirrors ? mirrored(z + dz, depth)
+                                     : -after_constant) -
+         z;
+}
+
 /// A Word is a u32, or on a host a compiler vector of them.
 template <class Word>
 constexpr int kLanes = sizeof(Word) / sizeof(u32);  // NOLINT(bugprone-sizeof-expression): a Word may be one u32.

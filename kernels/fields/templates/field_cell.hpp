@@ -96,19 +96,67 @@ struct Elements {
 template <class Value, int Length, int Field>
 struct Bounds<Elements<Value, Length, Field>> : Bounds<Value[Length]> {};
 
+/// One cell's place among the layers, of which only those that are used are loaded.
+struct LayerCell {
+  LayerGrid grid;
+  i64 index;
+
+  /// `place` is on the grid. A block that holds only a part of a torus may have it a turn away.
+  HALOCELL_INLINE LayerCell(const FieldGrid& on, const Triple& place) : grid(on.layers) {
+    const auto along = [](i64 at, i64 corner, i64 size, bool is_part) {
+      const i64 stepped = at - corner - kReach;
+      return at - corner + (!is_part ? 0 : stepped < 0 ? size : stepped >= size ? -size : 0);
+    };
+    index = along(place.x, grid.corner.x, on.size.x, kCutsTorusX);
+    if constexpr (kDimensions > 1) index += along(place.y, grid.corner.y, on.size.y, kCutsTorusY) * grid.row_cells;
+    if constexpr (kDimensions > 2) index += along(place.z, grid.corner.z, on.size.z, kCutsTorusZ) * grid.slice_cells;
+  }
+
+  HALOCELL_INLINE LayerCell moved(int dx, int dy, int dz) const {
+    LayerCell other = *this;
+    other.index += dz * grid.slice_cells + dy * grid.row_cells + dx;
+    return other;
+  }
+
+  template <class Value>
+  HALOCELL_INLINE Value value(int bytes_before) const {
+    return reinterpret_cast<const Value*>(grid.values + bytes_before * grid.layer_cells)[index];
+  }
+};
+
+struct Cell {
 #define HALOCELL_SCALAR(type, name, index, plane) type name;
 #define HALOCELL_ARRAY(type, name, index, plane, length) type name[length];
-struct Cell {
   HALOCELL_FIELDS
-};
 #undef HALOCELL_SCALAR
 #undef HALOCELL_ARRAY
+
+#if HALOCELL_HAS_LAYERS
+#define HALOCELL_LAYER(type, name, index, bytes_before) const type name = 0;
+  HALOCELL_LAYERS
+#undef HALOCELL_LAYER
+
+#define HALOCELL_SCALAR(type, name, index, plane) this->name = other.name;
+#define HALOCELL_ARRAY(type, name, index, plane, length) \
+  HALOCELL_UNROLL for (int i = 0; i < (length); ++i) this->name[i] = other.name[i];
+  /// Fields move from cell to cell, and layers stay.
+  HALOCELL_INLINE Cell& operator=(const Cell& other) {
+    HALOCELL_FIELDS
+    return *this;
+  }
+#undef HALOCELL_SCALAR
+#undef HALOCELL_ARRAY
+#endif
+};
 
 /// A cell as it was before this phase.
 struct Neighbour {
 #define HALOCELL_SCALAR(type, name, index, plane) type name;
 #define HALOCELL_ARRAY(type, name, index, plane, length) Elements<type, length, index> name;
+#define HALOCELL_LAYER(type, name, index, bytes_before) type name;
   HALOCELL_FIELDS
+  HALOCELL_LAYERS
+#undef HALOCELL_LAYER
 #undef HALOCELL_SCALAR
 #undef HALOCELL_ARRAY
 
@@ -116,7 +164,13 @@ struct Neighbour {
 #define HALOCELL_ARRAY(type, name, index, plane, length) \
   HALOCELL_UNROLL for (int i = 0; i < (length); ++i) whole.name[i] = this->name[i];
   HALOCELL_INLINE operator Cell() const {
+#if HALOCELL_HAS_LAYERS
+#define HALOCELL_LAYER(type, name, index, bytes_before) .name = this->name,
+    Cell whole{HALOCELL_LAYERS};
+#undef HALOCELL_LAYER
+#else
     Cell whole;
+#endif
     HALOCELL_FIELDS
     return whole;
   }
@@ -126,7 +180,13 @@ struct Neighbour {
 
 #define HALOCELL_SCALAR(type, name, index, plane) words.value<type, index>(plane),
 #define HALOCELL_ARRAY(type, name, index, plane, length) {words, plane},
+#define HALOCELL_LAYER(type, name, index, bytes_before) layers.value<type>(bytes_before),
+/// With its layers at 0.
 HALOCELL_INLINE Neighbour neighbour_in(const CellWords& words) { return {HALOCELL_FIELDS}; }
+HALOCELL_INLINE Neighbour neighbour_in(const CellWords& words, const LayerCell& layers) {
+  return {HALOCELL_FIELDS HALOCELL_LAYERS};
+}
+#undef HALOCELL_LAYER
 #undef HALOCELL_SCALAR
 #undef HALOCELL_ARRAY
 

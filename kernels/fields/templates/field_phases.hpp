@@ -13,6 +13,23 @@ HALOCELL_INLINE void run_phase(rule::Blocks blocks, typename Updated<Phase>::Typ
 #undef HALOCELL_PHASE
 }
 
+template <int Dimensions>
+struct CellBlock {
+  Cell cells[1 << Dimensions];
+};
+
+/// Its cells are made in their places, since assigning them would not bring their layers.
+template <int Dimensions, class CellAt>
+HALOCELL_INLINE CellBlock<Dimensions> block_of(const CellAt& at) {
+  if constexpr (Dimensions == 1) {
+    return {{at(0), at(1)}};
+  } else if constexpr (Dimensions == 2) {
+    return {{at(0), at(1), at(2), at(3)}};
+  } else {
+    return {{at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)}};
+  }
+}
+
 /// Each cell works out its whole block.
 template <int Phase>
 HALOCELL_INLINE Cell from_block(const Setting& setting, i64 offset, const Triple& place) {
@@ -30,13 +47,15 @@ HALOCELL_INLINE Cell from_block(const Setting& setting, i64 offset, const Triple
   const Triple first{back(place.x, own & 1, kDeadX, size.x), back(place.y, own >> 1 & 1, kDeadY, size.y),
                      back(place.z, own >> 2, kDeadZ, size.z)};
   offset -= offset_of(own);
-  typename Updated<Phase>::Type block;
+  const auto cell_at = [&](int k) -> Cell {
+    return setting.own(offset + offset_of(own), place, (k & 1) - (own & 1), (k >> 1 & 1) - (own >> 1 & 1),
+                       (k >> 2) - (own >> 2));
+  };
+  auto block = block_of<(Phase < 0 ? 0 : kDimensions)>(cell_at);
+  run_phase<Phase>(setting.blocks(offset, first, Phase, Site::kInBlock), block.cells);
+  Cell cell = block.cells[0];
   HALOCELL_UNROLL
-  for (int k = 0; k < 1 << kDimensions; ++k) block[k] = setting.own(offset + offset_of(k));
-  run_phase<Phase>(setting.blocks(offset, first, Phase, Site::kInBlock), block);
-  Cell cell = block[0];
-  HALOCELL_UNROLL
-  for (int k = 1; k < 1 << kDimensions; ++k) cell = k == own ? block[k] : cell;
+  for (int k = 1; k < 1 << kDimensions; ++k) cell = k == own ? block.cells[k] : cell;
   return cell;
 }
 
@@ -50,7 +69,7 @@ template <int Phase>
 HALOCELL_INLINE Cell advanced(const Setting& setting, i64 offset, const Triple& place, const KnownSums& sums = {}) {
   constexpr int kOwnRadius = phase_radius(Phase);
   constexpr int kLine = line_of_phase(Phase);
-  Cell cell = setting.own(offset);
+  Cell cell = setting.own(offset, place);
   if constexpr (Phase == kSchemePhase && kScheme == kMargolus) {
     cell = from_block<Phase>(setting, offset, place);
   } else {

@@ -17,6 +17,7 @@ constexpr int phase_radius(int phase) {
 struct Setting {
   FieldGrid grid;
   FieldBox box;
+  i64 replica;
   ParameterValues parameters;
   u64 key;
   u64 generation;
@@ -24,20 +25,28 @@ struct Setting {
   HALOCELL_INLINE Setting(const FieldGrid& on, const FieldBox& within, i64 slice)
       : grid(on),
         box(within),
-        parameters(parameters_from(on.parameters + (kHasReplicas ? within.corner.z + slice : 0) * kParameters)),
-        key(on.keys[kHasReplicas ? within.corner.z + slice : 0]),
+        replica(kHasReplicas ? (within.corner.z + slice) / (kStacking ? on.size.z : 1) : 0),
+        parameters(parameters_from(on.parameters + replica * kParameters)),
+        key(on.keys[replica]),
         generation(within.generation != nullptr ? *within.generation : 0) {
     thread_fault_slot = on.slot;
   }
 
-  HALOCELL_INLINE Place place(const Triple& cell) const { return {cell, generation, grid.slot}; }
+  HALOCELL_INLINE i64 first_slice() const { return kStacking ? replica * grid.size.z : 0; }
+  HALOCELL_INLINE Place place(const Triple& cell) const { return {cell, generation, grid.slot, first_slice()}; }
   HALOCELL_INLINE CellWords words(i64 offset) const {
     return CellWords{box.from, box.plane_words, box.first_cell}.moved(offset);
   }
   HALOCELL_INLINE CellWords next_words(i64 offset) const {
     return CellWords{box.to, box.plane_words, box.first_cell}.moved(offset);
   }
+  /// The first has its fields alone.
   HALOCELL_INLINE Neighbour own(i64 offset) const { return neighbour_in(words(offset)); }
+  HALOCELL_INLINE Neighbour own(i64 offset, const Triple& cell, int dx = 0, int dy = 0, int dz = 0) const {
+    const i64 slices = slices_to<kStacking>(cell.z, dz, grid.size.z, first_slice() - box.first_slice);
+    return neighbour_in(words(offset + slices * box.slice_cells + dy * box.row_cells + dx),
+                        LayerCell(grid, cell).moved(dx, dy, dz));
+  }
   HALOCELL_INLINE rule::Blocks blocks(i64 offset, const Triple& cell, int stream, int radius,
                                       const KnownSums& sums = {}) const {
     return {Site(grid, box, offset, place(cell), key, stream, radius), parameters, sums};

@@ -20,7 +20,7 @@ HALOCELL_INLINE double total_of(const Elements<Value, Length, Field>& field) {
 /// The observables, then the fields and the layers, then the picture, then its red, green and blue.
 HALOCELL_INLINE double quantity_at(const Setting& setting, i64 offset, const Triple& place, int quantity) {
   rule::Blocks blocks = setting.blocks(offset, place, Site::kObservingStream, kRadius);
-  const Neighbour cell = setting.own(offset);
+  const Neighbour cell = setting.own(offset, place);
 #define HALOCELL_OBSERVABLE(name, index) \
   if (quantity == (index)) return blocks.observable_##name(cell);
 #define HALOCELL_SCALAR(type, name, index, ...) \
@@ -28,6 +28,9 @@ HALOCELL_INLINE double quantity_at(const Setting& setting, i64 offset, const Tri
 #define HALOCELL_ARRAY HALOCELL_SCALAR
   HALOCELL_OBSERVABLES
   HALOCELL_FIELDS
+#define HALOCELL_LAYER HALOCELL_SCALAR
+  HALOCELL_LAYERS
+#undef HALOCELL_LAYER
 #undef HALOCELL_OBSERVABLE
 #undef HALOCELL_SCALAR
 #undef HALOCELL_ARRAY

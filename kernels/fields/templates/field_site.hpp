@@ -12,10 +12,13 @@ struct Place {
   Triple cell;
   u64 generation;
   FaultSlot slot;
+  /// Of a stacked replica, whose cells count z from there.
+  i64 first_slice;
 };
 
 HALOCELL_INLINE void fail_at(const Place& place, int line, const char* message) {
-  report_fault(place.slot, Fault::kFailed, place.cell, place.generation, line, message);
+  report_fault(place.slot, Fault::kFailed, {place.cell.x, place.cell.y, place.first_slice + place.cell.z},
+               place.generation, line, message);
 }
 
 #define HALOCELL_PARAMETER(type, name, value) const type name;
@@ -44,6 +47,9 @@ class Site {
   static constexpr int kNoNeighbours = -1, kInBlock = -2;
 
   const int64_t x, y, z, width, height, depth, generation;
+#if HALOCELL_READS_REPLICA
+  const int64_t replica;
+#endif
 
   HALOCELL_INLINE Site(const FieldGrid& grid, const FieldBox& box, i64 offset, const Place& place, u64 key, int stream,
                        int radius)
@@ -54,14 +60,22 @@ class Site {
         height(grid.size.y),
         depth(kDimensions == 3 ? grid.size.z : 1),
         generation(static_cast<int64_t>(place.generation)),
+#if HALOCELL_READS_REPLICA
+        replica(kStacking      ? place.first_slice / grid.size.z
+                : kHasReplicas ? place.cell.z
+                               : 0),
+#endif
+        layers_(grid, place.cell),
         words_(CellWords{box.from, box.plane_words, box.first_cell}.moved(offset)),
         row_cells_(box.row_cells),
         slice_cells_(box.slice_cells),
+        after_constant_(place.first_slice - box.first_slice),
         place_(place),
         radius_(radius),
         stream_(stream),
         first_key_(key),
-        key_(key + kKeyStep * (stream + 1)) {}
+        key_(key + kKeyStep * (stream + 1)) {
+  }
 
   /// With constant offsets, the check costs nothing.
   HALOCELL_INLINE Neighbour at(int dx, int dy = 0, int dz = 0, int line = __builtin_LINE()) const {
@@ -75,7 +89,8 @@ class Site {
                                        : "at() reads beyond the declared RADIUS or DIMENSIONS");
       dx = dy = dz = 0;
     }
-    return neighbour_in(words_.moved(dz * slice_cells_ + dy * row_cells_ + dx));
+    const i64 slices = slices_to<kStacking>(z, dz, depth, after_constant_);
+    return neighbour_in(words_.moved(slices * slice_cells_ + dy * row_cells_ + dx), layers_.moved(dx, dy, dz));
   }
 
   /// Both add up in reading order.
@@ -100,7 +115,7 @@ class Site {
     return total;
   }
 
-  /// False beyond a dead edge, where all fields are 0.
+  /// False beyond any edge but a torus's.
   HALOCELL_INLINE bool inside(int dx, int dy = 0, int dz = 0) const {
     const auto on = [](bool dead, i64 place, i64 size) {
       return !dead || static_cast<u64>(place) < static_cast<u64>(size);
@@ -184,9 +199,11 @@ class Site {
     for (int i = 0; i < Length; ++i) for_each_weight(weights[i], i - Length / 2, dx, dy, visit);
   }
 
+  LayerCell layers_;
   CellWords words_;
   i64 row_cells_;
   i64 slice_cells_;
+  i64 after_constant_;
   Place place_;
   int radius_;
   int stream_;

@@ -26,7 +26,8 @@ HALOCELL_INLINE Cell started(const StartTask& task, const Setting& setting, i64 
                                                       : 0)
              << plane;
   }
-  Cell cell{};
+  Cell cell = setting.own(offset, place);
+  cell = Cell{};
 #if HALOCELL_HAS_START
   blocks.block_start(cell);
 #endif

@@ -19,13 +19,23 @@ struct FieldFacts {
   const char* outside;
 };
 
+/// A LayerStore.
+struct LayerGrid {
+  const unsigned char* values;
+  i64 layer_cells;
+  i64 row_cells;
+  i64 slice_cells;
+  Triple corner;
+};
+
 struct FieldGrid {
-  /// With replicas, z counts them.
+  /// With replicas, z counts them, unless they are stacked.
   Triple size;
   /// For each replica, its values and the key of its random numbers.
   const double* parameters;
   const u64* keys;
   FaultSlot slot;
+  LayerGrid layers = {};
 };
 
 /// A box of a store, cut into pieces of columns x bands x slices. Both pointers point at its corner. In bit planes, and
@@ -49,6 +59,8 @@ struct FieldBox {
   /// The first column starts this many cells before the box, so that a warp's loads are aligned.
   int skipped;
   i64 first_cell;
+  /// The store's, on the grid.
+  i64 first_slice;
   /// Of a phase: the colour that it updates, and whether a generation ends with that.
   int colour;
   bool ends_generation;

@@ -65,7 +65,7 @@ HALOCELL_INLINE void report_non_finite(const FieldGrid& grid, const FieldBox& bo
 #undef HALOCELL_ARRAY
       if (field == nullptr) continue;
       const Triple cell{wrapped(box.corner.x + x, grid.size.x), wrapped(box.corner.y + y, grid.size.y),
-                        wrapped(box.corner.z + slice, grid.size.z)};
+                        kStacking ? box.corner.z + slice : wrapped(box.corner.z + slice, grid.size.z)};
       return report_fault(grid.slot, Fault::kNonFinite, cell, generation, 0, field);
     }
   }

@@ -116,7 +116,8 @@ class Strip {
     const auto last_group = static_cast<u32>(pass_.width / kGroupCells);
     const Product<Word> start(last_group + 1, line);
     const MaskTable* tables =
-        (kHasReplicas || kMasks > kMaxInlineMasks ? pass_.masks + replica_ * kMasks : inline_masks_) + first_mask;
+        (kHasReplicas || kIsScheduled || kMasks > kMaxInlineMasks ? pass_.masks + replica_ * kMasks : inline_masks_) +
+        first_mask;
     const auto counter = [&](Word group) HALOCELL_INLINE_LAMBDA {
       return Counter{start.low + group, start.high - is_below(start.low + group, group) + tag,
                      generation_ + generation};

@@ -192,8 +192,8 @@ HALOCELL_INLINE void draw_chances(const Cursor& at, int dx, int dy, int dz, Word
   const Triple& size = at.grid.size;
   const i64 z = Cursor::kAlongZ ? moved(at.home.z, dz, size.z) : 0;
   constexpr i64 kReplicaBytes = sizeof(RandomKey) + sizeof(RandomKey::Digits) * RandomKey::kDigitGroups * Chances;
-  const RandomKey& random = *reinterpret_cast<const RandomKey*>(reinterpret_cast<const char*>(at.grid.random) +
-                                                                (Cursor::kAlongZ ? 0 : at.cell.z * kReplicaBytes));
+  const RandomKey& random =
+      *reinterpret_cast<const RandomKey*>(reinterpret_cast<const char*>(at.grid.random) + at.replica() * kReplicaBytes);
   draw_along<Count, Chances>(at, random, (z * size.y + moved(at.home.y, dy, size.y)) * ((size.x + 31) >> 5), dx, below);
 }
 

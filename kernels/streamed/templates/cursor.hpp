@@ -34,19 +34,26 @@ struct Cursor {
   int words_left;
   int rows_left;
   int steps_to_first_result = 0;
+  /// Of a stacked replica, from the sweep's corner. Its cells count z from there.
+  i64 first_slice;
 
-  /// The place counts from the sweep's corner.
-  HALOCELL_INLINE Cursor(const StreamGrid& on, const StreamSweep& within, u64 now, i64 word, i64 layer, i64 step)
-      : grid(on), sweep(within), generation(now) {
+  /// The place counts from the sweep's corner, or along z from `first`.
+  HALOCELL_INLINE Cursor(const StreamGrid& on, const StreamSweep& within, u64 now, i64 word, i64 layer, i64 step,
+                         i64 first)
+      : grid(on), sweep(within), generation(now), first_slice(first) {
     const i64 row = kAlongZ ? layer : step;
     const i64 slice = kAlongZ ? step : layer;
-    origin = slice * sweep.slice_words + row * sweep.row_words + word;
-    cell = {32 * (sweep.corner.x + word), sweep.corner.y + row, sweep.corner.z + slice};
+    origin = (first + slice) * sweep.slice_words + row * sweep.row_words + word;
+    cell = {32 * (sweep.corner.x + word), sweep.corner.y + row, (Form::kStacking ? 0 : sweep.corner.z) + slice};
     home = cell;
     if constexpr (Form::kRandom)
       home = {wrapped(cell.x, grid.size.x), wrapped(cell.y, grid.size.y), wrapped(cell.z, grid.size.z)};
     words_left = static_cast<int>(least(sweep.extent.x - word, 1024));
     rows_left = static_cast<int>(least(sweep.extent.y - row, Form::kRows));
+  }
+
+  HALOCELL_INLINE i64 replica() const {
+    return Form::kStacking ? (sweep.corner.z + first_slice) / grid.size.z : kAlongZ ? 0 : cell.z;
   }
 
   HALOCELL_INLINE void move_on() {
@@ -57,7 +64,8 @@ struct Cursor {
   }
 
   HALOCELL_INLINE i64 offset(int plane, int dx, int dy, int dz) const {
-    return origin + (plane * sweep.plane_words + dz * sweep.slice_words + dy * sweep.row_words) + dx;
+    const i64 slices = slices_to<Form::kStacking>(cell.z, dz, grid.size.z, first_slice + 1);
+    return origin + (plane * sweep.plane_words + slices * sweep.slice_words + dy * sweep.row_words) + dx;
   }
   HALOCELL_INLINE Triple position(int dx, int dy, int dz) const { return {cell.x + 32 * dx, cell.y + dy, cell.z + dz}; }
 
@@ -138,13 +146,23 @@ struct StreamPiece {
   i64 layer;
   i64 first_step;
   i64 end_step;
+  /// Of a stacked replica. Its steps count from there.
+  i64 first_slice = 0;
 
-  HALOCELL_INLINE StreamPiece(const StreamSweep& sweep, i64 index)
+  HALOCELL_INLINE StreamPiece(const StreamGrid& grid, const StreamSweep& sweep, i64 index)
       : column(index % sweep.columns),
-        layer((kAlongZ ? index / sweep.columns % sweep.layers : index / sweep.columns / sweep.bands) * Form::kRows),
-        first_step((kAlongZ ? index / sweep.columns / sweep.layers : index / sweep.columns % sweep.bands) *
-                   sweep.band_rows),
-        end_step(least(first_step + sweep.band_rows, kAlongZ ? sweep.extent.z : sweep.extent.y)) {}
+        layer((kAlongZ ? index / sweep.columns % sweep.layers : index / sweep.columns / sweep.bands) * Form::kRows) {
+    i64 band = kAlongZ ? index / sweep.columns / sweep.layers : index / sweep.columns % sweep.bands;
+    if constexpr (Form::kStacking != kNotStacked) {
+      const i64 bands = (grid.size.z + sweep.band_rows - 1) / sweep.band_rows;
+      first_slice = band / bands * grid.size.z;
+      band %= bands;
+    }
+    first_step = band * sweep.band_rows;
+    end_step = least(first_step + sweep.band_rows, Form::kStacking ? grid.size.z
+                                                   : kAlongZ       ? sweep.extent.z
+                                                                   : sweep.extent.y);
+  }
 };
 
 }  // namespace halocell::kernel

@@ -49,7 +49,7 @@ struct StreamGrid {
   Triple live_low;
   Triple live_high;
   const u32* table;
-  /// In fewer than three dimensions, one for each slice.
+  /// One for each replica.
   const RandomKey* random;
 };
 

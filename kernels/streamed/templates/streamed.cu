@@ -10,9 +10,9 @@ HALOCELL_INLINE void advance(const StreamGrid& grid, const StreamSweep sweep) {
   const u64 generation = Rule::kRandom ? *sweep.generation : 0;
   if (Rule::kRandom && index == 0) *sweep.next_generation = generation + 1;
 
-  const StreamPiece<Rule> piece(sweep, index);
+  const StreamPiece<Rule> piece(grid, sweep, index);
   Cursor<Rule, u32> at(grid, sweep, generation, piece.column * Rule::kWords, piece.layer,
-                       piece.first_step - Rule::kLead);
+                       piece.first_step - Rule::kLead, piece.first_slice);
   u32 memory[Rule::kMemories + 1] = {};
   u32 results[Rule::kRows * Rule::kWords * Rule::kPlanes];
 #pragma unroll 1

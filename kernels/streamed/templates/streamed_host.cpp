@@ -15,7 +15,7 @@ extern "C" void advance_tile(const StreamTile* tile) {
   const u64 generation = Rule::kRandom ? *sweep.generation : 0;
   if (Rule::kRandom && tile->index == 0) *sweep.next_generation = generation + 1;
 
-  const StreamPiece<Rule> piece(sweep, tile->index);
+  const StreamPiece<Rule> piece(grid, sweep, tile->index);
   const i64 vectors = (sweep.extent.x + kLanes<Vector> - 1) / kLanes<Vector>;
   const i64 first = vectors * piece.column / sweep.columns;
   const i64 count = vectors * (piece.column + 1) / sweep.columns - first;
@@ -24,7 +24,8 @@ extern "C" void advance_tile(const StreamTile* tile) {
   Vector results[Rule::kRows * Rule::kPlanes];
   for (i64 step = piece.first_step - Rule::kLead; step < piece.end_step; ++step) {
     for (i64 v = 0; v < count; ++v) {
-      Cursor<Rule, Vector> at(grid, sweep, generation, (first + v) * kLanes<Vector>, piece.layer, step);
+      Cursor<Rule, Vector> at(grid, sweep, generation, (first + v) * kLanes<Vector>, piece.layer, step,
+                              piece.first_slice);
       Vector* memory = memories + v * Rule::kMemories;
       if (Rule::kLead > 0 && step < piece.first_step) {
         at.steps_to_first_result = static_cast<int>(piece.first_step - step);

@@ -1,5 +1,6 @@
 // The GPU's entry points for the cell tasks. Any number of blocks along x is right; threads stride over the items.
 #include "kernels/common/templates/atomics.hpp"
+#include "kernels/utility/templates/between_passes.hpp"
 #include "kernels/utility/templates/cell_tasks.hpp"
 #include "kernels/utility/templates/histogram_task.hpp"
 
@@ -34,6 +35,13 @@ extern "C" __global__ void copy(const CopyTask* __restrict__ tasks, i64 count) {
     for_each_item(task);
   }
 }
+
+extern "C" __global__ void walls(const WallTask* __restrict__ tasks) {
+  const WallTask task = tasks[blockIdx.y];
+  for_each_item(task);
+}
+
+extern "C" __global__ void schedule(const ScheduleTask task) { for_each_item(task); }
 
 extern "C" __global__ void soup(const SoupTask task) { for_each_item(task); }
 

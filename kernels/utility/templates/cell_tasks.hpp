@@ -192,18 +192,18 @@ struct TotalsTask {
   Cuboid box;
   bool with_checksum;
   Totals* totals;
-  /// Each slice is a grid of its own, with totals of its own.
-  bool replicas = false;
+  /// Unless it is 0, each so many slices are a grid of their own, with totals of their own.
+  i64 part_slices = 0;
   /// The checksum is that of a whole word for each bit.
   bool bits_as_words = false;
 
-  HALOCELL_INLINE i64 parts() const { return replicas ? slices() : 1; }
+  HALOCELL_INLINE i64 parts() const { return part_slices > 0 ? slices() / part_slices : 1; }
   /// The task of one of the totals.
   HALOCELL_INLINE TotalsTask part(i64 index) const {
-    if (!replicas) return *this;
-    TotalsTask task{from.slice(box.front + index), box, with_checksum, totals + index, false, bits_as_words};
+    if (part_slices == 0) return *this;
+    TotalsTask task{from.slice(box.front + index * part_slices), box, with_checksum, totals + index, 0, bits_as_words};
     task.from.first_slice = task.box.front = 0;
-    task.box.back = 1;
+    task.box.back = part_slices;
     return task;
   }
 

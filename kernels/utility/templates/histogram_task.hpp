@@ -21,25 +21,35 @@ struct HistogramTask {
   /// The counts of a group fit in a thread's registers.
   static constexpr int kGroupPlanes = 4;
 
+  static constexpr int kMirror = -1;
+
   View from;
   Cuboid box;
-  /// Cells outside this are 0, whatever the view holds there. Within it, the view must reach a cell past the box.
+  /// What the view holds outside this does not count. Within it, the view must reach a cell past the box.
   Cuboid live;
   int states;
   /// Bonds are counted along this many axes.
   int bond_axes;
   /// The count of each state, but in place of state 0 that of the unlike bonds.
   u64* sums;
-  /// Each slice is a grid of its own, with sums of its own.
-  bool replicas = false;
+  /// Unless it is 0, each so many slices are a grid of their own, with sums of their own.
+  i64 part_slices = 0;
+  /// Along each axis: the state beyond `live`, or kMirror.
+  int beyond[3] = {};
+  /// The slice after the box's last is its first.
+  bool wraps_slices = false;
 
-  HALOCELL_INLINE i64 parts() const { return replicas ? slices() : 1; }
+  HALOCELL_INLINE i64 parts() const { return part_slices > 0 ? slices() / part_slices : 1; }
   /// The task of one set of sums.
   HALOCELL_INLINE HistogramTask part(i64 index) const {
-    if (!replicas) return *this;
-    HistogramTask task{from, box, live, states, bond_axes, sums + index * states};
-    task.box.front += index;
-    task.box.back = task.box.front + 1;
+    if (part_slices == 0) return *this;
+    HistogramTask task = *this;
+    task.part_slices = 0;
+    task.sums += index * states;
+    task.box.front += index * part_slices;
+    task.box.back = task.box.front + part_slices;
+    task.wraps_slices = live.front < 0;
+    if (!task.wraps_slices) task.live.front = task.box.front, task.live.back = task.box.back;
     return task;
   }
 
@@ -110,23 +120,29 @@ struct HistogramTask {
     for (int i = kGrouped ? 0 : 1; i < 1 << LowPlanes; ++i) histogram.states[i] += count_ones(cells[i]);
   }
 
-  /// A cell has the bonds with the next cell along each axis, and at a dead edge those with the cell before it too.
+  /// A cell has the bonds with the next cell along each axis, and at an edge those with the cell before it too.
   HALOCELL_INLINE int unlike_bonds(const View& view, i64 y, i64 word, u32 mask, u32 east_inside) const {
     const i64 x = view.first_cell(word);
     const i64 z = view.first_slice;
     const bool has_below = bond_axes > 1 && y + 1 < live.bottom;
     const bool has_behind = bond_axes > 2 && z + 1 < live.back;
-    u32 alive = 0, east = 0, below = 0, behind = 0;
+    u32 east = 0, below = 0, behind = 0;
     for (int plane = 0; plane < view.planes; ++plane) {
       const u32* at = view.address(plane, y, word);
-      alive |= *at;
-      east |= *at ^ (view.strided_word(plane, y, x + 1) & east_inside);
-      below |= *at ^ (has_below ? at[view.row_words] : 0);
-      behind |= *at ^ (has_behind ? at[view.slice_words] : 0);
+      east |= *at ^ view.strided_word(plane, y, x + 1);
+      if (has_below) below |= *at ^ at[view.row_words];
+      if (has_behind) behind |= *at ^ at[(wraps_slices && z + 1 == box.back ? box.front - z : 1) * view.slice_words];
     }
-    int count = count_ones(east & mask) + (x == live.left ? static_cast<int>(alive & mask & 1) : 0);
-    if (bond_axes > 1) count += count_ones(below & mask) + (y == live.top ? count_ones(alive & mask) : 0);
-    if (bond_axes > 2) count += count_ones(behind & mask) + (z == live.front ? count_ones(alive & mask) : 0);
+    const auto across_edge = [&](int axis, u32 cells) {
+      u32 unlike = 0;
+      for (int plane = 0; plane < view.planes && cells != 0 && beyond[axis] != kMirror; ++plane)
+        unlike |= *view.address(plane, y, word) ^ (0U - (beyond[axis] >> plane & 1));
+      return count_ones(unlike & cells);
+    };
+    int count = count_ones(east & east_inside & mask) + count_ones(below & mask) + count_ones(behind & mask);
+    count += across_edge(0, mask & ~east_inside) + across_edge(0, x == live.left ? mask & 1 : 0);
+    if (bond_axes > 1) count += across_edge(1, has_below ? 0 : mask) + across_edge(1, y == live.top ? mask : 0);
+    if (bond_axes > 2) count += across_edge(2, has_behind ? 0 : mask) + across_edge(2, z == live.front ? mask : 0);
     return count;
   }
 };
