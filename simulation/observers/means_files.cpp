@@ -4,7 +4,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "io/record/record_json.hpp"
-#include "report/means.hpp"
 #include "simulation/observers/quantities.hpp"
 
 namespace halocell::simulation {
@@ -34,27 +33,33 @@ void check_named(const std::optional<std::filesystem::path>& path, std::string_v
 
 }  // namespace
 
-void check_estimates(const Outputs& request, const Problem& problem) {
-  const Quantities quantities(problem, request);
-  const api::Estimates& files = request.estimates;
-  if (!files.against.empty() && !files.plot) throw InputError("--means-against needs --means-plot FILE.svg");
-  if (!files.table && !files.plot) {
-    if (files.names.empty()) return;
+bool wants_means_files(const api::Estimates& request) {
+  if (!request.against.empty() && !request.plot) throw InputError("--means-against needs --means-plot FILE.svg");
+  if (!request.names.empty() && !request.table && !request.plot)
     throw InputError("--means-of needs --means-table FILE.csv or --means-plot FILE.svg");
-  }
-  if (!request.burn_in)
-    throw InputError("a table or a plot of means needs --burn-in N, the steps before their first sample");
-  check_named(files.table, "means-table", ".csv");
-  check_named(files.plot, "means-plot", ".svg");
-  const std::vector<report::MeansRow> rows = trial_rows(quantities, problem);
-  report::chosen_means(rows, files.names);
-  if (files.plot) report::chosen_axis(rows, files.against);
+  check_named(request.table, "means-table", ".csv");
+  check_named(request.plot, "means-plot", ".svg");
+  return request.table || request.plot;
 }
 
-void write_means_files(const api::Estimates& request, const Record& record) {
-  const std::vector<report::MeansRow> rows = report::means_rows(io::to_json(record));
+void check_estimates(const Outputs& request, const Problem& problem) {
+  if (request.stops.longest_period > 0 && !problem.schedules.empty()) {
+    throw InputError("{} has a schedule, so cells that come back are no period: leave out --stop-on-period",
+                     problem.schedules.front().parameter);
+  }
+  const Quantities quantities(problem, request);
+  if (!wants_means_files(request.estimates)) return;
+  if (!request.burn_in)
+    throw InputError("a table or a plot of means needs --burn-in N, the steps before their first sample");
+  const std::vector<report::MeansRow> rows = trial_rows(quantities, problem);
+  report::chosen_means(rows, request.estimates.names);
+  if (request.estimates.plot) report::chosen_axis(rows, request.estimates.against);
+}
+
+void write_means_files(const api::Estimates& request, const std::vector<report::MeansRow>& rows) {
+  const std::string plot = request.plot ? report::means_svg(rows, request.names, request.against) : "";
   if (request.table) write_file(*request.table, report::means_csv(rows, request.names));
-  if (request.plot) write_file(*request.plot, report::means_svg(rows, request.names, request.against));
+  if (request.plot) write_file(*request.plot, plot);
 }
 
 }  // namespace halocell::simulation

@@ -1,7 +1,7 @@
 // The table and the plot of a run's means against its replicas' parameters.
 #pragma once
 
-#include "plan/record.hpp"
+#include "report/means.hpp"
 #include "simulation/outputs/output_request.hpp"
 
 namespace halocell::simulation {
@@ -10,7 +10,9 @@ namespace halocell::simulation {
 /// to show. It touches no file.
 void check_estimates(const Outputs& request, const Problem& problem);
 
-/// Those that are asked for. Throws InputError.
-void write_means_files(const api::Estimates& request, const Record& record);
+/// Tells whether either is asked for. Throws InputError for a wrong extension, or a flag that has no file to act on.
+bool wants_means_files(const api::Estimates& request);
+/// Those that are asked for. If the rows do not suit one, it throws InputError and writes neither.
+void write_means_files(const api::Estimates& request, const std::vector<report::MeansRow>& rows);
 
 }  // namespace halocell::simulation

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "compiler/ir/parameters.hpp"
+#include "io/record/record_json.hpp"
 #include "kernels/utility/templates/cell_tasks.hpp"
 #include "simulation/observers/means_files.hpp"
 #include "simulation/run.hpp"
@@ -144,8 +145,8 @@ void Measurements::finish() {
   record.results = results(record.totals);
   record.pools = pools(record.soup || problem_.replica(0).soup || problem_.rule->is_random());
   record.burn_in = request_.burn_in;
-  if ((request_.estimates.table || request_.estimates.plot) && !record.stopped_by)
-    run_.write_on_root([&] { write_means_files(request_.estimates, record); });
+  if (wants_means_files(request_.estimates) && !record.stopped_by)
+    run_.write_on_root([&] { write_means_files(request_.estimates, report::means_rows(io::to_json(record))); });
 }
 
 std::vector<MeanEstimate> Measurements::estimates(const std::vector<Index>& replicas) const {

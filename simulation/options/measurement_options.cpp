@@ -1,5 +1,6 @@
 // The options of statistics, means and stops.
 #include "simulation/formulas/stop_condition.hpp"
+#include "simulation/options/means_options.hpp"
 #include "simulation/options/run_options.hpp"
 #include "simulation/outputs/output_request.hpp"
 
@@ -21,10 +22,22 @@ std::vector<Option> ending_options(Outputs& outputs) {
               outputs.stops.longest_period, whole<Index>(1, simulation::kLongestPeriod))};
 }
 
+std::vector<Option> means_options(Estimates& estimates) {
+  const auto written = file_name(Option::kWritten);
+  return {
+      row({"means-table", "FILE.csv", "The means and their errors, with a row for each value of the parameters."},
+          estimates.table, written),
+      row({"means-plot", "FILE.svg", "Draw the means against a parameter that varies."}, estimates.plot, written),
+      row({"means-of", "NAME", "A mean or a derived quantity for those two to show. Repeatable. Default: all."},
+          estimates.names, any_text()),
+      row({"means-against", "NAME", "The parameter along that plot's x axis. Default: the one with the most values."},
+          estimates.against, any_text())};
+}
+
 OptionGroup measurement_options(Outputs& outputs) {
   const auto written = file_name(Option::kWritten);
   const auto steps = whole<Index>(1, kMaxGenerations);
-  return {
+  OptionGroup group{
       "Measurements",
       {row({"stats", "FILE", "A CSV file of the population, the cells in each state, and the rule's observables."},
            outputs.stats, written),
@@ -32,16 +45,9 @@ OptionGroup measurement_options(Outputs& outputs) {
            outputs.stats_every, steps),
        row({"stats-per-decade", "N", "Instead, this many measurements for each factor of ten in the steps."},
            outputs.stats_per_decade, whole<Index>(1, simulation::kMaxPerDecade)),
-       row({"plot", "FILE.svg", "Draw the statistics."}, outputs.plot, written),
-       row({"means-table", "FILE.csv",
-            "The means and their errors, with a row for each value of the replicas' parameters."},
-           outputs.estimates.table, written),
-       row({"means-plot", "FILE.svg", "Draw the means against a parameter that the replicas vary."},
-           outputs.estimates.plot, written),
-       row({"means-of", "NAME", "A mean or a derived quantity for those two to show. Repeatable. Default: all."},
-           outputs.estimates.names, any_text()),
-       row({"means-against", "NAME", "The parameter along that plot's x axis. Default: the one with the most values."},
-           outputs.estimates.against, any_text())}};
+       row({"plot", "FILE.svg", "Draw the statistics."}, outputs.plot, written)}};
+  std::ranges::move(means_options(outputs.estimates), std::back_inserter(group.options));
+  return group;
 }
 
 }  // namespace halocell::api
