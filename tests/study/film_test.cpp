@@ -104,7 +104,7 @@ TEST_F(Films, ALengthenedRunOnOtherRanksGivesTheSameFile) {
 
 TEST_F(Films, AStopOrAKillLeavesNoFilmAndLosesNoFrame) {
   const std::string film = "run --size 300x200 --soup 0.4 --backend reference --frames-every 10 --output ";
-  const std::string endless = film + "parts.gif --steps 40000000" + resumable;
+  const std::string endless = film + "parts.gif --steps 4000000" + resumable;
   const auto reel_bytes = [&] { return std::filesystem::file_size(path("run.h5.frames")); };
   write("run.h5.frames", "");
   Process stopped = start(endless + " --json");
