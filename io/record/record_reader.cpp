@@ -63,8 +63,11 @@ Schedule read_schedule(const std::string& name, const JsonReader& json, const Ru
 }
 
 void read_schedules(const JsonReader& json, Problem& problem) {
+  std::vector<Schedule> schedules;
   for (const std::string& name : json.keys()) {
-    problem.schedules.push_back(read_schedule(name, json[name], *problem.rule));
+    schedules.push_back(read_schedule(name, json[name], *problem.rule));
+    problem.with_parameters = rules::with_parameters;
+    problem.set_schedules(schedules);
     if (const FieldRule* rule = as_field_rule(*problem.rule))
       problem.rule = with_origin(json.place(), [&] { return rule->opened(name); });
   }

@@ -42,6 +42,21 @@ bool OwnNames::has(std::string_view word) {
   return known->second;
 }
 
+bool is_global(std::span<const CppToken> tokens, std::string_view name) {
+  // For each open bracket, whether the names within it are still global.
+  std::vector<bool> scopes{true};
+  bool lends_names = false;
+  for (const CppToken& token : tokens) {
+    const std::vector<CppToken> words =
+        token.kind == CppToken::kDirective ? cpp_tokens(token.text.substr(1)) : std::vector<CppToken>{};
+    if ((token.text == name && scopes.back()) || (words.size() > 1 && words[1].text == name)) return true;
+    if (is_among(token.text, " ( { ")) scopes.push_back(scopes.back() && lends_names);
+    if (is_among(token.text, " ) } ") && scopes.size() > 1) scopes.pop_back();
+    lends_names = is_among(token.text, " enum namespace ") || (lends_names && !is_among(token.text, " { ; "));
+  }
+  return false;
+}
+
 void edit_calls(std::span<const CppToken> tokens, OwnNames& own_names, bool numbers_sites, CppEdits& edits) {
   int sites = 0;
   edit_calls_from(sites, tokens, own_names, numbers_sites, edits);

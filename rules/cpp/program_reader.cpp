@@ -40,7 +40,8 @@ FieldProgram Reader::read() {
     if (in_block_) note_place(next_ - 1);
     if (in_phase_ && token.text == "(") note_call(tokens_[next_ - 2].text, 1U << (program_.phases.size() - 1));
     if (token.kind == CppToken::kDirective) read_directive(token.text);
-    if (depth == 0 && is_among(token.text, kRewritten) && !own_names_.has(token.text)) declare_rewritten(token.text);
+    if (depth == 0 && is_among(token.text, kRewritten) && opens_bracket() && !own_names_.has(token.text))
+      declare_rewritten(token.text);
     if (token.kind != CppToken::kName || !is_among(token.text, kDeclarations)) continue;
     if (depth != 0) refuse(fmt::format("{} must stand outside all braces. One above may be unmatched", token.text));
     declare(std::string(token.text));
@@ -48,6 +49,8 @@ FieldProgram Reader::read() {
   finish();
   return program_;
 }
+
+bool Reader::opens_bracket() const { return next_ < tokens_.size() && is_among(tokens_[next_].text, " ( { "); }
 
 void Reader::end_block() {
   in_block_ = in_phase_ = in_start_ = false;
@@ -63,7 +66,7 @@ void Reader::note_place(std::size_t at) {
 }
 
 void Reader::note_use(std::string_view word, bool only_at_start) {
-  program_.reads_replica |= word == "replica" && !own_names_.has(word);
+  program_.reads_replica |= word == "replica";
   program_.draws_random_numbers |= is_among(word, kDrawNames);
   program_.varies_in_time |= !only_at_start && (is_among(word, kDrawNames) || word == "generation");
 }
@@ -136,6 +139,7 @@ void Reader::finish() {
   }
   for (const auto& [field, lowest, highest] : ranges_) set_range(field, lowest, highest);
   finish_states();
+  program_.reads_replica &= !is_global(tokens_, "replica");
   edit_calls(tokens_, own_names_, is_ranged(program_.fields), edits_);
   program_.plain_code = edits_.applied_to(program_.text);
   program_.code = guarded_code(program_.plain_code);

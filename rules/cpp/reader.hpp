@@ -22,6 +22,8 @@ class Reader : DeclarationCursor {
       " x y z width height depth generation cell state at inside random random_bits chance fail ";
 
   // program_reader.cpp
+  /// Whether the next token does.
+  bool opens_bracket() const;
   void end_block();
   /// A member, or a local such as a loop's x, is not the cell's place.
   void note_place(std::size_t at);

@@ -247,6 +247,12 @@ void check_cell_files(const Outputs& request, const Problem& problem) {
 }
 
 void check_outputs(const Outputs& request, const Setup& setup, const comm::World& world) {
+  world.agree([&] {
+    const bool has_frames = std::ranges::any_of(setup.layers, [](const LayerFile& file) { return file.frames > 1; });
+    if (request.stops.longest_period > 0 && (has_frames || !setup.problem.schedules.empty()))
+      throw InputError(
+          "under a schedule or a layer that changes, cells that come back are no period: leave out --stop-on-period");
+  });
   world.on_root([&] { check_request(request, setup); });
   for (const fs::path& path : request.files) {
     if (!is_snapshot(path)) continue;

@@ -67,13 +67,10 @@ Schedule listed_schedule(const std::string& text, const RulePointer& rule) {
 /// A blank cell is no point.
 Schedule schedule_of_column(const io::Columns& table, std::size_t column, const std::string& name,
                             const ScheduleFile& source, const RulePointer& rule) {
-  const std::optional<std::size_t> generations = table.find("generation");
-  if (!generations)
-    throw InputError("{} needs a column named generation, and has: {}", source.file, fmt::join(table.names, ", "));
   ScheduleBuilder builder(rule, name);
   for (std::size_t row = 0; row < table.values[column].size(); ++row) {
     if (table.is_blank(column, row)) continue;
-    const std::pair point(table.number(*generations, row), table.number(column, row));
+    const std::pair point(table.number(*table.find("generation"), row), table.number(column, row));
     with_origin(table.origin(row), [&] { builder.add(point.first, point.second); });
   }
   return with_origin(source.file, [&] { return builder.finish(); });
@@ -82,6 +79,8 @@ Schedule schedule_of_column(const io::Columns& table, std::size_t column, const 
 /// Without a name, each column of numbers must be a parameter's, so that none is lost to a slip in its heading.
 std::vector<Schedule> schedules_in(const ScheduleFile& source, const RulePointer& rule) {
   const io::Columns table = io::read_columns(source.file);
+  if (!table.find("generation"))
+    throw InputError("{} needs a column named generation, and has: {}", source.file, fmt::join(table.names, ", "));
   if (!source.name.empty()) {
     const std::string heading = source.part.empty() ? source.name : source.part.substr(1);
     const std::optional<std::size_t> column = table.find(heading);

@@ -21,6 +21,7 @@ PROBLEMS = {
     "solid": "--rule 3D4..9/5 --size 37x9x7 --soup 0.2",
     "replicas": "--size 37x9 --soup 0.5 --replicas seed=1..3",
     "replicas of a line": "--rule W30 --size 77 --soup 0.5 --replicas seed=1..3",
+    "replicas of a solid": "--rule 3D4..9/5 --size 37x4x5 --soup 0.3 --replicas seed=1..3",
     "two fields": "--rule gray-scott --size 37x29",
     "an array": "--rule lbm-d2q9 --size 37x9",
     "bools": "--rule life.hpp --size 37x9 --soup 0.5",

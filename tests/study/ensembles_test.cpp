@@ -18,7 +18,9 @@ class Ensembles : public PlainStudy {
       std::ranges::copy(npy_items<char>(read("one.npy")), std::back_inserter(cells));
       for (const nlohmann::json& record : records) {
         EXPECT_EQ(record["replicas"][i]["checksum"], wanted["checksum"]) << i;
-        EXPECT_EQ(record["replicas"][i]["observables"], wanted["observables"]) << i;
+        EXPECT_EQ(record["replicas"][i].value("observables", nlohmann::json()),
+                  wanted.value("observables", nlohmann::json()))
+            << i;
       }
     }
     EXPECT_EQ(npy_items<char>(read("all.npy")), cells);

@@ -9,7 +9,8 @@ constexpr const char* kLayeredRule = R"(RADIUS(2);
 FIELD(int, n);
 LAYER(uint8_t, small);
 LAYER(double, wide);
-START { cell.n = cell.small + 7 * replica; }
+int offset_of(int replica) { return 7 * replica; }
+START { cell.n = cell.small + offset_of(replica); }
 UPDATE { cell.n = (at(1, -1).n + 3 * at(-2, 1).small + int(at(2, 2).wide) + int(cell.wide)) % 1000; }
 TOTAL(sum) { return cell.wide; }
 )";
@@ -72,6 +73,7 @@ TEST_P(Layers, TakeTheirNextFrameOnTimeAlsoAcrossAResume) {
   }
   expect_refusal("run " + problem + "--steps 20", "Give --layer-every wide=N");
   expect_refusal("run " + problem + "--steps 20 --layer-every wide=4", "another problem: its layer wide is");
+  expect_refusal("run " + problem + "--steps 20 --layer-every wide=3 --stop-on-period 2", "are no period");
   stack.cells.back() += 1;
   write("wide.npy", stack.npy());
   expect_refusal("run " + problem + "--steps 20 --layer-every wide=3", "another problem: its layer wide is");
@@ -118,13 +120,13 @@ TEST_F(LayerFiles, NeedAMeaningForCellsWithNoData) {
 
 TEST_F(LayerFiles, AreRefusedBeforeTheFirstGenerationWithTheCause) {
   write("large.npy", npy_bytes<float>("'<f4'", "2, 2", {1, 2, 3, 256}));
-  write("later.npy", npy_bytes<float>("'<f4'", "2, 1, 2", {1, 2, 3, 0.5}));
+  write("later.npy", npy_bytes<float>("'<f4'", "2, 2, 2", {1, 2, 3, 4, 5, 0.5, 7, 8}));
   expect_refusal(run_ + "--size 2x2", "give --layer fuel=FILE");
   expect_refusal(run_ + "--layer fule=holed.npy", "has no layer 'fule', only: fuel");
   expect_refusal(run_ + "--layer fuel=large.npy", "has 256 at (1, 1), which does not fit");
   expect_refusal(run_ + "--layer fuel=large.npy --size 3x2", "is 2x2, and the grid is 3x2");
   expect_refusal(run_ + "--layer fuel=later.npy --layer-every fuel=1 --stats s.csv", "at (1, 0) of frame 1");
-  expect_refusal(run_ + "--layer fuel=holed.npy --no-data fuel=0 --output holed.npy", "holed.npy");
+  expect_refusal(run_ + "--layer fuel=holed.npy --no-data fuel=0 --output holed.npy", "would replace");
   EXPECT_THAT(files(), ::testing::ElementsAre("holed.npy", "large.npy", "later.npy", "rule.hpp"));
 }
 
@@ -135,7 +137,7 @@ TEST_F(LayerFiles, CannotBeWrittenByARule) {
 }
 
 TEST_F(LayerFiles, LeaveTheNewWordsToRulesThatUseThemAsTheirOwn) {
-  write("rule.hpp", R"(FIELD(int, n); constexpr int LAYER = 2, TABLE[] = {3}; constexpr int replica = 5;
+  write("rule.hpp", R"(FIELD(int, n); constexpr int LAYER = 2, TABLE[] = {3}, replica = 5;
     START { cell.n = LAYER * TABLE[0] * replica; } UPDATE {})");
   halocell(run_ + "--size 1x1 --output n.npy --json").json();
   EXPECT_THAT(npy_items<int>(read("n.npy")), ::testing::ElementsAre(30));

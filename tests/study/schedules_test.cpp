@@ -25,8 +25,8 @@ TEST_P(Schedules, AnnealARuleInGates) { expect_cells_of_separate_runs("--rule po
 
 TEST_P(Schedules, ReachTheMasksOfARunOnItsOwn) {
   write("rule.hpp", "FIELD(uint8_t, s, 0, 1); PARAMETER(float, p, 0.5); UPDATE { cell.s = chance(p); }");
-  run("--rule rule.hpp --size 64x4 --soup 0 --schedule p=0:1,1:0,2:1,3:0 --steps 4 --stats s.csv --stats-every 3");
-  EXPECT_THAT(read("s.csv"), ::testing::ContainsRegex("\n3,256[,\n].*4,0"));
+  run("--rule rule.hpp --size 64x4 --soup 0 --schedule p=0:1,1:0,2:1,3:0 --steps 4 --stats s.csv");
+  EXPECT_EQ(read("s.csv"), "generation,population,density,p\n0,0,0,1\n1,256,1,0\n2,0,0,1\n3,256,1,0\n4,0,0,0\n");
 }
 
 TEST_P(Schedules, GiveEachStepItsValueForLongerThanTheirRing) {
