@@ -104,6 +104,7 @@ std::string FieldRule::place_of(int line) const {
 }
 
 Lowering FieldRule::lower() const {
+  if (!program_->layers.empty()) return {ir::Obstacle{0, "has the layer " + program_->layers.front().name}};
   for (const FieldProgram::Convolution& each : program_->convolutions) {
     if (each.phases == 0) continue;
     return {
@@ -123,7 +124,6 @@ Lowering FieldRule::lower() const {
     }
     if (planes_before(fields(), i + 1) > kMaxFinitePlanes) return {ir::Obstacle{line, "takes a cell past 64 bits"}};
   }
-  if (!program_->layers.empty()) return {ir::Obstacle{0, "has the layer " + program_->layers.front().name}};
   try {
     ir::Formulas whole = formulas(false);
     for (const ir::Id id : is_ranged(fields()) ? std::vector<ir::Id>{} : whole.graph.needed(whole.roots())) {
