@@ -9,7 +9,7 @@
 #include <thread>
 #include <utility>
 
-#include "base/process.hpp"
+#include "base/sick_nodes.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 
@@ -40,7 +40,7 @@ void look_at_calls(double more_seconds) {
     const double limit = all.stall.empty() ? call.deadlines * all.deadline_seconds + call.slack_seconds : 0;
     if (all.deadline_seconds == 0 || call.waited_seconds < limit + kGraceSeconds) continue;
     const std::string words = fmt::format("{} waited over {} for {}: it has stalled, or --stall-timeout is too short",
-                                          host_name(), format_seconds(limit), call.what);
+                                          node_name(), format_seconds(limit), call.what);
     fmt::print(stderr, "halocell: {}\n", all.stall.empty() ? words : all.stall);
     std::_Exit(1);
   }

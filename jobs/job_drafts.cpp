@@ -161,7 +161,7 @@ Submission draft_calibration(const model::Allocation& allocation, const Flags& f
 Submission draft_check(const model::Allocation& allocation, const Flags& flags, const JobContext& context) {
   constexpr double kCheckSeconds = 10 * 60;
   const std::string name = context.folder.job_name();
-  Submission submission{.manifest = {Kind::kCheck, "of this cluster"}, .outdated = {kPassedName, "check.json"}};
+  Submission submission{.manifest = {Kind::kCheck, "of this cluster"}, .outdated = {kPassedName, kFindingsName}};
   add_work(submission.manifest, {kPassedName}, "check", name);
   context.folder.check_free_for(submission.manifest);
   Resources resources = resources_to_measure(allocation, kCheckSeconds, context.site);

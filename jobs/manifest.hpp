@@ -19,6 +19,7 @@ inline constexpr const char* kCheckpointName = "checkpoint.h5";
 inline constexpr const char* kFlagsName = "flags";
 /// An empty file, once a check has found no fault.
 inline constexpr const char* kPassedName = "passed";
+inline constexpr const char* kFindingsName = "check.json";
 inline constexpr const char* kResultsName = "results.csv";
 
 enum class Kind { kRun, kCalibration, kScaling, kSweep, kCheck };

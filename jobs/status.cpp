@@ -1,6 +1,7 @@
 #include "jobs/status.hpp"
 
 #include <fmt/chrono.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 #include <sys/stat.h>
 
@@ -85,6 +86,21 @@ void set_forecast_end(const QueueEntry& entry, const Saved& saved, Index now, Jo
   if (running) status.seconds_left = static_cast<double>(*status.forecast_end - now);
 }
 
+/// The parts of a site's check that did not pass, as far as its findings are in the folder.
+std::string faults_found(const fs::path& folder) {
+  const auto findings = nlohmann::json::parse(read_file(folder / kFindingsName), nullptr, false);
+  std::vector<std::string> faults;
+  for (const char* group : {"checks", "transports"}) {
+    if (!findings.contains(group)) continue;
+    for (const auto& [part, finding] : findings[group].items()) {
+      if (!finding.contains("outcome")) continue;
+      if (finding["outcome"] == "failed") faults.push_back(part + " failed");
+      if (finding["outcome"] == "unfinished") faults.push_back(part + " did not finish");
+    }
+  }
+  return fmt::to_string(fmt::join(faults, ", "));
+}
+
 JobStatus worker_status(const fs::path& folder, const Manifest& manifest, const Worker& worker,
                         const std::optional<std::vector<QueueEntry>>& queue, Index now) {
   JobStatus status{.folder = folder, .label = worker.label, .name = worker.name, .id = worker.id};
@@ -110,6 +126,8 @@ JobStatus worker_status(const fs::path& folder, const Manifest& manifest, const 
   } else {
     status.state = queue ? "stopped" : "unknown";
     status.detail = !queue ? "squeue does not answer" : entry != nullptr ? lower_case(entry->state) : "";
+    if (std::string faults = manifest.kind == Kind::kCheck ? faults_found(folder) : ""; !faults.empty())
+      status.detail = std::move(faults);
   }
   return status;
 }

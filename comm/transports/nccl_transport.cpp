@@ -138,22 +138,23 @@ class NcclConnection {
     check_nccl(HALOCELL_NCCL(ncclGroupEnd)());
     const std::scoped_lock lock(mutex_);
     communicators_ = made;
+    is_live_ = true;
   }
 
   /// The first between two blocks also connects them, and waits for that.
   /// NCCL has no tags, but two blocks only ever have one message in each direction.
   void exchange(const std::vector<Port>& ports) const {
-    const std::vector<ncclComm_t> all = communicators();
+    if (!is_live_) throw Failure("NCCL has failed before");
     check_nccl(HALOCELL_NCCL(ncclGroupStart)());
     for (std::size_t i = 0; i < ports.size(); ++i) {
       const Port& port = ports[i];
       for (const Message& message : port.sends) {
         check_nccl(HALOCELL_NCCL(ncclSend)(port.send_buffer + message.offset_bytes, message.bytes, ncclUint8,
-                                           static_cast<int>(message.peer), all[i], stream_of(port)));
+                                           static_cast<int>(message.peer), communicators_[i], stream_of(port)));
       }
       for (const Message& message : port.receives) {
         check_nccl(HALOCELL_NCCL(ncclRecv)(port.receive_buffer + message.offset_bytes, message.bytes, ncclUint8,
-                                           static_cast<int>(message.peer), all[i], stream_of(port)));
+                                           static_cast<int>(message.peer), communicators_[i], stream_of(port)));
       }
     }
     check_nccl(HALOCELL_NCCL(ncclGroupEnd)());
@@ -161,6 +162,7 @@ class NcclConnection {
 
   void check() const {
     const std::scoped_lock lock(mutex_);
+    if (!is_live_) return;
     for (ncclComm_t communicator : communicators_) {
       ncclResult_t state = ncclSuccess;
       check_nccl(HALOCELL_NCCL(ncclCommGetAsyncError)(communicator, &state));
@@ -181,19 +183,16 @@ class NcclConnection {
   }
 
  private:
-  std::vector<ncclComm_t> communicators() const {
-    const std::scoped_lock lock(mutex_);
-    if (communicators_.empty()) throw Failure("NCCL has failed before");
-    return communicators_;
-  }
   std::vector<ncclComm_t> take_communicators() {
     const std::scoped_lock lock(mutex_);
-    return std::exchange(communicators_, {});
+    return is_live_.exchange(false) ? communicators_ : std::vector<ncclComm_t>{};
   }
 
   std::atomic<bool> is_aborted_ = false;
   mutable std::mutex mutex_;
+  /// Written once, before they are live, so that an exchange needs no lock.
   std::vector<ncclComm_t> communicators_;
+  std::atomic<bool> is_live_ = false;
 };
 
 namespace {

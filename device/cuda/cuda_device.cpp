@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/sick_nodes.hpp"
 #include "base/text.hpp"
+#include "device/host/host_machine.hpp"
 
 namespace halocell::cuda {
 namespace {
@@ -41,11 +42,14 @@ std::pair<std::int64_t, std::int64_t> memory_of(const Context& context) {
   return {free, total};
 }
 
-void check_allocation(CUresult result, std::size_t bytes, const Device& device, std::string_view what) {
+/// `device` is null for pinned memory, which is the host's.
+void check_allocation(CUresult result, std::size_t bytes, const Device* device) {
   if (result == CUDA_ERROR_OUT_OF_MEMORY) {
     const std::string words =
-        fmt::format("out of memory: no room for {} of {} memory", format_bytes(static_cast<double>(bytes)), what);
-    if (std::cmp_greater(bytes, device.usable_bytes())) throw InputError("{}", words);
+        fmt::format("out of memory: no room for {} of {} memory", format_bytes(static_cast<double>(bytes)),
+                    device != nullptr ? "GPU" : "pinned host");
+    if (std::cmp_greater(bytes, device != nullptr ? device->usable_bytes() : usable_memory_bytes()))
+      throw InputError("{}", words);
     throw Failure("{} on {}", words, node_name());
   }
   check(result, "an allocation");
@@ -127,7 +131,7 @@ Buffer CudaDevice::allocate(std::size_t bytes) {
   if (bytes == 0) return {};
   context_.make_current();
   CUdeviceptr memory = 0;
-  check_allocation(HALOCELL_CU(cuMemAlloc)(&memory, bytes), bytes, *this, "GPU");
+  check_allocation(HALOCELL_CU(cuMemAlloc)(&memory, bytes), bytes, this);
   Buffer buffer(std::bit_cast<std::byte*>(memory), [this](std::byte* at) {
     HALOCELL_CU(cuCtxSetCurrent)(context_.handle.get());
     HALOCELL_CU(cuMemFree)(address(at));
@@ -142,7 +146,7 @@ Buffer CudaDevice::allocate_staging(std::size_t bytes) {
   if (bytes == 0) return {};
   context_.make_current();
   void* memory = nullptr;
-  check_allocation(HALOCELL_CU(cuMemHostAlloc)(&memory, bytes, CU_MEMHOSTALLOC_PORTABLE), bytes, *this, "pinned host");
+  check_allocation(HALOCELL_CU(cuMemHostAlloc)(&memory, bytes, CU_MEMHOSTALLOC_PORTABLE), bytes, nullptr);
   return {static_cast<std::byte*>(memory), [this](std::byte* at) {
             HALOCELL_CU(cuCtxSetCurrent)(context_.handle.get());
             HALOCELL_CU(cuMemFreeHost)(at);

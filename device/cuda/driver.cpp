@@ -15,11 +15,15 @@ void* find_function(const char* name) {
   return found;
 }
 
-void check(CUresult result, const char* function) {
-  if (result == CUDA_SUCCESS) return;
+const char* text_of(CUresult result) {
   const char* text = nullptr;
   HALOCELL_CU(cuGetErrorString)(result, &text);
-  const std::string words = fmt::format("CUDA failed in {}: {}", function, text != nullptr ? text : "unknown error");
+  return text != nullptr ? text : "unknown error";
+}
+
+void check(CUresult result, const char* function) {
+  if (result == CUDA_SUCCESS) return;
+  const std::string words = fmt::format("CUDA failed in {}: {}", function, text_of(result));
   constexpr std::array kOfTheNode{CUDA_ERROR_ECC_UNCORRECTABLE, CUDA_ERROR_NVLINK_UNCORRECTABLE,
                                   CUDA_ERROR_DEVICE_UNAVAILABLE, CUDA_ERROR_SYSTEM_NOT_READY, CUDA_ERROR_UNKNOWN};
   if (std::ranges::count(kOfTheNode, result) > 0) fail_this_node(words);

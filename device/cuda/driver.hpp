@@ -10,7 +10,9 @@
 
 namespace halocell::cuda {
 
-/// Throws Failure with the driver's words, unless `result` is success.
+/// The driver's words for a result.
+const char* text_of(CUresult result);
+/// Throws Failure with those words, unless `result` is success.
 void check(CUresult result, const char* function);
 
 void* find_function(const char* name);

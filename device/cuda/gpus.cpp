@@ -14,10 +14,7 @@ GpuSurvey survey_gpus() {
     const CUresult started = HALOCELL_CU(cuInit)(0);
     if (started == CUDA_ERROR_NO_DEVICE || started == CUDA_ERROR_STUB_LIBRARY) return {{}, "no GPU is visible"};
     has_driver = true;
-    if (const char* text = "unknown error"; started != CUDA_SUCCESS) {
-      HALOCELL_CU(cuGetErrorString)(started, &text);
-      throw Failure("CUDA cannot start: {}", text != nullptr ? text : "unknown error");
-    }
+    if (started != CUDA_SUCCESS) throw Failure("CUDA cannot start: {}", cuda::text_of(started));
     int version = 0;
     HALOCELL_CU_CALL(cuDriverGetVersion, &version);
     if (version / 1000 < CUDA_VERSION / 1000) {

@@ -143,7 +143,7 @@ jobs::Flags check_flags_of(const CheckSpec& spec, const JobSpec& job, jobs::JobF
   const Flags given = to_flags(spec);
   keep_config(given, folder);
   CheckSpec stored = spec;
-  stored.output = spec.output ? fs::absolute(*spec.output) : folder.path() / "check.json";
+  stored.output = spec.output ? fs::absolute(*spec.output) : folder.path() / kFindingsName;
   check_spares(*stored.output, existing(given, {"config"}));
   stored.storage = spec.storage ? fs::absolute(*spec.storage) : folder.path();
   if (job.gpus_per_node && find_flag(given, "backend") == nullptr) stored.layout.backend = Backend::kCuda;

@@ -158,7 +158,7 @@ CUresult cuMemAlloc(CUdeviceptr* first, std::size_t bytes) {
 CUresult cuMemHostAlloc(void** first, std::size_t bytes, unsigned) {
   const Lock lock;
   current_context();
-  return give(first, allocate(bytes, kOnHost));
+  return setting("no-pinned-memory") ? CUDA_ERROR_OUT_OF_MEMORY : give(first, allocate(bytes, kOnHost));
 }
 CUresult cuMemFree(CUdeviceptr first) { return release(reinterpret_cast<void*>(first)); }
 CUresult cuMemFreeHost(void* first) { return release(first); }

@@ -87,7 +87,13 @@ TEST_F(FakeGpus, AStalledGpuEndsOneProcessWithAMessage) {
 }
 
 TEST_F(FakeGpus, AStallInACallThatCannotBePolledEndsTheProcess) {
-  expect_failure(run_on_gpus("--stall-timeout 1", "stall=1"), host_name() + " waited over 1 s for its GPU");
+  expect_failure(halocell("run --backend cuda --stall-timeout 1 " + kFakeProblem,
+                          {0, with_fake_gpus("stall=1") + " SLURMD_NODENAME=node7"}),
+                 "node7 waited over 1 s for its GPU");
+}
+
+TEST_F(FakeGpus, PinnedMemoryThatTheHostCouldGiveIsNoBadInputHoweverSmallTheGpu) {
+  expect_failure(run_on_gpus("--transport mpi", "megabytes=1000 no-pinned-memory", 2), "of pinned host memory");
 }
 
 TEST_F(FakeGpus, GpusThatAllStallEndTheJobWithAMessage) {
