@@ -23,7 +23,7 @@ api::Options options() {
 }
 
 /// For what one process does.
-Task on_root(const Flags& given, const std::function<api::Report(api::Reporter*)>& work) {
+Task on_root(const Flags& given, const std::function<Result(api::Reporter*)>& work) {
   return {
       .work = [work](const Context& context) { return work(context.reporter); }, .flags = given, .is_solitary = true};
 }
@@ -54,7 +54,7 @@ constexpr const char* kThisProgram = "/proc/self/exe";
 Task run(const Flags& flags, const Arguments& /*passed_on*/) {
   const auto spec = from_flags<api::RunSpec>(flags);
   require_steps(spec.given);
-  return {.work = [=](const Context& context) -> api::Report { return api::run(spec, context); },
+  return {.work = [=](const Context& context) { return Result(api::run(spec, context), kStoppedEarly); },
           .flags = spec.given,
           .exchanges = true,
           .needs_mpi = spec.layout.transport == api::Transport::kMpi,
@@ -118,12 +118,17 @@ Task sweep(const Flags& flags, const Arguments& passed_on) {
   const auto may_give_steps = [](const std::string& list) {
     return list.starts_with("steps") || list.starts_with("config");
   };
-  return on_root(spec.given, [=](api::Reporter* reporter) {
-    return api::submit_sweep(
-        spec,
-        std::ranges::any_of(spec.vary, may_give_steps) ? passed_spec<api::RunSpec>(passed_on) : passed_run(passed_on),
-        reporter);
+  const bool is_here = api::runs_here(spec);
+  Task task = on_root(spec.given, [=](api::Reporter* reporter) -> Result {
+    const api::RunSpec each =
+        std::ranges::any_of(spec.vary, may_give_steps) ? passed_spec<api::RunSpec>(passed_on) : passed_run(passed_on);
+    if (!is_here) return api::submit_sweep(spec, each, reporter);
+    const api::SweepResult result = api::run_sweep(spec, each, reporter);
+    if (result.stopped) return {result, kStoppedEarly};
+    return {result, std::ranges::all_of(result.failed, &api::FailedCase::is_bad_input) ? kBadInput : kFailed};
   });
+  task.has_checkpoints = is_here;
+  return task;
 }
 
 Task status(const Flags& flags, const Arguments& /*passed_on*/) {
@@ -186,8 +191,8 @@ std::vector<Command> commands() {
        options<api::JobSpec>, submit, true},
       {"scaling", "Queue a scaling study, and a report of forecast against measurement.", kScalingExamples,
        options<api::ScalingSpec>, scaling, true},
-      {"sweep", "Queue a run for each combination of values, and gather them into one CSV file.", kSweepExamples,
-       options<api::SweepSpec>, sweep, true},
+      {"sweep", "Do a run for each combination of values, under Slurm or here, and gather one CSV file.",
+       kSweepExamples, options<api::SweepSpec>, sweep, true},
       {"status", "Show the state, progress and forecast end of submitted jobs.", kStatusExamples,
        options<api::StatusSpec>, status},
       {"gather", "Collect the records of a sweep into one CSV file.", kGatherExamples, options<api::GatherSpec>,

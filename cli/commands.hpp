@@ -7,16 +7,28 @@
 
 namespace halocell::cli {
 
+inline constexpr int kFailed = 1;
+inline constexpr int kBadInput = 2;
+inline constexpr int kStoppedEarly = 75;  // EX_TEMPFAIL
+
+struct Result {
+  Result(api::Report given, int code = kFailed) : report(std::move(given)), failure_code(code) {}
+
+  api::Report report;
+  /// To exit with, if the report has a failure.
+  int failure_code;
+};
+
 /// A command line, understood.
 struct Task {
   /// It runs on every rank, and the first one's report counts.
-  std::function<api::Report(const api::Context&)> work;
+  std::function<Result(const api::Context&)> work;
   /// With those of a config file.
   api::Flags flags = {};
   /// Its ranks exchange halos, and MPI is wanted for that even in one process.
   bool exchanges = false;
   bool needs_mpi = false;
-  /// Signals ask for a checkpoint, and a failure in its report is a stop at one.
+  /// Signals ask for a checkpoint.
   bool has_checkpoints = false;
   /// One process does it all. It leaves MPI alone, which a shell under srun could start only once.
   bool is_solitary = false;

@@ -16,7 +16,7 @@ _halocell() {
     case $previous in
       --backend) choices="auto cuda cpu reference" ;;
       --transport) choices="auto peer mpi nccl" ;;
-      --boundary) choices="torus dead" ;;
+      --boundary) choices="torus dead reflect fixed:0" ;;
       --overlap | --graphs) choices="on off" ;;
       --scaling) choices="strong weak" ;;
     esac

@@ -74,6 +74,8 @@ inline constexpr std::string_view kSweepExamples =
     R"(  3 sizes, 9 densities and 20 seeds, gathered into soups/results.csv:
     halocell sweep --machine machine.json --job-dir soups --vary size=1024x1024,2048x2048,4096x4096 \
         --vary soup=0.1..0.9:0.1 --vary seed=1..20 -- --steps 100000
+  On this machine's GPUs or cores, with no profile. Where there is no sbatch, --local may be left out:
+    halocell sweep --local --job-dir few --vary soup=0.1..0.9:0.1 -- --size 1024x1024 --steps 1000
   The same line again runs only the cases that have no record, so a list may grow. Semicolons part values
   that have commas:
     halocell sweep --machine machine.json --job-dir edges --vary 'boundary=torus;dead;torus,dead' \

@@ -11,10 +11,6 @@
 namespace halocell::cli {
 namespace {
 
-constexpr int kBadInput = 2;
-constexpr int kFailed = 1;
-constexpr int kStoppedEarly = 75;  // EX_TEMPFAIL
-
 std::string overview(const std::vector<Command>& commands) {
   std::string text = "Usage: halocell COMMAND [OPTIONS]\n\nCommands:\n";
   for (const Command& command : commands) text += fmt::format("  {:<11}{}\n", command.name, command.summary);
@@ -74,14 +70,16 @@ int carry_out(const Task& task, const std::optional<std::string>& unjoined, api:
   context.reporter = &console;
   if (unjoined && (task.must_join || std::getenv("HALOCELL_MUST_JOIN") != nullptr)) throw bad_input(*unjoined);
   if (unjoined && task.exchanges) console.warning(*unjoined);
-  const api::Report result = task.work(context);
+  const Result result = task.work(context);
+  const api::Report& report = result.report;
+  const bool is_stop = report.failure && result.failure_code == kStoppedEarly;
   ranks.on_root([&] {
-    print_result(api::is_on(task.flags, "json") ? result.json : result.text);
-    if (!result.failure) return;
-    if (!task.has_checkpoints) throw api::Error(*result.failure, false, true);
-    print_message(*result.failure);
+    print_result(api::is_on(task.flags, "json") ? report.json : report.text);
+    if (!report.failure) return;
+    if (!is_stop) throw api::Error(*report.failure, result.failure_code == kBadInput, true);
+    print_message(*report.failure);
   });
-  return task.has_checkpoints && result.failure ? kStoppedEarly : 0;
+  return is_stop ? kStoppedEarly : 0;
 }
 
 int run_program(const Arguments& arguments) {
@@ -119,6 +117,8 @@ int main(int argc, char** argv) {
   // A closed pipe or a file-size limit is then an error from write(), with a message.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  // If the parent ignores it, the exit codes of this program's own children are lost.
+  std::signal(SIGCHLD, SIG_DFL);
   try {
     return halocell::cli::run_program({argv + 1, argv + argc});
   } catch (const std::exception& error) {

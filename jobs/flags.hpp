@@ -19,6 +19,10 @@ std::vector<std::string> words_of(const Flags& flags);
 /// "rule=B3/S23 size=64x64"
 std::string describe(const Flags& flags);
 
+/// The text of a run's file of flags, and back.
+std::string lines_of(const Flags& flags);
+Flags flags_in(const std::string& lines);
+
 Flags without(Flags flags, const std::string& name);
 
 }  // namespace halocell::jobs

@@ -4,12 +4,15 @@
 #include <sys/file.h>
 
 #include <fstream>
+#include <set>
+#include <thread>
 
 #include "base/atomic_file.hpp"
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "compiler/ir/field_program.hpp"
 #include "jobs/slurm/quoting.hpp"
@@ -36,6 +39,14 @@ void make_folder(const fs::path& path) {
   std::error_code error;
   fs::create_directories(path, error);
   if (error) throw InputError("cannot make the folder {}: {}", path.string(), error.message());
+}
+
+Descriptor open_folder(const fs::path& path) {
+  return Descriptor(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
+bool is_locked_out(const Descriptor& folder, int kind) {
+  return ::flock(folder.get(), kind | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
 }  // namespace
@@ -84,7 +95,9 @@ fs::path JobFolder::copy_of(const fs::path& source, const Rule& rule) {
 
 std::uintmax_t JobFolder::bytes_to_copy() const {
   std::uintmax_t bytes = 0;
-  for (const auto& [source, copy] : copies_) bytes += has(copy) ? 0 : fs::file_size(source);
+  std::set<fs::path> counted;
+  for (const auto& [source, copy] : copies_)
+    bytes += has(copy) || !counted.insert(copy).second ? 0 : fs::file_size(source);
   return bytes;
 }
 
@@ -99,7 +112,9 @@ void JobFolder::check_free_for(const Manifest& manifest) const {
     throw InputError("{} is there already, and no job of this folder wrote it: move it, or give another --job-dir",
                      (path_ / each.result).string());
   }
-  const auto queue = ask_queue((earlier_ ? *earlier_ : manifest).job_names());
+  const Manifest& last = earlier_ ? *earlier_ : manifest;
+  if (!last.host.empty()) return;  // Such a sweep holds the folder, so create() finds it.
+  const auto queue = ask_queue(last.job_names());
   if (!queue && earlier_) {
     throw InputError("{} already holds a job, and squeue does not tell whether that has ended", path_.string());
   }
@@ -112,12 +127,13 @@ void JobFolder::check_free_for(const Manifest& manifest) const {
 
 void JobFolder::create() {
   make_folder(path_);
-  lock_ = Descriptor(::open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  lock_ = open_folder(path_);
+  constexpr double kPatienceSeconds = 0.5;  // For is_held() to let go.
+  for (const Stopwatch waited; is_locked_out(lock_, LOCK_EX) && waited.seconds() < kPatienceSeconds;)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
   // Some file systems have no locks. The manifest then still shows a submission that got ahead of this one.
-  const bool locked_out = ::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-  if (locked_out || read_file(path_ / kManifestName) != earlier_text_) {
-    throw InputError("another halocell is submitting to {}", path_.string());
-  }
+  if (is_locked_out(lock_, LOCK_EX) || read_file(path_ / kManifestName) != earlier_text_)
+    throw InputError("another halocell is submitting to {}, or running its cases", path_.string());
   for (const auto& [source, copy] : copies_) {
     if (has(copy)) continue;
     make_folder(path_ / copy.parent_path());
@@ -148,10 +164,10 @@ void JobFolder::write(const fs::path& name, const std::string& text) {
   write_file(path_ / name, text);
 }
 
-void JobFolder::note_submission(const fs::path& run_folder) const {
+void JobFolder::note(const fs::path& run_folder, const std::string& line) const {
   make_folder(path_ / run_folder);
   const fs::path log = path_ / run_folder / kAttemptsName;
-  if (!(std::ofstream(log, std::ios::app) << "submitted by halocell, log format 1\n" << std::flush)) {
+  if (!(std::ofstream(log, std::ios::app) << line + "\n" << std::flush)) {
     throw InputError("cannot write {}: {}", log.string(), error_text(errno));
   }
 }
@@ -163,6 +179,8 @@ std::optional<std::string> JobFolder::stripe(const fs::path& within, Index count
       run_program(*find_program("lfs"), {"setstripe", "--stripe-count", std::to_string(count), folder});
   return result.succeeded ? std::nullopt : std::optional(trimmed(result.err));
 }
+
+bool is_held(const fs::path& folder) { return is_locked_out(open_folder(folder), LOCK_SH); }
 
 bool is_on_lustre(const fs::path& folder) {
   const std::optional<fs::path> lfs = find_program("lfs");

@@ -39,8 +39,8 @@ class JobFolder {
   void set_aside(const std::filesystem::path& name);
   void make(const std::filesystem::path& folder) const;
   void write(const std::filesystem::path& name, const std::string& text);
-  /// Starts the count of a run's attempts without progress afresh.
-  void note_submission(const std::filesystem::path& run_folder) const;
+  /// Adds a line to the log of a run's attempts.
+  void note(const std::filesystem::path& run_folder, const std::string& line) const;
 
   /// On Lustre, spreads the later files of a folder within it over this many servers. Gives the reason if that fails.
   std::optional<std::string> stripe(const std::filesystem::path& within, Index count) const;
@@ -58,6 +58,9 @@ class JobFolder {
 
 /// Throws InputError unless the disk that holds `folder` has this much free. `what` is for the message.
 void check_room(const std::filesystem::path& folder, double bytes, std::string_view what);
+
+/// Whether a process has called create() for it, and is still there.
+bool is_held(const std::filesystem::path& folder);
 
 bool is_on_lustre(const std::filesystem::path& folder);
 

@@ -1,7 +1,5 @@
 #include "jobs/job_drafts.hpp"
 
-#include <fmt/ranges.h>
-
 #include <set>
 
 #include "base/atomic_file.hpp"
@@ -192,7 +190,7 @@ Submission draft_scaling(const JobRun& run, const std::vector<Index>& nodes, mod
     add_work(submission.manifest, case_in(within, sized.forecast), counted(scaled.allocation.nodes, "node"), name);
     likeness.check(scaled.flags, {});
     if (context.folder.has(within / kRecordName)) continue;
-    submission.files[within / kFlagsName] = fmt::format("{}\n", fmt::join(words_of(flags_of(scaled, sized)), "\n"));
+    submission.files[within / kFlagsName] = lines_of(flags_of(scaled, sized));
     add_run(scaled, sized, name, within, context, submission);
     bytes += checkpoint_bytes(sized.forecast);
   }

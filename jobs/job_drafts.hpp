@@ -1,10 +1,7 @@
 // Each kind of submission, drafted. Whatever is wrong with one is found here, and thrown as an InputError.
 #pragma once
 
-#include <functional>
-
-#include "jobs/campaign/sweep.hpp"
-#include "jobs/job_run.hpp"
+#include "jobs/campaign/sweep_cases.hpp"
 
 namespace halocell::jobs {
 
@@ -25,15 +22,9 @@ Submission draft_check(const model::Allocation& allocation, const Flags& flags, 
 Submission draft_scaling(const JobRun& run, const std::vector<Index>& nodes, model::Scaling scaling,
                          std::optional<double> max_error, const JobContext& context);
 
-struct SweepDesign {
-  std::vector<Axis> axes;
-  /// Makes a case's run from its flags, one for each axis.
-  std::function<JobRun(const Flags&)> run_with;
-  /// Of the array. Empty chooses.
-  std::optional<Index> tasks;
-};
-
-/// An array for the cases that have no record yet, and then a job that gathers them all.
-Submission draft_sweep(const SweepDesign& design, const JobContext& context);
+/// An array for the cases that have no record yet, and then a job that gathers them all. Without `tasks` it chooses how
+/// many, and without `at_once` Slurm does.
+Submission draft_sweep(const SweepDesign& design, std::optional<Index> tasks, std::optional<Index> at_once,
+                       const JobContext& context);
 
 }  // namespace halocell::jobs

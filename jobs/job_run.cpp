@@ -25,21 +25,6 @@ fs::path stand_in(const fs::path& path, const JobFolder& folder) {
   return folder.nearest_existing() / (".halocell-" + path.filename().string());
 }
 
-void check_files(const JobRun& run, const JobFolder& folder) {
-  const std::set<fs::path> own{kManifestName, kRecordName, kAttemptsName, kCheckpointName, "attempt.json",
-                               "job.sbatch",  kFlagsName,  "inputs",      "kernels",       "earlier"};
-  const auto replace = [&](fs::path& path) {
-    if (is_within(path, folder) && own.contains(path.filename()))
-      throw InputError("the job needs the name {} for itself: give the output another", path.filename().string());
-    path = stand_in(path, folder);
-  };
-  api::Outputs outputs = run.outputs;
-  outputs.record = run.record;
-  for (fs::path* path : simulation::written_files(outputs)) replace(*path);
-  outputs.checkpoint.path = stand_in(outputs.checkpoint.path, folder);
-  simulation::check_outputs(outputs, run.setup, comm::World());
-}
-
 /// What the forecast took for granted is spelled out, so that the run does the same or says why it cannot.
 Flags flags_to_add(const JobRun& run, const model::Forecast& forecast, const JobContext& context) {
   const model::Machine& machine = context.machine;
@@ -83,6 +68,21 @@ std::string remarks_on(const model::Forecast& forecast, const Resources& resourc
 model::Job job_of(const JobRun& run, const model::Machine& machine) {
   return {run.setup.problem, run.layout, model::place(machine, run.allocation),
           simulation::overheads_of(run.setup, run.outputs)};
+}
+
+void check_files(const JobRun& run, const JobFolder& folder) {
+  const std::set<fs::path> own{kManifestName, kRecordName, kAttemptsName, kCheckpointName, "attempt.json", "job.sbatch",
+                               kFlagsName,    "inputs",    "kernels",     "earlier",       kLogName};
+  const auto replace = [&](fs::path& path) {
+    if (is_within(path, folder) && own.contains(path.filename()))
+      throw InputError("the job needs the name {} for itself: give the output another", path.filename().string());
+    path = stand_in(path, folder);
+  };
+  api::Outputs outputs = run.outputs;
+  outputs.record = run.record;
+  for (fs::path* path : simulation::written_files(outputs)) replace(*path);
+  outputs.checkpoint.path = stand_in(outputs.checkpoint.path, folder);
+  simulation::check_outputs(outputs, run.setup, comm::World());
 }
 
 SizedRun size_run(const JobRun& run, const JobContext& context) {

@@ -3,6 +3,7 @@
 
 #include "jobs/submission.hpp"
 #include "model/scaling.hpp"
+#include "simulation/devices.hpp"
 #include "simulation/outputs/outputs.hpp"
 
 namespace halocell::jobs {
@@ -10,7 +11,9 @@ namespace halocell::jobs {
 struct JobRun {
   simulation::Setup setup;
   Layout layout;
+  /// What it asks of a cluster, and of the machine that it finds itself on.
   model::Allocation allocation;
+  simulation::DeviceRequest devices;
   /// Absolute, or in a campaign bare names for each run's own folder. It has a checkpoint and no record.
   api::Outputs outputs;
   /// All of the above as flags of `run`, with the copies in place of the inputs.
@@ -24,6 +27,9 @@ struct JobRun {
 };
 
 model::Job job_of(const JobRun& run, const model::Machine& machine);
+
+/// Throws InputError for outputs that the run would refuse, or whose names the job needs.
+void check_files(const JobRun& run, const JobFolder& folder);
 
 struct SizedRun {
   model::Forecast forecast;

@@ -60,6 +60,7 @@ std::string to_json(const Manifest& manifest) {
                             {"task", worker.task ? Json(*worker.task) : Json()},
                             {"cases", worker.cases}});
   }
+  if (!manifest.host.empty()) json["host"] = manifest.host;
   // A path need not be UTF-8.
   return json_text(json);
 }
@@ -80,6 +81,7 @@ Manifest read_manifest(const std::filesystem::path& folder) {
   }
   for (const JsonReader& job : json["jobs"].items())
     manifest.workers.push_back(read_worker(job, std::ssize(manifest.cases)));
+  if (json.has("host")) manifest.host = json["host"].text();
   return manifest;
 }
 

@@ -17,6 +17,8 @@ inline constexpr const char* kAttemptsName = "attempts.log";
 inline constexpr const char* kCheckpointName = "checkpoint.h5";
 /// In each run's folder of a campaign: its flags, a line each.
 inline constexpr const char* kFlagsName = "flags";
+/// There too, for a run without Slurm: its output.
+inline constexpr const char* kLogName = "run.log";
 /// An empty file, once a check has found no fault.
 inline constexpr const char* kPassedName = "passed";
 inline constexpr const char* kFindingsName = "check.json";
@@ -56,6 +58,8 @@ struct Manifest {
   std::vector<std::string> axes;
   std::vector<Case> cases;
   std::vector<Worker> workers;
+  /// Where a sweep ran without Slurm. Empty for jobs that were queued.
+  std::string host = {};
 
   std::vector<std::string> job_names() const;
 };

@@ -12,6 +12,7 @@
 #include "base/json_text.hpp"
 #include "base/text.hpp"
 #include "io/checkpoint/checkpoint_file.hpp"
+#include "jobs/folder.hpp"
 
 namespace halocell::jobs {
 namespace {
@@ -107,6 +108,7 @@ JobStatus worker_status(const fs::path& folder, const Manifest& manifest, const 
   status.cases = worker.cases.size();
   Saved saved;
   for (const std::size_t place : worker.cases) add_case(folder, manifest.cases[place], status, saved);
+  status.progress = share(status.steps_done, status.steps);
   if (saved.forecast_seconds > 0) {
     status.progress = 1 - saved.seconds_left / saved.forecast_seconds;
     status.seconds_left = saved.seconds_left;
@@ -135,6 +137,15 @@ JobStatus worker_status(const fs::path& folder, const Manifest& manifest, const 
 }  // namespace
 
 double share_saved(const fs::path& checkpoint, Index steps) { return share(steps_saved(checkpoint, steps), steps); }
+
+std::optional<std::vector<QueueEntry>> queue_of(const fs::path& folder, const Manifest& manifest) {
+  if (manifest.host.empty()) return ask_queue(manifest.job_names());
+  std::vector<QueueEntry> queue;
+  if (!is_held(folder)) return queue;
+  for (const Worker& worker : manifest.workers)
+    queue.push_back({.id = worker.id, .name = worker.name, .state = worker.id.empty() ? "PENDING" : "RUNNING"});
+  return queue;
+}
 
 std::vector<JobStatus> status_of(const fs::path& folder, const Manifest& manifest,
                                  const std::optional<std::vector<QueueEntry>>& queue, Index now) {

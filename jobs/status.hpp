@@ -20,7 +20,7 @@ struct JobStatus {
   /// Up to the last checkpoints.
   Index steps_done = 0;
   Index steps = 0;
-  /// From 0 to 1, with each case weighed by its forecast.
+  /// From 0 to 1, with each case weighed by its forecast, or else by its steps.
   double progress = 0;
   /// Of computing. Waits in the queue come on top.
   std::optional<double> seconds_left;
@@ -31,7 +31,10 @@ struct JobStatus {
 /// The share of a run that its checkpoint holds. 0 if there is none that can be read.
 double share_saved(const std::filesystem::path& checkpoint, Index steps);
 
-/// `queue` is what ask_queue() gave, and `now` is in Unix time.
+/// As ask_queue(). A sweep that runs without Slurm is listed as if it were a job.
+std::optional<std::vector<QueueEntry>> queue_of(const std::filesystem::path& folder, const Manifest& manifest);
+
+/// `queue` is what that gave, and `now` is in Unix time.
 std::vector<JobStatus> status_of(const std::filesystem::path& folder, const Manifest& manifest,
                                  const std::optional<std::vector<QueueEntry>>& queue, Index now);
 

@@ -92,6 +92,15 @@ ScriptHead JobContext::head(const std::string& job_name, const fs::path& within,
           site};
 }
 
+void write_files(const Submission& submission, JobFolder& folder) {
+  for (const fs::path& name : submission.folders) folder.make(name);
+  for (const auto& [name, text] : submission.files) folder.write(name, text);
+  for (const fs::path& name : submission.outdated) folder.set_aside(name);
+  // This starts the count of a run's attempts without progress afresh.
+  for (const fs::path& within : submission.run_folders) folder.note(within, "submitted by halocell, log format 1");
+  folder.write(kManifestName, to_json(submission.manifest));
+}
+
 std::vector<std::string> enqueue(Submission submission, JobContext& context, Reporter& reporter) {
   JobFolder& folder = context.folder;
   const fs::path manifest_path = folder.path() / kManifestName;
@@ -100,11 +109,7 @@ std::vector<std::string> enqueue(Submission submission, JobContext& context, Rep
   warm_kernels(submission.forecasts, context, reporter);
   for (const Batch& batch : submission.batches) folder.write(batch.script, batch.text);
   stripe(submission, context, reporter);
-  for (const fs::path& name : submission.folders) folder.make(name);
-  for (const auto& [name, text] : submission.files) folder.write(name, text);
-  for (const fs::path& name : submission.outdated) folder.set_aside(name);
-  for (const fs::path& run_folder : submission.run_folders) folder.note_submission(run_folder);
-  folder.write(kManifestName, to_json(submission.manifest));
+  write_files(submission, folder);
 
   std::vector<std::string> ids;
   try {

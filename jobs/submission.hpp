@@ -60,6 +60,9 @@ struct Submission {
   std::optional<std::filesystem::path> own_checkpoint = {};
 };
 
+/// All but its scripts, into a folder that has been created.
+void write_files(const Submission& submission, JobFolder& folder);
+
 /// Fills the folder, warms its kernel cache and calls sbatch. Gives the jobs' ids. If sbatch refuses a run, the others
 /// are cancelled, and it throws InputError.
 std::vector<std::string> enqueue(Submission submission, JobContext& context, Reporter& reporter);

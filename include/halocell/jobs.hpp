@@ -1,4 +1,5 @@
-// Queues runs under Slurm, and follows them. Members mean what the flags of their names do. One process calls these.
+// Queues runs under Slurm, or does a sweep's here, and follows them. Members mean what the flags of their names do. One
+// process calls these.
 #pragma once
 
 #include <halocell/measure.hpp>
@@ -64,6 +65,8 @@ struct SweepSpec {
   std::vector<std::string> vary = {};
   std::optional<std::int64_t> tasks = {};
   Flags given = {};
+  std::optional<std::int64_t> at_once = {};
+  bool local = false;
 };
 
 /// The text of a dry run is its scripts.
@@ -81,6 +84,29 @@ Submission submit_calibration(const JobSpec& job, const CalibrationSpec& calibra
 Submission submit_check(const JobSpec& job, const CheckSpec& check = {}, Reporter* reporter = nullptr);
 Submission submit_scaling(const ScalingSpec& study, const RunSpec& run, Reporter* reporter = nullptr);
 Submission submit_sweep(const SweepSpec& sweep, const RunSpec& run, Reporter* reporter = nullptr);
+
+struct FailedCase {
+  /// "soup=0.5 seed=3"
+  std::string label;
+  std::filesystem::path log;
+  std::string cause;
+  bool is_bad_input = false;
+};
+
+/// It has a failure unless every case has finished, or it is a dry run.
+struct SweepResult : Report {
+  std::int64_t cases = 0;
+  std::int64_t finished_cases = 0;
+  std::vector<FailedCase> failed = {};
+  /// By a signal or a time limit. The same call goes on from there.
+  bool stopped = false;
+};
+
+/// Whether `halocell sweep` would call run_sweep(), and not submit_sweep(): if it is told to, or if there is no sbatch
+/// and nothing speaks of a cluster.
+bool runs_here(const SweepSpec& sweep);
+/// Runs the cases side by side on this machine, each as a process, and gathers them. It heeds catch_stop_signals().
+SweepResult run_sweep(const SweepSpec& sweep, const RunSpec& run, Reporter* reporter = nullptr);
 
 struct StatusSpec {
   /// None means the working folder.

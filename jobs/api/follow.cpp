@@ -36,7 +36,7 @@ Report status(const StatusSpec& spec) {
     for (const std::filesystem::path& folder :
          spec.job_dirs.empty() ? std::vector<std::filesystem::path>{"."} : spec.job_dirs) {
       const jobs::Manifest manifest = jobs::read_manifest(folder);
-      std::ranges::copy(jobs::status_of(folder, manifest, jobs::ask_queue(manifest.job_names()), std::time(nullptr)),
+      std::ranges::copy(jobs::status_of(folder, manifest, jobs::queue_of(folder, manifest), std::time(nullptr)),
                         std::back_inserter(all));
     }
     return {aligned(table_of(all)), jobs::to_json(all)};

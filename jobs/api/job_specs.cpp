@@ -45,6 +45,20 @@ std::optional<fs::path> own_place(const fs::path& given, const fs::path& usual) 
              : std::optional(fs::absolute(given));
 }
 
+/// The value of an option that names files, with each of them changed.
+std::string with_files(const Option& option, const std::string& value, const Option::FileChange& change) {
+  if (!option.with_files) return change(value);
+  std::vector<std::string> written;
+  std::string changed =
+      option.with_files(value, [&](const std::string& file) { return written.emplace_back(change(file)); });
+  std::vector<std::string> read_back;
+  option.with_files(changed, [&](const std::string& file) { return read_back.emplace_back(file); });
+  if (read_back != written) {
+    throw InputError("--{} would misread {}: give a --job-dir and a file with plainer names", option.name, changed);
+  }
+  return changed;
+}
+
 /// Fills in the job's two lists of flags.
 void store_flags(const Flags& given, RunPlace place, jobs::JobFolder& folder, jobs::JobRun& job) {
   // The job sets these itself.
@@ -66,10 +80,13 @@ void store_flags(const Flags& given, RunPlace place, jobs::JobFolder& folder, jo
     for (jobs::Flag flag : script_flags(given, group)) {
       if (dropped.contains(flag.name)) continue;
       const Option& option = *find_option(options, flag.name);
-      if (option.is(Option::kRead)) flag.value = folder.copy_of(*flag.value);
-      if (&group == &options[kProblemGroup]) job.problem.push_back(flag);
-      if (option.is(Option::kRead)) flag.value = folder.path() / *flag.value;
-      if (option.is(Option::kWritten)) flag.value = placed_output(*flag.value, place);
+      const auto changed = [&](Option::Trait trait, const Option::FileChange& change) {
+        return jobs::Flag{flag.name, option.is(trait) ? with_files(option, *flag.value, change) : flag.value};
+      };
+      const auto copy = [&](const std::string& file) { return folder.copy_of(file); };
+      if (&group == &options[kProblemGroup]) job.problem.push_back(changed(Option::kRead, copy));
+      flag = changed(Option::kRead, [&](const std::string& file) { return folder.path() / copy(file); });
+      flag = changed(Option::kWritten, [&](const std::string& file) { return placed_output(file, place); });
       job.flags.push_back(flag);
     }
   }
@@ -102,13 +119,11 @@ void keep_config(const Flags& flags, jobs::JobFolder& folder) {
     folder.copy_of(config->text);
 }
 
-jobs::JobRun job_run_of(const RunSpec& spec, RunPlace place, const JobSpec& job, const Flags& job_flags,
-                        jobs::JobContext& context) {
-  jobs::JobFolder& folder = context.folder;
+jobs::JobRun stored_run_of(const RunSpec& spec, RunPlace place, const JobSpec& job, const Flags& job_flags,
+                           jobs::JobFolder& folder) {
   const Flags given = to_flags(spec);
   keep_config(given, folder);
   refuse_what_the_job_sets(given, place, job);
-  simulation::check_backend(context.machine, kind_of(spec.layout.backend));
 
   const fs::path usual_checkpoint = folder.path() / jobs::kCheckpointName;
   const std::optional<fs::path> checkpoint = own_place(spec.outputs.checkpoint.path, usual_checkpoint);
@@ -122,8 +137,7 @@ jobs::JobRun job_run_of(const RunSpec& spec, RunPlace place, const JobSpec& job,
   for (fs::path* path : simulation::written_files(stored.outputs)) *path = placed_output(*path, place);
 
   jobs::JobRun run{.setup = simulation::resolve(request_of(spec.problem, given)),
-                   .allocation = allocation_of({job.nodes.value_or(1), job.ranks_per_node, job.gpus_per_node},
-                                               job.nodes.has_value(), spec.layout, context.machine),
+                   .devices = devices_of(spec.layout),
                    .outputs = stored.outputs,
                    .checkpoint = checkpoint,
                    .record = own_place(spec.outputs.record.value_or(""), folder.path() / jobs::kRecordName)};
@@ -139,11 +153,20 @@ jobs::JobRun job_run_of(const RunSpec& spec, RunPlace place, const JobSpec& job,
   return run;
 }
 
+jobs::JobRun job_run_of(const RunSpec& spec, RunPlace place, const JobSpec& job, const Flags& job_flags,
+                        jobs::JobContext& context) {
+  simulation::check_backend(context.machine, kind_of(spec.layout.backend));
+  jobs::JobRun run = stored_run_of(spec, place, job, job_flags, context.folder);
+  run.allocation = allocation_of({job.nodes.value_or(1), job.ranks_per_node, job.gpus_per_node}, job.nodes.has_value(),
+                                 spec.layout, context.machine);
+  return run;
+}
+
 jobs::Flags check_flags_of(const CheckSpec& spec, const JobSpec& job, jobs::JobFolder& folder) {
   const Flags given = to_flags(spec);
   keep_config(given, folder);
   CheckSpec stored = spec;
-  stored.output = spec.output ? fs::absolute(*spec.output) : folder.path() / kFindingsName;
+  stored.output = spec.output ? fs::absolute(*spec.output) : folder.path() / jobs::kFindingsName;
   check_spares(*stored.output, existing(given, {"config"}));
   stored.storage = spec.storage ? fs::absolute(*spec.storage) : folder.path();
   if (job.gpus_per_node && find_flag(given, "backend") == nullptr) stored.layout.backend = Backend::kCuda;

@@ -16,7 +16,10 @@ void keep_config(const Flags& flags, jobs::JobFolder& folder);
 /// A campaign's runs each have a folder, where their outputs go.
 enum class RunPlace { kAlone, kInCampaign };
 
-/// `job_flags` are those of the spec that holds `job`.
+/// `job_flags` are those of the spec that holds `job`. It has no allocation.
+jobs::JobRun stored_run_of(const RunSpec& spec, RunPlace place, const JobSpec& job, const Flags& job_flags,
+                           jobs::JobFolder& folder);
+/// The same, with its allocation on the context's machine.
 jobs::JobRun job_run_of(const RunSpec& spec, RunPlace place, const JobSpec& job, const Flags& job_flags,
                         jobs::JobContext& context);
 

@@ -1,6 +1,7 @@
 // The kinds of submission.
 #include "base/json_text.hpp"
 #include "base/process.hpp"
+#include "jobs/api/job_context.hpp"
 #include "jobs/api/job_specs.hpp"
 #include "jobs/api/site.hpp"
 #include "jobs/job_drafts.hpp"
@@ -68,18 +69,6 @@ Options job_options(OptionGroup own, JobSpec& job) {
   return options;
 }
 
-jobs::Flags machine_flags(JobSpec job, const Flags& flags) {
-  return script_flags(flags, machine_options(job.machine, job.assumptions));
-}
-
-void copy_profile(const JobSpec& job, const Flags& flags, jobs::JobContext& context) {
-  context.machine_flags = machine_flags(job, flags);
-  for (jobs::Flag& flag : context.machine_flags) {
-    if (flag.name == "machine" && fs::exists(*flag.value))
-      flag.value = context.folder.path() / context.folder.copy_of(*flag.value);
-  }
-}
-
 void add_profile(const JobSpec& job, const Flags& flags, jobs::JobContext& context) {
   context.machine = required_machine(job.assumptions, flags, Backend::kAuto);
   copy_profile(job, flags, context);
@@ -100,26 +89,12 @@ void refuse_flags_of_runs(const JobSpec& job, const Flags& flags, std::string_vi
   if (!given.empty()) throw InputError("{}, and takes no --{} before the --", purpose, given.front().name);
 }
 
-/// A dry run may be far from the cluster's disks.
-void check_rooms(const jobs::Submission& submission, bool is_dry_run, Reporter& reporter) {
-  try {
-    for (const auto& [folder, bytes, purpose] : submission.rooms) jobs::check_room(folder, bytes, purpose);
-  } catch (const InputError& error) {
-    if (!is_dry_run) throw;
-    reporter.warning(error.what());
-  }
-}
-
 /// Queues what `draft` makes, or for a dry run only reports it. `flags` are those of the spec that holds `job`.
 Submission submit_draft(const JobSpec& job, const Flags& flags, Reporter* reporter,
                         const std::function<jobs::Submission(jobs::JobContext&)>& draft) {
   return translating_errors(1, [&] {
-    if (job.job_dir.empty()) throw InputError("--job-dir DIR is missing: where should the job's files go?");
-    const std::optional<fs::path> program = find_program(job.program);
-    if (!program)
-      throw InputError("the jobs need the program halocell, and {} is not there", in_quotes(job.program.string()));
-    jobs::JobContext context{jobs::JobFolder(job.job_dir), site_of(flags), fs::canonical(*program)};
-    keep_config(flags, context.folder);
+    jobs::JobContext context = context_of(job, flags);
+    context.site = site_of(flags);
     const jobs::Submission drafted = draft(context);
     check_rooms(drafted, job.dry_run, or_silence(reporter));
     if (job.dry_run && !drafted.forecasts.empty())
@@ -137,14 +112,6 @@ Submission submit_draft(const JobSpec& job, const Flags& flags, Reporter* report
         {job.dry_run ? scripts_of(drafted) : submission_summary(drafted, ids, folder), as_json(drafted, ids, folder)},
         ids};
   });
-}
-
-/// The flags that a sweep's cases add their own to. A config file is read again for each, and so loses to those too.
-Flags shared_flags(const RunSpec& run) {
-  Flags flags = to_flags(run);
-  const bool has_steps = find_flag(run.given, "steps") != nullptr || run.problem.steps != Problem{}.steps;
-  std::erase_if(flags, [&](const Flag& flag) { return !flag.origin.empty() || (flag.name == "steps" && !has_steps); });
-  return flags;
 }
 
 }  // namespace
@@ -179,6 +146,10 @@ Options options_of(SweepSpec& spec) {
        {row({"vary", "NAME=LIST",
              "A flag of 'halocell run' and its values: seed=1..20, soup=0.1..0.9:0.2 or a list. Repeatable."},
             spec.vary, any_text()),
+        row({"local", "", "Run the cases here, side by side. Default: only where there is no sbatch."}, spec.local,
+            on_or_off()),
+        row({"at-once", "N", "The most cases that run at a time. Default here: one for each GPU, or each core."},
+            spec.at_once, whole<Index>(1, kMaxPerNode)),
         row({"tasks", "N", "Array tasks to share the cases among. Default: one for each ten minutes of work."},
             spec.tasks, whole<Index>(1, jobs::kMaxCases)),
         row({"nodes", "N", "For each case. Default: 1."}, spec.job.nodes, whole<Index>(1, kMaxDevices))}},
@@ -233,22 +204,20 @@ Submission submit_scaling(const ScalingSpec& study, const RunSpec& run, Reporter
 Submission submit_sweep(const SweepSpec& sweep, const RunSpec& run, Reporter* reporter) {
   const Flags flags = to_flags(sweep);
   return submit_draft(sweep.job, flags, reporter, [&](jobs::JobContext& context) {
-    jobs::SweepDesign design{.tasks = sweep.tasks};
-    for (const Sourced& axis : values_of(flags, "vary")) design.axes.push_back(axis.parse(jobs::parse_axis));
-    if (design.axes.empty()) throw InputError("--vary NAME=LIST is missing: what should differ between the cases?");
+    if (sweep.local) throw InputError("a sweep with --local is not for the queue");
+    if (!sweep.job.dry_run && !find_program("sbatch")) {
+      throw InputError("there is no sbatch on the PATH, and the sweep is for a cluster: add --local to run it here");
+    }
+    if (sweep.job.machine.empty()) {
+      throw InputError(
+          "--machine FILE is missing: a sweep under Slurm is sized by a profile from 'halocell calibrate'. With "
+          "--local it runs here, and needs none");
+    }
     add_profile(sweep.job, flags, context);
-    RunSpec defaults;
-    const Options options = options_of(defaults);
-    design.run_with = [&, shared = shared_flags(run)](const jobs::Flags& varied) {
-      Flags own = shared;
-      for (const jobs::Flag& flag : varied) {
-        if (find_flag(shared, flag.name) != nullptr && !find_option(options, flag.name)->is(Option::kRepeatable))
-          throw InputError("--{} is both varied and given a value", flag.name);
-        own.push_back({flag.name, *flag.value});
-      }
-      return job_run_of(from_flags<RunSpec>(own), RunPlace::kInCampaign, sweep.job, flags, context);
-    };
-    return jobs::draft_sweep(design, context);
+    const jobs::SweepDesign design = design_of(flags, run, [&](const RunSpec& each) {
+      return job_run_of(each, RunPlace::kInCampaign, sweep.job, flags, context);
+    });
+    return jobs::draft_sweep(design, sweep.tasks, sweep.at_once, context);
   });
 }
 

@@ -37,14 +37,18 @@ void add_work(Manifest& manifest, const Case& work, const std::string& label, co
   manifest.cases.push_back(work);
 }
 
+void add_results(Submission& submission, const std::vector<fs::path>& results, const JobFolder& folder) {
+  submission.outdated = results;
+  add_work(submission.manifest, {results.front()}, results.front(), folder.job_name() + "-report");
+  folder.check_free_for(submission.manifest);
+  keep_earlier_cases(submission.manifest, folder);
+}
+
 void add_report(Submission& submission, const std::vector<fs::path>& results, const JobContext& context,
                 const std::function<std::string(const std::string& job_name)>& script) {
-  const std::string name = context.folder.job_name() + "-report";
+  add_results(submission, results, context.folder);
+  const std::string& name = submission.manifest.workers.back().name;
   submission.batches.push_back({name, "report.sbatch", script(name), 1, true});
-  submission.outdated = results;
-  add_work(submission.manifest, {results.front()}, results.front(), name);
-  context.folder.check_free_for(submission.manifest);
-  keep_earlier_cases(submission.manifest, context.folder);
 }
 
 }  // namespace halocell::jobs

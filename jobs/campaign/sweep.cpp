@@ -15,6 +15,11 @@ Flag Axis::flag(const std::string& value) const {
   return {name.substr(0, dot), name.substr(dot + 1) + "=" + value};
 }
 
+bool Axis::covers(const Flag& other) const {
+  const Flag start = flag("");
+  return other.name == start.name && other.value.value_or("").starts_with(start.value.value_or(""));
+}
+
 Axis parse_axis(const std::string& text) {
   NamedList list = parse_named_list("--vary", text);
   return {std::move(list.name), std::move(list.values)};

@@ -10,9 +10,11 @@ inline constexpr std::size_t kMaxCases = 100'000;
 struct Axis {
   /// A flag of `run`, or FLAG.KEY for one that takes KEY=VALUE.
   std::string name;
-  std::vector<std::string> values;
+  std::vector<std::string> values = {};
 
   Flag flag(const std::string& value) const;
+  /// Whether that is one of its flags, with any value.
+  bool covers(const Flag& other) const;
 };
 
 /// From the value of --vary. Throws InputError.

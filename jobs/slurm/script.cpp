@@ -124,13 +124,14 @@ std::string run_script(const ScriptHead& head, const RunScript& run) {
   // Jobs of one name then run one at a time, which is all that a chain needs.
   std::string text = opening(head, "slurm-%j.log", {"--dependency=singleton"}) + launch_array(head) +
                      flags_array(run.flags) + attempts(head, "$SLURM_JOB_ID", run.checkpoint) + script_body("run");
-  if (!run.keeps_checkpoint) text += "rm -f checkpoint.h5 checkpoint.h5.previous\n";
+  if (!run.keeps_checkpoint) text += "rm -f checkpoint.h5 checkpoint.h5.previous checkpoint.h5.frames\n";
   if (run.record_copy) text += fmt::format("cp record.json {}\n", shell_word(run.record_copy->string()));
   return text;
 }
 
-std::string sweep_script(const ScriptHead& head, Index tasks) {
-  return opening(head, "logs/slurm-%A_%a.log", {fmt::format("--array=0-{}", tasks - 1)}) + launch_array(head) +
+std::string sweep_script(const ScriptHead& head, Index tasks, std::optional<Index> at_once) {
+  const std::string array = fmt::format("--array=0-{}{}", tasks - 1, at_once ? fmt::format("%{}", *at_once) : "");
+  return opening(head, "logs/slurm-%A_%a.log", {array}) + launch_array(head) +
          attempts(head, "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID", "checkpoint.h5") + script_body("sweep");
 }
 

@@ -34,7 +34,7 @@ struct RunScript {
 
 /// Each throws InputError for text with a newline.
 std::string run_script(const ScriptHead& head, const RunScript& run);
-std::string sweep_script(const ScriptHead& head, Index tasks);
+std::string sweep_script(const ScriptHead& head, Index tasks, std::optional<Index> at_once = {});
 std::string calibration_script(const ScriptHead& head, const Flags& flags);
 std::string check_script(const ScriptHead& head, const Flags& flags);
 std::string probe_script(const ScriptHead& head, const Flags& flags);

@@ -1,6 +1,9 @@
 // The stand-in driver's GPUs, contexts and memory. It has what the driver of CUDA 12.4 has for slices, which is not
 // all.
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -9,6 +12,7 @@
 #include <cstring>
 #include <map>
 #include <sstream>
+#include <utility>
 
 #include "tests/fake_gpu/objects.hpp"
 
@@ -40,6 +44,15 @@ std::vector<int> visible_gpus() {
   for (std::string number; std::getline(numbers, number, ',');) gpus.push_back(std::stoi(number));
   for (int gpu = 0; list == nullptr && gpu < setting("gpus").value_or(4); ++gpu) gpus.push_back(gpu);
   return gpus;
+}
+
+/// In the exclusive compute mode a GPU takes one process at a time. Each leaves a line in $TMPDIR/gpu-N.
+bool claim(int gpu) {
+  const char* folder = std::getenv("TMPDIR");
+  if (!setting("exclusive") || folder == nullptr) return true;
+  const std::string path = folder + ("/gpu-" + std::to_string(visible_gpus().at(gpu)));
+  const int file = primary_context(gpu).claim = ::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  return ::flock(file, LOCK_EX | LOCK_NB) == 0 && ::dprintf(file, "%d\n", ::getpid()) > 0;
 }
 
 std::size_t total_bytes() { return setting("megabytes").value_or(4000) * 1'000'000; }
@@ -125,12 +138,15 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) {
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice gpu) {
   const Lock lock;
+  if (primary_context(gpu).users == 0 && !claim(gpu)) return CUDA_ERROR_DEVICE_UNAVAILABLE;
   ++primary_context(gpu).users;
   return give(context, &primary_context(gpu));
 }
 CUresult cuDevicePrimaryCtxRelease(CUdevice gpu) {
   const Lock lock;
-  if (--primary_context(gpu).users == 0) primary_context(gpu).peers.clear();
+  if (--primary_context(gpu).users > 0) return CUDA_SUCCESS;
+  primary_context(gpu).peers.clear();
+  if (primary_context(gpu).claim >= 0) ::close(std::exchange(primary_context(gpu).claim, -1));
   return CUDA_SUCCESS;
 }
 CUresult cuCtxSetCurrent(CUcontext context) { return give(&current, context); }

@@ -13,6 +13,8 @@ struct CUctx_st {
   int gpu = 0;
   int users = 0;
   std::set<int> peers;
+  /// The descriptor of its lock, in the exclusive compute mode.
+  int claim = -1;
 };
 
 struct CUgraph_st {

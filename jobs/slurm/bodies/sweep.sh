@@ -19,7 +19,7 @@ for name in "${cases[@]}"; do
   mapfile -t flags <flags
   attempt "${flags[@]}"
   case $? in
-    0) rm -f checkpoint.h5 checkpoint.h5.previous ;;
+    0) rm -f checkpoint.h5 checkpoint.h5.previous checkpoint.h5.frames ;;
     2) failures=$((failures + 1)) ;;
     *) go_on_later "${this_task[@]}" ;;
   esac

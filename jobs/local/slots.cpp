@@ -1,0 +1,78 @@
+#include "jobs/local/slots.hpp"
+
+#include <fmt/ranges.h>
+
+#include <numeric>
+#include <span>
+
+#include "base/text.hpp"
+#include "device/host/host_machine.hpp"
+
+namespace halocell::jobs {
+
+LocalDevices::LocalDevices(simulation::DeviceRequest request, std::optional<Index> gpus_each, Reporter& reporter)
+    : request_(std::move(request)) {
+  const Devices devices =
+      simulation::open_devices({.backend = request_.backend, .threads = 1, .gpus = request_.gpus}, {}, reporter);
+  device_ = devices.front()->description();
+  usable_bytes_ = devices.front()->usable_bytes();
+  if (kind() != DeviceKind::kCuda) return;
+  gpus_ = request_.gpus.value_or(std::vector<int>{});
+  if (gpus_.empty()) {
+    gpus_.resize(survey_gpus().uuids.size());
+    std::iota(gpus_.begin(), gpus_.end(), 0);
+  }
+  gpus_each_ = gpus_each.value_or(std::ssize(devices));
+  if (gpus_each_ > std::ssize(gpus_))
+    throw InputError("--gpus-per-node gives each case {}, and here there are {}", counted(gpus_each_, "GPU"),
+                     gpus_.size());
+}
+
+Plan LocalDevices::admit(const JobRun& run) {
+  if (run.devices.backend != request_.backend || run.devices.gpus != request_.gpus)
+    throw InputError("without Slurm, all cases have the same --backend and --devices");
+  const Problem& problem = run.setup.problem;
+  Layout layout = run.layout;
+  layout.blocks = gpus_each_ * run.devices.slicing.slices;
+  Plan plan(problem, layout, device_);
+  Index bytes = 0;
+  for (Index block = 0; block < run.devices.slicing.slices; ++block) bytes += plan.block(block).bytes();
+  if (bytes > usable_bytes_) {
+    throw InputError("a grid of {} needs {} of memory, and {} has {}: use a smaller --size{}",
+                     format_extents(problem.size, problem.dimensions()), format_bytes(real(bytes)),
+                     gpus_.empty() ? "this machine" : "each GPU", format_bytes(real(usable_bytes_)),
+                     gpus_.empty() ? "" : " or more --gpus-per-node");
+  }
+  bytes_ = std::max(bytes_, bytes);
+  threads_ = std::max(threads_, run.devices.threads.value_or(1));
+  return plan;
+}
+
+std::vector<Slot> LocalDevices::slots(Index cases, std::optional<Index> at_once) const {
+  if (!gpus_.empty()) return gpu_slots(std::min(cases, at_once.value_or(std::ssize(gpus_) / gpus_each_)));
+  constexpr Index kOwnBytes = 300'000'000;  // A process's libraries, and its compiler.
+  const Index room = std::min(std::ssize(allowed_cpus()) / threads_, available_memory_bytes() / (bytes_ + kOwnBytes));
+  return core_slots(std::min(cases, at_once.value_or(std::max<Index>(room, 1))));
+}
+
+std::vector<Slot> LocalDevices::gpu_slots(Index count) const {
+  std::vector<Slot> slots;
+  for (Index slot = 0; slot < count; ++slot) {
+    const auto own = std::span(gpus_).subspan(slot % (std::ssize(gpus_) / gpus_each_) * gpus_each_, gpus_each_);
+    const std::string list = fmt::to_string(fmt::join(own, ","));
+    slots.push_back({(gpus_each_ == 1 ? "GPU " : "GPUs ") + list, {{"devices", list}}});
+  }
+  return slots;
+}
+
+std::vector<Slot> LocalDevices::core_slots(Index count) const {
+  const Index cores = std::ssize(allowed_cpus());
+  std::vector<Slot> slots;
+  for (Index slot = 0; slot < count; ++slot) {
+    const Index share = request_.threads ? threads_ : std::max<Index>((cores + slot) / count, 1);
+    slots.push_back({counted(share, "core"), {{"threads", std::to_string(share)}}});
+  }
+  return slots;
+}
+
+}  // namespace halocell::jobs
