@@ -22,7 +22,7 @@ struct Drawn {
     constexpr std::array kRules{"W30", "345/2/5", "3D4,5/5"};
     Problem problem{rules::parse_rule(kRules[seed % 3])};
     const int dimensions = problem.dimensions();
-    const bool has_replicas = dimensions < kAxes && dice.coin();
+    const bool has_replicas = dice.coin();
     std::vector<Point> splits = rig.splits(has_replicas ? kAxes : dimensions);
     std::erase_if(splits, [&](const Point& each) { return dimensions == 1 && each[kY] > 1; });
     const Point split = splits[dice.between(0, std::ssize(splits) - 1)];

@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "base/text.hpp"
+#include "io/rasters/geotiff_writer.hpp"
+#include "io/rasters/raster.hpp"
 #include "tests/support/naive_analyses.hpp"
 #include "tests/support/npy_bytes.hpp"
 #include "tests/system/program.hpp"
@@ -120,6 +122,18 @@ TEST_F(GpuAnalyses, SlicesWriteTheFilesOfTheCpu) {
   expect_the_same_on("--backend cuda --slices 4 --split 2x1x2");
 }
 
+TEST_F(Analyses, ReplicasInThreeDimensionsHaveTheirOwnClustersAndPairs) {
+  const std::string cubes = "--rule 3D4,5/5 --soup 0.3 --size 9x8x5 --boundary reflect,dead,torus --steps 2 ";
+  run(cubes + "--replicas seed=1..3" + every_file("one"));
+  run(cubes + "--replicas seed=1..3 --split 2x1x1x2" + every_file("many"), {.ranks = 4});
+  expect_the_same_files("one", "many");
+  run(cubes + "--seed 2" + every_file("alone"));
+  for (const std::string end : {"-c.csv", "-z.csv"}) {
+    const std::string alone = read("alone" + end);
+    EXPECT_THAT(read("one" + end), HasSubstr(replaced(alone.substr(alone.find('\n') + 1), "\n", ",1,2\n")));
+  }
+}
+
 TEST_F(Analyses, AFieldsFilesAgreeWithItsArray) {
   run("--rule patches.hpp --size 45x22 --boundary torus,dead --steps 9 --slices 4 --output u.npy" + every_file("u2"));
   const NaiveValues cells{{45, 22, 1}, {true, false, false}, npy_items<double>(read("u.npy"))};
@@ -194,11 +208,34 @@ TEST_F(Analyses, AResumedRunWritesTheSameFiles) {
   EXPECT_EQ(read("many-h.csv.old"), before) << "rows of another quantity are set aside";
 }
 
+TEST_F(Analyses, AMapOfALayerLiesWhereTheLayerDoes) {
+  const Georeference place{{500000, 30, 0, 4200000, 0, -30}};
+  io::write_geotiff(
+      path("ground.tif"), {6, 4, 1}, {}, {"ground"}, place, [](const Box& box, Index, std::span<double> values) {
+        for_each_point(box, [&](const Point& cell) { values[box.index_of(cell)] = real(cell[kX] + 10 * cell[kY]); });
+      });
+  write("still.hpp", "FIELD(int, n);\nLAYER(float, ground);\nSTART { cell.n = 1; }\nUPDATE {}\n");
+  run("--rule still.hpp --layer ground=ground.tif --steps 1 --replicas seed=1..3 --window 1,2,2,2 "
+      "--mean-map ground=m.tif --mean-map ground=m.npy");
+  EXPECT_THAT(npy_items<double>(read("m.npy")), ::testing::ElementsAre(21, 22, 31, 32));
+  EXPECT_EQ(io::open_raster(path("m.tif").string(), 2)->shape().georeference.value_or(Georeference{}).transform,
+            (std::array<double, 6>{500030, 30, 0, 4199940, 0, -30}));
+}
+
 TEST_F(Analyses, AMapKeepsToTheWindow) {
   run("--backend reference --size 40x30 --soup 0.5 --steps 2 --window 5,7,9,4 --output a.npy --mean-map state_0=m.npy");
   std::vector<double> expected;
   for (const std::uint8_t state : npy_items<std::uint8_t>(read("a.npy"))) expected.push_back(1 - state);
   EXPECT_EQ(npy_items<double>(read("m.npy")), expected);
+}
+
+TEST_F(Analyses, AJobPlacesTheirFiles) {
+  const Outcome outcome = halocell(
+      "submit --dry-run --machine h100-infiniband --nodes 1 --job-dir job -- --size 4096x4096 --soup 0.5 --steps 10 "
+      "--histogram state_1=h.csv --mean-map m.tif");
+  ASSERT_EQ(outcome.exit_code, 0) << outcome;
+  EXPECT_THAT(outcome.out, ::testing::ContainsRegex("state_1=/[^ =]*/h.csv"));
+  EXPECT_THAT(outcome.out, ::testing::ContainsRegex("/[^ =]*/m.tif"));
 }
 
 TEST_F(Analyses, AForecastHasTheirTime) {
