@@ -1,6 +1,7 @@
 // The work that a run's input and outputs add to its stepping, for a forecast.
 #include <set>
 
+#include "io/rasters/raster.hpp"
 #include "simulation/analyses/analysis_request.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/forecasting.hpp"
@@ -61,7 +62,7 @@ Overheads overheads_of(const Setup& setup, const Outputs& request) {
   } else if (setup.pattern && setup.pattern->header().frame_is_exact) {
     overheads.array_cells = array_bytes(problem, setup.pattern->header().frame);
   } else if (setup.input) {
-    overheads.pattern_input_bytes = static_cast<Index>(fs::file_size(*setup.input));
+    overheads.pattern_input_bytes = static_cast<Index>(fs::file_size(io::raster_file(setup.input->native())));
   }
   for (const LayerFile& file : setup.layers) {
     const Index frames = file.frame_at(setup.start_generation + problem.steps) - file.frame_at(setup.start_generation);
