@@ -88,6 +88,8 @@ inline constexpr std::string_view kStatusExamples = R"(  Two job folders:
 
 inline constexpr std::string_view kGatherExamples = R"(  What a sweep has so far, without waiting for its own last job:
     halocell gather soups --csv so-far.csv
+  A mean against the parameter that it varies, with a curve for each size:
+    halocell gather spins --means-plot binder.svg --means-of binder
   Runs that no sweep made:
     halocell gather --record small.json --record large.json --csv both.csv
 )";

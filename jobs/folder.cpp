@@ -89,8 +89,9 @@ fs::path JobFolder::copy_of(const fs::path& source) {
 
 fs::path JobFolder::copy_of(const fs::path& source, const Rule& rule) {
   if (rule.source().find(kLineMark) == std::string_view::npos) return copy_of(source);
-  texts_[source] = rule.source();
-  return copies_[source] = fs::path("inputs") / digest(rule.source()).substr(0, 12) / source.filename();
+  fs::path copy = fs::path("inputs") / digest(rule.source()).substr(0, 12) / source.filename();
+  texts_[copy] = rule.source();
+  return copy;
 }
 
 std::uintmax_t JobFolder::bytes_to_copy() const {
@@ -138,10 +139,10 @@ void JobFolder::create() {
     if (has(copy)) continue;
     make_folder(path_ / copy.parent_path());
     AtomicFile file(path_ / copy);
-    texts_.contains(source) ? file.write(texts_.at(source))
-                            : read_in_pieces(source, [&](std::string_view piece) { file.write(piece); });
+    read_in_pieces(source, [&](std::string_view piece) { file.write(piece); });
     file.commit();
   }
+  for (const auto& [copy, text] : texts_) write(copy, text);
 }
 
 void JobFolder::set_aside(const fs::path& name) {

@@ -50,7 +50,7 @@ class JobFolder {
   std::optional<Manifest> earlier_;
   std::string earlier_text_;
   std::map<std::filesystem::path, std::filesystem::path> copies_;
-  /// Of those sources whose copy is not the file as it stands.
+  /// By their places: the copies that are not a file as it stands. Tables may make several of one rule.
   std::map<std::filesystem::path, std::string> texts_;
   std::optional<std::filesystem::path> aside_;
   Descriptor lock_;

@@ -123,6 +123,8 @@ struct GatherSpec {
   std::vector<std::filesystem::path> records = {};
   std::optional<std::filesystem::path> csv = {};
   Flags given = {};
+  /// A table and a plot of the records' means. Nothing is derived here.
+  Estimates means = {};
 };
 
 Options options_of(GatherSpec& spec);

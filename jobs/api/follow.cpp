@@ -12,8 +12,22 @@
 #include "jobs/campaign/gather.hpp"
 #include "jobs/status.hpp"
 #include "simulation/api/translation.hpp"
+#include "simulation/observers/means_files.hpp"
+#include "simulation/options/means_options.hpp"
 
 namespace halocell::api {
+namespace {
+
+/// Seeds may be the most numerous of a sweep's values, but nobody plots against them unasked.
+Estimates with_plots_axis(Estimates request, std::vector<report::MeansRow> rows) {
+  if (!request.plot || !request.against.empty()) return request;
+  for (report::MeansRow& row : rows)
+    std::erase_if(row.settings, [](const auto& setting) { return setting.first == "seed"; });
+  request.against = report::chosen_axis(rows, "");
+  return request;
+}
+
+}  // namespace
 
 Options options_of(StatusSpec& spec) {
   return {{"Status",
@@ -50,6 +64,7 @@ Options options_of(GatherSpec& spec) {
             spec.job_dir, file_name()),
         row({"record", "FILE", "A run's record, instead of a sweep's folder. Repeatable."}, spec.records, file_name()),
         row({"csv", "FILE", "Default: results.csv in that folder."}, spec.csv, file_name())}},
+      {"Means", means_options(spec.means)},
       general_options()};
 }
 
@@ -58,10 +73,19 @@ Report gather(const GatherSpec& spec, Reporter* reporter) {
     const std::filesystem::path folder = spec.job_dir.value_or(".");
     const std::string csv = spec.csv.value_or(folder / jobs::kResultsName);
     if (!spec.records.empty() && spec.job_dir) throw InputError("give a sweep's folder or --record, not both");
-    const jobs::Gathered gathered = spec.records.empty() ? jobs::gather(folder) : jobs::gather_records(spec.records);
-    check_spares(csv, gathered.sources);
-    check_spares(csv, existing(spec.given, {"config"}));
+    const bool with_means = simulation::wants_means_files(spec.means);
+    const jobs::Gathered gathered =
+        spec.records.empty() ? jobs::gather(folder, with_means) : jobs::gather_records(spec.records, with_means);
+    for (const auto& path : {std::optional<std::filesystem::path>(csv), spec.means.table, spec.means.plot}) {
+      if (!path) continue;
+      check_spares(*path, gathered.sources);
+      check_spares(*path, existing(spec.given, {"config"}));
+    }
     check_extension(csv, ".csv");
+    const auto real_path = [](const std::filesystem::path& path) { return weakly_canonical(absolute(path)); };
+    if (spec.means.table && real_path(*spec.means.table) == real_path(csv))
+      throw InputError("{} is named as an output twice", csv);
+    simulation::write_means_files(with_plots_axis(spec.means, gathered.means), gathered.means);
     write_file(csv, gathered.csv);
     if (gathered.finished < gathered.cases)
       or_silence(reporter).warning(counted(static_cast<Index>(gathered.cases - gathered.finished), "unfinished case") +

@@ -48,13 +48,18 @@ std::optional<fs::path> own_place(const fs::path& given, const fs::path& usual) 
 /// The value of an option that names files, with each of them changed.
 std::string with_files(const Option& option, const std::string& value, const Option::FileChange& change) {
   if (!option.with_files) return change(value);
-  std::vector<std::string> written;
-  std::string changed =
-      option.with_files(value, [&](const std::string& file) { return written.emplace_back(change(file)); });
-  std::vector<std::string> read_back;
-  option.with_files(changed, [&](const std::string& file) { return read_back.emplace_back(file); });
-  if (read_back != written) {
-    throw InputError("--{} would misread {}: give a --job-dir and a file with plainer names", option.name, changed);
+  const auto files_in = [&](const std::string& text) {
+    int count = 0;
+    option.with_files(text, [&](const std::string& file) {
+      ++count;
+      return file;
+    });
+    return count;
+  };
+  std::string changed = option.with_files(value, change);
+  // A folder's name may have the mark that parts a list.
+  if (files_in(changed) != files_in(value)) {
+    throw InputError("--{} would misread {}: give a --job-dir with a plainer name", option.name, changed);
   }
   return changed;
 }

@@ -11,6 +11,7 @@
 #include "base/digest.hpp"
 #include "base/error.hpp"
 #include "base/json_reader.hpp"
+#include "base/sourced.hpp"
 #include "base/text.hpp"
 #include "io/record/record_json.hpp"
 
@@ -76,8 +77,8 @@ std::string checked_record_text(const std::filesystem::path& path) {
 }
 
 /// A replica's row has its own values in place of the whole run's.
-void add_record(const std::filesystem::path& path, const Labels& labels, Sheet& sheet) {
-  Json record = Json::parse(checked_record_text(path));
+void add_record(const std::string& text, const Labels& labels, Sheet& sheet) {
+  Json record = Json::parse(text);
   if (const Json source = record.value("rule_source", Json()); source.is_string())
     record["rule_digest"] = digest(source.get<std::string>());
   record.erase("rule_source");
@@ -90,9 +91,21 @@ void add_record(const std::filesystem::path& path, const Labels& labels, Sheet& 
   }
 }
 
+/// A sweep may vary more than a record's settings, such as the seed or the boundary.
+void add_means(const std::string& text, const Labels& varied, Gathered& gathered) {
+  for (report::MeansRow& row : with_origin(gathered.sources.back(), [&] { return report::means_rows(text); })) {
+    for (const auto& [axis, value] : varied) {
+      const std::string name = replaced(lower_case(axis), "param.", "");
+      if (std::ranges::none_of(row.settings, [&](const auto& setting) { return lower_case(setting.first) == name; }))
+        row.settings.emplace_back(name, value);
+    }
+    gathered.means.push_back(std::move(row));
+  }
+}
+
 }  // namespace
 
-Gathered gather(const std::filesystem::path& folder) {
+Gathered gather(const std::filesystem::path& folder, bool with_means) {
   const Manifest manifest = read_manifest(folder);
   if (manifest.kind == Kind::kCalibration || manifest.kind == Kind::kCheck)
     throw InputError("{} holds a {}, and no runs", folder.string(), name_of(manifest.kind));
@@ -106,20 +119,30 @@ Gathered gather(const std::filesystem::path& folder) {
     if (!std::filesystem::exists(folder / each.result)) continue;
     ++gathered.finished;
     Labels labels{{"case", csv_text(each.result.parent_path().string())}};
+    Labels varied;
     for (std::size_t i = 0; i < each.values.size(); ++i) {
+      varied.emplace_back(manifest.axes[i], each.values[i]);
       labels.emplace_back(manifest.axes[i],
                           parse_number<double>(each.values[i]) ? each.values[i] : csv_text(each.values[i]));
     }
-    add_record(gathered.sources.emplace_back(folder / each.result), labels, sheet);
+    const std::string text = checked_record_text(gathered.sources.emplace_back(folder / each.result));
+    add_record(text, labels, sheet);
+    if (with_means) add_means(text, varied, gathered);
   }
   gathered.csv = sheet.csv();
   return gathered;
 }
 
-Gathered gather_records(const std::vector<std::filesystem::path>& records) {
+Gathered gather_records(const std::vector<std::filesystem::path>& records, bool with_means) {
+  Gathered gathered{.finished = records.size(), .cases = records.size()};
   Sheet sheet;
-  for (const std::filesystem::path& path : records) add_record(path, {{"case", csv_text(path.string())}}, sheet);
-  return {sheet.csv(), records.size(), records.size(), records};
+  for (const std::filesystem::path& path : records) {
+    const std::string text = checked_record_text(gathered.sources.emplace_back(path));
+    add_record(text, {{"case", csv_text(path.string())}}, sheet);
+    if (with_means) add_means(text, {}, gathered);
+  }
+  gathered.csv = sheet.csv();
+  return gathered;
 }
 
 }  // namespace halocell::jobs

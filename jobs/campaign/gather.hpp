@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jobs/manifest.hpp"
+#include "report/means.hpp"
 
 namespace halocell::jobs {
 
@@ -13,11 +14,13 @@ struct Gathered {
   std::size_t cases = 0;
   /// The files that were read.
   std::vector<std::filesystem::path> sources;
+  /// If they were asked for.
+  std::vector<report::MeansRow> means = {};
 };
 
 /// Throws InputError for a folder that holds no runs, or a record that is broken.
-Gathered gather(const std::filesystem::path& folder);
+Gathered gather(const std::filesystem::path& folder, bool with_means = false);
 /// The same for records that no sweep made, each a case that goes by its path.
-Gathered gather_records(const std::vector<std::filesystem::path>& records);
+Gathered gather_records(const std::vector<std::filesystem::path>& records, bool with_means = false);
 
 }  // namespace halocell::jobs

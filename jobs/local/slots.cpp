@@ -39,7 +39,7 @@ Plan LocalDevices::admit(const JobRun& run) {
   for (Index block = 0; block < run.devices.slicing.slices; ++block) bytes += plan.block(block).bytes();
   if (bytes > usable_bytes_) {
     throw InputError("a grid of {} needs {} of memory, and {} has {}: use a smaller --size{}",
-                     format_extents(problem.size, problem.dimensions()), format_bytes(real(bytes)),
+                     format_extents(problem.replica_size(), problem.dimensions()), format_bytes(real(bytes)),
                      gpus_.empty() ? "this machine" : "each GPU", format_bytes(real(usable_bytes_)),
                      gpus_.empty() ? "" : " or more --gpus-per-node");
   }
