@@ -160,9 +160,10 @@ NetcdfFile::NetcdfFile(const std::filesystem::path& path) : file_(::open(path.c_
   // The library takes some names for addresses on the web, and so it is given none of the user's.
   const std::string name = fmt::format("/proc/self/fd/{}", file_.get());
   ask_netcdf("nc_open", name.c_str(), 0, &id_);
+  close_ = netcdf_library().find<int(int)>("nc_close");
 }
 
-NetcdfFile::~NetcdfFile() { netcdf_library().find<int(int)>("nc_close")(id_); }
+NetcdfFile::~NetcdfFile() { close_(id_); }
 
 std::vector<NetcdfVariable> NetcdfFile::variables() const {
   int count = 0;

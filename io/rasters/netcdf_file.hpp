@@ -65,6 +65,7 @@ class NetcdfFile {
  private:
   Descriptor file_;
   int id_ = 0;
+  int (*close_)(int) = nullptr;
 };
 
 }  // namespace halocell::io

@@ -50,6 +50,7 @@ std::vector<TiffBand> bands_of_page(const TiffFile& file, const TiffSamples& sam
   if (const std::string mark = file.text(TiffTag::kNoData); !mark.empty())
     coding.missing = {number_in_tag<long double>(mark)};
   std::vector<TiffBand> bands;
+  bands.reserve(samples.size[kZ]);
   for (Index sample = 0; sample < samples.size[kZ]; ++sample)
     bands.push_back({TIFFCurrentDirOffset(file.get()), sample, coding});
   read_metadata(file.text(TiffTag::kMetadata), bands);

@@ -102,8 +102,8 @@ std::vector<double> numbers_of_text(const std::filesystem::path& path, const std
 
 /// Takes them and any title off the table. They are the first row of words that is as wide as a usual row.
 TextTable::Row take_headings(TextTable& table) {
-  std::vector<std::size_t> widths;
-  for (const TextTable::Row& row : table.rows) widths.push_back(row.cells.size());
+  std::vector<std::size_t> widths(table.rows.size());
+  std::ranges::transform(table.rows, widths.begin(), [](const TextTable::Row& row) { return row.cells.size(); });
   std::ranges::sort(widths);
   const std::size_t usual = widths[widths.size() / 2];
   auto found = std::ranges::find_if(table.rows, [&](const TextTable::Row& row) {

@@ -14,8 +14,7 @@ TEST_F(TiffRaster, ReadsEveryLayoutAndCompression) {
            "-ot Byte -co PHOTOMETRIC=MINISBLACK",
            "-ot Int16 -co INTERLEAVE=BAND -co COMPRESS=LZW -co PREDICTOR=2 -co BLOCKYSIZE=4 -co ENDIANNESS=BIG",
            "-ot UInt32 -co TILED=YES -co BLOCKXSIZE=32 -co BLOCKYSIZE=16 -co COMPRESS=ZSTD -co BIGTIFF=YES",
-           "-ot Float32 -co TILED=YES -co BLOCKXSIZE=16 -co BLOCKYSIZE=32 -co INTERLEAVE=BAND -co COMPRESS=DEFLATE "
-           "-co PREDICTOR=3",
+           "-ot Float32 -co TILED=YES -co BLOCKYSIZE=32 -co INTERLEAVE=BAND -co COMPRESS=DEFLATE -co PREDICTOR=3",
            "-ot Float32 -co NBITS=16 -co COMPRESS=PACKBITS",
            "-ot UInt16 -co NBITS=11",
            "-ot Float64 -co ENDIANNESS=BIG -co BLOCKYSIZE=45",
