@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 #include <ranges>
+#include <utility>
 
 namespace halocell {
 namespace {

@@ -1,6 +1,7 @@
 #include "compiler/bitblast/streamed_program.hpp"
 
 #include <functional>
+#include <utility>
 
 #include "compiler/bitblast/blaster.hpp"
 

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <set>
 
+#include "base/box.hpp"
 #include "base/error.hpp"
 #include "base/file_kind.hpp"
 #include "io/arrays/stored_number.hpp"

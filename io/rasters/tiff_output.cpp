@@ -1,5 +1,8 @@
 #include "io/rasters/tiff_output.hpp"
 
+#include <utility>
+
+#include "base/error.hpp"
 #include "io/rasters/geotiff_writer.hpp"
 #include "io/rasters/value_coding.hpp"
 #include "plan/field_tile.hpp"
