@@ -25,6 +25,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const FieldRule rule("fuzz.hpp", std::make_shared<FieldProgram>(program), {}, FieldRule::Origin::kStored);
     rule.lowering();
     rule.usage();
+    rule.weights();
   } catch (const InputError&) {
   }
   return 0;

@@ -93,5 +93,20 @@ TEST_F(ImageStart, AnOutputThatCannotBeHeldIsRefusedFirst) {
   expect_refusal("run --rule wide.hpp --size 4x4 --soup 0.5 --steps 1 --output a.tif", "cannot hold the 64 bits");
 }
 
+TEST_F(ImageStart, KeepsItsPlaceOnALargerGridAndInAWindow) {
+  by_gdal("a.nc", "-a_srs EPSG:32611 -outsize 4 2", "0 1 1 0");
+  checksum("--input a.nc --size 8x6 --window 1,2,5,3 --steps 1 --output b.tif");
+  EXPECT_EQ(info("b.tif")["geoTransform"], nlohmann::json({990, 10, 0, 2010, 0, -5}));
+  EXPECT_EQ(info("b.tif")["stac"]["proj:epsg"], 32611);
+}
+
+TEST_F(ImageStart, ABandIsAStartOfItsOwn) {
+  io::write_geotiff(path("a.tif"), {8, 8, 1}, {}, {"dead", "alive"}, {},
+                    [](const Box&, Index band, std::span<double> values) { std::ranges::fill(values, real(band)); });
+  EXPECT_EQ(halocell("run --json --input a.tif:alive --steps 0 --checkpoint c.h5").json()["population"], 64);
+  EXPECT_EQ(halocell("run --input a.tif:1 --steps 1 --checkpoint c.h5 --resume").exit_code, 2);
+  expect_refusal("run --input a.tif:1 --steps 1 --record a.tif", "would replace a.tif");
+}
+
 }  // namespace
 }  // namespace halocell::test
