@@ -51,7 +51,7 @@ std::string written_row(const Weights& weights, std::size_t index) {
   for (std::size_t term = 0; term < terms.size(); ++term) {
     std::string products;
     for (int i = 0; const auto& [row, dys] : rows) {
-      if (row[term] != 0) products += fmt::format("  sum_{0} = fused({1:a}F, term, sum_{0});\n", i, row[term]);
+      if (row[term] != 0) products += fmt::format("  sum_{0} = HALOCELL_FUSED({1:a}F, term, sum_{0});\n", i, row[term]);
       ++i;
     }
     if (!products.empty())

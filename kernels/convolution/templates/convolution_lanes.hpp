@@ -1,4 +1,4 @@
-// The floats of a few cells side by side: a GPU thread's, or a CPU's vector.
+// The floats that one instruction takes: a vector of cells on a CPU, and one of a thread's columns on a GPU.
 #pragma once
 
 #include "kernels/fields/templates/fields.hpp"
@@ -6,60 +6,42 @@
 
 namespace halocell::kernel {
 
+// HALOCELL_FUSED is a macro, since a compiler takes minutes to inline thousands of calls into one function.
 #ifdef __CUDACC_RTC__
-struct alignas(4 * kColumns) Floats {
-  float lanes[kColumns];
+using Floats = float;
+#define HALOCELL_FUSED __fmaf_rn
 
-  HALOCELL_INLINE float operator[](int lane) const { return lanes[lane]; }
-};
-
-template <class LaneAt>
-HALOCELL_INLINE Floats floats_of(const LaneAt& lane_at) {
-  Floats made;
-  HALOCELL_UNROLL
-  for (int i = 0; i < kColumns; ++i) made.lanes[i] = lane_at(i);
-  return made;
-}
-
-HALOCELL_INLINE Floats operator+(Floats a, Floats b) {
-  return floats_of([&](int i) { return a[i] + b[i]; });
-}
-HALOCELL_INLINE Floats fused(float weight, Floats values, Floats sums) {
-  return floats_of([&](int i) { return fused(weight, values[i], sums[i]); });
-}
-
-/// `first` is aligned as Floats are. With a constant `dx`, whole Floats are loaded, and shared between calls.
+/// `first` is aligned to a thread's columns. With a constant `dx`, so many are loaded at once, and shared between
+/// calls.
 template <class Value, bool IsConstant, class Stored>
-HALOCELL_INLINE Floats load_floats(const Stored* first, int dx) {
-  return floats_of([&](int i) {
-    const int lane = (dx + i) & (kColumns - 1);
-    if constexpr (IsConstant && Value(0.5) != 0 && kColumns == 2) {
-      const float2 pair = __ldg(reinterpret_cast<const float2*>(first + (dx + i - lane)));
-      return lane == 0 ? pair.x : pair.y;
-    } else if constexpr (IsConstant && Value(0.5) != 0 && kColumns == 4) {
-      const float4 four = __ldg(reinterpret_cast<const float4*>(first + (dx + i - lane)));
-      return lane == 0 ? four.x : lane == 1 ? four.y : lane == 2 ? four.z : four.w;
-    } else {
-      return static_cast<float>(static_cast<Value>(__ldg(first + dx + i)));
-    }
-  });
+HALOCELL_INLINE float load_floats(const Stored* first, int dx) {
+  const int lane = dx & (kColumns - 1);
+  if constexpr (IsConstant && Value(0.5) != 0 && kColumns == 2) {
+    const float2 pair = __ldg(reinterpret_cast<const float2*>(first + (dx - lane)));
+    return lane == 0 ? pair.x : pair.y;
+  } else if constexpr (IsConstant && Value(0.5) != 0 && kColumns == 4) {
+    const float4 four = __ldg(reinterpret_cast<const float4*>(first + (dx - lane)));
+    return lane == 0 ? four.x : lane == 1 ? four.y : lane == 2 ? four.z : four.w;
+  } else {
+    return static_cast<float>(static_cast<Value>(__ldg(first + dx)));
+  }
 }
 #else
 typedef float Floats __attribute__((vector_size(4 * kColumns)));
 
-HALOCELL_INLINE Floats fused(float weight, Floats values, Floats sums) {
-  const Floats weights = weight - Floats{};
 #if __has_builtin(__builtin_elementwise_fma)
-  return __builtin_elementwise_fma(weights, values, sums);
+#define HALOCELL_FUSED(weight, values, sums) __builtin_elementwise_fma((weight)-Floats{}, values, sums)
 #elif defined(__AVX512F__)
-  return __builtin_ia32_vfmaddps512_mask(weights, values, sums, 0xFFFF, 4);
+#define HALOCELL_FUSED(weight, values, sums) __builtin_ia32_vfmaddps512_mask((weight)-Floats{}, values, sums, 0xFFFF, 4)
 #elif defined(__FMA__)
-  return __builtin_ia32_vfmaddps256(weights, values, sums);
+#define HALOCELL_FUSED(weight, values, sums) __builtin_ia32_vfmaddps256((weight)-Floats{}, values, sums)
 #else
-  for (int i = 0; i < kColumns; ++i) sums[i] = fused(weights[i], values[i], sums[i]);
-  return sums;
-#endif
+static_assert(kColumns == 4);
+HALOCELL_INLINE Floats fused(float weight, Floats a, Floats b) {
+  return Floats{fmaf(weight, a[0], b[0]), fmaf(weight, a[1], b[1]), fmaf(weight, a[2], b[2]), fmaf(weight, a[3], b[3])};
 }
+#define HALOCELL_FUSED fused
+#endif
 
 template <class Value, bool IsConstant, class Stored>
 HALOCELL_INLINE Floats load_floats(const Stored* first, int dx) {
@@ -71,10 +53,11 @@ HALOCELL_INLINE Floats load_floats(const Stored* first, int dx) {
 }
 #endif
 
-/// The cells from `offset` on, which need not be in the box.
+/// The cells from `offset + column` on, which need not be in the box.
 struct CellRow {
   const FieldBox& box;
   i64 offset;
+  int column = 0;
 
   template <class Sum>
   HALOCELL_INLINE const typename Sum::Stored* first() const {
@@ -87,8 +70,8 @@ struct CellRow {
   template <class Sum, bool IsConstant = true>
   HALOCELL_INLINE Floats term(int dx, int dz) const {
     const auto* cells = first<Sum>() + dz * box.slice_cells;
-    const Floats values = load_floats<typename Sum::Value, IsConstant>(cells, dx);
-    return -dx > Sum::kLastX ? values + load_floats<typename Sum::Value, IsConstant>(cells, -dx) : values;
+    const Floats values = load_floats<typename Sum::Value, IsConstant>(cells, column + dx);
+    return -dx > Sum::kLastX ? values + load_floats<typename Sum::Value, IsConstant>(cells, column - dx) : values;
   }
 };
 

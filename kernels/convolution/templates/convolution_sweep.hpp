@@ -18,7 +18,7 @@ HALOCELL_INLINE void weigh_row(Sum /*which*/, const CellRow& row, Floats* sums) 
       const Floats values = row.term<Sum, false>(dx, dz);
       const float* weights = weights_at<Sum>(dx, dz);
       HALOCELL_UNROLL
-      for (int i = 0; i <= 2 * Sum::kY; ++i) sums[i] = fused(weights[i], values, sums[i]);
+      for (int i = 0; i <= 2 * Sum::kY; ++i) sums[i] = HALOCELL_FUSED(weights[i], values, sums[i]);
     }
   }
 }
@@ -76,12 +76,13 @@ HALOCELL_INLINE void sweep_piece(const Setting& setting, const Piece& piece, Wat
     places[i] = {wrapped(box.corner.x + piece.left - before + i, size.x), wrapped(box.corner.y + piece.top, size.y),
                  wrapped(box.corner.z + piece.slice, size.z)};
   }
-  OpenSums<Phase> sums;
+  OpenSums<Phase> sums[kColumns];
   const auto rows = static_cast<int>(piece.bottom - piece.top);
   HALOCELL_ROLLED
   for (int row = -2 * kLag; row < rows; ++row, offset += box.row_cells) {
-    Floats done[kConvolutions];
-    sums.add({box, offset + kLag * box.row_cells}, done, 1);
+    float done[kConvolutions][kColumns];
+    HALOCELL_UNROLL
+    for (int i = 0; i < kColumns; ++i) sums[i].add({box, offset + kLag * box.row_cells, i}, &done[0][i], kColumns);
     if (row + 2 < rows) {
       const CellRow ahead{box, offset + (kLag + 2) * box.row_cells};
       for_each_swept<Phase>([&](auto which) { prefetch(ahead.first<decltype(which)>()); });
