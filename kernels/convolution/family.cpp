@@ -10,6 +10,11 @@ namespace {
 constexpr int kWidestFloats = 16;
 constexpr int kWidestSweepTile = 2048;
 
+/// NVRTC's time grows steeply with the code of several columns.
+bool compiles_quickly(const Sweeps& sweeps, int columns) {
+  return columns == 1 || columns * sweeps.written_lines <= 2400;
+}
+
 KernelConfig default_sweep_config(const DeviceDescription& device, const Sweeps& sweeps) {
   const int open_rows = sweeps.most(&PhaseSweep::open_rows);
   if (device.kind != DeviceKind::kCuda) {
@@ -19,7 +24,7 @@ KernelConfig default_sweep_config(const DeviceDescription& device, const Sweeps&
   }
   // Registers are the limit.
   const int sums = open_rows + sweeps.most(&PhaseSweep::row_sums);
-  const int columns = sums <= 80 ? 2 : 1;
+  const int columns = sums <= 80 && compiles_quickly(sweeps, 2) ? 2 : 1;
   return {.words_per_thread = columns, .unroll = std::clamp(512 / (columns * sums + 48), 2, 8), .block_size = 128};
 }
 
@@ -33,6 +38,7 @@ KernelConfig sweep_config(const KernelRequest& request, const Sweeps& sweeps) {
   if (request.device.kind == DeviceKind::kCuda) {
     require(config.words_per_thread == 1 || config.words_per_thread == 2 || config.words_per_thread == 4,
             "1, 2 or 4 words per thread");
+    require(compiles_quickly(sweeps, config.words_per_thread), "fewer words per thread for so many weights");
     require(is_gpu_width(config.block_size), kGpuWidths);
     require(config.unroll >= 1 && config.unroll <= 16 && config.unroll * config.block_size <= 1024,
             "1 to 16 blocks on a multiprocessor, with at most 1024 threads in all");

@@ -44,7 +44,8 @@ std::string written_row(const Weights& weights, std::size_t index) {
   const std::vector<Offset> terms = terms_of(weights);
   const DistinctRows rows = distinct_rows(weights);
   std::string text = fmt::format(
-      "HALOCELL_INLINE void weigh_row(Convolution<{}> which, const CellRow& row, Floats* sums) {{\n  Floats term",
+      "HALOCELL_INLINE void weigh_row(Convolution<{0}>, const CellRow& row, Floats* sums) {{\n"
+      "  using Sum = Convolution<{0}>;\n  const Sum::Stored* cells;\n  Floats term",
       index);
   for (std::size_t i = 0; i < rows.size(); ++i) text += fmt::format(", sum_{}{{}}", i);
   text += ";\n";
@@ -54,8 +55,12 @@ std::string written_row(const Weights& weights, std::size_t index) {
       if (row[term] != 0) products += fmt::format("  sum_{0} = HALOCELL_FUSED({1:a}F, term, sum_{0});\n", i, row[term]);
       ++i;
     }
-    if (!products.empty())
-      text += fmt::format("  term = row.term<decltype(which)>({}, {});\n{}", terms[term].x, terms[term].z, products);
+    const int dx = terms[term].x;
+    if (dx == -weights.reach().x) text += fmt::format("  cells = row.first<Sum>({});\n", terms[term].z);
+    if (products.empty()) continue;
+    text += fmt::format("  term = HALOCELL_LOAD_AT({});\n", dx);
+    if (dx < 0 && weights.is_mirrored()) text += fmt::format("  term += HALOCELL_LOAD_AT({});\n", -dx);
+    text += products;
   }
   for (int i = 0; const auto& [row, dys] : rows) {
     for (const int dy : dys) text += fmt::format("  sums[{}] = sum_{};\n", dy + weights.reach().y, i);
@@ -89,6 +94,7 @@ Sweeps::Sweeps(const FieldRule& rule) : phases(rule.program().phases.size()) {
       if (!can_sweep(rule, i, phase)) continue;
       if (is_written && (written_out >> i & 1) == 0) spare_products -= products;
       written_out |= is_written ? 1U << i : 0;
+      written_lines += is_written ? real(products) + 2 * terms : 0;
       PhaseSweep& sweep = phases[phase];
       sweep.swept |= 1U << i;
       sweep.lag = std::max(sweep.lag, all[i].reach().y);

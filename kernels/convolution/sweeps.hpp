@@ -29,6 +29,8 @@ struct Sweeps {
   std::vector<PhaseSweep> phases;
   /// A bit for each convolution that is written out weight by weight, and not left as a loop.
   unsigned written_out = 0;
+  /// Their products and loads, in all phases.
+  double written_lines = 0;
 };
 
 /// For convolution_sweep.hpp.

@@ -6,26 +6,29 @@
 
 namespace halocell::kernel {
 
-// HALOCELL_FUSED is a macro, since a compiler takes minutes to inline thousands of calls into one function.
+// Loads and products are macros, since a compiler takes minutes to inline thousands of calls into one function.
 #ifdef __CUDACC_RTC__
 using Floats = float;
 #define HALOCELL_FUSED __fmaf_rn
+#define HALOCELL_LOAD(Sum, cells) static_cast<float>(static_cast<typename Sum::Value>(__ldg(cells)))
 
-/// `first` is aligned to a thread's columns. With a constant `dx`, so many are loaded at once, and shared between
-/// calls.
-template <class Value, bool IsConstant, class Stored>
-HALOCELL_INLINE float load_floats(const Stored* first, int dx) {
-  const int lane = dx & (kColumns - 1);
-  if constexpr (IsConstant && Value(0.5) != 0 && kColumns == 2) {
-    const float2 pair = __ldg(reinterpret_cast<const float2*>(first + (dx - lane)));
+/// `cells` are those of this column of a thread. All its columns are loaded at once, and calls share those loads.
+template <class Sum>
+HALOCELL_INLINE float shared_load(const typename Sum::Stored* cells, int column, int dx) {
+  constexpr bool kIsFloat = static_cast<typename Sum::Value>(0.5) != 0;
+  const int lane = (column + dx) & (kColumns - 1);
+  if constexpr (kIsFloat && kColumns == 2) {
+    const float2 pair = __ldg(reinterpret_cast<const float2*>(cells + (dx - lane)));
     return lane == 0 ? pair.x : pair.y;
-  } else if constexpr (IsConstant && Value(0.5) != 0 && kColumns == 4) {
-    const float4 four = __ldg(reinterpret_cast<const float4*>(first + (dx - lane)));
+  } else if constexpr (kIsFloat && kColumns == 4) {
+    const float4 four = __ldg(reinterpret_cast<const float4*>(cells + (dx - lane)));
     return lane == 0 ? four.x : lane == 1 ? four.y : lane == 2 ? four.z : four.w;
   } else {
-    return static_cast<float>(static_cast<Value>(__ldg(first + dx)));
+    return HALOCELL_LOAD(Sum, cells + dx);
   }
 }
+#define HALOCELL_LOAD_AT(dx) \
+  (kColumns == 1 ? HALOCELL_LOAD(Sum, cells + (dx)) : shared_load<Sum>(cells, row.column, dx))
 #else
 typedef float Floats __attribute__((vector_size(4 * kColumns)));
 
@@ -43,14 +46,15 @@ HALOCELL_INLINE Floats fused(float weight, Floats a, Floats b) {
 #define HALOCELL_FUSED fused
 #endif
 
-template <class Value, bool IsConstant, class Stored>
-HALOCELL_INLINE Floats load_floats(const Stored* first, int dx) {
-  typedef Stored Loaded __attribute__((vector_size(sizeof(Stored) * kColumns)));
-  typedef Value Values __attribute__((vector_size(sizeof(Value) * kColumns)));
-  Loaded loaded;
-  __builtin_memcpy(&loaded, first + dx, sizeof loaded);
-  return __builtin_convertvector(__builtin_convertvector(loaded, Values), Floats);
-}
+template <class Value>
+struct Unaligned {
+  typedef Value Vector __attribute__((vector_size(sizeof(Value) * kColumns), aligned(1)));
+};
+#define HALOCELL_LOAD(Sum, cells)                                                                                    \
+  __builtin_convertvector(__builtin_convertvector(*(const typename Unaligned<typename Sum::Stored>::Vector*)(cells), \
+                                                  typename Unaligned<typename Sum::Value>::Vector),                  \
+                          Floats)
+#define HALOCELL_LOAD_AT(dx) HALOCELL_LOAD(Sum, cells + (dx))
 #endif
 
 /// The cells from `offset + column` on, which need not be in the box.
@@ -60,18 +64,12 @@ struct CellRow {
   int column = 0;
 
   template <class Sum>
-  HALOCELL_INLINE const typename Sum::Stored* first() const {
-    return reinterpret_cast<const typename Sum::Stored*>(
-        reinterpret_cast<const char*>(box.from) +
-        Widths{kBytePlanes, kHalfPlanes}.offset(Sum::kPlane, box.plane_words, box.first_cell + offset));
-  }
-
-  /// What the weight at dx multiplies.
-  template <class Sum, bool IsConstant = true>
-  HALOCELL_INLINE Floats term(int dx, int dz) const {
-    const auto* cells = first<Sum>() + dz * box.slice_cells;
-    const Floats values = load_floats<typename Sum::Value, IsConstant>(cells, column + dx);
-    return -dx > Sum::kLastX ? values + load_floats<typename Sum::Value, IsConstant>(cells, column - dx) : values;
+  HALOCELL_INLINE const typename Sum::Stored* first(int dz = 0) const {
+    using Stored = typename Sum::Stored;
+    const void* cells = reinterpret_cast<const char*>(box.from) +
+                        Widths{kBytePlanes, kHalfPlanes}.offset(Sum::kPlane, box.plane_words,
+                                                                box.first_cell + offset + dz * box.slice_cells);
+    return static_cast<const Stored*>(cells) + column;
   }
 };
 

@@ -15,7 +15,8 @@ HALOCELL_INLINE void weigh_row(Sum /*which*/, const CellRow& row, Floats* sums) 
   for (int dz = -Sum::kZ; dz <= Sum::kZ; ++dz) {
     HALOCELL_ROLLED
     for (int dx = -Sum::kX; dx <= Sum::kLastX; ++dx) {
-      const Floats values = row.term<Sum, false>(dx, dz);
+      Floats values = HALOCELL_LOAD(Sum, row.first<Sum>(dz) + dx);
+      if (-dx > Sum::kLastX) values += HALOCELL_LOAD(Sum, row.first<Sum>(dz) - dx);
       const float* weights = weights_at<Sum>(dx, dz);
       HALOCELL_UNROLL
       for (int i = 0; i <= 2 * Sum::kY; ++i) sums[i] = HALOCELL_FUSED(weights[i], values, sums[i]);
@@ -24,6 +25,9 @@ HALOCELL_INLINE void weigh_row(Sum /*which*/, const CellRow& row, Floats* sums) 
 }
 
 #include "kernels/generated_sweeps.hpp"
+#ifndef VARIANT
+#define VARIANT 0
+#endif
 
 /// Calls `visit(convolution)` for those that the phase's sweep works out.
 template <int Phase, int Index = 0, class Visit>
@@ -77,13 +81,28 @@ HALOCELL_INLINE void sweep_piece(const Setting& setting, const Piece& piece, Wat
                  wrapped(box.corner.z + piece.slice, size.z)};
   }
   OpenSums<Phase> sums[kColumns];
+  u32 touched[2] = {}, seen = 0;
   const auto rows = static_cast<int>(piece.bottom - piece.top);
   HALOCELL_ROLLED
   for (int row = -2 * kLag; row < rows; ++row, offset += box.row_cells) {
     float done[kConvolutions][kColumns];
     HALOCELL_UNROLL
     for (int i = 0; i < kColumns; ++i) sums[i].add({box, offset + kLag * box.row_cells, i}, &done[0][i], kColumns);
-    if (row + 2 < rows) {
+#if VARIANT & 1
+    seen ^= touched[0] ^ touched[1];
+    if (row + 1 < rows) {
+      const CellRow ahead{box, offset + (kLag + 1) * box.row_cells};
+      for_each_swept<Phase>([&](auto which) {
+        const u32* p = (const u32*)ahead.first<decltype(which)>();
+        touched[0] = __ldg(p - which.kX);
+        touched[1] = __ldg(p + which.kX);
+      });
+    }
+#endif
+#if VARIANT & 2
+    if (row + 4 < rows) prefetch(box.from + offset + (kLag + 4) * box.row_cells);
+#endif
+    if (!(VARIANT & 6) && row + 2 < rows) {
       const CellRow ahead{box, offset + (kLag + 2) * box.row_cells};
       for_each_swept<Phase>([&](auto which) { prefetch(ahead.first<decltype(which)>()); });
     }
@@ -103,6 +122,7 @@ HALOCELL_INLINE void sweep_piece(const Setting& setting, const Piece& piece, Wat
       places[i].y = row_below(places[i].y, setting.grid);
     }
   }
+  if (seen == 0x12345679) prefetch(box.from);
 }
 #else
 /// Apart from the loop over cells, which a compiler can then take in vectors.
