@@ -3,6 +3,7 @@
 #include <bit>
 #include <ranges>
 #include <set>
+#include <utility>
 
 #include "compiler/ir/evaluate.hpp"
 #include "compiler/passes/passes.hpp"

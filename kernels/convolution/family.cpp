@@ -24,7 +24,7 @@ KernelConfig default_sweep_config(const DeviceDescription& device, const Sweeps&
   }
   // Registers are the limit.
   const int sums = open_rows + sweeps.most(&PhaseSweep::row_sums);
-  const int columns = sums <= 80 && compiles_quickly(sweeps, 2) ? 2 : 1;
+  const int columns = sums <= 64 && compiles_quickly(sweeps, 2) ? 2 : 1;
   return {.words_per_thread = columns, .unroll = std::clamp(512 / (columns * sums + 48), 2, 8), .block_size = 128};
 }
 
@@ -57,8 +57,9 @@ KernelConfig sweep_config(const KernelRequest& request, const Sweeps& sweeps) {
 
 bool ConvolutionKernel::accepts(const KernelRequest& request) {
   const FieldRule* rule = as_field_rule(*request.problem.rule);
-  // Working the weights out finds mistakes too, which every back end refuses.
-  return rule != nullptr && Sweeps(*rule).any() && request.device.kind != DeviceKind::kReference && !request.as_fields;
+  // Working the weights out finds mistakes too, which every back end refuses. Replicas in 3D have no ghost slices.
+  return rule != nullptr && Sweeps(*rule).any() && request.device.kind != DeviceKind::kReference &&
+         !request.as_fields && !request.problem.is_stacked();
 }
 
 ConvolutionKernel::ConvolutionKernel(const KernelRequest& request)
@@ -91,9 +92,12 @@ Tiling ConvolutionKernel::tile(const Plan& plan, const Box& region, int /*depth*
                 .layers = region.extent(kZ)};
   const Index rows = region.extent(kY);
   const Index pieces_a_band = tiling.columns * tiling.layers;
-  const Index at_once =
-      Index{device.processors} * (gpu ? config().unroll * config().block_size : 1) / (gpu ? sharers : 1);
-  const Index tallest = Index{gpu ? 32 : config().unroll} * (sweeps_.most(&PhaseSweep::lag) + 1);
+  const Index lag = sweeps_.most(&PhaseSweep::lag);
+  const Index tallest = Index{gpu ? 32 : config().unroll} * (lag + 1);
+  const auto threads = [&](int blocks) { return Index{device.processors} * blocks * config().block_size / sharers; };
+  // On a small grid, further blocks would mostly read the same rows again.
+  const bool is_small = pieces_a_band * rows < lag * threads(config().unroll);
+  const Index at_once = gpu ? threads(is_small ? std::min(config().unroll, 2) : config().unroll) : device.processors;
   const Index waves = ceil_div(pieces_a_band * ceil_div(rows, tallest), std::max<Index>(at_once, 1));
   tiling.cut_into_bands(rows, std::clamp<Index>(waves * at_once / pieces_a_band, 1, rows));
   return tiling;

@@ -51,6 +51,8 @@ FieldKernel::FieldKernel(const KernelRequest& request)
 
 std::optional<ir::Obstacle> FieldKernel::obstacle(const Plan& plan) const {
   if (plan.device().kind == DeviceKind::kReference) return std::nullopt;
+  if (!program_.convolutions.empty() && plan.problem().is_stacked())
+    return ir::Obstacle{program_.convolutions.front().line, "declares a convolution, and has replicas in 3D"};
   const std::optional<ir::Obstacle> wide = wide_loop(*plan.fields());
   return wide ? wide : obstacle_to_gates(plan.problem());
 }

@@ -1,5 +1,7 @@
 #include "rules/cpp/call_edits.hpp"
 
+#include <fmt/format.h>
+
 #include <set>
 
 #include "base/text.hpp"

@@ -140,6 +140,27 @@ MEAN(seen) { return wide() * exact(); })");
                     {"", blocks(4) + " --split 2x2x1 --halo-depth 2"});
 }
 
+TEST_P(Convolutions, ServeWallsLayersAndSchedules) {
+  std::vector<float> rates(std::size_t{45} * 31);
+  std::ranges::generate(rates, [i = 0]() mutable { return static_cast<float>(++i % 7) / 7; });
+  write("rate.npy", npy_bytes("'<f4'", "31, 45", rates));
+  write("walled.hpp", R"(FIELD(float, u); LAYER(float, rate); PARAMETER(float, gain, 1);
+CONVOLUTION(drift, u, 4, normalised) { return 9 + dx + 0.3 * dy; }
+START { cell.u = random(); } UPDATE { cell.u += gain * cell.rate * (drift() - cell.u); })");
+  expect_one_result(
+      "--rule walled.hpp --layer rate=rate.npy --boundary reflect,fixed:2 --schedule gain=0:1,5:0.2 --steps 7",
+      {"", blocks(4) + " --split 2x2 --halo-depth 3"});
+}
+
+TEST_P(Convolutions, KeepReplicasIn3DApart) {
+  write("solid.hpp", R"(DIMENSIONS(3); FIELD(float, u); CONVOLUTION(mean, u, 2, normalised) { return 3 + dz; }
+START { cell.u = random(); } UPDATE { cell.u = mean(); })");
+  run("--rule solid.hpp --size 9x7x5 --steps 3 --replicas seed=1..2 --output both.npy");
+  run("--rule solid.hpp --size 9x7x5 --steps 3 --seed 2 --output one.npy");
+  const std::vector<float> both = npy_items<float>(read("both.npy"));
+  EXPECT_EQ(std::vector(both.begin() + std::ssize(both) / 2, both.end()), npy_items<float>(read("one.npy")));
+}
+
 TEST_P(Convolutions, ServeACheckerboardOfFewStates) {
   for (const std::string range : {"", ", 0, 2"}) {
     write("spins.hpp", "FIELD(uint8_t, s" + range + R"();
@@ -222,6 +243,7 @@ TEST_F(ConvolutionText, MistakesInTheWeightsAreNamed) {
   for (const char* other : {"x", "random()", "cell.u", "s()"})
     refused(fmt::format("return {};", other), "makes them depend on more than the offset");
   refused("return p + dx * dx;", "makes them depend on p", "--replicas p=1,2");
+  refused("return p + dx * dx;", "makes them depend on p", "--schedule p=0:1,5:2");
 }
 
 TEST_F(ConvolutionText, ASumCannotReachWhereCellsMayNotBeRead) {

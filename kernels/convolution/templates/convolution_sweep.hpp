@@ -25,9 +25,6 @@ HALOCELL_INLINE void weigh_row(Sum /*which*/, const CellRow& row, Floats* sums) 
 }
 
 #include "kernels/generated_sweeps.hpp"
-#ifndef VARIANT
-#define VARIANT 0
-#endif
 
 /// Calls `visit(convolution)` for those that the phase's sweep works out.
 template <int Phase, int Index = 0, class Visit>
@@ -66,6 +63,30 @@ struct OpenSums {
 };
 
 #ifdef __CUDACC_RTC__
+/// Brings a warp's part of a row into the first-level cache, which a prefetch does not reach. So it loads each thread's
+/// two outermost cells, and makes some use of them a row later, when they have come.
+template <int Phase>
+class RowFetcher {
+ public:
+  HALOCELL_INLINE void fetch(const CellRow& row) {
+    for_each_swept<Phase>([&](auto which) {
+      u32(&ends)[2] = ends_[which.kIndex];
+      used_ ^= ends[0] ^ ends[1];
+      ends[0] = __float_as_uint(HALOCELL_LOAD(decltype(which), row.first<decltype(which)>() - which.kX));
+      ends[1] = __float_as_uint(HALOCELL_LOAD(decltype(which), row.first<decltype(which)>() + which.kX));
+    });
+  }
+
+  /// It changes nothing, but keeps the compiler from dropping the loads.
+  HALOCELL_INLINE void finish(const FieldBox& box) const {
+    if (used_ == 1) prefetch(box.from);
+  }
+
+ private:
+  u32 ends_[kConvolutions][2] = {};
+  u32 used_ = 0;
+};
+
 template <int Phase>
 HALOCELL_INLINE void sweep_piece(const Setting& setting, const Piece& piece, Watch& watch) {
   constexpr int kLag = kLags[Phase];
@@ -81,31 +102,14 @@ HALOCELL_INLINE void sweep_piece(const Setting& setting, const Piece& piece, Wat
                  wrapped(box.corner.z + piece.slice, size.z)};
   }
   OpenSums<Phase> sums[kColumns];
-  u32 touched[2] = {}, seen = 0;
+  RowFetcher<Phase> ahead;
   const auto rows = static_cast<int>(piece.bottom - piece.top);
   HALOCELL_ROLLED
   for (int row = -2 * kLag; row < rows; ++row, offset += box.row_cells) {
     float done[kConvolutions][kColumns];
     HALOCELL_UNROLL
     for (int i = 0; i < kColumns; ++i) sums[i].add({box, offset + kLag * box.row_cells, i}, &done[0][i], kColumns);
-#if VARIANT & 1
-    seen ^= touched[0] ^ touched[1];
-    if (row + 1 < rows) {
-      const CellRow ahead{box, offset + (kLag + 1) * box.row_cells};
-      for_each_swept<Phase>([&](auto which) {
-        const u32* p = (const u32*)ahead.first<decltype(which)>();
-        touched[0] = __ldg(p - which.kX);
-        touched[1] = __ldg(p + which.kX);
-      });
-    }
-#endif
-#if VARIANT & 2
-    if (row + 4 < rows) prefetch(box.from + offset + (kLag + 4) * box.row_cells);
-#endif
-    if (!(VARIANT & 6) && row + 2 < rows) {
-      const CellRow ahead{box, offset + (kLag + 2) * box.row_cells};
-      for_each_swept<Phase>([&](auto which) { prefetch(ahead.first<decltype(which)>()); });
-    }
+    if (row + 1 < rows) ahead.fetch({box, offset + (kLag + 1) * box.row_cells});
     if (row < 0) continue;
     const auto cell_at = [&](int i) {
       KnownSums known{kSwept[Phase]};
@@ -122,7 +126,7 @@ HALOCELL_INLINE void sweep_piece(const Setting& setting, const Piece& piece, Wat
       places[i].y = row_below(places[i].y, setting.grid);
     }
   }
-  if (seen == 0x12345679) prefetch(box.from);
+  ahead.finish(box);
 }
 #else
 /// Apart from the loop over cells, which a compiler can then take in vectors.
