@@ -17,13 +17,13 @@ HALOCELL_INLINE void draw(const DrawTask& task, i64 /*part*/, i64 item) {
       {greatest(left, 0), greatest(top, 0), least(left + side, box.extent.x), least(top + side, box.extent.y)}, 0};
   const Setting setting(task.grid, box, 0);
   i64 result = 0;
+  double value = 0;  // GCC 12 crashes on taking its bits within the loop, for an int and a float.
   for_each_cell<false>(setting, square, [&](i64 offset, const Triple& place) {
-    const double value = quantity_at(setting, offset, place, task.quantity);
-    result = task.scale < 0    ? same_bits<i64>(value)
-             : task.scale == 0 ? greatest(result, scale_of(value))
-                               : result + fixed_point(value, task.scale, DrawTask::kBits);
+    value = quantity_at(setting, offset, place, task.quantity);
+    result =
+        task.scale <= 0 ? greatest(result, scale_of(value)) : result + fixed_point(value, task.scale, DrawTask::kBits);
   });
-  task.results[item] = result;
+  task.results[item] = task.scale < 0 ? same_bits<i64>(value) : result;
 }
 
 }  // namespace halocell::kernel
