@@ -3,7 +3,6 @@
 #include "base/json_reader.hpp"
 #include "base/sourced.hpp"
 #include "base/text.hpp"
-#include "compiler/ir/field_rule.hpp"
 #include "io/record/record_json.hpp"
 #include "plan/layout.hpp"
 #include "rules/catalogue.hpp"
@@ -64,13 +63,9 @@ Schedule read_schedule(const std::string& name, const JsonReader& json, const Ru
 
 void read_schedules(const JsonReader& json, Problem& problem) {
   std::vector<Schedule> schedules;
-  for (const std::string& name : json.keys()) {
-    schedules.push_back(read_schedule(name, json[name], *problem.rule));
-    problem.with_parameters = rules::with_parameters;
-    problem.set_schedules(schedules);
-    if (const FieldRule* rule = as_field_rule(*problem.rule))
-      problem.rule = with_origin(json.place(), [&] { return rule->opened(name); });
-  }
+  problem.with_parameters = rules::with_parameters;
+  for (const std::string& name : json.keys()) schedules.push_back(read_schedule(name, json[name], *problem.rule));
+  with_origin(json.place(), [&] { problem.set_schedules(schedules); });
 }
 
 Point read_split(const JsonReader& json, const Problem& problem) {

@@ -174,11 +174,24 @@ TEST_F(Derived, FormulasAndRowsGoByASchedule) {
     EXPECT_NEAR(means.at(name).at("mean"), 64 * variance / 9, 1e-9) << name;
 }
 
+TEST_F(Derived, ReplicasArePooledAndPlottedByTheirSoups) {
+  const json record =
+      run("--backend reference --size 16x16 --steps 40 --burn-in 0 --replicas soup=0.2,0.6 "
+          "--replicas seed=1..2 --derive 'kept=mean(density)/soup' --means-plot m.svg --stats s.csv");
+  ASSERT_EQ(record.at("pooled").size(), 2);
+  const json& dense = record.at("pooled").at(1);
+  EXPECT_EQ(dense.at("soup"), 0.6);
+  EXPECT_EQ(dense.at("replicas"), json({2, 3}));
+  EXPECT_DOUBLE_EQ(dense["means"]["kept"]["mean"], dense["means"]["density"]["mean"].get<double>() / 0.6);
+  EXPECT_EQ(column("s.csv", "soup").at(2), 0.6);
+  EXPECT_THAT(read("m.svg"), HasSubstr(">soup<"));
+}
+
 using PottsStudy = ProgramTest;
 
 TEST_F(PottsStudy, FindsTheCriticalTemperatureWithinItsError) {
-  const Outcome outcome = shell(fmt::format("HALOCELL={} '{}' --small potts --backend reference --threads 1", program(),
-                                            source_path("examples/potts/run.sh").string()));
+  const Outcome outcome = shell(fmt::format("SEEDS=8 HALOCELL={} '{}' --small potts --backend reference --threads 1",
+                                            program(), source_path("examples/potts/run.sh").string()));
   ASSERT_EQ(outcome.exit_code, 0) << outcome;
   std::smatch found;
   ASSERT_TRUE(std::regex_search(outcome.out, found, std::regex(R"(cross at T = (\S+) \+- (\S+))"))) << outcome;

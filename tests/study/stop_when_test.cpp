@@ -134,6 +134,26 @@ TEST_F(Extremes, AreExactOnAnyLayout) {
   expect_exact("--backend cpu", {.ranks = 2});
 }
 
+TEST_F(Extremes, BelongToEachReplicaInThreeDimensions) {
+  write("cube.hpp", R"(
+    DIMENSIONS(3);
+    PARAMETER(int, gain, 1, -9, 9, "");
+    FIELD(int, n);
+    START { cell.n = x + 10 * y + 100 * z; }
+    UPDATE { cell.n += gain; }
+    MAXIMUM(top) { return cell.n; }
+  )");
+  for (const std::string layout : {"", "--slices 2", "--slices 2 --split 1x2x1x1"}) {
+    const json replicas =
+        run("--backend cpu --rule cube.hpp --size 4x5x6 --steps 9 --replicas gain=-1,2 --stop-when 'top>=549' " +
+            layout)
+            .at("replicas");
+    EXPECT_EQ(replicas[0].at("observables").at("top"), 534) << layout;
+    EXPECT_EQ(replicas[1].at("observables").at("top"), 549) << layout;
+    EXPECT_EQ(replicas[1].at("generation"), 3) << layout;
+  }
+}
+
 using GpuExtremes = Extremes;
 
 TEST_F(GpuExtremes, AreExact) {
