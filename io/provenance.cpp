@@ -53,7 +53,7 @@ StoredRule stored_rule_of(const Rule& rule) {
 }
 
 Provenance provenance_of(const Problem& problem, Index generation, const Box& window) {
-  const Replica replica = problem.replica(problem.replica_at(window.low[kZ]));
+  const Replica replica = problem.replicas_at(generation)[problem.replicas ? problem.replica_at(window.low[kZ]) : 0];
   Provenance provenance{.rule = stored_rule_of(*replica.rule),
                         .generation = generation,
                         .plane = problem.plane,

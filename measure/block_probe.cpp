@@ -41,7 +41,9 @@ Devices open_sharers(const model::Machine& machine, const Placement& placement) 
 simulation::Setup start_for(const Problem& problem, const simulation::Setup& given) {
   const bool serves =
       given.problem.size == problem.size && !problem.plane && simulation::input_checkpoint(given) == nullptr;
-  return serves ? given : simulation::with_usual_start(problem);
+  simulation::Setup start = serves ? given : simulation::with_usual_start(problem);
+  if (given.problem.size == problem.size) start.layers = given.layers;
+  return start;
 }
 
 /// One copy of a block.

@@ -12,7 +12,7 @@ PARAMETER(double, strikes, 3, 0, 1000, "The mean number of lightning strikes at 
 
 constexpr int kOut = 255;
 
-bool is_alight(int fire) { return fire != 0 && fire != kOut; }
+bool is_alight(int fire) { return fire > 0 && fire < kOut; }
 
 START { cell.fire = chance(strikes / (width * height)) && fuels[cell.fuel][0] > 0; }
 
@@ -22,11 +22,11 @@ UPDATE {
     cell.fire = cell.fire < fuels[cell.fuel][1] ? cell.fire + 1 : kOut;
     return;
   }
+  if (sum_over(box(1), [](auto other) { return is_alight(other.fire); }) == 0) return;
   float spared = 1;
-  UNROLL
   for (int k = 0; k < 9; ++k) {
     const int dx = k % 3 - 1, dy = k / 3 - 1;
-    if (k == 4 || !is_alight(at(dx, dy).fire)) continue;
+    if (!is_alight(at(dx, dy).fire)) continue;
     const float distance = dx != 0 && dy != 0 ? 1.41421356f : 1;
     const float speed = sqrt(wind_east * wind_east + wind_north * wind_north);
     const float tailwind = (dy * wind_north - dx * wind_east) / distance;
@@ -34,7 +34,7 @@ UPDATE {
     const float push = exp(0.045f * speed + 0.131f * (tailwind - speed) + 0.078f * degrees);
     spared *= 1 - min(1.f, fuels[cell.fuel][0] * push / distance);
   }
-  if (spared < 1 && chance(1 - spared)) cell.fire = 1;
+  if (chance(1 - spared)) cell.fire = 1;
 }
 
 TOTAL(burning) { return is_alight(cell.fire); }

@@ -153,6 +153,7 @@ Prediction predict_alone(const PredictionSpec& spec, double mpi_seconds, const c
   if (spec.probe) {
     measure::ProbeRequest request{{}, setup, lowering_seconds, storage_of(spec.run.outputs), mpi_seconds};
     if (!setup.input && !spec.run.problem.soup) request.start = simulation::with_usual_start(setup.problem);
+    request.start.layers = setup.layers;
     for (const model::Forecast& row : rows) request.jobs.emplace_back(row.job).layout = job.layout;
     measure::probe_jobs(request, alone, machine);
     measure::keep_probes(machine, find_flag(flags, "machine")->text, request.storage.has_value(), reporter);

@@ -4,6 +4,7 @@
 
 #include "io/rasters/raster.hpp"
 #include "plan/field_tile.hpp"
+#include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/setup/stages.hpp"
 
 namespace halocell::simulation {
@@ -81,10 +82,12 @@ void add_layers(const ProblemRequest& request, Setup& setup) {
   const auto no_data = by_layer(request.no_data, "no-data", *problem.rule);
   if (problem.plane && !layers.empty())
     throw InputError("{} has layers, which end, and so cannot run on an unbounded plane", problem.rule->name());
+  // The rule that a checkpoint keeps is never run.
+  const bool may_lack = request.is_only_timed || (input_checkpoint(setup) != nullptr && !request.rule);
   std::string placed = request.input.value_or("").string();
   for (std::size_t i = 0; i < layers.size(); ++i) {
     const std::string& name = layers[i].name;
-    if (!files.contains(i) && request.is_only_timed) continue;
+    if (!files.contains(i) && may_lack) continue;
     if (!files.contains(i))
       throw InputError("{} has the layer {}: give --layer {}=FILE", problem.rule->name(), name, name);
     LayerFile& file = setup.layers.emplace_back(LayerFile{i, files.at(i).text});
