@@ -58,6 +58,14 @@ std::string parameter_lines(const std::vector<ParameterRange>& ranges) {
   return text;
 }
 
+std::string data_lines(const FieldProgram& program) {
+  std::string text;
+  for (const Field& layer : program.layers) text += fmt::format("  --layer {} ({})\n", layer.name, layer.type.name());
+  for (const FieldProgram::Table& table : program.tables)
+    text += fmt::format("  --table {} ({}[{}])\n", table.name, table.type.name(), fmt::join(table.shape, "]["));
+  return text;
+}
+
 std::string list_as_json() {
   Json list = Json::array();
   for (const Entry& entry : entries()) {
@@ -122,12 +130,13 @@ Json summary_as_json(const Rule& rule, const model::RuleSummary& summary, const 
 
 std::string kernel_lines(const Rule& rule, const model::RuleSummary& summary) {
   const FieldRule* rule_in_cpp = as_field_rule(rule);
-  const std::string fields = rule_in_cpp == nullptr
-                                 ? ""
-                                 : fmt::format("fields    {}: {} a cell\n{}", describe(rule_in_cpp->fields()),
-                                               summary.cell_bits % 8 == 0 ? counted(summary.cell_bits / 8, "byte")
-                                                                          : counted(summary.cell_bits, "bit"),
-                                               parameter_lines(parameter_ranges(rule_in_cpp->program())));
+  const std::string fields =
+      rule_in_cpp == nullptr
+          ? ""
+          : fmt::format(
+                "fields    {}: {} a cell\n{}", describe(rule_in_cpp->fields()),
+                summary.cell_bits % 8 == 0 ? counted(summary.cell_bits / 8, "byte") : counted(summary.cell_bits, "bit"),
+                parameter_lines(parameter_ranges(rule_in_cpp->program())) + data_lines(rule_in_cpp->program()));
   if (const std::optional<ir::Obstacle>& obstacle = summary.obstacle) {
     return fmt::format("kernel    fields, {} a generation\n          a cell at a time, since {} {}\n{}",
                        counted(std::ssize(rule_in_cpp->program().stages()), "phase"),
