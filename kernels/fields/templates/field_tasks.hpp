@@ -139,6 +139,7 @@ struct DrawTask {
   Rectangle pixels;
   int quantity;
   /// With 0, a pixel gets the scale that it needs. Otherwise it gets the sum of its values, in 2^-kBits of this one.
+  /// Below 0, it gets the bits of its first cell's value, or 0 if that cell is outside the box.
   int scale;
   u64* results;
 };
