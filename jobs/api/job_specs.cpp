@@ -48,20 +48,12 @@ std::optional<fs::path> own_place(const fs::path& given, const fs::path& usual) 
 /// The value of an option that names files, with each of them changed.
 std::string with_files(const Option& option, const std::string& value, const Option::FileChange& change) {
   if (!option.with_files) return change(value);
-  const auto files_in = [&](const std::string& text) {
-    int count = 0;
-    option.with_files(text, [&](const std::string& file) {
-      ++count;
-      return file;
-    });
-    return count;
-  };
-  std::string changed = option.with_files(value, change);
-  // A folder's name may have the mark that parts a list.
-  if (files_in(changed) != files_in(value)) {
-    throw InputError("--{} would misread {}: give a --job-dir with a plainer name", option.name, changed);
-  }
-  return changed;
+  return option.with_files(value, [&](const std::string& file) {
+    std::string changed = change(file);
+    if (option.name == "replicas" && changed.find(';') != std::string::npos)
+      throw InputError("a semicolon parts the files of --replicas, so give a --job-dir with a plainer name");
+    return changed;
+  });
 }
 
 /// Fills in the job's two lists of flags.

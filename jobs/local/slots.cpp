@@ -9,20 +9,38 @@
 #include "device/host/host_machine.hpp"
 
 namespace halocell::jobs {
+namespace {
+
+/// Those that it names, or else all. None if it is for CPUs, or names one that is not there.
+std::vector<int> gpus_to_share(const simulation::DeviceRequest& request) {
+  if (request.backend.value_or(DeviceKind::kCuda) != DeviceKind::kCuda) return {};
+  std::vector<int> all(survey_gpus().uuids.size());
+  std::iota(all.begin(), all.end(), 0);
+  if (!request.gpus || request.gpus->empty()) return all;
+  return std::ranges::max(*request.gpus) < std::ssize(all) ? *request.gpus : std::vector<int>{};
+}
+
+/// The first of the GPUs that no other program holds. With none, whatever a run would open or refuse.
+Devices open_sample(const simulation::DeviceRequest& request, const std::vector<int>& gpus, Reporter& reporter) {
+  for (std::size_t i = 0;; ++i) {
+    try {
+      return simulation::open_devices({request.backend, 1, gpus.empty() ? request.gpus : std::vector{gpus[i]}}, {},
+                                      reporter);
+    } catch (const Failure&) {
+      if (i + 1 >= gpus.size()) throw;
+    }
+  }
+}
+
+}  // namespace
 
 LocalDevices::LocalDevices(simulation::DeviceRequest request, std::optional<Index> gpus_each, Reporter& reporter)
-    : request_(std::move(request)) {
-  const Devices devices =
-      simulation::open_devices({.backend = request_.backend, .threads = 1, .gpus = request_.gpus}, {}, reporter);
+    : request_(std::move(request)), gpus_(gpus_to_share(request_)) {
+  const Devices devices = open_sample(request_, gpus_, reporter);
   device_ = devices.front()->description();
   usable_bytes_ = devices.front()->usable_bytes();
-  if (kind() != DeviceKind::kCuda) return;
-  gpus_ = request_.gpus.value_or(std::vector<int>{});
-  if (gpus_.empty()) {
-    gpus_.resize(survey_gpus().uuids.size());
-    std::iota(gpus_.begin(), gpus_.end(), 0);
-  }
-  gpus_each_ = gpus_each.value_or(std::ssize(devices));
+  if (gpus_.empty()) return;
+  gpus_each_ = gpus_each.value_or(request_.gpus ? std::ssize(gpus_) : 1);
   if (gpus_each_ > std::ssize(gpus_))
     throw InputError("--gpus-per-node gives each case {}, and here there are {}", counted(gpus_each_, "GPU"),
                      gpus_.size());

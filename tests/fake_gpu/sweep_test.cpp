@@ -38,9 +38,9 @@ TEST_F(SweptGpus, AreOnlyThoseThatAreVisibleAndMayGoInPairs) {
 }
 
 TEST_F(SweptGpus, OneThatAnotherProgramHoldsIsLeftOutAndFailsNoCase) {
-  const Outcome outcome = sweep("--gpus-per-node 1", "--devices 1,2", "; exec 8>gpu-2; flock 8");
+  const Outcome outcome = sweep("--gpus-per-node 1", "--devices 1,2", "; exec 8>gpu-1; flock 8");
   EXPECT_EQ(outcome.exit_code, 0) << outcome;
-  EXPECT_EQ(occurrences(outcome.err, "goes on without GPU 2"), 1);
+  EXPECT_EQ(occurrences(outcome.err, "goes on without GPU 1"), 1);
   EXPECT_EQ(gpus_used(), "gpu-1 gpu-2\n");
   expect_every_row();
 }
