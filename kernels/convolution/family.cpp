@@ -138,6 +138,9 @@ PassWork ConvolutionKernel::count(const Plan& plan, const Pass& pass) const {
     work.words += tasks * columns * rows;
     work.longest_rows = std::max(work.longest_rows, read_rows + 1);
     work.bytes += real(Patch(sweep.region, plan.format()).bytes()) * (2 + read_rows / real(tiling.band_rows));
+    // Replicas share their layers.
+    work.bytes += real(sweep.region.cells() * packed_cell_bytes(plan.fields()->program().layers)) /
+                  real(plan.problem().replicas ? tiling.layers : 1);
     work.cells += real(sweep.region.cells());
     work.working_bytes += 2 * real(sweep.store.patch.bytes());
   }

@@ -86,7 +86,7 @@ class Convolutions : public ProgramTest, public ::testing::WithParamInterface<st
                          const std::string& kernel = "convolution") const {
     const nlohmann::json wanted = run(problem, "reference");
     for (const std::string& layout : layouts) {
-      const nlohmann::json found = run(problem + " " + layout);
+      const nlohmann::json found = run(fmt::format("{} {}", problem, layout));
       EXPECT_EQ(found.at("kernel").at("name"), kernel);
       for (const char* key : {"checksum", "observables"})
         EXPECT_EQ(found.value(key, nlohmann::json()), wanted.value(key, nlohmann::json())) << layout;
