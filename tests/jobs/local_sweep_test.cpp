@@ -71,7 +71,7 @@ TEST_F(LocalSweep, IsTheDefaultOnlyWhereNothingSpeaksOfACluster) {
   refused(sweep + kOnCpu + kSoup, "With --local it runs here");
   hide_slurm();
   for (const char* flag : {"--partition gpu", "--nodes 2", "--module cuda"})
-    refused(sweep + flag + kOnCpu + kSoup, "add --local");
+    refused(fmt::format("{}{}{}{}", sweep, flag, kOnCpu, kSoup), "add --local");
   EXPECT_TRUE(run(sweep + "--dry-run --machine cpu.json" + kOnCpu + kSoup).json().contains("scripts"));
   EXPECT_EQ(run(sweep + "--dry-run" + kOnCpu + kSoup).json().at("finished_cases"), 0);
   EXPECT_FALSE(has("job"));
