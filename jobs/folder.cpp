@@ -15,6 +15,7 @@
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "compiler/ir/field_program.hpp"
+#include "io/rasters/world_file.hpp"
 #include "jobs/slurm/quoting.hpp"
 #include "jobs/slurm/slurm.hpp"
 
@@ -81,8 +82,11 @@ std::string JobFolder::job_name() const {
 fs::path JobFolder::copy_of(const fs::path& source) {
   if (!copies_.contains(source)) {
     std::string sum = digest("");
-    read_in_pieces(source, [&](std::string_view piece) { sum = digest(sum + digest(piece)); });
-    copies_[source] = fs::path("inputs") / sum.substr(0, 12) / source.filename();
+    std::vector files{source};
+    if (const std::optional<fs::path> place = io::find_world_file(source)) files.push_back(*place);
+    for (const fs::path& file : files)
+      read_in_pieces(file, [&](std::string_view piece) { sum = digest(sum + digest(piece)); });
+    for (const fs::path& file : files) copies_[file] = fs::path("inputs") / sum.substr(0, 12) / file.filename();
   }
   return copies_.at(source);
 }

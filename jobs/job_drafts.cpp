@@ -67,7 +67,6 @@ Resources resources_to_measure(const model::Allocation& allocation, double usual
 std::vector<JobRun> scaled_runs(const JobRun& run, const std::vector<Index>& nodes, model::Scaling scaling,
                                 const model::Machine& machine) {
   const bool weak = scaling == model::Scaling::kWeak;
-  if (weak && !run.setup.layers.empty()) throw InputError("weak scaling grows the grid, which a --layer cannot follow");
   if (weak && run.setup.input) throw InputError("weak scaling grows the grid, and so needs a --soup, not an --input");
   if (weak && (!run.setup.layers.empty() || run.setup.from_input))
     throw InputError("weak scaling grows the grid, and a layer or a replica's input has one size");

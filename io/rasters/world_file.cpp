@@ -12,15 +12,20 @@ std::filesystem::path world_file_of(const std::filesystem::path& picture) {
       extension.size() < 3 ? ".wld" : std::string{'.', extension[1], extension.back(), 'w'});
 }
 
-// It gives the middle of the first pixel, and not its corner.
-std::optional<Georeference> read_world_file(const std::filesystem::path& picture) {
+std::optional<std::filesystem::path> find_world_file(const std::filesystem::path& picture) {
   using Path = std::filesystem::path;
   for (const Path& path : {world_file_of(picture), Path(picture) += "w", Path(picture).replace_extension(".wld")}) {
-    if (std::error_code missing; path == picture || !std::filesystem::is_regular_file(path, missing)) continue;
-    const std::vector<double> n = read_numbers(path, {6});
-    return Georeference{{n[4] - (n[0] + n[2]) / 2, n[0], n[2], n[5] - (n[1] + n[3]) / 2, n[1], n[3]}};
+    if (std::error_code missing; path != picture && std::filesystem::is_regular_file(path, missing)) return path;
   }
   return std::nullopt;
+}
+
+// It gives the middle of the first pixel, and not its corner.
+std::optional<Georeference> read_world_file(const std::filesystem::path& picture) {
+  const std::optional<std::filesystem::path> path = find_world_file(picture);
+  if (!path) return std::nullopt;
+  const std::vector<double> n = read_numbers(*path, {6});
+  return Georeference{{n[4] - (n[0] + n[2]) / 2, n[0], n[2], n[5] - (n[1] + n[3]) / 2, n[1], n[3]}};
 }
 
 void write_world_file(const std::filesystem::path& picture, const Georeference& georeference) {

@@ -10,7 +10,8 @@ namespace halocell::io {
 
 /// "map.pgw" for "map.png".
 std::filesystem::path world_file_of(const std::filesystem::path& picture);
-/// From that file, or from "map.pngw" or "map.wld". Nothing if there is none.
+/// That file, or "map.pngw" or "map.wld". These two give nothing if there is none.
+std::optional<std::filesystem::path> find_world_file(const std::filesystem::path& picture);
 std::optional<Georeference> read_world_file(const std::filesystem::path& picture);
 /// The picture's pixels are the georeference's cells.
 void write_world_file(const std::filesystem::path& picture, const Georeference& georeference);

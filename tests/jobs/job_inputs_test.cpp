@@ -35,6 +35,14 @@ class JobInputs : public Submit {
   }
 };
 
+TEST_F(JobInputs, BringTheWorldFileThatPlacesAPicture) {
+  write_soup("start.png", 1);
+  write("start.pgw", "30\n0\n0\n-30\n15\n985\n");
+  const Outcome outcome =
+      halocell("sweep --local --job-dir j --vary seed=1 -- --input start.png --steps 1 --output end.png");
+  EXPECT_EQ(shell("cat $(find j -name end.pgw)").out, read("start.pgw")) << outcome;
+}
+
 TEST_F(JobInputs, AreCopiedOnceEachAndBelongToTheProblem) {
   const std::string flags = kStudy + "--layer a=one/map.npy --table w=w.csv";
   const std::string folder = "T=2:" + kAwkwardName;
