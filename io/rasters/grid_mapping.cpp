@@ -9,8 +9,10 @@ namespace halocell::io {
 namespace {
 
 GeoKeys keys_of_epsg(bool is_projected, std::uint16_t code) {
-  return {{{GeoKeys::kModel, is_projected ? GeoKeys::kProjected : GeoKeys::kGeographic},
-           {is_projected ? GeoKeys::kProjectedSystem : GeoKeys::kGeographicSystem, code}}};
+  GeoKeys keys;
+  keys.values.emplace(GeoKeys::kModel, is_projected ? GeoKeys::kProjected : GeoKeys::kGeographic);
+  keys.values.emplace(is_projected ? GeoKeys::kProjectedSystem : GeoKeys::kGeographicSystem, code);
+  return keys;
 }
 
 /// By its number if it ends with one. If not, the text goes whole into a citation, in a form that GDAL and ArcGIS read.
@@ -24,7 +26,10 @@ GeoKeys keys_of_wkt(const std::string& wkt) {
   }
   constexpr std::size_t kLongestWkt = 30000;
   if (wkt.size() > kLongestWkt) return {};
-  return {{{GeoKeys::kModel, GeoKeys::kUserDefined}, {GeoKeys::kProjectedCitation, "ESRI PE String = " + wkt}}};
+  GeoKeys keys;
+  keys.values.emplace(GeoKeys::kModel, GeoKeys::kUserDefined);
+  keys.values.emplace(GeoKeys::kProjectedCitation, "ESRI PE String = " + wkt);
+  return keys;
 }
 
 /// WGS 84, unless the mapping gives a sphere or an ellipsoid.

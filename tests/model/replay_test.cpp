@@ -95,8 +95,8 @@ TEST_F(TwoRanksOnAPort, HideTheExchangeOnlyBehindTheStageThatRunsBesideIt) {
 }
 
 /// A ring of blocks that take a second, and whose messages take no time.
-Schedule ring(std::size_t count, double all_blocks, const Spread& spread) {
-  Schedule schedule{.all_blocks = all_blocks, .device_seconds = {1, 0, 0}, .spread = spread};
+model::Schedule ring(std::size_t count, double all_blocks, const Spread& spread) {
+  model::Schedule schedule{.all_blocks = all_blocks, .device_seconds = {1, 0, 0}, .spread = spread};
   for (std::size_t i = 0; i < count; ++i)
     schedule.blocks.push_back({i, i, i, {{.sources = {(i + 1) % count, (i + count - 1) % count}}}});
   return schedule;
@@ -114,7 +114,7 @@ TEST(Replay, OfJitterLevelsOffAmongNeighboursAndNotAtSums) {
   const double few = replay(ring(32, 32, spread));
   EXPECT_GT(few, 1.1);
   EXPECT_NEAR(replay(ring(64, 4096, spread)), few, 0.06);
-  Schedule summed = ring(64, 4096, spread);
+  model::Schedule summed = ring(64, 4096, spread);
   summed.rounds_between_sums = 1;
   summed.sum_seconds = 0.5;
   EXPECT_NEAR(replay(summed), 2.5 + 0.5, 1e-9);
