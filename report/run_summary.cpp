@@ -99,7 +99,7 @@ std::string summary(const Record& record) {
       "checksum    {}\n"
       "rate        {:.3g} cell updates/s ({} stepping, {} in all)\n",
       problem.replicas ? counted(problem.replica_count(), "replica") + " of " + problem.rule->name()
-                       : problem.rule->title(),
+                       : problem.replicas_at(record.generation).front().rule->title(),
       format_extents(cells.size(), problem.dimensions()), problem.boundary_name(), record.generation,
       describe_cells(record.totals, cells.cells()), io::format_checksum(record.totals.checksum),
       record.cell_updates_per_second(), format_seconds(record.step_seconds), format_seconds(record.total_seconds));

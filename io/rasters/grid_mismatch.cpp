@@ -8,6 +8,22 @@
 namespace halocell::io {
 namespace {
 
+/// The zones of UTM have the same coordinates, so their rasters could pass for one grid. One file may give the zone by
+/// its number, and another by its projection.
+GeoKeys with_utm_projection(GeoKeys keys) {
+  constexpr std::uint16_t kMethodKey = 3075;
+  constexpr std::uint16_t kLongitudeKey = 3080;
+  const int series = keys.epsg() / 100;
+  const int zone = keys.epsg() % 100;
+  const bool is_utm = ((series == 326 || series == 327) && zone >= 1 && zone <= 60) ||
+                      (series == 269 && zone >= 1 && zone <= 23) || (series == 258 && zone >= 28 && zone <= 38);
+  if (!is_utm) return keys;
+  keys.values.emplace(kMethodKey, std::uint16_t{1});
+  keys.values.emplace(kLongitudeKey, std::vector{6.0 * zone - 183});
+  keys.values.emplace(GeoKeys::kFalseNorthing, std::vector{series == 327 ? 1e7 : 0.0});
+  return keys;
+}
+
 /// Programs describe one system by different keys, so only what both say is compared, and no names are.
 std::optional<std::string> system_mismatch(const GeoKeys& a, const GeoKeys& b) {
   if (a.epsg() != 0 && b.epsg() != 0) {
@@ -30,7 +46,9 @@ std::optional<std::string> system_mismatch(const GeoKeys& a, const GeoKeys& b) {
 }  // namespace
 
 std::optional<std::string> grid_mismatch(const Georeference& a, const Georeference& b, const Point& size) {
-  if (auto cause = system_mismatch(GeoKeys::from_text(a.system), GeoKeys::from_text(b.system))) return cause;
+  if (auto cause = system_mismatch(with_utm_projection(GeoKeys::from_text(a.system)),
+                                   with_utm_projection(GeoKeys::from_text(b.system))))
+    return cause;
   const auto& s = a.transform;
   const auto& t = b.transform;
   const double tolerance = std::min(std::hypot(s[1], s[4]), std::hypot(s[2], s[5])) / 100;

@@ -15,6 +15,7 @@ std::optional<NetcdfVariable> coordinate_of(const NetcdfVariable& variable, cons
 }
 
 bool is_longitude(const NetcdfVariable& coordinate) {
+  if (coordinate.text("standard_name") == "projection_x_coordinate") return false;
   const std::string name = lower_case(coordinate.name());
   const std::string units = replaced(replaced(lower_case(coordinate.text("units")), "degrees", "degree"), "_", "");
   return name == "lon" || name == "longitude" || units == "degreeeast" || units == "degreee" ||

@@ -83,7 +83,7 @@ Json pools_json(const Record& record) {
   Json list = Json::array();
   for (const Pool& pool : record.pools) {
     const Replica first = record.problem.replica(pool.replicas.front());
-    Json json{{"parameters", json_of(first.rule->parameters())}};
+    Json json{{"parameters", json_of(as_scheduled(first.rule->parameters(), record.problem, record.generation))}};
     add_start(first, json);
     json.update(Json{{"replicas", pool.replicas}, {"means", means_json(*record.burn_in, pool.samples, pool.means)}});
     list.push_back(std::move(json));
@@ -96,6 +96,8 @@ Json replicas_json(const Record& record) {
   for (Index z = 0; z < record.problem.replica_count(); ++z) {
     Json json{{"replica", z}};
     json.update(json_of(record.problem.replica(z)));
+    json["parameters"] =
+        json_of(as_scheduled(record.problem.replica(z).rule->parameters(), record.problem, record.generation));
     add_start(record.problem.replica(z), json);
     if (!record.results.empty()) {
       const Result& result = record.results[z];
@@ -126,7 +128,7 @@ Json before_the_run(const Record& record) {
   }
   json.update(Json{
       {"rule", problem.rule->name()},
-      {"parameters", json_of(problem.shared_parameters())},
+      {"parameters", json_of(as_scheduled(problem.shared_parameters(), problem, record.generation))},
       {"size", axes(problem.replica_size(), problem)},
       {"boundary", problem.boundary_name()},
       {"soup", record.soup && !problem.replica(0).soup ? Json(record.soup->density) : Json()},

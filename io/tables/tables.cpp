@@ -55,6 +55,15 @@ void drop_headings(TextTable& table) {
   std::vector<TextTable::Row>& rows = table.rows;
   auto first = std::ranges::find_if(rows, has_number);
   if (first == rows.end()) throw InputError("{} has no numbers", table.name);
+  // Below the headings, a row with a name and nothing in its cells is one of the table's.
+  const auto is_wide = [](const TextTable::Row& row) { return row.cells.size() > 1; };
+  const auto is_gap = [](const std::string& cell) {
+    return std::ranges::count(std::array{"", "-", "--", "?", "na", "n/a", "nan"}, lower_case(cell)) > 0;
+  };
+  for (auto row = std::find_if(rows.begin(), first, is_wide); row != first && ++row != first;) {
+    if (std::all_of(row->cells.begin() + 1, row->cells.end(), is_gap))
+      throw InputError("{}: this row has no numbers, and each cell of a table needs one", table.origin(*row));
+  }
   const auto has_corner = [](const TextTable::Row& row) { return row.cells.front().empty(); };
   if (has_corner(*first) && std::none_of(first + 1, rows.end(), has_corner) && first + 1 != rows.end()) ++first;
   const bool has_index = first != rows.begin() && has_corner(first[-1]);

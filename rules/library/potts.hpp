@@ -29,6 +29,6 @@ MEAN(mx) { return quick_cos(cell.spin * (1.0 / q)); }
 MEAN(my) { return quick_cos(cell.spin * (1.0 / q) - 0.25); }
 
 DERIVED(order, sqrt(mx ^ 2 + my ^ 2));
-DERIVED(specific_heat, cells* var(energy) / temperature ^ 2);
-DERIVED(susceptibility, cells* var(order) / temperature);
+DERIVED(specific_heat, var(energy) * cells / temperature ^ 2);
+DERIVED(susceptibility, var(order) * cells / temperature);
 DERIVED(binder, 1 - mean(order ^ 4) / (3 * mean(order ^ 2) ^ 2));

@@ -1,5 +1,6 @@
 #include "simulation/api/run.hpp"
 
+#include "io/parameters_json.hpp"
 #include "io/record/record_json.hpp"
 #include "report/tables.hpp"
 #include "simulation/forecasting.hpp"
@@ -23,7 +24,7 @@ Result published_result(const halocell::Record& inner, Index z) {
   const Replica replica = inner.problem.replica(z);
   const halocell::Result& own = inner.results[z];
   Result result{.seed = replica.seed,
-                .parameters = by_name(replica.rule->parameters()),
+                .parameters = by_name(io::as_scheduled(replica.rule->parameters(), inner.problem, inner.generation)),
                 .population = static_cast<Index>(own.totals.population),
                 .checksum = io::format_checksum(own.totals.checksum),
                 .observables = by_name(own.observables),

@@ -28,6 +28,19 @@ std::string describe(const Stops& stops) {
   return fmt::to_string(fmt::join(flags, " "));
 }
 
+/// A column of statistics has one meaning.
+void check_same_formulas(const std::vector<std::string>& kept, const std::vector<std::string>& wanted) {
+  const auto plain = [](const std::string& text) { return lower_case(replaced(text, " ", "")); };
+  for (const std::string& before : kept) {
+    const std::string name = split(plain(before), "=").front();
+    for (const std::string& now : wanted) {
+      if (split(plain(now), "=").front() == name && plain(now) != plain(before))
+        throw InputError("its statistics were taken with --derive {}: give the new formula another name",
+                         in_quotes(before));
+    }
+  }
+}
+
 /// The sums of the `wanted` series, out of those that a checkpoint has kept. One that does not name its series has the
 /// first few, and any that its rule has gained since are undefined.
 std::vector<Moments> sums_of_series(const std::vector<std::string>& wanted, const Json& state, const Json& replica) {
@@ -52,12 +65,13 @@ std::vector<Moments> sums_of_series(const std::vector<std::string>& wanted, cons
 }  // namespace
 
 std::string Measurements::state() const {
-  if (!request_.burn_in && !request_.stops.any()) return {};
+  if (!request_.burn_in && !request_.stops.any() && request_.estimates.derived.empty()) return {};
   Json json{{"burn_in", or_null(request_.burn_in)},
             {"every", request_.stats_every},
             {"on_extinction", request_.stops.on_extinction},
             {"longest_period", request_.stops.longest_period},
             {"when", request_.stops.when},
+            {"derived", request_.estimates.derived},
             {"series", quantities_.series_keys()},
             {"sightings", Json::array()},
             {"replicas", Json::array()}};
@@ -90,6 +104,8 @@ void Measurements::restore(const std::string& state, Index step) {
     const Json json = Json::from_cbor(state);
     const Json& burn_in = json.at("burn_in");
     check_means(burn_in.is_null() ? std::nullopt : std::optional(burn_in.get<Index>()), json.at("every"), step);
+    if (request_.stats)
+      check_same_formulas(json.value("derived", std::vector<std::string>{}), request_.estimates.derived);
     const Stops stops{json.at("on_extinction"), json.at("longest_period"),
                       json.value("when", std::vector<std::string>{})};
     const bool has_same_stops = describe(stops) == describe(request_.stops);

@@ -60,7 +60,7 @@ ValueType<Bins> bins_type() {
 
 OptionGroup analysis_options(Analyses& analyses) {
   return {
-      "Analyses (NAME is a field, layer or observable, or state or state_2; default: the first field, or the state)",
+      "Analyses (NAME: a field, layer, observable, state or state_2; default: the state or first field)",
       {analysis_row("mean-map", "Each cell's mean over the replicas, as .tif, .npy or .png. Repeatable, like the next.",
                     analyses.mean_maps),
        analysis_row("histogram", "A CSV file of the cells in each bin.", analyses.histograms),

@@ -156,6 +156,11 @@ void add_replica_inputs(const ProblemRequest& request, Setup& setup) {
     if (described(start) != first)
       throw InputError("replicas share a grid and a rule, but {} is {}, and {} is {}", inputs.front(), first, input,
                        described(start));
+    const std::optional<Georeference>& place = start.problem.georeference;
+    if (!setup.problem.georeference) setup.problem.georeference = place;
+    if (const auto why =
+            place ? io::grid_mismatch(*setup.problem.georeference, *place, start.problem.size) : std::nullopt)
+      throw InputError("{} is not on the grid of the inputs before it: {}", input, *why);
     setup.spared.push_back(io::raster_file(input));
   }
 }

@@ -1,3 +1,4 @@
+#include "io/rasters/geo_keys.hpp"
 #include "tests/io/raster_files.hpp"
 
 namespace halocell::test {
@@ -40,6 +41,15 @@ TEST_F(NetcdfRaster, ReadsWhatGdalWrites) {
   }
   by_gdal("nowhere.nc", "", size, sample_values(size));
   EXPECT_EQ(values("nowhere.nc"), sample_values(size));
+}
+
+TEST_F(NetcdfRaster, TakesProjectedCoordinatesForSuchWhateverTheirNames) {
+  by_ncgen("a.nc", "nc4", R"(
+dimensions: lat = 2; lon = 2;
+variables: float u(lat, lon); u:grid_mapping = "crs"; int crs; crs:grid_mapping_name = "sinusoidal";
+  double lon(lon); lon:standard_name = "projection_x_coordinate"; double lat(lat);
+data: u = 1, 2, 3, 4; lon = 1000, 2000; lat = 5000, 4000;)");
+  EXPECT_EQ(io::GeoKeys::from_text(place("a.nc").system).code(io::GeoKeys::kModel), io::GeoKeys::kProjected);
 }
 
 TEST_F(NetcdfRaster, ChoosesAVariable) {

@@ -116,6 +116,9 @@ TEST_F(TiffRaster, TellsWhyTwoGridsDiffer) {
   EXPECT_EQ(why("-a_srs EPSG:32611 -a_ullr 5 450 705 0"), "their corners lie at (0, 450) and (5, 450)");
   EXPECT_EQ(why("-a_srs EPSG:32611 -a_ullr 0 450 707 0"), "their cells are 10 x -10 and 10.1 x -10");
   EXPECT_EQ(why("-a_srs EPSG:32612 -a_ullr 0 450 700 0"), "their coordinate systems are EPSG:32611 and EPSG:32612");
+  const std::string meridian = "-a_ullr 0 450 700 0 -a_srs +proj=tmerc~+x_0=500001~+datum=WGS84~+lon_0=";
+  EXPECT_EQ(why(meridian + "-117"), "");
+  EXPECT_THAT(why(meridian + "-123"), ::testing::HasSubstr("coordinate systems differ"));
   const Georeference own = placed("-a_srs +proj=laea~+lon_0=10~+datum=WGS84 -a_ullr 0 450 700 0");
   EXPECT_FALSE(io::grid_mismatch(own, own, kTiffSize));
   EXPECT_TRUE(

@@ -243,7 +243,7 @@ TEST_F(Measuring, ReplicasThatCannotBeAreRefused) {
   soup("ising", "8x8", 0.5);
   expect_refusal({{"seed"}}, "--replicas needs NAME=LIST");
   expect_refusal({{"seed=1,-2"}}, "seed must be a whole number");
-  expect_refusal({{"size=8x8,16x16"}}, "only in: seed, param.temperature");
+  expect_refusal({{"size=8x8,16x16"}}, "only in: seed, soup, input, param.temperature");
   expect_refusal({{"temperature=2,-1"}}, "out of range");
   expect_refusal({{"temperature=1"}, {"param.temperature=2"}}, "given twice");
   expect_refusal({{"seed=1..200"}, {"temperature=1..200"}}, "at most 16384 replicas");
@@ -251,8 +251,6 @@ TEST_F(Measuring, ReplicasThatCannotBeAreRefused) {
   expect_refusal({{"seed=1..2"}}, "can hold only one grid");
   request.seed = 1;
   expect_refusal({{"seed=1..2"}}, "not both");
-  soup("ising", "8x8x8", 0.5);
-  expect_refusal({{"seed=1..2"}}, "one or two dimensions");
 }
 
 }  // namespace

@@ -85,6 +85,11 @@ TEST_F(EnsembleFiles, AreAnotherProblemWithOtherStarts) {
   expect_refusal(run + "k.h5 --replicas input=1.npy,3.npy", "another problem: its start is");
   expect_refusal(run + "k.h5 --replicas input=1.npy,wide.npy", "replicas share a grid");
   expect_refusal(run + "k.h5 --replicas input=1.npy,2.npy --soup 0.5", "no other --soup or --input");
+  for (const std::string name : {"west", "east"}) {
+    halocell("run --json --steps 0 --input 1.npy --output " + name + ".png").json();
+    write(name + ".pgw", fmt::format("30\n0\n0\n-30\n{}\n0\n", name == "east" ? 3000 : 0));
+  }
+  expect_refusal(run + "p.h5 --replicas input=west.png,east.png", "east.png is not on the grid");
   halocell(run + "s.h5 --size 9x9 --replicas soup=0.1,0.2").json();
   expect_refusal(run + "s.h5 --size 9x9 --replicas soup=0.1,0.3", "another problem: its set of replicas");
   expect_refusal(run + "s.h5 --size 9x9 --replicas soup=0.1,2", "from 0 to 1");

@@ -162,6 +162,8 @@ TEST_F(RuleTables, TakeTheirValuesFromTheRuleOrAFile) {
   expect_refusal(run + "--steps 9 --table offsets=offsets.csv", "rule.hpp, line 6: late");
   expect_refusal(run + "--steps 2 --checkpoint k.h5 --resume", "another problem");
   expect_refusal("run --rule rule.hpp --size 3x2 --steps 0", "give --table weights=FILE");
+  write("offsets.csv", "fuel,offset\nwater,\ngrass,1\npine,2\n");
+  expect_refusal(run + "--steps 0 --table offsets=offsets.csv", "offsets.csv:2: this row has no numbers");
   write("offsets.csv", "1\n2.5\n");
   expect_refusal(run + "--steps 0 --table offsets=offsets.csv", "it has 2.5, which is no int");
 }

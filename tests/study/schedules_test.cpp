@@ -77,8 +77,8 @@ TEST_F(ScheduleFiles, AreAPartOfTheProblemThatACheckpointKeeps) {
   expect_refusal("run --input k.h5 --steps 5", "give that --schedule again, or --param p1=VALUE");
 }
 
-TEST_F(ScheduleFiles, LeaveAnArrayTheValueOfItsGeneration) {
-  checksum("--schedule p1=0:1,60:0.5 --output end.npy");
+TEST_F(ScheduleFiles, LeaveARecordAndAnArrayTheValueOfItsGeneration) {
+  EXPECT_EQ(halocell(run_ + "--schedule p1=0:1,60:0.5 --output end.npy").json()["parameters"]["p1"], 0.75);
   EXPECT_EQ(halocell("run --input end.npy --steps 1 --json").json()["parameters"]["p1"], 0.75);
 }
 

@@ -15,22 +15,34 @@ using uint64_t = unsigned long;
 #define M_PI 3.14159265358979323846
 #define UNROLL _Pragma("unroll")
 
-namespace std {
-using ::abs, ::fabs, ::sqrt, ::cbrt, ::hypot, ::exp, ::exp2, ::expm1, ::log, ::log2, ::log10, ::log1p, ::pow, ::erf;
-using ::floor, ::ceil, ::round, ::trunc, ::fmod, ::fmin, ::fmax, ::fma, ::copysign, ::isnan, ::isfinite;
-using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
-using ::sin, ::cos, ::tan, ::asin, ::acos, ::atan, ::atan2, ::sinh, ::cosh, ::tanh;
+// As in <cmath>, whole numbers and arguments of two types count as doubles.
+// clang-format off
+#define OF_ONE(name) template <class A> double name(A a) { return name(static_cast<double>(a)); }
+#define OF_TWO(name) template <class A, class B> double name(A a, B b) { return name(static_cast<double>(a), static_cast<double>(b)); }
+OF_ONE(fabs) OF_ONE(sqrt) OF_ONE(cbrt) OF_ONE(exp) OF_ONE(exp2) OF_ONE(expm1) OF_ONE(log) OF_ONE(log2)
+OF_ONE(log10) OF_ONE(log1p) OF_ONE(erf) OF_ONE(floor) OF_ONE(ceil) OF_ONE(round) OF_ONE(trunc) OF_ONE(sin)
+OF_ONE(cos) OF_ONE(tan) OF_ONE(asin) OF_ONE(acos) OF_ONE(atan) OF_ONE(sinh) OF_ONE(cosh) OF_ONE(tanh)
+OF_TWO(hypot) OF_TWO(pow) OF_TWO(fmod) OF_TWO(fmin) OF_TWO(fmax) OF_TWO(copysign) OF_TWO(atan2)
+// clang-format on
+#undef OF_ONE
+#undef OF_TWO
 
-template <class Value>
-constexpr void swap(Value& a, Value& b) {
-  const Value held = a;
-  a = b;
-  b = held;
-}
-template <class Value, int Length>
-constexpr void swap(Value (&a)[Length], Value (&b)[Length]) {
-  for (int i = 0; i < Length; ++i) swap(a[i], b[i]);
-}
+                namespace std {
+  using ::abs, ::fabs, ::sqrt, ::cbrt, ::hypot, ::exp, ::exp2, ::expm1, ::log, ::log2, ::log10, ::log1p, ::pow, ::erf;
+  using ::floor, ::ceil, ::round, ::trunc, ::fmod, ::fmin, ::fmax, ::fma, ::copysign, ::isnan, ::isfinite;
+  using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
+  using ::sin, ::cos, ::tan, ::asin, ::acos, ::atan, ::atan2, ::sinh, ::cosh, ::tanh;
+
+  template <class Value>
+  constexpr void swap(Value & a, Value & b) {
+    const Value held = a;
+    a = b;
+    b = held;
+  }
+  template <class Value, int Length>
+  constexpr void swap(Value(&a)[Length], Value(&b)[Length]) {
+    for (int i = 0; i < Length; ++i) swap(a[i], b[i]);
+  }
 }  // namespace std
 #else
 #include <math.h>

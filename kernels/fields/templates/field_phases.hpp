@@ -131,7 +131,7 @@ HALOCELL_INLINE void advance_column(const Setting& setting, const Piece& piece, 
   constexpr bool kIsDeclared = Phase == kSchemePhase && kScheme == kCheckerboard;
   constexpr int kDue = due_parity(Phase);
   constexpr bool kInPairs = (kIsDeclared || kDue >= 0) && kRows % 2 == 0;
-  const i64 due = kIsDeclared ? box.colour : kDue + (kDue >= 2 ? setting.generation : 0);
+  const i64 due = kIsDeclared ? box.colour : kDue + (kDue >= 2 ? static_cast<i64>(setting.generation) : 0);
   const Triple& place = column.place;
   const bool is_second = kInPairs && ((place.x + place.y + (kDimensions == 3 ? place.z : 0) + due) & 1) != 0;
   Column<Phase> due_cells = column;

@@ -98,13 +98,13 @@ class Site {
   HALOCELL_INLINE auto sum_over(const Neighbourhood& cells, Function of, int line = __builtin_LINE()) const {
     const auto reach = [&](int axis) { return axis < kDimensions ? static_cast<int>(cells.radius) : 0; };
     decltype(0 + of(at(0))) total = 0;
-    for (int dz = -reach(2); dz <= reach(2); ++dz) {
-      for (int dy = -reach(1); dy <= reach(1); ++dy) {
-        for (int dx = -reach(0); dx <= reach(0); ++dx) {
+    for_each_within(reach(2), [&](int dz) HALOCELL_INLINE_LAMBDA {
+      for_each_within(reach(1), [&](int dy) HALOCELL_INLINE_LAMBDA {
+        for_each_within(reach(0), [&](int dx) HALOCELL_INLINE_LAMBDA {
           if (cells.has(dx, dy, dz)) total += of(at(dx, dy, dz, line));
-        }
-      }
-    }
+        });
+      });
+    });
     return total;
   }
   template <class Weight, int Length, class Function>
@@ -188,6 +188,19 @@ class Site {
             static_cast<int>(cell.x % kGroupCells)};
   }
 
+  /// Left alone, a GPU's compiler keeps even a short loop, and with it the check of each offset.
+  template <class Visit>
+  static HALOCELL_INLINE void for_each_within(int reach, const Visit& visit) {
+    if (kRadius <= 2 && reach <= kRadius) {
+      HALOCELL_UNROLL
+      for (int offset = -kRadius; offset <= kRadius; ++offset) {
+        if (offset >= -reach && offset <= reach) visit(offset);
+      }
+    } else {
+      for (int offset = -reach; offset <= reach; ++offset) visit(offset);
+    }
+  }
+
   /// The last index runs along x, and the middle of each is the cell itself.
   template <class Weight, class Visit>
   static HALOCELL_INLINE void for_each_weight(const Weight& weight, int dx, int dy, int dz, const Visit& visit) {
@@ -255,8 +268,9 @@ struct Blocks : kernel::Site, kernel::ParameterValues {
 #define HALOCELL_OBSERVABLE(name, index) HALOCELL_INLINE double observable_##name(const Neighbour& cell);
   HALOCELL_OBSERVABLES
 #undef HALOCELL_OBSERVABLE
+  // The weights are not inline, so that a compiler looks for a missing return in them too.
 #define HALOCELL_CONVOLUTION(name, index)                                                              \
-  inline double weight_of_##name(int dx, int dy, int dz, double distance);                             \
+  double weight_of_##name(int dx, int dy, int dz, double distance);                                    \
   HALOCELL_INLINE kernel::Convolution<index>::Real name(int line = __builtin_LINE()) const {           \
     return (known_sums_.which >> (index)&1) != 0                                                       \
                ? known_sums_.values[index]                                                             \
