@@ -21,7 +21,7 @@ const char* colour_at(int place) { return kPalette[place % kPalette.size()]; }
 constexpr double kWidth = 640;
 constexpr double kTop = 34;
 /// A digit of the widest usual font, DejaVu Sans.
-constexpr double kLetterWidth = 7.7;
+constexpr double kMeanLetterWidth = 7.7;
 
 std::string text_at(double x, double y, std::string_view anchor, std::string_view words, std::string_view more = "") {
   return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" {}>{}</text>)", x, y, anchor, more,
@@ -39,7 +39,7 @@ std::string svg(double width, double height, const std::string& title, const std
 /// Keys flow from left to right, and on to further lines.
 struct Legend {
   void add(const std::string& label, int colour, Series::Style style = Series::kLine) {
-    const double length = 30 + 0.85 * kLetterWidth * static_cast<double>(label.size());
+    const double length = 30 + 0.85 * kMeanLetterWidth * static_cast<double>(label.size());
     if (x + length > kWidth) x = 0, y += 18;
     const bool is_dashed = style == Series::kDashed;
     markup +=
@@ -221,7 +221,8 @@ std::string shares_svg(const std::string& title, const std::vector<std::string>&
   constexpr double kLength = 480;
   if (bars.empty()) return {};
   const auto label_length = [](const Bar& bar) { return bar.label.size(); };
-  const double left = 10 + kLetterWidth * static_cast<double>(label_length(std::ranges::max(bars, {}, label_length)));
+  const double left =
+      10 + kMeanLetterWidth * static_cast<double>(label_length(std::ranges::max(bars, {}, label_length)));
   std::string body;
   double y = kTop;
   for (const Bar& bar : bars) {

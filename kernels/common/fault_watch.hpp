@@ -33,7 +33,8 @@ class FaultWatch {
 /// "at (3, 4) in generation 7".
 inline std::string place_of(const kernel::Fault& fault, const Problem& problem) {
   return fmt::format(
-      "at ({}){} in generation {}", format_point({fault.cell.x, fault.cell.y, fault.cell.z % problem.replica_depth()}, problem.dimensions()),
+      "at ({}){} in generation {}",
+      format_point({fault.cell.x, fault.cell.y, fault.cell.z % problem.replica_depth()}, problem.dimensions()),
       problem.replicas ? fmt::format(" of replica {}", problem.replica_at(fault.cell.z)) : "", fault.generation);
 }
 
