@@ -84,8 +84,8 @@ fs::path JobFolder::copy_of(const fs::path& source) {
     std::string sum = digest("");
     std::vector files{source};
     if (const std::optional<fs::path> place = io::find_world_file(source)) files.push_back(*place);
-    for (const fs::path& file : files)
-      read_in_pieces(file, [&](std::string_view piece) { sum = digest(sum + digest(piece)); });
+    const auto add = [&](std::string_view piece) { sum = digest(sum + digest(piece)); };
+    for (const fs::path& file : files) read_in_pieces(file, add);
     for (const fs::path& file : files) copies_[file] = fs::path("inputs") / sum.substr(0, 12) / file.filename();
   }
   return copies_.at(source);

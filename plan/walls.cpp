@@ -68,7 +68,8 @@ void check_walls(const Problem& problem) {
     if (!is_fixed(problem, axis)) continue;
     const Field field = first_field(problem);
     const double value = problem.boundaries[axis].value;
-    const bool is_in_range = !field.range || (value >= real(field.range->low) && value <= real(field.range->high));
+    const bool is_in_range = !field.range || (value >= static_cast<double>(field.range->low) &&
+                                              value <= static_cast<double>(field.range->high));
     if (is_in_range && stored_bits(field.type, value)) continue;
     throw InputError("the cells beyond a fixed edge cannot be {}: {} has {}", value, problem.rule->name(),
                      problem.has_fields() ? "the first field " + field.declaration()

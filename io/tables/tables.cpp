@@ -60,8 +60,9 @@ void drop_headings(TextTable& table) {
   const auto is_gap = [](const std::string& cell) {
     return std::ranges::count(std::array{"", "-", "--", "?", "na", "n/a", "nan"}, lower_case(cell)) > 0;
   };
-  for (auto row = std::find_if(rows.begin(), first, is_wide); row != first && ++row != first;) {
-    if (std::all_of(row->cells.begin() + 1, row->cells.end(), is_gap))
+  const auto headings = std::find_if(rows.begin(), first, is_wide);
+  for (auto row = headings; row != first; ++row) {
+    if (row != headings && std::all_of(row->cells.begin() + 1, row->cells.end(), is_gap))
       throw InputError("{}: this row has no numbers, and each cell of a table needs one", table.origin(*row));
   }
   const auto has_corner = [](const TextTable::Row& row) { return row.cells.front().empty(); };

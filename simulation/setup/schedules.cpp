@@ -4,76 +4,50 @@
 #include "compiler/ir/parameters.hpp"
 #include "io/rasters/raster.hpp"
 #include "io/tables/tables.hpp"
+#include "plan/schedule_points.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/setup/stages.hpp"
 
 namespace halocell::simulation {
 namespace {
 
-/// Adds points to the schedule of one of a rule's parameters, and checks each.
-class ScheduleBuilder {
- public:
-  ScheduleBuilder(const RulePointer& rule, const std::string& name) : rule_(rule) {
-    const std::size_t index = index_named(rule->parameters(), name, "parameter", *rule);
-    const FieldRule* fields = as_field_rule(*rule);
-    schedule_ = {rule->parameters()[index].name,
-                 {},
-                 fields != nullptr && fields->program().parameters[index].type.kind != FieldType::kReal};
-  }
+Schedule empty_schedule(const std::string& name, const Rule& rule) {
+  const std::size_t index = index_named(rule.parameters(), name, "parameter", rule);
+  const FieldRule* fields = as_field_rule(rule);
+  return {.parameter = rule.parameters()[index].name,
+          .is_whole = fields != nullptr && fields->program().parameters[index].type.kind != FieldType::kReal};
+}
 
-  void add(double generation, double value) {
-    if (generation < 0 || generation > 0x1p53 || generation != std::floor(generation))
-      throw InputError("a schedule's generations are whole numbers from 0 to 2^53, not {}", generation);
-    std::vector<Schedule::Knot>& points = schedule_.points;
-    if (!points.empty() && generation <= real(points.back().generation)) {
-      throw InputError("the generations of the schedule of {} must rise, and {} follows {}", schedule_.parameter,
-                       generation, points.back().generation);
-    }
-    // What lies between two values that the rule takes needs no check.
-    if (value < lowest_ || value > highest_ || schedule_.is_whole)
-      rules::with_parameters(rule_, {{schedule_.parameter, value}});
-    lowest_ = std::min(lowest_, value);
-    highest_ = std::max(highest_, value);
-    points.push_back({static_cast<Index>(generation), value});
+/// What lies between two values that the rule takes needs no check, unless it must be a whole number.
+void check_values(const Schedule& schedule, const RulePointer& rule) {
+  if (schedule.points.empty()) throw InputError("the schedule of {} has no values", schedule.parameter);
+  const auto [lowest, highest] = std::ranges::minmax(schedule.points, {}, &Schedule::Knot::value);
+  for (const auto& [generation, value] : schedule.is_whole ? schedule.points : std::vector{lowest, highest}) {
+    const Parameter given{schedule.parameter, value};
+    with_origin(fmt::format("the schedule at generation {}", generation),
+                [&] { rules::with_parameters(rule, {given}); });
   }
-
-  Schedule finish() const {
-    if (schedule_.points.empty()) throw InputError("the schedule of {} has no values", schedule_.parameter);
-    return schedule_;
-  }
-
- private:
-  RulePointer rule_;
-  Schedule schedule_;
-  double lowest_ = HUGE_VAL;
-  double highest_ = -HUGE_VAL;
-};
+}
 
 Schedule listed_schedule(const std::string& text, const RulePointer& rule) {
   const auto [name, list] = split_named(text);
-  ScheduleBuilder builder(rule, name);
-  for (const std::string& point : split(list, ",")) {
-    const std::vector<std::string> parts = split(point, ":");
-    const double generation = parse_number<double>(parts.front()).value_or(NAN);
-    const double value = parse_number<double>(parts.back()).value_or(NAN);
-    if (parts.size() != 2 || !std::isfinite(generation) || !std::isfinite(value))
-      throw InputError("a schedule's points are GENERATION:VALUE, as in {}=0:2.5,1000:1, not {}", name,
-                       in_quotes(point));
-    builder.add(generation, value);
-  }
-  return builder.finish();
+  Schedule schedule = empty_schedule(name, *rule);
+  add_listed_points(list, schedule);
+  check_values(schedule, rule);
+  return schedule;
 }
 
 /// A blank cell is no point.
 Schedule schedule_of_column(const io::Columns& table, std::size_t column, const std::string& name,
                             const ScheduleFile& source, const RulePointer& rule) {
-  ScheduleBuilder builder(rule, name);
+  Schedule schedule = empty_schedule(name, *rule);
   for (std::size_t row = 0; row < table.values[column].size(); ++row) {
     if (table.is_blank(column, row)) continue;
     const std::pair point(table.number(*table.find("generation"), row), table.number(column, row));
-    with_origin(table.origin(row), [&] { builder.add(point.first, point.second); });
+    with_origin(table.origin(row), [&] { add_point(point.first, point.second, schedule); });
   }
-  return with_origin(source.file, [&] { return builder.finish(); });
+  with_origin(source.file, [&] { check_values(schedule, rule); });
+  return schedule;
 }
 
 /// Without a name, each column of numbers must be a parameter's, so that none is lost to a slip in its heading.

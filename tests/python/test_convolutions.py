@@ -46,32 +46,23 @@ def test_lenia_agrees_with_fourier_transforms(steps: int, tolerance: float) -> N
     cells = start.astype(float)
     for _ in range(steps):
         mean = fft.irfft2(fft.rfft2(cells) * spectrum, cells.shape)
-        cells = np.clip(
-            cells + 0.1 * (2 * np.exp(-(((mean - 0.15) / 0.015) ** 2) / 2) - 1), 0, 1
-        )
+        cells = np.clip(cells + 0.1 * (2 * np.exp(-(((mean - 0.15) / 0.015) ** 2) / 2) - 1), 0, 1)
     assert cells.mean() > 0.01
-    np.testing.assert_allclose(
-        stepped(start, f"--rule lenia --steps {steps}"), cells, atol=tolerance
-    )
+    np.testing.assert_allclose(stepped(start, f"--rule lenia --steps {steps}"), cells, atol=tolerance)
 
 
 def test_smoothlife_agrees() -> None:
     start = 0.65 * noise(61, 83)
     r = distances(12)
     disc, ring = (
-        ndimage.correlate(start.astype(float), w / w.sum(), mode="wrap")
-        for w in (r <= 4, (r > 4) & (r <= 12))
+        ndimage.correlate(start.astype(float), w / w.sum(), mode="wrap") for w in (r <= 4, (r > 4) & (r <= 12))
     )
 
-    def step_at(
-        value: np.ndarray, edge: np.ndarray | float, breadth: float
-    ) -> np.ndarray:
+    def step_at(value: np.ndarray, edge: np.ndarray | float, breadth: float) -> np.ndarray:
         return np.asarray(1 / (1 + np.exp((edge - value) * 4 / breadth)))
 
     alive = step_at(disc, 0.5, 0.147)
-    wanted = step_at(ring, 0.278 - 0.011 * alive, 0.028) * (
-        1 - step_at(ring, 0.365 + 0.08 * alive, 0.028)
-    )
+    wanted = step_at(ring, 0.278 - 0.011 * alive, 0.028) * (1 - step_at(ring, 0.365 + 0.08 * alive, 0.028))
     np.testing.assert_allclose(
         stepped(start, f"--rule {ROOT}/examples/rules/smoothlife.hpp --steps 1"),
         wanted,
@@ -91,10 +82,6 @@ def test_a_table_from_a_file_agrees(boundary: str, mode: str) -> None:
         "CONVOLUTION(sum, u, 4) { return w[dy + 4][dx + 4]; }"
     )
     start = noise(31, 45)
-    wanted = ndimage.correlate(
-        ndimage.correlate(start.astype(float), weights, mode=mode), weights, mode=mode
-    )
-    found = stepped(
-        start, f"--rule mine.hpp --table w=w.npy --steps 2 --boundary {boundary}"
-    )
+    wanted = ndimage.correlate(ndimage.correlate(start.astype(float), weights, mode=mode), weights, mode=mode)
+    found = stepped(start, f"--rule mine.hpp --table w=w.npy --steps 2 --boundary {boundary}")
     np.testing.assert_allclose(found, wanted, atol=2e-5)
