@@ -3,6 +3,7 @@ project(halocell VERSION 0.1.0 LANGUAGES C CXX)
 
 option(HALOCELL_CUDA "Build the GPU back end, if a CUDA Toolkit of version 12 or later is found" ON)
 option(HALOCELL_NCCL "Build the NCCL transport, if NCCL is found" ON)
+option(HALOCELL_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(HALOCELL_TESTS "Build the tests" OFF)
 option(HALOCELL_WERROR "Treat warnings as errors" OFF)
 option(HALOCELL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -28,6 +29,9 @@ foreach(folder base device tune compiler rules plan kernels comm engine model io
 endforeach()
 include(cmake/Library.cmake)
 include(cmake/Install.cmake)
+if(HALOCELL_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(HALOCELL_TESTS)
   enable_testing()

@@ -172,6 +172,8 @@ class Simulation {
   void save(const std::filesystem::path& path);
 
  private:
+  friend class Arrays;
+
   struct ValueType {
     /// As NumPy has them.
     char kind;
