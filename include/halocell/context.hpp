@@ -2,11 +2,23 @@
 #pragma once
 
 #include <halocell/messages.hpp>
-#include <mpi.h>
 
 #include <chrono>
 #include <functional>
 #include <memory>
+
+// HALOCELL_WITH_MPI is 1 or 0. A halocell that was built without MPI sets it to 0 through its CMake target.
+#ifndef HALOCELL_WITH_MPI
+#if __has_include(<mpi.h>)
+#define HALOCELL_WITH_MPI 1
+#else
+#define HALOCELL_WITH_MPI 0
+#endif
+#endif
+
+#if HALOCELL_WITH_MPI
+#include <mpi.h>
+#endif
 
 #pragma GCC visibility push(default)
 
@@ -20,8 +32,10 @@ class Communicator {
  public:
   /// This process alone, which need not have started MPI.
   Communicator();
+#if HALOCELL_WITH_MPI
   /// It works on duplicates, so the caller may go on using its own, or free it.
   Communicator(MPI_Comm communicator);
+#endif
 
   int rank() const;
   int size() const;
@@ -48,7 +62,8 @@ struct Context {
 
 /// For a program that leaves MPI to halocell. It starts MPI under mpirun or srun, or if `needs_mpi`, and must outlive
 /// all that uses its communicator. There a rank or a GPU may keep the rest waiting for 300 seconds. If a call into the
-/// GPU's driver or a checkpoint's file system never returns, it ends the process.
+/// GPU's driver or a checkpoint's file system never returns, it ends the process. A build without MPI throws an
+/// error if `needs_mpi`, or if it is one of several processes.
 class Launch {
  public:
   static constexpr double kStallSeconds = 300;
