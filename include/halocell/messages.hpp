@@ -29,6 +29,13 @@ class Error : public std::runtime_error {
   bool on_all_ranks_;
 };
 
+/// Thrown on every rank once Reporter::wants_interrupt() has held on any. A Simulation is left at a whole generation,
+/// and can go on.
+class Interrupted : public Error {
+ public:
+  explicit Interrupted(const std::string& message) : Error(message, false, true) {}
+};
+
 /// Silent unless overridden. All ranks hear the same, so one should tell it.
 class Reporter {
  public:
@@ -37,6 +44,8 @@ class Reporter {
   virtual void warning(const std::string& /*text*/) {}
   /// Called often, and last with done == total.
   virtual void progress(std::int64_t /*done*/, std::int64_t /*total*/) {}
+  /// Asked some twenty times a second during long work, on the caller's thread. It must not throw.
+  virtual bool wants_interrupt() { return false; }
 };
 
 /// A result, as the program prints it.

@@ -1,9 +1,13 @@
-// How pictures and films look.
+// How pictures and films look, and both of them in memory.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #pragma GCC visibility push(default)
 
@@ -21,6 +25,48 @@ struct PictureStyle {
   double frame_rate = 10;
   /// As --show-replica.
   std::optional<std::int64_t> replica = {};
+};
+
+/// What a picture shows. The members are those of Outputs.
+struct View {
+  /// A corner, then a size. In three dimensions its middle slice is shown, so a depth of 1 picks one.
+  std::vector<std::int64_t> window = {};
+  /// The most pixels along a side, before it is enlarged. The devices reduce a larger window.
+  std::int64_t picture_size = 2048;
+  std::string show = {};
+  std::optional<std::array<double, 2>> colour_range = {};
+  PictureStyle style = {};
+};
+
+struct Picture {
+  std::int64_t width = 0;
+  std::int64_t height = 0;
+  /// Row by row, each pixel's red, green and blue.
+  std::vector<std::uint8_t> rgb;
+};
+
+class Simulation;
+
+/// Frames in memory, which share one scale of colours and one point of view. An unbounded pattern's all show the box
+/// that holds them all.
+class Film {
+ public:
+  explicit Film(View view = {});
+  Film(Film&& other) noexcept;
+  Film& operator=(Film&& other) noexcept;
+  ~Film();
+
+  /// Takes the present cells as its next frame. Every rank must call it, and gets the frame.
+  void add(Simulation& simulation);
+  std::int64_t frames() const;
+  /// On the scale of all the frames so far.
+  Picture frame(std::int64_t number) const;
+  /// As --output writes a film, by the extension. One rank should call it.
+  void save(const std::filesystem::path& path) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace halocell::api

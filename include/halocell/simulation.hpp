@@ -7,6 +7,7 @@
 #include <cstring>
 #include <span>
 #include <type_traits>
+#include <variant>
 
 #pragma GCC visibility push(default)
 
@@ -53,7 +54,7 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  /// It may measure, read, write and save, but not advance.
+  /// It may measure, read, write, save and set parameters, but not advance.
   virtual void observe(Simulation& simulation) = 0;
   /// Asked after observe() and restore(). If it holds on any rank, the run is over.
   virtual bool ends_run() const { return false; }
@@ -112,7 +113,47 @@ struct Record : Report {
   std::vector<Pool> pooled;
 };
 
-/// As `halocell run`. Whatever is wrong with the spec is found before the first generation.
+/// One of a file of statistics.
+struct Column {
+  std::string name;
+  /// Counts, seeds, real numbers, or the names of input files.
+  std::variant<std::vector<std::int64_t>, std::vector<std::uint64_t>, std::vector<double>, std::vector<std::string>>
+      values;
+};
+
+/// What a simulation is, and what it runs on. The words are a record's.
+struct Description {
+  std::string rule;
+  std::string boundary;
+  int dimensions = 2;
+  /// 0 for a run on its own.
+  std::int64_t replicas = 0;
+  /// The parameters that follow a schedule.
+  std::vector<std::string> scheduled;
+  /// The generation at which its steps began, and at which they end unless it is endless.
+  std::int64_t first_generation = 0;
+  std::optional<std::int64_t> last_generation;
+  std::string backend;
+  std::string device;
+  std::string kernel;
+  std::int64_t ranks = 1;
+  std::int64_t devices = 1;
+  std::vector<std::int64_t> split;
+  std::int64_t halo_depth = 1;
+  std::int64_t bytes_per_device = 0;
+};
+
+/// How a Simulation differs from a run() of its spec.
+struct Steering {
+  /// It goes on for as long as it is advanced, needs no start, and finish() ends it where it stands. Its steps only
+  /// guide the choice of a layout.
+  bool endless = false;
+  /// It takes statistics as often as its outputs say, with or without a file, and keeps them for statistics().
+  bool keeps_statistics = false;
+};
+
+/// As `halocell run`. Whatever is wrong with the spec is found before the first generation. If it is interrupted and
+/// has checkpoints, it writes one before it throws.
 Record run(const RunSpec& spec, const Context& context = {});
 
 /// A grid on its devices. Every rank must make each call, with the same arguments, and gets the same answer.
@@ -122,24 +163,38 @@ class Simulation {
   explicit Simulation(const Problem& problem, const Layout& layout = {});
   /// It works on duplicates of the communicator, which the caller may go on using, or free. It must be destroyed
   /// before MPI is finalised, and be called from the thread that may call MPI.
-  Simulation(const Problem& problem, const Layout& layout, MPI_Comm communicator);
-  /// A run() to take a piece at a time, with its statistics, frames and checkpoints. It goes no further than its steps.
-  static Simulation open(const RunSpec& spec, const Context& context = {});
+  Simulation(const Problem& problem, const Layout& layout, const Communicator& communicator);
+  /// A run() to take a piece at a time, with its statistics, frames and checkpoints. The context's reporter must
+  /// outlive it.
+  static Simulation open(const RunSpec& spec, const Context& context = {}, const Steering& steering = {});
   Simulation(Simulation&& other) noexcept;
   Simulation& operator=(Simulation&& other) noexcept;
   ~Simulation();
 
   /// Observers that are due at one step are called in the order of adding, and before its statistics are taken.
   void add(std::shared_ptr<Observer> observer, const Trigger& trigger);
+  /// With all of its triggers. An observer may remove itself or another.
+  void remove(const Observer& observer);
 
-  /// Calls the observers that fall due, and ends early if the run is over. After an error here, the simulation can only
-  /// be destroyed.
+  /// Calls the observers that fall due, and ends early if the run is over. An endless one's progress is of this call.
+  /// It can go on after Interrupted, and in one process after what an observer throws. After any other error in the
+  /// steps it cannot.
   void advance(std::int64_t generations);
   /// Whether it has done its steps, met a stop, or stopped at a checkpoint.
   bool is_over() const;
   /// Does what is left of an open() run's steps, and writes its outputs. It cannot advance after this.
   Record finish();
+  /// Writes the checkpoint that its outputs name, now.
+  void checkpoint();
 
+  /// Those that the next step will use, a schedule's too.
+  std::map<std::string, double> parameters(std::int64_t replica = 0) const;
+  /// From the next step on, in one replica or in all. If any value is refused, none changes.
+  void set_parameters(const std::map<std::string, double>& values, std::optional<std::int64_t> replica = {});
+  /// The same, with values for each replica.
+  void set_replica_parameters(const std::vector<std::map<std::string, double>>& values);
+
+  Description description() const;
   const Communicator& communicator() const;
   /// Of the grid, or of an unbounded pattern's live cells. A count of replicas comes last.
   std::vector<std::int64_t> size() const;
@@ -152,7 +207,14 @@ class Simulation {
   std::int64_t population();
   /// As in a record.
   std::string checksum();
+  /// The rule's, and the derived quantities that need no means.
   std::map<std::string, double> observables(std::int64_t replica = 0);
+  /// What finish() would give if the run ended here: each replica's population, checksum, observables and means.
+  Record record();
+  /// The rows that Steering::keeps_statistics has kept, from this one on, with those of earlier attempts.
+  std::vector<Column> statistics(std::int64_t first_row = 0);
+  /// As --output draws one.
+  Picture picture(const View& view = {});
 
   /// Up to 1 GiB of a field's values, in reading order, with an array's elements side by side. Value must be the
   /// field's type; states and bools are std::uint8_t.
@@ -170,9 +232,12 @@ class Simulation {
 
   /// As --output does, by the extension. An .h5 serves as the input of a run that goes on from here.
   void save(const std::filesystem::path& path);
+  /// The same, with this in place of the window and the style of its own outputs.
+  void save(const std::filesystem::path& path, const View& view);
 
  private:
   friend class Arrays;
+  friend class Film;
 
   struct ValueType {
     /// As NumPy has them.

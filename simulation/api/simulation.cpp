@@ -11,14 +11,14 @@ Simulation::Simulation(const Problem& problem, const Layout& layout) : Simulatio
   state_->start({problem, layout}, true);
 }
 
-Simulation::Simulation(const Problem& problem, const Layout& layout, MPI_Comm communicator)
+Simulation::Simulation(const Problem& problem, const Layout& layout, const Communicator& communicator)
     : Simulation(std::make_unique<State>(Context{communicator})) {
   state_->start({problem, layout}, true);
 }
 
-Simulation Simulation::open(const RunSpec& spec, const Context& context) {
+Simulation Simulation::open(const RunSpec& spec, const Context& context, const Steering& steering) {
   Simulation simulation(std::make_unique<State>(context));
-  simulation.state_->start(spec, false);
+  simulation.state_->start(spec, steering.endless);
   return simulation;
 }
 
