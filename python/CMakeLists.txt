@@ -11,29 +11,23 @@ endif()
 set(package ${CMAKE_CURRENT_BINARY_DIR}/halocell)
 file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
 # nanobind's own sources are compiled in this folder, and not held to the project's warnings.
-get_directory_property(warnings COMPILE_OPTIONS)
-list(FILTER warnings EXCLUDE REGEX "^-W")
-set_directory_properties(PROPERTIES COMPILE_OPTIONS "${warnings}")
+get_directory_property(options COMPILE_OPTIONS)
+list(FILTER options EXCLUDE REGEX "^-W")
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")
 nanobind_add_module(halocell_python NB_SUPPRESS_WARNINGS ${bindings})
 target_compile_options(halocell_python PRIVATE -Wall -Wextra -Wshadow -Wno-missing-field-initializers
   $<$<BOOL:${HALOCELL_WERROR}>:-Werror>)
+target_include_directories(halocell_python PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(halocell_python PRIVATE halocell_api)
-set_target_properties(halocell_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
-  INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(halocell_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
 
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/halocell halocell/*.py halocell/*.pyi
   halocell/py.typed halocell/*/__init__.py)
 list(TRANSFORM entries REPLACE /__init__.py "")
-file(MAKE_DIRECTORY ${package}/bin)
+file(MAKE_DIRECTORY ${package})
 foreach(entry IN LISTS entries)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/halocell/${entry} ${package}/${entry} SYMBOLIC)
 endforeach()
-file(CREATE_LINK ${PROJECT_BINARY_DIR}/halocell ${package}/bin/halocell SYMBOLIC)
-
-# The package holds the library, and the program that jobs start.
-install(TARGETS halocell_python LIBRARY DESTINATION halocell COMPONENT python EXCLUDE_FROM_ALL)
-install(FILES $<TARGET_FILE:halocell_api> DESTINATION halocell RENAME $<TARGET_SONAME_FILE_NAME:halocell_api>
-  COMPONENT python EXCLUDE_FROM_ALL)
-install(TARGETS halocell RUNTIME DESTINATION halocell/bin COMPONENT python EXCLUDE_FROM_ALL)
-install(DIRECTORY halocell DESTINATION . COMPONENT python EXCLUDE_FROM_ALL PATTERN __pycache__ EXCLUDE)
+# Jobs start the program.
+file(CREATE_LINK ${PROJECT_BINARY_DIR}/halocell ${package}/halocell SYMBOLIC)
