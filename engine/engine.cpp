@@ -105,6 +105,10 @@ void Engine::write(const Tile& tile, const Box& box, bool holds_states) {
     if (!part.empty())
       holds_states ? block->write_states(part, tile) : block->access().write(block->cells(), part, tile);
   }
+  note_written(box);
+}
+
+void Engine::note_written(const Box& box) {
   may_differ_ = may_differ_.hull(box);
   live_.reset();
   ghosts_current_ = false;

@@ -46,6 +46,8 @@ class Engine {
   /// Each replica takes its own seed in place of the soup's, and its own density if it has one.
   void seed(const Soup& soup);
   void write(const Tile& tile);
+  /// Tells it that the caller has changed the cells of a box, through blocks().
+  void note_written(const Box& box);
   /// For a rule of states.
   void fill(State state);
   /// For a C++ rule the tile holds the fields that are `given`, or if there are none, states. It goes to each of these
