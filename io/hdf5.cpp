@@ -36,6 +36,11 @@ void check(std::int64_t result) {
   if (result < 0) throw Error("{}", innermost_error());
 }
 
+std::unique_lock<std::recursive_mutex> exclusive() {
+  static std::recursive_mutex library;
+  return std::unique_lock(library);
+}
+
 Handle file_access() {
   // The library's own clean-up at exit can crash over a file that it failed to open or close.
   H5dont_atexit();

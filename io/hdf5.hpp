@@ -4,6 +4,7 @@
 #include <hdf5.h>
 
 #include <cstdint>
+#include <mutex>
 #include <string>
 #include <utility>
 #include <vector>
@@ -22,6 +23,9 @@ class Error : public InputError {
 /// Throws Error for a negative result.
 void check(std::int64_t result);
 
+/// The library is not safe for threads, so whoever calls it holds this.
+[[nodiscard]] std::unique_lock<std::recursive_mutex> exclusive();
+
 /// Of a file, a dataset, a property list or anything else.
 class Handle {
  public:
@@ -33,7 +37,9 @@ class Handle {
     return *this;
   }
   ~Handle() {
-    if (id_ >= 0) H5Idec_ref(id_);
+    if (id_ < 0) return;
+    const auto lock = exclusive();
+    H5Idec_ref(id_);
   }
 
   hid_t get() const { return id_; }

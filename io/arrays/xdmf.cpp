@@ -39,6 +39,7 @@ std::vector<hsize_t> x_last(const Point& point) { return {point.rbegin(), point.
 
 void write_arrays(const fs::path& path, const Problem& problem, const Box& window, const TileSource& source) {
   const std::vector<Array> arrays = arrays_of(problem);
+  const auto lock = hdf5::exclusive();
   const hdf5::Handle access = hdf5::file_access();
   hdf5::Handle file(H5Fcreate(path.c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access.get()));
   std::vector<hdf5::Handle> datasets;

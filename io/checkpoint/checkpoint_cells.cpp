@@ -120,10 +120,48 @@ struct ValueSelection {
   std::vector<std::byte> bytes;
 };
 
+/// Whether each of a ranged rule's fields can have a dataset of its own planes, in which a reader that knows nothing of
+/// ranges finds its values: single ones from 0 to 255, under a name that the planes of all do not take.
+bool has_named_planes(const Fields& fields) {
+  return is_ranged(fields) && std::ranges::all_of(fields, [&](const Field& field) {
+           return field.length == 0 && ir::Range{0, UINT8_MAX}.contains(field.stored_range()) &&
+                  (field.name != "state" || fields.size() == 1);
+         });
+}
+
+/// They take no room: a lone field's is a second name for all the planes, and the others are virtual datasets.
+void name_planes(const Handle& file, const Fields& fields, const Dataset& all) {
+  if (fields.size() > 1) check(H5Fset_libver_bounds(file.get(), H5F_LIBVER_V18, H5F_LIBVER_V110));
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const std::string path = "fields/" + fields[i].name;
+    if (fields.size() == 1) {
+      if (path != all.path)
+        check(H5Lcreate_hard(file.get(), all.path.c_str(), file.get(), path.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+      return;
+    }
+    Extents start(all.shape.size());
+    Extents count = all.shape;
+    start[0] = planes_before(fields, i);
+    count[0] = fields[i].planes();
+    const Handle source = hdf5::make_space(all.shape);
+    const Handle own = hdf5::select(source, start, count);
+    const Handle storage(H5Pcreate(H5P_DATASET_CREATE));
+    check(H5Pset_virtual(storage.get(), own.get(), ".", all.path.c_str(), source.get()));
+    const Handle named(
+        H5Dcreate2(file.get(), path.c_str(), H5T_STD_U8LE, own.get(), H5P_DEFAULT, storage.get(), H5P_DEFAULT));
+    hdf5::Attributes(named).set_text("encoding", all.encoding);
+  }
+}
+
 }  // namespace
 
+int CheckpointCells::format_version(const Fields& fields) {
+  return is_ranged(fields) && !has_named_planes(fields) ? 2 : 1;
+}
+
 Index CheckpointCells::bytes(const RunIdentity& run) {
-  Index bytes = 0;
+  constexpr Index kHeapBytes = 4096;  // Of virtual datasets.
+  Index bytes = has_named_planes(run.fields) && run.fields.size() > 1 ? kHeapBytes : 0;
   for (const Dataset& dataset : datasets_of(run)) {
     bytes += static_cast<Index>(std::accumulate(dataset.shape.begin(), dataset.shape.end(),
                                                 static_cast<hsize_t>(dataset.type.bytes), std::multiplies{}));
@@ -137,6 +175,7 @@ void CheckpointCells::lay_out(const Handle& file, const RunIdentity& run) {
     hdf5::Attributes(hdf5::make_dataset(file, dataset.path, dataset.type, dataset.shape))
         .set_text("encoding", dataset.encoding);
   }
+  if (has_named_planes(run.fields)) name_planes(file, run.fields, datasets_of(run).front());
 }
 
 CheckpointCells::CheckpointCells(const Handle& file, Fields fields)
@@ -159,6 +198,7 @@ void CheckpointCells::check_shape(const RunIdentity& run) {
 }
 
 Tile CheckpointCells::read(const Box& band) const {
+  const auto lock = hdf5::exclusive();
   Tile tile(band, format_);
   if (fields_.empty()) {
     BitSelection part(datasets_[0], tile);
@@ -177,6 +217,7 @@ Tile CheckpointCells::read(const Box& band) const {
 }
 
 void CheckpointCells::write(const Tile& tile) const {
+  const auto lock = hdf5::exclusive();
   if (fields_.empty()) {
     BitSelection part(datasets_[0], tile);
     part.pack(tile);

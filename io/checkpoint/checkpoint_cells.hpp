@@ -10,6 +10,8 @@ namespace halocell::io {
 /// Every failure is an InputError that does not name the file.
 class CheckpointCells {
  public:
+  /// The oldest whose readers get the right values from such a file.
+  static int format_version(const Fields& fields);
   static Index bytes(const RunIdentity& run);
   /// Makes the datasets, with room for all the cells.
   static void lay_out(const hdf5::Handle& file, const RunIdentity& run);

@@ -66,9 +66,7 @@ Fields read_fields(const Attributes& from) {
 void write_header(const Attributes& to, const CheckpointHeader& header) {
   const RunIdentity& run = header.run;
   to.set_text("format", kFormat);
-  // Only ranges need the second.
-  const bool has_range = std::ranges::any_of(run.fields, [](const Field& field) { return field.range.has_value(); });
-  to.set_number("format_version", Index{has_range ? kCheckpointFormatVersion : 1});
+  to.set_number("format_version", Index{CheckpointCells::format_version(run.fields)});
   to.set_text("role", header.role == CheckpointHeader::Role::kCheckpoint ? "checkpoint" : "output");
   to.set_text("rule", run.rule);
   to.set_text("rule_source", run.rule_source);
@@ -199,6 +197,7 @@ void reserve(const fs::path& path, Index bytes) {
 }  // namespace
 
 CheckpointReader::CheckpointReader(fs::path path) : path_(std::move(path)) {
+  const auto lock = hdf5::exclusive();
   try {
     if (std::error_code missing; fs::is_other(path_, missing)) throw InputError("it is not an ordinary file");
     const Handle access = hdf5::file_access();
@@ -237,6 +236,7 @@ Tile CheckpointReader::read(const Box& band) const {
 }
 
 std::pair<CheckpointParts, std::vector<std::uint64_t>> CheckpointReader::read_parts() const {
+  const auto lock = hdf5::exclusive();
   CheckpointParts parts{header_.run.grid.size, Box::of_size(header_.run.grid.size)};
   try {
     const htri_t exists = H5Lexists(file_.get(), kPartChecksums, H5P_DEFAULT);
@@ -279,6 +279,7 @@ Index checkpoint_bytes(const CheckpointHeader& header) {
 }
 
 void lay_out_checkpoint(const fs::path& path, const CheckpointHeader& header) {
+  const auto lock = hdf5::exclusive();
   // HDF5 does not recover from a file that it cannot close, so it is given none that is known not to fit.
   reserve(path, checkpoint_bytes(header));
   const Handle access = hdf5::file_access();
@@ -304,6 +305,7 @@ void lay_out_checkpoint(const fs::path& path, const CheckpointHeader& header) {
 }
 
 CheckpointWriter::CheckpointWriter(const fs::path& path, MPI_Comm ranks) : collective_(ranks != MPI_COMM_NULL) {
+  const auto lock = hdf5::exclusive();
   const Handle access = hdf5::file_access();
   if (collective_) check(H5Pset_fapl_mpio(access.get(), ranks, MPI_INFO_NULL));
   // ROMIO takes what comes before a colon for a file system's name, and Open MPI overflows a buffer on a long path.
@@ -321,12 +323,14 @@ CheckpointWriter::CheckpointWriter(const fs::path& path, MPI_Comm ranks) : colle
 void CheckpointWriter::write(const Tile& tile) const { cells_.write(tile); }
 
 void CheckpointWriter::close() {
+  const auto lock = hdf5::exclusive();
   cells_.close();
   if (collective_) check(H5Idec_ref(file_.get()));
   file_.close();
 }
 
 void finish_checkpoint(const fs::path& path, std::span<const std::uint64_t> part_checksums, double seconds) {
+  const auto lock = hdf5::exclusive();
   const Handle access = hdf5::file_access();
   Handle file(H5Fopen(path.c_str(), H5F_ACC_RDWR, access.get()));
   Handle data(H5Dopen2(file.get(), kPartChecksums, H5P_DEFAULT));
