@@ -47,8 +47,12 @@ Index RunIdentity::replica_count() const {
   return std::max<Index>(std::ssize(nlohmann::json::parse(replicas, nullptr, false)), 1);
 }
 
+Parameters RunIdentity::stored_parameters() const {
+  return parameters_from(nlohmann::json::parse(parameters, nullptr, false), parameters);
+}
+
 RulePointer RunIdentity::restored_rule(const Parameters& changed) const {
-  Parameters values = parameters_from(nlohmann::json::parse(parameters, nullptr, false), parameters);
+  Parameters values = stored_parameters();
   values.insert(values.end(), changed.begin(), changed.end());
   return rules::restore_rule(rule, rule_source, values);
 }

@@ -48,7 +48,8 @@ struct RunIdentity {
   Point replica_size() const { return {grid.size[kX], grid.size[kY], grid.size[kZ] / replica_count()}; }
   /// With `changed` parameters in place of its own. Throws InputError.
   RulePointer restored_rule(const Parameters& changed) const;
-  /// Throws InputError.
+  /// These two throw InputError.
+  Parameters stored_parameters() const;
   std::vector<StoredReplica> stored_replicas() const;
   /// As --boundary spells it.
   std::string boundary_name() const;

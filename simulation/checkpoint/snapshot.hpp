@@ -53,6 +53,9 @@ const io::CheckpointReader* input_checkpoint(const Setup& setup);
 /// Whether the input is a checkpoint whose cells are the run's as they stand.
 bool starts_as_checkpoint(const Setup& setup);
 
+/// Throws InputError, which says that the file is damaged, if they differ.
+void check_checksum(const io::CheckpointReader& file, std::uint64_t found, std::uint64_t wanted);
+
 /// Replaces every cell with the file's, whose grid must be the same or lie at `plane`. Throws InputError if it is
 /// damaged, as the next two do.
 void load_snapshot(const io::CheckpointReader& file, const std::optional<Plane>& plane, engine::Engine& engine);

@@ -8,12 +8,6 @@
 namespace halocell::simulation {
 namespace {
 
-void check_checksum(const io::CheckpointReader& file, std::uint64_t found, std::uint64_t wanted) {
-  if (found == wanted) return;
-  throw InputError("{} is damaged: its cells have the checksum {}, not {}", file.path().string(),
-                   io::format_checksum(found), io::format_checksum(wanted));
-}
-
 void check_totals(const io::CheckpointReader& file, const Totals& found, const comm::World& world) {
   world.agree([&] {
     const Totals& wanted = file.header().totals;
@@ -24,6 +18,12 @@ void check_totals(const io::CheckpointReader& file, const Totals& found, const c
 }
 
 }  // namespace
+
+void check_checksum(const io::CheckpointReader& file, std::uint64_t found, std::uint64_t wanted) {
+  if (found == wanted) return;
+  throw InputError("{} is damaged: its cells have the checksum {}, not {}", file.path().string(),
+                   io::format_checksum(found), io::format_checksum(wanted));
+}
 
 const io::CheckpointReader* input_checkpoint(const Setup& setup) {
   const auto* pattern = dynamic_cast<const io::CheckpointPattern*>(setup.pattern.get());
