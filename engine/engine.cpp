@@ -24,6 +24,7 @@ Engine::Engine(Plan plan, const Devices& devices, std::vector<kernels::Kernels> 
   world.agree([&] {
     for (std::size_t i = 0; i < devices.size(); ++i) {
       const Index index = options.alone.value_or(world.rank() * devices.size() + i);
+      steppers_.push_back(kernels[i].stepper);
       blocks_.push_back(std::make_unique<Block>(plan_, index, *devices[i], std::move(kernels[i])));
       endpoints.push_back(blocks_.back()->endpoint());
       for (auto& ends : round_ends_) ends.push_back(devices[i]->make_event(Device::Timing::kUntimed));
@@ -58,6 +59,32 @@ void Engine::set_generation(Index generation) {
   generation_ = generation;
   if (!plan_.counts_generations()) return;
   for (const auto& block : blocks_) block->set_generation(generation);
+}
+
+void Engine::take_parameters(const Problem& changed) {
+  plan_.take_parameters(changed);
+  const std::vector<Replica> replicas = changed.replicas_at(generation_);
+  for (std::size_t i = 0; i < blocks_.size(); ++i) {
+    Block& block = *blocks_[i];
+    const auto fill_table = [&](const kernels::Stepper& stepper) {
+      const std::vector<Word> words = stepper.parameter_words(replicas);
+      if (!words.empty()) block.stream().copy(stepper.parameter_table(), words.data(), words.size() * sizeof(Word));
+      block.stream().synchronize();
+    };
+    steppers_[i]->take_parameters(changed);
+    fill_table(*steppers_[i]);
+    if (block.fields() != nullptr && block.fields() != steppers_[i].get()) fill_table(*block.fields());
+    if (std::optional<ScheduleRing>& ring = block.schedule()) ring->forget();
+  }
+}
+
+Index Engine::room_left() const {
+  const Problem& problem = plan_.problem();
+  Index cells = kLongestSide;
+  for (int axis = 0; axis < problem.dimensions() && !may_differ_.empty(); ++axis)
+    cells = std::min({cells, may_differ_.low[axis], problem.size[axis] - may_differ_.high[axis]});
+  // One generation's reach stays empty.
+  return static_cast<Index>(-world_.max(-real(cells))) / std::max(problem.rule->reach(), 1) - 1;
 }
 
 void Engine::write_layer(std::size_t layer, const std::function<void(const Box&, std::span<std::byte>)>& values) {

@@ -40,6 +40,8 @@ class Engine {
   std::vector<Box> owned_boxes() const;
   /// The number that the present generation goes by, which a random or C++ rule can see. It starts at 0.
   void set_generation(Index generation);
+  /// As Plan::take_parameters(). Captured rounds stay valid, as kernels read those values from their devices.
+  void take_parameters(const Problem& changed);
   /// Gives each block a C++ rule's layer, by bands. `values` fills one in reading order, and it may lie beyond the
   /// grid.
   void write_layer(std::size_t layer, const std::function<void(const Box& band, std::span<std::byte> values)>& values);
@@ -69,6 +71,8 @@ class Engine {
   /// Nothing unless the pattern is unbounded. If it is, the population, totals and histogram are of this box, as if
   /// that were the grid. Throws InputError if a C++ rule has filled the empty space.
   std::optional<LiveBox> live_box();
+  /// The generations that an unbounded pattern can surely grow for on this grid. live_box() makes it exact.
+  Index room_left() const;
   Index population();
   Totals totals();
   /// These two give one for each replica, as if it ran alone, or else one for the grid.
@@ -126,6 +130,8 @@ class Engine {
 
   Plan plan_;
   comm::World world_;
+  /// Those of the blocks.
+  std::vector<std::shared_ptr<kernels::Stepper>> steppers_;
   std::vector<std::unique_ptr<Block>> blocks_;
   /// For each block, the ends of its last few rounds. a multi-device graph ends on the first block alone.
   std::array<std::vector<std::unique_ptr<Event>>, kRoundsAhead> round_ends_;

@@ -12,6 +12,8 @@ class ScheduleRing {
   ScheduleRing(const Plan& plan, const kernels::Stepper& stepper, Device& device, Stream& stream);
 
   bool holds(Index first, Index count) const { return first >= first_ && first + count <= end_; }
+  /// The plan's other parameters have changed.
+  void forget() { end_ = first_; }
   /// With as many of these generations as fit. The device must be idle, and the host waits.
   void fill(Index first, Index count);
   /// Gives the stepper the parameters of the generation whose number lies there on the device.

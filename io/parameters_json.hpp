@@ -13,15 +13,6 @@ inline nlohmann::ordered_json json_of(const Parameters& parameters) {
   return json;
 }
 
-/// With the values that the problem's schedules have at this generation.
-inline Parameters as_scheduled(Parameters parameters, const Problem& problem, Index generation) {
-  for (const Parameter& now : problem.scheduled(generation)) {
-    const auto found = std::ranges::find(parameters, now.name, &Parameter::name);
-    if (found != parameters.end()) *found = now;
-  }
-  return parameters;
-}
-
 inline nlohmann::ordered_json json_of(const Replica& replica) {
   nlohmann::ordered_json json{{"seed", replica.seed}, {"parameters", json_of(replica.rule->parameters())}};
   if (replica.soup) json["soup"] = *replica.soup;

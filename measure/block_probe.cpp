@@ -16,6 +16,7 @@
 #include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/devices.hpp"
 #include "simulation/forecasting.hpp"
+#include "simulation/interrupts.hpp"
 #include "simulation/setup/stages.hpp"
 
 namespace halocell::measure {
@@ -242,6 +243,7 @@ void probe_jobs(const ProbeRequest& request, const comm::World& world, model::Ma
     throw InputError("--probe times the device as it is, and does not go with --set {}", *name);
   if (std::exchange(machine.driver_version, survey.driver_version) != survey.driver_version) machine.probes.clear();
   for (const model::Job& job : request.jobs) {
+    if (request.reporter != nullptr) simulation::check_interrupt(*request.reporter, world);
     if (job.problem.steps > 0) probe_job(job, request, opening_seconds, world, machine);
   }
   if (request.storage && machine.overridden.empty()) measure_storage(*request.storage, comm::World(), machine);

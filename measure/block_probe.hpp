@@ -28,6 +28,8 @@ struct ProbeRequest {
   std::optional<std::filesystem::path> storage = {};
   /// What this process took to start MPI, if it did.
   double mpi_seconds = 0;
+  /// Asked for an interrupt before each job, unless it is null.
+  Reporter* reporter = nullptr;
 };
 
 /// Times each layout on each job's shortlist, for the machine. A link within one GPU that a job needs and the machine

@@ -20,6 +20,7 @@
 #include "model/fit.hpp"
 #include "model/presets.hpp"
 #include "rules/catalogue.hpp"
+#include "simulation/interrupts.hpp"
 
 namespace halocell::measure {
 namespace {
@@ -59,6 +60,7 @@ class Calibration {
                                name_of(machine_.device.kind), machine_.device.target));
     try_nccl();
     world_.on_members(world_.is_root(), [&](const comm::World& alone) { measure_alone(alone); });
+    simulation::check_interrupt(reporter_, world_);
     measure_ranks();
     measure_storage(request_.storage, world_, machine_);
     if (world_.is_root()) fit();
@@ -206,6 +208,8 @@ class Calibration {
     compile(runs);
     for (const auto& [job, solves] : runs) {
       reporter_.progress(std::ssize(records_), std::ssize(runs) + 1);
+      // Other ranks would be asleep.
+      if (world_.size() == 1) simulation::check_interrupt(reporter_, world_);
       run_and_note(job, solves);
     }
   }

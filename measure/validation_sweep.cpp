@@ -2,6 +2,7 @@
 #include "measure/trial_runs.hpp"
 #include "measure/validation.hpp"
 #include "rules/catalogue.hpp"
+#include "simulation/interrupts.hpp"
 
 namespace halocell::measure {
 namespace {
@@ -69,6 +70,7 @@ std::vector<Record> run_sweep(const model::Machine& machine, const SweepRequest&
   const auto turns = static_cast<Index>(jobs.size() * std::tuple_size_v<Tries>);
   for (Index turn = 0; turn < turns; ++turn) {
     reporter.progress(turn, turns);
+    simulation::check_interrupt(reporter, world);
     const model::SweepJob& job = jobs[turn % jobs.size()];
     Record& record = tries[turn % jobs.size()][turn / jobs.size()];
     world.on_members(ranks.is_in(job.allocation),

@@ -86,6 +86,8 @@ class Plan {
   Plan(Problem problem, const Layout& layout, DeviceDescription device);
 
   const Problem& problem() const { return problem_; }
+  /// The same problem with other values of parameters that its kernel has not compiled in.
+  void take_parameters(const Problem& changed) { problem_ = changed; }
   const DeviceDescription& device() const { return device_; }
   const Partition& partition() const { return partition_; }
   const KernelFamily& kernel() const { return *kernel_; }

@@ -20,15 +20,22 @@ Parameters Problem::scheduled(Index generation) const {
   return values;
 }
 
+Parameters Problem::as_scheduled(Parameters parameters, Index generation) const {
+  for (const Schedule& schedule : schedules) {
+    const auto found = std::ranges::find(parameters, schedule.parameter, &Parameter::name);
+    if (found != parameters.end()) found->value = schedule.at(generation);
+  }
+  return parameters;
+}
+
 std::vector<Replica> Problem::replicas_at(Index generation) const {
-  const Parameters values = scheduled(generation);
   std::vector<Replica> all(replica_count());
   for (Index number = 0; number < replica_count(); ++number) {
     const Replica own = replica(number);
     const bool is_as_before = number > 0 && own.rule == (*replicas)[number - 1].rule;
-    all[number] = {values.empty() ? own.rule
-                   : is_as_before ? all[number - 1].rule
-                                  : with_parameters(own.rule, values),
+    all[number] = {schedules.empty() ? own.rule
+                   : is_as_before    ? all[number - 1].rule
+                                     : with_parameters(own.rule, as_scheduled(own.rule->parameters(), generation)),
                    own.seed};
   }
   return all;
@@ -52,6 +59,18 @@ void Problem::set_replicas(std::vector<Replica> all) {
   size[kZ] = (dimensions() == kAxes ? replica_depth() : 1) * std::ssize(all);
   replicas = std::make_shared<const std::vector<Replica>>(std::move(all));
   set_schedules(schedules);
+}
+
+void Problem::set_rules(const std::vector<RulePointer>& rules) {
+  if (replicas) {
+    std::vector<Replica> all = *replicas;
+    for (std::size_t z = 0; z < all.size(); ++z) all[z].rule = rules[z];
+    set_replicas(std::move(all));
+  } else {
+    rule = rules.front();
+    set_schedules(schedules);
+  }
+  for (const std::string& name : steered) rule = as_field_rule(*rule)->opened(name);
 }
 
 std::vector<Index> Problem::along_axes(const Point& extents, Index depth) const {

@@ -75,6 +75,8 @@ struct Problem {
   RulePointer (*with_parameters)(const RulePointer& rule, const Parameters& changed) = nullptr;
   /// Of its layers or its input. It changes no cell.
   std::optional<Georeference> georeference = {};
+  /// Parameters that a caller changes between steps. Like those with a schedule, they stay open in the rule's formulas.
+  std::vector<std::string> steered = {};
 
   Index replica_count() const { return replicas ? std::ssize(*replicas) : 1; }
   Replica replica(Index number) const { return replicas ? (*replicas)[number] : Replica{rule, seed}; }
@@ -86,12 +88,17 @@ struct Problem {
   }
   /// What the schedules give their parameters for the step that leaves this generation.
   Parameters scheduled(Index generation) const;
+  /// A rule's parameters, or a replica's settings, with those values.
+  Parameters as_scheduled(Parameters parameters, Index generation) const;
   /// The replicas, or the run on its own, with those values.
   std::vector<Replica> replicas_at(Index generation) const;
   /// Their parameters stay open in the rule's formulas. Throws InputError for one that cannot.
   void set_schedules(std::vector<Schedule> all);
   /// Makes room for them along z. The first one's rule and seed become the problem's.
   void set_replicas(std::vector<Replica> all);
+  /// Gives each replica, or the run on its own, its rule with other parameters.
+  void set_rules(const std::vector<RulePointer>& rules);
+  bool changes_parameters() const { return !schedules.empty() || !steered.empty(); }
   /// Those that no replica differs in.
   Parameters shared_parameters() const;
   bool shares_seed() const;

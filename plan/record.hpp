@@ -158,6 +158,8 @@ struct Record {
   std::vector<Pool> pools;
   /// Steps before the means' first sample, if means were asked for.
   std::optional<Index> burn_in;
+  /// The generation at which a caller last changed a parameter. The problem has the present values.
+  std::optional<Index> parameters_changed_at;
 
   /// The forecast's stepping time over the measured one, less 1. The forecast was for the steps left too.
   std::optional<double> forecast_error() const {

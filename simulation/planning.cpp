@@ -30,7 +30,8 @@ Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, co
   return *plan;
 }
 
-void check_memory(const Plan& plan, const Devices& devices, const comm::World& world, TransportKind transport) {
+void check_memory(const Plan& plan, const Devices& devices, const comm::World& world, TransportKind transport,
+                  const Plan* replaced) {
   struct Claim {
     std::size_t memory;
     double bytes;
@@ -38,8 +39,9 @@ void check_memory(const Plan& plan, const Devices& devices, const comm::World& w
   const auto memory_of = [](const Device& device) { return std::hash<std::string>{}(device.memory_id()); };
   std::vector<Claim> mine;
   for (std::size_t i = 0; i < devices.size(); ++i) {
-    const BlockPlan block = plan.block(static_cast<Index>(world.rank() * devices.size() + i));
-    mine.push_back({memory_of(*devices[i]), real(block.bytes()) + (i == 0 ? kReserveBytes : 0) +
+    const auto block = static_cast<Index>(world.rank() * devices.size() + i);
+    const Index bytes = plan.block(block).bytes() - (replaced != nullptr ? replaced->block(block).bytes() : 0);
+    mine.push_back({memory_of(*devices[i]), real(bytes) + (i == 0 ? kReserveBytes : 0) +
                                                 (transport == TransportKind::kNccl ? kNcclLaterBytes : 0)});
   }
   std::map<std::size_t, double> needed;
@@ -99,7 +101,7 @@ std::vector<kernels::Kernels> compile_kernels(const Plan& plan, const Devices& d
     record.overheads.compiles = cache.misses() > 0;
   });
   record.overheads.compiles = world.any(record.overheads.compiles);
-  record.compile_seconds = world.max(compiling.seconds());
+  record.compile_seconds += world.max(compiling.seconds());
   return kernels;
 }
 

@@ -13,9 +13,9 @@ namespace halocell::simulation {
 Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, const comm::World& world);
 
 /// Collective. Throws on every rank if the blocks that share a memory do not fit in it: a Failure if they would but for
-/// other programs, and else an InputError.
+/// other programs, and else an InputError. The blocks of a plan that is `replaced` count as free.
 void check_memory(const Plan& plan, const Devices& devices, const comm::World& world,
-                  TransportKind transport = TransportKind::kPeer);
+                  TransportKind transport = TransportKind::kPeer, const Plan* replaced = nullptr);
 
 /// Collective. Each rank reads the flags and files for itself, and a node's own copy of a file may be another version.
 void check_same_problem(const Setup& setup, const comm::World& world);

@@ -14,7 +14,6 @@
 #include "simulation/outputs/outputs.hpp"
 #include "simulation/planning.hpp"
 #include "simulation/setup/stages.hpp"
-#include "simulation/window_values.hpp"
 
 namespace halocell::simulation {
 namespace {
@@ -27,13 +26,6 @@ Layout tuned_layout(const Record& record, const RunOptions& options, const Devic
   if (options.machine) layout = with_tuned_config(layout, options.machine->tuned_configs, record.problem, device);
   layout.config = world.broadcast_value(layout.config);
   return layout;
-}
-
-void continue_record(const Setup& setup, const io::CheckpointHeader& resumed, Record& record) {
-  record.start_generation = resumed.generation;
-  record.steps_before = resumed.steps_done();
-  record.problem.steps = setup.problem.steps - resumed.steps_done();
-  record.earlier_attempts = resumed.attempts;
 }
 
 /// A resumed attempt reads the checkpoint instead of the input.
@@ -103,11 +95,14 @@ Run::Run(Setup setup, RunOptions options, comm::World world, Reporter& reporter)
       record_(begin_record(setup_)),
       steps_(options_.endless ? kMaxGenerations : setup_.problem.steps) {
   if (options_.may_be_saved || writes_snapshots(outputs())) identity_ = identity_of(setup_, world_);
-  if (outputs().checkpoint) checkpointer_.emplace(outputs().checkpoint, setup_, identity_, world_, reporter_);
+  if (is_endless() && frame_spacing(outputs(), 1) > 0)
+    options_.outputs.frames_every = frame_spacing(outputs(), setup_.problem.steps);
+  if (options_.may_be_interrupted) interrupts_.emplace(reporter_, world_);
+  if (outputs().checkpoint)
+    checkpointer_.emplace(outputs().checkpoint, setup_, is_endless(), identity_, world_, reporter_);
   const bool resumes = checkpointer_ && checkpointer_->latest();
   devices_ = open_devices(options_.devices, world_, reporter_);
 
-  if (resumes) continue_record(setup_, *checkpointer_->latest(), record_);
   forecaster_.emplace(options_.machine, devices_.front()->description(), world_, reporter_);
   options_.engine.transport.avoids_nccl |= forecaster_->avoids_nccl();
   connection_ = comm::connect(options_.engine.transport, devices_, world_);
@@ -116,37 +111,45 @@ Run::Run(Setup setup, RunOptions options, comm::World world, Reporter& reporter)
   record_.placement = placement_of(devices_, options_.devices, connection_, options_.engine.graphs, world_);
   record_.shares_gpus = ranks_share_gpus(devices_, world_);
   world_.agree([&] { record_.overheads = overheads_of_attempt(setup_, options_, resumes); });
-  make_engine();
 
   if (resumes) {
-    checkpointer_->restore(*engine_);
+    checkpointer_->restore(std::bind_front(&Run::engine_to_resume, this));
     resumed_ = checkpointer_->latest();  // It may now be the one before.
-    continue_record(setup_, *resumed_, record_);
+    share_rules(record_.problem, setup_.problem);
     load_layers(setup_, record_.start_generation, std::nullopt, *engine_);
   } else {
+    make_engine(setup_.problem);
     load_start(setup_, *engine_);
   }
   engine_->set_generation(record_.start_generation);
   reporter_.note(describe_devices(*engine_));
   if (record_.problem.has_fields()) reporter_.note("kernel " + engine_->plan().describe_kernel());
-  const std::optional<double> checkpoint_seconds = forecaster_->announce(record_, outputs().record);
+  const std::optional<double> checkpoint_seconds =
+      is_endless() ? std::nullopt : forecaster_->announce(record_, outputs().record);
   if (checkpointer_) checkpointer_->set_forecast_seconds(checkpoint_seconds);
   forecaster_->check_links(record_, *engine_);
   record_.generation = record_.start_generation;
   add_own_observers();
 }
 
-void Run::make_engine() {
-  const Plan plan =
-      make_plan(record_.problem, forecaster_->choose(record_, tuned_layout(record_, options_, devices_, world_)),
-                devices_, world_);
-  check_memory(plan, devices_, world_, connection_.kind);
+void Run::make_engine(Problem problem, const std::optional<Point>& split) {
+  const Record job{.problem = problem, .placement = record_.placement, .overheads = record_.overheads};
+  Layout layout = tuned_layout(job, options_, devices_, world_);
+  if (split) layout.split = split;
+  const Plan plan = make_plan(problem, forecaster_->choose(job, layout), devices_, world_);
+  check_memory(plan, devices_, world_, connection_.kind, engine_ ? &engine_->plan() : nullptr);
   // Ctrl-C and Slurm signal the compiler too, which must live for the run to reach its checkpoint.
   std::optional<HeldStopSignals> held;
   if (checkpointer_) held.emplace();
+  std::vector<kernels::Kernels> kernels = compile_kernels(plan, devices_, world_, reporter_, record_);
+
+  if (engine_) earlier_step_seconds_ = step_seconds();
+  for (const auto& observer : observers_) observer->leave_engine();
+  engine_.reset();
+  record_.problem = std::move(problem);
   engine::EngineOptions options = options_.engine;
   options.connection = connection_;
-  engine_.emplace(plan, devices_, compile_kernels(plan, devices_, world_, reporter_, record_), world_, options);
+  engine_.emplace(plan, devices_, std::move(kernels), world_, options);
   if (const std::optional<std::string>& failure = engine_->graph_failure()) {
     reporter_.warning(*failure + ". The run goes on as with --graphs off");
     record_.placement.graphs = options_.engine.graphs = false;
@@ -154,16 +157,40 @@ void Run::make_engine() {
   describe_layout(*engine_, record_);
 }
 
+engine::Engine& Run::engine_to_resume(const io::CheckpointHeader& header) {
+  record_.start_generation = header.generation;
+  record_.steps_before = header.steps_done();
+  record_.earlier_attempts = header.attempts;
+  record_.problem = setup_.problem;
+  if (!is_endless()) record_.problem.steps -= header.steps_done();
+  world_.agree([&] { resume_steered(header.run, record_); });
+  const std::optional<Plane>& plane = header.run.plane;
+  make_engine(is_endless() && plane ? around(record_.problem, header.run.grid.size, plane->corner) : record_.problem);
+  return engine();
+}
+
+engine::Engine& Run::engine() {
+  if (is_in_round_) throw InputError("a simulation cannot be used from within its reporter");
+  if (!engine_) throw Failure("the simulation has lost its cells in an earlier error");
+  return *engine_;
+}
+
 // They finish in the opposite order: first the checkpoint, and the outputs once the record has its results.
 void Run::add_own_observers() {
   observers_ = cell_file_observers(*this);
-  observers_.insert(observers_.begin() + 1, std::make_unique<Measurements>(*this));
+  auto measurements = std::make_unique<Measurements>(*this);
+  measurements_ = measurements.get();
+  observers_.insert(observers_.begin() + 1, std::move(measurements));
   if (outputs().analyses.any())
     observers_.push_back(std::make_unique<Analysing>(*this, host_threads(options_.devices, world_)));
   if (!options_.endless)
     observers_.push_back(
         std::make_unique<Pace>(*this, world_.broadcast_value(record_.forecast ? record_.forecast->step_seconds : 0)));
-  if (checkpointer_) observers_.push_back(std::make_unique<Checkpointing>(*this, *checkpointer_, options_.started));
+  if (checkpointer_) {
+    auto checkpointing = std::make_unique<Checkpointing>(*this, *checkpointer_, options_.started);
+    checkpointing_ = checkpointing.get();
+    observers_.push_back(std::move(checkpointing));
+  }
   add(std::make_unique<LayerFrames>(*this), false);
   if (!resumed_) return;
   for (const auto& observer : observers_) observer->resume(*resumed_);
@@ -171,6 +198,7 @@ void Run::add_own_observers() {
 
 void Run::add(std::unique_ptr<RunObserver> observer, bool is_new) {
   if (resumed_ && is_new) observer->resume(*resumed_);
+  added_ -= static_cast<Index>(std::erase_if(observers_, std::mem_fn(&RunObserver::is_retired)));
   observers_.insert(observers_.begin() + added_++, std::move(observer));
 }
 
@@ -178,49 +206,112 @@ void Run::look() {
   for (const auto& observer : observers_) {
     if (observer->is_due(step())) observer->look(step());
   }
+  if (!std::exchange(wants_checkpoint_, false)) return;
+  try {
+    checkpointing_->write_now();
+  } catch (const InputError&) {
+    break_off(std::current_exception());
+  }
 }
 
 bool Run::is_over() const { return step() >= steps_ || std::ranges::any_of(observers_, &RunObserver::ends_run); }
 
+void Run::break_off(std::exception_ptr cause) {
+  if (!broken_off_) broken_off_ = std::move(cause);
+  goal_ = step();
+}
+
 void Run::advance(Index generations) {
   goal_ = step() + std::min(generations, steps_ - step());
-  if (!std::exchange(begun_, true)) {
-    for (const auto& observer : observers_) observer->begin(resumed_.has_value());
-    if (!resumed_) look();
+  stage_ = Stage::kAdvancing;
+  try {
+    if (!std::exchange(begun_, true)) {
+      for (const auto& observer : observers_) observer->begin(resumed_.has_value());
+      if (!resumed_) look();
+    }
+    step_to_goal();
+    engine().put_back_held();
+    if (interrupts_ && interrupts_->ask())
+      break_off(
+          std::make_exception_ptr(api::Interrupted(fmt::format("interrupted at generation {}", record_.generation))));
+  } catch (...) {
+    stage_ = Stage::kBroken;
+    is_in_round_ = false;
+    throw;
   }
-  if (options_.endless) make_room(generations);
+  stage_ = Stage::kWaiting;
+  if (broken_off_) std::rethrow_exception(std::exchange(broken_off_, {}));
+}
+
+void Run::step_to_goal() {
+  const Index first = is_endless() ? step() : record_.steps_before;
+  const Index total = (is_endless() ? goal_ : steps_) - first;
+  bool is_cut_short = false;
   const auto show = [&](Index more) {
-    reporter_.progress(step() - record_.steps_before + more, steps_ - record_.steps_before);
+    try {
+      reporter_.progress(step() - first + more, total);
+    } catch (...) {
+      if (world_.size() > 1) throw;
+      break_off(std::current_exception());
+    }
   };
-  const auto pause = [&] { return std::ranges::count_if(observers_, &RunObserver::wants_pause) > 0; };
+  const auto pause = [&] {
+    is_cut_short = (interrupts_ && interrupts_->after_round()) || broken_off_;
+    return std::ranges::count_if(observers_, &RunObserver::wants_pause) > 0 || is_cut_short;
+  };
   while (step() < goal_ && !is_over()) {
-    Index next = goal_;
+    Index next = step() + make_room(goal_ - step());
     for (const auto& observer : observers_) next = std::min(next, observer->next_look(step()));
-    record_.generation += engine_->advance(next - step(), show, pause);
+    if (broken_off_) return;
+    engine::Engine& stepped = engine();
+    is_in_round_ = true;
+    record_.generation += stepped.advance(next - step(), std::ref(show), std::ref(pause));
+    is_in_round_ = false;
+    if (is_cut_short) goal_ = step();
     look();
   }
+  if (is_endless() && total > 0 && !is_cut_short && !broken_off_) show(total - (step() - first));
 }
 
 Record Run::finish() {
-  if (options_.endless) steps_ = step();
-  advance(steps_ - step());
-  reporter_.progress(steps_ - record_.steps_before, steps_ - record_.steps_before);
+  advance(steps() - step());
+  if (!is_endless()) reporter_.progress(steps_ - record_.steps_before, steps_ - record_.steps_before);
+  steps_ = steps();
+  stage_ = Stage::kFinished;
   update_record();
   std::for_each(observers_.rbegin(), observers_.rend() - added_, std::mem_fn(&RunObserver::finish));
   record_.output_seconds = world_.max(record_.output_seconds);
   record_.stats_seconds = world_.max(record_.stats_seconds);
   record_.device_times = engine_->phase_times();
   close_record(record_, options_, world_, errors_);
-  forecaster_->note_miss(record_);
+  if (!record_.parameters_changed_at) forecaster_->note_miss(record_);
   Record finished = record_;
   std::for_each_n(observers_.begin(), added_, std::mem_fn(&RunObserver::finish));
+  if (broken_off_) std::rethrow_exception(std::exchange(broken_off_, {}));
   throw_any(errors_, world_);
   return finished;
 }
 
+// A resume takes it that the observers have begun, and have looked at the checkpoint's step.
+void Run::checkpoint() {
+  if (stage_ == Stage::kAdvancing) return void(wants_checkpoint_ = true);
+  if (!begun_) advance(0);
+  checkpointing_->write_now();
+}
+
+const Record& Run::record_so_far() {
+  if (stage_ == Stage::kFinished) return record_;
+  update_record();
+  measurements_->sum_up();
+  record_.device_times = engine().phase_times();
+  return record_;
+}
+
+io::RunIdentity Run::identity() { return as_steered(identity_, record_); }
+
 void Run::update_record() {
   record_.problem.steps = record_.generation - record_.start_generation;
-  record_.steps_left = options_.endless ? 0 : steps_ - step();
+  record_.steps_left = steps() - step();
   record_.step_seconds = step_seconds();
   record_.total_seconds = world_.max(options_.started.seconds());
 }
@@ -247,35 +338,16 @@ void Run::write_on_root(const std::function<void()>& work) {
   });
 }
 
-void Run::make_room(Index generations) {
-  const std::optional<LiveBox> live = engine_->live_box();
-  Problem& problem = record_.problem;
-  if (!live || (generations < kLongestSide && problem.grid().contains(live->box.grown(problem.reach(generations + 1)))))
-    return;
-  Problem larger = problem;
-  larger.steps = std::max(generations, setup_.problem.steps);
-  const Box cells = Box::of_size(live->box.size());
-  Box room;
-  world_.agree([&] { room = room_to_grow(larger, cells); });
-  std::vector<Tile> tiles;
-  for_each_band(cells, problem.format(),
-                [&](const Box& band) { tiles.push_back(tile_on_every_rank(*engine_, band).shifted(room.low * -1)); });
-
-  larger.size = room.size();
-  larger.plane->corner = live->plane.corner + room.low;
-  problem = larger;
-  earlier_step_seconds_ = step_seconds();
-  engine_.reset();
-  make_engine();
-  if (live->plane.background != 0) engine_->fill(live->plane.background);
-  for (const Tile& tile : tiles) engine_->write(tile);
-  engine_->set_generation(record_.generation);
-}
-
 Record run(const Setup& setup, const RunOptions& options, const comm::World& world, Reporter& reporter) {
   Setup checked = checked_setup(setup, options, world);
   if (is_crop(options.outputs, checked)) return take_crop(checked, options, world);
-  return Run(std::move(checked), options, world, reporter).finish();
+  Run attempt(std::move(checked), options, world, reporter);
+  try {
+    return attempt.finish();
+  } catch (const api::Interrupted&) {
+    if (options.outputs.checkpoint) attempt.checkpoint();
+    throw;
+  }
 }
 
 }  // namespace halocell::simulation

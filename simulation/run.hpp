@@ -5,11 +5,16 @@
 #include "simulation/checkpoint/checkpointer.hpp"
 #include "simulation/devices.hpp"
 #include "simulation/forecasting.hpp"
+#include "simulation/interrupts.hpp"
 #include "simulation/observers/observer.hpp"
 #include "simulation/outputs/outputs.hpp"
+#include "simulation/parameter_changes.hpp"
 #include "simulation/setup/setup.hpp"
 
 namespace halocell::simulation {
+
+class Checkpointing;
+class Measurements;
 
 struct RunOptions {
   DeviceRequest devices;
@@ -27,8 +32,11 @@ struct RunOptions {
   Stopwatch started;
   /// The caller may save it as an .h5, whatever its outputs are.
   bool may_be_saved = false;
-  /// It may go on past its steps. It must then have no outputs.
+  /// As in api::Steering.
   bool endless = false;
+  bool keeps_statistics = false;
+  /// The reporter is asked for interrupts. It must be the same on all ranks.
+  bool may_be_interrupted = false;
 };
 
 /// Collective. Finds whatever is wrong with the request, and throws it on every rank as an InputError. Gives the setup
@@ -38,6 +46,9 @@ Setup checked_setup(const Setup& setup, const RunOptions& options, const comm::W
 /// One attempt at a run. Every call but the plain getters is collective.
 class Run {
  public:
+  /// It is broken by an error in the midst of its steps.
+  enum class Stage { kWaiting, kAdvancing, kBroken, kFinished };
+
   /// With its devices open, and its start or its checkpoint loaded. `setup` is from checked_setup().
   Run(Setup setup, RunOptions options, comm::World world, Reporter& reporter);
   Run(const Run&) = delete;
@@ -46,32 +57,47 @@ class Run {
   /// It looks before the run's own observers, and finishes once the record is saved. `is_new` unless it has been
   /// resumed already.
   void add(std::unique_ptr<RunObserver> observer, bool is_new);
-  /// Ends early if the run is over.
+  /// Ends early if the run is over, or after break_off() or an interrupt.
   void advance(Index generations);
   bool is_over() const;
   /// Does the steps that are left. Then it throws an InputError if a file could not be written.
   Record finish();
+  /// For an observer: advance() or finish() throws this once all have looked at the step, and the run is not broken.
+  void break_off(std::exception_ptr cause);
 
+  /// Some for each replica. If it throws InputError, nothing has changed.
+  void set_parameters(const std::vector<Parameters>& values);
+  /// The run must have checkpoints. From an observer, it is written once all have looked at the step.
+  void checkpoint();
+  /// With its results.
+  const Record& record_so_far();
+
+  Stage stage() const { return stage_; }
+  bool is_endless() const { return options_.endless; }
+  bool keeps_statistics() const { return options_.keeps_statistics; }
+  Measurements& measurements() { return *measurements_; }
   const Setup& setup() const { return setup_; }
   const Outputs& outputs() const { return options_.outputs; }
   const comm::World& world() const { return world_; }
   Reporter& reporter() const { return reporter_; }
-  /// An endless run of an unbounded pattern may get a new one in advance().
-  engine::Engine& engine() { return *engine_; }
+  /// The run may get a new one in set_parameters(), and in advance() if it is endless. Throws in the midst of a round.
+  engine::Engine& engine();
   Record& record() { return record_; }
 
   /// These count from the run's start: its generation there, all of its steps, those done, and where advance() will
-  /// end.
+  /// end. An endless run's steps are those done.
   Index first_generation() const { return record_.start_generation - record_.steps_before; }
-  Index steps() const { return steps_; }
+  Index steps() const { return is_endless() ? step() : steps_; }
   Index step() const { return record_.generation - first_generation(); }
   Index goal() const { return goal_; }
 
-  double step_seconds() const { return earlier_step_seconds_ + engine_->step_seconds(); }
+  double step_seconds() { return earlier_step_seconds_ + engine().step_seconds(); }
   /// Brings the record's steps and times up to date.
   void update_record();
+  /// As it is now.
+  io::RunIdentity identity();
   /// For an .h5 of the cells that the record has the checksum of.
-  io::CheckpointHeader header() const { return header_of(identity_, record_); }
+  io::CheckpointHeader header() { return header_of(identity(), record_); }
   io::ObserverStates observers_states();
 
   /// A file that cannot be written does not end the run. These keep an InputError of `work` for finish(), and tell
@@ -83,11 +109,19 @@ class Run {
   void write_on_root(const std::function<void()>& work);
 
  private:
-  void make_engine();
+  /// In place of any that it has, which stays if this throws InputError. Its cells are 0.
+  void make_engine(Problem problem, const std::optional<Point>& split = {});
+  engine::Engine& engine_to_resume(const io::CheckpointHeader& header);
   void add_own_observers();
+  void step_to_goal();
   void look();
-  /// Moves an unbounded pattern to a new grid, if it could reach the edge of this one in so many generations.
-  void make_room(Index generations);
+  /// Moves the cells, layers and ended replicas to a kernel for the same problem with other parameters.
+  void change_kernel(const Problem& changed);
+  /// Gives how many of the generations the grid has room for. An unbounded pattern moves to a new one when that is
+  /// running out, and the run is broken off if it cannot.
+  Index make_room(Index generations);
+  /// With the grid that gives these live cells room for a while.
+  Problem around(Problem problem, const Point& size, const Point& corner) const;
 
   Setup setup_;
   RunOptions options_;
@@ -102,18 +136,28 @@ class Run {
   Record record_;
   std::optional<engine::Engine> engine_;
   std::vector<std::unique_ptr<RunObserver>> observers_;
+  /// Two of those. The second is null without checkpoints.
+  Measurements* measurements_ = nullptr;
+  Checkpointing* checkpointing_ = nullptr;
+  std::optional<InterruptPoll> interrupts_;
+  ParameterChanges changes_;
   Index added_ = 0;
   Index steps_;
   Index goal_ = 0;
   bool begun_ = false;
-  /// On the grids that an unbounded pattern has outgrown.
+  Stage stage_ = Stage::kWaiting;
+  bool is_in_round_ = false;
+  bool wants_checkpoint_ = false;
+  std::exception_ptr broken_off_;
+  /// On the engines that it has replaced.
   double earlier_step_seconds_ = 0;
   std::vector<std::string> errors_;
 };
 
 /// Collective; every rank gets the record. Whatever is wrong with the request is found before the first
 /// generation, and thrown on every rank as an InputError. A run that stops early with a checkpoint says so in the
-/// record's stopped_by, and writes neither its outputs nor the record.
+/// record's stopped_by, and writes neither its outputs nor the record. One that is interrupted throws, after writing
+/// its checkpoint if it has one.
 Record run(const Setup& setup, const RunOptions& options, const comm::World& world, Reporter& reporter);
 
 }  // namespace halocell::simulation

@@ -39,6 +39,7 @@ class Search {
       for (double highest = best_rate; const Config& config : near) {
         if (!has_time()) break;
         reporter.progress(std::llround(started.seconds()), std::llround(seconds) + 1);
+        if (reporter.wants_interrupt()) throw api::Interrupted("interrupted");
         if (const double found = rate(config); found > highest) std::tie(highest, fastest) = std::pair(found, &config);
       }
       if (fastest == nullptr) break;

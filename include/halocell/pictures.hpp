@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -43,12 +44,18 @@ struct Picture {
   std::int64_t height = 0;
   /// Row by row, each pixel's red, green and blue.
   std::vector<std::uint8_t> rgb;
+  /// The x, y, width and height of the cells that it shows. An unbounded pattern's are on its plane, unless a window
+  /// is given.
+  std::array<std::int64_t, 4> cells = {};
+  /// Where the colours come from a continuous scale: its ends, and 256 colours from one to the other.
+  std::optional<std::array<double, 2>> range = {};
+  std::vector<std::uint8_t> scale = {};
 };
 
 class Simulation;
 
-/// Frames in memory, which share one scale of colours and one point of view. An unbounded pattern's all show the box
-/// that holds them all.
+/// Frames that share one scale of colours and one point of view. An unbounded pattern's all show the box that holds
+/// them all. The first rank keeps them, compressed in a temporary file, so it alone may look at them.
 class Film {
  public:
   explicit Film(View view = {});
@@ -56,12 +63,13 @@ class Film {
   Film& operator=(Film&& other) noexcept;
   ~Film();
 
-  /// Takes the present cells as its next frame. Every rank must call it, and gets the frame.
+  /// Takes the present cells as its next frame. Every rank must call it.
   void add(Simulation& simulation);
   std::int64_t frames() const;
-  /// On the scale of all the frames so far.
+  /// On the scale of all the frames so far. Each call reads them all, so for many play() is quicker.
   Picture frame(std::int64_t number) const;
-  /// As --output writes a film, by the extension. One rank should call it.
+  void play(const std::function<void(const Picture&)>& show) const;
+  /// As --output writes a film, by the extension.
   void save(const std::filesystem::path& path) const;
 
  private:

@@ -141,15 +141,19 @@ struct Description {
   std::vector<std::int64_t> split;
   std::int64_t halo_depth = 1;
   std::int64_t bytes_per_device = 0;
+  /// As in a Record.
+  std::optional<std::string> stopped_by;
 };
 
 /// How a Simulation differs from a run() of its spec.
 struct Steering {
-  /// It goes on for as long as it is advanced, needs no start, and finish() ends it where it stands. Its steps only
-  /// guide the choice of a layout.
+  /// It goes on for as long as it is advanced, and finish() ends it where it stands. Its steps only guide the choice of
+  /// a layout, and the default spacing of frames.
   bool endless = false;
   /// It takes statistics as often as its outputs say, with or without a file, and keeps them for statistics().
   bool keeps_statistics = false;
+  /// If not, or if it is endless, the cells are 0 where the spec gives no start.
+  bool needs_start = true;
 };
 
 /// As `halocell run`. Whatever is wrong with the spec is found before the first generation. If it is interrupted and
@@ -184,12 +188,13 @@ class Simulation {
   bool is_over() const;
   /// Does what is left of an open() run's steps, and writes its outputs. It cannot advance after this.
   Record finish();
-  /// Writes the checkpoint that its outputs name, now.
+  /// Writes the checkpoint that its outputs name: now, or from an observer once all have seen this step.
   void checkpoint();
 
   /// Those that the next step will use, a schedule's too.
   std::map<std::string, double> parameters(std::int64_t replica = 0) const;
-  /// From the next step on, in one replica or in all. If any value is refused, none changes.
+  /// From the next step on, in one replica or in all. All leaves out those that have ended. If any value is refused,
+  /// none changes. The means of a replica that changes start again, after a burn-in from here.
   void set_parameters(const std::map<std::string, double>& values, std::optional<std::int64_t> replica = {});
   /// The same, with values for each replica.
   void set_replica_parameters(const std::vector<std::map<std::string, double>>& values);

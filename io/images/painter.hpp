@@ -31,9 +31,12 @@ class Painter {
   /// Enlarged, and with any colour bar at its right.
   Picture mounted(const Picture& picture, Index enlargement) const;
 
- private:
+  /// Whether the colours come from a continuous scale over range().
+  bool has_scale() const { return values_ && palette().kind == Palette::kScale; }
   ValueRange range() const;
   Palette palette() const;
+
+ private:
   Picture key(Index height) const;
 
   Look look_;

@@ -105,6 +105,7 @@ void Reel::add(const ReelFrame& frame) {
       !background.empty() && background.size() == background_.size() &&
       std::memcmp(static_cast<const void*>(background.data()), static_cast<const void*>(background_.data()),
                   std::span(background).size_bytes()) == 0;
+  require(std::fseek(file_.get(), mark_.bytes, SEEK_SET) == 0);  // It may have been read since.
   put(&frame.step, sizeof frame.step);
   put(&frame.box, sizeof frame.box);
   put_sketch(frame.cells, is_same);

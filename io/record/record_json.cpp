@@ -83,7 +83,7 @@ Json pools_json(const Record& record) {
   Json list = Json::array();
   for (const Pool& pool : record.pools) {
     const Replica first = record.problem.replica(pool.replicas.front());
-    Json json{{"parameters", json_of(as_scheduled(first.rule->parameters(), record.problem, record.generation))}};
+    Json json{{"parameters", json_of(record.problem.as_scheduled(first.rule->parameters(), record.generation))}};
     add_start(first, json);
     json.update(Json{{"replicas", pool.replicas}, {"means", means_json(*record.burn_in, pool.samples, pool.means)}});
     list.push_back(std::move(json));
@@ -97,7 +97,7 @@ Json replicas_json(const Record& record) {
     Json json{{"replica", z}};
     json.update(json_of(record.problem.replica(z)));
     json["parameters"] =
-        json_of(as_scheduled(record.problem.replica(z).rule->parameters(), record.problem, record.generation));
+        json_of(record.problem.as_scheduled(record.problem.replica(z).rule->parameters(), record.generation));
     add_start(record.problem.replica(z), json);
     if (!record.results.empty()) {
       const Result& result = record.results[z];
@@ -128,7 +128,7 @@ Json before_the_run(const Record& record) {
   }
   json.update(Json{
       {"rule", problem.rule->name()},
-      {"parameters", json_of(as_scheduled(problem.shared_parameters(), problem, record.generation))},
+      {"parameters", json_of(problem.as_scheduled(problem.shared_parameters(), record.generation))},
       {"size", axes(problem.replica_size(), problem)},
       {"boundary", problem.boundary_name()},
       {"soup", record.soup && !problem.replica(0).soup ? Json(record.soup->density) : Json()},
@@ -219,6 +219,7 @@ std::string to_json(const Record& record) {
                         {"size", axes(live->box.size(), record.problem)},
                         {"background", live->plane.background}};
   }
+  if (record.parameters_changed_at) json["parameters_changed_at"] = *record.parameters_changed_at;
   if (record.forecast) json["forecast_error"] = or_null(record.forecast_error());
   if (record.problem.replicas) {
     json["replicas"] = replicas_json(record);

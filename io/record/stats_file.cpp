@@ -1,7 +1,7 @@
 #include "io/record/stats_file.hpp"
 
 #include <fcntl.h>
-#include <fmt/ranges.h>
+#include <fmt/format.h>
 
 #include "base/csv.hpp"
 #include "base/error.hpp"
@@ -10,17 +10,16 @@
 namespace halocell::io {
 
 StatsColumns::StatsColumns(const Problem& problem, const std::vector<std::string>& added)
-    : observables_(problem.rule->observables()),
-      has_states_(!problem.has_fields()),
-      heading_("generation,population"),
-      labels_(problem.replica_count()) {
+    : observables_(problem.rule->observables()), has_states_(!problem.has_fields()), labels_(problem.replica_count()) {
   if (has_states_) {
-    heading_ += ",density";
+    measured_.push_back({"density"});
     std::erase_if(observables_, [](const Observable& observable) { return observable.name == "density"; });
-    for (int state = 0; state < problem.rule->states(); ++state) heading_ += fmt::format(",state_{}", state);
+    for (int state = 0; state < problem.rule->states(); ++state)
+      measured_.push_back({fmt::format("state_{}", state), true});
   }
-  for (const Observable& observable : observables_) heading_ += "," + observable.name;
-  for (const std::string& name : added) heading_ += "," + name;
+  for (const Observable& observable : observables_) measured_.push_back({observable.name});
+  for (const std::string& name : added) measured_.push_back({name});
+  for (const Measured& column : measured_) heading_ += (heading_.empty() ? "" : ",") + column.name;
   if (problem.replicas) heading_ += ",replica,seed";
   for (Index z = 0; problem.replicas && z < problem.replica_count(); ++z) {
     const Replica replica = problem.replica(z);
@@ -37,12 +36,30 @@ StatsColumns::StatsColumns(const Problem& problem, const std::vector<std::string
   heading_ += '\n';
 }
 
+std::vector<StatsColumns::Number> StatsColumns::numbers(Index generation, const Histogram& histogram,
+                                                        std::span<const double> added) const {
+  std::vector<Number> all;
+  all.reserve(measured_.size());
+  all.insert(all.end(), {generation, histogram.population()});
+  if (has_states_) {
+    all.emplace_back(histogram.density());
+    all.insert(all.end(), histogram.states.begin(), histogram.states.end());
+  }
+  for (const Observable& observable : observables_) all.emplace_back(observable.value(histogram));
+  all.insert(all.end(), added.begin(), added.end());
+  return all;
+}
+
 std::string StatsColumns::row(Index generation, Index replica, const Histogram& histogram,
                               std::span<const double> added) const {
-  std::string text = fmt::format("{},{}", generation, histogram.population());
-  if (has_states_) text += fmt::format(",{:.9g},{}", histogram.density(), fmt::join(histogram.states, ","));
-  for (const Observable& observable : observables_) text += fmt::format(",{}", observable.value(histogram));
-  for (const double value : added) text += fmt::format(",{}", value);
+  constexpr std::size_t kDensityColumn = 2;
+  const std::vector<Number> all = numbers(generation, histogram, added);
+  std::string text = fmt::to_string(generation);
+  for (std::size_t i = 1; i < all.size(); ++i) {
+    text += has_states_ && i == kDensityColumn
+                ? fmt::format(",{:.9g}", histogram.density())
+                : std::visit([](auto value) { return fmt::format(",{}", value); }, all[i]);
+  }
   return text.append(labels_[replica]).append("\n");
 }
 

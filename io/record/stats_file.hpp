@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <variant>
 
 #include "base/atomic_file.hpp"
 #include "base/descriptor.hpp"
@@ -16,7 +17,17 @@ namespace halocell::io {
 /// which replica. A rule of fields has no states, and a density only if it has no observables.
 class StatsColumns {
  public:
+  /// One of those that come before the replica's.
+  struct Measured {
+    std::string name;
+    bool is_count = false;
+  };
+  using Number = std::variant<Index, double>;
+
   explicit StatsColumns(const Problem& problem, const std::vector<std::string>& added = {});
+
+  const std::vector<Measured>& measured() const { return measured_; }
+  std::vector<Number> numbers(Index generation, const Histogram& histogram, std::span<const double> added) const;
 
   /// Both end in a newline.
   const std::string& heading() const { return heading_; }
@@ -26,6 +37,7 @@ class StatsColumns {
  private:
   std::vector<Observable> observables_;
   bool has_states_;
+  std::vector<Measured> measured_{{"generation", true}, {"population", true}};
   std::string heading_;
   /// The last columns of each replica's rows.
   std::vector<std::string> labels_;

@@ -22,6 +22,8 @@ class Stepper {
   virtual std::byte* parameter_table() const { return nullptr; }
   /// What that holds for these, which are as many as the plan's.
   virtual std::vector<Word> parameter_words(const std::vector<Replica>& /*replicas*/) const { return {}; }
+  /// For one that goes by the rules themselves, in place of a table.
+  virtual void take_parameters(const Problem& /*changed*/) {}
   /// Of the deepest pass.
   virtual KernelReport report() const { return {}; }
 };

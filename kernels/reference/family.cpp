@@ -94,6 +94,8 @@ class ReferenceStepper final : public Stepper {
  public:
   explicit ReferenceStepper(Problem problem) : problem_(std::move(problem)) {}
 
+  void take_parameters(const Problem& changed) override { problem_ = changed; }
+
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
     // Stretches start at multiples of this, so that no two threads store to one byte.
     constexpr Index kStretchCells = 4096;

@@ -95,7 +95,7 @@ std::vector<Program> StagedKernel::programs(const Plan& plan, const DeviceDescri
       dimensions, lanes_, program_.masks.size(), program_.uniforms.size(), is_gpu_ ? config_.block_size : 0,
       is_gpu_ ? resident_threads() / config_.block_size : 0, problem.is_dead(kX),
       problem.is_dead(stream_axis(dimensions)), problem.is_dead(layer_axis(dimensions)), has_seam(problem),
-      dimensions < 3 && problem.size[kZ] > 1, program_.alternates, !problem.schedules.empty());
+      dimensions < 3 && problem.size[kZ] > 1, program_.alternates, problem.changes_parameters());
   std::vector<Program> all;
   Generated generated{{"kernels/staged/templates/strip.hpp"}};
   std::string entries;

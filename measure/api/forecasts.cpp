@@ -151,7 +151,7 @@ Prediction predict_alone(const PredictionSpec& spec, double mpi_seconds, const c
   if (spec.figures) report::check_figures(*spec.figures);
   std::vector<model::Forecast> rows = forecast_rows(spec, flags, machine, job);
   if (spec.probe) {
-    measure::ProbeRequest request{{}, setup, lowering_seconds, storage_of(spec.run.outputs), mpi_seconds};
+    measure::ProbeRequest request{{}, setup, lowering_seconds, storage_of(spec.run.outputs), mpi_seconds, &reporter};
     if (!setup.input && !spec.run.problem.soup) request.start = simulation::with_usual_start(setup.problem);
     request.start.layers = setup.layers;
     for (const model::Forecast& row : rows) request.jobs.emplace_back(row.job).layout = job.layout;

@@ -45,7 +45,7 @@ Analysing::Analysing(Run& run, int threads)
       request_(run.outputs().analyses),
       threads_(threads),
       grouping_(grouping_of(request_, run.record().problem)),
-      sampler_(run.engine()) {
+      sampler_(std::in_place, run.engine()) {
   for (const TableKind& kind : kTableKinds) {
     for (const Analysis& file : request_.*kind.files) tables_.emplace_back(kind, file, run, grouping_);
   }
@@ -68,9 +68,15 @@ void Analysing::begin(bool resumed) {
   for (Table& table : tables_) table.log.open(table.file.path, table.heading, nullptr);
 }
 
+void Analysing::take_parameters(std::span<const Index> /*replicas*/) {
+  grouping_ = grouping_of(request_, run_.record().problem);
+}
+
+engine::Sampler& Analysing::sampler() { return sampler_ ? *sampler_ : sampler_.emplace(run_.engine()); }
+
 AnalysisRows Analysing::present_rows() {
   run_.engine().put_back_held();
-  return {request_, grouping_, sampler_, run_.record().generation, threads_};
+  return {request_, grouping_, sampler(), run_.record().generation, threads_};
 }
 
 std::string Analysing::rows_of(const Table& table, AnalysisRows& rows) {
@@ -85,7 +91,7 @@ void Analysing::write_maps(bool as_frames) {
   for (const Analysis& map : request_.mean_maps) {
     const std::filesystem::path path = as_frames ? frame_path(map.path, run_.record().generation) : map.path;
     writes_frames_ &= run_.write([&] {
-      write_mean_map(path, quantity_named(map.quantity, sampler_.problem()), run_.outputs(), run_.engine(), sampler_);
+      write_mean_map(path, quantity_named(map.quantity, sampler().problem()), run_.outputs(), run_.engine(), sampler());
     });
   }
 }

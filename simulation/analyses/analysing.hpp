@@ -17,6 +17,8 @@ class Analysing final : public RunObserver {
   void resume(const io::CheckpointHeader& header) override;
   void begin(bool resumed) override;
   void look(Index step) override;
+  void take_parameters(std::span<const Index> replicas) override;
+  void leave_engine() override { sampler_.reset(); }
   void save(io::ObserverStates& states) override;
   /// The rows that only the end adds come after the last checkpoint's mark, so a longer run drops them again.
   void finish() override;
@@ -35,6 +37,7 @@ class Analysing final : public RunObserver {
   };
 
   bool repeats() const { return trigger_.after(0) != Trigger::kNever; }
+  engine::Sampler& sampler();
   AnalysisRows present_rows();
   std::string rows_of(const Table& table, AnalysisRows& rows);
   void write_maps(bool as_frames);
@@ -42,7 +45,7 @@ class Analysing final : public RunObserver {
   const Analyses& request_;
   int threads_;
   Grouping grouping_;
-  engine::Sampler sampler_;
+  std::optional<engine::Sampler> sampler_;
   std::deque<Table> tables_;
   /// A map along the way that cannot be written is the last.
   bool writes_frames_ = true;

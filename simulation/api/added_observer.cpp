@@ -7,16 +7,6 @@
 namespace halocell::api {
 namespace {
 
-template <class Work>
-auto in_users_code(const Work& work) {
-  try {
-    return work();
-  } catch (...) {
-    throw UsersException{
-        std::current_exception()};  // NOLINT(bugprone-std-exception-baseclass): nothing on its way may catch it.
-  }
-}
-
 nlohmann::json states_by_name(const std::string& bytes) {
   nlohmann::json states = bytes.empty() ? nlohmann::json::object() : nlohmann::json::from_cbor(bytes, true, false);
   if (!states.is_object() || !std::ranges::all_of(states, &nlohmann::json::is_binary))
@@ -58,9 +48,23 @@ bool AddedObserver::is_due(Index step) {
 }
 
 void AddedObserver::look(Index /*step*/) {
-  in_users_code([&] { observer_->observe(simulation_()); });
-  ask_if_ended();
+  run_.engine().put_back_held();
+  const std::shared_ptr<Observer> held = observer_;  // It may remove itself.
+  try {
+    in_users_code([&] { held->observe(simulation_()); });
+    if (observer_) ask_if_ended();
+  } catch (const UsersException&) {
+    // Other ranks may be anywhere in their own calls.
+    if (run_.world().size() > 1) throw;
+    run_.break_off(std::current_exception());
+  }
   since_look_ = since_reading_ = {};
+}
+
+void AddedObserver::retire() {
+  observer_.reset();
+  trigger_ = Trigger::at_end();
+  ended_ = false;
 }
 
 void AddedObserver::ask_if_ended() {
@@ -68,6 +72,7 @@ void AddedObserver::ask_if_ended() {
 }
 
 void AddedObserver::save(io::ObserverStates& states) {
+  if (!observer_) return;
   const std::string name = in_users_code([&] { return observer_->name(); });
   if (name.empty()) return;
   const std::string state = run_.world().broadcast(in_users_code([&] { return observer_->state(); }));
@@ -77,7 +82,7 @@ void AddedObserver::save(io::ObserverStates& states) {
 }
 
 void AddedObserver::finish() {
-  if (!trigger_.seconds() && !trigger_.has(0) && !run_.record().stopped_by) look(run_.step());
+  if (observer_ && !trigger_.seconds() && !trigger_.has(0) && !run_.record().stopped_by) look(run_.step());
 }
 
 }  // namespace halocell::api

@@ -20,6 +20,11 @@ class AddedObserver final : public simulation::RunObserver {
   void save(io::ObserverStates& states) override;
   void finish() override;
 
+  /// Null once it has retired.
+  const Observer* observer() const { return observer_.get(); }
+  void retire();
+  bool is_retired() const override { return observer_ == nullptr; }
+
  private:
   /// One rank's word is enough.
   void ask_if_ended();

@@ -1,6 +1,5 @@
 #include "simulation/api/run.hpp"
 
-#include "io/parameters_json.hpp"
 #include "io/record/record_json.hpp"
 #include "report/tables.hpp"
 #include "simulation/forecasting.hpp"
@@ -8,13 +7,7 @@
 namespace halocell::api {
 namespace {
 
-std::map<std::string, double> by_name(const Parameters& values) {
-  std::map<std::string, double> map;
-  for (const auto& [name, value] : values) map[name] = value;
-  return map;
-}
-
-std::map<std::string, Mean> by_name(const std::vector<MeanEstimate>& means) {
+std::map<std::string, Mean> means_by_name(const std::vector<MeanEstimate>& means) {
   std::map<std::string, Mean> map;
   for (const MeanEstimate& each : means) map[io::key_of_mean(each, means)] = {each.mean, each.error};
   return map;
@@ -24,13 +17,15 @@ Result published_result(const halocell::Record& inner, Index z) {
   const Replica replica = inner.problem.replica(z);
   const halocell::Result& own = inner.results[z];
   Result result{.seed = replica.seed,
-                .parameters = by_name(io::as_scheduled(replica.rule->parameters(), inner.problem, inner.generation)),
+                .parameters = by_name(inner.problem.as_scheduled(replica.rule->parameters(), inner.generation)),
                 .population = static_cast<Index>(own.totals.population),
                 .checksum = io::format_checksum(own.totals.checksum),
                 .observables = by_name(own.observables),
-                .means = by_name(own.means),
+                .means = means_by_name(own.means),
                 .soup = replica.soup,
                 .input = replica.input};
+  const Index cells = inner.live ? inner.live->box.cells() : inner.problem.replica_cells();
+  if (result.observables.empty()) result.observables["density"] = real(result.population) / real(cells);
   if (const std::optional<Ending>& ending = inner.endings[z]) {
     result.ended_at = ending->generation;
     result.ended_by = ending->condition.empty() ? ending->cause() : ending->condition;
@@ -40,16 +35,35 @@ Result published_result(const halocell::Record& inner, Index z) {
 
 }  // namespace
 
-PreparedRun prepare(const RunSpec& spec, bool plain, const Context& context) {
+std::map<std::string, double> by_name(const Parameters& values) {
+  std::map<std::string, double> map;
+  for (const auto& [name, value] : values) map[name] = value;
+  return map;
+}
+
+Outputs checked_outputs(const View& view, const comm::World& world) {
+  const RunSpec spec{.outputs = {.window = view.window,
+                                 .picture_size = view.picture_size,
+                                 .show = view.show,
+                                 .colour_range = view.colour_range,
+                                 .style = view.style}};
+  world.agree([&] { checked_flags(spec); });
+  return spec.outputs;
+}
+
+PreparedRun prepare(const RunSpec& spec, const Steering& steering, const Context& context) {
   const comm::World& world = context.communicator.ranks().world;
-  PreparedRun run{.options = {.outputs = spec.outputs, .started = Stopwatch(context.started), .endless = plain}};
+  PreparedRun run{.options = {.outputs = spec.outputs,
+                              .started = Stopwatch(context.started),
+                              .endless = steering.endless,
+                              .keeps_statistics = steering.keeps_statistics}};
   world.agree([&] {
-    const Flags flags = checked_flags(spec);
+    const Flags flags = checked_flags(spec, steering.keeps_statistics);
     run.options.devices = devices_of(spec.layout);
     run.options.engine = {transport_of(spec.layout), spec.layout.graphs};
     run.options.machine = machine_of(spec.layout.assumptions, flags, world.is_root());
     simulation::ProblemRequest request = request_of(spec.problem, flags);
-    const bool blank = plain && !request.has_start();
+    const bool blank = (steering.endless || !steering.needs_start) && !request.has_start();
     if (blank) request.soup = Soup{0};
     run.setup = simulation::resolve(request);
     if (blank && !simulation::with_usual_start(run.setup.problem).soup) run.setup.soup.reset();
@@ -78,13 +92,14 @@ Record published(const halocell::Record& inner, const Outputs& outputs) {
                     *inner.stopped_by, counted(inner.steps_left, "step"), outputs.checkpoint.path.string());
   }
   for (Index z = 0; z < std::ssize(inner.results); ++z) record.results.push_back(published_result(inner, z));
-  for (const halocell::Pool& pool : inner.pools) record.pooled.push_back({pool.replicas, by_name(pool.means)});
+  for (const halocell::Pool& pool : inner.pools) record.pooled.push_back({pool.replicas, means_by_name(pool.means)});
   return record;
 }
 
 Record run(const RunSpec& spec, const Context& context) {
   return on_ranks(context, spec.layout.stall_seconds, [&](const comm::World& world, Reporter& reporter) {
-    const auto [setup, options] = prepare(spec, false, context);
+    auto [setup, options] = prepare(spec, {}, context);
+    options.may_be_interrupted = world.any(context.reporter != nullptr);
     return published(simulation::run(setup, options, world, reporter), spec.outputs);
   });
 }

@@ -10,9 +10,12 @@ struct PreparedRun {
   simulation::RunOptions options;
 };
 
-/// Collective. A `plain` one needs no start, and is endless.
-PreparedRun prepare(const RunSpec& spec, bool plain, const Context& context);
+/// Collective.
+PreparedRun prepare(const RunSpec& spec, const Steering& steering, const Context& context);
+/// Collective. With no files.
+Outputs checked_outputs(const View& view, const comm::World& world);
 
+std::map<std::string, double> by_name(const Parameters& values);
 Record published(const halocell::Record& inner, const Outputs& outputs);
 
 }  // namespace halocell::api

@@ -1,24 +1,24 @@
 // Implements the public Simulation.
 #include "io/record/record_json.hpp"
-#include "simulation/api/added_observer.hpp"
 #include "simulation/api/simulation_state.hpp"
+#include "simulation/observers/measurements.hpp"
 
 namespace halocell::api {
 
 Simulation::Simulation(std::unique_ptr<State> state) : state_(std::move(state)) { state_->owner = this; }
 
 Simulation::Simulation(const Problem& problem, const Layout& layout) : Simulation(std::make_unique<State>(Context{})) {
-  state_->start({problem, layout}, true);
+  state_->start({problem, layout}, {.endless = true});
 }
 
 Simulation::Simulation(const Problem& problem, const Layout& layout, const Communicator& communicator)
     : Simulation(std::make_unique<State>(Context{communicator})) {
-  state_->start({problem, layout}, true);
+  state_->start({problem, layout}, {.endless = true});
 }
 
 Simulation Simulation::open(const RunSpec& spec, const Context& context, const Steering& steering) {
   Simulation simulation(std::make_unique<State>(context));
-  simulation.state_->start(spec, steering.endless);
+  simulation.state_->start(spec, steering);
   return simulation;
 }
 
@@ -42,17 +42,32 @@ Simulation::~Simulation() {
 void Simulation::add(std::shared_ptr<Observer> observer, const Trigger& trigger) {
   State& state = *state_;
   state.guarded([&] {
-    state.require(state.obstacle.empty(), state.obstacle);
+    state.require_unfinished(false);
     state.require(observer != nullptr, "the observer is null");
-    const std::string name = observer->name();
-    const auto [first, end] = state.observers.equal_range(name);
-    const bool is_new = std::none_of(first, end, [&](const auto& entry) { return entry.second == observer.get(); });
-    state.require(name.empty() || first == end || !is_new, "two observers have the name " + in_quotes(name));
-    const Observer* added = observer.get();
-    state.run->add(std::make_unique<AddedObserver>(*state.run, std::move(observer), trigger,
-                                                   [&state]() -> Simulation& { return *state.owner; }),
-                   is_new);
-    state.observers.emplace(name, added);
+    const std::string name = in_users_code([&] { return observer->name(); });
+    const bool is_new = std::ranges::count(state.observers, observer.get(), &AddedObserver::observer) == 0;
+    const auto is_namesake = [&](const AddedObserver* other) {
+      return in_users_code([&] { return other->observer()->name(); }) == name;
+    };
+    state.require(name.empty() || !is_new || std::ranges::none_of(state.observers, is_namesake),
+                  "two observers have the name " + in_quotes(name));
+    auto added = std::make_unique<AddedObserver>(*state.run, std::move(observer), trigger,
+                                                 [&state]() -> Simulation& { return *state.owner; });
+    AddedObserver* place = added.get();
+    state.run->add(std::move(added), is_new);
+    state.observers.push_back(place);
+  });
+}
+
+void Simulation::remove(const Observer& observer) {
+  state_->guarded([&] {
+    std::vector<AddedObserver*>& all = state_->observers;
+    state_->require(std::ranges::count(all, &observer, &AddedObserver::observer) > 0,
+                    "the simulation has no such observer");
+    for (AddedObserver* each : all) {
+      if (each->observer() == &observer) each->retire();
+    }
+    std::erase_if(all, std::mem_fn(&AddedObserver::is_retired));
   });
 }
 
@@ -61,7 +76,10 @@ void Simulation::advance(std::int64_t generations) {
     throw InputError("a simulation cannot advance by {} generations, only forwards and up to generation 2^61",
                      generations);
   }
-  state_->step([&] { state_->run->advance(generations); }, {});
+  state_->guarded([&] {
+    state_->require_unfinished(false);
+    state_->run->advance(generations);
+  });
 }
 
 bool Simulation::is_over() const {
@@ -69,10 +87,77 @@ bool Simulation::is_over() const {
 }
 
 Record Simulation::finish() {
-  Record record;
-  state_->step([&] { record = published(state_->run->finish(), state_->run->outputs()); },
-               "the simulation has finished");
-  return record;
+  return state_->guarded([&] {
+    state_->require_unfinished(false);
+    return published(state_->run->finish(), state_->run->outputs());
+  });
+}
+
+void Simulation::checkpoint() {
+  state_->guarded([&] {
+    state_->require_unfinished(true);
+    state_->require(
+        static_cast<bool>(state_->run->outputs().checkpoint),
+        "the simulation has no checkpoint file: open it with one, or save an .h5 and take that as an input");
+    state_->run->checkpoint();
+  });
+}
+
+std::map<std::string, double> Simulation::parameters(std::int64_t replica) const {
+  return state_->guarded([&] {
+    state_->require_replica(replica);
+    const halocell::Problem& problem = state_->run->record().problem;
+    return by_name(problem.as_scheduled(problem.replica(replica).rule->parameters(), generation()));
+  });
+}
+
+void Simulation::set_parameters(const std::map<std::string, double>& values, std::optional<std::int64_t> replica) {
+  if (replica) state_->guarded([&] { state_->require_replica(*replica); });
+  const std::vector<std::optional<Ending>>& endings = state_->run->record().endings;
+  const bool spares_ended = std::ranges::count(endings, false, &std::optional<Ending>::has_value) > 0;
+  std::vector<std::map<std::string, double>> all(endings.size());
+  for (Index z = 0; z < std::ssize(all); ++z) {
+    if (replica ? z == *replica : !endings[z] || !spares_ended) all[z] = values;
+  }
+  set_replica_parameters(all);
+}
+
+void Simulation::set_replica_parameters(const std::vector<std::map<std::string, double>>& values) {
+  state_->guarded([&] {
+    state_->require_unfinished(true);
+    const Index count = state_->run->record().problem.replica_count();
+    if (std::ssize(values) != count)
+      state_->require(false, fmt::format("the run has {}, and not {}", counted(count, "replica"), values.size()));
+    std::vector<Parameters> all(count);
+    for (Index z = 0; z < count; ++z) {
+      for (const auto& [name, value] : values[z]) all[z].push_back({name, value});
+    }
+    state_->run->set_parameters(all);
+  });
+}
+
+Description Simulation::description() const {
+  simulation::Run& run = *state_->run;
+  const halocell::Record& record = run.record();
+  const halocell::Problem& problem = record.problem;
+  std::vector<std::string> scheduled(problem.schedules.size());
+  std::ranges::transform(problem.schedules, scheduled.begin(), &Schedule::parameter);
+  return {.rule = problem.rule->name(),
+          .boundary = problem.boundary_name(),
+          .dimensions = problem.dimensions(),
+          .replicas = problem.replicas ? problem.replica_count() : 0,
+          .scheduled = std::move(scheduled),
+          .first_generation = run.first_generation(),
+          .last_generation = run.is_endless() ? std::nullopt : std::optional(run.first_generation() + run.steps()),
+          .backend = std::string(name_of(record.device.kind)),
+          .device = record.device.name,
+          .kernel = record.kernel,
+          .ranks = record.placement.ranks,
+          .devices = record.placement.devices(),
+          .split = problem.along_axes(record.split),
+          .halo_depth = record.halo_depth,
+          .bytes_per_device = record.bytes_per_device,
+          .stopped_by = record.stopped_by};
 }
 
 const Communicator& Simulation::communicator() const { return state_->context.communicator; }
@@ -102,19 +187,43 @@ std::string Simulation::checksum() {
 
 std::map<std::string, double> Simulation::observables(std::int64_t replica) {
   return state_->guarded([&] {
-    const halocell::Problem& problem = state_->run->setup().problem;
-    state_->require(replica >= 0 && replica < problem.replica_count(), fmt::format("there is no replica {}", replica));
-    const std::vector<Observable> all = problem.replica(replica).rule->observables();
-    const Histogram histogram =
-        state_->run->engine().histogram(std::ranges::any_of(all, &Observable::needs_bonds))[replica];
-    std::map<std::string, double> values;
-    for (const Observable& each : all) values[each.name] = each.value(histogram);
-    return values;
+    state_->require_replica(replica);
+    return by_name(state_->run->measurements().observables(replica));
+  });
+}
+
+Record Simulation::record() {
+  return state_->guarded([&] { return published(state_->run->record_so_far(), state_->run->outputs()); });
+}
+
+std::vector<Column> Simulation::statistics(std::int64_t first_row) {
+  return state_->guarded([&] {
+    const std::optional<simulation::StatsTable>& table = state_->run->measurements().table();
+    state_->require(table.has_value(), "the simulation was not opened to keep statistics");
+    state_->require(first_row >= 0, "rows of statistics are numbered from 0");
+    return table->columns(std::min(first_row, table->rows()));
   });
 }
 
 void Simulation::save(const std::filesystem::path& path) {
-  state_->guarded([&] { state_->save(path); });
+  const Outputs& own = state_->run->outputs();
+  save(path,
+       {.picture_size = own.picture_size, .show = own.show, .colour_range = own.colour_range, .style = own.style});
+}
+
+void Simulation::save(const std::filesystem::path& path, const View& view) {
+  state_->guarded([&] {
+    simulation::Run& run = *state_->run;
+    Outputs request = checked_outputs(view, run.world());
+    request.files = {path};
+    simulation::Setup setup = run.setup();
+    if (run.outputs().checkpoint) setup.spared.push_back(run.outputs().checkpoint.path);
+    simulation::check_outputs(request, setup, run.world());
+    run.update_record();
+    run.record().totals = run.engine().totals();
+    run.record().live = run.engine().live_box();
+    simulation::write_output(path, request, run.engine(), run.header());
+  });
 }
 
 }  // namespace halocell::api

@@ -1,8 +1,7 @@
 // What a public Simulation holds.
 #pragma once
 
-#include <map>
-
+#include "simulation/api/added_observer.hpp"
 #include "simulation/api/run.hpp"
 #include "simulation/outputs/outputs.hpp"
 
@@ -12,19 +11,21 @@ struct Simulation::State final : Reporter {
   Simulation* owner = nullptr;
   Context context;
   Reporter& listener;
+  bool is_heard;
   std::vector<std::string> warnings;
   std::optional<simulation::Run> run;
-  std::multimap<std::string, const Observer*> observers;
-  /// Why it cannot advance or take an observer, if so.
-  std::string_view obstacle;
+  /// Those of the run that have not been removed.
+  std::vector<AddedObserver*> observers;
   bool failed_alone = false;
 
-  explicit State(const Context& given) : context(given), listener(or_silence(given.reporter)) {
+  explicit State(const Context& given)
+      : context(given), listener(or_silence(given.reporter)), is_heard(given.reporter != nullptr) {
     context.reporter = this;
   }
 
   void note(const std::string& text) override { listener.note(text); }
   void progress(Index done, Index total) override { listener.progress(done, total); }
+  bool wants_interrupt() override { return listener.wants_interrupt(); }
   void warning(const std::string& text) override { listener.warning(warnings.emplace_back(text)); }
 
   const comm::World& world() const { return context.communicator.ranks().world; }
@@ -47,46 +48,35 @@ struct Simulation::State final : Reporter {
     if (!holds) world().agree([&] { throw InputError("{}", fault); });
   }
 
-  void start(const RunSpec& spec, bool plain) {
+  void start(const RunSpec& spec, const Steering& steering) {
     guarded([&] {
       if (spec.layout.stall_seconds) world().set_stall_deadline(*spec.layout.stall_seconds);
-      auto [setup, options] = prepare(spec, plain, context);
+      auto [setup, options] = prepare(spec, steering, context);
+      options.may_be_interrupted = world().any(is_heard);
       options.may_be_saved = true;
       run.emplace(simulation::checked_setup(setup, options, world()), options, world(), *this);
     });
   }
 
-  /// Does `work`, which calls observers. `after` is the obstacle that it leaves.
-  void step(const std::function<void()>& work, std::string_view after) {
-    guarded([&] {
-      require(obstacle.empty(), obstacle);
-      obstacle = "a simulation cannot advance, finish or take an observer from within an observer";
-      try {
-        work();
-      } catch (...) {
-        obstacle = "the simulation cannot go on after its error";
-        throw;
-      }
-      obstacle = after;
-    });
+  void require_replica(Index replica) {
+    const Index count = run->record().problem.replica_count();
+    if (replica < 0 || replica >= count)
+      require(false, fmt::format("there is no replica {}: the run has {}, numbered from 0", replica, count));
+  }
+
+  /// For a call that changes how the run goes on. With `or_observed` it may come from an observer.
+  void require_unfinished(bool or_observed) const {
+    using enum simulation::Run::Stage;
+    require(run->stage() != kFinished, "the simulation has finished");
+    require(run->stage() != kBroken, "the simulation cannot go on after its error");
+    require(run->stage() != kAdvancing || or_observed,
+            "a simulation cannot advance, finish or take an observer from within an observer");
   }
 
   /// Of the grid, or of an unbounded pattern's live cells.
   Point size() {
     const std::optional<LiveBox> live = run->engine().live_box();
     return live ? live->box.size() : run->setup().problem.size;
-  }
-
-  void save(const std::filesystem::path& path) {
-    const Outputs& own = run->outputs();
-    const Outputs request{.files = {path}, .show = own.show, .colour_range = own.colour_range, .style = own.style};
-    simulation::Setup setup = run->setup();
-    if (run->outputs().checkpoint) setup.spared.push_back(run->outputs().checkpoint.path);
-    simulation::check_outputs(request, setup, world());
-    run->update_record();
-    run->record().totals = run->engine().totals();
-    run->record().live = run->engine().live_box();
-    simulation::write_output(path, request, run->engine(), run->header());
   }
 };
 

@@ -25,11 +25,23 @@ struct UsersException {
 };
 
 template <class Work>
+auto in_users_code(const Work& work) {
+  try {
+    return work();
+  } catch (...) {
+    throw UsersException{
+        std::current_exception()};  // NOLINT(bugprone-std-exception-baseclass): nothing on its way may catch it.
+  }
+}
+
+template <class Work>
 auto translating_errors(int ranks, const Work& work) {
   try {
     return work();
   } catch (const UsersException& passing) {
     std::rethrow_exception(passing.thrown);
+  } catch (const Interrupted&) {
+    throw;
   } catch (const std::exception& error) {
     const auto* known = dynamic_cast<const Error*>(&error);
     throw Error(error.what(), known != nullptr && known->is_bad_input() && !tells_of_passing_fault(error.what()),

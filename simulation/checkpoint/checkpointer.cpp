@@ -5,17 +5,18 @@
 #include "base/atomic_file.hpp"
 #include "base/text.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
+#include "simulation/parameter_changes.hpp"
 
 namespace halocell::simulation {
 
 namespace fs = std::filesystem;
 
-Checkpointer::Checkpointer(Checkpoints request, const Setup& setup, io::RunIdentity run, const comm::World& world,
-                           Reporter& reporter)
+Checkpointer::Checkpointer(Checkpoints request, Setup setup, bool endless, io::RunIdentity run,
+                           const comm::World& world, Reporter& reporter)
     : request_(std::move(request)),
-      setup_(setup),
+      setup_(std::move(setup)),
       run_(std::move(run)),
-      steps_(setup.problem.steps),
+      endless_(endless),
       world_(world),
       reporter_(reporter),
       target_(request_.path, world) {
@@ -32,7 +33,7 @@ Checkpointer::Checkpointer(Checkpoints request, const Setup& setup, io::RunIdent
   } else {
     protect_existing();
   }
-  if (!latest_ || latest_->steps_done() < steps_) check_room();
+  if (!latest_ || endless || latest_->steps_done() < setup_.problem.steps) check_room();
 }
 
 bool Checkpointer::exists(const fs::path& path) const {
@@ -86,7 +87,8 @@ void Checkpointer::check_resumable() {
   const Index first_ranks_generation = world_.broadcast_value(latest_->generation);
   world_.agree([&] {
     if (latest_->generation != first_ranks_generation) throw Failure("its {} is not the one that rank 0 sees", name);
-    latest_ = fit_to_resume(*latest_, setup_, run_, name);
+    if (endless_) setup_.problem.steps = std::max(setup_.problem.steps, latest_->steps_done());
+    latest_ = fit_to_resume(*latest_, setup_, steered_like(run_, latest_->run), name);
   });
 }
 
@@ -102,8 +104,9 @@ void Checkpointer::check_room() const {
   });
 }
 
-void Checkpointer::restore(engine::Engine& engine) {
+void Checkpointer::restore(const std::function<engine::Engine&(const io::CheckpointHeader&)>& engine_for) {
   for (;; open_next()) {
+    engine::Engine& engine = engine_for(*latest_);
     try {
       load_snapshot(*file_, latest_->run.plane, engine);
       break;
@@ -121,14 +124,16 @@ void Checkpointer::restore(engine::Engine& engine) {
   file_.reset();
 }
 
-void Checkpointer::save(engine::Engine& engine, const io::ObserverStates& states, Record& record) {
+void Checkpointer::save(engine::Engine& engine, const io::RunIdentity& run, const io::ObserverStates& states,
+                        Record& record) {
   const Stopwatch summing;
   record.totals = engine.totals();
   record.live = engine.live_box();
-  if (newest_is_whole_ && latest_->generation == record.generation && latest_->steps == steps_ &&
-      latest_->kept == states && latest_->totals == record.totals)
+  io::CheckpointHeader header = header_of(run, record);
+  if (newest_is_whole_ && latest_->generation == header.generation && latest_->steps == header.steps &&
+      latest_->kept == states && latest_->totals == header.totals && latest_->run.plane == header.run.plane &&
+      io::differences(latest_->run, header.run).empty())
     return;
-  io::CheckpointHeader header = header_of(run_, record);
   header.role = io::CheckpointHeader::Role::kCheckpoint;
   header.kept = states;
   const double totals_seconds = world_.max(summing.seconds());

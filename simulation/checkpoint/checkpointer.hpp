@@ -13,19 +13,20 @@ namespace halocell::simulation {
 class Checkpointer {
  public:
   /// Takes the path for this run, and reads the header of what is there. Throws InputError for a checkpoint that must
-  /// not be replaced or cannot be resumed, and for a disk with no room. The setup must outlive this.
-  Checkpointer(Checkpoints request, const Setup& setup, io::RunIdentity run, const comm::World& world,
+  /// not be replaced or cannot be resumed, and for a disk with no room. An `endless` run may be past its steps.
+  Checkpointer(Checkpoints request, Setup setup, bool endless, io::RunIdentity run, const comm::World& world,
                Reporter& reporter);
 
   const Checkpoints& request() const { return request_; }
   /// The checkpoint that the run would go on from if it were killed now.
   const std::optional<io::CheckpointHeader>& latest() const { return latest_; }
 
-  /// Loads latest(). If its cells are damaged, the one before takes its place. Throws InputError if none is whole.
-  void restore(engine::Engine& engine);
+  /// Loads latest() into the engine that `engine_for` makes for it. If its cells are damaged, the one before takes its
+  /// place. Throws InputError if none is whole.
+  void restore(const std::function<engine::Engine&(const io::CheckpointHeader&)>& engine_for);
 
   /// Does nothing if latest() says the same. Throws InputError on every rank, with the checkpoints as they were.
-  void save(engine::Engine& engine, const io::ObserverStates& states, Record& record);
+  void save(engine::Engine& engine, const io::RunIdentity& run, const io::ObserverStates& states, Record& record);
 
   /// What the next one may take: as measured, by this attempt or else the last; or as forecast; or a cautious guess.
   double expected_seconds() const;
@@ -39,9 +40,10 @@ class Checkpointer {
   void check_room() const;
 
   Checkpoints request_;
-  const Setup& setup_;
+  /// These two are of the run as it began.
+  Setup setup_;
   io::RunIdentity run_;
-  Index steps_;
+  bool endless_;
   comm::World world_;
   Reporter& reporter_;
   SnapshotTarget target_;

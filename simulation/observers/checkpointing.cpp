@@ -41,10 +41,17 @@ void Checkpointing::finish() {
   if (const std::optional<std::string> fault = write()) run_.attempt([&] { throw InputError("{}", *fault); });
 }
 
+void Checkpointing::write_now() {
+  const std::optional<std::string> fault = write();
+  poll_.restart_checkpoint_clock();
+  if (fault) run_.world().agree([&] { throw InputError("{}", *fault); });
+}
+
 std::optional<std::string> Checkpointing::write() {
   run_.engine().live_box();  // What this refuses is no fault of the disk's.
   try {
-    checkpointer_.save(run_.engine(), run_.observers_states(), run_.record());
+    const io::ObserverStates states = run_.observers_states();
+    checkpointer_.save(run_.engine(), run_.identity(), states, run_.record());
     return std::nullopt;
   } catch (const InputError& fault) {
     return fault.what();

@@ -19,6 +19,8 @@ class Checkpointing final : public RunObserver {
   void look(Index step) override;
   bool ends_run() const override;
   void finish() override;
+  /// On a caller's demand. Throws InputError on every rank.
+  void write_now();
 
  private:
   PausePoll::Outcome ask() { return poll_.ask(checkpointer_.expected_seconds()); }

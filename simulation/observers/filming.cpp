@@ -4,7 +4,6 @@
 
 #include "base/atomic_file.hpp"
 #include "simulation/checkpoint/stop_signals.hpp"
-#include "simulation/outputs/pictures.hpp"
 #include "simulation/run.hpp"
 
 namespace halocell::simulation {
@@ -13,16 +12,7 @@ Filming::Filming(Run& run) : RunObserver(run), request_(run.outputs()), spacing_
   trigger_ = Trigger::every(spacing_);
 }
 
-io::ReelFrame Filming::take_frame() const {
-  engine::Engine& engine = run_.engine();
-  const Problem seen = scene_of(engine.plan().problem(), engine.live_box(), {}).problem;
-  io::ReelFrame frame{run_.step(), pictured(request_, seen).slice(0), take_sketch(request_, engine)};
-  if (!seen.plane || !request_.window.empty()) return frame;
-  frame.box = frame.box.shifted(seen.plane->corner).slice(0);
-  // No signal reaches the grid's first cell.
-  frame.around = take_sketch(request_, Box::rectangle(0, 0, 1, 1), engine);
-  return frame;
-}
+io::ReelFrame Filming::take_frame() const { return simulation::take_frame(request_, run_.engine(), run_.step()); }
 
 std::string Filming::subject() const {
   return fmt::format("{}, window [{}], at most {} pixels", describe_sketches(request_, *run_.record().problem.rule),

@@ -10,7 +10,10 @@ namespace halocell::simulation {
 class LayerFrames final : public RunObserver {
  public:
   explicit LayerFrames(Run& run) : RunObserver(run), loaded_(run.record().generation) {
-    if (!run.setup().layers.empty()) check_later_frames(run.setup(), loaded_, run.engine());
+    if (run.setup().layers.empty()) return;
+    Setup setup = run.setup();
+    if (run.is_endless()) setup.problem.steps = kMaxGenerations;
+    check_later_frames(setup, loaded_, run.engine());
   }
 
   Index next_look(Index step) const override {

@@ -28,6 +28,7 @@ Measurements::Measurements(Run& run)
       first_generation_(run.first_generation()),
       quantities_(problem_, request_),
       stats_(run, quantities_.added_columns()),
+      changed_at_(problem_.replica_count()),
       means_(problem_.replica_count(), RunningMeans(quantities_.series_keys().size())),
       endings_(run.record().endings) {
   endings_.resize(problem_.replica_count());
@@ -47,8 +48,8 @@ void Measurements::begin(bool resumed) {
 
 Index Measurements::next_look(Index step) const {
   if (!sightings_.empty()) return step + 1;
-  if (request_.stats || request_.stops.any()) return trigger_.after(step);
-  return request_.burn_in ? trigger_.after(std::max(step, *request_.burn_in)) : Trigger::kNever;
+  if (stats_.takes_rows() || request_.stops.any()) return trigger_.after(step);
+  return request_.burn_in ? trigger_.after(std::max(step, first_burnt_in())) : Trigger::kNever;
 }
 
 bool Measurements::shows_ended(Index step) const {
@@ -61,7 +62,7 @@ bool Measurements::shows_ended(Index step) const {
 void Measurements::look(Index step) {
   const Stopwatch measuring;
   const Stops& stops = request_.stops;
-  if (trigger_.has(step) && (request_.stats || averages_at(step) || stops.on_extinction || !stops.when.empty()))
+  if (trigger_.has(step) && (stats_.takes_rows() || averages_at(step) || stops.on_extinction || !stops.when.empty()))
     measure(step);
   if (stops.longest_period > 0 && looks_at(step)) look_for_periods(step);
   if (shows_ended(step)) run_.engine().put_back_held();
@@ -76,8 +77,8 @@ void Measurements::measure(Index step) {
     one_runs_away = one_runs_away || (endings_[z] && runs_away(histograms[z]));
     if (endings_[z]) continue;
     const Quantities::Sample sample = quantities_.sample(histograms[z], z, generation);
-    if (request_.stats) stats_.add(generation, z, histograms[z], quantities_.added_values(sample));
-    if (averages_at(step)) means_[z].add(sample.series);
+    stats_.add(generation, z, histograms[z], quantities_.added_values(sample), false);
+    if (request_.burn_in && step > burnt_in(z)) means_[z].add(sample.series);
     if (request_.stops.on_extinction && histograms[z].population() == 0) {
       end(z, {generation});
     } else if (!sample.condition.empty()) {
@@ -89,13 +90,13 @@ void Measurements::measure(Index step) {
 }
 
 void Measurements::repeat_rows(Index step) {
-  if (!request_.stats || !trigger_.has(step)) return;
+  if (!trigger_.has(step)) return;
   const std::vector<Histogram> histograms = run_.engine().histogram(quantities_.needs_bonds());
   const Index generation = first_generation_ + step;
   for (Index z = 0; z < problem_.replica_count(); ++z) {
     if (endings_[z] && endings_[z]->generation != generation) continue;
-    stats_.add(generation, z, histograms[z],
-               quantities_.added_values(quantities_.sample(histograms[z], z, generation)));
+    stats_.add(generation, z, histograms[z], quantities_.added_values(quantities_.sample(histograms[z], z, generation)),
+               true);
   }
 }
 
@@ -130,14 +131,23 @@ bool Measurements::ends_run() const {
   return std::ranges::all_of(endings_, [](const auto& ending) { return ending.has_value(); });
 }
 
+void Measurements::take_parameters(std::span<const Index> replicas) {
+  quantities_.take_parameters(problem_);
+  stats_.take_parameters();
+  for (const Index z : replicas) {
+    changed_at_[z] = run_.step();
+    means_[z].restore(0, {});
+  }
+  sightings_.clear();
+}
+
 void Measurements::save(io::ObserverStates& states) {
   run_.engine().put_back_held();
   states.stats = stats_.sync();
   states.measurements = state();
 }
 
-void Measurements::finish() {
-  stats_.finish();
+void Measurements::sum_up() {
   run_.engine().put_back_held();
   Record& record = run_.record();
   record.totals = run_.engine().totals();
@@ -145,6 +155,12 @@ void Measurements::finish() {
   record.results = results(record.totals);
   record.pools = pools(record.soup || problem_.replica(0).soup || problem_.rule->is_random());
   record.burn_in = request_.burn_in;
+}
+
+void Measurements::finish() {
+  stats_.finish();
+  sum_up();
+  const Record& record = run_.record();
   if (wants_means_files(request_.estimates) && !record.stopped_by)
     run_.write_on_root([&] { write_means_files(request_.estimates, report::means_rows(io::to_json(record))); });
 }
@@ -153,7 +169,7 @@ std::vector<MeanEstimate> Measurements::estimates(const std::vector<Index>& repl
   std::vector<const RunningMeans*> chains(replicas.size());
   std::ranges::transform(replicas, chains.begin(), [&](Index z) { return &means_[z]; });
   return quantities_.estimates(chains, replicas.front(),
-                               {request_.burn_in.value_or(0), request_.stats_every, problem_.replica_cells()});
+                               {burnt_in(replicas.front()), request_.stats_every, problem_.replica_cells()});
 }
 
 std::vector<Pool> Measurements::pools(bool seeds_matter) const {
@@ -182,18 +198,25 @@ std::vector<Histogram> Measurements::final_histograms() {
   return histograms;
 }
 
+Parameters Measurements::observed(const Histogram& histogram, Index replica) const {
+  const std::optional<Ending>& ending = endings_[replica];
+  const std::vector<double> values =
+      quantities_.sample(histogram, replica, ending ? ending->generation : run_.record().generation).series;
+  Parameters all;
+  for (const std::string& name : quantities_.observed()) all.push_back({name, values[all.size()]});
+  return all;
+}
+
+Parameters Measurements::observables(Index replica) { return observed(final_histograms()[replica], replica); }
+
 std::vector<Result> Measurements::results(const Totals& totals) {
   const std::vector<Totals> all_totals = problem_.replicas ? run_.engine().replica_totals() : std::vector{totals};
-  const std::vector<std::string>& names = quantities_.observed();
   const std::vector<Histogram> histograms =
-      names.size() > 1 || problem_.has_fields() ? final_histograms() : std::vector<Histogram>{};
+      quantities_.observed().size() > 1 || problem_.has_fields() ? final_histograms() : std::vector<Histogram>{};
   std::vector<Result> all(problem_.replica_count());
   for (Index z = 0; z < problem_.replica_count(); ++z) {
     all[z] = {all_totals[z], {}, means_[z].samples(), estimates({z})};
-    if (histograms.empty()) continue;
-    const Index generation = endings_[z] ? endings_[z]->generation : run_.record().generation;
-    const std::vector<double> values = quantities_.sample(histograms[z], z, generation).series;
-    for (std::size_t i = 0; i < names.size(); ++i) all[z].observables.push_back({names[i], values[i]});
+    if (!histograms.empty()) all[z].observables = observed(histograms[z], z);
   }
   return all;
 }

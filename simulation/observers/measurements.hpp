@@ -23,9 +23,16 @@ class Measurements final : public RunObserver {
   bool is_due(Index step) override { return looks_at(step) || shows_ended(step); }
   void look(Index step) override;
   bool ends_run() const override;
+  /// Their means start again, after a burn-in from here.
+  void take_parameters(std::span<const Index> replicas) override;
   void save(io::ObserverStates& states) override;
-  /// Gives the record its results.
   void finish() override;
+
+  /// Gives the record its results so far.
+  void sum_up();
+  /// With the derived quantities that need no means.
+  Parameters observables(Index replica);
+  const std::optional<StatsTable>& table() const { return stats_.table(); }
 
  private:
   /// The replicas' checksums at a step of the trigger.
@@ -34,16 +41,22 @@ class Measurements final : public RunObserver {
     std::vector<std::uint64_t> checksums;
   };
 
-  bool looks_at(Index step) const { return request_.measures() && (trigger_.has(step) || !sightings_.empty()); }
+  bool looks_at(Index step) const {
+    return (request_.measures() || stats_.takes_rows()) && (trigger_.has(step) || !sightings_.empty());
+  }
   /// Whether a frame or a diagram takes the cells at this step, those of an ended replica among them.
   bool shows_ended(Index step) const;
-  bool averages_at(Index step) const { return request_.burn_in && step > *request_.burn_in; }
+  /// The step after which a replica's means take samples, and the earliest of those.
+  Index burnt_in(Index replica) const { return changed_at_[replica] + request_.burn_in.value_or(0); }
+  Index first_burnt_in() const { return std::ranges::min(changed_at_) + request_.burn_in.value_or(0); }
+  bool averages_at(Index step) const { return request_.burn_in && step > first_burnt_in(); }
   /// Of replicas with the same parameters.
   std::vector<MeanEstimate> estimates(const std::vector<Index>& replicas) const;
   void measure(Index step);
   /// Gives the rows of a step that an earlier attempt has looked at.
   void repeat_rows(Index step);
   std::vector<Histogram> final_histograms();
+  Parameters observed(const Histogram& histogram, Index replica) const;
   /// `totals` is the whole grid's.
   std::vector<Result> results(const Totals& totals);
   /// Those of two or more replicas. `seeds_matter` if the start or the rule is random.
@@ -61,7 +74,8 @@ class Measurements final : public RunObserver {
   Quantities quantities_;
   StatsLog stats_;
 
-  /// These two have one for each replica.
+  /// These three have one for each replica. The first is the step at which its parameters last changed, or 0.
+  std::vector<Index> changed_at_;
   std::vector<RunningMeans> means_;
   std::vector<std::optional<Ending>>& endings_;
   /// Those that the next step could repeat within the longest period, oldest first.

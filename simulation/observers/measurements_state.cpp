@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/json_text.hpp"
+#include "base/text.hpp"
 #include "simulation/formulas/stop_condition.hpp"
 #include "simulation/observers/measurements.hpp"
 
@@ -65,7 +66,7 @@ std::vector<Moments> sums_of_series(const std::vector<std::string>& wanted, cons
 }  // namespace
 
 std::string Measurements::state() const {
-  if (!request_.burn_in && !request_.stops.any() && request_.estimates.derived.empty()) return {};
+  if (!request_.burn_in && !request_.stops.any() && request_.estimates.derived.empty() && !table()) return {};
   Json json{{"burn_in", or_null(request_.burn_in)},
             {"every", request_.stats_every},
             {"on_extinction", request_.stops.on_extinction},
@@ -75,10 +76,13 @@ std::string Measurements::state() const {
             {"series", quantities_.series_keys()},
             {"sightings", Json::array()},
             {"replicas", Json::array()}};
+  if (const std::string rows = table() ? table()->state() : ""; !rows.empty())
+    json["table"] = Json::binary({rows.begin(), rows.end()});
   for (const Sighting& sighting : sightings_)
     json["sightings"].push_back({{"step", sighting.step}, {"checksums", sighting.checksums}});
   for (std::size_t z = 0; z < means_.size(); ++z) {
     Json replica{{"samples", means_[z].samples()}, {"sums", means_[z].sums()}};
+    if (changed_at_[z] > 0) replica["changed_at"] = changed_at_[z];
     if (const std::optional<Ending>& ending = endings_[z])
       replica.update(Json{{"ended", ending->generation}, {"period", ending->period}, {"condition", ending->condition}});
     if (const auto ended = ended_sums_.find(static_cast<Index>(z)); ended != ended_sums_.end())
@@ -104,7 +108,8 @@ void Measurements::restore(const std::string& state, Index step) {
     const Json json = Json::from_cbor(state);
     const Json& burn_in = json.at("burn_in");
     check_means(burn_in.is_null() ? std::nullopt : std::optional(burn_in.get<Index>()), json.at("every"), step);
-    if (request_.stats)
+    if (table() && json.contains("table")) stats_.table()->restore(json["table"].get_binary());
+    if (stats_.takes_rows())
       check_same_formulas(json.value("derived", std::vector<std::string>{}), request_.estimates.derived);
     const Stops stops{json.at("on_extinction"), json.at("longest_period"),
                       json.value("when", std::vector<std::string>{})};
@@ -113,6 +118,7 @@ void Measurements::restore(const std::string& state, Index step) {
     for (Index z = 0; z < problem_.replica_count(); ++z) {
       const Json& replica = json.at("replicas").at(z);
       means_[z].restore(replica.at("samples"), sums_of_series(series, json, replica));
+      changed_at_[z] = std::clamp(replica.value("changed_at", Index{0}), Index{0}, step);
       if (!replica.contains("ended")) continue;
       if (!has_same_stops) {
         throw InputError("{} has ended by {}, so that must stay. As an --input it can go on without",

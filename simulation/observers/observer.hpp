@@ -1,6 +1,8 @@
 // All that happens beside stepping: statistics, stops, frames, outputs, checkpoints, and what a user adds.
 #pragma once
 
+#include <span>
+
 #include "io/checkpoint/checkpoint_header.hpp"
 #include "simulation/outputs/output_request.hpp"
 
@@ -29,6 +31,13 @@ class RunObserver {
   virtual bool is_due(Index step) { return trigger_.has(step); }
   virtual void look(Index /*step*/) {}
   virtual bool ends_run() const { return false; }
+
+  /// The record's problem has other parameters from this step on, in these replicas.
+  virtual void take_parameters(std::span<const Index> /*replicas*/) {}
+  /// The engine is about to be replaced.
+  virtual void leave_engine() {}
+  /// It does nothing any more, and may be dropped.
+  virtual bool is_retired() const { return false; }
 
   /// Adds what resume() needs to a checkpoint that is about to be written.
   virtual void save(io::ObserverStates& /*states*/) {}

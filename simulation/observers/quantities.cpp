@@ -25,9 +25,8 @@ auto find_named(const List& list, std::string_view name) {
 
 }  // namespace
 
-Quantities::Quantities(const Problem& problem, const Outputs& request)
-    : problem_(problem), observables_(problem.rule->observables()) {
-  for (Index z = 0; z < problem.replica_count(); ++z) settings_.push_back(problem.replica(z).settings());
+Quantities::Quantities(const Problem& problem, const Outputs& request) : observables_(problem.rule->observables()) {
+  take_parameters(problem);
   for (const Schedule& schedule : problem.schedules)
     scheduled_.push_back(find_named(settings_.front(), schedule.parameter) - settings_.front().cbegin());
   add_inputs();
@@ -47,6 +46,12 @@ Quantities::Quantities(const Problem& problem, const Outputs& request)
   }
   for (const std::string& text : request.stops.when) add_condition(text);
   list_series();
+}
+
+void Quantities::take_parameters(const Problem& changed) {
+  problem_ = changed;
+  settings_.clear();
+  for (Index z = 0; z < changed.replica_count(); ++z) settings_.push_back(changed.replica(z).settings());
 }
 
 // Of two with one name the first counts, so a rule's own come first.
@@ -138,9 +143,7 @@ void Quantities::list_series() {
 }
 
 Quantities::Sample Quantities::sample(const Histogram& histogram, Index replica, Index generation) const {
-  Parameters changed = scheduled_.empty() ? Parameters{} : settings_[replica];
-  for (std::size_t i = 0; i < scheduled_.size(); ++i)
-    changed[scheduled_[i]].value = problem_.schedules[i].at(generation);
+  const Parameters changed = scheduled_.empty() ? Parameters{} : problem_.as_scheduled(settings_[replica], generation);
   const Moment now{&histogram, scheduled_.empty() ? settings_[replica] : changed, generation};
   std::vector<double> values;
   graph_.evaluate(

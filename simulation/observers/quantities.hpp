@@ -22,6 +22,9 @@ class Quantities {
     std::string_view condition;
   };
 
+  /// The same problem with other parameters.
+  void take_parameters(const Problem& changed);
+
   Sample sample(const Histogram& histogram, Index replica, Index generation) const;
   bool needs_bonds() const { return std::ranges::any_of(observables_, &Observable::needs_bonds); }
   /// Of the first two kinds of series.

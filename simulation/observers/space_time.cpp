@@ -29,6 +29,18 @@ SpaceTime::SpaceTime(Run& run)
       spacing_(space_time_spacing(request_, run.record().problem, run.steps())),
       window_(line_shown(request_, run.record().problem)) {
   trigger_ = Trigger::every(std::min(spacing_, kMaxGenerations));
+  if (!run.is_endless() || !run.record().problem.plane) return;
+  run.world().agree([] {
+    throw InputError("a picture of space and time is as wide as the pattern can grow: give it a size, or fixed steps");
+  });
+}
+
+void SpaceTime::thin_out() {
+  const Index spacing = space_time_spacing(request_, run_.record().problem, run_.steps());
+  if (spacing <= spacing_) return;
+  spacing_ = spacing;
+  trigger_ = Trigger::every(std::min(spacing_, kMaxGenerations));
+  std::erase_if(rows_, [&](const auto& row) { return row.first % spacing_ != 0; });
 }
 
 SpaceTime::Row SpaceTime::take_row() const { return take_sketch(request_, window_, engine_).bytes(); }
@@ -36,11 +48,13 @@ SpaceTime::Row SpaceTime::take_row() const { return take_sketch(request_, window
 void SpaceTime::look(Index step) {
   const Stopwatch drawing;
   rows_[step] = take_row();
+  thin_out();
   run_.record().output_seconds += drawing.seconds();
 }
 
 void SpaceTime::finish() {
   if (run_.record().stopped_by) return;
+  thin_out();
   const Problem& problem = engine_.plan().problem();
   const io::Sketch present = take_sketch(request_, window_, engine_);
   std::vector<Row> rows;

@@ -26,6 +26,8 @@ class SpaceTime final : public RunObserver {
   using Row = std::vector<std::uint8_t>;
 
   Row take_row() const;
+  /// An endless run's rows lie further apart as it goes on.
+  void thin_out();
   /// All that decides what a row holds.
   std::string subject() const;
 

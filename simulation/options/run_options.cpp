@@ -157,7 +157,7 @@ RunSpec from_json(std::string_view json) {
   return from_flags<RunSpec>(flags_from_json(options_of(defaults), json));
 }
 
-Flags checked_flags(const RunSpec& spec) {
+Flags checked_flags(const RunSpec& spec, bool keeps_statistics) {
   Flags flags = to_flags(spec);
   const Outputs& outputs = spec.outputs;
   const auto has = [&](const char* name) { return find_flag(flags, name) != nullptr; };
@@ -170,7 +170,8 @@ Flags checked_flags(const RunSpec& spec) {
     throw InputError("give --stats-every or --stats-per-decade, not both");
   if (outputs.checkpoint.every_seconds == 0.0) throw InputError("--checkpoint-every must be longer than 0 seconds");
   require({"frames-every"}, simulation::frame_spacing(outputs, 1) > 0, "--frames FILE, or a film as --output");
-  require({"stats-every", "stats-per-decade"}, outputs.measures(), "--stats FILE, --burn-in or a --stop flag");
+  require({"stats-every", "stats-per-decade"}, outputs.measures() || keeps_statistics,
+          "--stats FILE, --burn-in or a --stop flag");
   require({"checkpoint-every", "wall-time", "end-time"}, has("checkpoint"), "--checkpoint FILE.h5");
   require({"resume"}, has("checkpoint") || !outputs.checkpoint.resume, "--checkpoint FILE.h5");
   return flags;

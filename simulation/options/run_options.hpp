@@ -29,7 +29,8 @@ inline constexpr Index kMaxPerNode = 4096;
 inline constexpr std::size_t kProblemGroup = 0;
 inline constexpr std::size_t kOutputGroup = 1;
 
-/// to_flags(), with the checks that concern several members. Throws InputError.
-Flags checked_flags(const RunSpec& spec);
+/// to_flags(), with the checks that concern several members. Throws InputError. A run that `keeps_statistics` needs no
+/// file for them.
+Flags checked_flags(const RunSpec& spec, bool keeps_statistics = false);
 
 }  // namespace halocell::api

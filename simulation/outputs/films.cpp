@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "plan/density.hpp"
 #include "simulation/outputs/formats.hpp"
+#include "simulation/outputs/pictures.hpp"
 
 namespace halocell::simulation {
 namespace {
@@ -35,26 +36,47 @@ io::Picture painted_in_place(const io::ReelFrame& frame, const io::Painter& pain
 
 }  // namespace
 
+io::ReelFrame take_frame(const Outputs& request, engine::Engine& engine, Index step) {
+  const Problem seen = scene_of(engine.plan().problem(), engine.live_box(), {}).problem;
+  io::ReelFrame frame{step, pictured(request, seen).slice(0), take_sketch(request, engine)};
+  if (!seen.plane || !request.window.empty()) return frame;
+  frame.box = frame.box.shifted(seen.plane->corner).slice(0);
+  // No signal reaches the grid's first cell.
+  frame.around = take_sketch(request, Box::rectangle(0, 0, 1, 1), engine);
+  return frame;
+}
+
+void Projector::survey(const io::ReelFrame& frame) {
+  painter_.survey(frame.cells);
+  if (is_film_) painter_.survey(frame.around);
+  whole_ = whole_.hull(frame.box);
+}
+
+io::Picture Projector::mounted(const io::Picture& picture) const {
+  return painter_.mounted(picture, enlargement(request_, std::max(picture.width, picture.height), is_film_));
+}
+
+io::Picture Projector::show(const io::ReelFrame& frame) const {
+  return mounted(painted_in_place(frame, painter_, whole_, request_.picture_size));
+}
+
+io::Picture Projector::blank() const {
+  const Point size = pixels_along(whole_, request_.picture_size);
+  return mounted(io::Picture::filled(size[kX], size[kY], {}));
+}
+
 void write_film(const std::filesystem::path& path, const Outputs& request, const io::Look& look,
                 const std::function<void(const FrameSink&)>& frames) {
-  io::Painter painter(look);
-  Box whole;
+  Projector projector(request, look, true);
   frames([&](const io::ReelFrame& frame) {
     if (frame.box.empty() ||
         pixels_along(frame.box, request.picture_size) != Point{frame.cells.width, frame.cells.height, 1})
       throw InputError("the frames that were kept for {} do not fit together", path.string());
-    painter.survey(frame.cells);
-    painter.survey(frame.around);
-    whole = whole.hull(frame.box);
+    projector.survey(frame);
   });
-  const Point size = pixels_along(whole, request.picture_size);
-  const io::Picture blank = io::Picture::filled(size[kX], size[kY], {});
-  const Index times = enlargement(request, std::max(blank.width, blank.height), true);
-  const io::Picture sized = painter.mounted(blank, times);
+  const io::Picture sized = projector.blank();
   const auto play = [&](const io::PictureSink& show) {
-    frames([&](const io::ReelFrame& frame) {
-      show(painter.mounted(painted_in_place(frame, painter, whole, request.picture_size), times));
-    });
+    frames([&](const io::ReelFrame& frame) { show(projector.show(frame)); });
   };
   format_of(path).write_film(path, {sized.width, sized.height, request.style.frame_rate, play});
 }

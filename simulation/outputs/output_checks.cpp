@@ -246,6 +246,13 @@ void check_cell_files(const Outputs& request, const Problem& problem) {
   }
 }
 
+void check_view(Outputs request, Problem problem) {
+  request.files = {"picture.png"};
+  problem.steps = 0;
+  check_window(request, problem);
+  check_cell_files(request, problem);
+}
+
 void check_outputs(const Outputs& request, const Setup& setup, const comm::World& world) {
   world.agree([&] {
     const bool has_frames = std::ranges::any_of(setup.layers, [](const LayerFile& file) { return file.frames > 1; });

@@ -30,6 +30,8 @@ void check_outputs(const Outputs& request, const Setup& setup, const comm::World
 /// Those of the checks that touch no file.
 void check_measurements(const Outputs& request, const Problem& problem);
 void check_cell_files(const Outputs& request, const Problem& problem);
+/// The same for a picture in memory.
+void check_view(Outputs request, Problem problem);
 
 /// From request.stats to request.plot: a chart for the states and for each observable, with a line for each of the
 /// first few replicas. It reads the file, which has the rows of earlier attempts too. Throws InputError.

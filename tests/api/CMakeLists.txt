@@ -1,4 +1,8 @@
-halocell_tests(api LABEL unit SOURCES library_test.cpp observer_test.cpp spec_test.cpp USES halocell)
+file(GLOB api_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.cpp)
+list(REMOVE_ITEM api_sources parameters_test.cpp)
+halocell_tests(api LABEL unit SOURCES ${api_sources} USES halocell)
+# These spend their time in the compiler.
+halocell_tests(parameters LABEL system SOURCES parameters_test.cpp USES halocell)
 
 # This copy gives clang-tidy its flags. The tests below build it as a project of its own.
 add_executable(two_temperatures ${PROJECT_SOURCE_DIR}/examples/library/two_temperatures.cpp)

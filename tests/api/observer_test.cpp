@@ -24,12 +24,6 @@ struct Notebook : Observer {
   void restore(const std::string& state) override { sum = state.empty() ? -1 : std::stoll(state); }
 };
 
-struct Calling final : Observer {
-  explicit Calling(std::function<void(Simulation&)> given) : work(std::move(given)) {}
-  void observe(Simulation& simulation) override { work(simulation); }
-  std::function<void(Simulation&)> work;
-};
-
 const Problem kSoup{.size = {70, 30}, .soup = 0.4, .seed = 3, .steps = 25};
 
 std::shared_ptr<Notebook> watch(Simulation& simulation, const Trigger& trigger) {
@@ -145,6 +139,46 @@ TEST(Observers, TheirExceptionsPassThroughAndMisuseIsRefused) {
   EXPECT_THAT([&] { watch(life, Trigger::at_end()); }, is_refused_with("two observers have the name"));
   life.finish();
   EXPECT_THAT([&] { life.advance(1); }, is_refused_with("finished"));
+}
+
+TEST(Observers, AfterOneThrowsTheOthersSeeThatStepAndTheRunGoesOn) {
+  Simulation life = Simulation::open({kSoup, kThreeBlocks}, {}, {.keeps_statistics = true});
+  life.add(std::make_shared<Calling>([](Simulation& cells) {
+             if (cells.generation() == 10) throw std::domain_error("mine");
+           }),
+           Trigger::every(5));
+  const auto notebook = watch(life, Trigger::every(5));
+  EXPECT_THROW(life.advance(20), std::domain_error);
+  EXPECT_EQ(life.generation(), 10);
+  EXPECT_EQ(life.finish().checksum, run({kSoup, kThreeBlocks}).checksum);
+  EXPECT_THAT(notebook->generations, ElementsAre(0, 5, 10, 15, 20, 25));
+  EXPECT_EQ(column_of<std::int64_t>(life.statistics(), "generation").size(), 26);
+}
+
+TEST(Observers, OneThatIsRemovedIsLetGoWithItsNameAndItsEnd) {
+  Simulation life(kSoup, kThreeBlocks);
+  const auto notebook = watch(life, Trigger::every(2));
+  life.add(notebook, Trigger::at_end());
+  notebook->enough = life.population() + 1;
+  life.advance(10);
+  life.remove(*notebook);
+  EXPECT_EQ(notebook.use_count(), 1);
+  EXPECT_THAT([&] { life.remove(*notebook); }, is_refused_with("no such observer"));
+
+  int calls = 0;
+  const Observer* itself = nullptr;
+  auto once = std::make_shared<Calling>([&](Simulation& cells) {
+    cells.remove(*itself);
+    ++calls;
+  });
+  itself = once.get();
+  life.add(std::move(once), Trigger::every(1));
+  const auto namesake = watch(life, Trigger::every(4));
+  life.advance(7);
+  life.finish();
+  EXPECT_EQ(calls, 1);
+  EXPECT_THAT(notebook->generations, ElementsAre(0, 2));
+  EXPECT_THAT(namesake->generations, ElementsAre(4, 8));
 }
 
 }  // namespace

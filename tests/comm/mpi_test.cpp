@@ -240,6 +240,53 @@ struct LastRank final : api::Observer {
   bool ends_run() const override { return has_seen_enough; }
 };
 
+TEST_F(Mpi, OneRanksInterruptStopsAllAtOneGenerationFromWhichTheyGoOn) {
+  struct Impatient final : Reporter {
+    bool wants_interrupt() override { return true; }
+  } reporter;
+  const api::RunSpec spec{{.rule = "ising", .size = {64, 32}, .soup = 0.5},
+                          {.backend = api::Backend::kReference, .threads = 1}};
+  const bool is_last = world.rank() == world.size() - 1;
+  api::Simulation ising =
+      api::Simulation::open(spec, {MPI_COMM_WORLD, is_last ? &reporter : nullptr}, {.endless = true});
+  EXPECT_THROW(ising.advance(Index{1} << 40), api::Interrupted);
+  const Index stopped = ising.generation();
+  EXPECT_EQ(world.max(real(stopped)), -world.max(-real(stopped)));
+
+  api::Simulation alone(spec.problem, spec.layout);
+  alone.advance(stopped);
+  for (api::Simulation* each : {&ising, &alone}) {
+    each->set_parameters({{"temperature", 1}});
+    // The reporter is as impatient as ever.
+    while (each->generation() < stopped + 3) {
+      try {
+        each->advance(1);
+      } catch (const api::Interrupted&) {
+      }
+    }
+  }
+  EXPECT_EQ(ising.checksum(), alone.checksum());
+  EXPECT_EQ(ising.picture().rgb, alone.picture().rgb);
+}
+
+TEST(ParametersOnRanks, ANewKernelGetsEachRanksCells) {
+  const api::Problem problem{.rule = "potts", .parameters = {{"q", 4}}, .size = {64, 32}};
+  const api::Layout layout{.backend = api::Backend::kReference, .threads = 1};
+  api::Simulation shared(problem, layout, MPI_COMM_WORLD);
+  api::Simulation alone(problem, layout);
+  for (api::Simulation* each : {&shared, &alone}) {
+    EXPECT_THAT(
+        [&] {
+          each->set_parameters({{"q", 3}});
+        },
+        ::testing::Throws<api::Error>(::testing::Property(&api::Error::is_on_all_ranks, true)));
+    each->advance(3);
+    each->set_parameters({{"q", 5}});
+    each->advance(3);
+  }
+  EXPECT_EQ(shared.checksum(), alone.checksum());
+}
+
 TEST(ObserverOnRanks, OneRanksEndOrFailureIsEveryones) {
   const auto run_with = [](bool fails) {
     api::Simulation life({.size = {70, 30}, .soup = 0.4}, {.backend = api::Backend::kReference, .threads = 1},
