@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(halocell VERSION 0.1.0 LANGUAGES C CXX)
 
+option(HALOCELL_MPI "Build for several ranks, if MPI is found" ON)
 option(HALOCELL_CUDA "Build the GPU back end, if a CUDA Toolkit of version 12 or later is found" ON)
 option(HALOCELL_NCCL "Build the NCCL transport, if NCCL is found" ON)
 option(HALOCELL_PYTHON "Build the Python package, which needs nanobind" OFF)
@@ -28,9 +29,13 @@ foreach(folder base device tune compiler rules plan kernels comm engine model io
   add_subdirectory(${folder})
 endforeach()
 include(cmake/Library.cmake)
-include(cmake/Install.cmake)
 if(HALOCELL_PYTHON)
   add_subdirectory(python)
+endif()
+if(SKBUILD)
+  include(cmake/Wheel.cmake)
+else()
+  include(cmake/Install.cmake)
 endif()
 
 if(HALOCELL_TESTS)

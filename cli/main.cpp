@@ -96,11 +96,11 @@ int run_program(const Arguments& arguments) {
   if (task.has_checkpoints) api::catch_stop_signals();
   if (task.is_solitary && !api::Launch::is_first_process()) return 0;
   std::optional<api::Launch> launch;
-  if (!task.is_solitary)
-    launch.emplace(task.needs_mpi, api::is_on(task.flags, "mpi-device-buffers"),
-                   task.stall_seconds.value_or(api::Launch::kStallSeconds));
-  const api::Communicator ranks = launch ? launch->communicator() : api::Communicator();
   try {
+    if (!task.is_solitary)
+      launch.emplace(task.needs_mpi, api::is_on(task.flags, "mpi-device-buffers"),
+                     task.stall_seconds.value_or(api::Launch::kStallSeconds));
+    const api::Communicator ranks = launch ? launch->communicator() : api::Communicator();
     ranks.agree([&] {
       if (misunderstood) std::rethrow_exception(misunderstood);
     });

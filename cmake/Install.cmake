@@ -3,7 +3,7 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-# Libraries from a site's modules, conda or a CUDA Toolkit are then found with no module loaded.
+# Libraries from a site's modules or conda are then found with no module loaded.
 set_target_properties(halocell halocell_api PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS halocell)
 install(TARGETS halocell_api EXPORT halocell INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
@@ -12,7 +12,7 @@ install(FILES cli/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-comp
 
 # They keep their places, so that the manual's links hold.
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE environment.yml TYPE DOC)
-install(DIRECTORY docs examples packaging python TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY docs examples packaging TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY rules/library DESTINATION ${CMAKE_INSTALL_DOCDIR}/rules)
 install(DIRECTORY jobs/examples jobs/sites DESTINATION ${CMAKE_INSTALL_DOCDIR}/jobs)
 
@@ -30,7 +30,6 @@ set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Cellular automata on GPUs and clusters, w
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${CUDAToolkit_LIBRARY_DIR})
 # A rule is compiled when it is first used.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ | clang")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "mpi-default-bin, netcdf-bin")

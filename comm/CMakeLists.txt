@@ -1,5 +1,6 @@
-halocell_component(comm USES device WITHOUT nccl_)
-target_link_libraries(halocell_comm PUBLIC MPI::MPI_CXX)
+halocell_component(comm USES device WITHOUT "nccl_|mpi_session")
+target_link_libraries(halocell_comm PUBLIC halocell_mpi)
+target_sources(halocell_comm PRIVATE $<IF:$<BOOL:${HALOCELL_WITH_MPI}>,mpi_session.cpp,mpi_session_absent.cpp>)
 
 if(HALOCELL_WITH_NCCL)
   # NCCL is loaded when a run needs it: from the library path, or else from where it was found here.

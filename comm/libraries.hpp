@@ -6,7 +6,9 @@
 
 namespace halocell::comm {
 
-/// It need not have been started.
+/// Nothing if this build has MPI.
+std::optional<std::string> why_no_mpi();
+/// It need not have been started. Throws if why_no_mpi() has a reason.
 std::string mpi_version();
 /// Whether it is CUDA-aware, if it can be asked. It must have been started.
 std::optional<bool> mpi_takes_gpu_memory();

@@ -20,8 +20,9 @@ void forget_launcher();
 
 class MpiSession {
  public:
-  /// Without `use_mpi`, the world is this process alone.
-  explicit MpiSession(bool use_mpi);
+  /// With neither `needs_mpi` nor a launcher, the world is this process alone. A build without MPI throws InputError
+  /// if it is needed, or if this is one of several processes.
+  explicit MpiSession(bool needs_mpi);
   MpiSession(const MpiSession&) = delete;
   MpiSession& operator=(const MpiSession&) = delete;
   ~MpiSession();

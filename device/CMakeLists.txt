@@ -1,8 +1,9 @@
 if(HALOCELL_WITH_CUDA)
   halocell_component(device USES base WITHOUT _absent)
   target_include_directories(halocell_device SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
-  # The target CUDA::nvrtc would bring the driver along, and a login node has none.
-  target_link_libraries(halocell_device PRIVATE ${CUDA_nvrtc_LIBRARY})
+  # NVRTC is loaded when a run needs it: from the library path, or else from where it was found here.
+  cmake_path(GET CUDA_nvrtc_LIBRARY PARENT_PATH nvrtc_folder)
+  target_compile_definitions(halocell_device PRIVATE HALOCELL_NVRTC_FOLDER="${nvrtc_folder}")
 else()
   halocell_component(device USES base WITHOUT "cuda/|gpu_module|nvrtc")
   target_sources(halocell_device PRIVATE cuda/gpus_absent.cpp)

@@ -5,6 +5,7 @@
 #include "base/atomic_file.hpp"
 #include "base/file_kind.hpp"
 #include "base/text.hpp"
+#include "comm/libraries.hpp"
 #include "io/checkpoint/checkpoint_file.hpp"
 #include "io/checkpoint/checkpoint_paths.hpp"
 #include "jobs/campaign/job_cases.hpp"
@@ -57,7 +58,8 @@ void check_can_go_on(const Case& run, const JobFolder& folder) {
 Resources resources_to_measure(const model::Allocation& allocation, double usual_seconds, const Site& site) {
   check_nodes(allocation.nodes, site);
   return {.nodes = allocation.nodes,
-          .ranks_per_node = allocation.ranks_per_node.value_or(allocation.gpus_per_node.value_or(2)),
+          .ranks_per_node =
+              allocation.ranks_per_node.value_or(allocation.gpus_per_node.value_or(comm::why_no_mpi() ? 1 : 2)),
           .gpus_per_node = allocation.gpus_per_node.value_or(0),
           .mebibytes_per_node = site.mebibytes.value_or(0),
           .limit_seconds = short_limit_seconds(site.seconds.value_or(usual_seconds), site)};

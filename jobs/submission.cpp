@@ -86,6 +86,11 @@ void queue_batch(const Batch& batch, const fs::path& folder, Manifest& manifest,
 
 ScriptHead JobContext::head(const std::string& job_name, const fs::path& within, const std::string& remarks,
                             const Resources& resources) const {
+  if (const Index ranks = resources.nodes * resources.ranks_per_node; why_one_rank && ranks > 1)
+    throw InputError(
+        "the job has {} ranks, and {}: ask for one node with --ranks-per-node 1, or install MPI and build halocell "
+        "again",
+        ranks, *why_one_rank);
   return {job_name, within.empty() ? folder.path() : folder.path() / within,
           program,  folder.path() / kKernelFolder,
           remarks,  resources,

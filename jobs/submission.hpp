@@ -18,6 +18,8 @@ struct JobContext {
   /// A calibration has neither of these. The flags give the jobs the same profile.
   model::Machine machine = {};
   Flags machine_flags = {};
+  /// Where it is set, a job of several ranks is refused.
+  std::optional<std::string> why_one_rank = {};
 
   /// For a script in a folder within the job folder, or in that itself.
   ScriptHead head(const std::string& job_name, const std::filesystem::path& within, const std::string& remarks,

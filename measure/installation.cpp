@@ -9,6 +9,7 @@
 #include "device/host/host_machine.hpp"
 #include "device/jit/gpu_module.hpp"
 #include "device/jit/host_compiler.hpp"
+#include "io/checkpoint/checkpoint_file.hpp"
 #include "measure/checks.hpp"
 
 namespace halocell::measure {
@@ -56,7 +57,7 @@ Lines cache() {
 Lines hdf5_library() {
   std::array<unsigned, 3> parts{};
   H5get_libversion(parts.data(), &parts[1], &parts[2]);
-  return {fmt::format("{}.{}.{}", parts[0], parts[1], parts[2])};
+  return {fmt::format("{}.{}.{}, {}", parts[0], parts[1], parts[2], io::writes_in_parallel() ? "parallel" : "serial")};
 }
 
 Lines first_program(const std::vector<std::string>& names) {
@@ -82,7 +83,7 @@ std::vector<Provision> survey_installation() {
           look_for("nvrtc", "No rule can be compiled for a GPU.", [] { return Lines{cuda_compiler().identity}; }),
           look_for("compiler", "CPUs run only rules that are in the cache, or --backend reference.", compiler),
           look_for("cache", "Each run compiles its rule again.", cache),
-          look_for("mpi", "", [] { return Lines{comm::mpi_version()}; }),
+          look_for("mpi", "Runs are one process.", [] { return Lines{comm::mpi_version()}; }),
           look_for("launcher", "Runs have one rank.",
                    [] {
                      return first_program({"mpirun", "mpiexec", "srun"});

@@ -304,10 +304,20 @@ void lay_out_checkpoint(const fs::path& path, const CheckpointHeader& header) {
   reserve(path, static_cast<Index>(fs::file_size(path)));
 }
 
+#ifdef H5_HAVE_PARALLEL
+bool writes_in_parallel() { return true; }
+static void use_mpi_io(const Handle& access, MPI_Comm ranks) {
+  check(H5Pset_fapl_mpio(access.get(), ranks, MPI_INFO_NULL));
+}
+#else
+bool writes_in_parallel() { return false; }
+static void use_mpi_io(const Handle& /*access*/, MPI_Comm /*ranks*/) { throw InputError("this HDF5 is serial"); }
+#endif
+
 CheckpointWriter::CheckpointWriter(const fs::path& path, MPI_Comm ranks) : collective_(ranks != MPI_COMM_NULL) {
   const auto lock = hdf5::exclusive();
   const Handle access = hdf5::file_access();
-  if (collective_) check(H5Pset_fapl_mpio(access.get(), ranks, MPI_INFO_NULL));
+  if (collective_) use_mpi_io(access, ranks);
   // ROMIO takes what comes before a colon for a file system's name, and Open MPI overflows a buffer on a long path.
   constexpr std::size_t kLongestPath = 200;
   if (collective_ && (path.native().size() > kLongestPath || path.native().find(':') != std::string::npos)) {

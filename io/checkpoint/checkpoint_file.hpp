@@ -47,6 +47,9 @@ Index checkpoint_bytes(const CheckpointHeader& header);
 
 void lay_out_checkpoint(const std::filesystem::path& path, const CheckpointHeader& header);
 
+/// Whether several ranks can write one file, which needs a parallel HDF5.
+bool writes_in_parallel();
+
 class CheckpointWriter {
  public:
   /// Collective over `ranks`, through MPI-IO. With MPI_COMM_NULL it is for this process alone, and needs no MPI.

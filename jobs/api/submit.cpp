@@ -1,6 +1,7 @@
 // The kinds of submission.
 #include "base/json_text.hpp"
 #include "base/process.hpp"
+#include "comm/libraries.hpp"
 #include "jobs/api/job_context.hpp"
 #include "jobs/api/job_specs.hpp"
 #include "jobs/api/site.hpp"
@@ -95,6 +96,7 @@ Submission submit_draft(const JobSpec& job, const Flags& flags, Reporter* report
   return translating_errors(1, [&] {
     jobs::JobContext context = context_of(job, flags);
     context.site = site_of(flags);
+    if (!job.dry_run) context.why_one_rank = comm::why_no_mpi();
     const jobs::Submission drafted = draft(context);
     check_rooms(drafted, job.dry_run, or_silence(reporter));
     if (job.dry_run && !drafted.forecasts.empty())

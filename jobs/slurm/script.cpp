@@ -72,7 +72,7 @@ std::string opening(const ScriptHead& head, const std::string& log, const Lines&
 
 std::string launch_array(const ScriptHead& head) {
   const std::string choice =
-      head.site.mpi
+      head.site.mpi || comm::why_no_mpi()
           ? ""
           : fmt::format("mpi_library={}\n{}", comm::mpi_version().starts_with("Open MPI") ? "open-mpi" : "other",
                         script_body("launch"));

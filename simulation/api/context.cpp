@@ -32,12 +32,14 @@ bool mpi_is_running() {
 
 Communicator::Communicator() : ranks_(shared_ranks({})) {}
 
+#if HALOCELL_WITH_MPI
 Communicator::Communicator(MPI_Comm communicator) {
   if (!mpi_is_running())
     throw InputError("a simulation on a communicator needs MPI to be initialised, and not finalised");
   if (communicator == MPI_COMM_NULL) throw InputError("the communicator is MPI_COMM_NULL");
   ranks_ = shared_ranks(comm::World(communicator));
 }
+#endif
 
 int Communicator::rank() const { return ranks_->world.rank(); }
 int Communicator::size() const { return ranks_->world.size(); }
@@ -74,8 +76,8 @@ Launch::Launch(bool needs_mpi, std::optional<bool> mpi_device_buffers, std::opti
   start_stall_guard();
   set_stall_guard_deadline(stall_seconds.value_or(kStallSeconds));
   state_->has_deadline = stall_seconds.has_value();
-  state_->start_or_end("the other ranks to start MPI",
-                       [&] { state_->session.emplace(needs_mpi || comm::started_by_launcher()); });
+  translating_errors(
+      1, [&] { state_->start_or_end("the other ranks to start MPI", [&] { state_->session.emplace(needs_mpi); }); });
   state_->session->world().set_stall_deadline(stall_seconds.value_or(kStallSeconds));
 }
 

@@ -1,5 +1,9 @@
 halocell_tests(comm LABEL unit SOURCES one_process_test.cpp USES test_rig)
 
+if(NOT HALOCELL_WITH_MPI)
+  return()
+endif()
+
 # One program, started on several counts of ranks.
 add_executable(mpi_tests mpi_main.cpp mpi_test.cpp)
 target_link_libraries(mpi_tests PRIVATE halocell::test_rig)
