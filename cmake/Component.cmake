@@ -35,9 +35,9 @@ function(halocell_component name)
   target_link_libraries(halocell_${name} PUBLIC ${component_USES})
 endfunction()
 
-# halocell_embed(<function> <folder>) makes <function>.cpp in the build folder, which holds the files of the folder.
-function(halocell_embed function folder)
-  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*)
+# halocell_embed(<function> <glob>...) makes <function>.cpp in the build folder, which holds the files that match.
+function(halocell_embed function)
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${ARGN})
   list(TRANSFORM files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE paths)
   add_custom_command(
     OUTPUT ${function}.cpp

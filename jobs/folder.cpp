@@ -15,9 +15,12 @@
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "compiler/ir/field_program.hpp"
+#include "compiler/ir/field_rule.hpp"
+#include "compiler/ir/translation.hpp"
 #include "io/rasters/world_file.hpp"
 #include "jobs/slurm/quoting.hpp"
 #include "jobs/slurm/slurm.hpp"
+#include "rules/python/translator.hpp"
 
 namespace halocell::jobs {
 namespace {
@@ -92,10 +95,17 @@ fs::path JobFolder::copy_of(const fs::path& source) {
 }
 
 fs::path JobFolder::copy_of(const fs::path& source, const Rule& rule) {
-  if (rule.source().find(kLineMark) == std::string_view::npos) return copy_of(source);
-  fs::path copy = fs::path("inputs") / digest(rule.source()).substr(0, 12) / source.filename();
-  texts_[copy] = rule.source();
+  const bool is_translated = translated_name(rule.source()).has_value();
+  if (!is_translated && rule.source().find(kLineMark) == std::string_view::npos) return copy_of(source);
+  const fs::path name = is_translated ? fs::path(rule.name()).replace_extension(".hpp") : source.filename();
+  fs::path copy = fs::path("inputs") / digest(rule.source()).substr(0, 12) / name;
+  texts_[copy] = is_translated ? as_field_rule(rule)->program().text : rule.source();
   return copy;
+}
+
+const std::string& JobFolder::translation_of(const fs::path& source) {
+  if (!translations_.contains(source)) translations_.emplace(source, rules::translate_python_rule(source));
+  return translations_.at(source);
 }
 
 std::uintmax_t JobFolder::bytes_to_copy() const {

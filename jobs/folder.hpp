@@ -26,8 +26,11 @@ class JobFolder {
 
   /// Where create() will put a copy of the file, within the folder. Other contents get another place.
   std::filesystem::path copy_of(const std::filesystem::path& source);
-  /// The same for the file that a rule came from. The copy of one in C++ has its headers in it.
+  /// The same for the file that a rule came from. The copy of one in C++ has its headers in it, and that of one in
+  /// Python is C++.
   std::filesystem::path copy_of(const std::filesystem::path& source, const Rule& rule);
+  /// Of a Python rule, made once for all of a sweep's cases.
+  const std::string& translation_of(const std::filesystem::path& source);
   std::uintmax_t bytes_to_copy() const;
 
   /// Refuses a folder that is another problem's, or whose jobs are still in the queue.
@@ -52,6 +55,7 @@ class JobFolder {
   std::map<std::filesystem::path, std::filesystem::path> copies_;
   /// By their places: the copies that are not a file as it stands. Tables may make several of one rule.
   std::map<std::filesystem::path, std::string> texts_;
+  std::map<std::filesystem::path, std::string> translations_;
   std::optional<std::filesystem::path> aside_;
   Descriptor lock_;
 };

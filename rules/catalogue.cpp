@@ -9,6 +9,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "compiler/ir/field_rule.hpp"
+#include "compiler/ir/translation.hpp"
 #include "rules/built_in.hpp"
 #include "rules/cpp/program_reader.hpp"
 #include "rules/golly/rule_file.hpp"
@@ -49,19 +50,20 @@ RuleText read_rule_text(const fs::path& path) { return part_rule_text(read_rule_
 
 bool is_program_path(std::string_view text) {
   const std::string name = lower_case(text);
-  return name.ends_with(".hpp") || name.ends_with(".h") || name.ends_with(".cpp");
+  return name.ends_with(".hpp") || name.ends_with(".h") || name.ends_with(".cpp") || is_python_path(name);
 }
 
-/// It goes by its file's whole name, which is how restore_rule() tells its source from a table's.
+/// It goes by its file's whole name, which is how restore_rule() tells its source from a table's. A Python rule goes by
+/// its function's, wherever that was defined.
 RulePointer program_rule(const fs::path& path, const RuleOptions& options) {
   if (!options.takes_paths) {
     throw InputError("the rule {} is a program, and halocell runs none that you have not named: give it with --rule",
                      in_quotes(path.string()));
   }
-  const auto program =
-      std::make_shared<const FieldProgram>(read_field_program(with_headers(path, read_rule_file), path.string()));
-  return std::make_shared<FieldRule>(path.filename().string(), program, options.parameters,
-                                     FieldRule::Origin::kNamedByUser, path);
+  const std::string text = is_python_path(path.string()) ? options.translate(path) : with_headers(path, read_rule_file);
+  const auto program = std::make_shared<const FieldProgram>(read_field_program(text, path.string()));
+  return std::make_shared<FieldRule>(translated_name(text).value_or(path.filename().string()), program,
+                                     options.parameters, FieldRule::Origin::kNamedByUser, path);
 }
 
 /// It goes by its file's name, under which Golly and we will look for it. A copy like "Foo (1).rule" goes by its own.
@@ -202,6 +204,8 @@ Parameters default_parameters(const Rule& rule) {
 }
 
 bool is_rule_path(std::string_view text) { return lower_case(text).ends_with(kExtension) || is_program_path(text); }
+
+bool is_python_path(std::string_view text) { return lower_case(text).ends_with(".py"); }
 
 std::optional<fs::path> file_of(const Rule& rule) {
   if (const FieldRule* fields = as_field_rule(rule)) return fields->file();

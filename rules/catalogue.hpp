@@ -2,12 +2,14 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "compiler/ir/rule.hpp"
+#include "rules/python/translator.hpp"
 
 namespace halocell::rules {
 
@@ -21,6 +23,8 @@ struct RuleOptions {
   Parameters parameters = {};
   /// False for text from a pattern file, which may name a rule in the folders, nothing outside them, and no program.
   bool takes_paths = true;
+  /// From a .py file to C++.
+  std::function<std::string(const std::filesystem::path&)> translate = translate_python_rule;
 };
 
 RulePointer find_rule(std::string_view text, const RuleOptions& options);
@@ -36,6 +40,7 @@ Parameters default_parameters(const Rule& rule);
 
 /// Whether the text ends as the name of a rule's file does.
 bool is_rule_path(std::string_view text);
+bool is_python_path(std::string_view text);
 
 /// The file that find_rule() read the rule from.
 std::optional<std::filesystem::path> file_of(const Rule& rule);

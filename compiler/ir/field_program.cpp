@@ -1,10 +1,12 @@
 #include "compiler/ir/field_program.hpp"
 
 #include "base/text.hpp"
+#include "compiler/ir/translation.hpp"
 
 namespace halocell {
 
 FieldProgram::Place FieldProgram::place_of(int line) const {
+  if (const std::optional<Place> origin = origin_of(text, line)) return *origin;
   Place place{"", 1};
   std::string_view rest = text;
   for (; line > 1 && !rest.empty(); --line, ++place.line) {

@@ -3,9 +3,11 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "compiler/compile.hpp"
 #include "compiler/ir/lowering.hpp"
 #include "compiler/ir/observable.hpp"
+#include "compiler/ir/translation.hpp"
 
 namespace halocell {
 
@@ -30,7 +32,9 @@ FieldRule::FieldRule(std::string name, std::shared_ptr<const FieldProgram> progr
   program_ = std::move(bounded);
 }
 
-std::string_view FieldRule::source() const { return origin_ == Origin::kBuiltIn ? std::string_view() : program_->text; }
+std::string_view FieldRule::source() const {
+  return origin_ == Origin::kBuiltIn ? std::string_view() : without_origins(program_->text);
+}
 
 std::vector<Observable> FieldRule::observables() const {
   if (program_->observables.empty()) return Rule::observables();
@@ -115,12 +119,16 @@ Lowering FieldRule::lower() const {
   const auto real = std::ranges::find(fields(), FieldType::kReal, [](const Field& field) { return field.type.kind; });
   if (real != fields().end())
     return {ir::Obstacle{program_->field_lines[real - fields().begin()], "declares a " + real->type.name()}};
+  const auto with_range = [&](const Field& field, int high) {
+    return translated_name(program_->text)
+               ? fmt::format("{}=hc.Field(\"{}\", 0, {})", field.name, replaced(field.type.name(), "_t", ""), high)
+               : fmt::format("FIELD({}, {}, 0, {})", field.type.name(), field.name, high);
+  };
   for (std::size_t i = 0; i < fields().size(); ++i) {
     const Field& field = fields()[i];
     const int line = program_->field_lines[i];
     if (!field.range && field.type.kind != FieldType::kBool) {
-      return {ir::Obstacle{
-          line, fmt::format("gives {1} no range, as FIELD({0}, {1}, 0, 3) would", field.type.name(), field.name)}};
+      return {ir::Obstacle{line, fmt::format("gives {} no range, as {} would", field.name, with_range(field, 3))}};
     }
     if (planes_before(fields(), i + 1) > kMaxFinitePlanes) return {ir::Obstacle{line, "takes a cell past 64 bits"}};
   }
@@ -130,9 +138,9 @@ Lowering FieldRule::lower() const {
       if ((whole.graph.facts(id).sources & ir::kOnChance) == 0) continue;
       throw ir::Obstacle{
           whole.graph.facts(id).line,
-          fmt::format("draws for one cell at a time. With a range, as in FIELD(bool, {}, 0, 1), it would "
-                      "draw other numbers for whole words",
-                      fields().front().name)};
+          fmt::format(
+              "draws for one cell at a time. With a range, as in {}, it would draw other numbers for whole words",
+              with_range(fields().front(), 1))};
     }
     std::vector<int> radii(program_->phases.size());
     std::ranges::transform(program_->phases, radii.begin(), &FieldProgram::Phase::radius);
@@ -182,6 +190,12 @@ RulePointer FieldRule::with(const Parameters& given) const {
 
 void FieldRule::check_may_run() const {
   if (origin_ != Origin::kStored) return;
+  if (translated_name(program_->text)) {
+    throw InputError(
+        "the rule {} is a program, and halocell runs none that you have not named: give --rule with the "
+        "file that defines it",
+        name_);
+  }
   throw InputError(
       "the rule {0} is a program, and halocell runs none that you have not named: give --rule {0}. If you lack that "
       "file, its text is in the checkpoint's attribute rule_source; read it before you run it",

@@ -133,7 +133,9 @@ jobs::JobRun stored_run_of(const RunSpec& spec, RunPlace place, const JobSpec& j
   checked_flags(stored);
   for (fs::path* path : simulation::written_files(stored.outputs)) *path = placed_output(*path, place);
 
-  jobs::JobRun run{.setup = simulation::resolve(request_of(spec.problem, given)),
+  simulation::ProblemRequest request = request_of(spec.problem, given);
+  request.rule_options.translate = [&](const fs::path& file) { return folder.translation_of(file); };
+  jobs::JobRun run{.setup = simulation::resolve(request),
                    .devices = devices_of(spec.layout),
                    .outputs = stored.outputs,
                    .checkpoint = checkpoint,

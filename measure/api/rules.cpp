@@ -25,7 +25,7 @@ Any other rule goes by its string or its file:
   W30                                   Wolfram's, in one dimension
   3D4,5/5, 3D0..6/1,3F                  Totalistic, in three dimensions
   FILE.rule, or NAME with --rule-dir    Golly's tables and trees
-  FILE.hpp                              Your own, in C++. It is a program, and runs with your rights
+  FILE.hpp, FILE.py                     Your own, in C++ or Python. It is a program, and runs with your rights
 )";
 
 struct Entry {

@@ -1,5 +1,6 @@
 #include "simulation/api/run.hpp"
 
+#include "io/patterns/golly_grid.hpp"
 #include "io/record/record_json.hpp"
 #include "report/tables.hpp"
 #include "simulation/forecasting.hpp"
@@ -33,6 +34,16 @@ Result published_result(const halocell::Record& inner, Index z) {
   return result;
 }
 
+/// The first rank alone runs a rule's Python file, so all get the same rule, whatever that file reads or draws.
+std::string translated_on_root(const std::string& rule, const comm::World& world) {
+  std::string text;
+  world.on_root([&] {
+    const std::string name = trimmed(io::part_rule({rule, "--rule"}).rule.text);
+    if (rules::is_python_path(name)) text = rules::translate_python_rule(name);
+  });
+  return world.broadcast(text);
+}
+
 }  // namespace
 
 std::map<std::string, double> by_name(const Parameters& values) {
@@ -57,12 +68,14 @@ PreparedRun prepare(const RunSpec& spec, const Steering& steering, const Context
                               .started = Stopwatch(context.started),
                               .endless = steering.endless,
                               .keeps_statistics = steering.keeps_statistics}};
+  const std::string translation = translated_on_root(spec.problem.rule, world);
   world.agree([&] {
     const Flags flags = checked_flags(spec, steering.keeps_statistics);
     run.options.devices = devices_of(spec.layout);
     run.options.engine = {transport_of(spec.layout), spec.layout.graphs};
     run.options.machine = machine_of(spec.layout.assumptions, flags, world.is_root());
     simulation::ProblemRequest request = request_of(spec.problem, flags);
+    request.rule_options.translate = [translation](const std::filesystem::path& /*file*/) { return translation; };
     const bool blank = (steering.endless || !steering.needs_start) && !request.has_start();
     if (blank) request.soup = Soup{0};
     run.setup = simulation::resolve(request);

@@ -50,7 +50,7 @@ OptionGroup problem_options(Problem& problem) {
   return {
       "The problem",
       {row({"rule", "RULE",
-            "A string like B3/S23, a name, a .rule file or a .hpp one. Default: the input's, else Life."},
+            "A string like B3/S23, a name, or a .rule, .hpp or .py file. Default: the input's, else Life."},
            problem.rule, any_text()),
        rule_dir_option(problem.rule_dirs), parameter_option(problem.parameters),
        row({"size", "WxH", "The grid; W or WxHxD for a 1D or 3D rule. Default: the input's own, or none: unbounded."},
