@@ -1,6 +1,7 @@
 #include "device/host/host_device.hpp"
 
 #include <omp.h>
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -111,6 +112,9 @@ DeviceDescription describe_host(DeviceKind kind, int threads) {
 }
 
 std::unique_ptr<Device> open_host_device(DeviceDescription description) {
+  // The child of a fork would wait for ever for OpenMP's threads, which it lacks. They start again when needed.
+  [[maybe_unused]] static const int registered =
+      ::pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
   return std::make_unique<HostDevice>(std::move(description));
 }
 

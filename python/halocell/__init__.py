@@ -1,5 +1,60 @@
-"""Cellular automata on CPUs, GPUs and clusters, with a forecast of the runtime."""
+"""Cellular automata on CPUs, GPUs and clusters, with a forecast of the runtime.
 
-from .errors import Error, HalocellWarning, InputError
+>>> import halocell as hc
+>>> sim = hc.Simulation("B36/S23", shape=(256, 512), soup=0.4, seed=3)
+>>> sim.advance(100)
+>>> cells = sim["state"]
+"""
 
-__all__ = ["Error", "HalocellWarning", "InputError"]
+from . import _core
+from ._commands import (
+    bench,
+    calibrate,
+    check,
+    describe,
+    gather,
+    info,
+    list_rules,
+    predict,
+    program,
+    run,
+    scaling,
+    status,
+    submit,
+    sweep,
+    tune,
+    validate,
+)
+from ._observers import Observer
+from ._parameters import Parameters
+from ._simulation import Simulation
+from .errors import ArgumentError, Error, HalocellWarning, InputError, Stopped
+
+__version__: str = _core.version()
+
+__all__ = [
+    "ArgumentError",
+    "Error",
+    "HalocellWarning",
+    "InputError",
+    "Observer",
+    "Parameters",
+    "Simulation",
+    "Stopped",
+    "bench",
+    "calibrate",
+    "check",
+    "describe",
+    "gather",
+    "info",
+    "list_rules",
+    "predict",
+    "program",
+    "run",
+    "scaling",
+    "status",
+    "submit",
+    "sweep",
+    "tune",
+    "validate",
+]

@@ -1,0 +1,68 @@
+// Hands the library's notes, warnings and progress to a Python object, while the GIL is released.
+#pragma once
+
+#include <utility>
+
+#include "python/bindings/bindings.hpp"
+
+namespace halocell::python {
+
+/// What Python raises meanwhile, as for Ctrl-C, is kept for take_exception(), and interrupts the library's work.
+class Listener final : public api::Reporter {
+ public:
+  explicit Listener(nb::object console) : console_(std::move(console)) {}
+
+  void note(const std::string& text) override {
+    speak([&] { console_.attr("note")(readable(text)); });
+  }
+  void warning(const std::string& text) override {
+    speak([&] { console_.attr("warning")(readable(text)); });
+  }
+  void progress(std::int64_t done, std::int64_t total) override {
+    progress_ = {done, total};
+    if (throws && wants_interrupt()) throw api::Interrupted("interrupted");
+  }
+  bool wants_interrupt() override {
+    constexpr std::chrono::milliseconds kPollEvery{40};
+    if (const auto now = std::chrono::steady_clock::now(); now - polled_ >= kPollEvery) {
+      polled_ = now;
+      speak([&] {
+        if (PyErr_CheckSignals() != 0) throw nb::python_error();
+        console_.attr("poll")(progress_.first, progress_.second);
+      });
+    }
+    return exception_.is_valid();
+  }
+
+  /// Whether Python is running in the middle of the library's work, when a simulation must be left alone.
+  bool is_speaking() const { return is_speaking_; }
+  /// For the end of each call. It gives None if nothing was raised.
+  nb::object take_exception() {
+    progress_ = {};
+    return exception_.is_valid() ? std::exchange(exception_, {}) : nb::none();
+  }
+
+  template <class Work>
+  void speak(const Work& work) {
+    const nb::gil_scoped_acquire gil;
+    is_speaking_ = true;
+    try {
+      work();
+    } catch (const nb::python_error& error) {
+      if (!exception_.is_valid()) exception_ = nb::borrow(error.value());
+    }
+    is_speaking_ = false;
+  }
+
+  /// For work in one process that tells of its progress, but never asks whether to stop.
+  bool throws = false;
+
+ private:
+  nb::object console_;
+  nb::object exception_;
+  std::pair<std::int64_t, std::int64_t> progress_;
+  std::chrono::steady_clock::time_point polled_;
+  bool is_speaking_ = false;
+};
+
+}  // namespace halocell::python
