@@ -18,7 +18,7 @@ def frame_of(data: object) -> pd.DataFrame:
 
 
 def settings_in(part: Record) -> Record:
-    return {key: part[key] for key in ("soup", "input") if part.get(key) is not None} | part["parameters"]
+    return {**{key: part[key] for key in ("soup", "input") if part.get(key) is not None}, **part["parameters"]}
 
 
 def means_in(part: Record) -> Record:

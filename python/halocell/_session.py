@@ -90,7 +90,9 @@ class Session:
         """A profile or a record may be given as the dict that halocell returned."""
         if keyword in ("record", "measured") and isinstance(value, list | tuple):
             return [self._file_of(keyword, each) if isinstance(each, dict) else each for each in value]
-        return self._file_of(keyword, value) if keyword in ("machine", "measured") and isinstance(value, dict) else value
+        return (
+            self._file_of(keyword, value) if keyword in ("machine", "measured") and isinstance(value, dict) else value
+        )
 
     def _file_of(self, keyword: str, value: dict[str, Any]) -> Path:
         try:
