@@ -7,6 +7,7 @@
 #include "base/shared_library.hpp"
 #include "base/text.hpp"
 #include "io/arrays/npy_file.hpp"
+#include "io/hdf5.hpp"
 #include "io/rasters/netcdf_damage.hpp"
 
 namespace halocell::io {
@@ -42,6 +43,7 @@ template <class Result = int, class... Arguments>
 Result call_netcdf(const char* name, Arguments... arguments) {
   auto* const function = netcdf_library().find<Result(Arguments...)>(name);
   if (function == nullptr) throw InputError("this libnetcdf lacks {}: install one that reads NetCDF-4", name);
+  const auto lock = hdf5::exclusive();  // It is no safer for threads, and may share that library.
   return function(arguments...);
 }
 
@@ -163,7 +165,10 @@ NetcdfFile::NetcdfFile(const std::filesystem::path& path) : file_(::open(path.c_
   close_ = netcdf_library().find<int(int)>("nc_close");
 }
 
-NetcdfFile::~NetcdfFile() { close_(id_); }
+NetcdfFile::~NetcdfFile() {
+  const auto lock = hdf5::exclusive();
+  close_(id_);
+}
 
 std::vector<NetcdfVariable> NetcdfFile::variables() const {
   int count = 0;

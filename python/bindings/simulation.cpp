@@ -46,7 +46,8 @@ Simulation open_simulation(const PythonFlags& given, bool keeps_statistics, cons
   const auto spec = api::from_flags<api::RunSpec>(flags);
   return Simulation::open(spec, {ranks, &listener},
                           {.endless = api::find_flag(spec.given, "steps") == nullptr,
-                           .keeps_statistics = keeps_statistics || spec.outputs.stats.has_value()});
+                           .keeps_statistics = keeps_statistics || spec.outputs.stats.has_value(),
+                           .needs_start = false});
 }
 
 void save_as(Simulation& simulation, const nb::bytes& file, const PythonFlags& picture_flags) {
@@ -87,6 +88,7 @@ void bind_description(nb::module_& module) {
       .def_ro("backend", &Description::backend)
       .def_ro("device", &Description::device)
       .def_ro("kernel", &Description::kernel)
+      .def_ro("stopped_by", &Description::stopped_by)
       .def_ro("ranks", &Description::ranks)
       .def_ro("devices", &Description::devices);
 }

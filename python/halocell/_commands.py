@@ -59,7 +59,7 @@ def _call(command: str, keywords: dict[str, Any], passes_to: str | None = None) 
             stack.enter_context(stopping_on_signals())
         if passes_to:
             stack.callback(_restore_environment)
-        session.listener.throws = command != "run" and not session.team
+        session.listener.throws = command in ("sweep", "bench")
         started = os.fsencode(program()) if passes_to else b""
         report = _core.call(command, flags, passed_on, started, session.ranks(), session.listener)
     return json.loads(report.json) if report.json else None, reworded(report.failure)

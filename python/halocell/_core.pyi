@@ -53,6 +53,7 @@ class Description:
     backend: str
     device: str
     kernel: str
+    stopped_by: str | None
     ranks: int
     devices: int
 

@@ -6,6 +6,7 @@ import contextlib
 import datetime
 import json
 import os
+import warnings
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -13,12 +14,12 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from . import _core
 from ._console import warn
 from ._frames import Record, frame_of, means_frame, replicas_frame
-from ._keywords import anchored, flags_of, reworded, unknown, written_by
+from ._keywords import anchored, flags_of, keyword_of, reworded, unknown, written_by
 from ._observers import Observer, triggers_of
 from ._parameters import Parameters
 from ._session import Session, names_in, stopping_on_signals
 from ._values import encoded, is_text, whole_of, wrong
-from .errors import ArgumentError, InputError, Stopped
+from .errors import ArgumentError, HalocellWarning, InputError, Stopped
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,10 +70,11 @@ class Simulation:
             given.setdefault("stats_every", 1)
         self._flags = anchored(self._session.flags("run", given))
         self._names = names_in(self._flags)
-        self._may_stop = not self._names.isdisjoint({"checkpoint", "config"})
         self._observers: list[Observer] = []
         self._calls_at_end = False
         self._is_sound = True
+        files = sorted(map(keyword_of, self._names & written_by("run") - {"checkpoint"}))
+        self._unwritten = f"a simulation was dropped before finish(), which writes `{files[0]}`" if files else ""
         self._record: str | None = None
         with self._session:
             keeps_statistics = not self._names.isdisjoint(KEEPING_STATISTICS)
@@ -107,7 +109,7 @@ class Simulation:
             else:
                 with stopping_on_signals():
                     self._step(core.advance, generations)
-            if self._may_stop and core.is_over():
+            if core.is_over() and core.description().stopped_by:
                 self._raise_if_stopped(core.record())
 
     def finish(self) -> Record:
@@ -344,6 +346,10 @@ class Simulation:
             self.close()
         elif not self._session.team:  # The other ranks may not be here.
             self._close(self.checkpoint if kind is KeyboardInterrupt and "checkpoint" in self._names else None)
+
+    def __del__(self) -> None:
+        if self._native is not None and self._is_sound and self._record is None and self._unwritten:
+            warnings.warn(self._unwritten, HalocellWarning, stacklevel=1)
 
     def __reduce__(self) -> NoReturn:
         raise ArgumentError("a simulation cannot be pickled or copied: save('run.h5'), and give that as `input`")

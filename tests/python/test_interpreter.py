@@ -140,7 +140,7 @@ def test_children_of_a_fork_run_their_own():
 )
 def test_python_exits_cleanly_over_a_daemon_thread(work):
     done = case(f"""
-        sim, idle = hc.Simulation(**LIFE), hc.Simulation(**LIFE, stats="s.csv")
+        sim, idle = hc.Simulation(**LIFE), hc.Simulation(**LIFE, checkpoint="run.h5")
         idle.observe(lambda _: idle.population)
         idle.advance(3)
         threading.Thread(target=lambda: ({work}), daemon=True).start()

@@ -70,7 +70,7 @@ def test_values_are_spelt_as_flags(command, keywords, flags):
         ({"rule": lambda cell, at: 0}, "@hc.rule"),
         ({"input": "a\0b"}, "NUL"),
         ({"input": "\ud800"}, "file's name"),
-        ({"soup": None, "input": "no --size here.rle"}, "no --size here.rle"),
+        ({"backend": "a --size"}, "not 'a --size'"),
         ({"replicas": {"seed": range(10**30)}}, "at most"),
         ({"shape": (1 << 24, 1 << 24)}, "smaller `shape`"),
     ],

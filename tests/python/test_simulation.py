@@ -143,7 +143,7 @@ def test_what_a_callback_raises_reaches_the_caller_and_the_run_goes_on():
 def test_a_callback_cannot_advance_or_close(misuse):
     sim = hc.Simulation(**LIFE)
     observer = sim.observe(misuse)
-    with pytest.raises(hc.InputError, match="callback"):
+    with pytest.raises(hc.InputError, match="cannot"):
         sim.advance(3)
     observer.cancel()
     sim.advance(3)
@@ -202,6 +202,8 @@ def test_closing_early_warns_of_outputs_that_are_not_written():
     with pytest.warns(hc.HalocellWarning, match="wrote no outputs") as caught:
         hc.Simulation(**LIFE, steps=9, output="end.rle").close()
     assert caught[0].filename == __file__
+    with pytest.warns(hc.HalocellWarning, match="dropped before finish"):
+        hc.Simulation(**LIFE, stats="s.csv").advance(3)
 
 
 def test_a_closed_simulation_refuses_all():
