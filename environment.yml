@@ -1,4 +1,4 @@
-# All that halocell needs, without root. docs/install.md has the commands.
+# All that builds halocell and its Python package for several ranks, without root. docs/install.md has the commands.
 name: halocell
 channels:
   - conda-forge
@@ -23,4 +23,12 @@ dependencies:
   - zlib
   - xxhash
   - librsvg
-  - h5py
+  - python>=3.10
+  - pip
+  - numpy
+  - matplotlib-base
+  - pandas
+  - pillow
+  - tqdm
+  - xarray
+  - mpi4py

@@ -11,6 +11,15 @@ macro(need found name debian conda fedora)
   endif()
 endmacro()
 
+# CMake would otherwise keep an HDF5 that no longer suits.
+function(forget_hdf5)
+  get_cmake_property(names CACHE_VARIABLES)
+  list(FILTER names INCLUDE REGEX "^HDF5_(C_|IS_PARALLEL)")
+  foreach(name IN LISTS names)
+    unset(${name} CACHE)
+  endforeach()
+endfunction()
+
 set(HALOCELL_WITH_MPI OFF)
 add_library(halocell_mpi INTERFACE)
 if(HALOCELL_MPI)
@@ -47,11 +56,15 @@ need(ZLIB_FOUND zlib zlib1g-dev zlib zlib-devel)
 find_path(XXHASH_INCLUDE_DIR xxhash.h)
 need(XXHASH_INCLUDE_DIR xxHash libxxhash-dev xxhash xxhash-devel)
 
+if(NOT HALOCELL_WITH_MPI AND HDF5_C_COMPILER_EXECUTABLE MATCHES h5pcc)
+  forget_hdf5()
+endif()
 set(HDF5_PREFER_PARALLEL ${HALOCELL_WITH_MPI})
 find_package(HDF5 1.10.7 QUIET COMPONENTS C)
 # 1.12.0 lacks H5Pset_file_locking.
 if(HDF5_VERSION VERSION_EQUAL 1.12.0 OR (HDF5_IS_PARALLEL AND NOT HALOCELL_WITH_MPI))
   set(HDF5_FOUND OFF)
+  forget_hdf5()
 endif()
 if(HALOCELL_WITH_MPI)
   need(HDF5_FOUND "HDF5 1.10.7 (not 1.12.0)" libhdf5-openmpi-dev "'hdf5=*=mpi_openmpi_*'" hdf5-openmpi-devel)
@@ -65,8 +78,6 @@ if(HALOCELL_PYTHON)
 endif()
 
 if(missing)
-  # The next try must not take the same unsuitable HDF5.
-  unset(HDF5_C_COMPILER_EXECUTABLE CACHE)
   list(JOIN missing "\n   " missing)
   message(FATAL_ERROR " halocell needs these libraries, of the version given or a later one:\n   ${missing}\n"
     " One of these commands installs them:\n"

@@ -36,12 +36,14 @@ need_cluster_packages() (
   package_path=$stand_ins:/usr/sbin:/usr/bin:/sbin:/bin need_packages slurmctld slurmd slurm-client iproute2
 )
 
-# Puts a Python with the reader's libraries and its checkers first on PATH. They are kept in the user's cache.
+# Puts a Python with all that builds, tests and checks the package first on PATH. It is kept in the user's cache.
 need_python() {
-  local wanted=(h5py numpy scipy pytest "mypy==1.*" "ruff==0.*") folder=${XDG_CACHE_HOME:-$HOME/.cache}/halocell-python
+  local folder=${XDG_CACHE_HOME:-$HOME/.cache}/halocell-python wanted=(
+    "nanobind<4" scikit-build-core numpy matplotlib pandas pillow tqdm xarray
+    pytest dask h5py ipykernel mpi4py nbclient scipy "mypy==1.*" pandas-stubs "ruff==0.*")
   [[ ${HALOCELL_PACKAGES:-} != skip ]] || return 0
+  need_packages python3-dev python3-venv
   if [[ $(cat "$folder/installed" 2>/dev/null) != "${wanted[*]}" ]] || ! "$folder/bin/python3" -c ''; then
-    need_packages python3-venv
     python3 -m venv --clear "$folder"
     "$folder/bin/pip" install --quiet --disable-pip-version-check "${wanted[@]}" >&2
     echo "${wanted[*]}" >"$folder/installed"
@@ -51,8 +53,9 @@ need_python() {
 
 # shellcheck disable=SC2034
 {
-  build_packages=(g++ cmake ninja-build libopenmpi-dev openmpi-bin libboost-program-options-dev libeigen3-dev
-    libfmt-dev nlohmann-json3-dev libgif-dev libpng-dev libtiff-dev zlib1g-dev libxxhash-dev libhdf5-openmpi-dev
+  build_packages=(g++ cmake ninja-build libboost-program-options-dev libeigen3-dev
+    libfmt-dev nlohmann-json3-dev libgif-dev libpng-dev libtiff-dev zlib1g-dev libxxhash-dev
     netcdf-bin librsvg2-bin fonts-dejavu-core)
+  mpi_packages=(libopenmpi-dev openmpi-bin libhdf5-openmpi-dev)
   test_packages=(libgtest-dev libgmock-dev librandom123-dev golly libsimgrid-dev dpkg-dev file chromium ffmpeg gdal-bin)
 }

@@ -18,6 +18,7 @@ class Halocell(CMakePackage):
 
     # There is no cuda_arch: NVRTC compiles each kernel when it is first used, for the GPU at hand.
     variant("cuda", default=True, description="Build the GPU back end")
+    variant("mpi", default=True, description="Run on several ranks")
     variant("nccl", default=True, when="+cuda", description="Build the NCCL transport")
     variant("netcdf", default=True, description="Read NetCDF files")
 
@@ -29,10 +30,11 @@ class Halocell(CMakePackage):
     depends_on("eigen@3.3:")
     depends_on("fmt@8:")
     depends_on("giflib@5.1:")
-    depends_on("hdf5@1.10.7: +mpi")
+    depends_on("hdf5@1.10.7: +mpi", when="+mpi")
+    depends_on("hdf5@1.10.7: ~mpi", when="~mpi")
     depends_on("libpng@1.6:")
     depends_on("libtiff@4.1:")
-    depends_on("mpi@3:")
+    depends_on("mpi@3:", when="+mpi")
     depends_on("nlohmann-json@3.9:")
     depends_on("xxhash@0.8:")
     depends_on("zlib-api")
@@ -45,6 +47,7 @@ class Halocell(CMakePackage):
 
     def cmake_args(self) -> "list[str]":
         arguments = [
+            self.define_from_variant("HALOCELL_MPI", "mpi"),
             self.define_from_variant("HALOCELL_CUDA", "cuda"),
             self.define("HALOCELL_NCCL", self.spec.satisfies("+nccl")),
         ]
