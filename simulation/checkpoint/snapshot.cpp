@@ -49,14 +49,16 @@ std::string describe_inputs(const Setup& setup) {
 SnapshotTarget::SnapshotTarget(fs::path path, const comm::World& world) : path_(std::move(path)), world_(world) {
   world_.patiently([&] {
     world_.on_root([&] { paths_.emplace(path_); });
-    if (world_.size() > 1) try_mpi_io();
+    if (world_.size() > 1) try_sharing();
   });
 }
 
-void SnapshotTarget::try_mpi_io() {
+void SnapshotTarget::try_sharing() {
   const fs::path aside = begin({});
-  io::CheckpointWriter file = open(aside);
-  agree([&] { file.close(); });
+  if (io::writes_in_parallel()) {
+    io::CheckpointWriter file = open(aside);
+    agree([&] { file.close(); });
+  }
   if (paths_) paths_->discard();
 }
 
@@ -120,7 +122,7 @@ std::vector<Box> SnapshotTarget::write_cells(const fs::path& aside, engine::Engi
   return bands;
 }
 
-std::vector<Box> SnapshotTarget::write_live_box(const fs::path& aside, engine::Engine& engine) const {
+std::vector<Box> SnapshotTarget::write_on_root(const fs::path& aside, engine::Engine& engine) const {
   std::vector<Box> bands;
   const auto write_scene = [&](const Scene& scene) {
     with_origin("cannot write " + path_.string(), [&] {
@@ -164,7 +166,8 @@ double SnapshotTarget::write(const io::CheckpointHeader& header, engine::Engine&
     fs::path aside;
     std::vector<std::uint64_t> checksums;
     world_.patiently([&] { aside = begin(header); });
-    const std::vector<Box> bands = header.run.plane ? write_live_box(aside, engine) : write_cells(aside, engine);
+    const bool is_on_root = header.run.plane || (world_.size() > 1 && !io::writes_in_parallel());
+    const std::vector<Box> bands = is_on_root ? write_on_root(aside, engine) : write_cells(aside, engine);
     world_.patiently([&] { checksums = verify(aside, bands, header); });
     world_.patiently([&] {
       agree([&] {

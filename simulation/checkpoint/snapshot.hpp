@@ -22,15 +22,16 @@ class SnapshotTarget {
   double write(const io::CheckpointHeader& header, engine::Engine& engine, bool keep_previous);
 
  private:
-  /// On a file of one cell, so that a path that MPI-IO cannot take is found before the run.
-  void try_mpi_io();
+  /// On a file of one cell, so that a path that a rank or MPI-IO cannot take is found before the run.
+  void try_sharing();
   /// Lays out a file aside, which all ranks can reach.
   std::filesystem::path begin(const io::CheckpointHeader& header);
   io::CheckpointWriter open(const std::filesystem::path& aside) const;
   /// World::agree(), with the path added to an InputError.
   void agree(const std::function<void()>& work) const;
   std::vector<Box> write_cells(const std::filesystem::path& aside, engine::Engine& engine) const;
-  std::vector<Box> write_live_box(const std::filesystem::path& aside, engine::Engine& engine) const;
+  /// For an unbounded pattern's live cells, and where HDF5 is serial.
+  std::vector<Box> write_on_root(const std::filesystem::path& aside, engine::Engine& engine) const;
   /// Gives the checksums of the parts.
   std::vector<std::uint64_t> verify(const std::filesystem::path& aside, const std::vector<Box>& bands,
                                     const io::CheckpointHeader& header) const;

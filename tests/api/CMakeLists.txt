@@ -4,6 +4,10 @@ halocell_tests(api LABEL unit SOURCES ${api_sources} USES halocell)
 # These spend their time in the compiler.
 halocell_tests(parameters LABEL system SOURCES parameters_test.cpp USES halocell)
 
+if(NOT HALOCELL_WITH_MPI)
+  return()
+endif()
+
 # This copy gives clang-tidy its flags. The tests below build it as a project of its own.
 add_executable(two_temperatures ${PROJECT_SOURCE_DIR}/examples/library/two_temperatures.cpp)
 target_link_libraries(two_temperatures PRIVATE halocell::halocell)
