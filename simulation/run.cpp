@@ -30,7 +30,9 @@ Layout tuned_layout(const Record& record, const RunOptions& options, const Devic
 
 /// A resumed attempt reads the checkpoint instead of the input.
 Overheads overheads_of_attempt(const Setup& setup, const RunOptions& options, bool resumes) {
-  Overheads overheads = overheads_of(resumes ? Setup{setup.problem} : setup, options.outputs);
+  Outputs priced = options.outputs;
+  if (options.keeps_statistics && !priced.stats) priced.stats.emplace();
+  Overheads overheads = overheads_of(resumes ? Setup{setup.problem} : setup, priced);
   if (resumes) overheads.snapshot_bytes += setup.problem.packed_bytes();
   overheads.starts_process = options.starts_process;
   return overheads;

@@ -52,6 +52,7 @@ class CaseRunner {
       if (running_.empty()) break;
       reporter_.progress(ended_, total);
     }
+    if (is_interrupted_) throw api::Interrupted("interrupted");
     reporter_.progress(total, total);
     LocalOutcome outcome{.stopped = ended_ < total};
     for (auto& [place, failure] : failed_) outcome.failed.push_back(std::move(failure));
@@ -75,7 +76,9 @@ class CaseRunner {
   }
 
   void heed_signal() {
-    if (is_stopping_ || simulation::stop_signal() == 0) return;
+    if (is_stopping_) return;
+    is_interrupted_ = reporter_.wants_interrupt();
+    if (!is_interrupted_ && simulation::stop_signal() == 0) return;
     is_stopping_ = true;
     for (const Attempt& attempt : running_) attempt.child->ask_to_stop();
     if (!running_.empty()) reporter_.note("stopping " + counted(std::ssize(running_), "case") + " at a checkpoint");
@@ -154,6 +157,7 @@ class CaseRunner {
   /// Those that have finished or failed.
   Index ended_ = 0;
   bool is_stopping_ = false;
+  bool is_interrupted_ = false;
 };
 
 }  // namespace

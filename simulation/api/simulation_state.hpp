@@ -24,7 +24,9 @@ struct Simulation::State final : Reporter {
   }
 
   void note(const std::string& text) override { listener.note(text); }
-  void progress(Index done, Index total) override { listener.progress(done, total); }
+  void progress(Index done, Index total) override {
+    in_users_code([&] { listener.progress(done, total); });
+  }
   bool wants_interrupt() override { return listener.wants_interrupt(); }
   void warning(const std::string& text) override { listener.warning(warnings.emplace_back(text)); }
 

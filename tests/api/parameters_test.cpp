@@ -81,15 +81,15 @@ TEST_P(Parameters, OfGatesNeedOneKernelAndARangeOneEachTime) {
 
 TEST_P(Parameters, OfWeightsAndWholeNumbersAreCompiledIn) {
   const auto rule = folder.write("blur.hpp", R"(FIELD(float, a);
-PARAMETER(double, width, 2, 0.5, 4, "Of the bell.");
+PARAMETER(double, spread, 2, 0.5, 4, "Of the bell.");
 PARAMETER(float, rate, 0.5, 0, 1, "Of blurring.");
 PARAMETER(int, period, 2, 1, 9, "Of the source.");
-CONVOLUTION(bell, a, 4, normalised) { return portable_exp(-distance * distance / width); }
+CONVOLUTION(bell, a, 4, normalised) { return portable_exp(-distance * distance / spread); }
 UPDATE { cell.a += rate * (bell() - cell.a) + (x % period == 0 ? 0.1F : 0); }
 MEAN(speed) { return rate * cell.a; }
 )");
   EXPECT_THAT(
-      change({.rule = rule, .size = {128, 48}, .soup = 0.5}, {{{"rate", 0.25}}, {{"width", 1}}, {{"period", 3}}}),
+      change({.rule = rule, .size = {128, 48}, .soup = 0.5}, {{{"rate", 0.25}}, {{"spread", 1}}, {{"period", 3}}}),
       ElementsAre(false, true, true));
 }
 
@@ -167,6 +167,31 @@ TEST(ChangedRanges, AreResumedAndLabelTheAnalyses) {
   EXPECT_EQ(open("parts").finish().checksum, whole.checksum);
   EXPECT_EQ(read_file(folder / "parts.csv"), read_file(folder / "whole.csv"));
   EXPECT_THAT(read_file(folder / "whole.csv"), ::testing::AllOf(HasSubstr(",4,0.8\n"), HasSubstr(",5,8\n")));
+}
+
+TEST(ChangedLoops, KeepTheirGatesOnceAndThenNeedNoKernel) {
+  const ScratchFiles folder;
+  const auto rule = folder.write("loop.hpp", R"(FIELD(uint8_t, s, 0, 3);
+PARAMETER(double, times, 1, 0, 1000000, "That the neighbour is added.");
+UPDATE {
+  int sum = cell.s;
+  for (int i = 0; i < times; ++i) sum += at(1, 0).s;
+  cell.s = sum % 4;
+}
+)");
+  const Problem problem{.rule = rule, .size = {128, 6}, .soup = 0.5};
+  Simulation quick(problem, {.backend = Backend::kCpu, .threads = 1});
+  Simulation plain(problem, kOneReference);
+  std::vector<bool> is_gates;
+  for (const double times : {2.5, 5.0, 2.0}) {
+    for (Simulation* each : {&quick, &plain}) {
+      each->set_parameters({{"times", times}});
+      each->advance(3);
+    }
+    is_gates.push_back(quick.description().kernel != "fields");
+    EXPECT_EQ(quick.checksum(), plain.checksum());
+  }
+  EXPECT_THAT(is_gates, ElementsAre(true, false, false));
 }
 
 TEST(EndedReplicas, KeepTheirParametersAndCellsUnderANewKernel) {

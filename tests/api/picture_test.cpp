@@ -26,6 +26,14 @@ TEST(PictureInMemory, ShowsTheWindowOfTheChosenReplica) {
               ::testing::AllOf(::testing::SizeIs(3 * 10 * 8), ::testing::Each(0)));
 }
 
+TEST(PictureInMemory, IsOneRowOfALineAndOneSliceOfASolid) {
+  EXPECT_EQ(Simulation({.rule = "W30", .size = {90}}, kThreeBlocks).picture().height, 1);
+  Simulation solid({.rule = "3D4,5/5", .size = {9, 6, 5}}, kThreeBlocks);
+  solid.write({{1, 2, 4}, {1, 1, 1}}, std::vector<std::uint8_t>{1});
+  EXPECT_THAT(solid.picture().rgb, ::testing::Each(0));
+  EXPECT_THAT(pixel_of(solid.picture({.window = {0, 0, 4, 9, 6, 1}}), 1, 2), ElementsAre(255, 255, 255));
+}
+
 TEST(PictureInMemory, ABadViewIsRefusedAndTheSimulationLivesOn) {
   Simulation life({.size = {40, 30}, .soup = 0.5}, kThreeBlocks);
   const std::vector<View> views{{.window = {1, 2, 3}},
