@@ -4,6 +4,7 @@
 
 #include <halocell/context.hpp>
 #include <halocell/options.hpp>
+#include <halocell/pictures.hpp>
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/optional.h>
@@ -35,7 +36,12 @@ inline nb::str readable(std::string_view text) {
   return nb::steal<nb::str>(decoded);
 }
 
+/// What the flags of a run say of its pictures.
+api::View view_of(const PythonFlags& flags);
+
+void bind_checkpoint(nb::module_& module);
 void bind_commands(nb::module_& module);
+void bind_pictures(nb::module_& module);
 void bind_context(nb::module_& module);
 void bind_simulation(nb::module_& module);
 

@@ -30,6 +30,8 @@ NB_MODULE(_core, module) {
   module.def("keep_for_ever", [](nb::handle object) { object.inc_ref(); });
   module.def("end_thread", [](unsigned long thread) { PyThreadState_SetAsyncExc(thread, PyExc_SystemExit); });
   bind_context(module);
+  bind_checkpoint(module);
   bind_commands(module);
+  bind_pictures(module);
   bind_simulation(module);
 }

@@ -52,11 +52,9 @@ Simulation open_simulation(const PythonFlags& given, bool keeps_statistics, cons
 
 void save_as(Simulation& simulation, const nb::bytes& file, const PythonFlags& picture_flags) {
   const std::filesystem::path path = text_of(file);
-  const api::Flags flags = flags_of(picture_flags);
+  const api::View view = view_of(picture_flags);
   const nb::gil_scoped_release released;
-  if (flags.empty()) return simulation.save(path);
-  const api::Outputs asked = api::from_flags<api::RunSpec>(flags).outputs;
-  simulation.save(path, {asked.window, asked.picture_size, asked.show, asked.colour_range, asked.style});
+  picture_flags.empty() ? simulation.save(path) : simulation.save(path, view);
 }
 
 nb::dict statistics_of(Simulation& simulation) {

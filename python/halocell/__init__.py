@@ -25,20 +25,24 @@ from ._commands import (
     tune,
     validate,
 )
+from ._dataset import open
 from ._observers import Observer
 from ._parameters import Parameters
+from ._pictures import Animation, Picture
 from ._simulation import Simulation
 from .errors import ArgumentError, Error, HalocellWarning, InputError, Stopped
 
 __version__: str = _core.version()
 
 __all__ = [
+    "Animation",
     "ArgumentError",
     "Error",
     "HalocellWarning",
     "InputError",
     "Observer",
     "Parameters",
+    "Picture",
     "Simulation",
     "Stopped",
     "bench",
@@ -48,6 +52,7 @@ __all__ = [
     "gather",
     "info",
     "list_rules",
+    "open",
     "predict",
     "program",
     "run",

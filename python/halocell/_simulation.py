@@ -13,8 +13,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import _core
 from ._console import warn
+from ._display import Display, picture_flags
 from ._frames import Record, frame_of, means_frame, replicas_frame
-from ._keywords import anchored, flags_of, keyword_of, reworded, unknown, written_by
+from ._keywords import anchored, keyword_of, reworded, written_by
 from ._observers import Observer, triggers_of
 from ._parameters import Parameters
 from ._session import Session, names_in, stopping_on_signals
@@ -27,16 +28,12 @@ if TYPE_CHECKING:
 
     from ._types import PathLike, PictureKeywords, RunKeywords
 
-PICTURE_KEYWORDS = (
-    *("window", "picture_size", "show", "colour_range", "palette"),
-    *("background", "colour_bar", "enlarge", "show_replica"),
-)
 KEEPING_STATISTICS = frozenset({"stats", "stats-every", "stats-per-decade"})
 
 _open: weakref.WeakValueDictionary[int, Simulation] = weakref.WeakValueDictionary()
 
 
-class Simulation:
+class Simulation(Display):
     """A grid on its devices, to advance, look at and change.
 
     >>> sim = Simulation("B36/S23", shape=(256, 512), soup=0.4, seed=3)
@@ -282,14 +279,10 @@ class Simulation:
         """
         if not is_text(path):
             raise wrong("path", "a string or a path", path)
-        for keyword in picture.keys() - set(PICTURE_KEYWORDS):
-            raise unknown(keyword, list(PICTURE_KEYWORDS))
         file = encoded("path", path)
         self._session.note_written(file)
         with self._held() as core:
-            flags = flags_of("run", picture, self.shape[-self._about.dimensions :] if "window" in picture else None)
-            kept = {keyword.replace("_", "-") for keyword in PICTURE_KEYWORDS[1:]} - names_in(flags)
-            core.save(file, flags and flags + [flag for flag in self._flags if flag[0] in kept])
+            core.save(file, picture_flags(self, picture) if picture else [])
 
     def checkpoint(self) -> None:
         """Writes the file that `checkpoint` names, now. With `resume=True`, a later simulation goes on from it."""
