@@ -164,7 +164,7 @@ def gather(job_dir: PathLike | None = None, **keywords: Unpack[types.GatherKeywo
     """Collects a sweep's records into a CSV file, and returns its table."""
     pandas = needs("pandas")
     file = _result(_call("gather", {"job_dir": job_dir, **keywords}))["csv"]
-    return cast("pd.DataFrame", pandas.read_csv(file, dtype={"checksum": str}, float_precision="round_trip"))
+    return cast("pd.DataFrame", pandas.read_csv(file, dtype={"checksum": str}))
 
 
 def check(**keywords: Unpack[types.CheckKeywords]) -> Record:

@@ -1,4 +1,4 @@
-"""Gives odd values to every keyword and method. All that may come of one is a result, or an InputError."""
+"""Gives odd values to every keyword and method. All that may come of one is a result, or an hc.Error."""
 
 import collections
 import datetime
@@ -79,10 +79,10 @@ def main(seed, tries=8):
     chance = random.Random(seed)
     outcomes = collections.Counter()
     for (name, call), attempt in itertools.product(calls(), range(tries)):
-        print(name, attempt, flush=True)
+        print(name, attempt, end="; ", flush=True)
         try:
             call(odd_value(chance))
             outcomes["taken"] += 1
-        except hc.InputError as error:
+        except hc.Error as error:
             outcomes["refused"] += len(str(error)) > 0
     assert outcomes["refused"] > outcomes["taken"] > 0, outcomes

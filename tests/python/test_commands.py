@@ -75,7 +75,7 @@ def test_a_profile_and_records_pass_as_dicts():
     assert found["median_error"] == program("validate record.json --machine machine.json --max-error 100")["median_error"]
     with pytest.raises(hc.Error, match="median") as failure:
         hc.validate(record, machine=profile, max_error=1e-9)
-    assert failure.value.result["cases"] == 1
+    assert len(failure.value.result["cases"]) == 1
 
 
 def test_descriptions():

@@ -2,7 +2,9 @@
 
 import ctypes.util
 import importlib.util
+import re
 import shutil
+import subprocess
 
 import pytest
 from processes import program, script
@@ -121,7 +123,10 @@ def test_what_is_no_communicator_is_refused(comm):
 
 
 @pytest.mark.skipif(_core.MPI_FAMILY != "Open MPI" or not ctypes.util.find_library("mpich"), reason="needs two MPIs")
-def test_another_mpi_is_refused():
+def test_another_mpi_is_refused(tmp_path):
+    # Debian gives MPICH's library another name than mpi4py looks for.
+    found = re.search(r"=> (\S+/libmpich\.so\.12)", subprocess.check_output(["/sbin/ldconfig", "-p"], text=True))
+    (tmp_path / "libmpi.so.12").symlink_to(found[1])
     done = script(
         START
         + """
@@ -132,7 +137,7 @@ def test_another_mpi_is_refused():
         """,
         succeeds=False,
         MPI4PY_MPIABI="mpich",
-        MPI4PY_LIBMPI=ctypes.util.find_library("mpich"),
+        LD_LIBRARY_PATH=str(tmp_path),
     )
     if "mpi4py cannot choose" in done.stderr:
         pytest.skip("this mpi4py was built for one MPI")
