@@ -31,11 +31,14 @@ void bind_mpi(nb::module_& module) {
 void bind_mpi(nb::module_& /*module*/) {}
 #endif
 
-/// Until it is ended, SIGTERM and SIGUSR1 stop a run at a checkpoint, unless the caller has a handler for them. SIGINT
-/// stays Python's.
+/// In its `with` block, SIGTERM and SIGUSR1 stop a run at a checkpoint, unless the caller has a handler for them.
+/// SIGINT stays Python's.
 class StopSignals {
  public:
-  StopSignals() {
+  explicit StopSignals(bool is_wanted) : is_wanted_(is_wanted) {}
+
+  void enter() {
+    if (!is_wanted_) return;
     for (auto& [signal, before] : before_) ::sigaction(signal, nullptr, &before);
     api::catch_stop_signals();
     for (const auto& [signal, before] : before_) {
@@ -43,11 +46,13 @@ class StopSignals {
     }
   }
 
-  void end() const {
+  void exit(const nb::args& /*raised*/) const {
+    if (!is_wanted_) return;
     for (const auto& [signal, before] : before_) ::sigaction(signal, &before, nullptr);
   }
 
  private:
+  bool is_wanted_;
   std::array<std::pair<int, struct sigaction>, 3> before_{{{SIGINT, {}}, {SIGTERM, {}}, {SIGUSR1, {}}}};
 };
 
@@ -62,9 +67,11 @@ void bind_context(nb::module_& module) {
   nb::class_<Listener>(module, "Listener")
       .def(nb::init<nb::object>())
       .def_prop_ro("is_speaking", &Listener::is_speaking)
-      .def_rw("throws", &Listener::throws)
-      .def("take_exception", &Listener::take_exception);
-  nb::class_<StopSignals>(module, "StopSignals").def(nb::init<>()).def("end", &StopSignals::end);
+      .def_rw("throws", &Listener::throws);
+  nb::class_<StopSignals>(module, "StopSignals")
+      .def(nb::init<bool>())
+      .def("__enter__", &StopSignals::enter)
+      .def("__exit__", &StopSignals::exit);
 }
 
 }  // namespace halocell::python

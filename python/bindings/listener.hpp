@@ -26,6 +26,7 @@ class Listener final : public api::Reporter {
     constexpr std::chrono::milliseconds kPollEvery{40};
     if (const auto now = std::chrono::steady_clock::now(); now - polled_ >= kPollEvery) {
       polled_ = now;
+      has_polled_ = true;
       speak([&] {
         if (PyErr_CheckSignals() != 0) throw nb::python_error();
         console_.attr("poll")(progress_.first, progress_.second);
@@ -36,10 +37,11 @@ class Listener final : public api::Reporter {
 
   /// Whether Python is running in the middle of the library's work, when a simulation must be left alone.
   bool is_speaking() const { return is_speaking_; }
-  /// For the end of each call. It gives None if nothing was raised.
-  nb::object take_exception() {
+  nb::object take_exception() { return std::exchange(exception_, {}); }
+  /// Tells whether the console has heard of the call's progress.
+  bool end_call() {
     progress_ = {};
-    return exception_.is_valid() ? std::exchange(exception_, {}) : nb::none();
+    return std::exchange(has_polled_, false);
   }
 
   template <class Work>
@@ -63,6 +65,7 @@ class Listener final : public api::Reporter {
   std::pair<std::int64_t, std::int64_t> progress_;
   std::chrono::steady_clock::time_point polled_;
   bool is_speaking_ = false;
+  bool has_polled_ = false;
 };
 
 }  // namespace halocell::python

@@ -31,6 +31,7 @@ NB_MODULE(_core, module) {
   module.def("end_thread", [](unsigned long thread) { PyThreadState_SetAsyncExc(thread, PyExc_SystemExit); });
   bind_context(module);
   bind_checkpoint(module);
+  bind_turn(module);
   bind_commands(module);
   bind_pictures(module);
   bind_simulation(module);

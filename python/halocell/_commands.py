@@ -51,17 +51,17 @@ def _call(command: str, keywords: dict[str, Any], passes_to: str | None = None) 
     own = {name: value for name, value in keywords.items() if name in options_of(command) and name != "config"}
     for name in keywords.keys() - own.keys() - options_of(passes_to or command).keys():
         raise unknown(name, [*options_of(command), *options_of(passes_to or command)])
-    with contextlib.closing(session), contextlib.ExitStack() as stack:
+    with contextlib.closing(session):
         flags = session.flags(command, own if passes_to else keywords)
         passed_on = session.flags(passes_to, {k: v for k, v in keywords.items() if k not in own}) if passes_to else []
-        stack.enter_context(session)
-        if command == "run" and "checkpoint" in names_in(flags):
-            stack.enter_context(stopping_on_signals())
-        if passes_to:
-            stack.callback(_restore_environment)
-        session.listener.throws = command in ("sweep", "bench")
         started = os.fsencode(program()) if passes_to else b""
-        report = _core.call(command, flags, passed_on, started, session.ranks(), session.listener)
+        session.listener.throws = command in ("sweep", "bench")
+        try:
+            with session.held(), stopping_on_signals(command == "run" and "checkpoint" in names_in(flags)):
+                report = _core.call(command, flags, passed_on, started, session.ranks(), session.listener)
+        finally:
+            if passes_to:
+                _restore_environment()
     return json.loads(report.json) if report.json else None, reworded(report.failure)
 
 

@@ -77,7 +77,7 @@ class Console:
         self._progress = progress if self._notes else False
         self._bar: TerminalBar | NotebookBar | None = None
         self._drawn = 0.0
-        self.first: tuple[float, int] | None = None
+        self._first: tuple[float, int] | None = None
         """When this call's progress was first heard of, and where it stood."""
 
     def note(self, text: str) -> None:
@@ -94,9 +94,9 @@ class Console:
         if self._progress is False or total <= 0:
             return
         now = time.monotonic()
-        if self.first is None or done < self.first[1]:
-            self.first = now, done
-        seconds, gained = now - self.first[0], done - self.first[1]
+        if self._first is None or done < self._first[1]:
+            self._first = now, done
+        seconds, gained = now - self._first[0], done - self._first[1]
         if seconds < QUIET_SECONDS or gained == 0 or now - self._drawn < DRAW_EVERY_SECONDS:
             return
         self._drawn = now
@@ -106,7 +106,7 @@ class Console:
             self._bar.draw(done / total, f"{100 * done // total:3}%  {left} left  {done}/{total}")
 
     def end(self) -> None:
-        bar, self._bar, self.first = self._bar, None, None
+        bar, self._bar, self._first = self._bar, None, None
         if bar:
             bar.erase()
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
+import functools
 import json
 import os
+import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ STALL_SECONDS = 300
 
 
 class Session:
-    """One command, or the life of one simulation. Each call into the library is made in a `with` block of it."""
+    """One command, or the life of one simulation."""
 
     def __init__(self, keywords: dict[str, Any]) -> None:
         """Takes `comm`, `progress` and `quiet` out of the keywords."""
@@ -31,36 +32,24 @@ class Session:
             _mpi.check_communicator(self._comm)
         is_shared = self._comm is not None and self._comm.size > 1
         self.team = _mpi.Team.of(self._comm) if is_shared else None
-        self._console = Console(not is_shared or self._comm.rank == 0, bool(quiet), progress)
-        self.listener = _core.Listener(self._console)
-        self.turn = _turns.Turn()
+        console = Console(not is_shared or self._comm.rank == 0, bool(quiet), progress)
+        self.listener = _core.Listener(console)
+        self.turn = _turns.new_turn(self.listener, functools.partial(_after_a_call, console))
         self._folder: tempfile.TemporaryDirectory[str] | None = None
-        self._process = os.getpid()
+        self._forks = _turns.forks
 
-    def __enter__(self) -> None:
-        if self._process != os.getpid():
+    def held(self) -> _core.Turn:
+        """Each call into the library is made in a `with` block of this."""
+        if self._forks != _turns.forks:
             raise InputError("a simulation cannot be used after a fork: make it in the process that runs it")
         _turns.end_if_exiting()
         if self._comm is not None:
             _mpi.check_usable()
-        self.turn.__enter__()
-        if self.listener.is_speaking:
-            self.turn.__exit__()
-            raise InputError("a signal's or a log's handler cannot use a simulation in the middle of its work")
-
-    def __exit__(self, *_: object) -> None:
-        try:
-            raised = self.listener.take_exception()
-            if self._console.first and self.turn.depth == 1:
-                self._console.end()
-        finally:
-            self.turn.__exit__()
-        if raised is not None:
-            raise raised from None
+        return self.turn
 
     def is_free(self) -> bool:
         """Whether this thread could enter now."""
-        if self._process != os.getpid() or (self._comm is not None and _mpi.mpi().Is_finalized()):
+        if self._forks != _turns.forks or (self._comm is not None and _mpi.mpi().Is_finalized()):
             return False
         return not self.listener.is_speaking and (self.turn.depth == 0 or self.turn.holder == threading.get_ident())
 
@@ -68,6 +57,8 @@ class Session:
         keywords = {name: self._with_json_in_files(name, value) for name, value in keywords.items()}
         if self.team and "stall_timeout" in options_of(command) and keywords.get("stall_timeout") is None:
             keywords["stall_timeout"] = STALL_SECONDS
+        if sys.executable:
+            os.environ.setdefault("HALOCELL_PYTHON", sys.executable)  # It translates a rule's .py file.
         flags = flags_of(command, keywords)
         for name, value in flags:
             if name in written_by(command):
@@ -109,6 +100,10 @@ class Session:
             self._folder.cleanup()
 
 
+def _after_a_call(console: Console, error: BaseException | None) -> None:
+    console.end()
+
+
 def switch_of(keyword: str, value: Any) -> bool | None:
     value = plain(value)
     if value is not None and not isinstance(value, bool):
@@ -120,12 +115,6 @@ def names_in(flags: Flags) -> frozenset[str]:
     return frozenset(name for name, _ in flags)
 
 
-@contextlib.contextmanager
-def stopping_on_signals() -> Iterator[None]:
-    """Meanwhile SIGTERM and SIGUSR1 stop a run at a checkpoint, as they do in the program."""
-    signals = _core.StopSignals() if threading.current_thread() is threading.main_thread() else None
-    try:
-        yield
-    finally:
-        if signals:
-            signals.end()
+def stopping_on_signals(has_checkpoints: bool) -> _core.StopSignals:
+    """In its `with` block, SIGTERM and SIGUSR1 stop a run at a checkpoint, as they do in the program."""
+    return _core.StopSignals(has_checkpoints and threading.current_thread() is threading.main_thread())

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import contextlib
 import datetime
 import json
 import os
 import warnings
 import weakref
-from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NoReturn
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from . import _core
 from ._console import warn
@@ -27,6 +26,8 @@ if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
     from ._types import PathLike, PictureKeywords, RunKeywords
+
+Result = TypeVar("Result")
 
 KEEPING_STATISTICS = frozenset({"stats", "stats-every", "stats-per-decade"})
 
@@ -73,20 +74,17 @@ class Simulation(Display):
         files = sorted(map(keyword_of, self._names & written_by("run") - {"checkpoint"}))
         self._unwritten = f"a simulation was dropped before finish(), which writes `{files[0]}`" if files else ""
         self._record: str | None = None
-        with self._session:
+        with self._held():
             keeps_statistics = not self._names.isdisjoint(KEEPING_STATISTICS)
             core = _core.Simulation.open(self._flags, keeps_statistics, self._session.ranks(), self._session.listener)
             self._about, self._native = core.description(), core
+            self._session.turn.content = core
             _open[id(self)] = self
             if self._session.team:
                 self._session.team.keep(weakref.ref(self), core)
 
-    @contextlib.contextmanager
-    def _held(self) -> Iterator[_core.Simulation]:
-        with self._session:
-            if self._native is None:
-                raise InputError("the simulation is closed")
-            yield self._native
+    def _held(self) -> _core.Turn:
+        return self._session.held()
 
     # Stepping.
 
@@ -101,12 +99,11 @@ class Simulation(Display):
         if type(generations) is not int or not 0 <= generations < 1 << 61:
             generations = whole_of("generations", generations)
         with self._held() as core:
-            if "checkpoint" not in self._names:
+            if self._names.isdisjoint(("checkpoint", "config")):
+                return self._step(core.advance, generations)
+            with stopping_on_signals("checkpoint" in self._names):
                 self._step(core.advance, generations)
-            else:
-                with stopping_on_signals():
-                    self._step(core.advance, generations)
-            if core.is_over() and core.description().stopped_by:
+            if core.description().stopped_by:
                 self._raise_if_stopped(core.record())
 
     def finish(self) -> Record:
@@ -123,7 +120,7 @@ class Simulation(Display):
                 self._record = report.json
         return self.record()
 
-    def _step(self, work: Callable[..., Any], *arguments: int) -> Any:
+    def _step(self, work: Callable[..., Result], *arguments: int) -> Result:
         try:
             result = work(*arguments)
         except Exception:
@@ -318,16 +315,15 @@ class Simulation(Display):
     def _close(self, last_work: Callable[[], None] | None) -> None:
         if self._native is None:
             return
-        with self._session:
+        with self._held() as core:
             if self._session.turn.depth > 1:
                 raise InputError("a simulation cannot be closed from its callback: return True to end the run")
             try:
-                if last_work and self._native is not None and self._is_sound and self._record is None:
+                if last_work and self._is_sound and self._record is None:
                     last_work()
             finally:
-                core, self._native = self._native, None
-                if core is not None:
-                    core.close()
+                self._session.turn.is_closed, self._native = True, None
+                core.close()
                 self._observers.clear()
                 self._session.close()
 

@@ -7,6 +7,7 @@ import os
 import threading
 import time
 import weakref
+from collections.abc import Callable
 
 from . import _core
 from .errors import Error
@@ -15,40 +16,28 @@ PATIENCE_SECONDS = 10.0
 
 in_callback_since: dict[int, float] = {}
 """For each thread that the library has called back into Python."""
+forks = 0
+"""How many lie between this process and the one that imported halocell."""
 
-_all: weakref.WeakValueDictionary[int, Turn] = weakref.WeakValueDictionary()
+_all: weakref.WeakValueDictionary[int, _core.Turn] = weakref.WeakValueDictionary()
 _exiting_thread: int | None = None
 
 
-class Turn:
-    """A re-entrant lock. A thread gives up on a holder that stays in a callback, which may be waiting for it."""
+def new_turn(listener: _core.Listener, on_leave: Callable[[BaseException | None], None]) -> _core.Turn:
+    turn = _core.Turn(listener, _keep_waiting, on_leave)
+    _all[id(turn)] = turn
+    return turn
 
-    def __init__(self) -> None:
-        self.lock = threading.RLock()
-        self.holder = 0
-        self.depth = 0
-        _all[id(self)] = self
 
-    def __enter__(self) -> None:
-        if not self.lock.acquire(blocking=False):
-            self._wait()
-        self.holder = threading.get_ident()
-        self.depth += 1
-
-    def __exit__(self, *_: object) -> None:
-        self.depth -= 1
-        self.lock.release()
-
-    def _wait(self) -> None:
-        began = time.monotonic()
-        while not self.lock.acquire(timeout=0.1):
-            end_if_exiting()
-            now = time.monotonic()
-            if now - max(began, in_callback_since.get(self.holder, now)) > PATIENCE_SECONDS:
-                raise Error(
-                    f"another thread's callback has kept this one waiting for {PATIENCE_SECONDS:.0f} seconds: "
-                    "while a callback runs, only its own thread can use the simulation"
-                )
+def _keep_waiting(holder: int, seconds: float) -> None:
+    """Gives up on a holder that stays in a callback, since that may be waiting for this thread."""
+    end_if_exiting()
+    now = time.monotonic()
+    if min(seconds, now - in_callback_since.get(holder, now)) > PATIENCE_SECONDS:
+        raise Error(
+            f"another thread's callback has kept this one waiting for {PATIENCE_SECONDS:.0f} seconds: "
+            "while a callback runs, only its own thread can use the simulation"
+        )
 
 
 def end_if_exiting() -> None:
@@ -61,17 +50,19 @@ def _see_threads_out() -> None:
     """Python ends a daemon thread where it stands, which aborts the process if C++ is on its stack."""
     global _exiting_thread
     _exiting_thread = threading.get_ident()
-    for thread in list(in_callback_since):
+    for thread in in_callback_since.keys() - {_exiting_thread}:
         _core.end_thread(thread)
     deadline = time.monotonic() + PATIENCE_SECONDS
     for turn in [reference() for reference in _all.valuerefs()]:
-        if turn and turn.lock.acquire(timeout=max(deadline - time.monotonic(), 0)):
-            turn.lock.release()
+        while turn and turn.depth + turn.waiting > 0 and time.monotonic() < deadline:
+            time.sleep(0.005)
 
 
-def _forget_other_threads() -> None:
+def _after_a_fork() -> None:
+    global forks
+    forks += 1
     in_callback_since.clear()
     _all.clear()
 
 
-os.register_at_fork(after_in_child=_forget_other_threads)
+os.register_at_fork(after_in_child=_after_a_fork)

@@ -32,7 +32,9 @@ def sbatch(tmp_path, monkeypatch):
 
 def test_predict():
     table = hc.predict("ising", **JOB, nodes=[1, 2, 4])
-    rows = program("predict --rule ising --size 8192x4096 --soup 0.5 --steps 1000 --machine h100-infiniband --nodes 1..4")
+    rows = program(
+        "predict --rule ising --size 8192x4096 --soup 0.5 --steps 1000 --machine h100-infiniband --nodes 1..4"
+    )
     assert list(table.columns) == list(rows[0])
     for key in ("nodes", "step_seconds", "total_seconds", "bytes_per_device", "fits", "parts"):
         assert table[key].tolist() == [row[key] for row in rows]
@@ -72,7 +74,9 @@ def test_a_profile_and_records_pass_as_dicts():
     assert profile == json.loads(Path("machine.json").read_text())
     record = hc.run(shape=(512, 512), soup=0.5, steps=100, backend="cpu", record="record.json")
     found = hc.validate([record], machine=profile, max_error=100)
-    assert found["median_error"] == program("validate record.json --machine machine.json --max-error 100")["median_error"]
+    assert (
+        found["median_error"] == program("validate record.json --machine machine.json --max-error 100")["median_error"]
+    )
     with pytest.raises(hc.Error, match="median") as failure:
         hc.validate(record, machine=profile, max_error=1e-9)
     assert len(failure.value.result["cases"]) == 1

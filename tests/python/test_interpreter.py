@@ -12,7 +12,7 @@ from processes import ENVIRONMENT, program, script
 import halocell as hc
 
 START = """
-        import os, signal, sys, threading, time
+        import logging, os, signal, sys, threading, time
         LIFE = dict(shape=(24, 40), soup=0.4, threads=1)
         def later(number):
             threading.Timer(0.5, os.kill, (os.getpid(), number)).start()
@@ -52,6 +52,24 @@ def test_ctrl_c_leaves_it_usable():
     assert not done.stderr
 
 
+def test_ctrl_c_in_a_loop_of_short_calls_leaves_no_lock_behind():
+    case("""
+        sim = hc.Simulation(**LIFE, checkpoint="run.h5")
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        kept = []
+        for attempt in range(300):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, 1e-5 * (1 + attempt))
+                while True:
+                    sim.advance(0), sim.generation
+            except KeyboardInterrupt as error:
+                kept.append(error)  # As a notebook does.
+        closer = threading.Thread(target=sim.close)
+        closer.start(), closer.join()
+        assert sim.closed
+    """)
+
+
 @pytest.mark.parametrize(("name", "kind"), [("SIGINT", "KeyboardInterrupt"), ("SIGTERM", "hc.Stopped")])
 @pytest.mark.parametrize("call", ["hc.run(**keywords)", "with hc.Simulation(**keywords) as sim: sim.finish()"])
 def test_a_signal_leaves_a_checkpoint(name, kind, call):
@@ -59,7 +77,11 @@ def test_a_signal_leaves_a_checkpoint(name, kind, call):
         keywords = dict(LIFE, steps=10**15, checkpoint="run.h5")
         def work():
             {call}
-        later(signal.{name})
+        class Armed(logging.Handler):
+            def emit(self, note):
+                if "backend" in note.getMessage():  # It is about to step.
+                    later(signal.{name})
+        logging.basicConfig(level=logging.INFO, handlers=[Armed()])
         raised({kind}, work)
         assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
         raised(KeyboardInterrupt, signal.raise_signal, signal.SIGINT)
@@ -149,7 +171,9 @@ def test_python_exits_cleanly_over_a_daemon_thread(work):
     assert not done.stderr
 
 
-@pytest.mark.parametrize(("progress", "is_terminal", "is_shown"), [(None, 1, 1), (None, 0, 0), (False, 1, 0), (True, 0, 1)])
+@pytest.mark.parametrize(
+    ("progress", "is_terminal", "is_shown"), [(None, 1, 1), (None, 0, 0), (False, 1, 0), (True, 0, 1)]
+)
 def test_progress(progress, is_terminal, is_shown):
     done = case(f"""
         hc._console.QUIET_SECONDS = 0.05

@@ -29,7 +29,9 @@ def test_the_stub_has_the_extensions_names():
     stub = (ROOT / "python/halocell/_core.pyi").read_text()
     owners = [_core, *(each for each in vars(_core).values() if inspect.isclass(each))]
     bound = {name for owner in owners for name in vars(owner) if not name.startswith("_")}
-    declared = set(re.findall(r"^(?: {4})?(?:def |class )?([a-zA-Z]\w*)(?:\(|: [^,\n]*$|: .*\]$|:$)", stub, re.MULTILINE))
+    declared = set(
+        re.findall(r"^(?: {4})?(?:def |class )?([a-zA-Z]\w*)(?:\(|: [^,\n]*$|: .*\]$|:$)", stub, re.MULTILINE)
+    )
     assert bound == declared
 
 
@@ -41,10 +43,22 @@ def test_the_stub_has_the_extensions_names():
         ("run", {"shape": (8, 9), "window": np.s_[2:, :-1]}, "size 9x8 window 0,2,8,6"),
         ("run", {"seed": np.uint64(2**64 - 1), "soup": None}, f"seed {2**64 - 1}"),
         ("run", {"resume": np.True_, "overlap": False}, "resume on overlap off"),
-        ("run", {"wall_time": datetime.timedelta(minutes=2), "stall_timeout": 1e-5}, "wall-time 120 stall-timeout 0.00001"),
+        (
+            "run",
+            {"wall_time": datetime.timedelta(minutes=2), "stall_timeout": 1e-5},
+            "wall-time 120 stall-timeout 0.00001",
+        ),
         ("run", {"devices": [0, 1], "colour_range": (0, 0.5)}, "devices 0,1 colour-range 0,0.5"),
-        ("run", {"palette": ["black", "red"], "kernel_shape": (4, 8, 4, 128)}, "palette black,red kernel-shape 4,8,4,128"),
-        ("run", {"bins": {"u": (1, 9, 4, "log")}, "histogram": {"u": Path("h.csv")}}, "bins u=1,9,4,log histogram u=h.csv"),
+        (
+            "run",
+            {"palette": ["black", "red"], "kernel_shape": (4, 8, 4, 128)},
+            "palette black,red kernel-shape 4,8,4,128",
+        ),
+        (
+            "run",
+            {"bins": {"u": (1, 9, 4, "log")}, "histogram": {"u": Path("h.csv")}},
+            "bins u=1,9,4,log histogram u=h.csv",
+        ),
         ("run", {"bins": (0, 1, 50)}, "bins 0,1,50"),
         ("run", {"schedules": {"t": np.array([[0, 1.5], [9, 2]])}}, "schedule t=0:1.5,9:2"),
         ("run", {"replicas": {"input": [Path("a,b.png"), "c.png"]}}, "replicas input=a,b.png;c.png;"),

@@ -74,7 +74,9 @@ def test_ranks_may_drop_a_simulation_at_different_times():
 
 
 @pytest.mark.parametrize(
-    "failure", ["1 / world.rank", "sim.observe(lambda sim: (1 / world.rank, sim.population))"], ids=["alone", "callback"]
+    "failure",
+    ["1 / world.rank", "sim.observe(lambda sim: (1 / world.rank, sim.population))"],
+    ids=["alone", "callback"],
 )
 def test_one_ranks_exception_ends_the_job(failure):
     code = f"""
