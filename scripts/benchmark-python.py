@@ -21,7 +21,8 @@ namespace hc = halocell::api;
 using Clock = std::chrono::steady_clock;
 
 int main(int, char** words) {
-  const auto spec = hc::from_flags<hc::RunSpec>({{"size", words[1]}, {"soup", "0.4"}, {"threads", "1"}, {"backend", words[2]}});
+  const auto spec = hc::from_flags<hc::RunSpec>(
+      {{"size", words[1]}, {"soup", "0.4"}, {"threads", "1"}, {"backend", words[2]}});
   hc::Simulation life(spec.problem, spec.layout);
   for (int attempt = 0; attempt < TRIES; ++attempt) {
     const auto began = Clock::now();

@@ -115,7 +115,8 @@ def test_threads_take_turns():
         def work(number):
             own = hc.Simulation(**LIFE)
             for _ in range(10):
-                sim.advance(5), sim.population, repr(sim), sim.save(f"{number}.h5"), own.advance(20), own.save(f"own{number}.h5")
+                sim.advance(5), sim.population, repr(sim), sim.save(f"{number}.h5")
+                own.advance(20), own.save(f"own{number}.h5")
             return hc.Simulation(input=f"own{number}.h5").checksum
         print(*set(ThreadPoolExecutor(4).map(work, range(4))) | {sim.checksum})
     """)

@@ -2,9 +2,11 @@
 
 import copy
 import gc
+import inspect
 import json
 import logging
 import pickle
+import textwrap
 import weakref
 from pathlib import Path
 
@@ -52,6 +54,23 @@ def test_it_gives_the_programs_cells(keywords, flags):
     record = hc.run(**keywords, steps=30)
     assert record.keys() == expected.keys()
     assert (record["checksum"], record["size"]) == (expected["checksum"], expected["size"])
+
+
+def test_a_rule_may_be_a_function_or_its_file():
+    @hc.rule(s=hc.Field("uint8", 0, 1))
+    def seeds(cell, at):
+        n = 0
+        for dy in range(-1, 2):
+            for dx in range(-1, 2):
+                n += at(dx, dy).s
+        cell.s = 1 if cell.s == 0 and n == 2 else 0
+
+    sim = hc.Simulation(seeds, **LIFE)
+    Path("seeds.py").write_text("import halocell as hc\n" + textwrap.dedent(inspect.getsource(seeds)))
+    del seeds
+    sim.advance(5)
+    assert sim.population == hc.run("B2/S", **LIFE, steps=5)["population"]
+    assert sim.checksum == hc.run("seeds.py", **LIFE, steps=5)["checksum"]
 
 
 def test_a_place_and_a_window_are_in_numpys_order():
