@@ -66,8 +66,7 @@ void bind_context(nb::module_& module) {
 
   nb::class_<Listener>(module, "Listener")
       .def(nb::init<nb::object>())
-      .def_prop_ro("is_speaking", &Listener::is_speaking)
-      .def_rw("throws", &Listener::throws);
+      .def_prop_ro("is_speaking", &Listener::is_speaking);
   nb::class_<StopSignals>(module, "StopSignals")
       .def(nb::init<bool>())
       .def("__enter__", &StopSignals::enter)

@@ -18,20 +18,13 @@ class Listener final : public api::Reporter {
   void warning(const std::string& text) override {
     speak([&] { console_.attr("warning")(readable(text)); });
   }
-  void progress(std::int64_t done, std::int64_t total) override {
-    progress_ = {done, total};
-    if (throws && wants_interrupt()) throw api::Interrupted("interrupted");
-  }
+  void progress(std::int64_t done, std::int64_t total) override { progress_ = {done, total}; }
   bool wants_interrupt() override {
-    constexpr std::chrono::milliseconds kPollEvery{40};
-    if (const auto now = std::chrono::steady_clock::now(); now - polled_ >= kPollEvery) {
-      polled_ = now;
-      has_polled_ = true;
-      speak([&] {
-        if (PyErr_CheckSignals() != 0) throw nb::python_error();
-        console_.attr("poll")(progress_.first, progress_.second);
-      });
-    }
+    has_polled_ = true;
+    speak([&] {
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      console_.attr("poll")(progress_.first, progress_.second);
+    });
     return exception_.is_valid();
   }
 
@@ -56,14 +49,10 @@ class Listener final : public api::Reporter {
     is_speaking_ = false;
   }
 
-  /// For work in one process that tells of its progress, but never asks whether to stop.
-  bool throws = false;
-
  private:
   nb::object console_;
   nb::object exception_;
   std::pair<std::int64_t, std::int64_t> progress_;
-  std::chrono::steady_clock::time_point polled_;
   bool is_speaking_ = false;
   bool has_polled_ = false;
 };

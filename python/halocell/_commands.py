@@ -55,7 +55,6 @@ def _call(command: str, keywords: dict[str, Any], passes_to: str | None = None) 
         flags = session.flags(command, own if passes_to else keywords)
         passed_on = session.flags(passes_to, {k: v for k, v in keywords.items() if k not in own}) if passes_to else []
         started = os.fsencode(program()) if passes_to else b""
-        session.listener.throws = command in ("sweep", "bench")
         try:
             with session.held(), stopping_on_signals(command == "run" and "checkpoint" in names_in(flags)):
                 report = _core.call(command, flags, passed_on, started, session.ranks(), session.listener)
