@@ -83,7 +83,7 @@ class _Field(BackendArray):
             return
         along = [_places_of(axis) for axis in (x, y, places.get("replica", z))]
         session = Session({})
-        with session:
+        with session.held():
             self._file.read(self._name, along, values.reshape(-1).view(np.uint8), session.listener)
 
 

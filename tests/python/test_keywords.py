@@ -1,5 +1,6 @@
 """Holds the keywords against the library's tables of options."""
 
+import ast
 import datetime
 import inspect
 import re
@@ -26,13 +27,14 @@ def test_the_typed_keywords_are_the_commands_flags(command):
 
 
 def test_the_stub_has_the_extensions_names():
-    stub = (ROOT / "python/halocell/_core.pyi").read_text()
+    stub = ast.parse((ROOT / "python/halocell/_core.pyi").read_text())
     owners = [_core, *(each for each in vars(_core).values() if inspect.isclass(each))]
     bound = {name for owner in owners for name in vars(owner) if not name.startswith("_")}
-    declared = set(
-        re.findall(r"^(?: {4})?(?:def |class )?([a-zA-Z]\w*)(?:\(|: [^,\n]*$|: .*\]$|:$)", stub, re.MULTILINE)
-    )
-    assert bound == declared
+    names = [
+        node.target.id if isinstance(node, ast.AnnAssign) else getattr(node, "name", "_") for node in ast.walk(stub)
+    ]
+    declared = {name for name in names if not name.startswith("_")}
+    assert bound == declared - {each.name for each in ast.walk(stub) if isinstance(each, ast.alias)}
 
 
 @pytest.mark.parametrize(
