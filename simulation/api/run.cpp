@@ -75,7 +75,7 @@ PreparedRun prepare(const RunSpec& spec, const Steering& steering, const Context
     run.options.engine = {transport_of(spec.layout), spec.layout.graphs};
     run.options.machine = machine_of(spec.layout.assumptions, flags, world.is_root());
     simulation::ProblemRequest request = request_of(spec.problem, flags);
-    request.rule_options.translate = [translation](const std::filesystem::path& /*file*/) { return translation; };
+    request.rule_options.translate = [text = translation](const std::filesystem::path& /*file*/) { return text; };
     const bool blank = (steering.endless || !steering.needs_start) && !request.has_start();
     if (blank) request.soup = Soup{0};
     run.setup = simulation::resolve(request);

@@ -71,7 +71,7 @@ TEST(FilmInMemory, HasOneScaleWherePicturesEachHaveTheirOwn) {
   }
   EXPECT_THAT(pixel_of(film.frame(0), 3, 2), ElementsAre(51, 51, 51));
   EXPECT_EQ(film.frame(1).rgb, heat.picture(view).rgb);
-  EXPECT_EQ(film.frame(1).scale.at(3 * 200), 200);
+  EXPECT_EQ(film.frame(1).scale.at(600), 200);
   EXPECT_THAT([&] { film.frame(2); }, is_refused_with("no frame 2"));
 }
 
