@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, MutableMapping
 from typing import TYPE_CHECKING, Any
 
-from ._values import is_list, items_of, real_of
+from ._values import is_list, items_of, real_of, shown
 from .errors import InputError
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Parameters(MutableMapping[str, Any]):
         names = list(self)
         if not isinstance(name, str) or name not in names:
             known = f"only: {', '.join(names)}" if names else "nor any other"
-            raise NoSuchParameter(f"{self._simulation.rule} has no parameter {name!r}, {known}")
+            raise NoSuchParameter(f"{self._simulation.rule} has no parameter {shown(name)}, {known}")
         return name
 
     def __getitem__(self, name: str) -> Any:

@@ -55,7 +55,8 @@ class Session:
 
     def flags(self, command: str, keywords: Mapping[str, Any]) -> Flags:
         keywords = {name: self._with_json_in_files(name, value) for name, value in keywords.items()}
-        if self.team and "stall_timeout" in options_of(command) and keywords.get("stall_timeout") is None:
+        has_deadline = any(keywords.get(name) is not None for name in ("stall_timeout", "config"))
+        if self.team and "stall_timeout" in options_of(command) and not has_deadline:
             keywords["stall_timeout"] = STALL_SECONDS
         if sys.executable:
             os.environ.setdefault("HALOCELL_PYTHON", sys.executable)  # It translates a rule's .py file.

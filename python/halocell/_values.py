@@ -15,13 +15,15 @@ from .errors import ArgumentError, InputError
 MOST_ITEMS = 1 << 20
 
 
-def wrong(keyword: str, wanted: str, value: object) -> ArgumentError:
-    is_huge = isinstance(value, int) and value.bit_length() > 256  # Python refuses to print some.
+def shown(value: object) -> str:
     try:
-        shown = "so large a number" if is_huge else reprlib.repr(value)
-    except ValueError:
-        shown = f"that {type(value).__name__}"
-    return ArgumentError(f"`{keyword}` must be {wanted}, not {shown}")
+        return reprlib.repr(value)
+    except ValueError:  # Python refuses to print thousands of digits.
+        return "so large a number"
+
+
+def wrong(keyword: str, wanted: str, value: object) -> ArgumentError:
+    return ArgumentError(f"`{keyword}` must be {wanted}, not {shown(value)}")
 
 
 def plain(value: Any) -> Any:
