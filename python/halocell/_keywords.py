@@ -192,7 +192,8 @@ def reworded(message: str) -> str:
         return f"`{keyword_of(match['flag'])}`" + (f" {match['sides']}" if match["sides"] else "")
 
     first, newline, rest = message.partition("\n")
-    flag = r"(?<![^ (])--(?P<flag>[a-z][a-z-]*)(?![\w/=])(?: (?P<sides>\d+(?:x\d+)+)| (?:FILE(?:\.\w+)?|DIR|N)\b(?!=))?"
+    value = r" (?P<sides>\d+(?:x\d+)+)| (?:FILE(?:\.\w+)?|DIR|N|WxH(?:xD)?)\b(?!=)"
+    flag = rf"(?<![^ (])--(?P<flag>[a-z][a-z-]*)(?![\w/=])(?:{value})?"
     return re.sub(rf"(?<!\w)'[^']*'|{flag}", replaced, first) + newline + rest
 
 

@@ -68,6 +68,8 @@ class Simulation(Display):
             given.setdefault("stats_every", 1)
         self._flags = anchored(self._session.flags("run", given))
         self._names = names_in(self._flags)
+        if self._names.isdisjoint({"size", "input", "layer", "replicas", "config"}):
+            raise InputError("the grid is missing: give `shape`, like (256, 512), or an `input`")
         self._observers: list[Observer] = []
         self._calls_at_end = False
         self._is_sound = True

@@ -80,6 +80,7 @@ def test_values_are_spelt_as_flags(command, keywords, flags):
         ({"temperature": 2}, "parameters={...}"),
         ({"soup": 2}, "`soup` must be a number from 0 to 1, not '2'"),
         ({"shape": (8, -1)}, "`shape` must be a whole number from 1"),
+        ({"shape": None}, "give `shape`"),
         ({"size": (8, 8)}, "NumPy's order"),
         ({"window": (0, 0, 4, 4)}, "np.s_"),
         ({"resume": True}, "`resume` needs `checkpoint`"),

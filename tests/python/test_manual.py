@@ -46,7 +46,7 @@ def as_run_here(arguments):
         return [name, "--help", *(word for word in rest if word != "...")]
     if name == "predict":
         return [name, *rest]
-    rest = [SMALLER.get(flag, str)(word) for flag, word in zip(arguments, rest)]
+    rest = [SMALLER.get(flag, str)(word) for flag, word in zip(arguments, rest, strict=False)]
     if name in ("submit", "sweep", "scaling"):
         return [name, "--dry-run", *("h100-infiniband" if word == "machine.json" else word for word in rest)]
     quick = {
