@@ -1,6 +1,8 @@
 // Finds and opens GPUs. A build without CUDA has these functions too, and finds none.
 #pragma once
 
+#include <optional>
+
 #include "base/error.hpp"
 #include "device/device.hpp"
 
@@ -27,5 +29,21 @@ struct Slicing {
 
 /// A device for each slice of each GPU. Throws InputError if a GPU cannot be cut like that.
 Devices open_gpus(const std::vector<int>& ordinals, const Slicing& slicing, Reporter* reporter = nullptr);
+
+/// Waits for all that has been queued on a CUstream of another library's. Null is the GPU's default stream.
+void wait_for_foreign_stream(Device& gpu, void* stream);
+
+/// Gives the calling thread its CUDA context back at the end, since other libraries take that for their current GPU.
+class GpuGuard {
+ public:
+  GpuGuard();
+  GpuGuard(const GpuGuard&) = delete;
+  GpuGuard& operator=(const GpuGuard&) = delete;
+  ~GpuGuard();
+
+ private:
+  /// Nothing until a GPU has been opened.
+  std::optional<void*> context_;
+};
 
 }  // namespace halocell

@@ -69,12 +69,15 @@ void Block::start_fields(const kernels::FieldStart& held) {
   high_states_ = {};
 }
 
-void Block::write_layer(std::size_t layer, const Box& band, std::span<const std::byte> values) {
+std::byte* Block::layer_values(std::size_t layer) const {
   const Fields& layers = plan_.fields()->program().layers;
   const Index before = packed_cell_bytes({layers.begin(), layers.begin() + static_cast<Index>(layer)});
-  stream_->copy(
-      layers_.get() + before * layout_.layers.layer_cells + layer_box().index_of(band.low) * layers[layer].bytes(),
-      values.data(), values.size());
+  return layers_.get() + before * layout_.layers.layer_cells;
+}
+
+void Block::write_layer(std::size_t layer, const Box& band, std::span<const std::byte> values) {
+  const Index bytes = plan_.fields()->program().layers[layer].bytes();
+  stream_->copy(layer_values(layer) + layer_box().index_of(band.low) * bytes, values.data(), values.size());
   stream_->synchronize();
 }
 

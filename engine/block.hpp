@@ -43,6 +43,10 @@ class Block {
   /// Where it keeps its layers. The values are those of a band of that box, and the host waits.
   const Box& layer_box() const { return layout_.layers.box; }
   void write_layer(std::size_t layer, const Box& band, std::span<const std::byte> values);
+  /// On the device, in reading order over that box.
+  std::byte* layer_values(std::size_t layer) const;
+  /// The layers that a caller has changed, each with its part of the checksum while that is known.
+  std::map<std::size_t, std::optional<std::uint64_t>>& written_layers() { return written_layers_; }
 
   /// For a plan that counts generations. A C++ rule's start and observables get that generation's parameters.
   void set_generation(Index generation);
@@ -99,6 +103,7 @@ class Block {
   std::array<Buffer, 2> cells_;
   Buffer high_states_;
   Buffer layers_;
+  std::map<std::size_t, std::optional<std::uint64_t>> written_layers_;
   Buffer send_buffer_;
   Buffer receive_buffer_;
   std::unique_ptr<Stream> stream_;

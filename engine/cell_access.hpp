@@ -24,6 +24,8 @@ class CellAccess {
   Tile read(const kernel::View& cells, const Box& box);
   /// Within the device.
   void copy(const kernel::View& from, const kernel::View& to, const Box& box);
+  /// Memory on the device, which copy() leaves alone and the other calls do not.
+  std::byte* scratch(std::size_t bytes) { return scratch_.reserve(bytes); }
   void add_density(const kernel::View& cells, const Box& box, DensityMap& map);
 
   /// These two return at once, so that several devices can count side by side. Unless `part_slices` is 0, each so many

@@ -42,6 +42,10 @@ struct PatternHeader {
   std::optional<Provenance> provenance;
   /// Of the frame.
   std::optional<Georeference> georeference;
+  /// The file only carries an array from a caller's memory.
+  bool is_from_memory = false;
+  /// Of such an array. They follow each other along z. 0 for the cells of one run.
+  Index replicas = 0;
 };
 
 /// All errors are InputErrors that name the file, and the line or cell where there is one.

@@ -1,49 +1,91 @@
 #include "simulation/window_values.hpp"
 
-#include "base/sourced.hpp"
-#include "base/text.hpp"
-#include "plan/field_tile.hpp"
+#include <fmt/ranges.h>
+
+#include "simulation/arrays/stored_arrays.hpp"
 #include "simulation/outputs/pictures.hpp"
 
 namespace halocell::simulation {
 namespace {
 
-constexpr FieldType kByte{FieldType::kUnsigned, 1};
+using engine::BoxValues;
 
-Fields fields_or_state(const Problem& problem) {
-  Fields fields = fields_of(*problem.rule);
-  if (fields.empty()) fields.push_back({"state", kByte});
-  return fields;
+/// Where a window's first cell lies on the grid.
+Point window_origin(engine::Engine& engine) {
+  const std::optional<LiveBox> live = engine.live_box();
+  if (!live) return {};
+  // An empty pattern's box is the grid's first cell, which has no room to grow and must show the background.
+  const Point& size = engine.plan().problem().size;
+  return live->box.low == Point{} ? Point{size[kX] / 2, size[kY] / 2, size[kZ] / 2} : live->box.low;
 }
 
-std::size_t checked_field(const Problem& problem, const FieldWindow& window) {
-  const Fields fields = fields_or_state(problem);
-  const auto field = std::ranges::find(fields, window.field, &Field::name);
-  if (field == fields.end()) {
-    throw InputError("{} has no field {}, only: {}", problem.rule->name(), in_quotes(window.field), describe(fields));
-  }
-  if (const FieldType type = field->type.kind == FieldType::kBool ? kByte : field->type; type != window.type) {
-    throw InputError("the values of {} pass as {}, not as {}", field->name, type.name(), window.type.name());
-  }
-  if (window.box.empty() || !problem.grid().contains(window.box)) {
-    throw InputError("the window does not lie within the grid of {}",
-                     format_extents(problem.size, problem.dimensions()));
-  }
-  if (window.box.cells() > kMaxWindowBytes / field->bytes()) {
-    throw InputError("a window may hold at most {}", format_bytes(kMaxWindowBytes));
-  }
-  return field - fields.begin();
+std::vector<BoxValues> on_the_grid(std::vector<BoxValues> boxes, const Point& origin) {
+  for (BoxValues& values : boxes) values.box = values.box.shifted(origin);
+  return boxes;
 }
 
-void check_values(const Problem& problem, const Field& field, const Box& box, std::span<const std::byte> values) {
-  if (std::ssize(values) != box.cells() * field.bytes()) {
-    throw InputError("the window takes {} values, not {}", box.cells() * field.elements(),
-                     values.size() / field.type.bytes);
+/// Unless the block holds none of them.
+void read_from_block(const Plan& plan, engine::Block& block, const engine::StoredArray& stored, const BoxValues& values,
+                     engine::ArrayDevice& device) {
+  const BoxValues part = values.within(engine::part_owned(plan.problem(), stored, block.owned()));
+  if (part.box.empty()) return;
+  stored.is_layer ? engine::read_layer(block, stored, part, device)
+                  : engine::read_cells(plan, block, stored, part, device);
+}
+
+/// The block's rank reads the band, and every rank gets it.
+void share_band(engine::Engine& engine, Index block, const WindowValues& window, const BoxValues& band,
+                engine::ArrayDevice& host) {
+  const comm::World& world = engine.world();
+  const Index blocks_per_rank = std::ssize(engine.blocks());
+  const int owner = comm::rank_of(block, blocks_per_rank);
+  const kernel::NumberType type = window.stored.type();
+  std::string bytes;
+  if (owner == world.rank()) {
+    bytes.resize(band.dense_bytes(type));
+    read_from_block(engine.plan(), *engine.blocks()[block % blocks_per_rank], window.stored,
+                    band.dense_at(bytes.data(), type), host);
   }
-  if (problem.has_fields() && field.type.kind != FieldType::kBool) return;
-  const int states = problem.has_fields() ? 2 : problem.rule->states();
-  if (const int highest = std::to_integer<int>(std::ranges::max(values)); highest >= states) {
-    throw InputError("{} goes up to {}, and cannot be {}", field.name, states - 1, highest);
+  bytes = world.broadcast(std::move(bytes), owner);
+  void* values = bytes.data();
+  if (window.device->is_gpu()) {
+    values = window.device->room_to_stage(bytes.size());
+    window.device->copy(values, bytes.data(), bytes.size());
+  }
+  window.device->convert(band.dense_at(values, type), band.array);
+}
+
+[[noreturn]] void refuse_value(const Problem& problem, const engine::StoredArray& stored, const engine::Misfit& misfit,
+                               const Point& origin) {
+  const kernel::NumberLimits limits = limits_of(*problem.rule, stored);
+  throw InputError("{}[{}] cannot be {}: it takes {}", stored.field.name,
+                   fmt::join(index_of(problem, stored, misfit.cell - origin, misfit.element), ", "), misfit.value,
+                   limits.largest != 0 ? fmt::format("a {}, and none that is NaN or infinite", stored.field.type.name())
+                                       : fmt::format("whole numbers from {} to {}", limits.low,
+                                                     limits.is_u64 ? UINT64_MAX : limits.high));
+}
+
+/// Of a field, a rank looks only at what it owns.
+void check_window(engine::Engine& engine, const WindowValues& window, const Point& origin) {
+  const Problem& problem = engine.plan().problem();
+  const kernel::NumberLimits limits = limits_of(*problem.rule, window.stored);
+  const std::vector<Box> parts = window.stored.is_layer ? std::vector{problem.grid()} : engine.owned_boxes();
+  for (const BoxValues& values : on_the_grid(window.boxes, origin)) {
+    for (const Box& part : parts) {
+      if (const auto misfit = window.device->find_misfit(values.within(part), limits))
+        refuse_value(problem, window.stored, *misfit, origin);
+    }
+  }
+}
+
+void store_window(engine::Engine& engine, const WindowValues& window, const Point& origin) {
+  for (const BoxValues& values : on_the_grid(window.boxes, origin)) {
+    if (!window.stored.is_layer) engine.note_written(values.box);
+    for (const auto& block : engine.blocks()) {
+      window.stored.is_layer
+          ? engine::write_layer(engine.plan().problem(), *block, window.stored, values, *window.device)
+          : engine::write_cells(engine.plan(), *block, window.stored, values, *window.device);
+    }
   }
 }
 
@@ -60,61 +102,35 @@ Tile tile_on_every_rank(engine::Engine& engine, const Box& band) {
   return tile;
 }
 
-std::vector<std::byte> read_window(engine::Engine& engine, const FieldWindow& window) {
-  const Problem problem = scene_of(engine.plan().problem(), engine.live_box(), {}).problem;
-  const Fields fields = fields_or_state(problem);
-  std::size_t field = 0;
-  engine.world().agree([&] { field = checked_field(problem, window); });
-  const Index stride = fields[field].bytes();
-  std::vector<std::byte> values(window.box.cells() * stride);
-  for_each_band(window.box, problem.format(), [&](const Box& band) {
-    const Tile tile = tile_on_every_rank(engine, band);
-    std::byte* to = values.data() + window.box.index_of(band.low) * stride;
-    if (problem.has_fields()) return read_field(tile, fields, field, {to, stride});
-    for_each_row(band, [&](Index y, Index z) {
-      tile.read_row(y, z,
-                    std::span(reinterpret_cast<State*>(to + band.index_of({band.low[kX], y, z})), band.extent(kX)));
-    });
-  });
-  return values;
+void read_own_window(engine::Engine& engine, const WindowValues& window) {
+  for (const BoxValues& values : on_the_grid(window.boxes, window_origin(engine))) {
+    for (const auto& block : engine.blocks())
+      read_from_block(engine.plan(), *block, window.stored, values, *window.device);
+  }
 }
 
-void write_window(engine::Engine& engine, const FieldWindow& window, std::span<const std::byte> values) {
-  const std::optional<LiveBox> live = engine.live_box();
-  const Problem problem = scene_of(engine.plan().problem(), live, {}).problem;
-  const Fields fields = fields_or_state(problem);
-  std::size_t field = 0;
-  engine.world().agree([&] {
-    field = checked_field(problem, window);
-    check_values(problem, fields[field], window.box, values);
-  });
-  const Index stride = fields[field].bytes();
-  const auto put_values = [&](Tile& tile) {
-    const Box& band = tile.box();
-    const std::byte* from = values.data() + window.box.index_of(band.low) * stride;
-    if (problem.has_fields()) return write_field(tile, fields, field, {from, stride});
-    for_each_row(band, [&](Index y, Index z) {
-      tile.write_row(
-          y, z, std::span(reinterpret_cast<const State*>(from + band.index_of({band.low[kX], y, z})), band.extent(kX)));
-    });
-  };
-  if (const FieldRule* rule = as_field_rule(*problem.rule)) {
-    engine.world().agree([&] {
-      for_each_band(window.box, problem.format(), [&](const Box& band) {
-        Tile tile(band, problem.format());
-        put_values(tile);
-        with_origin("the window", [&] { check_fields(tile, *rule); });
-      });
-    });
+void read_window(engine::Engine& engine, const WindowValues& window) {
+  if (engine.world().size() == 1) return read_own_window(engine, window);
+  const Partition& partition = engine.plan().partition();
+  const auto host = engine::ArrayDevice::host_beside(*engine.blocks().front());
+  for (const BoxValues& values : on_the_grid(window.boxes, window_origin(engine))) {
+    for (const Index block : partition.blocks_meeting(values.box)) {
+      engine::in_bands(values.within(partition.box(block)),
+                       [&](const BoxValues& band) { share_band(engine, block, window, band, *host); });
+    }
   }
-  // A write changes the live box, by which tiles are read.
-  std::vector<Tile> held;
-  for_each_band(window.box, problem.format(), [&](const Box& band) {
-    Tile tile = fields.size() > 1 ? tile_on_every_rank(engine, band) : Tile(band, problem.format());
-    put_values(tile);
-    live ? held.push_back(tile.shifted(live->box.low)) : engine.write(tile);
-  });
-  for (const Tile& tile : held) engine.write(tile);
+}
+
+void write_own_window(engine::Engine& engine, const WindowValues& window) {
+  const Point origin = window_origin(engine);
+  check_window(engine, window, origin);
+  store_window(engine, window, origin);
+}
+
+void write_window(engine::Engine& engine, const WindowValues& window) {
+  const Point origin = window_origin(engine);
+  engine.world().agree([&] { check_window(engine, window, origin); });
+  engine.world().agree([&] { store_window(engine, window, origin); });
 }
 
 }  // namespace halocell::simulation

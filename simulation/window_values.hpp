@@ -1,25 +1,26 @@
-// A field's values in a window of a running simulation, as a plain array on every rank.
+// The values in a window of a running simulation, to and from the caller's memory.
 #pragma once
 
+#include "engine/arrays/transfer.hpp"
 #include "engine/engine.hpp"
 
 namespace halocell::simulation {
 
-inline constexpr Index kMaxWindowBytes = Index{1} << 30;
-
-/// A rule of states has the one field "state". A bool passes as a uint8_t.
-struct FieldWindow {
-  std::string field;
-  /// What the caller takes its values for.
-  FieldType type;
-  /// For an unbounded pattern, from the corner of its live cells' box.
-  Box box;
+struct WindowValues {
+  engine::StoredArray stored;
+  /// They lie within the grid. For an unbounded pattern, they count from the corner of its live cells' box.
+  std::vector<engine::BoxValues> boxes;
+  engine::ArrayDevice* device = nullptr;
 };
 
-/// These two are collective, with the same arguments on every rank. They throw InputError on all of them, and then
-/// no cell has changed. Cells are in reading order, with the elements of an array side by side.
-std::vector<std::byte> read_window(engine::Engine& engine, const FieldWindow& window);
-void write_window(engine::Engine& engine, const FieldWindow& window, std::span<const std::byte> values);
+/// These two are collective, with the same boxes on every rank. A read takes the stored type. A write takes any, and
+/// throws InputError on all ranks for a value that does not fit. No cell has changed then.
+void read_window(engine::Engine& engine, const WindowValues& window);
+void write_window(engine::Engine& engine, const WindowValues& window);
+
+/// The same for what this rank's blocks hold of the window, with no other rank unless the pattern is unbounded.
+void read_own_window(engine::Engine& engine, const WindowValues& window);
+void write_own_window(engine::Engine& engine, const WindowValues& window);
 
 /// Collective. The box is at most a band, and is counted as a window is.
 Tile tile_on_every_rank(engine::Engine& engine, const Box& band);

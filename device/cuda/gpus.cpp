@@ -1,12 +1,33 @@
 #include "device/gpus.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/error.hpp"
 #include "device/cuda/cuda_device.hpp"
 #include "device/cuda/peers.hpp"
 
 namespace halocell {
+namespace {
+
+std::atomic<bool> has_opened_gpus = false;
+/// Where this thread's outermost guard wants its context, once there is a driver to ask.
+thread_local std::optional<void*>* awaited_context = nullptr;
+
+/// Nothing if the driver cannot tell.
+std::optional<void*> current_context() {
+  static const auto get = []() -> std::optional<cuda::DriverFunction<decltype(cuCtxGetCurrent)>> {
+    try {
+      return HALOCELL_CU(cuCtxGetCurrent);
+    } catch (const Failure&) {
+      return std::nullopt;
+    }
+  }();
+  CUcontext context = nullptr;
+  return get && (*get)(&context) == CUDA_SUCCESS ? std::optional<void*>(context) : std::nullopt;
+}
+
+}  // namespace
 
 GpuSurvey survey_gpus() {
   bool has_driver = false;
@@ -36,6 +57,8 @@ GpuSurvey survey_gpus() {
 
 Devices open_gpus(const std::vector<int>& ordinals, const Slicing& slicing, Reporter* reporter) {
   HALOCELL_CU_CALL(cuInit, 0);
+  has_opened_gpus = true;
+  if (awaited_context != nullptr) *std::exchange(awaited_context, nullptr) = current_context();
   std::vector<cuda::Context> gpus(ordinals.size());
   std::ranges::transform(ordinals, gpus.begin(), cuda::whole_gpu);
   if (const auto warning = cuda::connect_peers(gpus); warning && reporter != nullptr) reporter->warning(*warning);
@@ -47,6 +70,24 @@ Devices open_gpus(const std::vector<int>& ordinals, const Slicing& slicing, Repo
     }
   }
   return devices;
+}
+
+void wait_for_foreign_stream(Device& gpu, void* stream) {
+  gpu.make_current();
+  HALOCELL_CU_CALL(cuStreamSynchronize, static_cast<CUstream>(stream));
+}
+
+GpuGuard::GpuGuard() {
+  if (has_opened_gpus) {
+    context_ = current_context();
+  } else if (awaited_context == nullptr) {
+    awaited_context = &context_;
+  }
+}
+
+GpuGuard::~GpuGuard() {
+  if (awaited_context == &context_) awaited_context = nullptr;
+  if (context_) HALOCELL_CU(cuCtxSetCurrent)(static_cast<CUcontext>(*context_));
 }
 
 }  // namespace halocell

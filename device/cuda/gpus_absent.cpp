@@ -11,6 +11,11 @@ Devices open_gpus(const std::vector<int>& /*ordinals*/, const Slicing& /*slicing
   throw InputError("{}", survey_gpus().why_none);
 }
 
+void wait_for_foreign_stream(Device& /*gpu*/, void* /*stream*/) {}
+
+GpuGuard::GpuGuard() = default;
+GpuGuard::~GpuGuard() = default;
+
 Compiler cuda_compiler() { throw InputError("{}", survey_gpus().why_none); }
 
 std::vector<GpuFunction> load_gpu_functions(Device& /*device*/, const std::string& /*cubin*/,

@@ -10,6 +10,13 @@
 #include "io/arrays/stored_number.hpp"
 
 namespace halocell::io {
+namespace {
+
+/// Comments after the header's dictionary.
+constexpr std::string_view kFromMemoryMark = "} # halocell: from memory";
+constexpr std::string_view kReplicasMark = "} # halocell: from memory, replicas first";
+
+}  // namespace
 
 NpyFile::NpyFile(std::filesystem::path path)
     : path_(std::move(path)), file_(::open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
@@ -22,6 +29,17 @@ NpyFile::NpyFile(std::filesystem::path path)
   for (const std::string& side : split(shape_text_, ",L")) {  // Python 2 wrote 3L.
     if (!side.empty()) shape_.push_back(parse_integer(side).value_or(0));
   }
+  is_from_memory_ = dictionary.find(kFromMemoryMark) != std::string::npos;
+  if (dictionary.find(kReplicasMark) != std::string::npos) take_replica_axis();
+}
+
+void NpyFile::take_replica_axis() {
+  if (shape_.size() < 2 || by_columns_ || shape_.front() < 1 || shape_.front() > kMaxReplicas) {
+    fail(fmt::format("the array's shape is ({}), and its first axis must count from 1 to {} replicas", shape_text_,
+                     kMaxReplicas));
+  }
+  replicas_ = shape_.front();
+  shape_.erase(shape_.begin());
 }
 
 void NpyFile::fail(std::string_view cause) const { throw InputError("{}: {}", path_.string(), cause); }
@@ -128,12 +146,13 @@ NpyFile::Sheet NpyFile::sheet(std::size_t axes, std::size_t first) const {
     fail(fmt::format("the array's shape is ({}), and each side must be from 1 to 2^36", shape_text_));
   }
   const Index data_bytes = static_cast<Index>(std::filesystem::file_size(path_)) - data_offset_;
-  Index room = data_bytes / item_bytes_;
+  Index room = data_bytes / item_bytes_ / std::max<Index>(replicas_, 1);
   for (const Index side : shape_) room /= side;
   if (room < 1)
     fail(fmt::format("the file is cut short: its {} bytes of data do not fill shape ({})", data_bytes, shape_text_));
   Sheet sheet{.dimensions = static_cast<int>(axes), .offset_bytes = data_offset_, .item_bytes = item_bytes_};
   std::ranges::reverse_copy(std::span(shape_).subspan(first, axes), sheet.size.begin());
+  sheet.size[kZ] *= std::max<Index>(replicas_, 1);
   return sheet;
 }
 
@@ -142,7 +161,9 @@ PatternHeader NpyFile::header_of(const Sheet& sheet) const {
                        .frame = Box::of_size(sheet.size),
                        .frame_is_exact = true,
                        .dimensions = sheet.dimensions,
-                       .provenance = provenance_};
+                       .provenance = provenance_,
+                       .is_from_memory = is_from_memory_,
+                       .replicas = replicas_};
   if (!provenance_) return header;
   if (provenance_->replicas) {
     fail("it holds replicas, and not their seeds or parameters: go on from an .h5 of them, or take one out in NumPy");

@@ -54,6 +54,7 @@ class NpyFile {
  private:
   std::string read_bytes(Index offset, Index count) const;
   std::string read_dictionary();
+  void take_replica_axis();
   std::string entry(const std::string& dictionary, const char* pattern) const;
   void add_column(const std::string& name, const std::string& type, int length);
   void read_columns(const std::string& list);
@@ -65,6 +66,9 @@ class NpyFile {
   std::string shape_text_;
   std::optional<Provenance> provenance_;
   bool by_columns_ = false;
+  bool is_from_memory_ = false;
+  /// Their axis is not in the shape.
+  Index replicas_ = 0;
   Index data_offset_ = 0;
   Index item_bytes_ = 0;
 };

@@ -5,6 +5,7 @@
 #include "rules/golly/background.hpp"
 #include "simulation/checkpoint/checkpointer.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
+#include "simulation/written_layers.hpp"
 
 namespace halocell::simulation {
 namespace {
@@ -54,6 +55,7 @@ Setup with_resumed_seeds(Setup setup, const std::filesystem::path& checkpoint, c
 io::CheckpointHeader fit_to_resume(io::CheckpointHeader found, const Setup& setup, const io::RunIdentity& wanted,
                                    const std::string& name) {
   migrate_automatic_grid(found, setup, wanted, name);
+  recognise_written_layers(setup, wanted, found.run);
   if (const std::vector<std::string> list = io::differences(found.run, wanted); !list.empty()) {
     throw InputError("{} is a checkpoint of another problem: {}", name, fmt::join(list, "; "));
   }

@@ -108,6 +108,17 @@ void load_layers(const Setup& setup, Index generation, std::optional<Index> befo
   }
 }
 
+void read_layer_file(const LayerFile& file, const Problem& problem,
+                     const std::function<void(const Box&, std::span<const std::byte>)>& sink) {
+  LayerReader reader(file, 0, problem);
+  std::vector<std::byte> bytes;
+  for_each_band(problem.replica_box(0), CellFormat::of_words(8), [&](const Box& band) {
+    bytes.resize(band.cells() * as_field_rule(*problem.rule)->program().layers[file.layer].bytes());
+    reader.read(band, bytes);
+    sink(band, bytes);
+  });
+}
+
 void check_later_frames(const Setup& setup, Index generation, engine::Engine& engine) {
   const comm::World& world = engine.world();
   std::vector<std::byte> bytes;

@@ -152,10 +152,10 @@ bool leaves_seeds_open(const ProblemRequest& request, const io::RunIdentity* inp
 }
 
 std::vector<Replica> choose_replicas(const ProblemRequest& request, const Problem& problem,
-                                     const io::RunIdentity* input) {
-  std::vector<Replica> replicas;
-  if (input != nullptr && !input->replicas.empty()) replicas = replicas_of(*input, request, problem.rule);
-  if (replicas.empty() && request.replicas.empty()) return {};
+                                     const io::RunIdentity* input, Index in_input) {
+  std::vector<Replica> replicas(in_input, problem.replica(0));
+  if (input != nullptr && in_input > 0) replicas = replicas_of(*input, request, problem.rule);
+  if (input == nullptr && request.replicas.empty()) spread_seeds(problem.seed, replicas);
   if (request.replicas.empty()) return replicas;
   const std::vector<Change> changes = combine(request, *problem.rule);
   if (replicas.empty()) replicas.assign(changes.size(), problem.replica(0));

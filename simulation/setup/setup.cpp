@@ -58,8 +58,9 @@ void add_seeds(const ProblemRequest& request, Setup& setup) {
   const std::optional<io::Provenance> provenance = setup.pattern ? setup.pattern->header().provenance : std::nullopt;
   const std::uint64_t stored = input != nullptr ? input->seed : provenance ? provenance->seed.value_or(0) : 0;
   problem.seed = request.seed.value_or(setup.soup ? setup.soup->seed : stored);
-  if (std::vector<Replica> replicas = choose_replicas(request, problem, input); !replicas.empty()) {
-    if (input != nullptr && !input->replicas.empty()) problem.size[kZ] /= std::ssize(replicas);
+  const Index given = replicas_in_input(setup);
+  if (std::vector<Replica> replicas = choose_replicas(request, problem, input, given); !replicas.empty()) {
+    problem.size[kZ] /= std::max<Index>(given, 1);
     check_limits(problem);
     problem.set_replicas(std::move(replicas));
     setup.seeds_are_open = leaves_seeds_open(request, input);
@@ -67,16 +68,16 @@ void add_seeds(const ProblemRequest& request, Setup& setup) {
   if (setup.soup) setup.soup->seed = problem.seed;
 }
 
-/// A checkpoint of replicas gives each its own cells, as they lie.
+/// An input of replicas gives each its own cells, as they lie.
 void keep_replicas_in_place(const ProblemRequest& request, Setup& setup) {
-  const io::CheckpointReader* checkpoint = input_checkpoint(setup);
-  if (checkpoint == nullptr || checkpoint->header().run.replicas.empty()) return;
-  const io::RunIdentity& run = checkpoint->header().run;
-  if (request.at || (request.size && setup.problem.size != run.replica_size())) {
+  if (replicas_in_input(setup) == 0) return;
+  const Point all = setup.pattern->header().frame.size();
+  const Point each{all[kX], all[kY], all[kZ] / replicas_in_input(setup)};
+  if (request.at || (request.size && setup.problem.size != each)) {
     throw InputError("{} holds replicas, which keep their place and their grid of {}", request.input->string(),
-                     format_extents(run.replica_size(), setup.problem.dimensions()));
+                     format_extents(each, setup.problem.dimensions()));
   }
-  setup.problem.size = run.grid.size;
+  setup.problem.size = all;
 }
 
 bool asks_for_plane(const ProblemRequest& request) {
@@ -89,8 +90,7 @@ void settle_grid(const ProblemRequest& request, const io::PatternHeader& header,
   if (asks_for_plane(request)) {
     if (!setup.pattern || request.size)
       throw InputError("--boundary unbounded is for an --input, and goes with no --size");
-    if (const io::CheckpointReader* checkpoint = input_checkpoint(setup);
-        checkpoint != nullptr && !checkpoint->header().run.replicas.empty())
+    if (replicas_in_input(setup) > 0)
       throw InputError("{} holds replicas, which cannot be unbounded", request.input->string());
     return place_on_plane(request, setup);
   }
@@ -166,6 +166,12 @@ void add_replica_inputs(const ProblemRequest& request, Setup& setup) {
 }
 
 }  // namespace
+
+Index replicas_in_input(const Setup& setup) {
+  const io::CheckpointReader* checkpoint = input_checkpoint(setup);
+  if (checkpoint == nullptr) return setup.pattern ? setup.pattern->header().replicas : 0;
+  return checkpoint->header().run.replicas.empty() ? 0 : checkpoint->header().run.replica_count();
+}
 
 Setup with_usual_start(const Problem& problem) {
   const FieldRule* fields = as_field_rule(*problem.rule);

@@ -75,6 +75,11 @@ struct Setup {
   std::vector<LayerFile> layers = {};
   /// Where replicas have inputs of their own: the setup of a run from one of those alone.
   std::function<Setup(const std::string& input)> from_input = {};
+
+  /// For a record.
+  std::optional<std::string> input_name() const {
+    return pattern && pattern->header().is_from_memory ? "an array" : std::optional<std::string>(input);
+  }
 };
 
 /// Throws InputError. It needs no device, and takes no longer than reading the input.

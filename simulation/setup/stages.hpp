@@ -26,9 +26,11 @@ Parameters carried_over(const io::StoredRule& stored, const Rule& rule, const Pr
 
 /// One for each combination of the request's lists, the last of which changes fastest, and otherwise like `problem`.
 /// An input checkpoint of replicas brings its own, and the request changes those. None for a run on its own.
-/// `input` may be null. Throws InputError.
+/// `input` may be null. `in_input` is from replicas_in_input(). Throws InputError.
 std::vector<Replica> choose_replicas(const ProblemRequest& request, const Problem& problem,
-                                     const io::RunIdentity* input);
+                                     const io::RunIdentity* input, Index in_input);
+/// How many the input has cells for. 0 unless it is a checkpoint or an array of replicas.
+Index replicas_in_input(const Setup& setup);
 
 /// Whether neither the request nor the input gives them seeds.
 bool leaves_seeds_open(const ProblemRequest& request, const io::RunIdentity* input);
@@ -66,6 +68,9 @@ std::optional<Point> size_of_layers(const ProblemRequest& request, const Rule& r
 void add_layers(const ProblemRequest& request, Setup& setup);
 /// Collective. Gives the layers their frames for this generation, but for those that had the same at `before`.
 void load_layers(const Setup& setup, Index generation, std::optional<Index> before, engine::Engine& engine);
+/// Gives all of a layer's first frame, a band at a time and in the layer's type.
+void read_layer_file(const LayerFile& file, const Problem& problem,
+                     const std::function<void(const Box& band, std::span<const std::byte> values)>& sink);
 /// Collective. Throws InputError for a frame after this generation's that the run could not load when it came to it.
 void check_later_frames(const Setup& setup, Index generation, engine::Engine& engine);
 

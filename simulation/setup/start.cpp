@@ -36,8 +36,7 @@ void read_pattern(const Setup& setup, const Box& box, const TileSink& sink) {
 void load_pattern(const Setup& setup, engine::Engine& engine) {
   const Problem& problem = setup.problem;
   const FieldSet given = setup.pattern->header().given_fields;
-  const io::CheckpointReader* checkpoint = input_checkpoint(setup);
-  const bool is_shared = problem.replicas && (checkpoint == nullptr || checkpoint->header().run.replicas.empty());
+  const bool is_shared = problem.replicas && replicas_in_input(setup) == 0;
   for (const Box& owned : engine.owned_boxes()) {
     if (!is_shared) {
       read_pattern(setup, owned, [&](const Tile& tile) { engine.write_start(tile, given); });

@@ -13,6 +13,7 @@
 #include "device/jit/gpu_module.hpp"
 #include "device/jit/host_compiler.hpp"
 #include "kernels/analysis/value_runner.hpp"
+#include "kernels/arrays/array_runner.hpp"
 #include "kernels/fields/field_stepper.hpp"
 #include "kernels/utility/peaks.hpp"
 #include "rules/catalogue.hpp"
@@ -263,6 +264,10 @@ TEST_P(Nvrtc, CompilesTheStreamedTemplateWithEachRoutineToACubin) {
 
 TEST_P(Nvrtc, CompilesTheTasksOfAnalysesToACubin) {
   EXPECT_THAT(cubin(kernels::value_program({.kind = DeviceKind::kCuda, .target = GetParam()})), StartsWith("\177ELF"));
+}
+
+TEST_P(Nvrtc, CompilesTheTasksOfArraysToACubin) {
+  EXPECT_THAT(cubin(kernels::array_program({.kind = DeviceKind::kCuda, .target = GetParam()})), StartsWith("\177ELF"));
 }
 
 TEST_P(Nvrtc, CompilesTheFieldTemplatesToACubin) {
