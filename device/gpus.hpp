@@ -41,7 +41,11 @@ class GpuGuard {
   GpuGuard& operator=(const GpuGuard&) = delete;
   ~GpuGuard();
 
+  /// Does that now for the thread's innermost guard, before a call into the caller's code.
+  static void hand_back();
+
  private:
+  GpuGuard* outer_ = nullptr;
   /// Nothing until a GPU has been opened.
   std::optional<void*> context_;
 };

@@ -14,6 +14,7 @@
 #include "simulation/outputs/outputs.hpp"
 #include "simulation/planning.hpp"
 #include "simulation/setup/stages.hpp"
+#include "simulation/written_layers.hpp"
 
 namespace halocell::simulation {
 namespace {
@@ -41,7 +42,7 @@ Overheads overheads_of_attempt(const Setup& setup, const RunOptions& options, bo
 Record begin_record(const Setup& setup) {
   return {.problem = setup.problem,
           .soup = setup.soup,
-          .input = setup.input,
+          .input = setup.input_name(),
           .start_generation = setup.start_generation,
           .generation = setup.start_generation + setup.problem.steps};
 }
@@ -309,7 +310,11 @@ const Record& Run::record_so_far() {
   return record_;
 }
 
-io::RunIdentity Run::identity() { return as_steered(identity_, record_); }
+io::RunIdentity Run::identity() {
+  io::RunIdentity run = as_steered(identity_, record_);
+  mark_written_layers(engine(), run);
+  return run;
+}
 
 void Run::update_record() {
   record_.problem.steps = record_.generation - record_.start_generation;

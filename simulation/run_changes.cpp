@@ -3,6 +3,7 @@
 #include "simulation/run.hpp"
 #include "simulation/setup/stages.hpp"
 #include "simulation/window_values.hpp"
+#include "simulation/written_layers.hpp"
 
 namespace halocell::simulation {
 
@@ -29,10 +30,12 @@ void Run::set_parameters(const std::vector<Parameters>& values) {
 void Run::change_kernel(const Problem& changed) {
   const std::string kernel = record_.kernel;
   const std::vector<Tile> tiles = carried_cells(engine(), changed);
+  const KeptLayers written(engine());
   make_engine(changed, record_.split);
   for (const Tile& tile : tiles) engine().write(tile);
   engine().set_generation(record_.generation);
   load_layers(setup_, record_.generation, std::nullopt, engine());
+  written.restore(engine());
   for (Index z = 0; changed.replicas && z < changed.replica_count(); ++z) {
     if (record_.endings[z]) engine().hold(changed.replica_box(z));
   }

@@ -6,11 +6,13 @@
 #include "base/error.hpp"
 #include "device/cuda/cuda_device.hpp"
 #include "device/cuda/peers.hpp"
+#include "device/jit/gpu_module.hpp"
 
 namespace halocell {
 namespace {
 
 std::atomic<bool> has_opened_gpus = false;
+thread_local GpuGuard* innermost_guard = nullptr;
 /// Where this thread's outermost guard wants its context, once there is a driver to ask.
 thread_local std::optional<void*>* awaited_context = nullptr;
 
@@ -43,6 +45,7 @@ GpuSurvey survey_gpus() {
     }
     int count = 0;
     HALOCELL_CU_CALL(cuDeviceGetCount, &count);
+    if (count > 0) cuda_compiler();  // No GPU is of use without it.
     GpuSurvey survey{{}, count == 0 ? "no GPU is visible" : "", false, version};
     for (int ordinal = 0; ordinal < count; ++ordinal) {
       CUdevice gpu = 0;
@@ -77,7 +80,7 @@ void wait_for_foreign_stream(Device& gpu, void* stream) {
   HALOCELL_CU_CALL(cuStreamSynchronize, static_cast<CUstream>(stream));
 }
 
-GpuGuard::GpuGuard() {
+GpuGuard::GpuGuard() : outer_(std::exchange(innermost_guard, this)) {
   if (has_opened_gpus) {
     context_ = current_context();
   } else if (awaited_context == nullptr) {
@@ -87,7 +90,13 @@ GpuGuard::GpuGuard() {
 
 GpuGuard::~GpuGuard() {
   if (awaited_context == &context_) awaited_context = nullptr;
-  if (context_) HALOCELL_CU(cuCtxSetCurrent)(static_cast<CUcontext>(*context_));
+  hand_back();
+  innermost_guard = outer_;
+}
+
+void GpuGuard::hand_back() {
+  if (innermost_guard != nullptr && innermost_guard->context_)
+    HALOCELL_CU(cuCtxSetCurrent)(static_cast<CUcontext>(*innermost_guard->context_));
 }
 
 }  // namespace halocell

@@ -15,6 +15,7 @@ void wait_for_foreign_stream(Device& /*gpu*/, void* /*stream*/) {}
 
 GpuGuard::GpuGuard() = default;
 GpuGuard::~GpuGuard() = default;
+void GpuGuard::hand_back() {}
 
 Compiler cuda_compiler() { throw InputError("{}", survey_gpus().why_none); }
 

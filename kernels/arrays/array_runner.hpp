@@ -18,7 +18,7 @@ class ArrayRunner {
 
  private:
   template <class Task>
-  void run_parts(Stream& stream, const Task& task) const;
+  void run_parts(Stream& stream, const Task& task, Index host_part_items) const;
 
   Index processors_;
   std::unique_ptr<EntryPoints> gpu_;

@@ -39,6 +39,7 @@ inline nb::str readable(std::string_view text) {
 /// What the flags of a run say of its pictures.
 api::View view_of(const PythonFlags& flags);
 
+void bind_arrays(nb::module_& module);
 void bind_checkpoint(nb::module_& module);
 void bind_commands(nb::module_& module);
 void bind_pictures(nb::module_& module);

@@ -35,4 +35,5 @@ NB_MODULE(_core, module) {
   bind_commands(module);
   bind_pictures(module);
   bind_simulation(module);
+  bind_arrays(module);
 }

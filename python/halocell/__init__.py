@@ -7,6 +7,8 @@
 """
 
 from . import _core
+from ._access import Block
+from ._arrays import ArrayInfo
 from ._commands import (
     bench,
     calibrate,
@@ -26,6 +28,7 @@ from ._commands import (
     validate,
 )
 from ._dataset import open
+from ._gpu_array import GpuArray
 from ._observers import Observer
 from ._parameters import Parameters
 from ._pictures import Animation, Picture
@@ -59,11 +62,14 @@ __version__: str = _core.version()
 __all__ = [
     "Animation",
     "ArgumentError",
+    "ArrayInfo",
     "At",
+    "Block",
     "Cell",
     "Convolution",
     "Error",
     "Field",
+    "GpuArray",
     "HalocellWarning",
     "InputError",
     "Layer",

@@ -51,7 +51,7 @@ def _call(command: str, keywords: dict[str, Any], passes_to: str | None = None) 
     own = {name: value for name, value in keywords.items() if name in options_of(command) and name != "config"}
     for name in keywords.keys() - own.keys() - options_of(passes_to or command).keys():
         raise unknown(name, [*options_of(command), *options_of(passes_to or command)])
-    with contextlib.closing(session):
+    with contextlib.closing(session), session.staging.naming():
         flags = session.flags(command, own if passes_to else keywords)
         passed_on = session.flags(passes_to, {k: v for k, v in keywords.items() if k not in own}) if passes_to else []
         started = os.fsencode(program()) if passes_to else b""

@@ -15,6 +15,7 @@ from typing import Any
 from . import _core, _mpi, _turns
 from ._console import Console, warn
 from ._keywords import Flags, flags_of, options_of, written_by
+from ._staging import Staging
 from ._values import plain, wrong
 from .errors import InputError
 
@@ -36,6 +37,7 @@ class Session:
         self.listener = _core.Listener(console)
         self.turn = _turns.new_turn(self.listener, functools.partial(_after_a_call, console))
         self._folder: tempfile.TemporaryDirectory[str] | None = None
+        self.staging = Staging()
         self._forks = _turns.forks
 
     def held(self) -> _core.Turn:
@@ -54,6 +56,7 @@ class Session:
         return not self.listener.is_speaking and (self.turn.depth == 0 or self.turn.holder == threading.get_ident())
 
     def flags(self, command: str, keywords: Mapping[str, Any]) -> Flags:
+        keywords = self.staging.with_files(keywords)
         keywords = {name: self._with_json_in_files(name, value) for name, value in keywords.items()}
         has_deadline = any(keywords.get(name) is not None for name in ("stall_timeout", "config"))
         if self.team and "stall_timeout" in options_of(command) and not has_deadline:
@@ -97,6 +100,7 @@ class Session:
         return path
 
     def close(self) -> None:
+        self.staging.close()
         if self._folder:
             self._folder.cleanup()
 

@@ -11,6 +11,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from . import _core
+from ._access import ArrayAccess
 from ._console import warn
 from ._display import Display, picture_flags
 from ._frames import Record, frame_of, means_frame, replicas_frame
@@ -34,7 +35,7 @@ KEEPING_STATISTICS = frozenset({"stats", "stats-every", "stats-per-decade"})
 _open: weakref.WeakValueDictionary[int, Simulation] = weakref.WeakValueDictionary()
 
 
-class Simulation(Display):
+class Simulation(ArrayAccess, Display):
     """A grid on its devices, to advance, look at and change.
 
     >>> sim = Simulation("B36/S23", shape=(256, 512), soup=0.4, seed=3)
@@ -76,7 +77,7 @@ class Simulation(Display):
         files = sorted(map(keyword_of, self._names & written_by("run") - {"checkpoint"}))
         self._unwritten = f"a simulation was dropped before finish(), which writes `{files[0]}`" if files else ""
         self._record: str | None = None
-        with self._held():
+        with self._held(), self._session.staging.naming():
             keeps_statistics = not self._names.isdisjoint(KEEPING_STATISTICS)
             core = _core.Simulation.open(self._flags, keeps_statistics, self._session.ranks(), self._session.listener)
             self._about, self._native = core.description(), core
@@ -325,6 +326,7 @@ class Simulation(Display):
                     last_work()
             finally:
                 self._session.turn.is_closed, self._native = True, None
+                self._release_arrays()
                 core.close()
                 self._observers.clear()
                 self._session.close()

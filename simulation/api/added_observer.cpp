@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "device/gpus.hpp"
 #include "simulation/api/translation.hpp"
 
 namespace halocell::api {
@@ -50,6 +51,7 @@ bool AddedObserver::is_due(Index step) {
 void AddedObserver::look(Index /*step*/) {
   run_.engine().put_back_held();
   const std::shared_ptr<Observer> held = observer_;  // It may remove itself.
+  GpuGuard::hand_back();
   try {
     in_users_code([&] { held->observe(simulation_()); });
     if (observer_) ask_if_ended();

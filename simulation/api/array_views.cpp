@@ -62,6 +62,15 @@ void check_may_write(const simulation::Setup& setup, const std::string& name) {
   }
 }
 
+void check_not_ended(const halocell::Record& record, const engine::StoredArray& stored, const Box& box) {
+  const halocell::Problem& problem = record.problem;
+  if (stored.is_layer || !problem.replicas) return;
+  for (Index z = problem.replica_at(box.low[kZ]); z <= problem.replica_at(box.high[kZ] - 1); ++z) {
+    if (const std::optional<Ending>& ending = record.endings[z])
+      throw InputError("replica {} ended at generation {}, and keeps its cells", z, ending->generation);
+  }
+}
+
 void read_table(const Rule& rule, const FieldProgram::Table& table, const ArrayView& to,
                 const std::vector<Index>& corner) {
   check_own_type({table.name, table.type}, to.type);

@@ -100,7 +100,11 @@ struct Arrays::State {
     }
     engine::ArrayDevice& beside = *device(view.gpu);
     if (view.gpu) wait_for_foreign_stream(beside.device(), view.stream);
-    return {stored, simulation::boxes_of(problem(), stored, axes), &beside};
+    const std::vector<engine::BoxValues> boxes = simulation::boxes_of(problem(), stored, axes);
+    for (const engine::BoxValues& values : boxes) {
+      if (access == kWrite) check_not_ended(owner.run->record(), stored, values.box);
+    }
+    return {stored, boxes, &beside};
   }
 
   simulation::WindowValues shared_window(Access access, const std::string& name, const ArrayView& view,

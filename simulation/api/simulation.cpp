@@ -37,6 +37,8 @@ Simulation::~Simulation() {
   // Taking it down is collective, so it is left to the end of the process if the other ranks or MPI may be gone.
   if (state_ && state_->world().has_mpi() && (state_->failed_alone || !mpi_is_running()))
     std::ignore = state_.release();
+  const GpuGuard guard;
+  state_.reset();
 }
 
 void Simulation::add(std::shared_ptr<Observer> observer, const Trigger& trigger) {

@@ -1,6 +1,7 @@
 // What a public Simulation holds.
 #pragma once
 
+#include "device/gpus.hpp"
 #include "simulation/api/added_observer.hpp"
 #include "simulation/api/run.hpp"
 #include "simulation/outputs/outputs.hpp"
@@ -34,6 +35,7 @@ struct Simulation::State final : Reporter {
 
   template <class Work>
   auto guarded(const Work& work) {
+    const GpuGuard guard;
     try {
       return translating_errors(world().size(), work);
     } catch (const Error& error) {

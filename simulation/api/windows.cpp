@@ -57,6 +57,7 @@ void Simulation::write_bytes(const Window& window, const std::string& field, Val
       stored = simulation::stored_array(*engine.plan().problem().rule, field);
       check_own_type(stored.field, {type.kind, type.bytes});
       values = checked_box(engine.plan().problem(), stored, size, window);
+      check_not_ended(state_->run->record(), stored, values.box);
       if (const Index wanted = values.dense_bytes(stored.type()); wanted != std::ssize(bytes))
         throw InputError("the window takes {} values, not {}", wanted / type.bytes, bytes.size() / type.bytes);
     });

@@ -94,7 +94,9 @@ TEST(Library, BadInputIsNamedAndChangesNothing) {
   EXPECT_THAT(starting({.rule = "B9/S", .size = {8, 8}}, kThreeBlocks), is_refused_with("B9/S"));
   EXPECT_THAT(starting({.size = {8, 8}, .soup = 2}, kThreeBlocks), is_refused_with("from 0 to 1, not '2'"));
   EXPECT_THAT(starting({.size = {8, 8}}, {.slices = 0}), is_refused_with("slices must be"));
+#if HALOCELL_WITH_MPI
   EXPECT_THAT([] { Simulation({.size = {8, 8}}, {}, MPI_COMM_WORLD); }, is_refused_with("MPI to be initialised"));
+#endif
 
   Simulation life({.size = {9, 9}, .soup = 0.5}, kThreeBlocks);
   const std::string checksum = life.checksum();

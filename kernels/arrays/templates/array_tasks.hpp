@@ -113,6 +113,10 @@ struct ConvertTask {
   HALOCELL_INLINE void for_each_value(const RowPart& part, const Visit& visit) const {
     const char* source = from.row(part.z, part.y);
     char* target = to.row(part.z, part.y);
+    if (RowPart::kStep == 1 && elements == 1) {
+      for (i64 x = part.first; x < part.end; ++x) visit(source + x * from.strides.x, target + x * to.strides.x);
+      return;
+    }
     HALOCELL_ROLLED_ON_GPU
     for (i64 x = part.first; x < part.end; x += RowPart::kStep) {
       HALOCELL_ROLLED_ON_GPU
@@ -147,6 +151,11 @@ struct ConvertTask {
 
   template <class Number>
   HALOCELL_INLINE void as(const RowPart& part) const {
+    if (to.type.bytes == 1) {  // The usual case, which is spared a choice for each value.
+      return for_each_value(part, [](const char* source, char* target) {
+        put_converted(target, {'u', 1}, +number_from<Number>(source));
+      });
+    }
     for_each_value(part, [type = to.type](const char* source, char* target) {
       put_converted(target, type, +number_from<Number>(source));
     });
@@ -171,16 +180,30 @@ struct alignas(16) CellBytes {
   /// Of the cells with first <= i < end, which lie at `at + i * stride`.
   static HALOCELL_INLINE CellBytes gather(const char* at, i64 stride, i64 first, i64 end) {
     if (stride == 1 && first <= 0 && end >= 32 && can_lie_at(at)) return number_from<CellBytes>(at);
+    if (stride == 0) {
+      const u64 eight = number_from<unsigned char>(at) * kLowestBits;
+      return {{eight, eight, eight, eight}};
+    }
     CellBytes bytes{};
     HALOCELL_UNROLL
     for (int group = 0; group < 4; ++group) {
-      if (stride == 0) bytes.eights[group] = number_from<unsigned char>(at) * kLowestBits;
-      const i64 stop = stride == 0 ? 0 : least(8 * group + 8, end);
       HALOCELL_ROLLED_ON_GPU
-      for (i64 i = greatest(8 * group, first); i < stop; ++i)
+      for (i64 i = greatest(8 * group, first); i < least(8 * group + 8, end); ++i)
         bytes.eights[group] |= u64{number_from<unsigned char>(at + i * stride)} << i % 8 * 8;
     }
     return bytes;
+  }
+
+  /// Where that cannot be done at once, whole words are stored between the first few bytes and the last.
+  HALOCELL_INLINE void put(char* at) const {
+    if (can_lie_at(at)) return put_number(at, *this);
+    const int lead = static_cast<int>(-reinterpret_cast<u64>(at) % 4);
+    const auto four = [&](int i) { return static_cast<u32>(eights[i / 2] >> i % 2 * 32); };
+    for (int i = 0; i < lead; ++i) at[i] = static_cast<char>(four(0) >> 8 * i);
+    HALOCELL_UNROLL
+    for (int i = 0; i < 7; ++i)
+      put_number(at + lead + 4 * i64{i}, static_cast<u32>((u64{four(i + 1)} << 32 | four(i)) >> 8 * lead));
+    for (int i = lead; i < 4; ++i) at[28 + i] = static_cast<char>(four(7) >> 8 * i);
   }
 
   /// That bit of each byte. The product has those of eight bytes in its top byte.
@@ -294,8 +317,8 @@ struct UnpackTask : NumbersInPlanes {
       const i64 word = (box.left >> 5) + item;
       for (int element = 0; element < elements; ++element) {
         char* at = values.first + (origin_of(part, element) + 32 * word * values.strides.x);
-        if (are_plain_bytes && 32 * word >= box.left && 32 * word + 32 <= box.right && CellBytes::can_lie_at(at)) {
-          put_number(at, bytes_of(from, y, word, element, 0));
+        if (are_plain_bytes && 32 * word >= box.left && 32 * word + 32 <= box.right) {
+          bytes_of(from, y, word, element, 0).put(at);
         } else {
           unpack_word(from, y, word, element, at);
         }
