@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
+import math
 import os
 from collections.abc import Iterable
 from typing import Any
@@ -133,6 +134,8 @@ def _dataset_of(path: str) -> xr.Dataset:
         return name
 
     grid = _grid_of(header)
+    if math.prod(grid.values()) != math.prod(header["size"]):
+        raise InputError(f"{path} is damaged: its size is not that of its dimensions and replicas")
     names = {axis: free(axis) for axis in grid}
     corner = dict(zip(_AXES, header.get("corner", ()), strict=False))
     coords: dict[str, Any] = {

@@ -273,8 +273,9 @@ def test_a_rule_in_the_file_is_only_text():
 def test_a_wrong_file_is_named():
     run_here(PROBLEMS["life"][0])
     assert HalocellBackend().guess_can_open("run.h5")
-    with h5py.File("run.h5", "r+") as file:
-        file.attrs["format_version"] = 3
+    shutil.copy("run.h5", "line.h5")
+    with h5py.File("run.h5", "r+") as newer, h5py.File("line.h5", "r+") as line:
+        newer.attrs["format_version"], line.attrs["dimensions"] = 3, 1
     h5py.File("other.h5", "w").close()
     causes = {
         "run.h5": "newer halocell",
@@ -282,7 +283,7 @@ def test_a_wrong_file_is_named():
         "run.npy": "no checkpoint",
         "no.h5": "no file",
     }
-    for path, cause in {**causes, ".": "directory", 3: "by its path"}.items():
+    for path, cause in {**causes, "line.h5": "damaged", ".": "directory", 3: "by its path"}.items():
         assert not HalocellBackend().guess_can_open(path)
         with pytest.raises(hc.InputError, match=cause):
             hc.open(path)
