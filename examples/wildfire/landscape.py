@@ -49,12 +49,18 @@ def save_geotiff(path: Path, cells: NDArray[Any]) -> None:
     path.write_bytes(struct.pack("<2sHI", b"II", 42, 8 + len(body)) + body + directory + bytes(4))
 
 
-def main(side: int, folder: Path) -> None:
+def make_landscape(side: int) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
+    """Gives each cell's fuel, and its elevation in metres."""
     height = np.maximum(noise(side, 2.3, seed=1), -1.5)
     # As in fuels.csv: lakes lie lowest, and pine highest.
     fuel = np.array([4, 1, 2, 3], np.uint8)[np.digitize(0.5 * height + noise(side, 1.4, seed=2), [-0.9, -0.1, 0.7])]
     fuel[height == -1.5] = 0
-    save_geotiff(folder / "elevation.tif", (900 + 120 * height).astype(np.float32))
+    return fuel, (900 + 120 * height).astype(np.float32)
+
+
+def main(side: int, folder: Path) -> None:
+    fuel, elevation = make_landscape(side)
+    save_geotiff(folder / "elevation.tif", elevation)
     save_geotiff(folder / "fuel.tif", fuel)
 
 
