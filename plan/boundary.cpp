@@ -1,5 +1,7 @@
 #include "plan/boundary.hpp"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 #include <ranges>
 

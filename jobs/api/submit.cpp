@@ -1,4 +1,6 @@
 // The kinds of submission.
+#include <fmt/ranges.h>
+
 #include "base/json_text.hpp"
 #include "base/process.hpp"
 #include "comm/libraries.hpp"

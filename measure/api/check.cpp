@@ -1,4 +1,5 @@
 // check() and describe_installation(): what a machine has, and whether it works.
+#include <fmt/ranges.h>
 #include <halocell/measure.hpp>
 #include <nlohmann/json.hpp>
 #include <unistd.h>

@@ -13,6 +13,7 @@ source:
 build:
   string: ${{ flavour }}_py${{ python | version_to_buildstring }}h${{ hash }}_0
   script: >-
+    CMAKE_GENERATOR=Ninja
     python -m pip install . --verbose --no-deps --no-build-isolation
     -Ccmake.define.HALOCELL_CUDA=OFF -Ccmake.define.HALOCELL_MPI=${{ "OFF" if mpi == "nompi" else "ON" }}
 

@@ -1,5 +1,6 @@
 #include "simulation/observers/filming.hpp"
 
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "base/atomic_file.hpp"

@@ -1,6 +1,7 @@
 // Builds the rows of a table of options: a member, and the type that turns it into text and back.
 #pragma once
 
+#include <fmt/ranges.h>
 #include <halocell/options.hpp>
 
 #include <algorithm>

@@ -1,4 +1,6 @@
 // The types of options' values.
+#include <fmt/ranges.h>
+
 #include "simulation/options/option.hpp"
 
 namespace halocell::api {

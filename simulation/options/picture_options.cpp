@@ -1,4 +1,6 @@
 // The options of pictures and films.
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "io/images/palette.hpp"

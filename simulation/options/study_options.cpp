@@ -1,4 +1,6 @@
 // The options that bring data into a problem: layers, tables and schedules.
+#include <fmt/ranges.h>
+
 #include "io/rasters/raster.hpp"
 #include "simulation/options/run_options.hpp"
 #include "simulation/setup/stages.hpp"

@@ -1,5 +1,7 @@
 #include "simulation/outputs/formats.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "base/error.hpp"

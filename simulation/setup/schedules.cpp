@@ -1,4 +1,6 @@
 // Settles a run's schedules from lists of points and from CSV files.
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "compiler/ir/parameters.hpp"

@@ -1,6 +1,8 @@
 // Writes the values of a C++ rule's tables into its text, where compilers, checkpoints and forecasts all find them.
 #include "io/tables/tables.hpp"
 
+#include <fmt/ranges.h>
+
 #include <map>
 
 #include "base/text.hpp"
