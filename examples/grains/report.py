@@ -4,6 +4,7 @@ import csv
 import math
 import sys
 from collections import defaultdict
+from itertools import pairwise
 from pathlib import Path
 
 Points = list[tuple[float, float]]
@@ -38,7 +39,7 @@ def fit_exponent(growth: Points) -> tuple[float, float]:
     Each radius carries on from the one before, so the points are not independent, and a regression's error would be
     far too small. Their increments nearly are, and the error comes from the scatter of those.
     """
-    steps = [(math.log(t1 / t0), math.log(r1 / r0)) for (t0, r0), (t1, r1) in zip(growth, growth[1:])]
+    steps = [(math.log(t1 / t0), math.log(r1 / r0)) for (t0, r0), (t1, r1) in pairwise(growth)]
     span = sum(dt for dt, _ in steps)
     slope = sum(dr for _, dr in steps) / span
     scatter = sum((dr - slope * dt) ** 2 / dt for dt, dr in steps) / (len(steps) - 1)
@@ -82,7 +83,7 @@ def powers(base: int, values: list[float]) -> list[float]:
 
 
 def plot(growth: dict[str, Points], shapes: dict[int, Points]) -> str:
-    times, radii = (list(values) for values in zip(*next(iter(growth.values()))))
+    times, radii = (list(values) for values in zip(*next(iter(growth.values())), strict=True))
     densities = {f"sweep {t}": points[:BINS] for t, points in shapes.items()}
     top = math.ceil(4 * max(y for points in densities.values() for _, y in points))
     ticks: list[list[float]] = [[0, 1, 2, 3], [i / 4 for i in range(top + 1)]]

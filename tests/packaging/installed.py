@@ -57,6 +57,8 @@ else:
     else:
         raise AssertionError("hc.open did without xarray")
 
-job = hc.submit("ising", shape=(4096, 4096), soup=0.5, steps=100, machine="h100-infiniband", job_dir="job", dry_run=True)
+job = hc.submit(
+    "ising", shape=(4096, 4096), soup=0.5, steps=100, machine="h100-infiniband", job_dir="job", dry_run=True
+)
 assert str(PROGRAM.resolve()) in json.dumps(job)
 print(f"halocell {hc.__version__} works in {sys.prefix}")
