@@ -10,7 +10,7 @@ namespace {
 /// Re-entrant. The GIL guards all but its mutex.
 class Turn {
  public:
-  /// `on_wait(holder, seconds)` raises to give up. `on_leave(error)` follows a call that failed or took some time.
+  /// `on_wait(holder, seconds)` raises to give up. `on_leave()` follows a call that took some time.
   Turn(Listener& listener, nb::object on_wait, nb::object on_leave)
       : listener_(listener), on_wait_(std::move(on_wait)), on_leave_(std::move(on_leave)) {}
 
@@ -26,11 +26,11 @@ class Turn {
     throw api::Error("the simulation is closed", true, true);
   }
 
-  void exit(const nb::args& raised) {
+  void exit(const nb::args& /*raised*/) {
     const bool has_lasted = depth == 1 && listener_.end_call();
     const nb::object interruption = listener_.take_exception();
     release();
-    if (has_lasted || !raised[1].is_none()) on_leave_(raised[1]);
+    if (has_lasted) on_leave_();
     if (!interruption.is_valid()) return;
     PyException_SetCause(interruption.ptr(), nullptr);  // Hides the library's own word of it.
     PyErr_SetObject(interruption.type().ptr(), interruption.ptr());

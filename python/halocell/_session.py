@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import json
 import os
 import sys
@@ -35,7 +34,7 @@ class Session:
         self.team = _mpi.Team.of(self._comm) if is_shared else None
         console = Console(not is_shared or self._comm.rank == 0, bool(quiet), progress)
         self.listener = _core.Listener(console)
-        self.turn = _turns.new_turn(self.listener, functools.partial(_after_a_call, console))
+        self.turn = _turns.new_turn(self.listener, console.end)
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self.staging = Staging()
         self._forks = _turns.forks
@@ -103,10 +102,6 @@ class Session:
         self.staging.close()
         if self._folder:
             self._folder.cleanup()
-
-
-def _after_a_call(console: Console, error: BaseException | None) -> None:
-    console.end()
 
 
 def switch_of(keyword: str, value: Any) -> bool | None:

@@ -23,7 +23,7 @@ _all: weakref.WeakValueDictionary[int, _core.Turn] = weakref.WeakValueDictionary
 _exiting_thread: int | None = None
 
 
-def new_turn(listener: _core.Listener, on_leave: Callable[[BaseException | None], None]) -> _core.Turn:
+def new_turn(listener: _core.Listener, on_leave: Callable[[], None]) -> _core.Turn:
     turn = _core.Turn(listener, _keep_waiting, on_leave)
     _all[id(turn)] = turn
     return turn

@@ -2,8 +2,10 @@
 
 import json
 import os
+import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from processes import program, script
 
@@ -51,6 +53,20 @@ def test_submit_queues_the_programs_script(sbatch, monkeypatch):
     assert sbatch.read_text() == drafted["scripts"][0]["text"]
     assert os.popen("echo $SBATCH_QOS").read() == "mine\n"
     assert len(hc.status("job")) == len(program("status job")) == 1
+
+
+def test_a_job_keeps_a_functions_rule_and_an_array(sbatch):
+    @hc.rule(s=hc.Field("uint8", 0, 1))
+    def drift(cell, at):
+        cell.s = at(-1, 0).s
+
+    cells = np.eye(64, 96, dtype=np.uint8)
+    hc.submit(drift, input=cells, steps=5, machine="h100-infiniband", job_dir="job")
+    del drift
+    assert tempfile.gettempdir() + "/halocell-" not in sbatch.read_text()
+    (rule,), (start,) = (list(Path("job").rglob(pattern)) for pattern in ("*.hpp", "*.npy"))
+    program(f"run --rule {rule} --input {start} --steps 5 --output end.npy")
+    assert np.array_equal(np.load("end.npy").view(np.uint8), np.roll(cells, 5, axis=1))
 
 
 def test_the_other_jobs(sbatch):
