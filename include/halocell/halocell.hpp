@@ -2,6 +2,7 @@
 #pragma once
 
 #include <halocell/arrays.hpp>
+#include <halocell/checkpoint.hpp>
 #include <halocell/jobs.hpp>
 #include <halocell/measure.hpp>
 #include <halocell/model.hpp>

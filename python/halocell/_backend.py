@@ -23,7 +23,7 @@ from .errors import Error, InputError
 
 _AXES = ("x", "y", "z")
 _ATTRIBUTES = (
-    *("rule", "generation", "population", "checksum", "boundary", "dimensions", "states", "background"),
+    *("rule", "generation", "population", "checksum", "boundary", "states", "background"),
     *("soup", "seed", "input", "start_generation", "steps", "rule_source"),
 )
 _JSON_ATTRIBUTES = ("data", "attempts")

@@ -11,7 +11,7 @@ from ._extras import needs
 from ._keywords import Flags, flags_of, unknown
 from ._pictures import EASILY_SEEN, Animation, Picture, img_of
 from ._session import names_in
-from ._values import whole_of
+from ._values import is_text, joined, whole_of, window_of
 from .errors import Error, InputError
 
 if TYPE_CHECKING:
@@ -34,11 +34,21 @@ MAX_ROWS = 8192
 SHOWN_REPLICAS = 4
 
 
+def _window_text(sim: Simulation, window: Any) -> Any:
+    if window is None or is_text(window):
+        return window
+    shape = sim.shape[-sim._about.dimensions :]
+    numbers = window_of(window, shape)
+    if len(shape) == 3 and numbers[5] == shape[0]:  # Without z, it goes through every replica's slices.
+        numbers = numbers[:2] + numbers[3:5]
+    return joined("window", numbers)
+
+
 def picture_flags(sim: Simulation, keywords: Mapping[str, Any], **defaults: Any) -> Flags:
     """The keywords win over the simulation's own, and those over the defaults. Its own window is for its outputs."""
     for keyword in keywords.keys() - {*PICTURE_KEYWORDS, *defaults}:
         raise unknown(keyword, list(PICTURE_KEYWORDS))
-    flags = flags_of("run", keywords, sim.shape[-sim._about.dimensions :] if "window" in keywords else None)
+    flags = flags_of("run", {**keywords, "window": _window_text(sim, keywords.get("window"))})
     styles = {keyword.replace("_", "-") for keyword in PICTURE_KEYWORDS[1:]}
     for weaker in ([flag for flag in sim._flags if flag[0] in styles], flags_of("run", defaults)):
         given = names_in(flags)

@@ -71,6 +71,9 @@ def test_lines_slices_windows_and_replicas_show_their_own_cells():
     solid = simulation("3D4,5/5", shape=(5, 6, 7), soup=0.5)
     np.testing.assert_array_equal(is_lit(solid.picture()), solid["state"][2])
     np.testing.assert_array_equal(is_lit(solid.picture(window=np.s_[4:5, 1:])), solid["state"][4, 1:])
+    solids = simulation("3D4,5/5", shape=(5, 6, 7), soup=0.5, replicas=2)
+    corner = solids.picture(window=np.s_[:, 1:], show_replica=1)
+    np.testing.assert_array_equal(is_lit(corner), solids["state"][1, 2, 1:])
     many = simulation(shape=(8, 8), soup=0.5, replicas=6)
     np.testing.assert_array_equal(is_lit(many.picture(show_replica=5)), many["state"][5])
     shown = [is_lit(frames_of(png)[0])[::64, ::64] for png in embedded(many._repr_html_())]

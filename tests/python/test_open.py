@@ -242,6 +242,8 @@ def test_it_is_labelled_with_the_run():
     assert (dataset.attrs["rule"], dataset.attrs["generation"], dataset["generation"]) == ("ising", 5, 5)
     with h5py.File("run.h5") as file:
         assert dataset.attrs["checksum"] == file.attrs["checksum"].decode()
+    dataset.to_netcdf("run.nc", engine="scipy")
+    xr.testing.assert_equal(xr.load_dataset("run.nc", engine="scipy"), dataset)
 
 
 def test_a_field_keeps_a_name_that_a_label_would_take():
@@ -311,3 +313,22 @@ def test_an_xdmf_file_leads_to_the_windows_values(problem):
             values = file[dataset][...]
         assert values.shape == tuple(map(int, attribute[0].get("Dimensions").split()))
         np.testing.assert_array_equal(values.squeeze(), whole[name][..., int(element)] if element else whole[name])
+
+
+def test_both_readers_open_a_python_rule_whose_layer_and_parameter_have_changed():
+    @hc.rule(s=hc.Field("uint8", 0, 2), rough=hc.Layer("uint8"))
+    def ratchet(cell, at, turn=1):
+        cell.s = (at(1, 0).s + turn * cell.rough) % 3
+
+    rough = np.arange(6 * 40, dtype=np.uint8).reshape(6, 40)
+    with hc.Simulation(ratchet, layers={"rough": rough}, backend="reference") as sim:
+        sim.advance(1)
+        sim.parameters["turn"] = 2
+        sim["rough"] = rough[::-1]
+        sim.advance(1)
+        sim.save("run.h5")
+    wanted = (np.roll(rough % 3, -1, 1) + 2 * rough[::-1].astype(int)) % 3
+    dataset, released = hc.open("run.h5"), runpy.run_path(DATA / "halocell_checkpoint.py")
+    np.testing.assert_array_equal(dataset["s"], wanted)
+    np.testing.assert_array_equal(released["read_cells"]("run.h5")["s"], wanted)
+    assert dataset["turn"] == released["read_header"]("run.h5")["parameters"]["turn"] == 2
