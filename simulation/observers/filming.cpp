@@ -113,7 +113,8 @@ void Filming::play(const io::ReelFrame& present, const FrameSink& show) {
 
 void Filming::finish() {
   io::ReelFrame present;
-  if (run_.record().stopped_by || has_failed_ || !run_.write([&] { present = take_frame(); })) return;
+  if ((run_.record().stopped_by && request_.checkpoint) || has_failed_ || !run_.write([&] { present = take_frame(); }))
+    return;
   // Slurm signals ffmpeg too, and nothing is left to stop for.
   std::optional<HeldStopSignals> held;
   if (request_.checkpoint) held.emplace();
