@@ -69,8 +69,6 @@ def spread(out: Machine, scope: Scope, nodes: Sequence[ast.expr]) -> list[Any]:
 def combined(out: Machine, sign: str, a: Any, b: Any) -> Any:
     if isinstance(a, Either) or isinstance(b, Either):
         return out.cases(a, lambda x: out.cases(b, lambda y: combined(out, sign, x, y)))
-    if a is None or b is None:
-        out.raises(f"TypeError: {sign} is applied to None. A function that ends without `return` gives None")
     has_array = any(getattr(each, "ndim", 0) > 0 for each in (a, b))
     if has_array and not (is_constant(a) and is_constant(b)):
         out.refuse("a rule cannot do arithmetic on whole arrays: take their items one by one")
@@ -97,8 +95,6 @@ def contains(out: Machine, container: Any, value: Any) -> Any:
 def attribute(out: Machine, value: Any, name: str) -> Any:
     if isinstance(value, Cell | Neighbour):
         return out.get(value, name)
-    if value is None:
-        out.raises(f"AttributeError: None has no {name}")
     if isinstance(value, Array) and name == "shape":
         return value.shape[len(value.indices) :]
     if (method := library.method(out, value, name)) is not None:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn
 
-from ..source import Place
+from ..source import Place, RuleError
 from .convolutions import Terms
 from .joins import Join
 from .numbers import Facts, Kind, Number
@@ -133,10 +133,23 @@ class Flow(Writer):
         """Does `work` with whichever option of an Either a cell has."""
         if not isinstance(value, Either):
             return work(value)
+        option = value.options[first]
+
+        def attempt() -> Any:
+            undo = self.mark()
+            try:
+                return work(option)
+            except RuleError:
+                # Often no cell gets that far, as where a function's ifs cover every state.
+                if option is not None or self.steps > MAX_STEPS:
+                    raise
+            undo()
+            self.raises("TypeError: a value is None, as from a function that ends without `return`")
+
         if first == len(value.options) - 1:
-            return work(value.options[first])
+            return attempt()
         is_first = Number(f"({value.tag.code} == {first})", Kind.BOOL, 0, 1, "bool")
-        return self.branch(is_first, lambda: work(value.options[first]), lambda: self.cases(value, work, first + 1))
+        return self.branch(is_first, attempt, lambda: self.cases(value, work, first + 1))
 
     def without(self, value: Either, *gone: Any) -> Any:
         """The value, where it is known to be none of these options."""

@@ -95,8 +95,6 @@ def ordered(out: Machine, sign: str, a: Any, b: Any) -> Truth:
         result = out.cases(a, lambda x: out.cases(b, lambda y: ordered(out, sign, x, y)))
     elif kind_of(a) and kind_of(b):
         result = compared(out, sign, a, b)
-    elif a is None or b is None:
-        out.raises(f"TypeError: None is compared by {sign}")
     elif is_constant(a) and is_constant(b):
         result = truth(out, worked_out(out, operator.lt if sign == "<" else operator.le, a, b))
     else:

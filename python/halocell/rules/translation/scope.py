@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import functools
 import types
 from collections.abc import Callable, Iterator
@@ -92,7 +93,7 @@ def _outside(out: Flow, function: types.FunctionType, name: str) -> Any:
     try:
         if name in function.__code__.co_freevars and function.__closure__:
             return plain(function.__closure__[function.__code__.co_freevars.index(name)].cell_contents)
-        return plain(function.__globals__[name] if name in function.__globals__ else function.__builtins__[name])
+        return plain(function.__globals__[name] if name in function.__globals__ else vars(builtins)[name])
     except (KeyError, ValueError):
         out.refuse(
             f"NameError: {name} is not defined. A parameter, or a name such as x, must be an argument of the function"

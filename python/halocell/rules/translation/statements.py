@@ -28,10 +28,7 @@ def execute(out: Machine, scope: Scope, body: Sequence[ast.stmt]) -> None:
 def set_attribute(out: Machine, owner: Any, name: str, value: Any) -> None:
     if not isinstance(owner, Cell | Neighbour):
         out.refuse(f"a rule can set the fields of its cell, and not those of {described(owner)}")
-    out.cases(
-        value,
-        lambda each: out.set(owner, name, each) if each is not None else out.raises(f"the field {name} is given None"),
-    )
+    out.cases(value, functools.partial(out.set, owner, name))
 
 
 def _set_slice(out: Machine, owner: Any, part: slice, value: Any) -> None:
