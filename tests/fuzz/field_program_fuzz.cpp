@@ -23,6 +23,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   // It is made into gates or meets an obstacle, and nothing else is thrown.
   try {
     const FieldRule rule("fuzz.hpp", std::make_shared<FieldProgram>(program), {}, FieldRule::Origin::kStored);
+    test::require(program.text.starts_with(rule.source()), "its source is its text, or the start of it");
+    rule.place_of(program.phases.back().line);
     rule.lowering();
     rule.usage();
     rule.weights();

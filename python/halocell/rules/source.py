@@ -7,7 +7,6 @@ import ast
 import dis
 import functools
 import inspect
-import linecache
 import os
 import sys
 import types
@@ -63,8 +62,10 @@ def _text_of(function: types.FunctionType) -> str:
     filename = function.__code__.co_filename
     if filename == "<string>" and sys.argv[:1] == ["-c"]:
         return sys.orig_argv[-len(sys.argv)]
-    linecache.checkcache(filename)
-    return "".join(linecache.getlines(filename, function.__globals__))
+    try:
+        return "".join(inspect.findsource(function)[0])
+    except OSError:
+        return ""
 
 
 def _meaning(code: types.CodeType) -> list[Any]:

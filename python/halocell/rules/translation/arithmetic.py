@@ -63,7 +63,9 @@ def binary(out: Flow, sign: str, a: Any, b: Any) -> Any:
     kind = max(first, second)
     if kind <= Kind.INT and sign != "/" and not (sign == "**" and lifted(b).low < 0):
         return out.brief(_of_wholes(out, sign, lifted(a), lifted(b)))
-    a, b = (reals.real(out, each, max(kind, Kind.FLOAT)) for each in (a, b))
+    a, b = (
+        replace(reals.real(out, each, max(kind, Kind.FLOAT)), terms=getattr(each, "terms", None)) for each in (a, b)
+    )
     if sign in ("//", "%", "**"):
         return out.brief(reals.power(out, a, b) if sign == "**" else reals.divided(out, sign, a, b))
     result = reals.combined(out, sign, a, b)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 
-from .numbers import Kind, Number, number
+from .numbers import Number, number
 
 MIN_TERMS = 48
 """Of a box of radius 3, without its centre."""
@@ -37,7 +38,7 @@ def _terms_of(sign: str, a: Number, b: Number) -> Terms | None:
     terms: Terms | None = a.terms
     if terms is None:
         return None
-    if b.low == b.high and sign == "*" and terms.count == 1:
+    if b.low == b.high and math.isfinite(b.low) and sign == "*" and terms.count == 1:
         return replace(terms, weight=terms.weight * b.low)
     if b.low == b.high == 0 and sign in "+-":
         return terms
@@ -50,6 +51,6 @@ def recognised(result: Number, sign: str, a: Number, b: Number, sums: list[Terms
     """The `result` of `a sign b`. Once that is long, it is the convolution _sumN(), where N is its place in `sums`."""
     terms = _terms_of(sign, a, b)
     if terms is not None and terms.count >= MIN_TERMS:
-        result = number(f"_sum{len(sums)}()", Kind.FLOAT32)
+        result = number(f"{result.ctype}(_sum{len(sums)}())", result.kind)
         sums.append(terms)
     return replace(result, terms=terms)

@@ -15,7 +15,7 @@ from .flow import MAX_STEPS
 from .machine import Machine
 from .numbers import Kind, Number, kind_of, plain
 from .scope import Comprehension, Scope, local_names
-from .values import Array, Cell, Closure, Either, List, Neighbour, Symbolic, described, is_constant
+from .values import Array, Cell, Closure, Either, List, Neighbour, Symbolic, described, is_array, is_constant
 
 SIGNS: dict[type[ast.AST], str] = {
     ast.Add: "+",
@@ -69,7 +69,7 @@ def spread(out: Machine, scope: Scope, nodes: Sequence[ast.expr]) -> list[Any]:
 def combined(out: Machine, sign: str, a: Any, b: Any) -> Any:
     if isinstance(a, Either) or isinstance(b, Either):
         return out.cases(a, lambda x: out.cases(b, lambda y: combined(out, sign, x, y)))
-    has_array = any(getattr(each, "ndim", 0) > 0 for each in (a, b))
+    has_array = is_array(a) or is_array(b)
     if has_array and not (is_constant(a) and is_constant(b)):
         out.refuse("a rule cannot do arithmetic on whole arrays: take their items one by one")
     if sign in ("+", "*") and not has_array and (logic.is_sequence(a) or logic.is_sequence(b)):
@@ -86,7 +86,7 @@ def contains(out: Machine, container: Any, value: Any) -> Any:
         return out.cases(value, lambda each: arithmetic.worked_out(out, container.__contains__, each))
     if is_constant(container) and is_constant(value):
         return arithmetic.worked_out(out, lambda: value in container)
-    if getattr(container, "ndim", 0) > 1:
+    if is_array(container) and is_constant(container):
         container = container.ravel()
     value = out.bound(value)
     return library.any_of(out, container, lambda each: logic.equal(out, value, each))
@@ -123,8 +123,17 @@ def closure(out: Machine, scope: Scope, node: ast.FunctionDef | ast.Lambda) -> C
 
 @functools.singledispatch
 def _value_of(node: ast.expr, out: Machine, scope: Scope) -> Any:
-    names = {ast.JoinedStr: "an f-string", ast.Await: "await", ast.Starred: "this *"}
-    out.refuse(f"{names.get(type(node), 'this expression')} cannot be translated")
+    out.refuse("this expression cannot be translated")
+
+
+@_value_of.register
+def _text(node: ast.JoinedStr, out: Machine, scope: Scope) -> Any:
+    def part(each: ast.expr) -> Any:
+        is_plain = isinstance(each, ast.FormattedValue) and each.conversion == -1 and not each.format_spec
+        value = evaluate(out, scope, each.value if isinstance(each, ast.FormattedValue) and is_plain else each)
+        return format(value) if is_constant(value) else out.refuse("a string must be the same in every cell")
+
+    return "".join(map(part, node.values))
 
 
 @_value_of.register
@@ -180,11 +189,9 @@ def _unary(node: ast.UnaryOp, out: Machine, scope: Scope) -> Any:
     def applied(value: Any) -> Any:
         if isinstance(node.op, ast.USub) and (kind_of(value) or is_constant(value)):
             return arithmetic.negative(out, value)
-        return (
-            combined(out, "^", value, -1)
-            if isinstance(node.op, ast.Invert)
-            else combined(out, "/" if kind_of(value) is None else "*", value, 1)
-        )
+        if kind_of(value) is None:
+            out.refuse(f"a sign cannot be applied to {described(value)}")
+        return combined(out, "^", value, -1) if isinstance(node.op, ast.Invert) else combined(out, "*", value, 1)
 
     return out.cases(evaluate(out, scope, node.operand), applied)
 

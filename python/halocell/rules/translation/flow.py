@@ -221,10 +221,13 @@ class Flow(Writer):
             return True
 
         def repeat(target: Target) -> NoReturn:
-            undo, count = self.mark(), 0
+            undo, count, exits = self.mark(), 0, sum(len(each.exits) for each in self._targets)
             while not attempt(target, count):
                 undo()
                 count += 1
+            if exits == sum(len(each.exits) for each in self._targets):
+                self.place = target.region.place
+                self.refuse("this loop does not end")
             raise Ended
 
         room = self._exit(None).room

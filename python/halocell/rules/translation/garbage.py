@@ -7,7 +7,7 @@ from typing import Any
 
 from .flow import Flow
 from .scope import Scope
-from .values import Closure, Either, Generator, Owner
+from .values import Closure, Either, Function, Generator, Owner
 
 
 def _referents(value: Any) -> list[Any]:
@@ -15,6 +15,8 @@ def _referents(value: Any) -> list[Any]:
         return list(value.options)
     if isinstance(value, Closure):
         return [value.scope, *value.defaults.values()]
+    if isinstance(value, Function):
+        return [value.owner]
     if isinstance(value, Scope):
         return [value.outer]
     return list(value.values() if type(value) is dict else value if isinstance(value, tuple) else ())

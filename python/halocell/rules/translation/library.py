@@ -279,4 +279,4 @@ def method(out: Machine, owner: Any, name: str) -> Function | None:
         found = lambda out, table, key, default=None: sequences.looked_up(out, table, key, default)  # noqa: E731
     elif isinstance(owner, Number) and owner.is_whole and name == "bit_count":
         found = _bit_count
-    return found and Function(name, functools.partial(found, out, owner))
+    return found and Function(name, functools.partial(found, out, owner), owner)

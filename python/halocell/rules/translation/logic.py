@@ -10,7 +10,7 @@ from . import sequences
 from .arithmetic import binary, compared, negation, worked_out
 from .machine import Machine
 from .numbers import Kind, Number, kind_of, number
-from .values import Array, Cell, Either, List, Neighbour, described, is_constant
+from .values import Array, Cell, Either, List, Neighbour, described, is_array, is_constant
 
 Truth = Number | bool
 
@@ -61,7 +61,7 @@ def _check_comparable(out: Machine, a: Any, b: Any) -> None:
     for each in (a, b):
         if isinstance(each, Cell | Neighbour):
             out.refuse("a cell cannot be compared: compare one of its fields")
-        if getattr(each, "is_numpys", False) or getattr(each, "ndim", 0) > 0:
+        if is_array(each):
             out.refuse("a rule cannot compare whole arrays: take their items one by one")
 
 

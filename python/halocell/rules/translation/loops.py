@@ -19,7 +19,9 @@ from .values import Either, Generator, List, Owner, is_constant
 Visit = Callable[[Any], None]
 
 _MAX_PLAIN_TURNS = 33
-_MAX_UNROLLED = 33 * 33
+_MAX_UNROLLED = 256
+_MAX_CONVOLVED = 33 * 33
+"""Only a sum that is written out can be recognised as a convolution."""
 
 
 def first_that_works(
@@ -100,7 +102,8 @@ def each(out: Machine, value: Any, visit: Visit) -> None:
         _written_out(out, value, visit)
     else:
         count = worked_out(out, len, value)
-        most = _MAX_PLAIN_TURNS if isinstance(value, range) else _MAX_UNROLLED
+        in_all = _MAX_UNROLLED if out.sums is None else _MAX_CONVOLVED
+        most = _MAX_PLAIN_TURNS if isinstance(value, range) else in_all
 
         def rolled() -> None:
             if isinstance(value, range):
@@ -108,7 +111,7 @@ def each(out: Machine, value: Any, visit: Visit) -> None:
             table = sequences.as_table(out, value) or out.refuse("this sequence is too long")
             return _counted(out, sequences.Range(0, count, 1), lambda k: visit(sequences.item(out, table, k)))
 
-        if count <= 1 or (count <= most and count * out.unrolled <= _MAX_UNROLLED):
+        if count <= 1 or (count <= most and count * out.unrolled <= in_all):
             _written_out(out, value, visit)
         elif count > sequences.MAX_ITEMS:
             rolled()

@@ -13,7 +13,7 @@ from . import arithmetic, integers, reals
 from .convolutions import Terms
 from .flow import Flow
 from .numbers import Bounds, Kind, Number, cast, ctype_for, kind_of, lifted, number
-from .values import Array, Cell, Function, Gap, Items, List, Neighbour, described
+from .values import Array, Cell, Function, Gap, Items, List, Neighbour, described, is_array
 
 _MAX_RADIUS = 64
 
@@ -128,7 +128,7 @@ class Machine(Flow):
             self.refuse(f"the layer {name} is read-only")
         if isinstance(cell, Neighbour):
             self.refuse("only an update or a start can change a cell, and only its own")
-        is_list = isinstance(value, List | Array | tuple | list) or getattr(value, "ndim", 0) == 1
+        is_list = isinstance(value, List | Array | tuple | list) or is_array(value)
         if not is_list if field.length else kind_of(value) is None:
             self.refuse(
                 f"the field {name} holds {'a list' if field.length else 'a number'}, and not {described(value)}"

@@ -191,6 +191,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "numpy.maximum": functools.partial(_extreme, max),
     "numpy.clip": _clamp,
     "numpy.sign": _sign,
+    "numpy.where": lambda out, holds, a, b, /: arithmetic.selected(out, logic.truth(out, holds), a, b),
     "hc.clamp": _clamp,
     "hc.chance": _chance,
     "hc.random": _random,

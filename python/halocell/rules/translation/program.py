@@ -142,8 +142,9 @@ def _used(prefix: str, text: Text) -> list[int]:
 
 
 def _text(rule: Definition, finds_sums: bool) -> Text:
-    blocks = list(rule.blocks.values())
-    place = blocks[0].place
+    place = next(iter(rule.blocks.values())).place
+    # Draws are numbered through the text, so this is the order in which C++ rules usually have them.
+    blocks = sorted(rule.blocks.values(), key=lambda block: block.word != "START")
     weighted = [
         Block("CONVOLUTION", name, each.function)
         for name, each in rule.declared.items()
@@ -194,7 +195,7 @@ def _text(rule: Definition, finds_sums: bool) -> Text:
 
 
 def program_text(rule: Definition) -> str:
-    text = _text(rule, True)
+    text = _text(rule, any(isinstance(each, Field) and each.type.name == "float32" for each in rule.declared.values()))
     runs = itertools.groupby(enumerate(text, 1), lambda each: (each[1][1].line, each[1][1].source.name))
     origins = [f"// {next(lines)[0]} {line} {' '.join(name.split())}" for (line, name), lines in runs]
     whole = "\n".join([*(line for line, _ in text), _ORIGINS, *origins, ""])

@@ -13,7 +13,7 @@ from . import integers, logic
 from .arithmetic import binary, compared, extreme, negation, selected, worked_out
 from .machine import Machine
 from .numbers import Kind, Number, is_wide, kind_of, lifted, plain
-from .values import Array, Either, Gap, Items, List, Neighbour, Symbolic, described, is_constant
+from .values import Array, Either, Gap, Items, List, Neighbour, Symbolic, described, is_array, is_constant
 
 MAX_ITEMS = 1 << 17
 
@@ -124,7 +124,7 @@ def as_table(out: Machine, value: Any) -> Array | None:
         return None
     if max(kinds) == Kind.INT and is_wide(min(values), max(values)):
         return None
-    first = value[(0,) * len(shape)] if hasattr(value, "dtype") else None
+    first = value[(0,) * len(shape)] if is_array(value) else None
     return out.table(values, kind_of(first) or max(kinds), shape, first is not None)
 
 
@@ -176,7 +176,7 @@ def item(out: Machine, value: Any, index: Any) -> Any:
         if not is_known:
             out.refuse("a slice needs ends that are the same in every cell")
         return new_list(out, worked_out(out, operator.getitem, fixed_items(out, value), index))
-    if type(index) is tuple and (isinstance(value, Array) or hasattr(value, "dtype")):
+    if type(index) is tuple and is_array(value):
         if any(isinstance(each, slice) for each in index[:-1]):
             out.refuse("only the last axis can be sliced by a rule")
         for each in index:
@@ -210,8 +210,6 @@ def change_item(out: Machine, value: Any, index: Any, change: Callable[[Any], An
 
 def joined(out: Machine, sign: str, a: Any, b: Any) -> Any:
     """a + b or a * b, where one is a sequence."""
-    if any((hasattr(each, "dtype") and kind_of(each) is None) or getattr(each, "is_numpys", False) for each in (a, b)):
-        out.refuse("a rule cannot do arithmetic on whole arrays: take their items one by one")
     a, b = (b, a) if sign == "*" and kind_of(a) else (a, b)
     if sign == "*" and not (isinstance(b, int) and b * len(items_of(out, a)) <= MAX_ITEMS):
         out.refuse(f"a sequence is repeated a fixed number of times, up to {MAX_ITEMS:,} items")

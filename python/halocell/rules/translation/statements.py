@@ -13,7 +13,7 @@ from .flow import Target
 from .garbage import tidily
 from .machine import Machine
 from .scope import Scope
-from .values import Cell, Gap, Items, List, Neighbour, described
+from .values import Cell, Gap, Items, List, Neighbour, described, is_array
 
 _MAX_PLAIN_TURNS = 65
 _MAX_WRITTEN_TURNS = 4096
@@ -118,7 +118,7 @@ def _augmented(node: ast.AugAssign, out: Machine, scope: Scope) -> None:
             new = sequences.joined(out, sign, old, loops.listed(out, operand) if sign == "+" else operand)
             out.state[sequences.own_list(out, old, may_resize=True)] = out.state[new]
             return old
-        if isinstance(old, list | set | dict) or getattr(old, "ndim", 0) > 0:
+        if isinstance(old, list | set | dict) or is_array(old):
             sequences.own_list(out, old)
         return expressions.combined(out, sign, old, operand)
 
@@ -204,6 +204,7 @@ def _while(node: ast.While, out: Machine, scope: Scope) -> None:
             return lambda: out.region(turns)
 
         def rolled() -> None:
+            out.place = place
             out.loop(turn, float("inf"))
 
         def otherwise() -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -102,6 +103,22 @@ def _needed(block: Block) -> set[str]:
     return needed
 
 
+def _skip_copies(block: Block, uses: Counter[str]) -> None:
+    """`a = value; b = a;` becomes `b = value;` where a has no other use."""
+    kept: Block = []
+    for node in block:
+        last = kept[-1] if kept else None
+        if isinstance(node, Line) and isinstance(last, Line) and node.text == last.sets and uses[node.text] == 2:
+            kept[-1] = Line(last.text, last.place, node.sets)
+            continue
+        kept.append(node)
+        for inner in (
+            (node.then, node.otherwise) if isinstance(node, If) else [node.body] if isinstance(node, Region) else ()
+        ):
+            _skip_copies(inner, uses)
+    block[:] = kept
+
+
 def _add(text: Text, indent: str, place: Place, line: str) -> None:
     text.append((indent + line, place))
 
@@ -146,6 +163,11 @@ def text_of(block: Block, types: dict[str, str], place: Place) -> Text:
         before, needed = needed, _needed(block)
         if needed == before:
             break
+    words = (
+        f"{each.sets} {each.text}" if isinstance(each, Line) else getattr(each, "condition", "")
+        for each in _nodes(block)
+    )
+    _skip_copies(block, Counter(_VARIABLE.findall(" ".join(words))))
     text: Text = []
     _write(block, None, " ", text)
     names: dict[str, str] = {}

@@ -102,12 +102,20 @@ class Function(Symbolic):
 
     name: str
     call: Callable[..., Any]
+    owner: Any = None
+    """What it is a method of."""
 
 
 def is_constant(value: Any) -> bool:
     if isinstance(value, Number | Symbolic | Gap):
         return False
     return all(map(is_constant, value.values() if type(value) is dict else value if isinstance(value, tuple) else ()))
+
+
+def is_array(value: Any) -> bool:
+    """Of NumPy's, or a row of one."""
+    axes = getattr(value, "ndim", 0)
+    return value.is_numpys if isinstance(value, Array) else isinstance(axes, int) and axes > 0
 
 
 def rebuilt(like: tuple[Any, ...], items: list[Any]) -> Any:
