@@ -11,6 +11,7 @@
 #include "measure/trial_runs.hpp"
 #include "rules/cpp/program_reader.hpp"
 #include "rules/strings/life_like.hpp"
+#include "simulation/interrupts.hpp"
 
 namespace halocell::examples {
 /// The files of examples/rules by path, as embedded when halocell was built.
@@ -219,6 +220,7 @@ Benchmark run_benchmark(const BenchmarkRequest& request, Reporter& reporter) {
   options.devices.backend = kind;
   for (const Workload& workload : chosen) {
     reporter.progress(std::ssize(benchmark.rows), std::ssize(chosen));
+    simulation::check_interrupt(reporter, comm::World());
     benchmark.rows.push_back(measure(workload, setup_of(workload, request, shrink), options, benchmark.peaks));
     if (request.techniques) add_techniques(benchmark.rows.back(), options, benchmark);
   }

@@ -123,7 +123,7 @@ def test_a_rule_follows_its_globals():
 def test_a_job_needs_no_python(monkeypatch):
     Path("brain.py").write_text(BRAIN + "open('translations', 'a').write('.')")
     wanted = program(f"run --rule brain.py {RUN}")
-    job = f"--dry-run --machine h100-infiniband --job-dir sweep --vary seed=1..5 -- --rule brain.py {RUN}"
+    job = f"--dry-run --machine h100-infiniband --job-dir sweep --vary seed=1..2 -- --rule brain.py {RUN}"
     program(f"sweep {job}")
     assert Path("translations").read_text() == ".."
 

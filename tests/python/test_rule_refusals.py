@@ -158,6 +158,7 @@ def mutated(text, dice):
     return ast.unparse(tree)
 
 
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
 def test_mangled_rules_are_translated_or_refused(tmp_path, seeds=range(150)):
     examples = [path.read_text() for path in sorted((ROOT / "examples/rules").glob("*.py")) if path.stem != "lenia"]
     use = "@hc.rule(s=hc.Field('int8'))\ndef model(cell, at):\n    cell.s = f(cell.s, at(1).s, 2) % 4\n"
