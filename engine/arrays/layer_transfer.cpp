@@ -23,7 +23,7 @@ std::vector<ShownCells> shown_along(int axis, const Box& store, const Box& windo
       ShownCells* last = all.empty() || all.back().first + all.back().count != at ? nullptr : &all.back();
       if (last != nullptr && last->count == 1) last->step = *source - last->source;
       if (last == nullptr || last->source + last->count * last->step != *source)
-        last = &all.emplace_back(at, 0, *source);
+        last = &all.emplace_back(ShownCells{at, 0, *source});
       ++last->count;
     }
   };

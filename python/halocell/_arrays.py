@@ -178,7 +178,7 @@ class Windows:
 def _name_and_window(key: Any) -> tuple[Any, Any]:
     if not isinstance(key, tuple) or not key:
         return key, ...
-    return key[0], key[1] if len(key) == 2 else key[1:]
+    return key[0], key[1] if len(key) == 2 and isinstance(key[1], tuple) else key[1:]
 
 
 def _kept_axes(names: list[str], box: Box) -> list[str]:

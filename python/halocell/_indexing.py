@@ -37,13 +37,14 @@ def box_around(window: Any, shape: list[int]) -> Box:
     place = items.index(...) if ... in items else len(items)
     del items[place : place + 1]
     if ... in items or len(items) > len(shape):
-        raise BadIndex(f"the index {window!r:.100} is too long for the shape {tuple(shape)}")
+        raise BadIndex(f"the index is too long for the shape {tuple(shape)}")
     items[place:place] = [slice(None)] * (len(shape) - len(items))
     try:
         picked = [range(side)[item] for item, side in zip(items, shape, strict=True)]
-    except (IndexError, TypeError, ValueError) as error:
-        cause = "lies outside" if isinstance(error, IndexError) else "is none of"
-        raise BadIndex(f"an index {cause} the shape {tuple(shape)}: {error}") from None
+    except IndexError:
+        raise BadIndex(f"an index lies outside the shape {tuple(shape)}") from None
+    except (TypeError, ValueError) as error:
+        raise BadIndex(str(error)) from None
     ranges = [each if isinstance(each, range) else range(each, each + 1) for each in picked]
     kept = [isinstance(each, range) for each in picked]
     steps = [each.step if len(each) > 1 else 1 for each in ranges]

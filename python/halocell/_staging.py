@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
 import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +18,10 @@ from . import _core
 from ._array_likes import by_axis_names, converted, host_array, mask_of
 from ._arrays import ArrayInfo, Declared
 from ._keywords import flags_of, shape_in
-from ._values import is_text, wrong
+from ._values import is_text, text_of, wrong
 from .errors import Error, InputError
 
+PIECE_BYTES = 1 << 24
 OF_THE_RULE = ("rule", "rule_dir", "parameters", "param", "shape", "size", "config")
 OF_ARRAYS = {"layers": "layer", "layer": "layer", "tables": "table", "table": "table"}
 
@@ -45,7 +47,9 @@ class Staging:
         if start is None and not given:
             return keywords
         result = dict(keywords)
-        declared = _declared(keywords, start)
+        if isinstance(result.get("rule"), os.PathLike):
+            result["rule"] = text_of("rule", result["rule"])  # A function is translated once.
+        declared = _declared(result, start)
         grid = shape_in(keywords) or _grid_of_layers(given, declared)
         if start is not None:
             cells, axes = _first_cells(start, declared, grid)
@@ -55,9 +59,13 @@ class Staging:
         for number, (keyword, name, values) in enumerate(given):
             kind = OF_ARRAYS[keyword]
             what = f"the {kind} {name}"
-            array = _layer(what, values, declared, grid) if kind == "layer" else _unmasked(what, values)
+            array = _layer(what, values, declared) if kind == "layer" else _unmasked(what, values)
+            array = _as_own_type(array, declared.get(name))
             stem = f"{kind}-{name if name.isidentifier() and len(name) < 50 else number}"
-            result[keyword] = {**result[keyword], name: self._save(stem, what, _as_own_type(array, declared.get(name)))}
+            path = self._save(
+                stem, what, _over_grid(what, array, declared.dimensions, grid) if kind == "layer" else array
+            )
+            result[keyword] = {**result[keyword], name: path}
         return result
 
     def _save(self, stem: str, what: str, array: NDArray[Any], has_replicas: bool = False) -> str:
@@ -69,9 +77,11 @@ class Staging:
                 self._folder = tempfile.mkdtemp(prefix="halocell-")
                 self._remove = weakref.finalize(self, _remove_folder, self._folder, os.getpid())
             path = os.path.join(self._folder, f"{stem}.npy")
+            if array.nbytes > shutil.disk_usage(self._folder).free:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             with open(path, "wb") as file:
                 file.write(b"\x93NUMPY\x01\x00" + len(header).to_bytes(2, "little") + header)
-                np.ascontiguousarray(array).tofile(file)
+                _write_in_pieces(array, file)
         except OSError as error:
             raise Error(
                 f"{what} needs {array.nbytes} bytes of a temporary folder, which TMPDIR names: {error}"
@@ -91,6 +101,15 @@ class Staging:
 
     def close(self) -> None:
         self._remove()
+
+
+def _write_in_pieces(array: NDArray[Any], file: BinaryIO) -> None:
+    """So that no copy of all of it is made."""
+    if array.nbytes <= PIECE_BYTES:
+        file.write(array.tobytes())
+        return
+    for piece in (array[0],) if len(array) == 1 else np.array_split(array, 2):
+        _write_in_pieces(piece, file)
 
 
 def _remove_folder(folder: str, maker: int) -> None:
@@ -149,19 +168,18 @@ def _structured(given: dict[ArrayInfo, NDArray[Any]], dimensions: int, grid: tup
     if not given:
         raise InputError("the input has no fields")
     shapes = [array.shape[: max(array.ndim - len(info.elements), 0)] for info, array in given.items()]
-    if max(map(len, shapes)) < dimensions:
-        if grid is None:
-            raise InputError(f"no field of the input has the grid's {dimensions} axes: give `shape`")
-        shapes.append(grid)
+    lacks_axes = max(map(len, shapes)) < dimensions
+    if lacks_axes and grid is None:
+        raise InputError(f"no field of the input has the grid's {dimensions} axes: give `shape`")
     try:
         columns = [(info.name, array.dtype, info.elements) for info, array in given.items()]
         cells = np.empty(np.broadcast_shapes(*shapes), columns)
         for info, array in given.items():
             cells[info.name] = array
+        return np.broadcast_to(cells, grid) if lacks_axes and grid else cells
     except ValueError:
         found = ", ".join(f"{info.name} {array.shape}" for info, array in given.items())
         raise InputError(f"the input's shapes fit no one grid, with an array's elements last: {found}") from None
-    return cells
 
 
 def _has_replicas(cells: NDArray[Any], axes: int, declared: Declared, keywords: Mapping[str, Any]) -> bool:
@@ -183,14 +201,19 @@ def _grid_of_layers(given: list[tuple[str, str, Any]], declared: Declared) -> tu
     return None
 
 
-def _layer(what: str, values: Any, declared: Declared, grid: tuple[int, ...] | None) -> NDArray[Any]:
+def _layer(what: str, values: Any, declared: Declared) -> NDArray[Any]:
     """A masked cell has no data, as one that is NaN."""
     array = host_array(what, by_axis_names(values, list("zyx"[3 - declared.dimensions :])))
-    if (mask := mask_of(values)) is not None:
-        array = np.where(mask, np.nan, array)
-    if grid is None and array.ndim < declared.dimensions:
-        raise InputError(f"{what} has fewer than the grid's {declared.dimensions} axes: give `shape`")
+    mask = mask_of(values)
+    return array if mask is None else np.where(mask, np.nan, array)
+
+
+def _over_grid(what: str, array: NDArray[Any], dimensions: int, grid: tuple[int, ...] | None) -> NDArray[Any]:
+    """One that does not broadcast to the grid is left for the library to judge."""
+    if grid is None and array.ndim < dimensions:
+        raise InputError(f"{what} has fewer than the grid's {dimensions} axes: give `shape`")
     repeats = grid is not None and array.ndim <= len(grid)
     if grid and repeats and all(side in (1, full) for side, full in zip(array.shape[::-1], grid[::-1], strict=False)):
-        return np.broadcast_to(array, grid)
+        with contextlib.suppress(ValueError):  # The grid is past all limits.
+            return np.broadcast_to(array, grid)
     return array

@@ -210,7 +210,7 @@ std::optional<int> Arrays::first_gpu() const { return gpu_of(*state_->engine().b
 
 struct GpuBuffer::Memory {
   std::shared_ptr<engine::ArrayDevice> device;
-  std::size_t bytes;
+  std::size_t bytes = 0;
   Buffer buffer;
 
   ~Memory() {
@@ -231,7 +231,10 @@ GpuBuffer Arrays::allocate(int gpu, std::size_t bytes) {
   return state_->alone([&] {
     const std::shared_ptr<engine::ArrayDevice>& device = state_->device(gpu);
     GpuBuffer buffer;
-    buffer.memory_.reset(new GpuBuffer::Memory{device, bytes, device->device().allocate(bytes)});
+    buffer.memory_ = std::make_shared<GpuBuffer::Memory>();
+    buffer.memory_->device = device;
+    buffer.memory_->bytes = bytes;
+    buffer.memory_->buffer = device->device().allocate(bytes);
     return buffer;
   });
 }

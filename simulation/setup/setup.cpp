@@ -150,7 +150,7 @@ void add_replica_inputs(const ProblemRequest& request, Setup& setup) {
   const std::string first = described(setup.from_input(inputs.front()));
   for (const std::string& input : inputs) {
     const Setup start = setup.from_input(input);
-    if (input_checkpoint(start) != nullptr || start.problem.plane)
+    if (input_checkpoint(start) != nullptr || start.problem.plane || start.problem.replicas)
       throw InputError(
           "a replica starts from an array, an image or a pattern on a grid of some --size, and not from {}", input);
     if (described(start) != first)

@@ -329,6 +329,14 @@ def test_a_bad_start_is_told_without_its_file(keywords, words):
     assert not os.listdir("temporary")
 
 
+def test_a_large_start_goes_in_pieces_if_the_disk_has_room(monkeypatch):
+    monkeypatch.setattr("halocell._staging.PIECE_BYTES", 64)
+    assert_array_equal(hc.Simulation(input=CELLS[::-1], **SLOW)["state"], CELLS[::-1])
+    assert hc.Simulation("gray-scott", input={"u": 1, "v": [0, 1] * 9}, shape=(3, 18), **SLOW)["v"].sum() == 27
+    with pytest.raises(hc.Error, match="TMPDIR"):
+        hc.Simulation(input={"state": 1}, shape=(1 << 26, 1 << 26))
+
+
 def test_a_resume_knows_the_same_values_in_any_form():
     keywords = {"checkpoint": "run.h5", "resume": True, "record": "run.json", **SLOW}
     hc.run(input=CELLS, steps=2, **keywords)

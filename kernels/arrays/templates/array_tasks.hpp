@@ -186,7 +186,7 @@ struct alignas(16) CellBytes {
     }
     CellBytes bytes{};
     HALOCELL_UNROLL
-    for (int group = 0; group < 4; ++group) {
+    for (i64 group = 0; group < 4; ++group) {
       HALOCELL_ROLLED_ON_GPU
       for (i64 i = greatest(8 * group, first); i < least(8 * group + 8, end); ++i)
         bytes.eights[group] |= u64{number_from<unsigned char>(at + i * stride)} << i % 8 * 8;
