@@ -70,6 +70,7 @@ def readers_files(tmp_path, monkeypatch, profile):
     monkeypatch.setenv("HALOCELL_CACHE", str(profile.parent / "cache"))
     Path("examples").symlink_to(ROOT / "examples")
     shutil.copy(profile, "machine.json")
+    Path("life.py").write_text(blocks((ROOT / "README.md").read_text(), "python")[0])
     Path("mine.hpp").write_text(blocks((ROOT / "docs/own-rules.md").read_text(), "cpp")[0])
     Path("forest.hpp").write_text(blocks((ROOT / "docs/finite-rules.md").read_text(), "cpp")[0])
     Path("voter.hpp").write_text(blocks((ROOT / "docs/tutorial.md").read_text(), "cpp")[0])

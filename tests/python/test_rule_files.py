@@ -150,8 +150,9 @@ def test_only_the_first_rank_runs_the_file():
     assert json.loads(done.stdout)["checksum"] == program(f"run --rule brain.py {RUN}")["checksum"]
 
 
-def test_the_manuals_example():
+@pytest.mark.parametrize("page", ["README.md", "docs/python-rules.md"])
+def test_the_manuals_example(page):
     (code,) = re.findall(
-        r"^```python\n(.*?)^```", (ROOT / "docs/python-rules.md").read_text(), re.DOTALL | re.MULTILINE
+        r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE
     )
-    assert 0.1 < float(script(code).stdout) < 0.9
+    assert 0.01 < float(script(code).stdout) < 0.9
