@@ -72,9 +72,8 @@ std::string compile_cubin(const Program& program) {
         cuda_compiler().identity, fmt::join(program.flags, " "));
   }
   if (result != NVRTC_SUCCESS) {
-    // NOLINTNEXTLINE(readability-redundant-string-cstr): it drops the log's closing zero.
-    refuse_program(program, "NVRTC",
-                   fetch(handle, HALOCELL_NVRTC(nvrtcGetProgramLogSize), HALOCELL_NVRTC(nvrtcGetProgramLog)).c_str());
+    const std::string log = fetch(handle, HALOCELL_NVRTC(nvrtcGetProgramLogSize), HALOCELL_NVRTC(nvrtcGetProgramLog));
+    refuse_program(program, "NVRTC", log.substr(0, log.find('\0')));
   }
   return fetch(handle, HALOCELL_NVRTC(nvrtcGetCUBINSize), HALOCELL_NVRTC(nvrtcGetCUBIN));
 }
