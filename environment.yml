@@ -23,7 +23,7 @@ dependencies:
   - zlib
   - xxhash
   - librsvg
-  - python>=3.10
+  - python>=3.11
   - pip
   - numpy
   - matplotlib-base

@@ -73,8 +73,8 @@ else()
 endif()
 
 if(HALOCELL_PYTHON)
-  find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module)
-  need(Python_FOUND "the headers of Python 3.10" python3-dev python python3-devel)
+  find_package(Python 3.11 QUIET COMPONENTS Interpreter Development.Module)
+  need(Python_FOUND "the headers of Python 3.11" python3-dev python python3-devel)
 endif()
 
 if(missing)

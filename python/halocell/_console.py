@@ -18,8 +18,8 @@ from .errors import HalocellWarning
 LOG = logging.getLogger("halocell")
 QUIET_SECONDS = 1.0
 DRAW_EVERY_SECONDS = 0.2
-# A rule of real numbers has no quicker kernel to fall from.
-SLOW_KERNEL = re.compile(r"kernel \w+, a cell at a time, since (?!.*\b(float|double|real)\w*\b)")
+# A rule of real numbers, or with a layer, has no quicker kernel to fall from.
+SLOW_KERNEL = re.compile(r"kernel \w+, a cell at a time, since (?!.*\b(float|double|real|has the layer)\w*\b)")
 
 
 def warn(message: str) -> None:

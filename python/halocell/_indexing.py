@@ -5,7 +5,6 @@ from __future__ import annotations
 import dis
 import functools
 import operator
-import sys
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
@@ -73,8 +72,6 @@ def is_assigned_into(frame: FrameType) -> bool:
 @functools.lru_cache(maxsize=256)
 def _starts_of_targets(code: CodeType) -> frozenset[int]:
     """The instructions whose text is the start, but not the whole, of a subscript that is assigned to."""
-    if sys.version_info < (3, 11):  # Only later versions know an instruction's columns.
-        return frozenset()
     ends: dict[tuple[Any, Any], tuple[Any, Any]] = {}
     for instruction in dis.get_instructions(code):
         place = instruction.positions

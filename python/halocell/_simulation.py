@@ -23,8 +23,10 @@ from ._values import encoded, is_text, whole_of, wrong
 from .errors import ArgumentError, HalocellWarning, InputError, Stopped
 
 if TYPE_CHECKING:
+    from typing import Self
+
     import pandas as pd
-    from typing_extensions import Self, Unpack
+    from typing_extensions import Unpack
 
     from ._types import PathLike, PictureKeywords, RunKeywords
 

@@ -25,7 +25,7 @@ std::filesystem::path python_for(const std::filesystem::path& file) {
       environment("HALOCELL_PYTHON").value_or(is_in_environment ? (beside / "python3").string() : "python3");
   if (const std::optional<std::filesystem::path> found = find_program(name)) return *found;
   throw InputError(
-      "{} needs Python 3.10 or later, and there is no {} here. Name one in HALOCELL_PYTHON, or use 'halocell submit', "
+      "{} needs Python 3.11 or later, and there is no {} here. Name one in HALOCELL_PYTHON, or use 'halocell submit', "
       "whose jobs need none",
       file.string(), name);
 }

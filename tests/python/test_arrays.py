@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import sys
 import tempfile
 
 import numpy as np
@@ -213,7 +212,6 @@ def test_fields_are_described_and_follow_their_parameters():
         sim["spin"]
 
 
-@pytest.mark.skipif(sys.version_info < (3, 11), reason="needs the columns of instructions")
 def test_an_assignment_into_the_copy_is_refused():
     sim = life()
     with pytest.raises(hc.InputError, match="is a copy"):

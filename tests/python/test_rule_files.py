@@ -138,7 +138,7 @@ def test_a_job_needs_no_python(monkeypatch):
     monkeypatch.setenv("HALOCELL_PYTHON", "no-python-here")
     found = program(f"run --rule {copy} {RUN}")
     assert (found["rule"], found["checksum"]) == ("brain.py", wanted["checksum"])
-    assert "needs Python 3.10" in refusal(f"run --rule brain.py {RUN}")
+    assert "needs Python 3.11" in refusal(f"run --rule brain.py {RUN}")
 
 
 @pytest.mark.skipif(not (_core.MPI_FAMILY and shutil.which("mpirun")), reason="needs MPI")
@@ -152,7 +152,5 @@ def test_only_the_first_rank_runs_the_file():
 
 @pytest.mark.parametrize("page", ["README.md", "docs/python-rules.md"])
 def test_the_manuals_example(page):
-    (code,) = re.findall(
-        r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE
-    )
+    (code,) = re.findall(r"^```python\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
     assert 0.01 < float(script(code).stdout) < 0.9

@@ -3,9 +3,9 @@
 import sys
 
 if __name__ == "__main__":
-    if sys.version_info[:2] < (3, 10):  # noqa: UP036
+    if sys.version_info[:2] < (3, 11):  # noqa: UP036
         print(
-            sys.executable + " is older than Python 3.10, which a rule needs: name another in HALOCELL_PYTHON", end=""
+            sys.executable + " is older than Python 3.11, which a rule needs: name another in HALOCELL_PYTHON", end=""
         )
         sys.exit(2)
     sys.path = [each for each in sys.path if each]
