@@ -174,6 +174,8 @@ engine::Engine& Run::engine_to_resume(const io::CheckpointHeader& header) {
 
 engine::Engine& Run::engine() {
   if (is_in_round_) throw InputError("a simulation cannot be used from within its reporter");
+  if (stage_ == Stage::kBroken)
+    throw InputError("the simulation cannot go on after its error, which left its cells between two generations");
   if (!engine_) throw Failure("the simulation has lost its cells in an earlier error");
   return *engine_;
 }

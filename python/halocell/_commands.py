@@ -20,9 +20,9 @@ from .errors import Error, Stopped
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import Unpack
 
     import pandas as pd
-    from typing_extensions import Unpack
 
     from . import _types as types
     from ._types import PathLike

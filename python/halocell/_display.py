@@ -15,9 +15,10 @@ from ._values import is_text, joined, whole_of, window_of
 from .errors import Error, InputError
 
 if TYPE_CHECKING:
+    from typing import Unpack
+
     from matplotlib.axes import Axes
     from matplotlib.image import AxesImage
-    from typing_extensions import Unpack
 
     from ._simulation import Simulation
     from ._types import PictureKeywords

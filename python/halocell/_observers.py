@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import json
 import threading
 import time
@@ -33,6 +34,23 @@ def triggers_of(every: Any, per_decade: Any, seconds: Any, at_end: Any) -> list[
     return triggers
 
 
+def _name_for(callback: Callable[..., object], taken: set[str]) -> str:
+    """By this, a checkpoint remembers that it has ended the run. One that was edited gets another."""
+    code = getattr(callback, "__code__", None)
+    numbers = [each for each in code.co_consts if isinstance(each, int | float)] if code else []
+    stem = ascii((getattr(callback, "__qualname__", type(callback).__name__), code and code.co_names, numbers))
+    return next(name for count in itertools.count() if (name := f"{stem} {count}") not in taken)
+
+
+def _check_keys(value: Any) -> Any:
+    """JSON would give a number back as a string."""
+    if isinstance(value, dict) and not all(isinstance(key, str) for key in value):
+        raise TypeError
+    for each in value.values() if isinstance(value, dict) else value if isinstance(value, list | tuple) else ():
+        _check_keys(each)
+    return value
+
+
 class Observer:
     """What `Simulation.observe` returns."""
 
@@ -43,13 +61,16 @@ class Observer:
             raise wrong("callback", "a function of the simulation", callback)
         if not isinstance(name, str) or not name.isprintable():
             raise wrong("name", "a line of text", name)
-        if state is not None and not (isinstance(state, dict) and name):
-            raise InputError("`state` must be a dict, and needs a `name` for checkpoints to keep it under")
+        if not isinstance(state, dict | None):
+            raise wrong("state", "a dict", state)
+        if state is not None and not name:
+            raise InputError("`state` needs a `name` for checkpoints to keep it under")
         self._simulation = weakref.ref(simulation)
         self._callback = callback
         self._state = state
         self._save(False)
-        self._native = _core.Observer(weakref.proxy(self), name, simulation._session.listener)
+        self._name = name or _name_for(callback, {each._name for each in simulation._observers})
+        self._native = _core.Observer(weakref.proxy(self), self._name, simulation._session.listener)
 
     def cancel(self) -> None:
         """The callback is called no more."""
@@ -83,9 +104,11 @@ class Observer:
 
     def _save(self, has_ended: bool) -> str:
         try:
-            return json.dumps({"ended": has_ended, "state": self._state}, default=lambda array: array.tolist())
+            return json.dumps(
+                {"ended": has_ended, "state": _check_keys(self._state)}, default=lambda array: array.tolist()
+            )
         except (AttributeError, TypeError, ValueError, RecursionError):
-            raise wrong("state", "a dict that JSON can hold", self._state) from None
+            raise wrong("state", "a dict that JSON can hold, with only strings as keys", self._state) from None
 
     def _restore(self, text: str) -> bool:
         try:

@@ -23,10 +23,9 @@ from ._values import encoded, is_text, whole_of, wrong
 from .errors import ArgumentError, HalocellWarning, InputError, Stopped
 
 if TYPE_CHECKING:
-    from typing import Self
+    from typing import Self, Unpack
 
     import pandas as pd
-    from typing_extensions import Unpack
 
     from ._types import PathLike, PictureKeywords, RunKeywords
 
@@ -141,6 +140,13 @@ class Simulation(ArrayAccess, Display):
             stopped.result = json.loads(report.json)
             raise stopped
 
+    def __setattr__(self, name: str, value: object) -> None:
+        if not name.startswith("_") and type(self) is Simulation and not hasattr(Simulation, name):
+            raise AttributeError(
+                f"a simulation has no {name}: set sim.parameters[{name!r}], or a field as sim[{name!r}]"
+            )
+        super().__setattr__(name, value)
+
     def observe(
         self,
         callback: Callable[[Simulation], object],
@@ -161,7 +167,7 @@ class Simulation(ArrayAccess, Display):
             per_decade: Instead, this many times for each factor of ten in the steps.
             seconds: Instead, about this often.
             at_end: Call it in `finish`.
-            name: Checkpoints keep its `state` under this name, and whether it has ended the run.
+            name: Checkpoints keep its `state` under this name.
             state: A dict that JSON can hold. If the run was resumed, it is updated from the checkpoint now.
         """
         observer = Observer(self, callback, name, state)

@@ -84,6 +84,7 @@ def test_a_script_is_run_only_as_far_as_its_rule():
         (BRAIN.replace("s=hc.F", "new=hc.F").replace(".s", ".new"), "model.py, line 5: the name new already has"),
         ("import no_such_module", "model.py, line 1: ModuleNotFoundError.*HALOCELL_PYTHON"),
         ("x = 1", "defines no rule"),
+        (BRAIN + "hc.run(brain)\n@brain.phase\ndef late(cell): pass", "line 16: this must come before line 15"),
         (BRAIN + BRAIN.replace("brain", "other"), r"2 rules \(brain, other\)"),
         ("import os; os._exit(3)", "ended before it had translated"),
     ],

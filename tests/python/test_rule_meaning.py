@@ -64,7 +64,7 @@ WIDE = [
     lambda a, b, h: h // 3 + h % 5,
     lambda a, b, h: (a << (b & 127)) & MASK,
     lambda a, b, h: (a >> (b & 127)) & MASK,
-    lambda a, b, h: (h > a * a) + 2 * (a < b) + 4 * (a * 2 > 2**31),
+    lambda a, b, h: (h > a * a) + 2 * (a < b) + 4 * (a * 2 > 2**31) + 8 * (a < h) + 16 * (h <= b) + 32 * (a == h),
     lambda a, b, h: h.bit_count() + a.bit_count(),
     lambda a, b, h: ~a & 0xFFFF_FFFF,
     lambda a, b, h: 2 ** (a % 64) + 0 * (-1) ** (b % 9),
@@ -210,6 +210,7 @@ def lazily(cell, at):
 
 IDIOMS = [
     *(commonest, named, best_neighbour, filtered, matched, closures, collatz, lazily),
+    lambda cell, at: BEATS[Kind(cell.s)] + np.sum([cell.t, 2]) + int(np.mean([each.t for each in around(at)]) * 8),
     lambda cell, at: sorted(each.t for each in around(at))[4],
     lambda cell, at: max(around(at), key=lambda each: (each.s, -each.t)).t,
     lambda cell, at: sum(WEIGHTS[dy + 1, dx + 1] * at(dx, dy).t for dx, dy in hc.box(1)),
@@ -351,6 +352,15 @@ def test_convolutions_observables_and_a_start():
         assert sim.observables["twice"] == pytest.approx(2 * wanted.max(), rel=1e-5)
 
 
+def test_a_failed_step_leaves_no_cells_to_read():
+    with hc.Simulation("heat", shape=(4, 4), backend="cpu") as sim:
+        sim["temperature"] = 3e38
+        with pytest.raises(hc.InputError, match="infinite"):
+            sim.advance(5)
+        with pytest.raises(hc.InputError, match="after its error"):
+            sim["temperature"]
+
+
 def test_what_python_would_raise_ends_the_run_at_its_line():
     @hc.rule(s=hc.Field("uint8"))
     def faulty(cell, at, fault=0):
@@ -366,6 +376,10 @@ def test_what_python_would_raise_ends_the_run_at_its_line():
             cell.s = int(math.sqrt(2 - cell.s))  # ValueError
         if fault == 6:
             cell.s = cell.s**60 // 5 > 0  # 64 bits
+        if fault == 9:
+            cell.s = 1 / np.float64(cell.s - 3) < 2  # ZeroDivisionError
+        while fault == 10 and cell.s != 1:  # not ended after 100,000 turns
+            cell.s = cell.s * 3 % 6
         if fault == 7:
             value = 1
         if fault >= 7:
@@ -374,6 +388,6 @@ def test_what_python_would_raise_ends_the_run_at_its_line():
 
     lines, first = inspect.getsourcelines(faulty.__wrapped__)
     causes = [(first + k, line.partition("# ")[2].strip()) for k, line in enumerate(lines) if "# " in line]
-    for fault, (line, cause) in zip((1, 2, 3, 4, 5, 6, 8, 0), causes, strict=True):
+    for fault, (line, cause) in zip((1, 2, 3, 4, 5, 6, 9, 10, 8, 0), causes, strict=True):
         with pytest.raises(hc.InputError, match=f"test_rule_meaning.py, line {line}: .*{cause}"):
             simulated(faulty, {"s": np.full((4, 4), 3, "uint8")}, (4, 4), parameters={"fault": fault}, backend="cpu")

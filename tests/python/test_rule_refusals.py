@@ -14,12 +14,12 @@ from random_functions import PRELUDE, Author
 import halocell as hc
 
 HEAD = """
-import math, random, time
+import enum, math, random, time
 import numpy as np
 import halocell as hc
 
 SEEN, DICE, ONCE = [], np.random.default_rng(), iter([1, 2])
-
+Plain = enum.Enum("Plain", "ON")
 def forever(n):
     return forever(n - 1) if n > 0 else 0  # deep
 
@@ -65,6 +65,9 @@ REFUSALS = [
     ("cell.s = len([k for k in range(x)])", "cannot grow"),
     ("g = (k for k in (1, 2)); cell.s = sum(g) + sum(g)", "first use"),
     ("while True: pass", "does not end"),
+    ("cell.s == 1", "one ="),
+    ("cell = at(1, 0)", "only rename"),
+    ("cell.s = cell.s == Plain.ON", "IntEnum"),
     ("return cell.s + 1", "returns nothing"),
 ]
 

@@ -251,3 +251,21 @@ def test_a_rule_that_falls_to_the_slow_kernel_says_why(caplog):
         assert not caplog.messages
         hc.Simulation(ROOT / "examples/rules/fire-unranged.hpp", **LIFE)
     assert "line 2 gives s no range" in caplog.text
+
+
+def test_a_run_that_a_callback_has_ended_stays_ended(tmp_path):
+    def attempt(callback):
+        with hc.Simulation(shape=(16, 16), soup=0.5, steps=100, checkpoint=tmp_path / "run.h5", resume=True) as sim:
+            sim.observe(callback, every=10)
+            return sim.finish()["generation"]
+
+    assert [attempt(lambda sim: sim.generation >= 20) for _ in range(2)] == [20, 20]
+    assert attempt(lambda sim: sim.generation >= 50) == 50
+
+
+def test_slips_that_would_be_lost_are_refused():
+    with hc.Simulation("ising", shape=(16, 16), soup=0.5) as sim:
+        with pytest.raises(AttributeError, match="parameters"):
+            sim.temperature = 1.0
+        with pytest.raises(hc.InputError, match="strings as keys"):
+            sim.observe(print, name="counts", state={"by size": {1: 7}})

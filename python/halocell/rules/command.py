@@ -27,6 +27,20 @@ def _stand_in(name: str) -> Callable[..., NoReturn]:
     return used
 
 
+def _check_nothing_is_left(tree: ast.Module, path: str, line: int) -> None:
+    """Of a rule, after the line at which the file was stopped."""
+    additions = {name for name in vars(Rule) if not name.startswith("_") and name != "source"}
+    for node in (part for each in tree.body if each.lineno > line for part in ast.walk(each)):
+        uses = getattr(node, "decorator_list", [node] if isinstance(node, ast.Call) else [])
+        for use in (each.func if isinstance(each, ast.Call) else each for each in uses):
+            name = use.attr if isinstance(use, ast.Attribute) else getattr(use, "id", "")
+            if name == "derive" or (not isinstance(node, ast.Call) and name in {*additions, "rule"}):
+                raise RuleError(
+                    f"this must come before line {line}, where the file starts to simulate",
+                    Place(Source(path), use.lineno),
+                )
+
+
 def _rule_in(path: str) -> Rule:
     vars(sys.modules["halocell"]).update(
         {name: getattr(rules, name) for name in rules.__all__},
@@ -40,8 +54,14 @@ def _rule_in(path: str) -> Rule:
     ending = ""
     try:
         with open(path, "rb") as file:
-            exec(compile(ast.parse(file.read(), path), path, "exec", dont_inherit=True), vars(module))
+            tree = ast.parse(file.read(), path)
+            exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
     except _Used as used:
+        _check_nothing_is_left(
+            tree,
+            path,
+            next(line for frame, line in traceback.walk_tb(used.__traceback__) if frame.f_globals is vars(module)),
+        )
         ending = f" before it calls halocell.{used}()"
     except SystemExit:
         ending = " before it exits"
@@ -49,7 +69,9 @@ def _rule_in(path: str) -> Rule:
     own = [(name, each) for name, each in found if each.__module__ == module.__name__] or list(found)
     if len(own) != 1:
         names = f"{len(own)} rules ({', '.join(name for name, _ in own)})" if own else f"no rule{ending}"
-        raise RuleError(f"{path} defines {names}, and must have one function under @hc.rule(...)")
+        raise RuleError(
+            f"{path} defines {names}, and must have one function under @hc.rule(...), outside any test of __name__"
+        )
     return own[0][1]
 
 

@@ -43,7 +43,11 @@ class Rule:
     @property
     def source(self) -> str:
         """The C++ rule that it stands for. Saved as a .hpp file, that runs where there is no Python."""
-        return program_text(self._definition)
+        try:
+            return program_text(self._definition)
+        except RuleError as error:
+            # It shows the user's line, which the translator's own frames would bury.
+            raise error.with_traceback(None) from None
 
     def __fspath__(self) -> str:
         """A file that holds `source`, and lasts as long as the rule."""

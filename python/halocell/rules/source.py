@@ -148,6 +148,8 @@ def tree_of(function: types.FunctionType) -> tuple[FunctionNode, Source]:
     if node is None and is_file:
         raise RuleError(f"{name} has changed since {code.co_name}() was read from it: import or run it again")
     if node is None:
-        raise RuleError(f"Python has not kept the text of {code.co_name}(): define it in a file or a notebook's cell")
+        raise RuleError(
+            f"Python has not kept the text of {code.co_name}(): define it in a file, or in a notebook's cell with no %%"
+        )
     function.__dict__["_halocell_tree"] = (code, node, source)
     return node, source

@@ -14,12 +14,12 @@ from typing import Any
 
 from .. import vocabulary
 from ..source import RuleError, tree_of
-from . import arithmetic, library, loops, mathematics, sequences, statements
+from . import arithmetic, expressions, library, loops, mathematics, sequences, statements
 from .flow import Target
 from .machine import Machine
-from .numbers import kind_of, plain
+from .numbers import Number, kind_of, plain
 from .scope import Scope, local_names, own_nodes
-from .values import Closure, Either, Function, Generator, List, described, is_constant
+from .values import Cell, Closure, Either, Function, Generator, List, described, is_constant
 
 _MAX_DEPTH = 32
 
@@ -139,6 +139,7 @@ def run(
     """`on_return` gets each value that it returns, at that line, and gives what is returned in its place."""
     node, caller = function.node, out.place
     scope = Scope(local_names(node), function.scope.source, function.scope, on_return=on_return)
+    scope.cell_name = next((name for name, each in values.items() if on_return and isinstance(each, Cell)), "")
     last = ast.Return(
         node.body if isinstance(node, ast.Lambda) else None, lineno=node.end_lineno or node.lineno, col_offset=0
     )
@@ -155,7 +156,7 @@ def run(
         scope.yields = yields
         if len(out.callers) >= _MAX_DEPTH:
             out.refuse(f"calls are nested over {_MAX_DEPTH} deep. A recursion must end in the same way in every cell")
-        out.callers.append(caller)
+        out.callers.append(None if on_return else caller)
         try:
             return out.region(body)
         finally:
@@ -213,6 +214,19 @@ def call(out: Machine, function: Any, arguments: Sequence[Any], keywords: Mappin
             out, function, *map(out.bound, arguments), **{k: out.bound(v) for k, v in keywords.items()}
         )
 
+    if (
+        isinstance(function, enum.EnumMeta)
+        and issubclass(function, int)
+        and len(arguments) == 1
+        and isinstance(arguments[0], Number)
+    ):
+        value = out.bound(arguments[0])
+        out.raises_if(
+            arithmetic.negation(expressions.contains(out, tuple(function), value)),
+            f"ValueError: this is no {function.__name__}",
+        )
+        return value
+
     name = getattr(function, "__name__", type(function).__name__)
     module = _module_of(function).lstrip("_")
     package = "hc" if module == vocabulary.__name__ else "random" if "random" in module else module.partition(".")[0]
@@ -228,4 +242,7 @@ def call(out: Machine, function: Any, arguments: Sequence[Any], keywords: Mappin
         return _carried_out(out, functools.partial(own, out), name, arguments, keywords)
     if "random" in module or "random" in type(getattr(function, "__self__", None)).__module__:
         out.refuse("a rule draws with hc.chance(p), hc.random_below(n) and hc.random(), which follow the run's seed")
-    out.refuse(f"a rule cannot call {name}()" + (" with values that depend on the cells" if _is_pure(function) else ""))
+    out.refuse(
+        f"a rule cannot call {key if package in _PURE_MODULES else name}()"
+        + (" with values that depend on the cells" if _is_pure(function) else "")
+    )

@@ -27,7 +27,7 @@ Whole = Number | int
 
 _MAX_BITS = 256
 _MAX_MODULUS = 2**31
-_TOO_WIDE = "a whole number needs more than 64 bits: keep it smaller, as with & or %"
+_TOO_WIDE = "a whole number needs more than 64 bits: keep it smaller, as with & 0xFFFFFFFF"
 
 
 def _whole(code: str, bounds: Bounds, ctype: str) -> Whole:
@@ -221,6 +221,12 @@ def compared(out: Writer, sign: str, a: Number, b: Number) -> Number | bool:
             return bool(a.low == b.high and a.high == b.low)
     elif _CERTAIN[sign](a.high, b.low) or not _CERTAIN[sign](a.low, b.high):
         return bool(_CERTAIN[sign](a.high, b.low))
+    for first, second, is_less in ((a, b, True), (b, a, False)):
+        if first.low < 0 and first.fits is None and second.fits is None and not second.within(INT64):
+            # No C++ type holds both.
+            x = out.bound(first)
+            rest = f"{cast(a, 'uint64_t')} {sign} {cast(b, 'uint64_t')}"
+            return Number(f"({x.code} < 0 ? {lifted(is_less and sign != '==').code} : {rest})", Kind.BOOL, 0, 1, "bool")
     a, b, ctype = comparable(out, a, b)
     if sign == "==":
         both = (max(a.low, b.low), min(a.high, b.high))

@@ -63,6 +63,12 @@ def _sum(out: Machine, values: Any, /, start: Any = 0) -> Any:
     return loops.folded(out, values, start, lambda total, each: expressions.combined(out, "+", total, each))
 
 
+@_stands_for("numpy.mean", "statistics.fmean")
+def _mean(out: Machine, values: Any, /) -> Any:
+    items = loops.listed(out, values)
+    return arithmetic.binary(out, "/", _sum(out, items), sequences.length_of(out, items))
+
+
 @_stands_for("math.prod")
 def _product(out: Machine, values: Any, /, *, start: Any = 1) -> Any:
     return loops.folded(out, values, start, lambda total, each: expressions.combined(out, "*", total, each))
@@ -102,6 +108,7 @@ _stands_for("min")(
 _stands_for("max")(
     lambda out, *values, key=None, default=Gap.ABSENT: _extreme(max, out, *values, key=key, default=default)
 )
+_stands_for("numpy.sum")(lambda out, values, /: _sum(out, values))
 _stands_for("len")(sequences.length_of)
 _stands_for("list")(lambda out, values=(): loops.listed(out, values))
 _stands_for("tuple")(lambda out, values=(): tuple(map(out.bound, loops.unpacked(out, values))))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import operator
 from dataclasses import replace
 from typing import Any
@@ -59,6 +60,8 @@ def is_sequence(value: Any) -> bool:
 
 def _check_comparable(out: Machine, a: Any, b: Any) -> None:
     for each in (a, b):
+        if isinstance(each, enum.Enum) and kind_of(each) is None:
+            out.refuse(f"no number equals {each}: make its class an IntEnum")
         if isinstance(each, Cell | Neighbour):
             out.refuse("a cell cannot be compared: compare one of its fields")
         if is_array(each):

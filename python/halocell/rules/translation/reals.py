@@ -28,8 +28,8 @@ def real(out: Writer, value: Any, kind: Kind) -> Number:
 
 
 def _check_divisor(out: Writer, b: Number) -> None:
-    """NumPy's floats give an infinity instead."""
-    if b.kind == Kind.FLOAT and b.low <= 0 <= b.high:
+    """A float32 gives an infinity instead, as in NumPy."""
+    if b.kind != Kind.FLOAT32 and b.low <= 0 <= b.high:
         out.raises_if(b.low == b.high or f"({b.code} == 0)", "ZeroDivisionError: a number is divided by 0")
 
 
@@ -45,7 +45,7 @@ def combined(out: Writer, sign: str, a: Number, b: Number) -> Number:
         corners = [x / y for x in (a.low, a.high) for y in (b.low, b.high)] if b.low > 0 or b.high < 0 else [math.nan]
         if not any(map(math.isnan, corners)):
             bounds = (min(corners), max(corners))
-        elif a.low >= 0 and b.low >= 0 and (b.low > 0 or b.kind == Kind.FLOAT):
+        elif a.low >= 0 and b.low >= 0 and (b.low > 0 or b.kind != Kind.FLOAT32):
             bounds = (0, math.inf)
     return _real(f"({a.code} {sign} {b.code})", a.kind, bounds)
 

@@ -58,6 +58,8 @@ class Scope(Owner):
     returns: Target | None = None
     yields: Callable[[Any], None] | None = None
     on_return: Callable[[Any], Any] | None = None
+    cell_name: str = ""
+    """Of the argument that a rule's own function is to change."""
     loops: list[tuple[Target, Target]] = field(default_factory=list)
     """Where break and continue go."""
 

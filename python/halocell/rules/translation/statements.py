@@ -17,6 +17,8 @@ from .values import Cell, Gap, Items, List, Neighbour, described, is_array
 
 _MAX_PLAIN_TURNS = 65
 _MAX_WRITTEN_TURNS = 4096
+_MAX_TURNS = 100_000
+"""Nothing else could stop a kernel."""
 
 
 def execute(out: Machine, scope: Scope, body: Sequence[ast.stmt]) -> None:
@@ -52,6 +54,10 @@ def _unpack(out: Machine, scope: Scope, targets: Sequence[ast.expr], value: Any)
 
 def assign(out: Machine, scope: Scope, target: ast.expr, value: Any) -> None:
     if isinstance(target, ast.Name):
+        if target.id == scope.cell_name:
+            out.refuse(
+                f"this would only rename {target.id}: set a field, as {target.id}.{next(iter(out.declared))} = ..."
+            )
         scope.set(out, target.id, value)
     elif isinstance(target, ast.Tuple | ast.List):
         out.cases(value, lambda each: _unpack(out, scope, target.elts, each))
@@ -87,6 +93,8 @@ def _global(node: ast.Global, out: Machine, scope: Scope) -> None:
 
 @_do.register
 def _expression(node: ast.Expr, out: Machine, scope: Scope) -> None:
+    if isinstance(node.value, ast.Compare):
+        out.refuse("this comparison does nothing: an assignment has one =")
     expressions.evaluate(out, scope, node.value)
 
 
@@ -205,7 +213,15 @@ def _while(node: ast.While, out: Machine, scope: Scope) -> None:
 
         def rolled() -> None:
             out.place = place
-            out.loop(turn, float("inf"))
+            count = out.variable("int")
+            out.assign(count, "0")
+
+            def counted_turn(done: Target) -> None:
+                out.assign(count, f"{count} + 1")
+                out.raises_if(f"({count} > {_MAX_TURNS})", f"this loop has not ended after {_MAX_TURNS:,} turns")
+                turn(done)
+
+            out.loop(counted_turn, float("inf"))
 
         def otherwise() -> None:
             loops.first_that_works(out, rolled, written_out(_MAX_WRITTEN_TURNS), blames_first=True)

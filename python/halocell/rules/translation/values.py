@@ -128,5 +128,6 @@ def described(value: Any) -> str:
     if (kind := kind_of(value)) is not None:
         return {Kind.BOOL: "a bool", Kind.INT: "an int"}.get(kind, "a float")
     names = {Cell: "a cell", Neighbour: "a cell", Array: "an array", Closure: "a function", Function: "a function"}
-    name = type(value).__name__.lower()
+    name = type(value).__name__
+    name = name.lower() if isinstance(value, Symbolic) else name
     return "None" if value is None else names.get(type(value), f"{'an' if name[0] in 'aeiou' else 'a'} {name}")

@@ -25,7 +25,7 @@ def quoted(text: str) -> str:
 class Writer:
     def __init__(self, place: Place) -> None:
         self.place = place
-        self.callers: list[Place] = []
+        self.callers: list[Place | None] = []
         self.block: Block = []
         self.types: dict[str, str] = {}
         self.effects = 0
@@ -36,7 +36,7 @@ class Writer:
         """A cell goes on after its fault, with values that mean nothing, so this ends its loops."""
 
     def refuse(self, cause: str) -> NoReturn:
-        raise RuleError(cause, self.place, self.callers)
+        raise RuleError(cause, self.place, [each for each in self.callers if each])
 
     def variable(self, ctype: str) -> str:
         name = f"_{len(self.types)}"
