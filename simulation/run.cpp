@@ -1,5 +1,7 @@
 #include "simulation/run.hpp"
 
+#include <fmt/ranges.h>
+
 #include "base/text.hpp"
 #include "simulation/analyses/analysing.hpp"
 #include "simulation/checkpoint/checkpointer.hpp"

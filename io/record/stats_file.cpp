@@ -40,7 +40,8 @@ std::vector<StatsColumns::Number> StatsColumns::numbers(Index generation, const 
                                                         std::span<const double> added) const {
   std::vector<Number> all;
   all.reserve(measured_.size());
-  all.insert(all.end(), {generation, histogram.population()});
+  all.emplace_back(generation);
+  all.emplace_back(histogram.population());
   if (has_states_) {
     all.emplace_back(histogram.density());
     all.insert(all.end(), histogram.states.begin(), histogram.states.end());

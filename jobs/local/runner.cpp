@@ -70,9 +70,11 @@ class CaseRunner {
   fs::path folder_of(const OpenCase& work) const { return context_.folder.path() / work.within; }
 
   void note(const Attempt& attempt, const std::string& words) const {
-    context_.folder.note(attempt.work->within,
-                         fmt::format("{:%FT%T%z} process {} on {} {}", fmt::localtime(std::time(nullptr)),
-                                     attempt.child->id(), attempt.slot->name, words));
+    const std::time_t now = std::time(nullptr);
+    std::tm local{};
+    ::localtime_r(&now, &local);
+    context_.folder.note(attempt.work->within, fmt::format("{:%FT%T%z} process {} on {} {}", local, attempt.child->id(),
+                                                           attempt.slot->name, words));
   }
 
   void heed_signal() {

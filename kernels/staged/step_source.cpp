@@ -1,5 +1,5 @@
 // Writes a StepProgram as C++ for the staged template.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
