@@ -95,8 +95,12 @@ GpuGuard::~GpuGuard() {
 }
 
 void GpuGuard::hand_back() {
-  if (innermost_guard != nullptr && innermost_guard->context_)
+  if (innermost_guard == nullptr || !innermost_guard->context_) return;
+  try {
     HALOCELL_CU(cuCtxSetCurrent)(static_cast<CUcontext>(*innermost_guard->context_));
+  } catch (const std::exception&) {
+    innermost_guard->context_.reset();  // A destructor calls this, and nothing else can set a context either.
+  }
 }
 
 }  // namespace halocell

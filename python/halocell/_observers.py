@@ -69,7 +69,7 @@ class Observer:
         self._callback = callback
         self._state = state
         self._save(False)
-        self._name = name or _name_for(callback, {each._name for each in simulation._observers})
+        self._name: str = name or _name_for(callback, {each._name for each in simulation._observers})
         self._native = _core.Observer(weakref.proxy(self), self._name, simulation._session.listener)
 
     def cancel(self) -> None:

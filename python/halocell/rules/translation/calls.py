@@ -220,9 +220,9 @@ def call(out: Machine, function: Any, arguments: Sequence[Any], keywords: Mappin
         and len(arguments) == 1
         and isinstance(arguments[0], Number)
     ):
-        value = out.bound(arguments[0])
+        value, members = out.bound(arguments[0]), tuple(getattr(function, "__members__", {}).values())
         out.raises_if(
-            arithmetic.negation(expressions.contains(out, tuple(function), value)),
+            arithmetic.negation(expressions.contains(out, members, value)),
             f"ValueError: this is no {function.__name__}",
         )
         return value
