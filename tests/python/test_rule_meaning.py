@@ -94,7 +94,7 @@ EXACT = [
     lambda u, v, n: math.sqrt(u * u + 1),
     lambda u, v, n: np.sqrt(abs(u)),
     lambda u, v, n: np.float32(n / 3) * 0.7,
-    lambda u, v, n: max(u, 0.5) + min(v, 1.5) + min(n, 2.5),
+    lambda u, v, n: float(max(u, 0.5)) + float(min(v, 1.5)) + min(n, 2.5),
     lambda u, v, n: np.clip(u, -1, 1) + np.sign(v) + np.floor(u),
     lambda u, v, n: 2**-3 * (u > 0.1) + 2 ** (n % 5 - 2),
 ]
