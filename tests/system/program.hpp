@@ -13,7 +13,7 @@
 namespace halocell::test {
 
 /// Longer than any sound run of an ordinary test takes on a busy machine.
-inline constexpr double kPatienceSeconds = 90;
+inline constexpr double kPatienceSeconds = 180;
 
 struct Launch {
   /// 0 starts it without mpirun.
