@@ -21,6 +21,9 @@ class PhaseTimer {
   void collect(double transfer_seconds);
   /// The sampled rounds' shares of `step_seconds`.
   PhaseTimes scaled_to(double step_seconds) const;
+  /// The rounds that were sampled so far, and the time in their phases.
+  Index rounds() const { return rounds_; }
+  double busy_seconds() const { return phase_seconds_[0] + phase_seconds_[1] + phase_seconds_[2]; }
 
  private:
   struct Span {

@@ -22,6 +22,14 @@ Errors errors_of(const std::vector<Case>& cases, const std::function<std::option
   return {sizes.size(), quantile(sizes, 0.5), quantile(sizes, 0.9), quantile(sizes, 1)};
 }
 
+std::string why_cuts_moved(const Balance& balance) {
+  const std::string moved = "its cuts moved, and the model prices the even ones that --balance off keeps";
+  const std::optional<SlowDevice> slow = balance.slow_device();
+  if (!slow) return moved;
+  return fmt::format("device {} took {:.0f}% longer over the same work than the others, so {}", slow->first,
+                     100 * slow->second, moved);
+}
+
 }  // namespace
 
 std::optional<double> Case::communication_error() const {
@@ -41,6 +49,8 @@ std::optional<std::string> why_unfit_to_validate(const Machine& machine, const R
   if (record.problem.steps == 0) return "it ran no generations";
   if (record.step_seconds < kShortestSeconds) return "its stepping took no time";
   if (record.shares_gpus) return "its ranks took turns on one GPU, which the model does not price";
+  if (record.following) return "its grid followed an unbounded pattern, which the model does not price";
+  if (record.balance) return why_cuts_moved(*record.balance);
   const std::string job = describe(job_of(record));
   if (std::ranges::count(machine.calibration_runs, job, &CalibrationRun::job) > 0) {
     return fmt::format("the profile was fitted to this very calibration run ({})", job);

@@ -93,7 +93,7 @@ Index choose_halo_depth(const Problem& problem, const Layout& layout, const Part
                         bool needs_no_sides) {
   Index thinnest = kLongestSide;
   double redundant_cells = 0;  // In each generation, for each generation of depth.
-  const Box block = partition.box(0);
+  const Box block = partition.largest();
   for (int axis = 0; axis < problem.ghost_axes(); ++axis) {
     thinnest = std::min(thinnest, partition.thinnest(axis));
     redundant_cells += static_cast<double>(block.cells()) / static_cast<double>(block.extent(axis));

@@ -32,6 +32,8 @@ struct Layout {
   std::optional<KernelConfig> config;
   /// Run a rule in C++ on the fields kernel, even if it could be made into gates.
   bool as_fields = false;
+  /// For the split. The model prices even cuts only.
+  Cuts cuts = {};
 };
 
 /// Every way to cut the grid into this many blocks, the one with the cheapest cuts first.

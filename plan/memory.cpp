@@ -35,8 +35,13 @@ std::set<Index> unlike_columns(const Plan& plan) {
 
 Index bytes_per_device(const Plan& plan) {
   const Point& split = plan.partition().split();
-  const std::set<Index> columns = unlike_columns(plan);
   Index bytes = 0;
+  if (plan.partition().cuts() != Cuts{}) {
+    for (Index block = 0; block < plan.partition().blocks(); ++block)
+      bytes = std::max(bytes, plan.block(block).bytes());
+    return bytes;
+  }
+  const std::set<Index> columns = unlike_columns(plan);
   // The first layers are the thickest, and by a dead edge those further in have more neighbours.
   const auto layers = [&](int axis) {
     const Index inside = ceil_div(plan.margin()[axis], plan.partition().thinnest(axis));

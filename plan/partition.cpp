@@ -1,18 +1,45 @@
 #include "plan/partition.hpp"
 
+#include <fmt/ranges.h>
+
+#include "base/error.hpp"
+
 namespace halocell {
 
-Partition::Partition(const Problem& problem, const Point& split)
+Partition::Partition(const Problem& problem, const Point& split, Cuts cuts)
     : size_(problem.size),
       grain_{1, 1, problem.replicas ? problem.replica_depth() : 1},
       live_(problem.live_box()),
-      split_(split) {}
+      split_(split),
+      cuts_(std::move(cuts)) {
+  for (int axis = kAxes - 1; axis >= 0; --axis) {
+    thinnest_[axis] = size_[axis] / grain_[axis] / split_[axis] * grain_[axis];
+    largest_ *= split_[axis];
+    if (cuts_[axis].empty()) continue;
+    const auto require = [&](bool holds) {
+      if (holds) return;
+      throw InputError("cuts at {} do not divide {} cells into {} blocks of whole cells or replicas",
+                       fmt::join(cuts_[axis], ", "), size_[axis], split_[axis]);
+    };
+    require(std::ssize(cuts_[axis]) == split_[axis] - 1);
+    const auto extent = [&](Index slot) { return start(axis, slot + 1) - start(axis, slot); };
+    Index thickest = 0;
+    for (Index slot = 0; slot < split_[axis]; ++slot) {
+      require(extent(slot) > 0 && extent(slot) % grain_[axis] == 0);
+      thinnest_[axis] = std::min(thinnest_[axis], extent(slot));
+      if (extent(slot) > extent(thickest)) thickest = slot;
+    }
+    largest_ += thickest;
+  }
+}
 
 Index Partition::start(int axis, Index slot) const {
+  if (!cuts_[axis].empty()) return slot == 0 ? 0 : slot == split_[axis] ? size_[axis] : cuts_[axis][slot - 1];
   return slot * thinnest(axis) + std::min(slot, size_[axis] / grain_[axis] % split_[axis]) * grain_[axis];
 }
 
 Index Partition::slot_of(int axis, Index position) const {
+  if (!cuts_[axis].empty()) return std::ranges::upper_bound(cuts_[axis], position) - cuts_[axis].begin();
   const Index thick_slots = size_[axis] / grain_[axis] % split_[axis];
   if (position < start(axis, thick_slots)) return position / (thinnest(axis) + grain_[axis]);
   return (position - thick_slots * grain_[axis]) / thinnest(axis);

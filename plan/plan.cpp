@@ -107,7 +107,7 @@ void add_send(const Plan& plan, BlockPlan& block, Index peer) {
 Plan::Plan(Problem problem, const Layout& layout, DeviceDescription device)
     : problem_(checked(std::move(problem))),
       device_(std::move(device)),
-      partition_(problem_, choose_split(problem_, layout)),
+      partition_(problem_, choose_split(problem_, layout), layout.cuts),
       overlap_(layout.overlap.value_or(true)) {
   if (const int bits = layout.config.value_or(KernelConfig{}).vector_bits; bits != 0) {
     if (device_.kind != DeviceKind::kCpu || (bits != 128 && bits != 256) || bits >= device_.vector_bits) {
@@ -115,9 +115,10 @@ Plan::Plan(Problem problem, const Layout& layout, DeviceDescription device)
     }
     device_.vector_bits = bits;
   }
-  kernel_ = choose_kernel({problem_, device_, partition_.box(0), layout.config, layout.as_fields});
+  kernel_ = choose_kernel({problem_, device_, partition_.largest(), layout.config, layout.as_fields});
   if (problem_.steps_singly() && kernel_->config().fused_steps > 1)
-    kernel_ = choose_kernel({problem_, device_, partition_.box(0), kernel_->unfused_config(*this), layout.as_fields});
+    kernel_ =
+        choose_kernel({problem_, device_, partition_.largest(), kernel_->unfused_config(*this), layout.as_fields});
   config_ = kernel_->config();
   storage_ = kernel_->storage();
   format_ = storage_.bit_planes > 0 ? CellFormat{storage_.bit_planes}

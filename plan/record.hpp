@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "plan/kernel_config.hpp"
+#include "plan/partition.hpp"
 #include "plan/placement.hpp"
 #include "plan/problem.hpp"
 
@@ -28,6 +29,27 @@ struct PhaseTimes {
   double waiting_seconds = 0;
   /// Short rounds are only sampled. The times above are the shares in this many, scaled to the whole run.
   Index timed_rounds = 0;
+};
+
+/// A device, and the share by which it takes longer than the others.
+using SlowDevice = std::pair<Index, double>;
+
+/// What balancing did, in a run whose cuts moved.
+struct Balance {
+  Index moves = 0;
+  /// Of all of them together. It is a part of the stepping time.
+  double seconds = 0;
+  /// After the last one, along every axis.
+  Cuts cuts;
+  /// For each device: its time for the same work over the median device's, at the most that any move found.
+  std::vector<double> slowness;
+
+  std::optional<SlowDevice> slow_device() const {
+    constexpr double kSlow = 1.2;
+    const auto slowest = std::ranges::max_element(slowness);
+    if (slowest == slowness.end() || *slowest <= kSlow) return std::nullopt;
+    return SlowDevice(slowest - slowness.begin(), *slowest - 1);
+  }
 };
 
 /// What a machine profile forecast, before the first generation.
@@ -103,6 +125,14 @@ struct Result {
   std::vector<MeanEstimate> means;
 };
 
+/// Of an unbounded pattern on less than the grid of its fastest growth, which forecasts are of.
+struct Following {
+  /// To another grid, or within one.
+  Index moves = 0;
+  /// The grid's cells, summed over the steps.
+  double cell_updates = 0;
+};
+
 struct Record {
   /// Its steps are this attempt's, as are all the times.
   Problem problem;
@@ -160,10 +190,12 @@ struct Record {
   std::optional<Index> burn_in;
   /// The generation at which a caller last changed a parameter. The problem has the present values.
   std::optional<Index> parameters_changed_at;
+  std::optional<Balance> balance;
+  std::optional<Following> following;
 
   /// The forecast's stepping time over the measured one, less 1. The forecast was for the steps left too.
   std::optional<double> forecast_error() const {
-    if (!forecast || step_seconds <= 0) return std::nullopt;
+    if (!forecast || step_seconds <= 0 || following) return std::nullopt;
     const double share =
         steps_left > 0 ? static_cast<double>(problem.steps) / static_cast<double>(problem.steps + steps_left) : 1;
     return share * forecast->step_seconds / step_seconds - 1;
@@ -171,7 +203,7 @@ struct Record {
 
   double cell_updates_per_second() const {
     const double updates =
-        static_cast<double>(problem.grid().cells()) * static_cast<double>(generation - start_generation);
+        following ? following->cell_updates : real(problem.grid().cells()) * real(generation - start_generation);
     return step_seconds > 0 ? updates / step_seconds : 0;
   }
 };

@@ -32,12 +32,14 @@ bool RunForecaster::avoids_nccl() const {
 }
 
 Layout RunForecaster::choose(const Record& record, const Layout& layout) const {
-  if (machine_ == nullptr) return layout;
+  if (machine_ == nullptr || layout.cuts != Cuts{}) return layout;
   Layout chosen;
   world_.on_root([&] {
     chosen = model::choose_layout(*machine_, {record.problem, layout, record.placement, record.overheads});
   });
-  return world_.broadcast_value(chosen);
+  return {world_.broadcast_value(chosen.blocks),     world_.broadcast_value(chosen.split),
+          world_.broadcast_value(chosen.halo_depth), world_.broadcast_value(chosen.overlap),
+          world_.broadcast_value(chosen.config),     world_.broadcast_value(chosen.as_fields)};
 }
 
 std::optional<double> RunForecaster::announce(Record& record, const std::optional<std::filesystem::path>& record_path) {
@@ -66,8 +68,9 @@ std::optional<double> RunForecaster::announce(Record& record, const std::optiona
 void RunForecaster::note_miss(const Record& record) const {
   // In a shorter run, filling and draining the devices would weigh too much.
   constexpr double kShortestSeconds = 0.2;
-  if (!forecast_ || record.problem.steps != forecast_->job.problem.steps || record.shares_gpus ||
-      !machine_->overridden.empty() || std::max(record.step_seconds, forecast_->step_seconds) < kShortestSeconds) {
+  if (!forecast_ || record.problem.steps != forecast_->job.problem.steps || record.shares_gpus || record.balance ||
+      record.following || !machine_->overridden.empty() ||
+      std::max(record.step_seconds, forecast_->step_seconds) < kShortestSeconds) {
     return;
   }
   remember_miss(*machine_, forecast_->peers, model::miss_of(*forecast_, record.step_seconds, record.total_seconds));

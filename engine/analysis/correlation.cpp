@@ -60,7 +60,7 @@ class PairCounter {
   /// Long along the axis, so that few values are sent twice, but with rows that are worth loading.
   Point size_of_pieces() const {
     constexpr Index kShortestRow = 64;
-    const Point most = sampler_.partition().box(0).size();
+    const Point most = sampler_.partition().largest().size();
     Point size{axis_ == kX ? 1 : std::min({most[kX], kShortestRow, sampler_.capacity()}), 1, 1};
     size[axis_] = std::min(most[axis_], sampler_.capacity() / size[kX]);
     return piece_size(most, sampler_.capacity(), size);

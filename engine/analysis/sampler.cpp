@@ -19,9 +19,8 @@ const double* BlockSampler::evaluate(Quantity quantity, const Box& box, int whic
   return array(which);
 }
 
-// The first block is the largest.
 Sampler::Sampler(Engine& engine, Index capacity)
-    : engine_(engine), capacity_(std::min(capacity, partition().box(0).cells())) {
+    : engine_(engine), capacity_(std::min(capacity, partition().largest().cells())) {
   world().agree([&] {
     for (const auto& block : engine.blocks()) blocks_.emplace_back(*block, capacity_);
   });

@@ -78,6 +78,8 @@ struct Layout {
   /// Like "4,8,4,128".
   std::string kernel_shape = {};
   Assumptions assumptions = {};
+  /// Move the cuts between blocks while it runs, where that saves time.
+  bool balance = true;
 };
 
 /// One is written at the end, at a stop, and as often as asked.

@@ -32,6 +32,18 @@ Json device_times(const std::vector<PhaseTimes>& devices) {
   return list;
 }
 
+Json balance_json(const Balance& balance, const Problem& problem) {
+  Json cuts = Json::array();
+  for (int axis = 0; axis < problem.dimensions(); ++axis)
+    cuts.push_back(axis < problem.ghost_axes() ? balance.cuts[axis] : std::vector<Index>{});
+  if (problem.replicas) {
+    std::vector<Index> replicas = balance.cuts[kZ];
+    for (Index& cut : replicas) cut = problem.replica_at(cut);
+    cuts.push_back(replicas);
+  }
+  return {{"moves", balance.moves}, {"seconds", balance.seconds}, {"cuts", cuts}, {"slowness", balance.slowness}};
+}
+
 /// Null where no seed matters, or the replicas differ in theirs.
 Json shared_seed(const Record& record) {
   const Problem& problem = record.problem;
@@ -220,6 +232,8 @@ std::string to_json(const Record& record) {
                         {"background", live->plane.background}};
   }
   if (record.parameters_changed_at) json["parameters_changed_at"] = *record.parameters_changed_at;
+  if (record.following) json["grid_moves"] = record.following->moves;
+  if (record.balance) json["balance"] = balance_json(*record.balance, record.problem);
   if (record.forecast) json["forecast_error"] = or_null(record.forecast_error());
   if (record.problem.replicas) {
     json["replicas"] = replicas_json(record);

@@ -122,6 +122,12 @@ Overheads read_overheads(const JsonReader& json) {
           count_if_any("analysed_values"),  count_if_any("labelled_cells")};
 }
 
+Balance read_balance(const JsonReader& json) {
+  Balance balance{.moves = json["moves"].integer(1, INT64_MAX), .seconds = json["seconds"].number()};
+  for (const JsonReader& each : json["slowness"].items()) balance.slowness.push_back(each.number());
+  return balance;
+}
+
 }  // namespace
 
 Record read_record(const std::filesystem::path& path) {
@@ -158,6 +164,8 @@ Record read_record(const std::filesystem::path& path) {
                                    times["packing_seconds"].number(), times["transfer_seconds"].number(),
                                    times["waiting_seconds"].number(), times["timed_rounds"].integer(0, INT64_MAX)});
   }
+  if (json.has("grid_moves")) record.following = {json["grid_moves"].integer(0, INT64_MAX)};
+  if (json.has("balance")) record.balance = read_balance(json["balance"]);
   return record;
 }
 

@@ -45,6 +45,21 @@ TEST(Box, AnEmptyBoxAddsNothingToAHullAndLiesInAnyBox) {
   EXPECT_FALSE(box.contains(box.shifted({1, 0, 0})));
 }
 
+TEST(Partition, TakesCutsAlongSomeAxesAndCutsTheOthersEvenly) {
+  const Partition partition(life_on(20, 9), {3, 2, 1}, {{{2, 15}, {}, {}}});
+  EXPECT_EQ(partition.box(0), Box::rectangle(0, 0, 2, 5));
+  EXPECT_EQ(partition.box(5), Box::rectangle(15, 5, 5, 4));
+  EXPECT_EQ(partition.largest(), Box::rectangle(2, 0, 13, 5));
+  EXPECT_EQ(partition.thinnest(kX), 2);
+  EXPECT_THAT(partition.blocks_meeting(Box::rectangle(2, 4, 14, 1)), ElementsAre(1, 2));
+}
+
+TEST(Partition, RefusesCutsThatLeaveABlockEmptyOrDoNotSuitTheSplit) {
+  for (const std::vector<Index>& cuts : {std::vector<Index>{4}, {0, 4}, {4, 4}, {9, 4}, {4, 20}, {1, 2, 3}}) {
+    EXPECT_THAT([&] { Partition(life_on(20, 9), {3, 1, 1}, {cuts}); }, is_refused_with("into 3 blocks"));
+  }
+}
+
 TEST(Patch, WidensToWholeRunsAnchoredAtZero) {
   const Patch patch(Box::rectangle(-1, 7, 66, 3), {.planes = 2, .interleave = 2});
   EXPECT_EQ(patch.box(), Box::rectangle(-64, 7, 192, 3));
