@@ -97,27 +97,15 @@ void ParameterChanges::open(const Plan& plan, const std::vector<std::string>& na
   problem.rule->lowering();  // It may find a mistake.
 }
 
-std::vector<Tile> carried_cells(engine::Engine& engine, const Problem& changed) {
-  const Fields before = fields_of(*engine.plan().problem().rule);
-  const Fields after = fields_of(*changed.rule);
-  const auto converted = [&](const Tile& tile) {
+std::function<Tile(const Tile&)> tile_converter(const Problem& problem, const Problem& changed) {
+  const Fields before = fields_of(*problem.rule);
+  if (before == fields_of(*changed.rule)) return {};
+  return [before, rule = changed.rule](const Tile& tile) {
     const bool in_words = tile.patch().format().whole_words;
     const Tile words = in_words ? tile : in_other_format(tile, before);
-    with_origin("the cells do not fit " + changed.rule->title(),
-                [&] { check_fields(words, *as_field_rule(*changed.rule)); });
-    return in_words ? tile : in_other_format(words, after);
+    with_origin("the cells do not fit " + rule->title(), [&] { check_fields(words, *as_field_rule(*rule)); });
+    return in_words ? tile : in_other_format(words, fields_of(*rule));
   };
-  const CellFormat format = before == after ? changed.format() : CellFormat::of_words(words_before(before));
-  const std::vector<Box> owned = engine.owned_boxes();
-  std::vector<Tile> tiles;
-  engine.world().agree([&] {
-    for (std::size_t i = 0; i < owned.size(); ++i) {
-      for_each_band(owned[i], format, [&](const Box& band) {
-        tiles.push_back(before == after ? engine.read(i, band) : converted(engine.read(i, band)));
-      });
-    }
-  });
-  return tiles;
 }
 
 void share_rules(const Problem& from, Problem& to) {

@@ -30,9 +30,9 @@ class ParameterChanges {
   bool has_kept_gates_ = false;
 };
 
-/// Collective. This rank's cells, as the changed problem has them. Throws InputError for one beyond a field's new
-/// range.
-std::vector<Tile> carried_cells(engine::Engine& engine, const Problem& changed);
+/// Gives a problem's tiles as the changed one has them, and throws InputError for a cell beyond a field's new range.
+/// Empty if they stay as they are.
+std::function<Tile(const Tile&)> tile_converter(const Problem& problem, const Problem& changed);
 
 /// Gives a problem the parameters of one that differs from it only in those, its steps and its room to grow.
 void share_rules(const Problem& from, Problem& to);

@@ -11,6 +11,32 @@
 #include "io/checkpoint/run_identity.hpp"
 
 namespace halocell::simulation {
+namespace {
+
+std::size_t memory_of(const Device& device) { return std::hash<std::string>{}(device.memory_id()); }
+
+/// Collective. What the ranks of this node claim of each of its memories, with their reserves.
+std::map<std::size_t, double> claims_on_node(const std::vector<double>& bytes, const Devices& devices,
+                                             const comm::World& world) {
+  struct Claim {
+    std::size_t memory;
+    double bytes;
+  };
+  std::vector<Claim> mine{{memory_of(*devices.front()), kReserveBytes}};
+  for (std::size_t i = 0; i < devices.size(); ++i) mine.push_back({memory_of(*devices[i]), bytes[i]});
+  std::map<std::size_t, double> needed;
+  for (const std::vector<Claim>& claims : world.node().all_gather_values(mine)) {
+    for (const Claim& claim : claims) needed[claim.memory] += claim.bytes;
+  }
+  return needed;
+}
+
+std::string describe_lack(double needed, double free, const DeviceDescription& device) {
+  return fmt::format("{} of memory on {}, which has {} free", format_bytes(needed),
+                     device.kind == DeviceKind::kCuda ? "the " + device.name : host_name(), format_bytes(free));
+}
+
+}  // namespace
 
 Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, const comm::World& world) {
   layout.blocks = world.size() * std::ssize(devices);
@@ -30,24 +56,13 @@ Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, co
   return *plan;
 }
 
-void check_memory(const Plan& plan, const Devices& devices, const comm::World& world, TransportKind transport,
-                  const Plan* replaced) {
-  struct Claim {
-    std::size_t memory;
-    double bytes;
-  };
-  const auto memory_of = [](const Device& device) { return std::hash<std::string>{}(device.memory_id()); };
-  std::vector<Claim> mine;
-  for (std::size_t i = 0; i < devices.size(); ++i) {
-    const auto block = static_cast<Index>(world.rank() * devices.size() + i);
-    const Index bytes = plan.block(block).bytes() - (replaced != nullptr ? replaced->block(block).bytes() : 0);
-    mine.push_back({memory_of(*devices[i]), real(bytes) + (i == 0 ? kReserveBytes : 0) +
-                                                (transport == TransportKind::kNccl ? kNcclLaterBytes : 0)});
+void check_memory(const Plan& plan, const Devices& devices, const comm::World& world, TransportKind transport) {
+  std::vector<double> bytes;
+  for (Index i = 0; i < std::ssize(devices); ++i) {
+    bytes.push_back(real(plan.block(world.rank() * std::ssize(devices) + i).bytes()) +
+                    (transport == TransportKind::kNccl ? kNcclLaterBytes : 0));
   }
-  std::map<std::size_t, double> needed;
-  for (const std::vector<Claim>& claims : world.node().all_gather_values(mine)) {
-    for (const Claim& claim : claims) needed[claim.memory] += claim.bytes;
-  }
+  std::map<std::size_t, double> needed = claims_on_node(bytes, devices, world);
   world.agree([&] {
     for (const auto& device : devices) {
       const auto free = static_cast<double>(device->free_bytes());
@@ -57,13 +72,31 @@ void check_memory(const Plan& plan, const Devices& devices, const comm::World& w
         fail_this_node(fmt::format("other programs leave {} of the {}'s memory free, and the run needs {}",
                                    format_bytes(free), gpu ? "GPU" : "host", format_bytes(needed[memory_of(*device)])));
       }
-      throw InputError("a grid of {} needs {} of memory on {}, which has {} free: use a smaller --size or more {}",
+      throw InputError("a grid of {} needs {}: use a smaller --size or more {}",
                        format_extents(plan.problem().replica_size(), plan.problem().dimensions()),
-                       format_bytes(needed[memory_of(*device)]),
-                       gpu ? "the " + device->description().name : host_name(), format_bytes(free),
-                       gpu ? "GPUs" : "nodes");
+                       describe_lack(needed[memory_of(*device)], free, device->description()), gpu ? "GPUs" : "nodes");
     }
   });
+}
+
+std::optional<std::string> lack_of_memory(const std::vector<double>& bytes, double host_bytes, const Devices& devices,
+                                          const comm::World& world) {
+  std::map<std::size_t, double> needed = claims_on_node(bytes, devices, world);
+  double on_host = 0;
+  for (const auto& claim : world.node().all_gather_values(std::vector{host_bytes})) on_host += claim.front();
+  std::string lack;
+  const auto weigh = [&](double wanted, Index free, const DeviceDescription& device) {
+    if (wanted > real(free)) lack = describe_lack(wanted, real(free), device);
+  };
+  if (on_host > 0) weigh(on_host + kReserveBytes, available_memory_bytes(), {.kind = DeviceKind::kCpu});
+  for (const auto& device : devices) {
+    const bool is_host = device->description().kind != DeviceKind::kCuda;
+    weigh(needed[memory_of(*device)] + (is_host ? on_host : 0), device->free_bytes(), device->description());
+  }
+  for (const std::string& each : world.all_gather(lack)) {
+    if (!each.empty()) return each;
+  }
+  return std::nullopt;
 }
 
 void check_same_problem(const Setup& setup, const comm::World& world) {
@@ -87,12 +120,11 @@ void check_same_problem(const Setup& setup, const comm::World& world) {
 }
 
 std::vector<kernels::Kernels> compile_kernels(const Plan& plan, const Devices& devices, const comm::World& world,
-                                              Reporter& reporter, Record& record) {
+                                              Reporter& reporter, Record& record, const KernelCache& cache) {
   const Stopwatch compiling;
   std::vector<kernels::Kernels> kernels;
   world.agree([&] {
-    const KernelCache cache;
-    if (cache.problem() && plan.device().kind != DeviceKind::kReference) {
+    if (cache.problem() && cache.misses() == 0 && plan.device().kind != DeviceKind::kReference) {
       reporter.warning(
           fmt::format("kernels are not cached, as {}; HALOCELL_CACHE names another folder", *cache.problem()));
     }
@@ -123,7 +155,7 @@ void describe_layout(const engine::Engine& engine, Record& record) {
     bytes = std::max(bytes, block.bytes());
     overlap = overlap || !block.shell.empty();
   }
-  record.bytes_per_device = static_cast<Index>(world.max(static_cast<double>(bytes)));
+  record.bytes_per_device = std::max(record.bytes_per_device, static_cast<Index>(world.max(real(bytes))));
   record.overlap = world.any(overlap);
 }
 

@@ -13,16 +13,20 @@ namespace halocell::simulation {
 Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, const comm::World& world);
 
 /// Collective. Throws on every rank if the blocks that share a memory do not fit in it: a Failure if they would but for
-/// other programs, and else an InputError. The blocks of a plan that is `replaced` count as free.
+/// other programs, and else an InputError.
 void check_memory(const Plan& plan, const Devices& devices, const comm::World& world,
-                  TransportKind transport = TransportKind::kPeer, const Plan* replaced = nullptr);
+                  TransportKind transport = TransportKind::kPeer);
+/// Collective. Says where memory lacks for so many more bytes on each of this rank's devices and on its host, if it
+/// does on any rank: "2 GB of memory on the H100, which has 1 GB free".
+std::optional<std::string> lack_of_memory(const std::vector<double>& bytes, double host_bytes, const Devices& devices,
+                                          const comm::World& world);
 
 /// Collective. Each rank reads the flags and files for itself, and a node's own copy of a file may be another version.
 void check_same_problem(const Setup& setup, const comm::World& world);
 
 /// These two are collective, and note in the record what they find. The first gives kernels for each device.
 std::vector<kernels::Kernels> compile_kernels(const Plan& plan, const Devices& devices, const comm::World& world,
-                                              Reporter& reporter, Record& record);
+                                              Reporter& reporter, Record& record, const KernelCache& cache = {});
 void describe_layout(const engine::Engine& engine, Record& record);
 
 /// A line for the user.

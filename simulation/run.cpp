@@ -137,21 +137,31 @@ Run::Run(Setup setup, RunOptions options, comm::World world, Reporter& reporter)
   add_own_observers();
 }
 
-void Run::make_engine(Problem problem, const std::optional<Point>& split) {
+Layout Run::chosen_layout(const Problem& problem, const std::optional<Point>& split) const {
   const Record job{.problem = problem, .placement = record_.placement, .overheads = record_.overheads};
   Layout layout = tuned_layout(job, options_, devices_, world_);
   if (split) layout.split = split;
-  const Plan plan = make_plan(problem, forecaster_->choose(job, layout), devices_, world_);
-  check_memory(plan, devices_, world_, connection_.kind, engine_ ? &engine_->plan() : nullptr);
+  return forecaster_->choose(job, layout);
+}
+
+std::vector<kernels::Kernels> Run::kernels_for(const Plan& plan) {
   // Ctrl-C and Slurm signal the compiler too, which must live for the run to reach its checkpoint.
   std::optional<HeldStopSignals> held;
   if (checkpointer_) held.emplace();
-  std::vector<kernels::Kernels> kernels = compile_kernels(plan, devices_, world_, reporter_, record_);
+  return compile_kernels(plan, devices_, world_, reporter_, record_, kernel_cache_);
+}
 
-  if (engine_) earlier_step_seconds_ = step_seconds();
+void Run::make_engine(const Problem& problem) {
+  engine_.reset();
+  const Plan plan = make_plan(problem, chosen_layout(problem), devices_, world_);
+  check_memory(plan, devices_, world_, connection_.kind);
+  replace_engine(plan, kernels_for(plan));
+}
+
+void Run::replace_engine(const Plan& plan, std::vector<kernels::Kernels> kernels) {
   for (const auto& observer : observers_) observer->leave_engine();
   engine_.reset();
-  record_.problem = std::move(problem);
+  record_.problem = plan.problem();
   engine::EngineOptions options = options_.engine;
   options.connection = connection_;
   engine_.emplace(plan, devices_, std::move(kernels), world_, options);
@@ -289,7 +299,7 @@ Record Run::finish() {
   std::for_each(observers_.rbegin(), observers_.rend() - added_, std::mem_fn(&RunObserver::finish));
   record_.output_seconds = world_.max(record_.output_seconds);
   record_.stats_seconds = world_.max(record_.stats_seconds);
-  record_.device_times = engine_->phase_times();
+  record_.device_times = device_times();
   close_record(record_, options_, world_, errors_);
   if (!record_.parameters_changed_at) forecaster_->note_miss(record_);
   Record finished = record_;
@@ -310,7 +320,7 @@ const Record& Run::record_so_far() {
   if (stage_ == Stage::kFinished) return record_;
   update_record();
   measurements_->sum_up();
-  record_.device_times = engine().phase_times();
+  record_.device_times = device_times();
   return record_;
 }
 

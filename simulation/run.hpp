@@ -1,6 +1,7 @@
 // Runs a problem from its start to its outputs. The program, the library and the benchmarks all go through this.
 #pragma once
 
+#include "engine/handover.hpp"
 #include "model/machine.hpp"
 #include "simulation/checkpoint/checkpointer.hpp"
 #include "simulation/devices.hpp"
@@ -67,6 +68,12 @@ class Run {
 
   /// Some for each replica. If it throws InputError, nothing has changed.
   void set_parameters(const std::vector<Parameters>& values);
+  /// Goes on with a new engine, for the same problem with other parameters, or on another part of an unbounded
+  /// pattern's plane. The model has no say in the layout. Its time counts as stepping. If it throws InputError, as it
+  /// does where memory lacks, nothing has changed.
+  void move_to(const Problem& problem, const Layout& layout);
+  /// With every choice as the engine has it, but for even cuts.
+  Layout present_layout();
   /// The run must have checkpoints. From an observer, it is written once all have looked at the step.
   void checkpoint();
   /// With its results.
@@ -80,7 +87,7 @@ class Run {
   const Outputs& outputs() const { return options_.outputs; }
   const comm::World& world() const { return world_; }
   Reporter& reporter() const { return reporter_; }
-  /// The run may get a new one in set_parameters(), and in advance() if it is endless. Throws in the midst of a round.
+  /// The run may get a new one in set_parameters() and in advance(). Throws in the midst of a round.
   engine::Engine& engine();
   Record& record() { return record_; }
 
@@ -92,6 +99,8 @@ class Run {
   Index goal() const { return goal_; }
 
   double step_seconds() { return earlier_step_seconds_ + engine().step_seconds(); }
+  /// On all the engines that it has had.
+  std::vector<PhaseTimes> device_times();
   /// Brings the record's steps and times up to date.
   void update_record();
   /// As it is now.
@@ -109,13 +118,18 @@ class Run {
   void write_on_root(const std::function<void()>& work);
 
  private:
-  /// In place of any that it has, which stays if this throws InputError. Its cells are 0.
-  void make_engine(Problem problem, const std::optional<Point>& split = {});
+  /// What the options, the tuner and the model make of it.
+  Layout chosen_layout(const Problem& problem, const std::optional<Point>& split = {}) const;
+  std::vector<kernels::Kernels> kernels_for(const Plan& plan);
+  /// In place of any that it has. Its cells are 0.
+  void replace_engine(const Plan& plan, std::vector<kernels::Kernels> kernels);
+  void make_engine(const Problem& problem);
+  /// Where the cells can wait for an engine of the plan. Throws InputError if there is no room.
+  engine::Handover::Place place_for(const engine::Move& move, const Plan& plan);
   engine::Engine& engine_to_resume(const io::CheckpointHeader& header);
   void add_own_observers();
   void step_to_goal();
   void look();
-  /// Moves the cells, layers and ended replicas to a kernel for the same problem with other parameters.
   void change_kernel(const Problem& changed);
   /// Gives how many of the generations the grid has room for. An unbounded pattern moves to a new one when that is
   /// running out, and the run is broken off if it cannot.
@@ -133,6 +147,7 @@ class Run {
   Devices devices_;
   comm::Connection connection_;
   std::optional<RunForecaster> forecaster_;
+  KernelCache kernel_cache_ = KernelCache().remembering();
   Record record_;
   std::optional<engine::Engine> engine_;
   std::vector<std::unique_ptr<RunObserver>> observers_;
@@ -149,8 +164,9 @@ class Run {
   bool is_in_round_ = false;
   bool wants_checkpoint_ = false;
   std::exception_ptr broken_off_;
-  /// On the engines that it has replaced.
+  /// On the engines that it has replaced. The first has the moves too.
   double earlier_step_seconds_ = 0;
+  std::vector<PhaseTimes> earlier_device_times_;
   std::vector<std::string> errors_;
 };
 

@@ -123,12 +123,34 @@ std::string KernelCache::binary(const Program& program, const Compiler& compiler
 
 bool KernelCache::holds(const Program& program) const { return !problem_ && read_any_entry(folder_, key_of(program)); }
 
+KernelCache KernelCache::remembering() const {
+  KernelCache copy = *this;
+  copy.memory_ = std::make_shared<Memory>();
+  return copy;
+}
+
+std::string KernelCache::remembered(const Program& program, const DeviceDescription& device) const {
+  constexpr std::size_t kMaxRemembered = 16;
+  if (!memory_) return binary(program, compiler_for(device));
+  std::unique_lock lock(memory_->mutex);
+  auto& all = memory_->binaries;
+  for (const auto& [known, bytes] : all) {
+    if (known.main == program.main && known.flags == program.flags && known.files == program.files) return bytes;
+  }
+  lock.unlock();
+  std::string bytes = binary(program, compiler_for(device));
+  lock.lock();
+  if (all.size() == kMaxRemembered) all.erase(all.begin());
+  all.emplace_back(program, bytes);
+  return bytes;
+}
+
 std::vector<std::string> KernelCache::binaries(const std::vector<Program>& programs,
                                                const DeviceDescription& device) const {
   std::vector<std::future<std::string>> compiling(programs.size());
   std::ranges::transform(programs, compiling.begin(), [&](const Program& program) {
     const auto policy = &program == programs.data() ? std::launch::deferred : std::launch::async;
-    return std::async(policy, [&] { return binary(program, compiler_for(device)); });
+    return std::async(policy, [&] { return remembered(program, device); });
   });
   std::vector<std::string> all(programs.size());
   std::ranges::transform(compiling, all.begin(), &std::future<std::string>::get);

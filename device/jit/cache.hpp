@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "device/jit/program.hpp"
@@ -16,6 +17,9 @@ class KernelCache {
   /// In $HALOCELL_CACHE, or halocell/ under $XDG_CACHE_HOME or ~/.cache.
   KernelCache();
   explicit KernelCache(const std::filesystem::path& folder);
+
+  /// A copy that also keeps in memory what binaries() gives, for a caller that asks for the same again and again.
+  KernelCache remembering() const;
 
   /// The program's binary, compiled only if no whole copy is stored.
   std::string binary(const Program& program, const Compiler& compiler) const;
@@ -34,6 +38,14 @@ class KernelCache {
   int misses() const { return *misses_; }
 
  private:
+  struct Memory {
+    std::mutex mutex;
+    std::vector<std::pair<Program, std::string>> binaries;
+  };
+
+  std::string remembered(const Program& program, const DeviceDescription& device) const;
+
+  std::shared_ptr<Memory> memory_;
   std::filesystem::path folder_;
   std::optional<std::string> problem_;
   std::shared_ptr<std::atomic<int>> misses_ = std::make_shared<std::atomic<int>>();

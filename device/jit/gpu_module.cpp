@@ -1,6 +1,7 @@
 #include "device/jit/gpu_module.hpp"
 
 #include "device/cuda/cuda_device.hpp"
+#include "device/jit/loaded.hpp"
 
 namespace halocell {
 
@@ -21,16 +22,19 @@ std::vector<GpuFunction> load_gpu_functions(Device& device, const std::string& c
                                             const std::vector<std::string>& names) {
   const auto& context = static_cast<cuda::CudaDevice&>(device).context();
   context.make_current();
-  CUmodule module = nullptr;
-  HALOCELL_CU_CALL(cuModuleLoadData, &module, cubin.data());
-  const cuda::Owned<CUmodule> owner(module, [handle = context.handle](CUmodule loaded) {
-    HALOCELL_CU(cuCtxSetCurrent)(handle.get());
-    HALOCELL_CU(cuModuleUnload)(loaded);
+  static LoadedModules<std::pair<CUcontext, std::string>, std::remove_pointer_t<CUmodule>> modules;
+  const cuda::Owned<CUmodule> owner = modules.find({context.handle.get(), cubin}, [&] {
+    CUmodule module = nullptr;
+    HALOCELL_CU_CALL(cuModuleLoadData, &module, cubin.data());
+    return cuda::Owned<CUmodule>(module, [handle = context.handle](CUmodule loaded) {
+      HALOCELL_CU(cuCtxSetCurrent)(handle.get());
+      HALOCELL_CU(cuModuleUnload)(loaded);
+    });
   });
   std::vector<GpuFunction> functions;
   for (const std::string& name : names) {
     CUfunction found = nullptr;
-    HALOCELL_CU_CALL(cuModuleGetFunction, &found, module, name.c_str());
+    HALOCELL_CU_CALL(cuModuleGetFunction, &found, owner.get(), name.c_str());
     functions.push_back({{owner, found}});
   }
   return functions;

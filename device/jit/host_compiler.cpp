@@ -8,6 +8,7 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "base/text.hpp"
+#include "device/jit/loaded.hpp"
 
 namespace halocell {
 namespace {
@@ -81,6 +82,11 @@ Compiler host_compiler() {
   return {identity, [compiler = *path](const Program& program) { return compile(compiler, program); }};
 }
 
-HostModule::HostModule(const std::string& binary) : memory_(memory_file(binary)), library_(path_of(memory_)) {}
+HostModule::Loaded::Loaded(const std::string& binary) : memory(memory_file(binary)), library(path_of(memory)) {}
+
+HostModule::HostModule(const std::string& binary) {
+  static LoadedModules<std::string, const Loaded> modules;
+  loaded_ = modules.find(binary, [&] { return std::make_shared<const Loaded>(binary); });
+}
 
 }  // namespace halocell

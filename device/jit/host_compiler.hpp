@@ -20,14 +20,20 @@ class HostModule {
 
   template <class Function>
   Function* function(const char* name) const {
-    auto* found = library_.find<Function>(name);
+    auto* found = loaded_->library.find<Function>(name);
     if (found == nullptr) throw Failure("a compiled kernel lacks {}", name);
     return found;
   }
 
  private:
-  Descriptor memory_;  // The loader knows a library by its path, so the number must not be reused meanwhile.
-  SharedLibrary library_;
+  struct Loaded {
+    explicit Loaded(const std::string& binary);
+
+    Descriptor memory;  // The loader knows a library by its path, so the number must not be reused meanwhile.
+    SharedLibrary library;
+  };
+
+  std::shared_ptr<const Loaded> loaded_;
 };
 
 }  // namespace halocell
