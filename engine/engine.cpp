@@ -265,7 +265,9 @@ Index Engine::advance(Index generations, const std::function<void(Index)>& on_ro
   const bool is_gpu = plan_.device().kind == DeviceKind::kCuda;
   // A timed round is no graph. Its launches take some microseconds each, which this keeps under 1% of the run.
   const double passes = is_gpu ? real(depth) / plan_.config().fused_steps : 0;
-  const double sample_every_seconds = (0.01 + 0.002 * passes) * real(std::ssize(blocks_));
+  // CPU ranks time every round: samples would miss the stretches in which one is kept off its core.
+  const double sample_every_seconds =
+      !is_gpu && world_.size() > 1 ? 0 : (0.01 + 0.002 * passes) * real(std::ssize(blocks_));
   const Index lag = is_gpu ? depth * Index{kRoundsAhead} : 0;
   const Stopwatch stepping;
   Index queued = 0;

@@ -188,7 +188,9 @@ Submission draft_scaling(const JobRun& run, const std::vector<Index>& nodes, mod
   const Likeness likeness(context.folder, {});
   double bytes = 0;
   for (const JobRun& scaled : scaled_runs(run, {counts.begin(), counts.end()}, scaling, context.machine)) {
-    const SizedRun sized = size_run(scaled, context);
+    SizedRun sized = size_run(scaled, context);
+    // The report holds the runs against the model, which prices even cuts.
+    if (std::ranges::count(scaled.flags, "balance", &Flag::name) == 0) sized.added_flags.push_back({"balance", "off"});
     const fs::path within = fmt::format("nodes-{:04}", scaled.allocation.nodes);
     const std::string name = fmt::format("{}-{}", context.folder.job_name(), scaled.allocation.nodes);
     add_work(submission.manifest, case_in(within, sized.forecast), counted(scaled.allocation.nodes, "node"), name);

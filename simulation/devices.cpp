@@ -106,9 +106,8 @@ int threads_for(const DeviceRequest& request, double share) {
 }
 
 Devices open_rank_cpus(DeviceKind kind, const DeviceRequest& request, const comm::World& world, Reporter& reporter) {
-  const double share = share_of_cpus(world.node());
-  const int threads = threads_for(request, share);
-  if (world.any(threads > share)) {
+  const int threads = host_threads(request, world);
+  if (threads_share_cores(request, world)) {
     reporter.warning(world.size() > 1 ? "ranks or their threads share a core, and will take turns on it"
                                       : "there are more threads than cores, and they will take turns");
   }
@@ -121,6 +120,11 @@ Devices open_rank_cpus(DeviceKind kind, const DeviceRequest& request, const comm
 
 int host_threads(const DeviceRequest& request, const comm::World& world) {
   return threads_for(request, share_of_cpus(world.node()));
+}
+
+bool threads_share_cores(const DeviceRequest& request, const comm::World& world) {
+  const double share = share_of_cpus(world.node());
+  return world.any(threads_for(request, share) > share);
 }
 
 std::vector<int> share_gpus(const std::vector<int>& pool, bool several, int place, int sharers) {

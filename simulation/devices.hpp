@@ -31,6 +31,9 @@ Devices open_devices(const DeviceRequest& request, const comm::World& world, Rep
 /// Collective. Those that this rank may keep busy, whatever its devices are.
 int host_threads(const DeviceRequest& request, const comm::World& world);
 
+/// Collective. Whether any rank has more of those than its share of the cores.
+bool threads_share_cores(const DeviceRequest& request, const comm::World& world);
+
 /// Collective. Throws InputError, on every rank, if the transport that was asked for cannot work.
 Placement placement_of(const Devices& devices, const DeviceRequest& request, const comm::Connection& connection,
                        bool graphs, const comm::World& world);

@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "simulation/analyses/analysing.hpp"
+#include "simulation/balance/balancing.hpp"
 #include "simulation/checkpoint/checkpointer.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/checkpoint/stop_signals.hpp"
@@ -208,6 +209,9 @@ void Run::add_own_observers() {
     checkpointing_ = checkpointing.get();
     observers_.push_back(std::move(checkpointing));
   }
+  // After the checkpoints, so that no move delays a stop.
+  if (world_.all(options_.balances) && can_balance(record_, options_.devices, world_))
+    observers_.push_back(std::make_unique<Balancing>(*this));
   add(std::make_unique<LayerFrames>(*this), false);
   if (!resumed_) return;
   for (const auto& observer : observers_) observer->resume(*resumed_);

@@ -38,6 +38,8 @@ struct RunOptions {
   bool keeps_statistics = false;
   /// The reporter is asked for interrupts. It must be the same on all ranks.
   bool may_be_interrupted = false;
+  /// Its cuts may move. What measures the machine leaves this off.
+  bool balances = false;
 };
 
 /// Collective. Finds whatever is wrong with the request, and throws it on every rank as an InputError. Gives the setup

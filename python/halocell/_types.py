@@ -125,6 +125,7 @@ class LayoutKeywords(DeviceKeywords, MachineKeywords, total=False):
     halo_depth: int
     overlap: bool
     graphs: bool
+    balance: bool
     kernel_shape: Sequence[int] | str
 
 

@@ -67,7 +67,8 @@ PreparedRun prepare(const RunSpec& spec, const Steering& steering, const Context
   PreparedRun run{.options = {.outputs = spec.outputs,
                               .started = Stopwatch(context.started),
                               .endless = steering.endless,
-                              .keeps_statistics = steering.keeps_statistics}};
+                              .keeps_statistics = steering.keeps_statistics,
+                              .balances = spec.layout.balance}};
   const std::string translation = translated_on_root(spec.problem.rule, world);
   world.agree([&] {
     const Flags flags = checked_flags(spec, steering.keeps_statistics);

@@ -124,6 +124,8 @@ OptionGroup layout_options(Layout& layout) {
        row({"overlap", "on|off", "Let halos travel while the interior runs. Default: on, or the model's choice."},
            layout.overlap, on_or_off()),
        row({"graphs", "on|off", "Replay a GPU's launches as CUDA graphs. Default: on."}, layout.graphs, on_or_off()),
+       row({"balance", "on|off", "Move the cuts between blocks as it runs, where that saves time. Default: on."},
+           layout.balance, on_or_off()),
        row({"kernel-shape", "I,D,R,W",
             "The kernel config: words per thread, fused steps, unroll and block size. Default: tuned, or chosen."},
            layout.kernel_shape, any_text())}};

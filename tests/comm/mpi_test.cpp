@@ -3,6 +3,7 @@
 
 #include <thread>
 
+#include "base/files.hpp"
 #include "base/process.hpp"
 #include "base/progress.hpp"
 #include "comm/communicator.hpp"
@@ -13,6 +14,7 @@
 #include "simulation/planning.hpp"
 #include "tests/engine/rig.hpp"
 #include "tests/support/expect.hpp"
+#include "tests/support/staged_balancing.hpp"
 
 namespace halocell::test {
 namespace {
@@ -285,6 +287,30 @@ TEST(ParametersOnRanks, ANewKernelGetsEachRanksCells) {
     each->advance(3);
   }
   EXPECT_EQ(shared.checksum(), alone.checksum());
+}
+
+TEST_F(Mpi, RanksMoveTheirCutsTogetherAndCheckpointUnevenBlocks) {
+  const TemporaryFolder folder;
+  const std::string checkpoint = world.broadcast((folder / "run.h5").string());
+  const auto setup = [](Index steps) {
+    return simulation::resolve({.size = Sourced{"90x70"}, .steps = steps, .soup = Soup{0.4}});
+  };
+  simulation::RunOptions options{.devices = {.backend = DeviceKind::kReference, .threads = 1}};
+  Reporter silent;
+  const Totals wanted = simulation::run(setup(30), options, comm::World(), silent).totals;
+  options.layout = {.split = world.size() == 4 ? Point{2, 2, 1} : Point{world.size(), 1, 1}, .halo_depth = 3};
+  options.outputs.checkpoint = {.path = checkpoint, .resume = true};
+  {
+    simulation::Run run(setup(24), options, world, silent);
+    std::vector<double> slowness(world.size(), 1);
+    slowness.front() = 4;
+    run.add(std::make_unique<StagedBalancing>(run, slowness), false);
+    EXPECT_EQ(run.finish().balance.has_value(), world.size() > 1);
+  }
+  const Record resumed = simulation::run(setup(30), options, world, silent);
+  EXPECT_EQ(resumed.start_generation, 24);
+  EXPECT_EQ(resumed.totals, wanted);
+  world.barrier();
 }
 
 TEST(ObserverOnRanks, OneRanksEndOrFailureIsEveryones) {

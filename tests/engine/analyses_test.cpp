@@ -8,6 +8,7 @@
 #include "tests/engine/rig.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/naive_analyses.hpp"
+#include "tests/support/random_cuts.hpp"
 
 namespace halocell::test {
 namespace {
@@ -31,7 +32,8 @@ struct Drawn {
       problem.boundaries[axis] = dice.between(0, 2) > 0 ? Boundary::kTorus : Boundary::kDead;
     }
     if (has_replicas) problem.set_replicas(std::vector(split[kZ] + dice.between(0, 3), Replica{problem.rule}));
-    engine = rig.simulate(problem, {.split = split, .halo_depth = 1});
+    const Cuts cuts = dice.coin() ? random_cuts(problem, split, dice) : Cuts{};
+    engine = rig.simulate(problem, {.split = split, .halo_depth = 1, .cuts = cuts});
     sampler.emplace(*engine, dice.between(problem.grid().cells() / 20 + 1, problem.grid().cells()));
     quantity.index = dice.coin() ? Quantity::kState : 1;
     fill(problem);

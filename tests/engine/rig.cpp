@@ -1,5 +1,6 @@
 #include "tests/engine/rig.hpp"
 
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <random>
@@ -8,6 +9,7 @@
 #include "rules/catalogue.hpp"
 #include "simulation/devices.hpp"
 #include "simulation/planning.hpp"
+#include "tests/support/random_cuts.hpp"
 
 namespace halocell::test {
 namespace {
@@ -20,9 +22,9 @@ constexpr std::array kRules{"B3/S23", "B017/S1", "B2/S34H", "B13/S012V", "B3678/
 
 std::string describe(const Point& size, const Boundaries& boundaries, const Layout& layout, int dimensions = 2) {
   return fmt::format(
-      "--size {} --boundary {} --split {} --halo-depth {} --overlap {}", format_extents(size, dimensions),
+      "--size {} --boundary {} --split {} --halo-depth {} --overlap {}, with cuts {}", format_extents(size, dimensions),
       format_boundaries(boundaries, dimensions), format_extents(*layout.split, dimensions),
-      layout.halo_depth ? std::to_string(*layout.halo_depth) : "(chosen)", layout.overlap.value_or(true));
+      layout.halo_depth ? std::to_string(*layout.halo_depth) : "(chosen)", layout.overlap.value_or(true), layout.cuts);
 }
 
 }  // namespace
@@ -92,6 +94,7 @@ void Rig::expect_naive_cells(const Draws& draws, std::uint64_t seed) const {
   Layout layout{.split = split, .overlap = !one_in(3), .config = draws.config};
   if (!one_in(4)) layout.halo_depth = between(1, one_in(3) ? 40 : 9);
   const bool graphs = !one_in(3);
+  if (Dice dice(seed); one_in(2)) layout.cuts = random_cuts(problem, split, dice);
   SCOPED_TRACE(fmt::format("seed {}: --rule {} {} --graphs {}", seed, rule,
                            describe(problem.size, problem.boundaries, layout), graphs));
 
@@ -115,12 +118,13 @@ void Rig::expect_naive_cells(const NaiveRule& rule, std::uint64_t seed) const {
     // Roomy blocks have an interior, so their faces advance in slabs of the shell; thin ones have halos that reach past
     // them.
     const bool roomy = dice.between(0, 2) > 0;
-    const Layout layout{.split = split, .halo_depth = dice.between(1, rule.dimensions == 1 ? 70 : 3)};
+    Layout layout{.split = split, .halo_depth = dice.between(1, rule.dimensions == 1 ? 70 : 3)};
     for (int axis = 0; axis < rule.dimensions; ++axis) {
       const Index least = roomy ? (2 * *layout.halo_depth + 1) * split[axis] : split[axis];
       problem.size[axis] = least + dice.between(0, roomy && axis == kX ? 70 : 3);
       problem.boundaries[axis] = dice.coin() ? kTorus : kDead;
     }
+    if (dice.between(0, 2) == 0) layout.cuts = random_cuts(problem, split, dice);
     SCOPED_TRACE(rule.name + " " + describe(problem.size, problem.boundaries, layout, rule.dimensions));
     const std::unique_ptr<engine::Engine> engine = simulate(problem, layout);
     CellArray expected = CellArray::random(problem.grid(), 2, dice);

@@ -164,6 +164,8 @@ TEST_F(VersionOne, OtherHardwareAndEmptyRunsAreNoEvidence) {
     other.device.*field = "another";
     EXPECT_THAT(why_unfit_to_validate(machine, other), Optional(HasSubstr("other hardware")));
   }
+  record.balance = {.moves = 1, .slowness = {1, 3}};
+  EXPECT_THAT(why_unfit_to_validate(machine, record), Optional(HasSubstr("device 1 took 200% longer")));
   record.shares_gpus = true;
   EXPECT_THAT(why_unfit_to_validate(machine, record), Optional(HasSubstr("took turns")));
   record.problem.steps = 0;
