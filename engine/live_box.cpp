@@ -11,6 +11,18 @@ Box hull_over_ranks(const Box& mine, const comm::World& world) {
   return hull;
 }
 
+/// Collective. The devices count, so no cell goes to the host.
+bool is_all_zero(const Engine& engine, const Box& box) {
+  std::array<std::uint64_t, sizeof(kernel::Totals) / sizeof(std::uint64_t)> sums{};
+  for (const auto& block : engine.blocks()) {
+    const Box part = box.intersection(block->owned());
+    if (part.empty()) continue;
+    block->access().start_totals(block->cells(), part, false, 0, false);
+    block->access().finish_totals(sums);
+  }
+  return engine.world().all(sums.front() == 0);
+}
+
 }  // namespace
 
 void Engine::for_each_own_tile(const Box& box, const TileSink& sink) {
@@ -46,22 +58,33 @@ Box Engine::differing_within(const Box& box, State background) {
   return hull_over_ranks(found, world_);
 }
 
-// From each side inwards, in ever thicker slabs. A pattern that was found a few steps ago costs only its rim.
+// From each side inwards, in ever thicker slabs, and by halves through the first that is not empty. A pattern that was
+// found a few steps ago costs only its rim.
 Box Engine::narrowed(Box box, State background) {
   constexpr Index kQuicklyReadWords = 1 << 14;
+  constexpr Index kThinnest = 16;
   for (int side = 0; side < 2 * plan_.problem().dimensions(); ++side) {
     if (Patch(box, plan_.problem().format().plain()).words() <= kQuicklyReadWords)
       return differing_within(box, background);
     const int axis = side / 2;
     const bool from_below = side % 2 == 0;
     Box found;
-    for (Index thickness = 8; found.empty() && !box.empty(); thickness *= 2) {
+    Index thickness = kThinnest;
+    for (bool is_near = false; found.empty() && !box.empty();) {
       Box slab = box;
       if (from_below) slab.high[axis] = std::min(box.low[axis] + thickness, box.high[axis]);
       if (!from_below) slab.low[axis] = std::max(box.high[axis] - thickness, box.low[axis]);
-      found = differing_within(slab, background);
+      if (background != 0 || !is_all_zero(*this, slab)) {
+        is_near = background == 0;
+        if (is_near && thickness > kThinnest) {
+          thickness /= 2;
+          continue;
+        }
+        found = differing_within(slab, background);
+      }
       if (from_below) box.low[axis] = found.empty() ? slab.high[axis] : found.low[axis];
       if (!from_below) box.high[axis] = found.empty() ? slab.low[axis] : found.high[axis];
+      thickness = is_near ? std::max(thickness / 2, kThinnest) : thickness * (background == 0 ? 4 : 2);
     }
     if (box.empty()) return {};
   }

@@ -55,6 +55,8 @@ std::string remarks_on(const model::Forecast& forecast, const Resources& resourc
       format_seconds(forecast.low_seconds), format_seconds(forecast.high_seconds), forecast.bottleneck,
       format_bytes(static_cast<double>(forecast.bytes_per_device)),
       format_bytes(static_cast<double>(problem.packed_bytes())), format_seconds(forecast.checkpoint_seconds));
+  if (problem.plane)
+    text += "The pattern is unbounded, and these are the figures of the largest grid that it can need.\n";
   if (!forecast.unmeasured.empty()) text += fmt::format("Never measured: {}.\n", fmt::join(forecast.unmeasured, "; "));
   if (resources.attempts > 1) {
     text +=
@@ -91,7 +93,8 @@ SizedRun size_run(const JobRun& run, const JobContext& context) {
   job.overheads.compiles = false;  // Submitting does that.
   model::Forecast forecast = model::forecast(machine, job);
   if (!run.outputs.checkpoint.every_seconds) {
-    job.overheads.checkpoint_every_seconds = checkpoint_interval_seconds(forecast.checkpoint_seconds, context.site);
+    job.overheads.checkpoint_every_seconds =
+        checkpoint_interval_seconds(job.problem.plane ? 0 : forecast.checkpoint_seconds, context.site);
     job.layout = forecast.job.layout;
     forecast = model::forecast(machine, job);
   }

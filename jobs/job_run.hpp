@@ -45,8 +45,9 @@ SizedRun size_run(const JobRun& run, const JobContext& context);
 /// All the flags of `run` but those that a script's body adds.
 Flags flags_of(const JobRun& run, const SizedRun& sized);
 
+/// That a job is sure to need. An unbounded pattern may stay tiny.
 inline double checkpoint_bytes(const model::Forecast& forecast) {
-  return static_cast<double>(forecast.job.problem.packed_bytes());
+  return forecast.job.problem.plane ? 0 : static_cast<double>(forecast.job.problem.packed_bytes());
 }
 
 /// On the job folder's disk: for its copies, and for three of each of the checkpoints, which are the newest, the one

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/box.hpp"
 #include "base/error.hpp"
@@ -13,6 +14,7 @@
 #include "model/overheads.hpp"
 #include "model/ranges.hpp"
 #include "plan/memory.hpp"
+#include "plan/plane.hpp"
 
 namespace halocell::model {
 
@@ -161,6 +163,31 @@ double probed_over_estimated(const Machine& machine, RunWork work, const StepEst
   return steps.passes.seconds() / estimate_steps(machine, work).passes.seconds();
 }
 
+/// An unbounded pattern stops where the memory ends, so no grid of its run is larger than this job's.
+Job within_memory(const Machine& machine, Job job) {
+  constexpr double kForOtherLayouts = 1.02;
+  const Problem fastest = job.problem;
+  const Problem start = at_start(fastest);
+  const auto fits_after = [&](Index generations) {
+    job.problem =
+        on_plane(start, box_on_plane(start).grown(start.reach(generations)).intersection(box_on_plane(fastest)));
+    const double bytes = kForOtherLayouts * real(bytes_per_device(plan_for(machine, job)));
+    return fits(machine, job.placement, static_cast<Index>(bytes));
+  };
+  Index fitting = 1;
+  Index too_many = std::min(fastest.steps + 1, kLongestSide);
+  if (fits_after(too_many)) return job;
+  while (too_many - fitting > 1) {
+    const Index middle = std::midpoint(fitting, too_many);
+    (fits_after(middle) ? fitting : too_many) = middle;
+  }
+  fits_after(fitting);
+  const double share = real(job.problem.grid().cells()) / real(fastest.grid().cells());
+  for (Index* amount : {&job.overheads.snapshot_bytes, &job.overheads.array_cells, &job.overheads.pattern_output_cells})
+    *amount = static_cast<Index>(std::ceil(real(*amount) * share));
+  return job;
+}
+
 }  // namespace
 
 void Cost::add(const Forecast& forecast, double slack_seconds) {
@@ -182,6 +209,7 @@ Miss miss_of(const Forecast& forecast, double step_seconds, double total_seconds
 }
 
 Forecast forecast(const Machine& machine, Job job) {
+  if (job.problem.plane) job = within_memory(machine, job);
   job.layout = choose_layout(machine, job);
   const Plan plan = plan_for(machine, job);
   const RunWork work = count_run(plan, job);

@@ -56,12 +56,16 @@ Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, co
   return *plan;
 }
 
+std::vector<double> bytes_of_blocks(const Plan& plan, const comm::World& world) {
+  std::vector<double> bytes(plan.partition().blocks() / world.size());
+  for (Index i = 0; i < std::ssize(bytes); ++i)
+    bytes[i] = real(plan.block(world.rank() * std::ssize(bytes) + i).bytes());
+  return bytes;
+}
+
 void check_memory(const Plan& plan, const Devices& devices, const comm::World& world, TransportKind transport) {
-  std::vector<double> bytes;
-  for (Index i = 0; i < std::ssize(devices); ++i) {
-    bytes.push_back(real(plan.block(world.rank() * std::ssize(devices) + i).bytes()) +
-                    (transport == TransportKind::kNccl ? kNcclLaterBytes : 0));
-  }
+  std::vector<double> bytes = bytes_of_blocks(plan, world);
+  for (double& each : bytes) each += transport == TransportKind::kNccl ? kNcclLaterBytes : 0;
   std::map<std::size_t, double> needed = claims_on_node(bytes, devices, world);
   world.agree([&] {
     for (const auto& device : devices) {
@@ -72,9 +76,10 @@ void check_memory(const Plan& plan, const Devices& devices, const comm::World& w
         fail_this_node(fmt::format("other programs leave {} of the {}'s memory free, and the run needs {}",
                                    format_bytes(free), gpu ? "GPU" : "host", format_bytes(needed[memory_of(*device)])));
       }
-      throw InputError("a grid of {} needs {}: use a smaller --size or more {}",
+      throw InputError("a grid of {} needs {}: use {}more {}",
                        format_extents(plan.problem().replica_size(), plan.problem().dimensions()),
-                       describe_lack(needed[memory_of(*device)], free, device->description()), gpu ? "GPUs" : "nodes");
+                       describe_lack(needed[memory_of(*device)], free, device->description()),
+                       plan.problem().plane ? "" : "a smaller --size or ", gpu ? "GPUs" : "nodes");
     }
   });
 }

@@ -12,6 +12,9 @@ namespace halocell::simulation {
 /// Collective. A block for each device. All ranks plan for the first rank's first device, and so plan alike.
 Plan make_plan(const Problem& problem, Layout layout, const Devices& devices, const comm::World& world);
 
+/// Of each of this rank's.
+std::vector<double> bytes_of_blocks(const Plan& plan, const comm::World& world);
+
 /// Collective. Throws on every rank if the blocks that share a memory do not fit in it: a Failure if they would but for
 /// other programs, and else an InputError.
 void check_memory(const Plan& plan, const Devices& devices, const comm::World& world,

@@ -101,6 +101,7 @@ Run::Run(Setup setup, RunOptions options, comm::World world, Reporter& reporter)
       record_(begin_record(setup_)),
       steps_(options_.endless ? kMaxGenerations : setup_.problem.steps) {
   if (options_.may_be_saved || writes_snapshots(outputs())) identity_ = identity_of(setup_, world_);
+  if (identity_.plane) identity_.grid.size = at_start(setup_.problem).size;
   if (is_endless() && frame_spacing(outputs(), 1) > 0)
     options_.outputs.frames_every = frame_spacing(outputs(), setup_.problem.steps);
   if (options_.may_be_interrupted) interrupts_.emplace(reporter_, world_);
@@ -123,6 +124,12 @@ Run::Run(Setup setup, RunOptions options, comm::World world, Reporter& reporter)
     resumed_ = checkpointer_->latest();  // It may now be the one before.
     share_rules(record_.problem, setup_.problem);
     load_layers(setup_, record_.start_generation, std::nullopt, *engine_);
+  } else if (setup_.problem.plane) {
+    make_engine_around(box_on_plane(at_start(setup_.problem)));
+    Setup start = setup_;
+    start.offset = start.offset + setup_.problem.plane->corner - record_.problem.plane->corner;
+    start.problem = record_.problem;
+    load_start(start, *engine_);
   } else {
     make_engine(setup_.problem);
     load_start(setup_, *engine_);
@@ -130,12 +137,17 @@ Run::Run(Setup setup, RunOptions options, comm::World world, Reporter& reporter)
   engine_->set_generation(record_.start_generation);
   reporter_.note(describe_devices(*engine_));
   if (record_.problem.has_fields()) reporter_.note("kernel " + engine_->plan().describe_kernel());
-  const std::optional<double> checkpoint_seconds =
-      is_endless() ? std::nullopt : forecaster_->announce(record_, outputs().record);
-  if (checkpointer_) checkpointer_->set_forecast_seconds(checkpoint_seconds);
+  if (!is_endless()) announce_forecast();
   forecaster_->check_links(record_, *engine_);
   record_.generation = record_.start_generation;
   add_own_observers();
+}
+
+void Run::announce_forecast() {
+  Record announced = as_forecast();
+  const std::optional<double> checkpoint_seconds = forecaster_->announce(announced, outputs().record);
+  record_.forecast = announced.forecast;
+  if (checkpointer_ && !record_.following) checkpointer_->set_forecast_seconds(checkpoint_seconds);
 }
 
 Layout Run::chosen_layout(const Problem& problem, const std::optional<Point>& split) const {
@@ -181,7 +193,7 @@ engine::Engine& Run::engine_to_resume(const io::CheckpointHeader& header) {
   if (!is_endless()) record_.problem.steps -= header.steps_done();
   world_.agree([&] { resume_steered(header.run, record_); });
   const std::optional<Plane>& plane = header.run.plane;
-  make_engine(is_endless() && plane ? around(record_.problem, header.run.grid.size, plane->corner) : record_.problem);
+  plane ? make_engine_around(Box::of_size(header.run.grid.size).shifted(plane->corner)) : make_engine(record_.problem);
   return engine();
 }
 
@@ -201,7 +213,7 @@ void Run::add_own_observers() {
   observers_.insert(observers_.begin() + 1, std::move(measurements));
   if (outputs().analyses.any())
     observers_.push_back(std::make_unique<Analysing>(*this, host_threads(options_.devices, world_)));
-  if (!options_.endless)
+  if (!options_.endless && !record_.following)
     observers_.push_back(
         std::make_unique<Pace>(*this, world_.broadcast_value(record_.forecast ? record_.forecast->step_seconds : 0)));
   if (checkpointer_) {
@@ -245,6 +257,7 @@ void Run::break_off(std::exception_ptr cause) {
 void Run::advance(Index generations) {
   goal_ = step() + std::min(generations, steps_ - step());
   stage_ = Stage::kAdvancing;
+  outgrown_.reset();
   try {
     if (!std::exchange(begun_, true)) {
       for (const auto& observer : observers_) observer->begin(resumed_.has_value());
@@ -286,7 +299,9 @@ void Run::step_to_goal() {
     if (broken_off_) return;
     engine::Engine& stepped = engine();
     is_in_round_ = true;
-    record_.generation += stepped.advance(next - step(), std::ref(show), std::ref(pause));
+    const Index done = stepped.advance(next - step(), std::ref(show), std::ref(pause));
+    record_.generation += done;
+    if (record_.following) record_.following->cell_updates += real(done) * real(record_.problem.grid().cells());
     is_in_round_ = false;
     if (is_cut_short) goal_ = step();
     look();
@@ -295,12 +310,18 @@ void Run::step_to_goal() {
 }
 
 Record Run::finish() {
-  advance(steps() - step());
-  if (!is_endless()) reporter_.progress(steps_ - record_.steps_before, steps_ - record_.steps_before);
+  try {
+    advance(steps() - step());
+  } catch (const InputError&) {
+    if (!outgrown_ || stage_ == Stage::kBroken) throw;
+    record_.stopped_by = "memory";
+  }
+  if (!is_endless() && !outgrown_) reporter_.progress(steps_ - record_.steps_before, steps_ - record_.steps_before);
   steps_ = steps();
   stage_ = Stage::kFinished;
   update_record();
   std::for_each(observers_.rbegin(), observers_.rend() - added_, std::mem_fn(&RunObserver::finish));
+  if (outgrown_) save_outgrown();
   record_.output_seconds = world_.max(record_.output_seconds);
   record_.stats_seconds = world_.max(record_.stats_seconds);
   record_.device_times = device_times();

@@ -3,6 +3,7 @@
 
 #include "engine/handover.hpp"
 #include "model/machine.hpp"
+#include "plan/plane.hpp"
 #include "simulation/checkpoint/checkpointer.hpp"
 #include "simulation/devices.hpp"
 #include "simulation/forecasting.hpp"
@@ -85,6 +86,7 @@ class Run {
   bool is_endless() const { return options_.endless; }
   bool keeps_statistics() const { return options_.keeps_statistics; }
   Measurements& measurements() { return *measurements_; }
+  /// An unbounded pattern's problem has the grid of its fastest growth here, and the present one in the record.
   const Setup& setup() const { return setup_; }
   const Outputs& outputs() const { return options_.outputs; }
   const comm::World& world() const { return world_; }
@@ -129,15 +131,42 @@ class Run {
   /// Where the cells can wait for an engine of the plan. Throws InputError if there is no room.
   engine::Handover::Place place_for(const engine::Move& move, const Plan& plan);
   engine::Engine& engine_to_resume(const io::CheckpointHeader& header);
+  void announce_forecast();
   void add_own_observers();
   void step_to_goal();
   void look();
   void change_kernel(const Problem& changed);
+
   /// Gives how many of the generations the grid has room for. An unbounded pattern moves to a new one when that is
-  /// running out, and the run is broken off if it cannot.
+  /// running out or is far too large, and the run is broken off if it cannot.
   Index make_room(Index generations);
-  /// With the grid that gives these live cells room for a while.
-  Problem around(Problem problem, const Point& size, const Point& corner) const;
+  /// The first one, for cells in this box of the plane.
+  void make_engine_around(const Box& live);
+  /// It is good until the next call.
+  GridFit fit_around(const Box& live);
+  Layout layout_on_plane(const Problem& problem);
+  /// With less room if memory is short. Throws InputError as move_to() does.
+  void follow(GridFit fit);
+  /// To a grid of the same size, which needs no new engine.
+  void shift_to(const Problem& problem);
+  /// The record, on the grid and in the layout that a forecast is of.
+  Record as_forecast() const;
+  /// The first writes the checkpoint of a run that has them, and the second an .h5 of a finished one that has none.
+  void stop_outgrown(const Point& size, const std::string& cause);
+  void save_outgrown();
+  void break_off_with(const std::string& message);
+
+  /// What it keeps of an unbounded pattern.
+  struct OnPlane {
+    /// For the fastest growth.
+    std::optional<Plan> largest;
+    /// The cells of the grid that the kernel's config was chosen for.
+    double config_cells = 0;
+    /// These are as GridFit has them. The first two are of the last move.
+    Box live;
+    Index fewest_steps = 1;
+    Problem left;
+  };
 
   Setup setup_;
   RunOptions options_;
@@ -151,6 +180,7 @@ class Run {
   std::optional<RunForecaster> forecaster_;
   KernelCache kernel_cache_ = KernelCache().remembering();
   Record record_;
+  OnPlane plane_;
   std::optional<engine::Engine> engine_;
   std::vector<std::unique_ptr<RunObserver>> observers_;
   /// Two of those. The second is null without checkpoints.
@@ -166,6 +196,8 @@ class Run {
   bool is_in_round_ = false;
   bool wants_checkpoint_ = false;
   std::exception_ptr broken_off_;
+  /// What to say, if the last advance() ended for lack of memory.
+  std::optional<std::string> outgrown_;
   /// On the engines that it has replaced. The first has the moves too.
   double earlier_step_seconds_ = 0;
   std::vector<PhaseTimes> earlier_device_times_;

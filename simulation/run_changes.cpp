@@ -46,7 +46,8 @@ Layout Run::present_layout() {
 engine::Handover::Place Run::place_for(const engine::Move& move, const Plan& plan) {
   const Plan& present = engine().plan();
   // The old blocks are gone before the new ones are made.
-  std::vector<double> growth;
+  std::vector<double> growth = bytes_of_blocks(plan, world_);
+  const std::vector<double> freed = bytes_of_blocks(present, world_);
   std::vector<double> with_cells;
   double on_host = 0;
   for (Index i = 0; i < std::ssize(devices_); ++i) {
@@ -55,8 +56,8 @@ engine::Handover::Place Run::place_for(const engine::Move& move, const Plan& pla
     const auto bytes_as = [&](const CellFormat& format) {
       return share.empty() ? 0 : real(Patch(share, format).bytes());
     };
-    growth.push_back(real(std::max<Index>(plan.block(block).bytes() - present.block(block).bytes(), 0)));
-    with_cells.push_back(growth.back() + bytes_as(plan.format()));
+    growth[i] = std::max(growth[i] - freed[i], 0.0);
+    with_cells.push_back(growth[i] + bytes_as(plan.format()));
     on_host += bytes_as(plan.problem().format());
   }
   if (move.suits_devices(present, plan) && !lack_of_memory(with_cells, 0, devices_, world_))
@@ -107,36 +108,6 @@ std::vector<PhaseTimes> Run::device_times() {
     all[i].timed_rounds += earlier_device_times_[i].timed_rounds;
   }
   return all;
-}
-
-Problem Run::around(Problem problem, const Point& size, const Point& corner) const {
-  constexpr Index kFewestSteps = 32;
-  // Moves get rarer as they get dearer.
-  problem.steps = std::max({setup_.problem.steps, kFewestSteps / problem.rule->reach(),
-                            std::ranges::max(size) / 8 / problem.rule->reach(), Index{1}});
-  Box room;
-  world_.agree([&] { room = room_to_grow(problem, Box::of_size(size)); });
-  problem.size = room.size();
-  problem.plane->corner = corner + room.low;
-  return problem;
-}
-
-Index Run::make_room(Index generations) {
-  constexpr Index kWorthwhileSteps = 8;
-  if (!is_endless() || !record_.problem.plane) return generations;
-  const auto room = [&] { return std::min(engine().room_left(), generations); };
-  const Index wanted = std::min(generations, std::max<Index>(kWorthwhileSteps / record_.problem.rule->reach(), 1));
-  if (const Index sure = room(); sure >= wanted) return sure;
-  try {
-    const LiveBox live = engine().live_box().value();
-    if (const Index exact = room(); exact >= wanted) return exact;
-    const Problem larger = around(record_.problem, live.box.size(), live.plane.corner);
-    move_to(larger, chosen_layout(larger));
-    return std::min(larger.steps, generations);
-  } catch (const InputError&) {
-    break_off(std::current_exception());
-    return generations;
-  }
 }
 
 }  // namespace halocell::simulation

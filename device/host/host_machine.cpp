@@ -2,6 +2,7 @@
 
 #include <omp.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -41,7 +42,7 @@ std::int64_t group_room(const fs::path& root, fs::path group, const char* limit_
   }
 }
 
-std::int64_t within_groups(std::int64_t bytes) {
+std::int64_t within_limits(std::int64_t bytes) {
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
     const std::vector<std::string> parts = split(line, ":");
@@ -51,6 +52,9 @@ std::int64_t within_groups(std::int64_t bytes) {
       bytes = std::min(bytes, group_room("/sys/fs/cgroup/memory", parts[2], "memory.limit_in_bytes", "total_rss "));
     }
   }
+  if (rlimit limit{}; ::getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur < std::numeric_limits<std::int64_t>::max())
+    bytes = std::min(
+        bytes, static_cast<std::int64_t>(limit.rlim_cur) - 1024 * number("/proc/self/status", "VmSize:").value_or(0));
   return std::max<std::int64_t>(bytes, 0);
 }
 
@@ -110,10 +114,10 @@ LauncherCpus::~LauncherCpus() { ::sched_setaffinity(0, sizeof own_, own_.data())
 
 std::int64_t available_memory_bytes() {
   const std::optional<std::int64_t> kilobytes = number("/proc/meminfo", "MemAvailable:");
-  return within_groups(kilobytes ? *kilobytes * 1024 : physical_bytes());
+  return within_limits(kilobytes ? *kilobytes * 1024 : physical_bytes());
 }
 
 // The system itself takes some.
-std::int64_t usable_memory_bytes() { return within_groups(physical_bytes() / 10 * 9); }
+std::int64_t usable_memory_bytes() { return within_limits(physical_bytes() / 10 * 9); }
 
 }  // namespace halocell

@@ -5,6 +5,7 @@
 #include "base/process.hpp"
 #include "jobs/campaign/job_cases.hpp"
 #include "kernels/kernels.hpp"
+#include "plan/plane.hpp"
 
 namespace halocell::jobs {
 namespace {
@@ -30,7 +31,7 @@ LocalSweep draft_local_sweep(const SweepDesign& design, std::optional<Index> gpu
     const Plan plan = devices->admit(run);
     check_files(run, context.folder);
     if (is_first) kernels::check_compiles(plan);
-    largest_bytes = std::max(largest_bytes, run.setup.problem.packed_bytes());
+    largest_bytes = std::max(largest_bytes, at_start(run.setup.problem).packed_bytes());
     return CaseTerms{flags_to_run_here(run, devices->kind(), context)};
   };
   sweep.open = add_cases(design, context.folder, terms_of, sweep.submission);

@@ -55,6 +55,8 @@ Plan LocalDevices::admit(const JobRun& run) {
   Plan plan(problem, layout, device_);
   Index bytes = 0;
   for (Index block = 0; block < run.devices.slicing.slices; ++block) bytes += plan.block(block).bytes();
+  // An unbounded pattern may take all that there is, or next to nothing.
+  if (problem.plane) bytes = std::min(bytes, usable_bytes_);
   if (bytes > usable_bytes_) {
     throw InputError("a grid of {} needs {} of memory, and {} has {}: use a smaller --size{}",
                      format_extents(problem.replica_size(), problem.dimensions()), format_bytes(real(bytes)),

@@ -65,18 +65,26 @@ Resources resources_for(const model::Machine& machine, const model::Forecast& fo
   if (!forecast.fits) {
     const Index sharers = machine.is_gpu() ? placement.slices : placement.devices_per_node();
     throw InputError(
-        "a grid of {} does not fit on {}: it needs {} of memory on each {}, which has {}. Use more --nodes or a "
-        "smaller --size",
+        "a grid of {} does not fit on {}: it needs {} of memory on each {}, which has {}. Use more --nodes{}",
         format_extents(problem.replica_size(), problem.dimensions()), counted(placement.nodes(), "node"),
         format_bytes(real(sharers) * real(forecast.bytes_per_device) + kReserveBytes),
-        machine.is_gpu() ? "GPU" : "node", format_bytes(machine.memory_bytes));
+        machine.is_gpu() ? "GPU" : "node", format_bytes(machine.memory_bytes),
+        problem.plane ? "" : " or a smaller --size");
   }
   check_nodes(placement.nodes(), site);
   Resources resources{.nodes = placement.nodes(), .ranks_per_node = placement.ranks_per_node};
   const Index gpus_per_rank = machine.is_gpu() ? placement.devices_per_rank / placement.slices : 0;
   resources.gpus_per_node = gpus_per_rank * placement.ranks_per_node;
   resources.cpus_per_rank = machine.is_gpu() ? site.cpus_per_gpu * gpus_per_rank : placement.processors;
-  resources.mebibytes_per_node = mebibytes_for(host_bytes_per_node(machine, forecast, resources.gpus_per_node), site);
+  double bytes = host_bytes_per_node(machine, forecast, resources.gpus_per_node);
+  if (problem.plane) {
+    // It may need far less, so it asks for no more than a node can give.
+    constexpr double kGivenShare = 0.9;
+    if (!machine.is_gpu()) bytes = std::min(bytes, kGivenShare * machine.memory_bytes / (1 + site.margin));
+    if (const std::optional<Index> most = site.mebibytes ? site.mebibytes : site.limits.mebibytes)
+      bytes = std::min(bytes, kGivenShare * real(*most) * kMebibyte);
+  }
+  resources.mebibytes_per_node = mebibytes_for(bytes, site);
   return resources;
 }
 
@@ -97,12 +105,13 @@ void set_time(Resources& resources, double work_seconds, const model::Forecast& 
   const double whole = work + 2 * slowest.checkpoint_seconds + kLaunchSeconds;
   resources.limit_seconds = in_whole_minutes(site.seconds ? longest : std::min(whole, longest));
   const double limit = real(resources.limit_seconds);
-  if (work > limit && 2 * overhead > limit) {
+  if (work > limit && 2 * overhead > limit && !slowest.job.problem.plane) {
     throw InputError(
         "the run may take {}, and jobs of {} would spend most of their time on starting and checkpoints ({})",
         format_seconds(work), format_seconds(limit), format_seconds(overhead));
   }
-  resources.attempts = work > limit ? static_cast<Index>(std::min(std::ceil(work / (limit - overhead)), 1e15)) : 1;
+  resources.attempts =
+      work > limit ? static_cast<Index>(std::min(std::ceil(work / std::max(limit - overhead, limit / 2)), 1e15)) : 1;
 
   // The signal backs up the run's own clock. It may come a minute early, which a short job cannot spare.
   constexpr double kLatestSignalSeconds = 65535;

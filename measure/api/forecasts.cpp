@@ -9,6 +9,7 @@
 #include "measure/block_probe.hpp"
 #include "measure/validation.hpp"
 #include "model/scaling.hpp"
+#include "plan/plane.hpp"
 #include "report/figures.hpp"
 #include "report/report.hpp"
 #include "report/tables.hpp"
@@ -55,10 +56,11 @@ model::Job job_of(const RunSpec& run, const Flags& flags, const simulation::Setu
   // It goes on from where it stands, and reads that in place of its input.
   const simulation::Setup resumed = simulation::with_resumed_seeds(simulation::resolve(request_of(run.problem, flags)),
                                                                    checkpoint.path, comm::World());
-  job.problem.steps -=
+  const io::CheckpointHeader header =
       simulation::fit_to_resume(io::CheckpointReader(checkpoint.path).header(), resumed,
-                                simulation::identity_of(resumed, comm::World()), checkpoint.path.string())
-          .steps_done();
+                                simulation::identity_of(resumed, comm::World()), checkpoint.path.string());
+  job.problem.steps -= header.steps_done();
+  if (job.problem.plane) job.problem.size = header.run.grid.size + fastest_growth(job.problem) * 2;
   job.overheads = simulation::overheads_of({job.problem}, run.outputs);
   job.overheads.snapshot_bytes += job.problem.packed_bytes();
   return job;

@@ -149,10 +149,10 @@ double Checkpointer::expected_seconds() const {
   // A busy disk that all ranks share. Too high a guess costs little: it is replaced as soon as it forces a checkpoint.
   constexpr double kCautiousSeconds = 0.25;
   constexpr double kCautiousBytesPerSecond = 1e8;
-  if (measured_seconds_) return *measured_seconds_;
-  if (latest_) return latest_->checkpoint_seconds;
-  return forecast_seconds_.value_or(kCautiousSeconds +
-                                    static_cast<double>(io::checkpoint_bytes({run_})) / kCautiousBytesPerSecond);
+  const Index bytes = io::checkpoint_bytes({run_});
+  if (!latest_) return forecast_seconds_.value_or(kCautiousSeconds + real(bytes) / kCautiousBytesPerSecond);
+  const Index growth = run_.plane ? std::max<Index>(bytes - io::checkpoint_bytes({latest_->run}), 0) : 0;
+  return measured_seconds_.value_or(latest_->checkpoint_seconds) + real(growth) / kCautiousBytesPerSecond;
 }
 
 }  // namespace halocell::simulation

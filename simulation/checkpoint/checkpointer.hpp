@@ -31,6 +31,8 @@ class Checkpointer {
   /// What the next one may take: as measured, by this attempt or else the last; or as forecast; or a cautious guess.
   double expected_seconds() const;
   void set_forecast_seconds(std::optional<double> seconds) { forecast_seconds_ = seconds; }
+  /// Of an unbounded pattern, which may grow to this.
+  void expect_size(const Point& size) { run_.grid.size = size; }
 
  private:
   bool exists(const std::filesystem::path& path) const;

@@ -168,8 +168,9 @@ void Measurements::finish() {
 std::vector<MeanEstimate> Measurements::estimates(const std::vector<Index>& replicas) const {
   std::vector<const RunningMeans*> chains(replicas.size());
   std::ranges::transform(replicas, chains.begin(), [&](Index z) { return &means_[z]; });
-  return quantities_.estimates(chains, replicas.front(),
-                               {burnt_in(replicas.front()), request_.stats_every, problem_.replica_cells()});
+  return quantities_.estimates(
+      chains, replicas.front(),
+      {burnt_in(replicas.front()), request_.stats_every, run_.setup().problem.replica_cells()});
 }
 
 std::vector<Pool> Measurements::pools(bool seeds_matter) const {

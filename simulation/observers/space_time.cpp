@@ -13,11 +13,11 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// Of an unbounded pattern it shows all that the last generation could reach.
+/// Of an unbounded pattern it shows all that the last generation could reach, and lies on the plane.
 Box line_shown(const Outputs& request, Problem problem) {
   const Point margin = problem.reach(problem.plane ? 1 : 0);
   problem.size = problem.size - margin * 2;
-  return pictured(request, problem).shifted(margin);
+  return pictured(request, problem).shifted(margin + problem.plane.value_or(Plane{}).corner);
 }
 
 }  // namespace
@@ -27,7 +27,7 @@ SpaceTime::SpaceTime(Run& run)
       request_(run.outputs()),
       engine_(run.engine()),
       spacing_(space_time_spacing(request_, run.record().problem, run.steps())),
-      window_(line_shown(request_, run.record().problem)) {
+      window_(line_shown(request_, run.setup().problem)) {
   trigger_ = Trigger::every(std::min(spacing_, kMaxGenerations));
   if (!run.is_endless() || !run.record().problem.plane) return;
   run.world().agree([] {
@@ -43,20 +43,22 @@ void SpaceTime::thin_out() {
   std::erase_if(rows_, [&](const auto& row) { return row.first % spacing_ != 0; });
 }
 
-SpaceTime::Row SpaceTime::take_row() const { return take_sketch(request_, window_, engine_).bytes(); }
+io::Sketch SpaceTime::sketch_row() const {
+  return take_sketch(request_, window_.shifted(engine_.plan().problem().plane.value_or(Plane{}).corner * -1), engine_);
+}
 
 void SpaceTime::look(Index step) {
   const Stopwatch drawing;
-  rows_[step] = take_row();
+  rows_[step] = sketch_row().bytes();
   thin_out();
   run_.record().output_seconds += drawing.seconds();
 }
 
 void SpaceTime::finish() {
-  if (run_.record().stopped_by) return;
+  if (run_.record().stopped_by && request_.checkpoint) return;
   thin_out();
   const Problem& problem = engine_.plan().problem();
-  const io::Sketch present = take_sketch(request_, window_, engine_);
+  const io::Sketch present = sketch_row();
   std::vector<Row> rows;
   rows.reserve(rows_.size());
   for (const auto& [step, row] : rows_) rows.push_back(row);
@@ -70,9 +72,8 @@ void SpaceTime::finish() {
 
 std::string SpaceTime::subject() const {
   const Plan& plan = engine_.plan();
-  const Box window = window_.shifted(plan.problem().plane.value_or(Plane{}).corner);
-  return fmt::format("{} to {} in {} pixels, {}", window.low[kX], window.high[kX],
-                     DensityMap::pixels(window, request_.picture_size),
+  return fmt::format("{} to {} in {} pixels, {}", window_.low[kX], window_.high[kX],
+                     DensityMap::pixels(window_, request_.picture_size),
                      describe_sketches(request_, *plan.problem().rule));
 }
 
@@ -84,7 +85,7 @@ void SpaceTime::save(io::ObserverStates& states) {
 
 void SpaceTime::resume(const io::CheckpointHeader& header) {
   const Index step = run_.step();
-  const Row present = take_row();
+  const Row present = sketch_row().bytes();
   try {
     const Json json = Json::from_cbor(header.kept.space_time);
     const auto spacing = json.at("spacing").get<Index>();

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "engine/engine.hpp"
+#include "io/images/sketch.hpp"
 #include "simulation/observers/observer.hpp"
 #include "simulation/outputs/output_request.hpp"
 
@@ -25,7 +26,7 @@ class SpaceTime final : public RunObserver {
   /// The bytes of a sketch.
   using Row = std::vector<std::uint8_t>;
 
-  Row take_row() const;
+  io::Sketch sketch_row() const;
   /// An endless run's rows lie further apart as it goes on.
   void thin_out();
   /// All that decides what a row holds.

@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "io/rasters/raster.hpp"
 #include "io/rasters/world_file.hpp"
+#include "plan/plane.hpp"
 #include "simulation/analyses/analysis_request.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/observers/means_files.hpp"
@@ -84,7 +85,8 @@ class Targets {
  public:
   Targets(const Outputs& request, const Setup& setup)
       : setup_(setup),
-        window_(window_of(request, setup.problem)),
+        problem_(at_start(setup.problem)),
+        window_(window_of(request, problem_)),
         has_window_(!request.window.empty()),
         spared_(setup.spared) {
     if (const std::optional<fs::path> file = rules::file_of(*setup.problem.rule)) spared_.push_back(*file);
@@ -92,17 +94,16 @@ class Targets {
 
   /// A pattern may be advanced in place, but not cut down to a window.
   void add_cells(const fs::path& path) {
-    const Problem& problem = setup_.problem;
     const OutputFormat& format = format_of(path);
-    const Index bytes = format.bytes != nullptr ? format.bytes(problem, window_) : 0;
+    const Index bytes = format.bytes != nullptr ? format.bytes(problem_, window_) : 0;
     if (is_snapshot(path)) {
       io::check_is_no_checkpoint(path);
-      check_writable_as_hdf5(path, problem.packed_bytes());
+      check_writable_as_hdf5(path, problem_.packed_bytes());
     } else {
       check_writable(path, format.data_path == nullptr ? bytes : 0);
     }
     add(path, has_window_ && !is_snapshot(path));
-    if (has_world_file(path, problem)) add_companion(io::world_file_of(path));
+    if (has_world_file(path, problem_)) add_companion(io::world_file_of(path));
     if (format.data_path == nullptr) return;
     io::check_is_no_checkpoint(data_path_of(path));
     check_writable_as_hdf5(data_path_of(path), bytes);
@@ -158,6 +159,8 @@ class Targets {
   }
 
   const Setup& setup_;
+  /// Nobody knows how far an unbounded pattern will grow.
+  Problem problem_;
   Box window_;
   bool has_window_;
   std::vector<fs::path> spared_;

@@ -12,12 +12,63 @@ namespace {
 io::Sketch sketch_of(ValueMap map) { return {map.width, map.height, std::move(map.values)}; }
 io::Sketch sketch_of(io::Picture picture) { return {picture.width, picture.height, {}, std::move(picture.bytes)}; }
 
-io::Sketch sketch_own_colours(const Box& window, Index longest_side, engine::Engine& engine) {
+/// Maps of a window. On a plane it may reach beyond the grid, where all cells are as the grid's first.
+class WindowMaps {
+ public:
+  WindowMaps(engine::Engine& engine, const Box& window, Index side) : engine_(engine), window_(window), side_(side) {}
+
+  DensityMap density(const StateWeights& weights) const {
+    DensityMap map = engine_.density(window_, side_, weights);
+    if (is_within()) return map;
+    const std::uint64_t empty = engine_.density(kFirstCell, 1, weights).counts.front();
+    for_each_pixel([&](Index pixel, const Box& cells) { map.counts[pixel] += empty * beyond(cells); });
+    return map;
+  }
+
+  ValueMap means(int quantity) const {
+    ValueMap map = engine_.means(window_, side_, quantity);
+    if (is_within()) return map;
+    const double empty = engine_.means(kFirstCell, 1, quantity).values.front();
+    for_each_pixel([&](Index pixel, const Box& cells) {
+      if (beyond(cells) > 0) map.values[pixel] += empty * (real(beyond(cells)) / real(cells.cells()));
+    });
+    return map;
+  }
+
+  ValueMap samples(int quantity) const {
+    ValueMap map = engine_.samples(window_, side_, quantity);
+    if (is_within()) return map;
+    const double empty = engine_.samples(kFirstCell, 1, quantity).values.front();
+    for_each_pixel([&](Index pixel, const Box& cells) {
+      if (beyond(kFirstCell.shifted(cells.low)) > 0) map.values[pixel] = empty;
+    });
+    return map;
+  }
+
+ private:
+  static constexpr Box kFirstCell = Box::of_size({1, 1, 1});
+
+  Index beyond(const Box& cells) const {
+    return cells.cells() - cells.intersection(engine_.plan().problem().grid()).cells();
+  }
+  bool is_within() const { return beyond(window_) == 0; }
+  void for_each_pixel(const std::function<void(Index, const Box&)>& visit) const {
+    const Index scale = DensityMap::scale_for(window_, side_);
+    Index pixel = 0;
+    for_each_piece(window_, {scale, scale, 1}, [&](const Box& cells) { visit(pixel++, cells); });
+  }
+
+  engine::Engine& engine_;
+  Box window_;
+  Index side_;
+};
+
+io::Sketch sketch_own_colours(const WindowMaps& maps, const engine::Engine& engine) {
   const auto red = static_cast<int>(engine.plan().fields()->program().quantities().size() + 1);
   const io::Palette levels = io::parse_palette("grey");
   io::Sketch sketch;
   for (int part = 0; part < 3; ++part) {
-    const ValueMap map = engine.means(window, longest_side, red + part);
+    const ValueMap map = maps.means(red + part);
     sketch.width = map.width;
     sketch.height = map.height;
     sketch.colours.resize(3 * map.values.size());
@@ -31,21 +82,19 @@ io::Sketch sketch_own_colours(const Box& window, Index longest_side, engine::Eng
 
 io::Sketch take_sketch(const Outputs& request, const Box& window, engine::Engine& engine) {
   const Shown shown = shown_by(request, *engine.plan().problem().rule);
-  const Index side = request.picture_size;
+  const WindowMaps maps(engine, window, request.picture_size);
   io::Sketch sketch;
   if (shown.kind == Shown::kValues) {
-    sketch = sketch_of(shown.is_sampled() ? engine.samples(window, side, shown.quantity)
-                                          : engine.means(window, side, shown.quantity));
+    sketch = sketch_of(shown.is_sampled() ? maps.samples(shown.quantity) : maps.means(shown.quantity));
   } else if (shown.kind == Shown::kOwnColours) {
-    sketch = sketch_own_colours(window, side, engine);
+    sketch = sketch_own_colours(maps, engine);
   } else {
-    sketch = sketch_of(io::picture_of(
-        shown.colours, [&](const StateWeights& weights) { return engine.density(window, side, weights); }));
+    sketch = sketch_of(io::picture_of(shown.colours, std::bind_front(&WindowMaps::density, maps)));
   }
   if (!shown.background) return sketch;
-  sketch.background = engine.means(window, side, *shown.background).values;
+  sketch.background = maps.means(*shown.background).values;
   if (shown.kind == Shown::kValues) return sketch;
-  sketch.values = engine.means(window, side, shown.quantity).values;
+  sketch.values = maps.means(shown.quantity).values;
   // A film's frames then take less room.
   for (double& value : sketch.values) value = value != 0 ? 1 : 0;
   return sketch;
@@ -55,11 +104,7 @@ io::Sketch take_sketch(const Outputs& request, engine::Engine& engine) {
   const Problem& problem = engine.plan().problem();
   const std::optional<LiveBox> live = engine.live_box();
   const Box window = pictured(request, scene_of(problem, live, {}).problem).shifted(live ? live->box.low : Point{});
-  // The devices draw, but a window of a plane may reach beyond their grid.
-  if (problem.has_fields() || problem.grid().contains(window)) return take_sketch(request, window, engine);
-  io::Sketch sketch;
-  look_on_root(engine, [&](const Scene& scene) { sketch = take_sketch(request, scene); });
-  return sketch;
+  return take_sketch(request, window, engine);
 }
 
 io::Sketch take_sketch(const Outputs& request, const Scene& scene) {

@@ -20,7 +20,7 @@ Scene scene_of(Problem problem, const std::optional<LiveBox>& live, const TileSo
 /// Collective, as read_on_root() is.
 void look_on_root(engine::Engine& engine, const std::function<void(const Scene&)>& look);
 
-/// The window is one slice of the grid.
+/// The window is one slice of the grid, or on a plane of any box.
 io::Sketch take_sketch(const Outputs& request, const Box& window, engine::Engine& engine);
 /// These two are of what pictured() gives for the scene. Only the first rank is sure to get it.
 io::Sketch take_sketch(const Outputs& request, engine::Engine& engine);

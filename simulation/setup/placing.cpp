@@ -1,5 +1,6 @@
 // Puts a pattern on its grid, and makes a grid for one that is unbounded.
 #include "compiler/ir/field_rule.hpp"
+#include "plan/plane.hpp"
 #include "simulation/setup/stages.hpp"
 
 namespace halocell::simulation {
@@ -71,11 +72,7 @@ Box room_to_grow(const Problem& problem, const Box& box) {
   if (kMaxCells / box.extent(kX) < box.extent(kY)) {
     throw InputError("the input spans {}, which is past the limit of 2^54 cells", format_extents(box.size(), 2));
   }
-  if (problem.steps <= kLongestSide / (4 * Index{problem.rule->reach()})) {
-    const Box room = box.grown(problem.reach(problem.steps + 1));
-    if (kMaxCells / room.extent(kX) / room.extent(kY) >= room.extent(kZ)) return room;
-  }
-  throw InputError("no grid is large enough for an unbounded pattern to grow for {} steps: give --size", problem.steps);
+  return box.grown(fastest_growth(problem));
 }
 
 void place_on_plane(const ProblemRequest& request, Setup& setup) {
@@ -86,13 +83,16 @@ void place_on_plane(const ProblemRequest& request, Setup& setup) {
   if (box.empty()) box = Box::rectangle(0, 0, 1, 1);
   if (problem.dimensions() == 1) box.high[kY] = box.low[kY] + 1;
   problem.size = room_to_grow(problem, box).size();
+  check_limits(problem);
   problem.boundaries = all_axes(Boundary::kTorus);
 
   if (const std::optional<std::string> need = need_for_a_grid(request, setup)) {
     Point size = problem.size - problem.reach(2);
     for (int axis = 0; axis < problem.dimensions(); ++axis) size[axis] = round_up(size[axis], problem.rule->period());
-    throw InputError("{} has no grid, and {}: give --size. {} leaves room for these steps", request.input->string(),
-                     *need, format_extents(size, problem.dimensions()));
+    throw InputError("{} has no grid, and {}: give --size{}", request.input->string(), *need,
+                     problem.steps < fastest_growth(problem)[kX] / std::max(problem.rule->reach(), 1)
+                         ? fmt::format(". {} leaves room for these steps", format_extents(size, problem.dimensions()))
+                         : "");
   }
   ProblemRequest centring = request;
   centring.at.reset();

@@ -19,7 +19,8 @@ stand_in(nvrtc ${CUDAToolkit_VERSION_MAJOR} nvrtc.cpp)
 target_link_options(fake_nvrtc PRIVATE LINKER:--default-symver)
 
 halocell_tests(fake_gpu LABEL system
-  SOURCES cluster_test.cpp faults_test.cpp order_test.cpp sweep_test.cpp ../jobs/job_test.cpp ../system/program.cpp
+  SOURCES cluster_test.cpp faults_test.cpp order_test.cpp plane_test.cpp sweep_test.cpp ../jobs/job_test.cpp
+          ../system/program.cpp
   USES jobs)
 add_dependencies(fake_gpu_tests halocell fake_cuda fake_nccl fake_nvrtc)
 target_compile_definitions(fake_gpu_tests PRIVATE

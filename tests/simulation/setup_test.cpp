@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "base/files.hpp"
+#include "plan/plane.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/naive_grid.hpp"
 
@@ -125,9 +126,9 @@ TEST_F(Resolve, AHeadersBoxThatIsTooSmallLosesNoCells) {
   EXPECT_EQ(corner_of(request), (Point{2, 2, 0}));
 }
 
-TEST_F(Resolve, TooManyStepsToMakeRoomForAskForASize) {
+TEST_F(Resolve, AnUnboundedPatternMayTakeAnyCountOfSteps) {
   for (const Index steps : {Index{100'000'000}, kMaxGenerations}) {
-    EXPECT_THAT(resolving(glider("Life", {.steps = steps})), is_refused_with("give --size"));
+    EXPECT_EQ(at_start(problem_of(glider("Life", {.steps = steps}))).size, (Point{3, 3, 1}));
   }
 }
 

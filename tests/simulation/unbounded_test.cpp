@@ -18,6 +18,10 @@ class Unbounded : public FieldRun {
     go(steps);
     return read_file(folder / name);
   }
+  /// On a torus with room for the fastest growth of a pattern of this size.
+  void on_torus(Point size, int dimensions, Index steps) {
+    request.size = Sourced{format_extents(size + Point{steps, steps, steps} * 2, dimensions)};
+  }
   static auto results_of(const Record& record) {
     return std::tuple(record.generation, record.totals.population, record.totals.checksum, record.live->box.size(),
                       record.live->plane.corner, record.live->plane.background);
@@ -62,6 +66,65 @@ TEST_P(Unbounded, AGliderKeepsItsChecksumAndMovesOnThePlane) {
   EXPECT_FALSE(go(20).endings.front());
   from("x = 3, y = 1\n3o!");
   EXPECT_EQ(go(20).endings.front()->period, 2);
+}
+
+TEST_P(Unbounded, AGliderTakesItsSmallGridWithIt) {
+  from(kGlider);
+  options.outputs.stops.when = {"population > 5"};
+  options.outputs.stats_every = 1000;
+  const Record record = go(20'000);
+  EXPECT_THAT(record.live->plane.corner, ElementsAre(4995, 5007, 0));
+  EXPECT_EQ(record.totals, go(0).totals);
+  EXPECT_GT(record.following->moves, 1);
+  EXPECT_LT(record.bytes_per_device, GetParam() == DeviceKind::kCpu ? 50'000 : 2'000'000);
+  EXPECT_NEAR(record.following->cell_updates / real(record.problem.grid().cells()), 20'000, 10'000);
+}
+
+TEST_P(Unbounded, ItsGridShrinksWhenItDoes) {
+  from("x = 9000, y = 2001\no8998bo2000$4500b3o!");
+  const Record record = go(3000);
+  EXPECT_EQ(record.totals.population, 3);
+  EXPECT_LT(record.problem.grid().cells(), 9000 * 2001 / 4);
+}
+
+// The first two rules grow at the speed of light, and the others have a background that flashes.
+TEST_P(Unbounded, GrowsOnAnyLayoutAsOnALargeTorus) {
+  const Index scale = GetParam() == DeviceKind::kCpu ? 1 : 8;
+  const std::vector<std::tuple<std::string, int, Index>> cases{
+      {"x = 3, y = 2, rule = 12/1/4\nA.B$2A!", 2, 150 * scale},
+      {"3D version=1\nx=2 y=2 z=2 rule=3D1,2/1\n2o$2o/o$o!", 3, std::min<Index>(24 * scale, 90)},
+      {"x = 3, y = 2, rule = B03/S23\nobo$2o!", 2, 600 * scale},
+      {"x = 3, y = 1, rule = W45\nobo!", 1, 2500 * scale * scale}};
+  for (const auto& [pattern, dimensions, steps] : cases) {
+    from(pattern);
+    options.layout = {};
+    use(GetParam(), 1);
+    on_torus({4, 4, 4}, dimensions, steps);
+    const Record torus = go(steps);
+    request.size.reset();
+    const Record plain = go(steps);
+    EXPECT_EQ(plain.totals.population, torus.totals.population) << pattern;
+    EXPECT_GT(plain.following.value_or(Following{}).moves, 0) << pattern;
+    use(GetParam(), 4);
+    EXPECT_EQ(results_of(go(steps)), results_of(plain)) << pattern;
+    options.layout = {.split = Point{4, 1, 1}, .halo_depth = 3};
+    EXPECT_EQ(results_of(go(steps)), results_of(plain)) << pattern;
+  }
+}
+
+TEST_P(Unbounded, APatternMayHaveFewerCellsThanThereAreBlocks) {
+  from("x = 1, y = 1\no!");
+  use(GetParam(), 7);
+  EXPECT_EQ(go(0).totals.population, 1);
+}
+
+TEST_P(Unbounded, APictureOfSpaceAndTimeShowsTheSpaceBeyondItsGrid) {
+  const Index steps = GetParam() == DeviceKind::kCpu ? 6000 : 60'000;
+  options.outputs.picture_size = 64;
+  from("x = 1, y = 1, rule = W57\no!");
+  const std::string picture = written("plane.png", steps);
+  on_torus({1, 1, 1}, 1, steps);
+  EXPECT_TRUE(picture == written("torus.png", steps));
 }
 
 TEST_P(Unbounded, AWindowStartsAtTheLiveCellsAndMayReachBeyondThem) {
@@ -110,9 +173,21 @@ TEST_P(Unbounded, ARuleInCppIsMeasuredWithinTheBox) {
   from(kGlider);
   request.rule = Sourced{source_path("examples/rules/life.hpp")};
   use(GetParam(), 2);
-  const Record record = go(40);
-  EXPECT_THAT(record.live->plane.corner, ElementsAre(5, 17, 0));
+  const Record record = go(4000);
+  EXPECT_THAT(record.live->plane.corner, ElementsAre(995, 1007, 0));
   EXPECT_DOUBLE_EQ(record.results.front().observables.front().value, 5.0 / 9);
+}
+
+TEST_P(Unbounded, FieldsOfAnyWidthMoveWithTheirPattern) {
+  from("x = 1, y = 1\no!");
+  request.rule =
+      Sourced{rule_of("FIELD(uint8_t, n); FIELD(double, age);"
+                      "UPDATE { cell.n = at(-1, -1).n; cell.age = at(-1, -1).age + cell.n; }"
+                      "TOTAL(oldest) { return cell.age; }")};
+  use(GetParam(), 2);
+  const Record record = go(2000);
+  EXPECT_THAT(record.live->plane.corner, ElementsAre(2000, 2000, 0));
+  EXPECT_EQ(observed(record, "oldest"), 2000);
 }
 
 TEST_P(Unbounded, WhatWouldDependOnTheGridIsRefusedWithASize) {
