@@ -17,7 +17,7 @@ _halocell() {
       --backend) choices="auto cuda cpu reference" ;;
       --transport) choices="auto peer mpi nccl" ;;
       --boundary) choices="torus dead reflect fixed:0" ;;
-      --overlap | --graphs | --balance) choices="on off" ;;
+      --overlap | --graphs | --balance | --skip) choices="on off" ;;
       --scaling) choices="strong weak" ;;
     esac
   fi

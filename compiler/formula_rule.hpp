@@ -12,6 +12,7 @@ class FormulaRule : public Rule {
  public:
   State next(const Neighbourhood& cells) const final;
   Lowering lower() const final;
+  ir::Formulas formulas() const;
 
  protected:
   /// What a rule's formulas are made of.
@@ -32,8 +33,6 @@ class FormulaRule : public Rule {
  private:
   struct Interpreter;
   static std::shared_ptr<Interpreter> new_interpreter();
-
-  ir::Formulas formulas() const;
 
   std::shared_ptr<Interpreter> interpreter_ = new_interpreter();
 };

@@ -15,6 +15,13 @@ const char* name_of(Phase phase) {
 
 }  // namespace
 
+std::vector<kernel::WallTask> wall_tasks(const Plan& plan, const std::vector<Part>& parts, std::byte* buffer) {
+  std::vector<kernel::WallTask> tasks;
+  for (const auto& [store, box, mirrors, value] : wall_fills(plan, parts))
+    tasks.push_back({kernels::view_of(store, buffer), kernels::cuboid_of(box), kernels::triple_of(mirrors), value});
+  return tasks;
+}
+
 Block::Block(const Plan& plan, Index index, Device& device, kernels::Kernels kernels)
     : plan_(plan),
       layout_(plan.block(index)),
@@ -87,6 +94,10 @@ void Block::set_generation(Index generation) {
     parameters = kernels_.fields->parameter_words(plan_.problem().replicas_at(generation));
     stream_->copy(kernels_.fields->parameter_table(), parameters.data(), parameters.size() * sizeof(Word));
   }
+  set_count(generation);
+}
+
+void Block::set_count(Index generation) {
   const auto set = [&](const Part& part) {
     stream_->copy(kernels::generation_of(part.store, cells_[front_].get()), &generation, sizeof generation);
   };
@@ -108,12 +119,8 @@ kernels::CopyBatch Block::upload(const std::vector<Copy>& copies, int side) {
 
 kernels::WallBatch Block::upload_walls(const std::vector<Part>& parts, int side) {
   kernels::WallBatch batch;
-  std::vector<kernel::WallTask> tasks;
-  for (const auto& [store, box, mirrors, value] : wall_fills(plan_, parts)) {
-    tasks.push_back(
-        {kernels::view_of(store, cells_[side].get()), kernels::cuboid_of(box), kernels::triple_of(mirrors), value});
-    batch.most_items = std::max<Index>(batch.most_items, items_of(tasks.back()));
-  }
+  const std::vector<kernel::WallTask> tasks = wall_tasks(plan_, parts, cells_[side].get());
+  for (const kernel::WallTask& task : tasks) batch.most_items = std::max<Index>(batch.most_items, items_of(task));
   batch.count = std::ssize(tasks);
   batch.tasks = kernels::upload(device_, *stream_, tasks);
   return batch;
@@ -123,17 +130,24 @@ Block::Step Block::copy_step(const kernels::CopyBatch& batch) const {
   return {Phase::kPacking, [this, &batch] { kernels_.tasks->run(*stream_, batch); }};
 }
 
+void Block::queue_pass(const Pass& pass, std::byte* from, std::byte* to) const {
+  if (schedule_ && pass.phase == 0)
+    kernels_.tasks->run(*stream_, schedule_->task(kernels::generation_of(pass.sweeps.front().store, from)));
+  kernels_.stepper->advance(*stream_, pass, from, to);
+}
+
+void Block::move_to_front(int front) {
+  if (front != front_) stream_->copy(spare_buffer(), cells_[front_].get(), layout_.cell_buffer_bytes);
+  front_ = front;
+}
+
 Block::Step Block::advance_step(Phase phase, std::vector<Pass> passes, int front) const {
   const auto walls = phase == Phase::kInterior ? &Copies::interior_walls : &Copies::shell_walls;
   return {phase, [this, front, walls, all = std::move(passes)] {
             int from = front;
             for (const Pass& pass : all) {
               if (&pass != all.data()) kernels_.tasks->run(*stream_, copies_[from].*walls);
-              if (schedule_ && pass.phase == 0) {
-                kernels_.tasks->run(
-                    *stream_, schedule_->task(kernels::generation_of(pass.sweeps.front().store, cells_[from].get())));
-              }
-              kernels_.stepper->advance(*stream_, pass, cells_[from].get(), cells_[1 - from].get());
+              queue_pass(pass, cells_[from].get(), cells_[1 - from].get());
               from = 1 - from;
             }
           }};

@@ -10,6 +10,9 @@
 
 namespace halocell::engine {
 
+/// What fills the cells beyond the walls of parts that lie in this buffer.
+std::vector<kernel::WallTask> wall_tasks(const Plan& plan, const std::vector<Part>& parts, std::byte* buffer);
+
 class Block {
  public:
   /// A round's work in the order in which it is queued: before the exchange starts, while it runs, and after.
@@ -50,11 +53,20 @@ class Block {
 
   /// For a plan that counts generations. A C++ rule's start and observables get that generation's parameters.
   void set_generation(Index generation);
+  /// The same, but only where its stores keep count.
+  void set_count(Index generation);
   /// Nothing unless a schedule changes what its stepper reads.
   std::optional<ScheduleRing>& schedule() { return schedule_; }
   /// The cell buffer that holds the present generation.
   int front() const { return front_; }
   void set_front(int front) { front_ = front; }
+  /// Moves its cells to that one.
+  void move_to_front(int front);
+  /// The other cell buffer, which holds nothing between rounds.
+  std::byte* spare_buffer() const { return cells_[1 - front_].get(); }
+  Index cell_buffer_bytes() const { return layout_.cell_buffer_bytes; }
+  kernels::TaskRunner& tasks() const { return *kernels_.tasks; }
+  void queue_pass(const Pass& pass, std::byte* from, std::byte* to) const;
 
   /// From now on, the launches of a full round are replayed.
   void capture_rounds();

@@ -34,12 +34,15 @@ Engine::Engine(Plan plan, const Devices& devices, std::vector<kernels::Kernels> 
                     options.connection ? *options.connection : comm::connect(options.transport, devices, world), world);
   if (options.graphs) capture_graphs(joint);
   if (plan_.fields() != nullptr) field_sums_.emplace(plan_.problem(), blocks_, world_);
+  if (options.skips != Skips::kNever) skipping_.emplace(plan_, blocks_, world_, options.skips);
 }
 
 void Engine::capture_graphs(bool joint) {
   try {
     world_.agree([&] {
-      if (joint) return void(multi_device_graph_.emplace(blocks_, [&] { queue_round(plan_.halo_depth(), false); }));
+      if (joint)
+        return void(multi_device_graph_.emplace(
+            blocks_, [&] { queue_round(std::vector(blocks_.size(), plan_.halo_depth()), false); }));
       for (const auto& block : blocks_) block->capture_rounds();
     });
   } catch (const Failure& failure) {
@@ -56,13 +59,14 @@ std::vector<Box> Engine::owned_boxes() const {
 }
 
 void Engine::set_generation(Index generation) {
-  generation_ = generation;
+  if (std::exchange(generation_, generation) != generation && skipping_) skipping_->wake(plan_.problem().grid());
   if (!plan_.counts_generations()) return;
   for (const auto& block : blocks_) block->set_generation(generation);
 }
 
 void Engine::take_parameters(const Problem& changed) {
   plan_.take_parameters(changed);
+  if (skipping_) skipping_->take_other_rule();
   const std::vector<Replica> replicas = changed.replicas_at(generation_);
   for (std::size_t i = 0; i < blocks_.size(); ++i) {
     Block& block = *blocks_[i];
@@ -88,6 +92,7 @@ Index Engine::room_left() const {
 }
 
 void Engine::write_layer(std::size_t layer, const std::function<void(const Box&, std::span<std::byte>)>& values) {
+  note_written_layer();
   std::vector<std::byte> bytes;
   for (const auto& block : blocks_) {
     for_each_band(block->layer_box(), CellFormat::of_words(8), [&](const Box& band) {
@@ -123,6 +128,15 @@ void Engine::seed(const Soup& soup) {
       seed_planes(*block, cells, box, {replica.soup.value_or(soup.density), replica.seed}, problem.rule->soup_planes());
     }
   }
+  note_started();
+}
+
+void Engine::note_written_layer() {
+  if (skipping_) skipping_->take_other_layer();
+}
+
+void Engine::note_started() {
+  if (skipping_) skipping_->wake(plan_.problem().grid());
   ghosts_current_ = false;
 }
 
@@ -136,6 +150,7 @@ void Engine::write(const Tile& tile, const Box& box, bool holds_states) {
 }
 
 void Engine::note_written(const Box& box) {
+  if (skipping_) skipping_->wake(box);
   may_differ_ = may_differ_.hull(box);
   live_.reset();
   ghosts_current_ = false;
@@ -174,7 +189,7 @@ void Engine::write_start(const Tile& tile, FieldSet given, std::span<const Index
 
 void Engine::start_fields(const kernels::FieldStart& held) {
   for (const auto& block : blocks_) block->start_fields(held);
-  ghosts_current_ = false;
+  note_started();
   check_faults();
 }
 
@@ -195,10 +210,6 @@ Tile Engine::read(std::size_t local_block, const Box& box) {
   return is_held_in_bits() ? in_other_format(tile, plan_.fields()->fields()) : std::move(tile);
 }
 
-void Engine::queue(Block::Stage stage, Index generations, bool timed) {
-  for (const auto& block : blocks_) block->queue(stage, generations, timed);
-}
-
 void Engine::wait_for_round(std::size_t slot) {
   const TraceRange range("waiting");
   slot %= kRoundsAhead;
@@ -207,29 +218,46 @@ void Engine::wait_for_round(std::size_t slot) {
 
 void Engine::drain() { wait_for_round(rounds_ + kRoundsAhead - 1); }
 
-void Engine::queue_round(Index generations, bool timed) {
-  queue(Block::kBefore, generations, timed);
+void Engine::queue_round(std::span<const Index> generations, bool timed) {
+  const auto queue = [&](Block::Stage stage) {
+    for (std::size_t i = 0; i < blocks_.size(); ++i) blocks_[i]->queue(stage, generations[i], timed);
+  };
+  queue(Block::kBefore);
   {
     const TraceRange range("transfer");
     exchange_->start(timed);
   }
-  queue(Block::kDuring, generations, timed);
+  queue(Block::kDuring);
   {
     const TraceRange range("waiting");
     exchange_->finish();
   }
-  queue(Block::kAfter, generations, timed);
+  queue(Block::kAfter);
 }
 
 void Engine::run_round(Index generations, bool timed) {
   wait_for_round(rounds_);
   const bool joint = multi_device_graph_ && !timed && generations == plan_.halo_depth();
   if (joint) {
+    for (const auto& block : blocks_) block->move_to_front(blocks_.front()->front());
     multi_device_graph_->queue(!joined_);
   } else {
     if (joined_) multi_device_graph_->scatter();
-    queue_round(generations, timed);
+    queue_round(std::vector(blocks_.size(), generations), timed);
   }
+  end_round(joint);
+}
+
+void Engine::run_watched_round(Index first, Index generations, Index left, bool timed) {
+  drain();
+  if (joined_) multi_device_graph_->scatter();
+  const Skipping::Rest rest = skipping_->step(first, generations, left, timed);
+  sample_has_transfer_ = sample_has_transfer_ && (rest.exchanges || !timed);
+  if (rest.exchanges) queue_round(rest.generations, timed);
+  end_round(false);
+}
+
+void Engine::end_round(bool joint) {
   joined_ = joint;
   const std::size_t slot = rounds_++ % kRoundsAhead;
   recorded_ends_[slot] = joint ? 1 : blocks_.size();
@@ -239,7 +267,8 @@ void Engine::run_round(Index generations, bool timed) {
 bool Engine::collect_sample() {
   if (!sample_pending_) return true;
   if (!std::ranges::all_of(blocks_, [](const auto& block) { return block->timer().done(); })) return false;
-  for (std::size_t i = 0; i < blocks_.size(); ++i) blocks_[i]->timer().collect(exchange_->transfer_seconds(i));
+  for (std::size_t i = 0; i < blocks_.size(); ++i)
+    blocks_[i]->timer().collect(sample_has_transfer_ ? exchange_->transfer_seconds(i) : 0);
   sample_pending_ = false;
   return true;
 }
@@ -269,6 +298,7 @@ Index Engine::advance(Index generations, const std::function<void(Index)>& on_ro
   const double sample_every_seconds =
       !is_gpu && world_.size() > 1 ? 0 : (0.01 + 0.002 * passes) * real(std::ssize(blocks_));
   const Index lag = is_gpu ? depth * Index{kRoundsAhead} : 0;
+  if (skipping_) skipping_->begin(generations);
   const Stopwatch stepping;
   Index queued = 0;
   while (queued < generations) {
@@ -278,11 +308,13 @@ Index Engine::advance(Index generations, const std::function<void(Index)>& on_ro
         typical && (!since_sample_ || since_sample_->seconds() >= sample_every_seconds) && collect_sample();
     if (timed) {
       since_sample_.emplace();
-      sample_pending_ = true;
+      sample_pending_ = sample_has_transfer_ = true;
     }
-    const Index length = std::min(depth, generations - queued);
-    fill_schedules(generation_ + queued, generations - queued);
-    run_round(length, timed);
+    const Index left = generations - queued;
+    const bool is_watched = skipping_ && skipping_->is_due(generation_ + queued);
+    const Index length = is_watched ? skipping_->length_of_round(left) : std::min(depth, left);
+    fill_schedules(generation_ + queued, left);
+    is_watched ? run_watched_round(generation_ + queued, length, left, timed) : run_round(length, timed);
     queued += length;
     check_faults();
     if (on_round) on_round(std::max<Index>(queued - lag, 0));
@@ -299,6 +331,13 @@ Index Engine::advance(Index generations, const std::function<void(Index)>& on_ro
 }
 
 double Engine::step_seconds() const { return world_.max(step_seconds_); }
+
+double Engine::skipped_updates() const {
+  double sum = 0;
+  for (const auto& each : world_.all_gather_values(std::vector{skipping_ ? skipping_->skipped_cells() : 0}))
+    sum += each.front();
+  return sum;
+}
 
 std::vector<PhaseTimes> Engine::phase_times() const {
   std::vector<PhaseTimes> mine;

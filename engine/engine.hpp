@@ -6,6 +6,7 @@
 #include "engine/field_sums.hpp"
 #include "engine/held_cells.hpp"
 #include "engine/multi_device_graph.hpp"
+#include "engine/skipping.hpp"
 
 namespace halocell::engine {
 
@@ -16,6 +17,7 @@ struct EngineOptions {
   std::optional<Index> alone = {};
   /// One that was made for `transport`. Without it, the engine makes its own.
   std::optional<comm::Connection> connection = {};
+  Skips skips = Skips::kNever;
 };
 
 /// Every rank must make each call, unless it says otherwise. The cells start all 0.
@@ -50,6 +52,7 @@ class Engine {
   void write(const Tile& tile);
   /// Tells it that the caller has changed the cells of a box, through blocks().
   void note_written(const Box& box);
+  void note_written_layer();
   /// For a rule of states.
   void fill(State state);
   /// For a C++ rule the tile holds the fields that are `given`, or if there are none, states. It goes to each of these
@@ -95,6 +98,8 @@ class Engine {
 
   /// The wall time in advance() on the slowest rank.
   double step_seconds() const;
+  /// The updates of cells that it has left out, on all ranks.
+  double skipped_updates() const;
   /// Of every device of every rank.
   std::vector<PhaseTimes> phase_times() const;
 
@@ -103,13 +108,17 @@ class Engine {
 
   void capture_graphs(bool joint);
   void write(const Tile& tile, const Box& box, bool holds_states = false);
+  void note_started();
   /// Before a C++ rule's observables are worked out.
   void prepare_fields();
   /// For a round that starts at `first`, and as many of the generations that are `left` as fit.
   void fill_schedules(Index first, Index left);
   void run_round(Index generations, bool timed);
-  void queue_round(Index generations, bool timed);
-  void queue(Block::Stage stage, Index generations, bool timed);
+  /// The same, leaving out what is quiet.
+  void run_watched_round(Index first, Index generations, Index left, bool timed);
+  /// With so many generations for each block.
+  void queue_round(std::span<const Index> generations, bool timed);
+  void end_round(bool joint);
   void wait_for_round(std::size_t slot);
   void drain();
   void check_faults() const;
@@ -138,6 +147,7 @@ class Engine {
   std::array<std::size_t, kRoundsAhead> recorded_ends_{};
   std::optional<comm::Exchange> exchange_;
   std::optional<MultiDeviceGraph> multi_device_graph_;
+  std::optional<Skipping> skipping_;
   std::optional<FieldSums> field_sums_;
   std::vector<HeldCells> held_;
   std::optional<std::string> graph_failure_;
@@ -152,6 +162,7 @@ class Engine {
   bool joined_ = false;
   bool ghosts_current_ = false;
   bool sample_pending_ = false;
+  bool sample_has_transfer_ = false;
   std::optional<Stopwatch> since_sample_;
   double step_seconds_ = 0;
 };

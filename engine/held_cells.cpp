@@ -23,6 +23,7 @@ void HeldCells::put_back() const {
 }
 
 void Engine::hold(const Box& box) {
+  if (skipping_) skipping_->retire(box);
   for (const auto& block : blocks_) {
     if (const Box part = box.intersection(block->owned()); !part.empty()) held_.emplace_back(*block, part);
   }

@@ -50,6 +50,7 @@ std::optional<std::string> why_unfit_to_validate(const Machine& machine, const R
   if (record.step_seconds < kShortestSeconds) return "its stepping took no time";
   if (record.shares_gpus) return "its ranks took turns on one GPU, which the model does not price";
   if (record.following) return "its grid followed an unbounded pattern, which the model does not price";
+  if (!record.is_dense()) return "it skipped quiet cells, and the model prices all, as --skip off steps them";
   if (record.balance) return why_cuts_moved(*record.balance);
   const std::string job = describe(job_of(record));
   if (std::ranges::count(machine.calibration_runs, job, &CalibrationRun::job) > 0) {

@@ -26,16 +26,10 @@ Store append(Store::Buffer buffer, Index& bytes, const Patch& patch, Index tail_
 }
 
 /// With the slice that stands for a constant edge along z, among stacked replicas.
-Box with_ghosts(const Plan& plan, const Box& box) {
-  Box all = box.grown(plan.margin());
+Box with_ghosts(const Plan& plan, const Box& box, Index generations) {
+  Box all = box.grown(plan.margin(generations));
   if (plan.problem().is_stacked()) --all.low[kZ];
   return all;
-}
-
-Part append_part(const Plan& plan, BlockPlan& block, const Box& box) {
-  const Patch patch(with_ghosts(plan, box), plan.format());
-  if (plan.storage().reads_head || plan.counts_generations()) block.cell_buffer_bytes += kStoreHeadBytes;
-  return {box, append(Store::kCells, block.cell_buffer_bytes, patch, plan.kernel().tail_bytes(plan, patch))};
 }
 
 /// Moves each face that borders on another block out of the interior, unless that would leave none.
@@ -56,8 +50,8 @@ void add_shell(const Plan& plan, BlockPlan& block) {
   if (interior.empty()) return;
   block.interior.box = interior;
   for (const Box& face : faces) {
-    const Part& slab = block.shell.emplace_back(append_part(plan, block, face));
-    block.copy_in.push_back({block.interior.store, slab.store, with_ghosts(plan, face)});
+    const Part& slab = block.shell.emplace_back(plan.place_part(face, plan.halo_depth(), block.cell_buffer_bytes));
+    block.copy_in.push_back({block.interior.store, slab.store, with_ghosts(plan, face, plan.halo_depth())});
     block.copy_out.push_back({slab.store, block.interior.store, face});
   }
 }
@@ -138,17 +132,23 @@ std::string Plan::describe_kernel() const {
                      gates() ? fmt::format(", {} for 32 cells", counted(*gates(), "gate")) : "");
 }
 
-Point Plan::margin() const {
-  Point margin = problem_.reach(halo_depth_);
+Point Plan::margin(Index generations) const {
+  Point margin = problem_.reach(generations);
   if (!storage_.needs_side_margins) margin[kX] = 0;
   return margin;
+}
+
+Part Plan::place_part(const Box& box, Index generations, Index& bytes) const {
+  const Patch patch(with_ghosts(*this, box, generations), format_);
+  if (storage_.reads_head || counts_generations()) bytes += kStoreHeadBytes;
+  return {box, append(Store::kCells, bytes, patch, kernel_->tail_bytes(*this, patch))};
 }
 
 BlockPlan Plan::block(Index index) const {
   BlockPlan block;
   block.index = index;
   block.owned = partition_.box(index);
-  block.interior = append_part(*this, block, block.owned);
+  block.interior = place_part(block.owned, halo_depth_, block.cell_buffer_bytes);
   block.layers = LayerStore(problem_, block.owned, margin());
   if (overlap_) add_shell(*this, block);
 

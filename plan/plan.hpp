@@ -103,13 +103,16 @@ class Plan {
   /// Of its stores. Tiles have the problem's.
   const CellFormat& format() const { return format_; }
   Index halo_depth() const { return halo_depth_; }
-  Point margin() const;
+  Point margin() const { return margin(halo_depth_); }
+  Point margin(Index generations) const;
   bool overlap() const { return overlap_; }
 
   /// Made on demand, so that a plan for many thousands of devices stays small.
   BlockPlan block(Index index) const;
   /// The same as block(index).receives, with less work.
   std::vector<Message> receives(Index index) const;
+  /// With a store for so many generations, at the end of a cell buffer that has `bytes` so far.
+  Part place_part(const Box& box, Index generations, Index& bytes) const;
   /// The passes that advance `parts` by up to halo_depth() generations. Each covers less than the one before.
   std::vector<Pass> passes(const std::vector<Part>& parts, Index generations) const;
 

@@ -192,6 +192,8 @@ struct Record {
   std::optional<Index> parameters_changed_at;
   std::optional<Balance> balance;
   std::optional<Following> following;
+  /// Of its cell updates, those that were left out since they could change nothing.
+  double skipped_updates = 0;
 
   /// The forecast's stepping time over the measured one, less 1. The forecast was for the steps left too.
   std::optional<double> forecast_error() const {
@@ -201,11 +203,16 @@ struct Record {
     return share * forecast->step_seconds / step_seconds - 1;
   }
 
-  double cell_updates_per_second() const {
-    const double updates =
-        following ? following->cell_updates : real(problem.grid().cells()) * real(generation - start_generation);
-    return step_seconds > 0 ? updates / step_seconds : 0;
+  /// These count the skipped ones.
+  double cell_updates() const {
+    return following ? following->cell_updates : real(problem.grid().cells()) * real(generation - start_generation);
   }
+  double cell_updates_per_second() const { return step_seconds > 0 ? cell_updates() / step_seconds : 0; }
+  double computed_share() const {
+    return skipped_updates > 0 ? std::max(1 - skipped_updates / cell_updates(), 0.0) : 1;
+  }
+  /// Whether it skipped too little to tell in its time.
+  bool is_dense() const { return computed_share() > 0.99; }
 };
 
 }  // namespace halocell

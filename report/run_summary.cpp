@@ -103,6 +103,9 @@ std::string summary(const Record& record) {
       format_extents(cells.size(), problem.dimensions()), problem.boundary_name(), record.generation,
       describe_cells(record.totals, cells.cells()), io::format_checksum(record.totals.checksum),
       record.cell_updates_per_second(), format_seconds(record.step_seconds), format_seconds(record.total_seconds));
+  if (!record.is_dense())
+    text += fmt::format("computed    {:.3g}% of those updates, as the rest could change nothing\n",
+                        100 * record.computed_share());
   if (record.forecast_error()) {
     text += fmt::format("forecast    {} stepping, an error of {:+.1f}%\n",
                         format_seconds(record.forecast->step_seconds), 100 * *record.forecast_error());

@@ -69,7 +69,7 @@ void RunForecaster::note_miss(const Record& record) const {
   // In a shorter run, filling and draining the devices would weigh too much.
   constexpr double kShortestSeconds = 0.2;
   if (!forecast_ || record.problem.steps != forecast_->job.problem.steps || record.shares_gpus || record.balance ||
-      record.following || !machine_->overridden.empty() ||
+      record.following || !record.is_dense() || !machine_->overridden.empty() ||
       std::max(record.step_seconds, forecast_->step_seconds) < kShortestSeconds) {
     return;
   }

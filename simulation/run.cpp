@@ -359,6 +359,7 @@ void Run::update_record() {
   record_.problem.steps = record_.generation - record_.start_generation;
   record_.steps_left = steps() - step();
   record_.step_seconds = step_seconds();
+  record_.skipped_updates = earlier_skipped_updates_ + engine().skipped_updates();
   record_.total_seconds = world_.max(options_.started.seconds());
 }
 

@@ -201,6 +201,7 @@ class Run {
   /// On the engines that it has replaced. The first has the moves too.
   double earlier_step_seconds_ = 0;
   std::vector<PhaseTimes> earlier_device_times_;
+  double earlier_skipped_updates_ = 0;
   std::vector<std::string> errors_;
 };
 

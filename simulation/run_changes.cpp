@@ -87,6 +87,7 @@ void Run::move_to(const Problem& problem, const Layout& layout) {
 
   earlier_step_seconds_ = step_seconds();
   earlier_device_times_ = device_times();
+  earlier_skipped_updates_ += engine().skipped_updates();
   replace_engine(plan, std::move(kernels));
   if (live && live->plane.background != 0) engine().fill(live->plane.background);
   handover.give(engine());

@@ -80,7 +80,7 @@ void check_window(engine::Engine& engine, const WindowValues& window, const Poin
 
 void store_window(engine::Engine& engine, const WindowValues& window, const Point& origin) {
   for (const BoxValues& values : on_the_grid(window.boxes, origin)) {
-    if (!window.stored.is_layer) engine.note_written(values.box);
+    window.stored.is_layer ? engine.note_written_layer() : engine.note_written(values.box);
     for (const auto& block : engine.blocks()) {
       window.stored.is_layer
           ? engine::write_layer(engine.plan().problem(), *block, window.stored, values, *window.device)

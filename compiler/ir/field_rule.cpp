@@ -74,18 +74,17 @@ std::vector<std::optional<double>> FieldRule::fixed_values(bool of_any_reals) co
   return given;
 }
 
-ir::Formulas FieldRule::formulas(bool of_any_reals) const {
-  const std::vector<std::optional<double>> given = fixed_values(of_any_reals);
-  if (program_->layers.empty()) return program_->formulas_of(*program_, given);
+ir::Formulas FieldRule::formulas_with(std::span<const std::optional<double>> values) const {
+  if (program_->layers.empty()) return program_->formulas_of(*program_, values);
   FieldProgram with_layers = *program_;
   std::ranges::copy(program_->layers, std::back_inserter(with_layers.fields));
-  return program_->formulas_of(with_layers, given);
+  return program_->formulas_of(with_layers, values);
 }
 
 const std::optional<ir::Usage>& FieldRule::usage() const {
   std::call_once(used_->once, [&] {
     try {
-      used_->usage = ir::usage_of(formulas(true));
+      used_->usage = ir::usage_of(formulas_with(fixed_values(true)));
     } catch (const ir::Obstacle&) {
     }
   });
@@ -133,7 +132,7 @@ Lowering FieldRule::lower() const {
     if (planes_before(fields(), i + 1) > kMaxFinitePlanes) return {ir::Obstacle{line, "takes a cell past 64 bits"}};
   }
   try {
-    ir::Formulas whole = formulas(false);
+    ir::Formulas whole = formulas_with(fixed_values(false));
     for (const ir::Id id : is_ranged(fields()) ? std::vector<ir::Id>{} : whole.graph.needed(whole.roots())) {
       if ((whole.graph.facts(id).sources & ir::kOnChance) == 0) continue;
       throw ir::Obstacle{

@@ -46,6 +46,8 @@ class FieldRule final : public Rule {
   RulePointer among(std::span<const RulePointer> others) const;
   /// The same for a parameter that a schedule changes.
   RulePointer opened(std::string_view parameter) const;
+  /// With these values of its parameters, and the others open. Throws ir::Obstacle.
+  ir::Formulas formulas_with(std::span<const std::optional<double>> values) const;
   /// Nothing if the rule cannot be written out as formulas.
   const std::optional<ir::Usage>& usage() const;
   /// Of each convolution. Throws InputError if they cannot be worked out, or depend on a parameter that is open.
@@ -65,8 +67,6 @@ class FieldRule final : public Rule {
 
   /// With `of_any_reals`, all parameters that are real numbers stay open.
   std::vector<std::optional<double>> fixed_values(bool of_any_reals) const;
-  /// Throws ir::Obstacle.
-  ir::Formulas formulas(bool of_any_reals) const;
 
   std::string name_;
   std::shared_ptr<const FieldProgram> program_;

@@ -80,6 +80,8 @@ struct Layout {
   Assumptions assumptions = {};
   /// Move the cuts between blocks while it runs, where that saves time.
   bool balance = true;
+  /// Leave out the parts of the grid that cannot change.
+  bool skip = true;
 };
 
 /// One is written at the end, at a stop, and as often as asked.

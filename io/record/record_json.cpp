@@ -232,6 +232,7 @@ std::string to_json(const Record& record) {
                         {"background", live->plane.background}};
   }
   if (record.parameters_changed_at) json["parameters_changed_at"] = *record.parameters_changed_at;
+  json["computed_share"] = record.computed_share();
   if (record.following) json["grid_moves"] = record.following->moves;
   if (record.balance) json["balance"] = balance_json(*record.balance, record.problem);
   if (record.forecast) json["forecast_error"] = or_null(record.forecast_error());

@@ -164,6 +164,8 @@ Record read_record(const std::filesystem::path& path) {
                                    times["packing_seconds"].number(), times["transfer_seconds"].number(),
                                    times["waiting_seconds"].number(), times["timed_rounds"].integer(0, INT64_MAX)});
   }
+  if (json.has("computed_share"))
+    record.skipped_updates = (1 - json["computed_share"].number()) * record.cell_updates();
   if (json.has("grid_moves")) record.following = {json["grid_moves"].integer(0, INT64_MAX)};
   if (json.has("balance")) record.balance = read_balance(json["balance"]);
   return record;

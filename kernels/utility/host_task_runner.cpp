@@ -219,6 +219,14 @@ class HostTaskRunner final : public TaskRunner {
       run_all(stream, task, 4);
   }
 
+  void run(Stream& stream, const SurveyBatch& batch) override {
+    for (const auto& task : std::span(reinterpret_cast<const kernel::SurveyTask*>(batch.tasks.get()), batch.count)) {
+      for_each_share(stream, task, 4, [&](const Share& share) {
+        share.for_each_stretch([own = task](const Stretch& at) { own.stretch(at.slice, at.row, at.first, at.end); });
+      });
+    }
+  }
+
   void run(Stream& stream, const kernel::ScheduleTask& task) override { run_all(stream, task, 1); }
   void run(Stream& stream, const kernel::SoupTask& task) override { run_all(stream, task, 4); }
   void run(Stream& stream, const kernel::DensityTask& task) override { run_all(stream, task, task.scale); }

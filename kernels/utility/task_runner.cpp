@@ -12,15 +12,11 @@ class CudaTaskRunner final : public TaskRunner {
  public:
   CudaTaskRunner(Device& device, const std::string& cubin)
       : processors_(device.description().processors),
-        functions_(load_gpu_functions(device, cubin,
-                                      {"copy", "walls", "schedule", "soup", "totals", "histogram", "density"})) {}
+        functions_(load_gpu_functions(
+            device, cubin, {"copy", "walls", "schedule", "soup", "totals", "histogram", "density", "survey"})) {}
 
-  void run(Stream& stream, const CopyBatch& batch) override {
-    constexpr Index kMaxTasksAtOnce = 1024;
-    if (batch.count == 0) return;
-    functions_[kCopy].launch(stream, size_for(batch.most_items, std::min(batch.count, kMaxTasksAtOnce)),
-                             batch.tasks.get(), batch.count);
-  }
+  void run(Stream& stream, const CopyBatch& batch) override { run_batch(stream, kCopy, batch); }
+  void run(Stream& stream, const SurveyBatch& batch) override { run_batch(stream, kSurvey, batch); }
   void run(Stream& stream, const WallBatch& batch) override {
     if (batch.count > 0) functions_[kWalls].launch(stream, size_for(batch.most_items, batch.count), batch.tasks.get());
   }
@@ -33,13 +29,20 @@ class CudaTaskRunner final : public TaskRunner {
   void run(Stream& stream, const kernel::DensityTask& task) override { run_task(stream, kDensity, task); }
 
  private:
-  enum Entry { kCopy, kWalls, kSchedule, kSoup, kTotals, kHistogram, kDensity };
+  enum Entry { kCopy, kWalls, kSchedule, kSoup, kTotals, kHistogram, kDensity, kSurvey };
 
   /// At most twice what the device holds at once, over all the tasks.
   LaunchSize size_for(Index items, Index tasks) const {
     constexpr int kThreads = 256;
     constexpr Index kBlocksPerProcessor = 16;
     return {std::min(ceil_div(items, kThreads), ceil_div(processors_ * kBlocksPerProcessor, tasks)), tasks, kThreads};
+  }
+
+  void run_batch(Stream& stream, Entry entry, const CopyBatch& batch) const {
+    constexpr Index kMaxTasksAtOnce = 1024;
+    if (batch.count == 0) return;
+    functions_[entry].launch(stream, size_for(batch.most_items, std::min(batch.count, kMaxTasksAtOnce)),
+                             batch.tasks.get(), batch.count);
   }
 
   template <class Task>

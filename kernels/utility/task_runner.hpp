@@ -6,6 +6,7 @@
 #include "kernels/utility/templates/between_passes.hpp"
 #include "kernels/utility/templates/cell_tasks.hpp"
 #include "kernels/utility/templates/histogram_task.hpp"
+#include "kernels/utility/templates/survey_task.hpp"
 
 namespace halocell::kernels {
 
@@ -17,14 +18,16 @@ struct CopyBatch {
   std::int64_t most_items = 0;
 };
 
-/// The same, of WallTasks.
+/// The same, of WallTasks and of SurveyTasks.
 struct WallBatch : CopyBatch {};
+struct SurveyBatch : CopyBatch {};
 
 class TaskRunner {
  public:
   virtual ~TaskRunner() = default;
   virtual void run(Stream& stream, const CopyBatch& batch) = 0;
   virtual void run(Stream& stream, const WallBatch& batch) = 0;
+  virtual void run(Stream& stream, const SurveyBatch& batch) = 0;
   virtual void run(Stream& stream, const kernel::ScheduleTask& task) = 0;
   virtual void run(Stream& stream, const kernel::SoupTask& task) = 0;
   virtual void run(Stream& stream, const kernel::DensityTask& task) = 0;

@@ -124,6 +124,7 @@ class LayoutKeywords(DeviceKeywords, MachineKeywords, total=False):
     split: int | Sequence[int]
     halo_depth: int
     overlap: bool
+    skip: bool
     graphs: bool
     balance: bool
     kernel_shape: Sequence[int] | str

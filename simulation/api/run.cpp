@@ -74,6 +74,7 @@ PreparedRun prepare(const RunSpec& spec, const Steering& steering, const Context
     const Flags flags = checked_flags(spec, steering.keeps_statistics);
     run.options.devices = devices_of(spec.layout);
     run.options.engine = {transport_of(spec.layout), spec.layout.graphs};
+    run.options.engine.skips = spec.layout.skip ? engine::Skips::kWherePaying : engine::Skips::kNever;
     run.options.machine = machine_of(spec.layout.assumptions, flags, world.is_root());
     simulation::ProblemRequest request = request_of(spec.problem, flags);
     request.rule_options.translate = [text = translation](const std::filesystem::path& /*file*/) { return text; };

@@ -42,7 +42,8 @@ void Pace::look(Index step) {
                                    format_seconds(forecast_seconds_)));
   const std::vector<PhaseTimes> times = run_.engine().phase_times();
   const auto slow = slow_device(times);
-  if (!slow || run_.world().size() == 1) return;
+  // Where some is skipped, the devices have unlike work.
+  if (!slow || run_.engine().skipped_updates() > 0 || run_.world().size() == 1) return;
   const auto rank = static_cast<int>(slow->first / (std::ssize(times) / run_.world().size()));
   run_.reporter().warning(
       fmt::format("rank {} on {} takes {:.0f}% longer over its cells than the others, which wait for it", rank,

@@ -123,6 +123,8 @@ OptionGroup layout_options(Layout& layout) {
            whole<Index>(1, kDeepestHalo)),
        row({"overlap", "on|off", "Let halos travel while the interior runs. Default: on, or the model's choice."},
            layout.overlap, on_or_off()),
+       row({"skip", "on|off", "Leave out the parts of the grid that cannot change. Default: on."}, layout.skip,
+           on_or_off()),
        row({"graphs", "on|off", "Replay a GPU's launches as CUDA graphs. Default: on."}, layout.graphs, on_or_off()),
        row({"balance", "on|off", "Move the cuts between blocks as it runs, where that saves time. Default: on."},
            layout.balance, on_or_off()),

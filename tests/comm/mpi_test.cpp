@@ -12,7 +12,7 @@
 #include "rules/catalogue.hpp"
 #include "simulation/devices.hpp"
 #include "simulation/planning.hpp"
-#include "tests/engine/rig.hpp"
+#include "tests/engine/quiet_twins.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/staged_balancing.hpp"
 
@@ -178,6 +178,16 @@ TEST_F(Mpi, TheWatchdogBlamesNoRankIfAllAnswer) {
 
 TEST_F(Mpi, DeliversEveryGhostCellOfOneOrSeveralBlocksARank) {
   for (const int slices : {1, 2, 3}) Rig(DeviceKind::kCpu, slices, world, TransportKind::kMpi).expect_right_halos();
+}
+
+TEST_F(Mpi, SkipsWithNoChangeToACell) {
+  double skipped = 0;
+  for (const int slices : {1, 2}) {
+    const Rig rig(DeviceKind::kCpu, slices, world);
+    for (std::uint64_t seed = 0; seed < 4; ++seed)
+      skipped += expect_same_when_skipping(rig, quiet_cases()[seed % 2], seed);
+  }
+  EXPECT_GT(skipped, 0);
 }
 
 TEST_F(Mpi, DeliversEveryGhostCellTogetherWithPeerCopies) { Rig(DeviceKind::kCpu, 3, world).expect_right_halos(); }

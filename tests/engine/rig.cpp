@@ -45,12 +45,14 @@ std::vector<Point> Rig::splits(int dimensions) const {
   return all;
 }
 
-std::unique_ptr<engine::Engine> Rig::simulate(const Problem& problem, const Layout& layout, bool graphs) const {
+std::unique_ptr<engine::Engine> Rig::simulate(const Problem& problem, const Layout& layout, bool graphs,
+                                              engine::Skips skips) const {
   const Plan plan = simulation::make_plan(problem, layout, devices_, world_);
   std::vector<kernels::Kernels> kernels;
   for (const auto& device : devices_) kernels.push_back(kernels::load_kernels(plan, KernelCache(), *device));
-  return std::make_unique<engine::Engine>(plan, devices_, std::move(kernels), world_,
-                                          engine::EngineOptions{transport_, graphs});
+  return std::make_unique<engine::Engine>(
+      plan, devices_, std::move(kernels), world_,
+      engine::EngineOptions{.transport = transport_, .graphs = graphs, .skips = skips});
 }
 
 void Rig::expect_right_halos() const {

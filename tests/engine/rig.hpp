@@ -25,7 +25,8 @@ class Rig {
 
   /// Every way to lay the blocks out.
   std::vector<Point> splits(int dimensions = 2) const;
-  std::unique_ptr<engine::Engine> simulate(const Problem& problem, const Layout& layout, bool graphs = true) const;
+  std::unique_ptr<engine::Engine> simulate(const Problem& problem, const Layout& layout, bool graphs = true,
+                                           engine::Skips skips = engine::Skips::kNever) const;
 
   /// The halo test, on every split: with halos that overlap the work, that end at dead edges, and that are
   /// deeper than a block.

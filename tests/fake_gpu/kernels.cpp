@@ -6,6 +6,7 @@
 
 #include "kernels/bit_sliced/templates/sweep.hpp"
 #include "kernels/utility/templates/cell_tasks.hpp"
+#include "kernels/utility/templates/survey_task.hpp"
 #include "tests/fake_gpu/objects.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming): cuda.h names them.
@@ -110,6 +111,15 @@ std::function<void()> work_of(const CUfunc_st& function, void** arguments, unsig
       std::for_each_n(tasks, count, [&](const CopyTask& task) {
         own(task.from.words);
         own(task.to.words);
+        for_each_item(task);
+      });
+    };
+  }
+  if (function.name == "survey") {
+    return [own, tasks = argument<const SurveyTask*>(arguments), count = argument<i64>(arguments, 1)] {
+      std::for_each_n(tasks, count, [&](const SurveyTask& task) {
+        own(task.later.words);
+        own(task.marks);
         for_each_item(task);
       });
     };

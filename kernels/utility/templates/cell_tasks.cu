@@ -3,6 +3,7 @@
 #include "kernels/utility/templates/between_passes.hpp"
 #include "kernels/utility/templates/cell_tasks.hpp"
 #include "kernels/utility/templates/histogram_task.hpp"
+#include "kernels/utility/templates/survey_task.hpp"
 
 using namespace halocell::kernel;
 
@@ -34,6 +35,10 @@ extern "C" __global__ void copy(const CopyTask* __restrict__ tasks, i64 count) {
     const CopyTask task = tasks[i];
     for_each_item(task);
   }
+}
+
+extern "C" __global__ void survey(const SurveyTask* __restrict__ tasks, i64 count) {
+  for (i64 i = blockIdx.y; i < count; i += gridDim.y) for_each_item(tasks[i]);
 }
 
 extern "C" __global__ void walls(const WallTask* __restrict__ tasks) {

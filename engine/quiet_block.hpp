@@ -1,0 +1,80 @@
+// What is known of where one block is quiet, and whether it pays to step only the rest.
+#pragma once
+
+#include "engine/excerpts.hpp"
+
+namespace halocell::engine {
+
+/// kEagerly does it wherever it can, although that may be slower.
+enum class Skips { kNever, kWherePaying, kEagerly };
+
+/// A round, as every block takes it.
+struct WatchedRound {
+  Index generation = 0;
+  Index length = 0;
+  /// As in Quietness.
+  Index lag = 1;
+  /// About how many generations the run has to go.
+  Index horizon = 0;
+  bool is_timed = false;
+};
+
+class QuietBlock {
+ public:
+  /// The plan and the block must outlive this.
+  QuietBlock(const Plan& plan, Block& block, Skips skips);
+  QuietBlock(const QuietBlock&) = delete;
+  QuietBlock& operator=(const QuietBlock&) = delete;
+
+  /// These cells, or what becomes of them, may have been changed from outside.
+  void wake(const Box& box);
+  /// Whole replicas that need never be stepped again.
+  void retire(const Box& box);
+
+  /// Finds its restless cells, and gives the boxes of those that other blocks must hear of.
+  std::vector<Box> survey(const WatchedRound& round, const Quietness& quietness);
+  /// After that: whether it may get by with excerpts, and the length that would suit it next time.
+  bool expects_excerpts() const { return expects_excerpts_; }
+  Index best_length() const { return best_length_; }
+  /// The generation of its next survey, which is the next round's while it knows of quiet cells.
+  Index next_survey() const { return is_promising_ ? 0 : next_survey_; }
+  /// With all blocks' boxes, steps what they can change and gives the count of those cells. Nothing if the whole block
+  /// is to take the round.
+  std::optional<Index> step(const WatchedRound& round, std::span<const Box> heard);
+
+ private:
+  /// In pieces of replicas that are not retired.
+  std::vector<Box> unretired(const Box& box) const;
+  std::vector<Box> restless_within(std::span<const Box> boxes, const WatchedRound& round, const Quietness& quietness);
+  bool samples_are_quiet(const WatchedRound& round, const Quietness& quietness);
+  /// Nothing if it is not time to look, or most of it seems restless.
+  std::optional<std::vector<Box>> survey_all(const WatchedRound& round, const Quietness& quietness);
+  /// Decides what to do about `restless_`.
+  void weigh(const WatchedRound& round);
+  void put_off(const WatchedRound& round, double seconds);
+  std::vector<Box> reached(std::span<const Box> restless, Index generations) const;
+  double seconds_for(std::span<const Box> restless, Index generations) const;
+  void timed(const WatchedRound& round, const Stream::Work& work);
+
+  const Plan& plan_;
+  Block& block_;
+  bool is_eager_;
+  SparseLayout layout_;
+  Excerpts excerpts_;
+  /// For each of its slices, if any is.
+  std::vector<bool> is_retired_;
+  /// No cell outside these and `written_` is restless.
+  std::optional<std::vector<Box>> candidates_;
+  std::vector<Box> written_;
+  /// Between survey() and step(). Nothing if it has not looked.
+  std::optional<std::vector<Box>> restless_;
+  std::vector<Box> told_;
+  bool expects_excerpts_ = false;
+  /// What it knows is worth keeping for the next round.
+  bool is_promising_ = false;
+  Index best_length_ = 0;
+  Index next_survey_ = 0;
+  std::uint64_t samples_ = 0;
+};
+
+}  // namespace halocell::engine
