@@ -19,12 +19,15 @@ Exchange::Exchange(const std::vector<Endpoint>& endpoints, const Connection& con
   const auto by_peer_copy = [&](Index peer) {
     return kind == TransportKind::kPeer || (peers_too && rank_of(peer, endpoints.size()) == world.rank());
   };
-  if (kind == TransportKind::kPeer || peers_too)
-    transports_.push_back(make_peer_transport(ports(endpoints, by_peer_copy)));
+  if (kind == TransportKind::kPeer || peers_too) {
+    const std::vector<Port> local = ports(endpoints, by_peer_copy);
+    routes_.push_back({make_peer_transport(local), local});
+  }
   const std::vector<Port> remote = ports(endpoints, std::not_fn(by_peer_copy));
-  if (kind == TransportKind::kMpi) transports_.push_back(make_mpi_transport(remote, world, choice.mpi_device_buffers));
-  if (kind == TransportKind::kNccl) transports_.push_back(make_nccl_transport(remote, connection.nccl, world));
-  name_ = fmt::format("{}{}", transports_.size() > 1 ? "peer+" : "", name_of(kind));
+  if (kind == TransportKind::kMpi)
+    routes_.push_back({make_mpi_transport(remote, world, choice.mpi_device_buffers), remote});
+  if (kind == TransportKind::kNccl) routes_.push_back({make_nccl_transport(remote, connection.nccl, world), remote});
+  name_ = fmt::format("{}{}", routes_.size() > 1 ? "peer+" : "", name_of(kind));
   for (const Lane& lane : lanes_) lane.work->poll_while_busy([this] { poll_now_and_then(); });
   if (!scraps_.empty()) world_.set_gpu_test([this] { return has_stalled_gpu(); });
 }
@@ -66,13 +69,18 @@ bool Exchange::has_stalled_gpu() {
   return is_gpu_stalled_ = !all_done();
 }
 
-void Exchange::start(bool timed) {
+void Exchange::start(bool timed, const IsUnchanged& is_unchanged) {
   for (const Lane& lane : lanes_) {
     lane.work->record(*lane.packed);
     lane.transfers->wait(*lane.packed);
     if (timed) lane.transfers->record(*lane.began);
   }
-  for (const auto& transport : transports_) transport->start();
+  for (Route& route : routes_) {
+    route.with_news.clear();
+    for (std::size_t i = 0; is_unchanged && i < route.ports.size(); ++i)
+      route.with_news.push_back(with_news(route.ports[i], is_unchanged));
+    route.transport->start(is_unchanged ? route.with_news : route.ports);
+  }
   in_flight_ = true;
   timed_ = timed;
   since_start_ = {};
@@ -83,7 +91,7 @@ void Exchange::start(bool timed) {
 bool Exchange::poll() {
   if (!in_flight_) return true;
   bool finished = true;
-  for (const auto& transport : transports_) finished = transport->poll() && finished;
+  for (const Route& route : routes_) finished = route.transport->poll() && finished;
   if (!finished) return false;
   for (const Lane& lane : lanes_) {
     if (timed_) lane.transfers->record(*lane.ended);
@@ -110,7 +118,7 @@ void Exchange::finish() {
 void Exchange::wait(const Event& event) {
   world_.wait(
       [&] {
-        for (const auto& transport : transports_) transport->check();
+        for (const Route& route : routes_) route.transport->check();
         return event.done();
       },
       "halos");

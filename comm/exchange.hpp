@@ -34,7 +34,7 @@ class Exchange {
 
   /// Sends the send buffers as soon as the work queued so far has filled them. Later work runs alongside.
   /// A timed exchange leaves transfer_seconds().
-  void start(bool timed = false);
+  void start(bool timed = false, const IsUnchanged& is_unchanged = {});
   /// Work queued after this finds the receive buffers full and the send buffers free.
   void finish();
 
@@ -54,6 +54,13 @@ class Exchange {
     Device* device;
   };
 
+  struct Route {
+    std::unique_ptr<Transport> transport;
+    std::vector<Port> ports;
+    /// The same, for an exchange that leaves some messages out.
+    std::vector<Port> with_news = {};
+  };
+
   std::vector<Port> ports(const std::vector<Endpoint>& endpoints, const std::function<bool(Index peer)>& carries) const;
   bool has_stalled_gpu();
   bool poll();
@@ -62,7 +69,7 @@ class Exchange {
   World world_;
   std::string name_ = "none";
   std::vector<Lane> lanes_;
-  std::vector<std::unique_ptr<Transport>> transports_;
+  std::vector<Route> routes_;
   /// A byte on each GPU, for has_stalled_gpu().
   std::vector<Buffer> scraps_;
   bool is_gpu_stalled_ = false;

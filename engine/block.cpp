@@ -95,15 +95,16 @@ void Block::set_generation(Index generation) {
     stream_->copy(kernels_.fields->parameter_table(), parameters.data(), parameters.size() * sizeof(Word));
   }
   set_count(generation);
+  stream_->synchronize();
 }
 
 void Block::set_count(Index generation) {
+  count_ = generation;
   const auto set = [&](const Part& part) {
-    stream_->copy(kernels::generation_of(part.store, cells_[front_].get()), &generation, sizeof generation);
+    stream_->copy(kernels::generation_of(part.store, cells_[front_].get()), &count_, sizeof count_);
   };
   set(layout_.interior);
   std::ranges::for_each(layout_.shell, set);
-  stream_->synchronize();
 }
 
 kernels::CopyBatch Block::upload(const std::vector<Copy>& copies, int side) {

@@ -22,6 +22,7 @@ class Block {
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
 
+  Index index() const { return layout_.index; }
   const Box& owned() const { return layout_.owned; }
   Device& device() const { return device_; }
   Stream& stream() const { return *stream_; }
@@ -53,7 +54,7 @@ class Block {
 
   /// For a plan that counts generations. A C++ rule's start and observables get that generation's parameters.
   void set_generation(Index generation);
-  /// The same, but only where its stores keep count.
+  /// The same, but only where its stores keep count. The host must wait for the stream before the next call.
   void set_count(Index generation);
   /// Nothing unless a schedule changes what its stepper reads.
   std::optional<ScheduleRing>& schedule() { return schedule_; }
@@ -66,6 +67,7 @@ class Block {
   std::byte* spare_buffer() const { return cells_[1 - front_].get(); }
   Index cell_buffer_bytes() const { return layout_.cell_buffer_bytes; }
   kernels::TaskRunner& tasks() const { return *kernels_.tasks; }
+  Index max_sweeps() const { return static_cast<Index>(kernels_.stepper->max_sweeps()); }
   void queue_pass(const Pass& pass, std::byte* from, std::byte* to) const;
 
   /// From now on, the launches of a full round are replayed.
@@ -126,6 +128,8 @@ class Block {
   /// By generations and front buffer. A run has rounds of only a few lengths.
   std::map<std::pair<Index, int>, Round> rounds_;
   int front_ = 0;
+  /// What set_count() copies from.
+  Index count_ = 0;
 };
 
 }  // namespace halocell::engine

@@ -40,9 +40,7 @@ Engine::Engine(Plan plan, const Devices& devices, std::vector<kernels::Kernels> 
 void Engine::capture_graphs(bool joint) {
   try {
     world_.agree([&] {
-      if (joint)
-        return void(multi_device_graph_.emplace(
-            blocks_, [&] { queue_round(std::vector(blocks_.size(), plan_.halo_depth()), false); }));
+      if (joint) return void(multi_device_graph_.emplace(blocks_, [&] { queue_round(plan_.halo_depth(), false); }));
       for (const auto& block : blocks_) block->capture_rounds();
     });
   } catch (const Failure& failure) {
@@ -218,14 +216,20 @@ void Engine::wait_for_round(std::size_t slot) {
 
 void Engine::drain() { wait_for_round(rounds_ + kRoundsAhead - 1); }
 
-void Engine::queue_round(std::span<const Index> generations, bool timed) {
+void Engine::queue_round(Index generations, bool timed) {
+  queue_round({std::vector(blocks_.size(), std::optional(generations))}, timed);
+}
+
+void Engine::queue_round(const Skipping::Rest& rest, bool timed) {
   const auto queue = [&](Block::Stage stage) {
-    for (std::size_t i = 0; i < blocks_.size(); ++i) blocks_[i]->queue(stage, generations[i], timed);
+    for (std::size_t i = 0; i < blocks_.size(); ++i) {
+      if (const std::optional<Index>& generations = rest.generations[i]) blocks_[i]->queue(stage, *generations, timed);
+    }
   };
   queue(Block::kBefore);
   {
     const TraceRange range("transfer");
-    exchange_->start(timed);
+    exchange_->start(timed, rest.is_unchanged);
   }
   queue(Block::kDuring);
   {
@@ -243,7 +247,7 @@ void Engine::run_round(Index generations, bool timed) {
     multi_device_graph_->queue(!joined_);
   } else {
     if (joined_) multi_device_graph_->scatter();
-    queue_round(std::vector(blocks_.size(), generations), timed);
+    queue_round(generations, timed);
   }
   end_round(joint);
 }
@@ -253,7 +257,7 @@ void Engine::run_watched_round(Index first, Index generations, Index left, bool 
   if (joined_) multi_device_graph_->scatter();
   const Skipping::Rest rest = skipping_->step(first, generations, left, timed);
   sample_has_transfer_ = sample_has_transfer_ && (rest.exchanges || !timed);
-  if (rest.exchanges) queue_round(rest.generations, timed);
+  if (rest.exchanges) queue_round(rest, timed);
   end_round(false);
 }
 
@@ -337,6 +341,11 @@ double Engine::skipped_updates() const {
   for (const auto& each : world_.all_gather_values(std::vector{skipping_ ? skipping_->skipped_cells() : 0}))
     sum += each.front();
   return sum;
+}
+
+std::vector<BoxWork> Engine::work(std::size_t local_block) const {
+  const Box& owned = blocks_[local_block]->owned();
+  return skipping_ ? skipping_->work(local_block) : std::vector<BoxWork>{{owned, real(owned.cells())}};
 }
 
 std::vector<PhaseTimes> Engine::phase_times() const {

@@ -100,6 +100,8 @@ class Engine {
   double step_seconds() const;
   /// The updates of cells that it has left out, on all ranks.
   double skipped_updates() const;
+  /// This concerns this rank alone. What a generation of one of its blocks computes at present.
+  std::vector<BoxWork> work(std::size_t local_block) const;
   /// Of every device of every rank.
   std::vector<PhaseTimes> phase_times() const;
 
@@ -116,8 +118,8 @@ class Engine {
   void run_round(Index generations, bool timed);
   /// The same, leaving out what is quiet.
   void run_watched_round(Index first, Index generations, Index left, bool timed);
-  /// With so many generations for each block.
-  void queue_round(std::span<const Index> generations, bool timed);
+  void queue_round(Index generations, bool timed);
+  void queue_round(const Skipping::Rest& rest, bool timed);
   void end_round(bool joint);
   void wait_for_round(std::size_t slot);
   void drain();

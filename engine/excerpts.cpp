@@ -10,6 +10,7 @@ namespace {
 
 /// A GPU's widest transfer.
 constexpr Index kExcerptAlignment = 256;
+constexpr std::size_t kLeastTaskBytes = 1 << 16;
 
 kernel::CopyTask copy_of_count(kernel::u64* from, kernel::u64* to) {
   const Patch count(Box::of_size({64, 1, 1}), {});
@@ -23,27 +24,27 @@ Excerpts::Excerpts(const Plan& plan, Block& block, const SparseLayout& layout)
       block_(block),
       layout_(layout),
       room_(round_down(block.cell_buffer_bytes() / 2, kExcerptAlignment)),
-      marks_(block.device()) {}
+      marks_(block.device()),
+      tasks_(block.device()) {}
 
 template <class Batch, class Task>
 Batch Excerpts::upload(const std::vector<Task>& tasks) {
   Batch batch;
   if (tasks.empty()) return batch;
-  if (used_uploads_ == uploads_.size()) uploads_.emplace_back(Scratch(block_.device()), 0);
-  auto& [there, here] = uploads_[used_uploads_++];
   const std::span<const std::byte> bytes = std::as_bytes(std::span(tasks));
-  here.assign(bytes.begin(), bytes.end());
-  block_.stream().copy(there.reserve(std::bit_ceil(std::max<std::size_t>(bytes.size(), 4096))), here.data(),
-                       bytes.size());
-  batch.tasks = Buffer(there.get(), [](std::byte* /*kept*/) {});
+  if (used_bytes_ + bytes.size() > host_tasks_.size()) {
+    block_.stream().synchronize();
+    host_tasks_.resize(std::max(kLeastTaskBytes, 2 * (used_bytes_ + bytes.size())));
+    tasks_.reserve(host_tasks_.size());
+    note_idle();
+  }
+  std::ranges::copy(bytes, &host_tasks_[used_bytes_]);
+  block_.stream().copy(tasks_.get() + used_bytes_, &host_tasks_[used_bytes_], bytes.size());
+  batch.tasks = Buffer(tasks_.get() + used_bytes_, [](std::byte* /*kept*/) {});
+  used_bytes_ += bytes.size();
   batch.count = std::ssize(tasks);
   for (const Task& task : tasks) batch.most_items = std::max<Index>(batch.most_items, items_of(task));
   return batch;
-}
-
-void Excerpts::wait() {
-  block_.stream().synchronize();
-  used_uploads_ = 0;
 }
 
 bool Excerpts::fit(std::span<const Box> boxes, Index generations) const {
@@ -54,10 +55,16 @@ bool Excerpts::fit(std::span<const Box> boxes, Index generations) const {
 
 std::byte* Excerpts::step_side_by_side(const std::vector<Part>& parts, Index generations,
                                        std::array<std::byte*, 2> buffers) {
-  std::array<kernels::WallBatch, 2> walls;
-  for (const int side : {0, 1}) walls[side] = upload<kernels::WallBatch>(wall_tasks(plan_, parts, buffers[side]));
+  std::vector<kernel::WallTask> tasks = wall_tasks(plan_, parts, buffers[0]);
+  const auto count = std::ssize(tasks);
+  std::ranges::copy(wall_tasks(plan_, parts, buffers[1]), std::back_inserter(tasks));
+  // In one upload, since a second might take the place of the first.
+  std::array<kernels::WallBatch, 2> walls{upload<kernels::WallBatch>(tasks)};
+  walls[1].tasks = Buffer(walls[0].tasks.get() + count * sizeof(kernel::WallTask), [](std::byte* /*kept*/) {});
+  walls[0].count = walls[1].count = count;
+  walls[1].most_items = walls[0].most_items;
   int from = 0;
-  for (const Pass& pass : plan_.passes(parts, generations)) {
+  for (const Pass& pass : plan_.passes(parts, generations, Plan::Shares::kByCells)) {
     block_.tasks().run(block_.stream(), walls[from]);
     block_.queue_pass(pass, buffers[from], buffers[1 - from]);
     from = 1 - from;
@@ -87,7 +94,7 @@ Excerpts::Stepped Excerpts::step(std::span<const Box> boxes, Index generations) 
   }
   block_.tasks().run(block_.stream(), upload<kernels::CopyBatch>(copies));
   for (auto first = stepped.parts.begin(); first != stepped.parts.end();) {
-    const auto end = first + std::min<Index>(SparseLayout::kPartsAtOnce, stepped.parts.end() - first);
+    const auto end = first + std::min<Index>(layout_.parts_at_once(), stepped.parts.end() - first);
     stepped.buffer = step_side_by_side({std::exchange(first, end), end}, generations, buffers);
   }
   return stepped;
@@ -101,7 +108,6 @@ void Excerpts::advance(std::span<const Box> boxes, Index generations) {
   for (const auto& [box, store] : stepped.parts)
     copies.push_back(kernels::copy_task(kernels::view_of(store, stepped.buffer), block_.cells(), box));
   block_.tasks().run(block_.stream(), upload<kernels::CopyBatch>(copies));
-  wait();
 }
 
 kernel::SurveyTask Excerpts::survey_of(const Box& box, const kernel::View& later, const Quietness& quietness) const {
@@ -121,25 +127,33 @@ kernel::SurveyTask Excerpts::survey_of(const Box& box, const kernel::View& later
   return task;
 }
 
-std::vector<Box> Excerpts::marked_tiles() {
+std::vector<Box> Excerpts::restless() {
+  std::vector<Box> boxes = std::exchange(unseen_, {});
+  if (!std::exchange(has_marks_, false)) return boxes;
   block_.stream().copy(host_marks_.data(), marks_.get(), host_marks_.size());
-  wait();
-  std::vector<Box> tiles;
-  const std::byte* end = host_marks_.data() + host_marks_.size();
-  for (const std::byte* at = host_marks_.data();
-       (at = static_cast<const std::byte*>(std::memchr(at, 1, end - at))) != nullptr; ++at) {
-    tiles.push_back(layout_.tile_box(at - host_marks_.data()));
+  block_.stream().synchronize();
+  note_idle();
+  // Longer rows of tiles could not be parted where that pays.
+  constexpr Index kMaxTilesInBox = 4;
+  const std::byte* first = host_marks_.data();
+  const std::byte* end = first + host_marks_.size();
+  for (const std::byte* at = first; (at = static_cast<const std::byte*>(std::memchr(at, 1, end - at))) != nullptr;) {
+    const Index column = (at - first) % layout_.tiles()[kX];
+    const Index most = std::min(kMaxTilesInBox - column % kMaxTilesInBox, layout_.tiles()[kX] - column);
+    const Index count = std::find(at, at + most, std::byte{0}) - at;
+    boxes.push_back(layout_.tile_box(at - first, count));
+    at += count;
   }
-  return tiles;
+  return boxes;
 }
 
-std::vector<Box> Excerpts::survey(std::span<const Box> boxes, const Quietness& quietness, Index lag) {
-  if (boxes.empty() || (!quietness.period && quietness.calm_values.empty())) return {boxes.begin(), boxes.end()};
+void Excerpts::survey(std::span<const Box> boxes, const Quietness& quietness, Index lag) {
+  has_marks_ = !boxes.empty() && (quietness.period || !quietness.calm_values.empty());
+  if (!has_marks_) return unseen_.assign(boxes.begin(), boxes.end());
   host_marks_.resize(Box::of_size(layout_.tiles()).cells());
   block_.stream().zero(marks_.reserve(host_marks_.size()), host_marks_.size());
   std::vector<kernel::SurveyTask> tasks;
   std::vector<Box> batch;
-  std::vector<Box> unseen;
   const auto look = [&] {
     const Stepped stepped = batch.empty() ? Stepped{} : step(std::exchange(batch, {}), lag);
     for (const auto& [box, store] : stepped.parts)
@@ -153,7 +167,7 @@ std::vector<Box> Excerpts::survey(std::span<const Box> boxes, const Quietness& q
       continue;
     }
     const std::optional<std::vector<Box>> pieces = layout_.cut_to_fit(box, lag, room_);
-    if (!pieces) unseen.push_back(box);
+    if (!pieces) unseen_.push_back(box);
     for (const Box& piece : pieces.value_or(std::vector<Box>{})) {
       plan_.place_part(piece, lag, bytes);
       if (bytes > room_) {
@@ -164,9 +178,6 @@ std::vector<Box> Excerpts::survey(std::span<const Box> boxes, const Quietness& q
     }
   }
   look();
-  std::vector<Box> restless = marked_tiles();
-  restless.insert(restless.end(), unseen.begin(), unseen.end());
-  return restless;
 }
 
 void Excerpts::clear_up() {

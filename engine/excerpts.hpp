@@ -1,8 +1,6 @@
 // Steps some boxes of a block on their own, in the cell buffer that the block is not using.
 #pragma once
 
-#include <deque>
-
 #include "engine/block.hpp"
 #include "plan/quietness.hpp"
 #include "plan/sparse_layout.hpp"
@@ -17,11 +15,13 @@ class Excerpts {
   Excerpts(const Plan& plan, Block& block, const SparseLayout& layout);
 
   bool fit(std::span<const Box> boxes, Index generations) const;
-  /// They must fit. They may overlap.
+  /// They must fit. They may overlap. The host does not wait for this, or for a survey.
   void advance(std::span<const Box> boxes, Index generations);
-  /// The tiles in which one of these boxes has a restless cell, and any box that is too wide to be looked at. The host
-  /// waits.
-  std::vector<Box> survey(std::span<const Box> boxes, const Quietness& quietness, Index lag);
+  void survey(std::span<const Box> boxes, const Quietness& quietness, Index lag);
+  /// After a survey: the tiles in which one of its boxes has a restless cell, and any box that could not be looked at.
+  std::vector<Box> restless();
+  /// The host has waited for the stream.
+  void note_idle() { used_bytes_ = 0; }
   /// Before the block's own next round, which counts on what lies beyond dead edges in both of its buffers.
   void clear_up();
 
@@ -36,11 +36,9 @@ class Excerpts {
   /// Gives the buffer that holds their results.
   std::byte* step_side_by_side(const std::vector<Part>& parts, Index generations, std::array<std::byte*, 2> buffers);
   kernel::SurveyTask survey_of(const Box& box, const kernel::View& later, const Quietness& quietness) const;
-  std::vector<Box> marked_tiles();
   /// It lasts until the host has waited for the stream.
   template <class Batch, class Task>
   Batch upload(const std::vector<Task>& tasks);
-  void wait();
 
   const Plan& plan_;
   Block& block_;
@@ -50,8 +48,12 @@ class Excerpts {
   Index dirty_bytes_ = 0;
   Scratch marks_;
   std::vector<std::byte> host_marks_;
-  std::deque<std::pair<Scratch, std::vector<std::byte>>> uploads_;
-  std::size_t used_uploads_ = 0;
+  bool has_marks_ = false;
+  std::vector<Box> unseen_;
+  /// The tasks that may still be queued, and the same on the host.
+  Scratch tasks_;
+  std::vector<std::byte> host_tasks_;
+  std::size_t used_bytes_ = 0;
 };
 
 }  // namespace halocell::engine

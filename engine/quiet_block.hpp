@@ -8,6 +8,9 @@ namespace halocell::engine {
 /// kEagerly does it wherever it can, although that may be slower.
 enum class Skips { kNever, kWherePaying, kEagerly };
 
+/// What is restless reaches up to a lag beyond what is written, and a generation further when the lag grows.
+inline constexpr Index kSpareGenerations = 2;
+
 /// A round, as every block takes it.
 struct WatchedRound {
   Index generation = 0;
@@ -17,6 +20,12 @@ struct WatchedRound {
   /// About how many generations the run has to go.
   Index horizon = 0;
   bool is_timed = false;
+};
+
+/// Spread evenly over the box.
+struct BoxWork {
+  Box box;
+  double work = 0;
 };
 
 class QuietBlock {
@@ -31,6 +40,8 @@ class QuietBlock {
   /// Whole replicas that need never be stepped again.
   void retire(const Box& box);
 
+  /// With its device idle. It sets that to work, so that all of a rank's devices look at once.
+  void begin_survey(const WatchedRound& round, const Quietness& quietness);
   /// Finds its restless cells, and gives the boxes of those that other blocks must hear of.
   std::vector<Box> survey(const WatchedRound& round, const Quietness& quietness);
   /// After that: whether it may get by with excerpts, and the length that would suit it next time.
@@ -42,9 +53,13 @@ class QuietBlock {
   /// is to take the round.
   std::optional<Index> step(const WatchedRound& round, std::span<const Box> heard);
 
+  /// What a generation computes at present. A cell counts 1 if the whole block is stepped.
+  std::vector<BoxWork> work() const;
+
  private:
   /// In pieces of replicas that are not retired.
   std::vector<Box> unretired(const Box& box) const;
+  void queue_survey(std::span<const Box> boxes, const WatchedRound& round, const Quietness& quietness);
   std::vector<Box> restless_within(std::span<const Box> boxes, const WatchedRound& round, const Quietness& quietness);
   bool samples_are_quiet(const WatchedRound& round, const Quietness& quietness);
   /// Nothing if it is not time to look, or most of it seems restless.
@@ -53,7 +68,6 @@ class QuietBlock {
   void weigh(const WatchedRound& round);
   void put_off(const WatchedRound& round, double seconds);
   std::vector<Box> reached(std::span<const Box> restless, Index generations) const;
-  double seconds_for(std::span<const Box> restless, Index generations) const;
   void timed(const WatchedRound& round, const Stream::Work& work);
 
   const Plan& plan_;
@@ -73,6 +87,8 @@ class QuietBlock {
   /// What it knows is worth keeping for the next round.
   bool is_promising_ = false;
   Index best_length_ = 0;
+  /// Of the last round, if that stepped only `candidates_`.
+  std::optional<Index> excerpt_length_;
   Index next_survey_ = 0;
   std::uint64_t samples_ = 0;
 };

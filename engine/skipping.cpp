@@ -61,14 +61,24 @@ Index Skipping::length_of_round(Index left) {
   return length > lag ? round_down(length, lag) : length;
 }
 
+const std::vector<std::size_t>& Skipping::stirring(Index block) {
+  const auto [found, is_new] = stirring_.try_emplace(block);
+  if (!is_new) return found->second;
+  const Box owned = plan_.partition().box(block);
+  for (std::size_t i = 0; i < reaches_.size(); ++i) {
+    if (!images_within(plan_.problem(), reaches_[i], owned).empty()) found->second.push_back(i);
+  }
+  return found->second;
+}
+
 Skipping::Rest Skipping::step(Index generation, Index length, Index left, bool is_timed) {
   const TraceRange range("skipping");
   const WatchedRound round{generation, length, lag_, std::max(left, plan_.problem().steps), is_timed};
   std::vector<Notice> notices;
-  for (std::size_t i = 0; i < quiet_.size(); ++i) {
-    if (plan_.counts_generations()) blocks_[i]->set_count(generation);
-    const std::vector<Box> boxes = quiet_[i].survey(round, quietness());
-    notices.push_back({{}, quiet_[i].next_survey(), quiet_[i].best_length(), !quiet_[i].expects_excerpts()});
+  for (QuietBlock& each : quiet_) each.begin_survey(round, quietness());
+  for (QuietBlock& each : quiet_) {
+    const std::vector<Box> boxes = each.survey(round, quietness());
+    notices.push_back({{}, each.next_survey(), each.best_length(), !each.expects_excerpts()});
     for (const Box& box : boxes) notices.push_back({box});
   }
   Rest rest{.exchanges = false};
@@ -82,10 +92,20 @@ Skipping::Rest Skipping::step(Index generation, Index length, Index left, bool i
       length_ = std::min(length_, notice.length);
     }
   }
+  stirring_.clear();
+  reaches_ = heard;
+  for (Box& box : reaches_) box = box.grown(plan_.problem().reach(length + kSpareGenerations + plan_.halo_depth()));
+  if (length % lag_ == 0) {
+    rest.is_unchanged = [this](Index sender, Index receiver) {
+      const std::vector<std::size_t>& near = stirring(receiver);
+      return std::ranges::none_of(stirring(sender), [&](std::size_t i) { return std::ranges::binary_search(near, i); });
+    };
+  }
   for (std::size_t i = 0; i < quiet_.size(); ++i) {
     const std::optional<Index> cells = quiet_[i].step(round, heard);
-    rest.generations.push_back(cells ? 0 : length);
+    rest.generations.emplace_back(cells ? 0 : length);
     if (!cells) continue;
+    if (stirring(blocks_[i]->index()).empty()) rest.generations.back().reset();
     skipped_cells_ += real(blocks_[i]->owned().cells() - *cells) * real(length);
     if (plan_.counts_generations()) blocks_[i]->set_count(generation + length);
   }

@@ -1,7 +1,9 @@
 // Skips what is quiet. The ranks agree on when to look for it, and tell each other what may cross their edges.
 #pragma once
 
-#include "comm/world.hpp"
+#include <deque>
+
+#include "comm/transports/transport.hpp"
 #include "engine/quiet_block.hpp"
 
 namespace halocell::engine {
@@ -10,8 +12,11 @@ class Skipping {
  public:
   /// What is left of a round after it has stepped the blocks that are mostly quiet.
   struct Rest {
-    /// For each block, the generations that it must take as a whole: the round's, or 0.
-    std::vector<Index> generations;
+    /// For each block, the generations that it must take as a whole: the round's, or 0. Nothing if its halo and what it
+    /// sends stay as they are too.
+    std::vector<std::optional<Index>> generations;
+    /// Empty if every message must go.
+    comm::IsUnchanged is_unchanged = {};
     /// The same on all ranks. Without it, no halo has changed and no block has anything left to do.
     bool exchanges = true;
   };
@@ -34,11 +39,14 @@ class Skipping {
   /// Collective. The devices must be idle, and the ghost cells up to date.
   Rest step(Index generation, Index length, Index left, bool is_timed);
 
+  std::vector<BoxWork> work(std::size_t block) const { return quiet_[block].work(); }
   /// Of this rank's blocks, times the generations.
   double skipped_cells() const { return skipped_cells_; }
 
  private:
   const Quietness& quietness();
+  /// The places among `reaches_` of the boxes that can change a block's cells or its halo in this round.
+  const std::vector<std::size_t>& stirring(Index block);
 
   const Plan& plan_;
   std::span<const std::unique_ptr<Block>> blocks_;
@@ -50,6 +58,9 @@ class Skipping {
   Index length_;
   Index next_survey_ = 0;
   double skipped_cells_ = 0;
+  /// Of the last round: all blocks' restless boxes, each with what it can change and a halo more.
+  std::vector<Box> reaches_;
+  std::map<Index, std::vector<std::size_t>> stirring_;
 };
 
 }  // namespace halocell::engine

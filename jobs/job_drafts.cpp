@@ -79,8 +79,12 @@ std::vector<JobRun> scaled_runs(const JobRun& run, const std::vector<Index>& nod
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const Problem& problem = runs[i].setup.problem = rows[i].job.problem;
     runs[i].allocation = allocations[i];
+    // It measures the machine, and is held against forecasts of even blocks that compute every cell.
+    for (const char* name : {"skip", "balance"}) {
+      if (api::find_flag(run.flags, name) == nullptr) runs[i].flags.push_back({name, "off"});
+    }
     if (!weak) continue;
-    runs[i].flags = without(run.flags, "size");
+    runs[i].flags = without(runs[i].flags, "size");
     runs[i].flags.insert(runs[i].flags.begin(), {"size", format_extents(problem.replica_size(), problem.dimensions())});
   }
   return runs;

@@ -8,15 +8,10 @@
 #include "base/text.hpp"
 #include "compiler/ir/lowering.hpp"
 #include "compiler/logic/rule_compiler.hpp"
-#include "measure/trial_runs.hpp"
-#include "rules/cpp/program_reader.hpp"
+#include "measure/benchmark_runs.hpp"
+#include "measure/sparse_benchmark.hpp"
 #include "rules/strings/life_like.hpp"
 #include "simulation/interrupts.hpp"
-
-namespace halocell::examples {
-/// The files of examples/rules by path, as embedded when halocell was built.
-std::map<std::string, std::string> example_files();
-}  // namespace halocell::examples
 
 namespace halocell::measure {
 namespace {
@@ -79,17 +74,15 @@ std::vector<Workload> workloads() {
       {"potts-unranged", "potts-unranged.hpp", kSmall, 64, Boundary::kTorus, {{"q", 5}}, true}};
 }
 
-std::vector<Workload> chosen_workloads(const std::vector<std::string>& names) {
-  std::vector<Workload> all = workloads();
-  if (names.empty()) return all;
-  std::vector<Workload> chosen;
+std::vector<std::string_view> chosen_rows(const std::vector<std::string>& names) {
+  std::vector<std::string_view> known;
+  for (const Workload& workload : workloads()) known.push_back(workload.name);
+  std::ranges::copy(sparse_row_names(), std::back_inserter(known));
+  if (names.empty()) return known;
+  std::vector<std::string_view> chosen;
   for (const std::string& name : names) {
-    const auto found = std::ranges::find(all, lower_case(name), &Workload::name);
-    if (found == all.end()) {
-      std::vector<std::string_view> known(all.size());
-      std::ranges::transform(all, known.begin(), &Workload::name);
-      throw InputError("there is no row {}, only: {}", in_quotes(name), fmt::join(known, ", "));
-    }
+    const auto found = std::ranges::find(known, lower_case(name));
+    if (found == known.end()) throw InputError("there is no row {}, only: {}", in_quotes(name), fmt::join(known, ", "));
     chosen.push_back(*found);
   }
   return chosen;
@@ -98,10 +91,7 @@ std::vector<Workload> chosen_workloads(const std::vector<std::string>& names) {
 RulePointer rule_of(const Workload& workload, const BenchmarkRequest& request) {
   if (!workload.rule.ends_with(".hpp"))
     return rules::find_rule(workload.rule, {request.rule_folders, workload.parameters});
-  const std::string name(workload.rule);
-  const auto program = std::make_shared<FieldProgram>(
-      rules::read_field_program(examples::example_files().at("examples/rules/" + name), name));
-  return std::make_shared<FieldRule>(name, program, workload.parameters, FieldRule::Origin::kBuiltIn);
+  return example_rule(std::string(workload.rule), workload.parameters);
 }
 
 simulation::Setup setup_of(const Workload& workload, const BenchmarkRequest& request, Index shrink) {
@@ -115,12 +105,6 @@ simulation::Setup setup_of(const Workload& workload, const BenchmarkRequest& req
 
 simulation::Setup setup_of(const Record& record) { return {.problem = record.problem, .soup = record.soup}; }
 
-Record run_silently(const simulation::Setup& setup, simulation::RunOptions options) {
-  options.started = {};
-  Reporter silent;
-  return simulation::run(setup, options, comm::World(), silent);
-}
-
 /// With the same kernel, on a grid that the reference device can manage.
 void check_kernel(const Record& record, simulation::RunOptions options, std::string_view name) {
   simulation::Setup small = setup_of(record);
@@ -132,14 +116,6 @@ void check_kernel(const Record& record, simulation::RunOptions options, std::str
   if (found != run_silently(small, {.devices = {.backend = DeviceKind::kReference, .threads = 1}}).totals) {
     throw Failure("the kernel of row {} gives other cells than the reference device", name);
   }
-}
-
-Record middle_run(const simulation::Setup& setup, const simulation::RunOptions& options, std::string_view name) {
-  Tries runs;
-  for (Record& record : runs) record = run_silently(setup, options);
-  if (runs[0].totals != runs[1].totals || runs[0].totals != runs[2].totals)
-    throw Failure("the runs of row {} differ in their cells", name);
-  return median_of(runs);
 }
 
 BenchmarkRow measure(const Workload& workload, const simulation::Setup& setup, const simulation::RunOptions& options,
@@ -201,7 +177,7 @@ void add_techniques(const BenchmarkRow& row, simulation::RunOptions options, Ben
 }  // namespace
 
 Benchmark run_benchmark(const BenchmarkRequest& request, Reporter& reporter) {
-  const std::vector<Workload> chosen = chosen_workloads(request.rows);
+  const std::vector<std::string_view> chosen = chosen_rows(request.rows);
   // It stays open throughout, or each run would pay to start the GPU again.
   const Devices devices = simulation::open_devices(request.devices, comm::World(), reporter);
   Benchmark benchmark{devices.front()->description()};
@@ -218,11 +194,19 @@ Benchmark run_benchmark(const BenchmarkRequest& request, Reporter& reporter) {
   simulation::RunOptions options{
       .devices = request.devices, .tuned_configs = request.tuned_configs, .starts_process = false};
   options.devices.backend = kind;
-  for (const Workload& workload : chosen) {
-    reporter.progress(std::ssize(benchmark.rows), std::ssize(chosen));
+  const std::vector<Workload> dense = workloads();
+  for (Index i = 0; i < std::ssize(chosen); ++i) {
+    reporter.progress(i, std::ssize(chosen));
     simulation::check_interrupt(reporter, comm::World());
-    benchmark.rows.push_back(measure(workload, setup_of(workload, request, shrink), options, benchmark.peaks));
-    if (request.techniques) add_techniques(benchmark.rows.back(), options, benchmark);
+    if (const auto workload = std::ranges::find(dense, chosen[i], &Workload::name); workload != dense.end()) {
+      benchmark.rows.push_back(measure(*workload, setup_of(*workload, request, shrink), options, benchmark.peaks));
+      if (request.techniques) add_techniques(benchmark.rows.back(), options, benchmark);
+    } else if (std::optional<SparseRow> row = measure_sparse_row(chosen[i], request, shrink, options)) {
+      benchmark.sparse_rows.push_back(*std::move(row));
+    } else {
+      reporter.warning(
+          fmt::format("row {0} is left out: install Golly, or give --rule-dir a folder with its {0}.rle", chosen[i]));
+    }
   }
   if (request.techniques) {
     benchmark.techniques.push_back({"aggregated atomics", "a count of bits", benchmark.peaks.aggregated_bits_per_second,

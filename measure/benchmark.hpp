@@ -30,6 +30,13 @@ struct BenchmarkRow {
   double bound() const { return std::min(logic_bound.value_or(memory_bound), memory_bound); }
 };
 
+struct SparseRow {
+  std::string name;
+  /// The middle one of three runs that skip, and the stepping time of one of three that do not.
+  Record record;
+  std::optional<double> unskipped_seconds = {};
+};
+
 struct Technique {
   std::string name;
   std::string workload;
@@ -41,7 +48,9 @@ struct Technique {
 struct Benchmark {
   DeviceDescription device;
   kernels::Peaks peaks;
+  /// These compute every cell.
   std::vector<BenchmarkRow> rows;
+  std::vector<SparseRow> sparse_rows;
   std::vector<Technique> techniques;
 };
 

@@ -50,6 +50,8 @@ struct Forecast {
   double total_seconds = 0;
   double low_total_seconds = 0;
   double high_total_seconds = 0;
+  /// All other times are for computing every cell. This is with what a trial of the run skipped.
+  std::optional<double> likely_step_seconds;
   double round_seconds = 0;
   TimeParts parts;
   /// One exchange of a full halo, hidden or not.

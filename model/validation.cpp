@@ -22,12 +22,22 @@ Errors errors_of(const std::vector<Case>& cases, const std::function<std::option
   return {sizes.size(), quantile(sizes, 0.5), quantile(sizes, 0.9), quantile(sizes, 1)};
 }
 
-std::string why_cuts_moved(const Balance& balance) {
-  const std::string moved = "its cuts moved, and the model prices the even ones that --balance off keeps";
-  const std::optional<SlowDevice> slow = balance.slow_device();
+std::optional<std::string> departure_of(const Record& record) {
+  if (record.following) return "its grid followed an unbounded pattern";
+  if (!record.is_dense())
+    return fmt::format("it computed {:.3g}% of its cells, where --skip off computes all",
+                       100 * record.computed_share());
+  if (!record.balance) return std::nullopt;
+  const std::string moved = "its cuts moved, which --balance off prevents";
+  const std::optional<SlowDevice> slow = record.balance->slow_device();
   if (!slow) return moved;
   return fmt::format("device {} took {:.0f}% longer over the same work than the others, so {}", slow->first,
                      100 * slow->second, moved);
+}
+
+std::vector<Case> cases_that(bool depart, std::vector<Case> cases) {
+  std::erase_if(cases, [&](const Case& each) { return each.departure.has_value() != depart; });
+  return cases;
 }
 
 }  // namespace
@@ -49,9 +59,6 @@ std::optional<std::string> why_unfit_to_validate(const Machine& machine, const R
   if (record.problem.steps == 0) return "it ran no generations";
   if (record.step_seconds < kShortestSeconds) return "its stepping took no time";
   if (record.shares_gpus) return "its ranks took turns on one GPU, which the model does not price";
-  if (record.following) return "its grid followed an unbounded pattern, which the model does not price";
-  if (!record.is_dense()) return "it skipped quiet cells, and the model prices all, as --skip off steps them";
-  if (record.balance) return why_cuts_moved(*record.balance);
   const std::string job = describe(job_of(record));
   if (std::ranges::count(machine.calibration_runs, job, &CalibrationRun::job) > 0) {
     return fmt::format("the profile was fitted to this very calibration run ({})", job);
@@ -69,12 +76,14 @@ Case compare(const Machine& machine, const Record& record, const std::string& so
     });
     if (slowest != record.device_times.end())
       result.communication_seconds = slowest->packing_seconds + slowest->waiting_seconds;
+    result.departure = departure_of(record);
     return result;
   });
 }
 
 Validation::Validation(std::vector<Case> all)
-    : cases(std::move(all)),
+    : set_aside(cases_that(true, all)),
+      cases(cases_that(false, std::move(all))),
       step(errors_of(cases, &Case::step_error)),
       total(errors_of(cases, &Case::total_error)),
       communication(errors_of(cases, &Case::communication_error)),

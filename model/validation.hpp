@@ -19,6 +19,8 @@ struct Case {
   double total_seconds = 0;
   /// Packing and waiting, on the device that spent longest in its passes.
   double communication_seconds = 0;
+  /// Why the run was not the one that the model prices, if it was not.
+  std::optional<std::string> departure = {};
 
   double step_error() const { return forecast.step_seconds / step_seconds - 1; }
   double total_error() const { return forecast.total_seconds / total_seconds - 1; }
@@ -47,6 +49,8 @@ struct Errors {
 struct Validation {
   explicit Validation(std::vector<Case> all);
 
+  /// Those with a departure count in no figure.
+  std::vector<Case> set_aside;
   std::vector<Case> cases;
   Errors step;
   /// Of the stepping too, by Forecast::kind.

@@ -1,5 +1,6 @@
 #include "plan/plan.hpp"
 
+#include <cmath>
 #include <set>
 
 #include "base/error.hpp"
@@ -170,16 +171,23 @@ std::vector<Message> Plan::receives(Index index) const {
   return block.receives;
 }
 
-std::vector<Sweep> Plan::sweeps(const std::vector<Part>& parts, const Point& growth, int depth) const {
+std::vector<Sweep> Plan::sweeps(const std::vector<Part>& parts, const Point& growth, int depth, Shares shares) const {
+  constexpr double kMaxSharers = 1024;
+  double cells = 0;
+  for (const Part& part : parts) cells += real(part.box.cells());
+  const Box live = problem_.live_box();
   std::vector<Sweep> all;
+  all.reserve(parts.size());
   for (const Part& part : parts) {
-    const Box region = part.box.grown(growth).intersection(problem_.live_box());
-    all.push_back({part.store, region, kernel_->tile(*this, region, depth, static_cast<int>(parts.size()))});
+    const Box region = part.box.grown(growth).intersection(live);
+    const double sharers =
+        shares == Shares::kEqual ? real(std::ssize(parts)) : std::min(cells / real(part.box.cells()), kMaxSharers);
+    all.push_back({part.store, region, kernel_->tile(*this, region, depth, static_cast<int>(std::ceil(sharers)))});
   }
   return all;
 }
 
-std::vector<Pass> Plan::passes(const std::vector<Part>& parts, Index generations) const {
+std::vector<Pass> Plan::passes(const std::vector<Part>& parts, Index generations, Shares shares) const {
   std::vector<Pass> passes;
   for (const int depth : kernel_->depths(device_.kind)) {
     const std::vector<Index> margins = kernel_->phase_margins(depth);
@@ -189,7 +197,7 @@ std::vector<Pass> Plan::passes(const std::vector<Part>& parts, Index generations
         Point growth = problem_.reach(generations);
         for (int axis = 0; axis < problem_.ghost_axes(); ++axis) growth[axis] += margins[phase];
         if (storage_.wraps_rows) growth[kX] = 0;
-        passes.push_back({depth, sweeps(parts, growth, depth), phase});
+        passes.push_back({depth, sweeps(parts, growth, depth, shares), phase});
       }
     }
   }

@@ -82,6 +82,9 @@ struct BlockPlan {
 
 class Plan {
  public:
+  /// How the sweeps of a pass divide the device among them.
+  enum class Shares { kEqual, kByCells };
+
   /// Throws InputError if the problem is past the limits, or the layout cannot work.
   Plan(Problem problem, const Layout& layout, DeviceDescription device);
 
@@ -114,11 +117,11 @@ class Plan {
   /// With a store for so many generations, at the end of a cell buffer that has `bytes` so far.
   Part place_part(const Box& box, Index generations, Index& bytes) const;
   /// The passes that advance `parts` by up to halo_depth() generations. Each covers less than the one before.
-  std::vector<Pass> passes(const std::vector<Part>& parts, Index generations) const;
+  std::vector<Pass> passes(const std::vector<Part>& parts, Index generations, Shares shares = Shares::kEqual) const;
 
  private:
   /// The parts, each grown by `growth` within the grid's dead edges.
-  std::vector<Sweep> sweeps(const std::vector<Part>& parts, const Point& growth, int depth) const;
+  std::vector<Sweep> sweeps(const std::vector<Part>& parts, const Point& growth, int depth, Shares shares) const;
 
   Problem problem_;
   DeviceDescription device_;

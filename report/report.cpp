@@ -140,7 +140,10 @@ std::string validation_report(const model::Machine& machine, const model::Valida
   const std::vector<model::Case>& cases = validation.cases;
   std::vector<model::Forecast> rows(cases.size());
   std::ranges::transform(cases, rows.begin(), &model::Case::forecast);
-  std::string body = html_table(summary_of(validation)) + paragraph(remark_on(validation));
+  std::string body;
+  for (const std::string& remark : remarks_on_set_aside(validation)) body += paragraph(remark);
+  if (cases.empty()) return html_page("The model against " + machine.name, body);
+  body += html_table(summary_of(validation)) + paragraph(remark_on(validation));
   body += study_plots(cases, model::Scaling::kStrong) + study_plots(cases, model::Scaling::kWeak);
   body += agreement_plots(cases);
   body += parts_plot("The stepping's parts, as forecast", model::TimeParts::kSteppingParts, rows,

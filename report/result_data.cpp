@@ -37,6 +37,7 @@ Json forecast_json(const model::Forecast& row) {
                    {"step_seconds", row.step_seconds},
                    {"low_seconds", row.low_seconds},
                    {"high_seconds", row.high_seconds},
+                   {"likely_step_seconds", or_null(row.likely_step_seconds)},
                    {"total_seconds", row.total_seconds},
                    {"low_total_seconds", row.low_total_seconds},
                    {"high_total_seconds", row.high_total_seconds},
@@ -79,6 +80,12 @@ Json case_json(const model::Case& each) {
                    {"bottleneck", forecast.bottleneck},
                    {"grade", name_of(forecast.grade)},
                    {"round_seconds", forecast.round_seconds}});
+  return json;
+}
+
+Json set_aside_json(const model::Case& each) {
+  Json json = case_json(each);
+  json["reason"] = each.departure.value_or("");
   return json;
 }
 
@@ -129,13 +136,14 @@ std::string to_json(const model::Validation& validation) {
     return Json{
         {"case_count", of.count}, {"median_error", of.median}, {"p90_error", of.p90}, {"worst_error", of.worst}};
   };
-  Json json{{"format_version", 1}};
-  json.update(errors(validation.step));
+  Json json{{"format_version", 1}, {"case_count", 0}};
+  if (!validation.cases.empty()) json.update(errors(validation.step));
   json.update(Json{{"share_in_range", validation.share_in_range},
                    {"whole_run", errors(validation.total)},
                    {"communication", errors(validation.communication)},
                    {"ideal_scaling", errors(validation.ideal)},
-                   {"cases", list_of(validation.cases, case_json)}});
+                   {"cases", list_of(validation.cases, case_json)},
+                   {"set_aside", list_of(validation.set_aside, set_aside_json)}});
   return json_text(json);
 }
 

@@ -233,6 +233,26 @@ std::string remark_on(const model::Validation& validation) {
                      validation.cases.size());
 }
 
+std::vector<std::string> remarks_on_set_aside(const model::Validation& validation) {
+  std::vector<std::string> remarks;
+  remarks.reserve(validation.set_aside.size());
+  for (const model::Case& each : validation.set_aside) {
+    remarks.push_back(fmt::format("{} is no test of the model, since {}. It stepped for {}, against a forecast of {}.",
+                                  each.source, *each.departure, format_seconds(each.step_seconds),
+                                  format_seconds(each.forecast.step_seconds)));
+  }
+  return remarks;
+}
+
+std::string to_text(const model::Validation& validation) {
+  std::string text;
+  if (!validation.cases.empty())
+    text = fmt::format("{}\n{}{}\n", aligned(table_of(validation.cases)), aligned(summary_of(validation)),
+                       remark_on(validation));
+  for (const std::string& remark : remarks_on_set_aside(validation)) text += remark + '\n';
+  return text;
+}
+
 std::string to_text(const std::vector<model::Forecast>& rows) {
   const bool all_fit = std::ranges::all_of(rows, &model::Forecast::fits);
   return aligned(table_of(rows)) + Footnotes(rows).text() + (all_fit ? "" : "  !  does not fit in memory\n");
@@ -247,6 +267,13 @@ std::vector<std::string> remarks_on(const model::Machine& machine, const std::ve
   if (std::ranges::any_of(rows, [](const model::Forecast& row) { return row.half_bandwidth_seconds.has_value(); }) &&
       !network_matters(rows)) {
     remarks.emplace_back("Half or double the network's bandwidth changes the stepping by under 1%.");
+  }
+  for (const model::Forecast& row : rows) {
+    if (!row.likely_step_seconds) continue;
+    remarks.push_back(
+        fmt::format("A trial left out cells that cannot change. On {}, the stepping is likely to take {}, not {}.",
+                    counted(row.job.placement.devices(), "device"), format_seconds(*row.likely_step_seconds),
+                    format_seconds(row.step_seconds)));
   }
   explain_efficiency(rows, remarks);
   if (const auto remark = where_devices_stop_paying(rows)) remarks.push_back(*remark);

@@ -24,10 +24,12 @@ std::vector<std::string> remarks_on(const model::Machine& machine, const std::ve
 std::string remark_on_ranges(const std::vector<model::Forecast>& rows);
 std::string describe(const model::Cost& cost);
 std::string remark_on(const model::Validation& validation);
+std::vector<std::string> remarks_on_set_aside(const model::Validation& validation);
 
 std::string summary(const Record& record);
 
 /// Their table, and its footnotes.
 std::string to_text(const std::vector<model::Forecast>& rows);
+std::string to_text(const model::Validation& validation);
 
 }  // namespace halocell::report

@@ -213,7 +213,7 @@ void Run::add_own_observers() {
   observers_.insert(observers_.begin() + 1, std::move(measurements));
   if (outputs().analyses.any())
     observers_.push_back(std::make_unique<Analysing>(*this, host_threads(options_.devices, world_)));
-  if (!options_.endless && !record_.following)
+  if (!options_.endless)
     observers_.push_back(
         std::make_unique<Pace>(*this, world_.broadcast_value(record_.forecast ? record_.forecast->step_seconds : 0)));
   if (checkpointer_) {

@@ -34,7 +34,8 @@ class Mailbox {
 };
 
 struct MpiPort {
-  Port port;
+  /// As the present exchange has it.
+  const Port* port;
   Mailbox send_buffer;
   Mailbox receive_buffer;
   /// MPI knows nothing of streams, so the host waits for this before it posts a message.
@@ -47,16 +48,18 @@ class MpiTransport final : public Transport {
       : communicator_(world.communicator()), is_over_tcp_(ranks_over_tcp(world)), device_buffers_(device_buffers) {
     for (const Port& port : ports) {
       const bool staged = port.device->description().kind == DeviceKind::kCuda && !device_buffers;
-      ports_.push_back({port, Mailbox(*port.device, port.send_buffer, port.sends, staged),
+      ports_.push_back({nullptr, Mailbox(*port.device, port.send_buffer, port.sends, staged),
                         Mailbox(*port.device, port.receive_buffer, port.receives, staged),
                         port.device->make_event(Device::Timing::kUntimed)});
     }
   }
 
-  void start() override {
-    for (const MpiPort& end : ports_) {
-      end.send_buffer.download(*end.port.stream);
-      end.port.stream->record(*end.ready);
+  void start(const std::vector<Port>& ports) override {
+    for (std::size_t i = 0; i < ports.size(); ++i) {
+      MpiPort& end = ports_[i];
+      end.port = &ports[i];
+      if (!end.port->sends.empty()) end.send_buffer.download(*end.port->stream);
+      end.port->stream->record(*end.ready);
     }
     stage_ = Stage::kPacking;
   }
@@ -68,7 +71,9 @@ class MpiTransport final : public Transport {
       stage_ = Stage::kTravelling;
     }
     if (stage_ == Stage::kTravelling && arrived()) {
-      for (const MpiPort& end : ports_) end.receive_buffer.upload(*end.port.stream);
+      for (const MpiPort& end : ports_) {
+        if (!end.port->receives.empty()) end.receive_buffer.upload(*end.port->stream);
+      }
       stage_ = Stage::kIdle;
     }
     return stage_ == Stage::kIdle;
@@ -100,15 +105,15 @@ class MpiTransport final : public Transport {
       return kFirstHaloTag + static_cast<int>(receiver % std::ssize(ports_));
     };
     for (const MpiPort& end : ports_) {
-      if (device_buffers_) end.port.device->make_current();
-      for (const Message& message : end.port.receives) {
-        requests_for(message).receive(communicator_, rank_of(message.peer, ports_.size()), tag_for(end.port.block),
+      if (device_buffers_) end.port->device->make_current();
+      for (const Message& message : end.port->receives) {
+        requests_for(message).receive(communicator_, rank_of(message.peer, ports_.size()), tag_for(end.port->block),
                                       end.receive_buffer.bytes(message));
       }
     }
     for (const MpiPort& end : ports_) {
-      if (device_buffers_) end.port.device->make_current();
-      for (const Message& message : end.port.sends) {
+      if (device_buffers_) end.port->device->make_current();
+      for (const Message& message : end.port->sends) {
         requests_for(message).send(communicator_, rank_of(message.peer, ports_.size()), tag_for(message.peer),
                                    end.send_buffer.bytes(message));
       }

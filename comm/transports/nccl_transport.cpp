@@ -199,10 +199,10 @@ namespace {
 
 class NcclTransport final : public Transport {
  public:
-  NcclTransport(std::vector<Port> ports, std::shared_ptr<NcclConnection> connection, const World& world)
-      : ports_(std::move(ports)), connection_(std::move(connection)) {
+  NcclTransport(const std::vector<Port>& ports, std::shared_ptr<NcclConnection> connection, const World& world)
+      : connection_(std::move(connection)) {
     try {
-      connect_together(world, [all = ports_, shared = connection_] { shared->exchange(all); });
+      connect_together(world, [ports, shared = connection_] { shared->exchange(ports); });
     } catch (const Failure&) {
       connection_->abort();
       throw;
@@ -213,15 +213,14 @@ class NcclTransport final : public Transport {
     if (std::uncaught_exceptions() > 0) connection_->abort();
   }
 
-  void start() override {
+  void start(const std::vector<Port>& ports) override {
     const Blocking blocking("NCCL");
-    connection_->exchange(ports_);
+    connection_->exchange(ports);
   }
   bool poll() override { return true; }
   void check() override { connection_->check(); }
 
  private:
-  std::vector<Port> ports_;
   std::shared_ptr<NcclConnection> connection_;
 };
 

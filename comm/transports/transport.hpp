@@ -28,13 +28,25 @@ inline int rank_of(Index block, std::size_t blocks_per_rank) {
   return static_cast<int>(block / static_cast<Index>(blocks_per_rank));
 }
 
+/// Whether the message from one block to another is left out, as its receiver has those bytes from an earlier exchange.
+/// All ranks must give the same answers.
+using IsUnchanged = std::function<bool(Index sender, Index receiver)>;
+
+/// With only the messages that have changed.
+inline Port with_news(Port port, const IsUnchanged& is_unchanged) {
+  std::erase_if(port.sends, [&](const Message& each) { return is_unchanged(port.block, each.peer); });
+  std::erase_if(port.receives, [&](const Message& each) { return is_unchanged(each.peer, port.block); });
+  return port;
+}
+
 /// Takes a Port for each block of this rank, with the messages that are its to carry.
 class Transport {
  public:
   virtual ~Transport() = default;
 
-  /// Begins an exchange. The ports' streams already wait for their `packed` events.
-  virtual void start() = 0;
+  /// Begins an exchange. The ports' streams already wait for their `packed` events. `ports` are its own, perhaps with
+  /// fewer messages, and last until it is done.
+  virtual void start(const std::vector<Port>& ports) = 0;
   /// Moves the exchange on, without blocking. Once this is true, whatever comes next on a port's stream
   /// finds the receive buffer full and the send buffer free.
   virtual bool poll() = 0;
@@ -43,7 +55,7 @@ class Transport {
 };
 
 /// Copies from device to device within one process.
-std::unique_ptr<Transport> make_peer_transport(std::vector<Port> ports);
+std::unique_ptr<Transport> make_peer_transport(const std::vector<Port>& ports);
 
 /// Collective. By rank: whether it is on another node, with neither InfiniBand nor Slingshot to get there.
 std::vector<bool> ranks_over_tcp(const World& world, const std::filesystem::path& device_classes = "/sys/class");

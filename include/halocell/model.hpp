@@ -35,6 +35,8 @@ struct Forecast {
   std::string grade = {};
   double low_total_seconds = 0;
   double high_total_seconds = 0;
+  /// The other times are for computing every cell. A probe gives this one where the run can skip some.
+  std::optional<double> likely_step_seconds = {};
 };
 
 /// For the machine that the layout names. It needs no GPU and no MPI, and runs no code of a C++ rule's.

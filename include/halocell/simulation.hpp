@@ -111,6 +111,8 @@ struct Record : Report {
   std::int64_t steps_left = 0;
   std::vector<Result> results;
   std::vector<Pool> pooled;
+  /// Of the updates that the rate counts, those that were not skipped.
+  double computed_share = 1;
 };
 
 /// One of a file of statistics.

@@ -5,6 +5,7 @@
 
 #include "device/device.hpp"
 #include "device/jit/gpu_module.hpp"
+#include "kernels/common/templates/portable.hpp"
 #include "plan/plan.hpp"
 
 namespace halocell::kernels {
@@ -16,6 +17,8 @@ class Stepper {
   /// Reads one of a block's cell buffers and writes the other. Each sweep's region comes out right, and cells
   /// beyond a dead edge stay 0. The rest of the sweep's cover may hold anything.
   virtual void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) = 0;
+  /// In one pass.
+  virtual std::size_t max_sweeps() const { return kernel::kMaxSweeps; }
   /// Throws InputError, with the rule's own words, if a cell has failed so far. It never waits for the device.
   virtual void check_faults() const {}
   /// What parameters decide, on the device. Null if its kernel reads none.

@@ -149,7 +149,7 @@ void StagedKernel::check_config() const {
 
 Tiling StagedKernel::tile(const Plan& plan, const Box& region, int depth, int sharers) const {
   const int dimensions = program_.dimensions;
-  const Launch launch = std::ranges::max(launches(depth), {}, &Launch::reach);
+  const Launch& launch = *std::ranges::max_element(launches(depth), {}, &Launch::reach);
   const StepProgram& steps = *launch.steps[0];
   const auto aligned = [&](int axis, Index period) { return region.high[axis] - round_down(region.low[axis], period); };
   const Index all_steps = ceil_div(aligned(stream_axis(dimensions), steps.rows), steps.rows);
@@ -171,7 +171,7 @@ Tiling StagedKernel::tile(const Plan& plan, const Box& region, int depth, int sh
 
 // A pass of another depth, or one stage of several, counts as so many steps of the deepest.
 KernelCost StagedKernel::cost(const Plan& plan) const {
-  const std::vector<Launch> all = launches(config_.fused_steps);
+  const std::vector<Launch>& all = launches(config_.fused_steps);
   const StepProgram& steps = *all.front().steps[0];
   StreamCost cost = step_cost(program_, steps, *rule_, lanes_, is_gpu_ && has_seam(plan.problem()));
   cost.words = kGroupWords * steps.rows * steps.layers * config_.fused_steps / real(std::ssize(all));
@@ -179,7 +179,7 @@ KernelCost StagedKernel::cost(const Plan& plan) const {
 }
 
 PassWork StagedKernel::count(const Plan& plan, const Pass& pass) const {
-  const Launch launch = launches(pass.generations)[pass.phase];
+  const Launch& launch = launches(pass.generations)[pass.phase];
   const StepProgram& steps = *launch.steps[0];
   const double share = in_gates(step_cost(program_, steps, *rule_, lanes_, is_gpu_ && has_seam(plan.problem()))) /
                        in_gates(*cost(plan).stream);

@@ -47,13 +47,14 @@ StagedKernel::StagedKernel(const KernelRequest& request)
       lanes_(is_gpu_ ? kWarpLanes : std::max(request.device.vector_bits / kWordBits, 8)),
       config_(request.config ? *request.config : default_config(request)) {
   check_config();
+  for (const int depth : depths(request.device.kind)) launches_[depth] = make_launches(depth);
 }
 
 std::vector<int> StagedKernel::depths(DeviceKind /*kind*/) const {
   return config_.fused_steps > 1 ? std::vector{config_.fused_steps, 1} : std::vector{1};
 }
 
-std::vector<StagedKernel::Launch> StagedKernel::launches(int depth) const {
+std::vector<StagedKernel::Launch> StagedKernel::make_launches(int depth) const {
   const std::size_t stages = program_.stages.size();
   const std::size_t together = !has_walls_ && fused(depth, config_.unroll) != nullptr ? stages : 1;
   std::vector<Launch> all;
@@ -77,7 +78,7 @@ bool StagedKernel::has_seam(const Problem& problem) const {
 }
 
 std::vector<Index> StagedKernel::phase_margins(int depth) const {
-  const std::vector<Launch> all = launches(depth);
+  const std::vector<Launch>& all = launches(depth);
   std::vector<Index> margins(all.size());
   for (std::size_t later = all.size() - 1; later > 0; --later) margins[later - 1] = margins[later] + all[later].reach;
   return margins;

@@ -41,11 +41,12 @@ class StagedKernel final : public KernelFamily {
 
   const StagedProgram& program() const { return program_; }
   /// In their order within a pass.
-  std::vector<Launch> launches(int depth) const;
+  const std::vector<Launch>& launches(int depth) const { return launches_.at(depth); }
   /// A warp's threads, or the lanes of a vector.
   int lanes() const { return lanes_; }
 
  private:
+  std::vector<Launch> make_launches(int depth) const;
   // These are in config.cpp.
   KernelConfig default_config(const KernelRequest& request) const;
   void check_config() const;
@@ -63,6 +64,7 @@ class StagedKernel final : public KernelFamily {
   bool has_walls_;
   int lanes_;
   KernelConfig config_;
+  std::map<int, std::vector<Launch>> launches_;
 };
 
 /// The masks that are drawn together, by their numbers. In this order their tables lie in memory.

@@ -45,8 +45,8 @@ class StagedStepper final : public Stepper {
     tables_ = upload(device, words);
     const auto* masks = reinterpret_cast<const kernel::MaskTable*>(tables_.get());
     const int dimensions = problem_.dimensions();
-    std::ranges::copy(std::as_bytes(std::span(words)).first(std::min(words.size() * sizeof(Word), sizeof task_.masks)),
-                      reinterpret_cast<std::byte*>(task_.masks));
+    std::ranges::copy(std::as_bytes(std::span(words)).first(std::min(words.size() * sizeof(Word), mask_bytes())),
+                      task_.rest.begin());
     task_.pass = {.width = problem_.size[kX],
                   .rows = static_cast<int>(problem_.size[stream_axis(dimensions)]),
                   .layers = static_cast<int>(problem_.size[layer_axis(dimensions)]),
@@ -59,15 +59,18 @@ class StagedStepper final : public Stepper {
 
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
     const StagedKernel::Launch& launch = launches_.at(pass.generations)[pass.phase];
-    auto task = task_;
+    Task task = task_;
     Index strips = 0;
     for (std::size_t i = 0; i < pass.sweeps.size(); ++i) {
-      task.pass.sweeps[i] = sweep_of(pass.sweeps[i], launch, from, to);
-      strips = std::max<Index>(strips, task.pass.sweeps[i].strips * task.pass.sweeps[i].replicas);
+      const kernel::StagedSweep sweep = sweep_of(pass.sweeps[i], launch, from, to);
+      std::memcpy(&task.rest[mask_bytes() + i * sizeof sweep], &sweep, sizeof sweep);
+      strips = std::max<Index>(strips, sweep.strips * sweep.replicas);
     }
     module_->launch(stream, launch.entry, &task, std::ssize(pass.sweeps), strips * (is_gpu_ ? lanes_ : 1),
-                    Index{task.pass.sweeps[0].band_rows} * lanes_ * kGroupWords * pass.generations);
+                    pass.sweeps.front().tiling.band_rows * lanes_ * kGroupWords * pass.generations);
   }
+
+  std::size_t max_sweeps() const override { return kernel::sweeps_beside(inline_masks()); }
 
   void check_faults() const override {
     const kernel::Fault* fault = watch_.fault();
@@ -101,6 +104,15 @@ class StagedStepper final : public Stepper {
   }
 
  private:
+  /// A StagedTask of any count of masks.
+  struct Task {
+    kernel::StagedPass pass;
+    std::array<std::byte, kernel::kMaxArgumentBytes - sizeof(kernel::StagedPass)> rest;
+  };
+
+  int inline_masks() const { return kernel::inline_masks(static_cast<int>(program_.masks.size())); }
+  std::size_t mask_bytes() const { return inline_masks() * sizeof(kernel::MaskTable); }
+
   void add_tables(const Rule& rule, std::vector<kernel::MaskTable>& masks, std::vector<Word>& uniforms) const {
     const std::vector<double> parameters = parameter_values(rule);
     for (const auto& [source, numbers] : masks_by_source(program_)) {
@@ -161,7 +173,7 @@ class StagedStepper final : public Stepper {
   std::map<int, std::vector<StagedKernel::Launch>> launches_;
   Buffer keys_;
   Buffer tables_;
-  kernel::StagedTask<kernel::kMaxInlineMasks> task_{};
+  Task task_{};
 };
 
 }  // namespace

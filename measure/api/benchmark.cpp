@@ -20,6 +20,36 @@ std::string_view bound_of(const measure::BenchmarkRow& row) {
   return row.bound() < row.memory_bound ? "logic" : "memory";
 }
 
+Json sparse_json(const measure::Benchmark& benchmark) {
+  Json rows = Json::array();
+  for (const auto& [name, record, unskipped_seconds] : benchmark.sparse_rows) {
+    rows.push_back({{"name", name},
+                    {"size", record.problem.along_axes(record.problem.size)},
+                    {"steps", record.problem.steps},
+                    {"population", record.totals.population},
+                    {"checksum", io::format_checksum(record.totals.checksum)},
+                    {"step_seconds", record.step_seconds},
+                    {"unskipped_step_seconds", or_null(unskipped_seconds)},
+                    {"computed_share", record.computed_share()},
+                    {"bytes_per_device", record.bytes_per_device}});
+  }
+  return rows;
+}
+
+std::string sparse_text(const measure::Benchmark& benchmark) {
+  constexpr auto kLine = "{:<15}{:<16}{:<8}{:<11}{:<12}{:<10}{}\n";
+  if (benchmark.sparse_rows.empty()) return "";
+  std::string text =
+      '\n' + fmt::format(kLine, "row", "last grid", "steps", "stepping", "--skip off", "computed", "memory");
+  for (const auto& [name, record, unskipped_seconds] : benchmark.sparse_rows) {
+    text +=
+        fmt::format(kLine, name, format_extents(record.problem.size, 2), record.problem.steps,
+                    format_seconds(record.step_seconds), unskipped_seconds ? format_seconds(*unskipped_seconds) : "",
+                    fmt::format("{:.3g}%", 100 * record.computed_share()), format_bytes(real(record.bytes_per_device)));
+  }
+  return text;
+}
+
 std::string as_json(const measure::Benchmark& benchmark) {
   Json rows = Json::array();
   for (const measure::BenchmarkRow& row : benchmark.rows) {
@@ -56,6 +86,7 @@ std::string as_json(const measure::Benchmark& benchmark) {
            {"bytes_per_second", benchmark.peaks.bytes_per_second},
            {"textbook_cell_updates_per_second", benchmark.peaks.textbook_cells_per_second},
            {"rows", rows},
+           {"sparse_rows", sparse_json(benchmark)},
            {"techniques", techniques}});
 }
 
@@ -65,11 +96,12 @@ std::string as_text(const measure::Benchmark& benchmark) {
   const kernels::Peaks& peaks = benchmark.peaks;
   std::string text = fmt::format(
       "{}, {}, {}\nceilings  {:.4g} gates/s on 32-bit words, and {}/s in a copy\ntextbook  {:.3g} cell updates/s of "
-      "Life, with a byte for each cell\n\n",
+      "Life, with a byte for each cell\n",
       device.name, device.target,
       counted(device.processors, device.kind == DeviceKind::kCuda ? "multiprocessor" : "thread"),
       peaks.gates_per_second, format_bytes(peaks.bytes_per_second), peaks.textbook_cells_per_second);
-  text += fmt::format(kLine, "row", "grid", "config", "gates", "updates/s", "share of its bound");
+  if (!benchmark.rows.empty())
+    text += '\n' + fmt::format(kLine, "row", "grid", "config", "gates", "updates/s", "share of its bound");
   for (const measure::BenchmarkRow& row : benchmark.rows) {
     const auto& record = row.record;
     const double rate = record.cell_updates_per_second();
@@ -78,6 +110,7 @@ std::string as_text(const measure::Benchmark& benchmark) {
                     format_config(record.config), record.gates ? std::to_string(*record.gates) : "",
                     fmt::format("{:.3g}", rate), fmt::format("{:.0f}% of {}", 100 * rate / row.bound(), bound_of(row)));
   }
+  text += sparse_text(benchmark);
   if (benchmark.techniques.empty()) return text;
   constexpr auto kTechniqueLine = "{:<20}{:<17}{:<11}{:<11}{}\n";
   text += '\n';

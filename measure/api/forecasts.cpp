@@ -7,6 +7,7 @@
 #include "io/checkpoint/checkpoint_file.hpp"
 #include "kernels/kernels.hpp"
 #include "measure/block_probe.hpp"
+#include "measure/skipping_probe.hpp"
 #include "measure/validation.hpp"
 #include "model/scaling.hpp"
 #include "plan/plane.hpp"
@@ -85,7 +86,8 @@ Forecast published(const model::Forecast& found, Layout layout) {
           layout,
           std::string(name_of(found.grade)),
           found.low_total_seconds,
-          found.high_total_seconds};
+          found.high_total_seconds,
+          found.likely_step_seconds};
 }
 
 std::vector<model::Allocation> allocations_of(const PredictionSpec& spec, const Flags& flags,
@@ -160,6 +162,7 @@ Prediction predict_alone(const PredictionSpec& spec, double mpi_seconds, const c
     measure::probe_jobs(request, alone, machine);
     measure::keep_probes(machine, find_flag(flags, "machine")->text, request.storage.has_value(), reporter);
     rows = forecast_rows(spec, flags, machine, job);
+    if (layout.skip) measure::add_likely_times(machine, request.start, rows, reporter);
     if (!std::ranges::all_of(rows, &model::Forecast::fits))
       reporter.warning("a block that does not fit in memory is not probed");
   }
@@ -289,12 +292,8 @@ Validation validate(const ValidationSpec& spec, const Context& context) {
       if (spec.save && files.empty()) files = measure::save_records(*spec.save, records);
       const model::Validation found(files.empty() ? cases_of(machine, records) : measure::read_cases(machine, files));
       write_reports(spec.reports, report::validation_report(machine, found), report::to_csv(found));
-      result = {{fmt::format("{}\n{}{}\n", aligned(report::table_of(found.cases)), aligned(report::summary_of(found)),
-                             report::remark_on(found)),
-                 report::to_json(found)},
-                std::ssize(found.cases),
-                found.step.median,
-                found.step.p90};
+      result = {
+          {report::to_text(found), report::to_json(found)}, std::ssize(found.cases), found.step.median, found.step.p90};
       if (found.step.median <= spec.max_error) return;
       result.failure = fmt::format("the median error is {:.1f}%, past the {:.3g}% that --max-error allows",
                                    100 * found.step.median, 100 * spec.max_error);

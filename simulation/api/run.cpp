@@ -101,6 +101,7 @@ Record published(const halocell::Record& inner, const Outputs& outputs) {
                 inner.cell_updates_per_second(),
                 inner.stopped_by,
                 inner.steps_left};
+  record.computed_share = inner.computed_share();
   if (inner.stopped_by) {
     record.failure =
         fmt::format("stopped at generation {} ({}) with {} left; --resume goes on from {}", inner.generation,

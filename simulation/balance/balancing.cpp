@@ -1,7 +1,5 @@
 #include "simulation/balance/balancing.hpp"
 
-#include <numeric>
-
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "device/host/host_machine.hpp"
@@ -49,13 +47,23 @@ double written_layer_bytes(engine::Engine& engine) {
   return bytes * real(engine.plan().problem().replica_cells());
 }
 
-}  // namespace
-
-SlabWork work_by_slab(const engine::Block& block, int /*axis*/) {
-  SlabWork slabs;
-  slabs.fill(real(block.owned().cells()) / kWorkSlabs);
-  return slabs;
+WorkProfile profile_of(const Box& owned, std::span<const engine::BoxWork> boxes) {
+  WorkProfile profile{};
+  for (const auto& [box, work] : boxes) {
+    for (int axis = 0; axis < kAxes; ++axis) {
+      const auto in_slabs = [&](Index place) {
+        return kWorkSlabs * real(place - owned.low[axis]) / real(owned.extent(axis));
+      };
+      const double low = in_slabs(box.low[axis]);
+      const double high = in_slabs(box.high[axis]);
+      for (auto slab = static_cast<Index>(low); real(slab) < high; ++slab)
+        profile[axis][slab] += work * (std::min(high, real(slab + 1)) - std::max(low, real(slab))) / (high - low);
+    }
+  }
+  return profile;
 }
+
+}  // namespace
 
 bool can_balance(const Record& record, const DeviceRequest& request, const comm::World& world) {
   if (record.placement.devices() == blocks_in_turn(record)) return false;
@@ -80,9 +88,9 @@ bool Balancing::wants_pause() {
 std::vector<Balancing::Reading> Balancing::read_blocks() {
   std::vector<Reading> readings;
   for (const auto& block : run_.engine().blocks()) {
-    const SlabWork slabs = work_by_slab(*block, kX);
-    readings.push_back(
-        {block->timer().busy_seconds(), block->timer().rounds(), std::accumulate(slabs.begin(), slabs.end(), 0.0)});
+    double work = 0;
+    for (const engine::BoxWork& each : run_.engine().work(readings.size())) work += each.work;
+    readings.push_back({block->timer().busy_seconds(), block->timer().rounds(), work});
   }
   return readings;
 }
@@ -108,7 +116,9 @@ std::optional<Stretch> Balancing::measure(Index generations, double seconds) {
     const Reading& before = start_->blocks[i];
     const Index sampled = readings[i].rounds - before.rounds;
     const double busy = readings[i].busy_seconds - before.busy_seconds;
-    mine.push_back({sampled > 0 ? busy * real(rounds_) / real(sampled) : 0, (readings[i].work + before.work) / 2});
+    // One with nothing to do may show no time at all.
+    mine.push_back(
+        {sampled > 0 ? std::max(busy, 1e-9) * real(rounds_) / real(sampled) : 0, (readings[i].work + before.work) / 2});
   }
   Stretch stretch{generations, seconds, of_all_blocks(mine, run_.world())};
   if (std::ranges::any_of(stretch.devices, [](const DeviceLoad& device) { return device.busy_seconds <= 0; }))
@@ -172,7 +182,7 @@ Outlook Balancing::outlook() {
 void Balancing::weigh_move() {
   std::vector<WorkProfile> mine;
   for (const auto& block : run_.engine().blocks())
-    mine.push_back({work_by_slab(*block, kX), work_by_slab(*block, kY), work_by_slab(*block, kZ)});
+    mine.push_back(profile_of(block->owned(), run_.engine().work(mine.size())));
   const Plan& plan = run_.engine().plan();
   const WorkMap map(plan.partition(), of_all_blocks(mine, run_.world()));
   if (const std::optional<CutMove> chosen = balancer_.decide(plan.problem(), map, outlook())) move(*chosen);

@@ -1,15 +1,11 @@
 // Times the devices as a run goes, and moves its cuts when a Balancer says so.
 #pragma once
 
-#include "engine/block.hpp"
 #include "simulation/balance/balancer.hpp"
 #include "simulation/devices.hpp"
 #include "simulation/observers/observer.hpp"
 
 namespace halocell::simulation {
-
-/// What a generation of this block computes now.
-SlabWork work_by_slab(const engine::Block& block, int axis);
 
 /// Collective. Whether the devices work side by side. Those that take turns on a core or a GPU gain nothing by a move.
 bool can_balance(const Record& record, const DeviceRequest& request, const comm::World& world);

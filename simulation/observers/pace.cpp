@@ -1,5 +1,7 @@
 #include "simulation/observers/pace.hpp"
 
+#include <cmath>
+
 #include "base/process.hpp"
 #include "base/text.hpp"
 #include "simulation/run.hpp"
@@ -35,15 +37,23 @@ void Pace::look(Index step) {
   if (step >= run_.steps()) return;
   const double seconds = run_.step_seconds();
   const double each = seconds / real(step - first_);
-  if (seconds < 0.9 * after_seconds_) return look_after(after_seconds_ / each);
-  const double whole = each * real(run_.steps() - first_);
+  run_.update_record();
+  const Record& record = run_.record();
+  const bool is_steady = record.is_dense() && !record.following;
+  laps_.push_back({step - first_, seconds});
+  if (seconds < 0.9 * after_seconds_)
+    return look_after(std::min(after_seconds_ / each, is_steady ? HUGE_VAL : 2 * real(step - first_)));
+  const double whole = is_steady ? each * real(run_.steps() - first_)
+                                 : model::likely_step_seconds(laps_, run_.steps() - first_, forecast_seconds_,
+                                                              record.problem.dimensions());
   run_.reporter().note(fmt::format("at its own pace, the stepping ends in {}: {} in all, against a forecast of {}",
                                    format_seconds(whole - seconds), format_seconds(whole),
                                    format_seconds(forecast_seconds_)));
+  // Otherwise the devices have unlike work.
+  if (!is_steady || record.balance || run_.world().size() == 1) return;
   const std::vector<PhaseTimes> times = run_.engine().phase_times();
   const auto slow = slow_device(times);
-  // Where some is skipped, the devices have unlike work.
-  if (!slow || run_.engine().skipped_updates() > 0 || run_.world().size() == 1) return;
+  if (!slow) return;
   const auto rank = static_cast<int>(slow->first / (std::ssize(times) / run_.world().size()));
   run_.reporter().warning(
       fmt::format("rank {} on {} takes {:.0f}% longer over its cells than the others, which wait for it", rank,

@@ -2,6 +2,7 @@
 // up.
 #pragma once
 
+#include "model/likely_time.hpp"
 #include "plan/record.hpp"
 #include "simulation/observers/observer.hpp"
 
@@ -24,6 +25,7 @@ class Pace final : public RunObserver {
   double after_seconds_;
   Index first_;
   Index next_ = -1;
+  std::vector<model::Lap> laps_;
 };
 
 /// The device whose own work takes over a tenth longer than the median's, and by what share. Nothing if none does.

@@ -16,9 +16,9 @@ std::pair<double, double> microseconds(engine::Block& block, Device& whole,
   const Buffer buffer = whole.allocate(2 * bytes + 1);
   const std::unique_ptr<Stream> transfers = whole.make_stream(Device::Priority::kHigh);
   const std::vector<Message> messages(bytes > 0 ? 1 : 0, {0, 0, bytes});
-  const auto transport = comm::make_nccl_transport(
-      {{0, &whole, transfers.get(), nullptr, buffer.get(), buffer.get() + bytes, messages, messages}}, nccl,
-      comm::World());
+  const std::vector<comm::Port> ports{
+      {0, &whole, transfers.get(), nullptr, buffer.get(), buffer.get() + bytes, messages, messages}};
+  const auto transport = comm::make_nccl_transport(ports, nccl, comm::World());
   const auto packed = block.device().make_event(Device::Timing::kUntimed);
   std::vector<std::unique_ptr<Event>> marks(std::size_t{2} * kRounds);
   for (auto& mark : marks) mark = whole.make_event(Device::Timing::kTimed);
@@ -30,7 +30,7 @@ std::pair<double, double> microseconds(engine::Block& block, Device& whole,
     block.stream().record(*packed);
     transfers->wait(*packed);
     transfers->record(*marks[mark]);
-    transport->start();
+    transport->start(ports);
     transfers->record(*marks[mark + 1]);
     if (works) interior();
     block.stream().wait(*marks[mark + 1]);

@@ -165,7 +165,8 @@ TEST_F(VersionOne, OtherHardwareAndEmptyRunsAreNoEvidence) {
     EXPECT_THAT(why_unfit_to_validate(machine, other), Optional(HasSubstr("other hardware")));
   }
   record.balance = {.moves = 1, .slowness = {1, 3}};
-  EXPECT_THAT(why_unfit_to_validate(machine, record), Optional(HasSubstr("device 1 took 200% longer")));
+  EXPECT_THAT(compare(machine, record, "").departure, Optional(HasSubstr("device 1 took 200% longer")));
+  EXPECT_TRUE(Validation({compare(machine, record, "")}).cases.empty());
   record.shares_gpus = true;
   EXPECT_THAT(why_unfit_to_validate(machine, record), Optional(HasSubstr("took turns")));
   record.problem.steps = 0;

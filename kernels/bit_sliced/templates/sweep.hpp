@@ -25,11 +25,11 @@ struct SweepArguments {
   int band_rows;
 };
 
-/// One GPU launch: a sweep for each blockIdx.y, enough for the six faces of a block.
+/// One GPU launch: a sweep for each blockIdx.y.
 struct PassArguments {
-  static constexpr int kMaxSweeps = 6;
   SweepArguments sweeps[kMaxSweeps];
 };
+static_assert(sizeof(PassArguments) <= kMaxArgumentBytes);
 
 /// One host tile of a sweep.
 struct TileArguments {

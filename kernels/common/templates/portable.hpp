@@ -111,4 +111,9 @@ HALOCELL_INLINE u32 bits_between(i64 left, i64 right, i64 first, int shift) {
   return bits_before(right) & ~bits_before(left);
 }
 
+/// A launch takes the six faces of a block, or the boxes of it that are not skipped. Their descriptions must fit in a
+/// kernel's arguments.
+inline constexpr int kMaxSweeps = 24;
+inline constexpr u64 kMaxArgumentBytes = 4096;
+
 }  // namespace halocell::kernel

@@ -68,12 +68,12 @@ struct FieldBox {
   HALOCELL_INLINE i64 slice_pieces() const { return columns * bands; }
 };
 
-/// One phase. A part is a box, of which there are enough for the six faces of a block, and an item is a piece.
+/// One phase. A part is a box, and an item is a piece.
 struct FieldPass {
-  static constexpr int kMaxBoxes = 6;
   FieldGrid grid;
-  FieldBox boxes[kMaxBoxes];
+  FieldBox boxes[kMaxSweeps];
 };
+static_assert(sizeof(FieldPass) <= kMaxArgumentBytes);
 
 /// In place of the line of a fault.
 inline constexpr int kInStart = -1;

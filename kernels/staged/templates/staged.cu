@@ -6,6 +6,6 @@
       name(const __grid_constant__ halocell::kernel::Task task) {                                             \
     using namespace halocell::kernel;                                                                         \
     const i64 strip = i64{blockIdx.x} * (kThreads / 32) + threadIdx.x / 32;                                   \
-    advance<Even, Odd>(task, task.pass.sweeps[blockIdx.y], strip, threadIdx.x % 32);                          \
+    advance<Even, Odd>(task, task.sweeps[blockIdx.y], strip, threadIdx.x % 32);                               \
   }
 HALOCELL_LAUNCHES

@@ -51,9 +51,7 @@ struct alignas(16) MaskTable {
   u32 limits[kMaxEvents];
 };
 
-/// A part of the launch is a sweep, of which there are enough for the six faces of a block.
-struct StagedPass {
-  static constexpr int kMaxSweeps = 6;
+struct alignas(16) StagedPass {
   i64 width;
   int rows;
   int layers;
@@ -64,18 +62,25 @@ struct StagedPass {
   const MaskTable* masks;
   const u32* uniforms;
   FaultSlot slot;
-  StagedSweep sweeps[kMaxSweeps];
 };
 
-/// As many as fit in the 4 KiB of a kernel's arguments.
+/// These leave room for the six faces of a block.
 inline constexpr int kMaxInlineMasks = 16;
 
-/// A GPU reads arguments for free, so the first replica's tables are among them too. A kernel takes as many as it
-/// needs.
+/// Of a rule's masks, those that are among the arguments, and the sweeps that then fit.
+HALOCELL_INLINE constexpr int inline_masks(int masks) { return masks < 1 || masks > kMaxInlineMasks ? 1 : masks; }
+HALOCELL_INLINE constexpr int sweeps_beside(int masks) {
+  const u64 fitting = (kMaxArgumentBytes - sizeof(StagedPass) - masks * sizeof(MaskTable)) / sizeof(StagedSweep);
+  return fitting < kMaxSweeps ? static_cast<int>(fitting) : kMaxSweeps;
+}
+static_assert(sweeps_beside(kMaxInlineMasks) >= 6);
+
+/// A GPU reads arguments for free, so the first replica's tables are among them too. A part of the launch is a sweep.
 template <int Masks>
 struct StagedTask {
   StagedPass pass;
   MaskTable masks[Masks];
+  StagedSweep sweeps[sweeps_beside(Masks)];
 };
 
 }  // namespace halocell::kernel

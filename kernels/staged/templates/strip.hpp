@@ -7,7 +7,7 @@
 
 namespace halocell::kernel {
 
-using Task = StagedTask<(kMasks < 1 || kMasks > kMaxInlineMasks ? 1 : kMasks)>;
+using Task = StagedTask<inline_masks(kMasks)>;
 
 /// `Form` has a step's constants.
 template <class Form>

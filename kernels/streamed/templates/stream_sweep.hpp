@@ -53,12 +53,12 @@ struct StreamGrid {
   const RandomKey* random;
 };
 
-/// One GPU launch: a sweep for each blockIdx.y, enough for the six faces of a block.
+/// One GPU launch: a sweep for each blockIdx.y.
 struct StreamPass {
-  static constexpr int kMaxSweeps = 6;
   StreamGrid grid;
   StreamSweep sweeps[kMaxSweeps];
 };
+static_assert(sizeof(StreamPass) <= kMaxArgumentBytes);
 
 /// One host tile of a sweep.
 struct StreamTile {

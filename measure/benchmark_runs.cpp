@@ -1,0 +1,33 @@
+#include "measure/benchmark_runs.hpp"
+
+#include "measure/trial_runs.hpp"
+#include "rules/cpp/program_reader.hpp"
+
+namespace halocell::examples {
+/// The files of examples/rules by path, as embedded when halocell was built.
+std::map<std::string, std::string> example_files();
+}  // namespace halocell::examples
+
+namespace halocell::measure {
+
+RulePointer example_rule(const std::string& name, const Parameters& parameters) {
+  const auto program = std::make_shared<FieldProgram>(
+      rules::read_field_program(examples::example_files().at("examples/rules/" + name), name));
+  return std::make_shared<FieldRule>(name, program, parameters, FieldRule::Origin::kBuiltIn);
+}
+
+Record run_silently(const simulation::Setup& setup, simulation::RunOptions options) {
+  options.started = {};
+  Reporter silent;
+  return simulation::run(setup, options, comm::World(), silent);
+}
+
+Record middle_run(const simulation::Setup& setup, const simulation::RunOptions& options, std::string_view name) {
+  Tries runs;
+  for (Record& record : runs) record = run_silently(setup, options);
+  if (runs[0].totals != runs[1].totals || runs[0].totals != runs[2].totals)
+    throw Failure("the runs of row {} differ in their cells", name);
+  return median_of(runs);
+}
+
+}  // namespace halocell::measure
