@@ -80,15 +80,6 @@ void Engine::take_parameters(const Problem& changed) {
   }
 }
 
-Index Engine::room_left() const {
-  const Problem& problem = plan_.problem();
-  Index cells = kLongestSide;
-  for (int axis = 0; axis < problem.dimensions() && !may_differ_.empty(); ++axis)
-    cells = std::min({cells, may_differ_.low[axis], problem.size[axis] - may_differ_.high[axis]});
-  // One generation's reach stays empty.
-  return static_cast<Index>(-world_.max(-real(cells))) / std::max(problem.rule->reach(), 1) - 1;
-}
-
 void Engine::write_layer(std::size_t layer, const std::function<void(const Box&, std::span<std::byte>)>& values) {
   note_written_layer();
   std::vector<std::byte> bytes;
@@ -249,6 +240,7 @@ void Engine::run_round(Index generations, bool timed) {
     if (joined_) multi_device_graph_->scatter();
     queue_round(generations, timed);
   }
+  note_growth(generations, std::nullopt);
   end_round(joint);
 }
 
@@ -258,6 +250,7 @@ void Engine::run_watched_round(Index first, Index generations, Index left, bool 
   const Skipping::Rest rest = skipping_->step(first, generations, left, timed);
   sample_has_transfer_ = sample_has_transfer_ && (rest.exchanges || !timed);
   if (rest.exchanges) queue_round(rest, timed);
+  note_growth(generations, rest.changing);
   end_round(false);
 }
 
@@ -329,7 +322,6 @@ Index Engine::advance(Index generations, const std::function<void(Index)>& on_ro
   generation_ += queued;
   check_faults();
   collect_sample();
-  if (plan_.problem().plane && !may_differ_.empty()) may_differ_ = may_differ_.grown(plan_.problem().reach(queued));
   live_.reset();
   return queued;
 }

@@ -134,6 +134,8 @@ class Engine {
   std::vector<Histogram> histogram_of_states(bool with_bonds);
   /// Gives this rank's cells of a box, a band at a time.
   void for_each_own_tile(const Box& box, const TileSink& sink);
+  /// After a round. No cell outside `changing` has changed, if there is such a box.
+  void note_growth(Index generations, const std::optional<Box>& changing);
   State background();
   /// The hull, over all ranks, of the cells of `box` that differ from the background.
   Box differing_within(const Box& box, State background);

@@ -1,9 +1,6 @@
 #include "engine/excerpts.hpp"
 
-#include <cstring>
-
 #include "kernels/common/arguments.hpp"
-#include "plan/walls.hpp"
 
 namespace halocell::engine {
 namespace {
@@ -17,14 +14,33 @@ kernel::CopyTask copy_of_count(kernel::u64* from, kernel::u64* to) {
   return kernels::copy_task(kernels::view_of(count, from), kernels::view_of(count, to), count.box());
 }
 
+/// Calls `visit(box, view)` for each piece, with a view of its store that has the grid's coordinates.
+template <class Visit>
+void for_each_piece(std::span<const Excerpt> excerpts, std::byte* buffer, const Visit& visit) {
+  for (const Excerpt& excerpt : excerpts) {
+    const kernel::View whole = kernels::view_of(excerpt.part.store, buffer);
+    for (const auto& [box, shift] : excerpt.pieces) {
+      kernel::View view = whole;
+      view.first_word -= shift[kX] / kWordBits;
+      view.first_row -= shift[kY];
+      visit(box, view);
+    }
+  }
+}
+
+Buffer borrowed(std::byte* bytes) {
+  return {bytes, [](std::byte* /*kept*/) {}};
+}
+
 }  // namespace
 
-Excerpts::Excerpts(const Plan& plan, Block& block, const SparseLayout& layout)
-    : plan_(plan),
+Excerpts::Excerpts(Block& block, const SparseLayout& layout, Index stores_at_once)
+    : plan_(layout.plan()),
       block_(block),
       layout_(layout),
+      stores_at_once_(stores_at_once),
       room_(round_down(block.cell_buffer_bytes() / 2, kExcerptAlignment)),
-      marks_(block.device()),
+      marks_(plan_, block),
       tasks_(block.device()) {}
 
 template <class Batch, class Task>
@@ -40,144 +56,134 @@ Batch Excerpts::upload(const std::vector<Task>& tasks) {
   }
   std::ranges::copy(bytes, &host_tasks_[used_bytes_]);
   block_.stream().copy(tasks_.get() + used_bytes_, &host_tasks_[used_bytes_], bytes.size());
-  batch.tasks = Buffer(tasks_.get() + used_bytes_, [](std::byte* /*kept*/) {});
+  batch.tasks = borrowed(tasks_.get() + used_bytes_);
   used_bytes_ += bytes.size();
   batch.count = std::ssize(tasks);
   for (const Task& task : tasks) batch.most_items = std::max<Index>(batch.most_items, items_of(task));
   return batch;
 }
 
-bool Excerpts::fit(std::span<const Box> boxes, Index generations) const {
-  Index bytes = 0;
-  for (const Box& box : boxes) plan_.place_part(box, generations, bytes);
-  return bytes <= room_;
-}
-
-std::byte* Excerpts::step_side_by_side(const std::vector<Part>& parts, Index generations,
-                                       std::array<std::byte*, 2> buffers) {
-  std::vector<kernel::WallTask> tasks = wall_tasks(plan_, parts, buffers[0]);
-  const auto count = std::ssize(tasks);
-  std::ranges::copy(wall_tasks(plan_, parts, buffers[1]), std::back_inserter(tasks));
-  // In one upload, since a second might take the place of the first.
-  std::array<kernels::WallBatch, 2> walls{upload<kernels::WallBatch>(tasks)};
-  walls[1].tasks = Buffer(walls[0].tasks.get() + count * sizeof(kernel::WallTask), [](std::byte* /*kept*/) {});
-  walls[0].count = walls[1].count = count;
-  walls[1].most_items = walls[0].most_items;
-  int from = 0;
-  for (const Pass& pass : plan_.passes(parts, generations, Plan::Shares::kByCells)) {
-    block_.tasks().run(block_.stream(), walls[from]);
-    block_.queue_pass(pass, buffers[from], buffers[1 - from]);
-    from = 1 - from;
-  }
-  return buffers[from];
-}
-
-Excerpts::Stepped Excerpts::step(std::span<const Box> boxes, Index generations) {
-  Stepped stepped{{}, block_.spare_buffer()};
-  Index bytes = 0;
-  for (const Box& box : boxes) stepped.parts.push_back(plan_.place_part(box, generations, bytes));
-  bytes = round_up(bytes, kExcerptAlignment);
-  const std::array buffers{stepped.buffer, stepped.buffer + bytes};
-  dirty_bytes_ = std::max(dirty_bytes_, 2 * bytes);
-  block_.stream().zero(buffers[0], 2 * bytes);
-
+void Excerpts::copy_in(std::span<const Excerpt> excerpts, Index generations, std::byte* buffer) {
   const kernels::StoredCells whole = block_.stored(block_.owned());
+  const kernel::View cells = block_.cells();
+  const Point margin = plan_.margin(generations);
   std::vector<kernel::CopyTask> copies;
-  for (const auto& [box, store] : stepped.parts) {
-    Box held = store.patch.box().intersection(whole.store.patch.box());
-    // The slice before stacked replicas stands for their edge, and is no replica's.
-    if (plan_.problem().is_stacked()) held.low[kZ] = box.low[kZ];
-    copies.push_back(kernels::copy_task(block_.cells(), kernels::view_of(store, buffers[0]), held));
-    if (!plan_.counts_generations()) continue;
-    copies.push_back(
-        copy_of_count(kernels::generation_of(whole.store, whole.buffer), kernels::generation_of(store, buffers[0])));
+  for_each_piece(excerpts, buffer, [&](const Box& box, const kernel::View& view) {
+    const Box held = Patch(box.grown(margin), plan_.format()).box().intersection(whole.store.patch.box());
+    copies.push_back(kernels::copy_task(cells, view, held));
+  });
+  for (const Excerpt& excerpt : plan_.counts_generations() ? excerpts : excerpts.first(0)) {
+    copies.push_back(copy_of_count(kernels::generation_of(whole.store, whole.buffer),
+                                   kernels::generation_of(excerpt.part.store, buffer)));
   }
-  block_.tasks().run(block_.stream(), upload<kernels::CopyBatch>(copies));
-  for (auto first = stepped.parts.begin(); first != stepped.parts.end();) {
-    const auto end = first + std::min<Index>(layout_.parts_at_once(), stepped.parts.end() - first);
-    stepped.buffer = step_side_by_side({std::exchange(first, end), end}, generations, buffers);
-  }
-  return stepped;
-}
-
-void Excerpts::advance(std::span<const Box> boxes, Index generations) {
-  if (boxes.empty()) return;
-  const Stepped stepped = step(boxes, generations);
-  std::vector<kernel::CopyTask> copies;
-  copies.reserve(boxes.size());
-  for (const auto& [box, store] : stepped.parts)
-    copies.push_back(kernels::copy_task(kernels::view_of(store, stepped.buffer), block_.cells(), box));
   block_.tasks().run(block_.stream(), upload<kernels::CopyBatch>(copies));
 }
 
-kernel::SurveyTask Excerpts::survey_of(const Box& box, const kernel::View& later, const Quietness& quietness) const {
-  static_assert(Quietness::kMaxCalmValues <= kernel::SurveyTask::kMaxCalm);
-  const FieldRule* fields = plan_.fields();
-  kernel::SurveyTask task{.cells = block_.cells(),
-                          .later = later,
-                          .box = kernels::cuboid_of(box),
-                          .marks = reinterpret_cast<unsigned char*>(marks_.get()),
-                          .origin = kernels::triple_of(layout_.origin()),
-                          .tile = kernels::triple_of(layout_.tile()),
-                          .tiles = kernels::triple_of(layout_.tiles()),
-                          .calm_count = static_cast<int>(quietness.calm_values.size()),
-                          .calm_planes = later.planes};
-  if (fields != nullptr && !later.whole_words) task.calm_planes = fields->fields().front().planes();
-  std::ranges::copy(quietness.calm_values, std::begin(task.calm));
-  return task;
+void Excerpts::queue_passes(const std::vector<Part>& parts, const std::vector<Pass>& passes,
+                            std::array<std::byte*, 2>& buffers) {
+  std::vector<kernel::WallTask> tasks = wall_tasks(plan_, parts, buffers[0]);
+  const Index count = std::ssize(tasks);
+  if (count > 0) std::ranges::copy(wall_tasks(plan_, parts, buffers[1]), std::back_inserter(tasks));
+  std::array<kernels::WallBatch, 2> walls{upload<kernels::WallBatch>(tasks)};
+  walls[0].count = count;
+  walls[1] = {{borrowed(walls[0].tasks.get() + count * sizeof(kernel::WallTask)), count, walls[0].most_items}};
+  for (std::size_t i = 0; i < passes.size(); ++i) {
+    block_.tasks().run(block_.stream(), walls.at(i % 2));
+    block_.queue_pass(passes[i], buffers[0], buffers[1]);
+    std::swap(buffers[0], buffers[1]);
+  }
 }
 
-std::vector<Box> Excerpts::restless() {
-  std::vector<Box> boxes = std::exchange(unseen_, {});
-  if (!std::exchange(has_marks_, false)) return boxes;
-  block_.stream().copy(host_marks_.data(), marks_.get(), host_marks_.size());
-  block_.stream().synchronize();
-  note_idle();
-  // Longer rows of tiles could not be parted where that pays.
-  constexpr Index kMaxTilesInBox = 4;
-  const std::byte* first = host_marks_.data();
-  const std::byte* end = first + host_marks_.size();
-  for (const std::byte* at = first; (at = static_cast<const std::byte*>(std::memchr(at, 1, end - at))) != nullptr;) {
-    const Index column = (at - first) % layout_.tiles()[kX];
-    const Index most = std::min(kMaxTilesInBox - column % kMaxTilesInBox, layout_.tiles()[kX] - column);
-    const Index count = std::find(at, at + most, std::byte{0}) - at;
-    boxes.push_back(layout_.tile_box(at - first, count));
-    at += count;
+void Excerpts::step(const Arrangement& arrangement, Index generations, Index last_pass, const Stepped& then) {
+  const Index bytes = round_up(arrangement.bytes, kExcerptAlignment);
+  dirty_bytes_ = std::max(dirty_bytes_, 2 * bytes);
+  block_.stream().zero(block_.spare_buffer(), 2 * bytes);
+  std::vector<Part> parts;
+  for (std::span<const Excerpt> rest = arrangement.excerpts; !rest.empty();) {
+    const std::span<const Excerpt> some = rest.first(std::min<std::size_t>(stores_at_once_, rest.size()));
+    rest = rest.subspan(some.size());
+    parts.resize(some.size());
+    std::ranges::transform(some, parts.begin(), &Excerpt::part);
+    std::vector<Pass> passes = plan_.passes(parts, generations - last_pass, Plan::Shares::kByCells, last_pass);
+    std::ranges::move(plan_.passes(parts, last_pass, Plan::Shares::kByCells), std::back_inserter(passes));
+    std::array buffers{block_.spare_buffer(), block_.spare_buffer() + bytes};
+    copy_in(some, generations, buffers[0]);
+    queue_passes(parts, passes, buffers);
+    then(some, buffers[0], buffers[1]);
   }
-  return boxes;
+}
+
+bool Excerpts::advance(const Arrangement& arrangement, Index generations, const Quietness& quietness, Index lag) {
+  if (arrangement.excerpts.empty()) return false;
+  // A GPU has kernels for few depths, and other lengths of rounds than it was given would cost it many launches.
+  const bool surveys = quietness.period && plan_.device().kind != DeviceKind::kCuda &&
+                       plan_.passes({arrangement.excerpts.front().part}, lag).size() == 1;
+  if (surveys) {
+    std::vector<Box> boxes;
+    for_each_piece(arrangement.excerpts, block_.spare_buffer(),
+                   [&](const Box& box, const kernel::View& /*view*/) { boxes.push_back(box); });
+    marks_.begin(boxes);
+  }
+  const kernel::View cells = block_.cells();
+  std::vector<kernel::CopyTask> copies;
+  step(arrangement, generations, surveys ? lag : 0,
+       [&](std::span<const Excerpt> some, std::byte* last, std::byte* before) {
+         std::vector<kernel::SurveyTask> tasks;
+         for_each_piece(some, last, [&](const Box& box, const kernel::View& view) {
+           copies.push_back(kernels::copy_task(view, cells, box));
+           kernel::View earlier = view;
+           earlier.words += (before - last) / kWordBytes;
+           if (surveys) tasks.push_back(marks_.task_for(box, earlier, view, quietness));
+         });
+         block_.tasks().run(block_.stream(), upload<kernels::SurveyBatch>(tasks));
+       });
+  block_.tasks().run(block_.stream(), upload<kernels::CopyBatch>(copies));
+  return surveys;
+}
+
+void Excerpts::look_ahead(std::span<const Box> boxes, const Quietness& quietness, Index lag) {
+  const Arrangement arrangement = layout_.arrange(boxes, lag);
+  if (!fits(arrangement) && boxes.size() == 1) return unseen_.push_back(boxes.front());
+  if (!fits(arrangement)) {
+    look_ahead(boxes.first(boxes.size() / 2), quietness, lag);
+    return look_ahead(boxes.subspan(boxes.size() / 2), quietness, lag);
+  }
+  const kernel::View cells = block_.cells();
+  step(arrangement, lag, 0, [&](std::span<const Excerpt> some, std::byte* last, std::byte* /*before*/) {
+    std::vector<kernel::SurveyTask> tasks;
+    for_each_piece(some, last, [&](const Box& box, const kernel::View& view) {
+      tasks.push_back(marks_.task_for(box, cells, view, quietness));
+    });
+    block_.tasks().run(block_.stream(), upload<kernels::SurveyBatch>(tasks));
+  });
 }
 
 void Excerpts::survey(std::span<const Box> boxes, const Quietness& quietness, Index lag) {
-  has_marks_ = !boxes.empty() && (quietness.period || !quietness.calm_values.empty());
-  if (!has_marks_) return unseen_.assign(boxes.begin(), boxes.end());
-  host_marks_.resize(Box::of_size(layout_.tiles()).cells());
-  block_.stream().zero(marks_.reserve(host_marks_.size()), host_marks_.size());
-  std::vector<kernel::SurveyTask> tasks;
-  std::vector<Box> batch;
-  const auto look = [&] {
-    const Stepped stepped = batch.empty() ? Stepped{} : step(std::exchange(batch, {}), lag);
-    for (const auto& [box, store] : stepped.parts)
-      tasks.push_back(survey_of(box, kernels::view_of(store, stepped.buffer), quietness));
-    block_.tasks().run(block_.stream(), upload<kernels::SurveyBatch>(std::exchange(tasks, {})));
-  };
-  Index bytes = 0;
-  for (const Box& box : boxes) {
-    if (!quietness.period) {
-      tasks.push_back(survey_of(box, block_.cells(), quietness));
-      continue;
-    }
-    const std::optional<std::vector<Box>> pieces = layout_.cut_to_fit(box, lag, room_);
-    if (!pieces) unseen_.push_back(box);
-    for (const Box& piece : pieces.value_or(std::vector<Box>{})) {
-      plan_.place_part(piece, lag, bytes);
-      if (bytes > room_) {
-        look();
-        plan_.place_part(piece, lag, bytes = 0);
-      }
-      batch.push_back(piece);
-    }
+  if (boxes.empty() || (!quietness.period && quietness.calm_values.empty()))
+    return unseen_.assign(boxes.begin(), boxes.end());
+  if (!quietness.period) {
+    marks_.begin(boxes);
+    const kernel::View cells = block_.cells();
+    std::vector<kernel::SurveyTask> tasks(boxes.size());
+    std::ranges::transform(boxes, tasks.begin(),
+                           [&](const Box& box) { return marks_.task_for(box, cells, cells, quietness); });
+    return block_.tasks().run(block_.stream(), upload<kernels::SurveyBatch>(tasks));
   }
-  look();
+  std::vector<Box> pieces;
+  for (const Box& box : boxes) {
+    const std::optional<std::vector<Box>> cut = layout_.cut_to_fit(box, lag, room_);
+    cut ? void(pieces.insert(pieces.end(), cut->begin(), cut->end())) : unseen_.push_back(box);
+  }
+  if (pieces.empty()) return;
+  marks_.begin(pieces);
+  look_ahead(pieces, quietness, lag);
+}
+
+std::vector<Box> Excerpts::restless() {
+  std::vector<Box> boxes = marks_.restless();
+  boxes.insert(boxes.end(), unseen_.begin(), unseen_.end());
+  unseen_.clear();
+  return boxes;
 }
 
 void Excerpts::clear_up() {

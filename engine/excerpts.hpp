@@ -1,24 +1,24 @@
 // Steps some boxes of a block on their own, in the cell buffer that the block is not using.
 #pragma once
 
-#include "engine/block.hpp"
-#include "plan/quietness.hpp"
+#include "engine/marks.hpp"
 #include "plan/sparse_layout.hpp"
 
 namespace halocell::engine {
 
 /// A kernel spoils the cells around what it steps, so each box is copied out with a margin, as the boundary shell is.
-/// The block's ghost cells and its count of generations must be up to date.
+/// The block's ghost cells and its count of generations must be up to date. The host waits only in restless().
 class Excerpts {
  public:
   /// The arguments must outlive this.
-  Excerpts(const Plan& plan, Block& block, const SparseLayout& layout);
+  Excerpts(Block& block, const SparseLayout& layout, Index stores_at_once);
 
-  bool fit(std::span<const Box> boxes, Index generations) const;
-  /// They must fit. They may overlap. The host does not wait for this, or for a survey.
-  void advance(std::span<const Box> boxes, Index generations);
+  bool fits(const Arrangement& arrangement) const { return arrangement.bytes <= room_; }
+  /// It must fit, and its boxes may overlap. Where that costs next to nothing, it also surveys them for the cells that
+  /// differ from `lag` generations before their last, and says so.
+  bool advance(const Arrangement& arrangement, Index generations, const Quietness& quietness, Index lag);
   void survey(std::span<const Box> boxes, const Quietness& quietness, Index lag);
-  /// After a survey: the tiles in which one of its boxes has a restless cell, and any box that could not be looked at.
+  /// After a survey: boxes around its restless cells, and any of its own that could not be looked at.
   std::vector<Box> restless();
   /// The host has waited for the stream.
   void note_idle() { used_bytes_ = 0; }
@@ -26,29 +26,28 @@ class Excerpts {
   void clear_up();
 
  private:
-  struct Stepped {
-    std::vector<Part> parts;
-    /// The buffer that holds their results.
-    std::byte* buffer;
-  };
+  /// Gets some excerpts once they are stepped, the buffer that has their results, and the one with the pass before.
+  using Stepped = std::function<void(std::span<const Excerpt>, std::byte* last, std::byte* before)>;
 
-  Stepped step(std::span<const Box> boxes, Index generations);
-  /// Gives the buffer that holds their results.
-  std::byte* step_side_by_side(const std::vector<Part>& parts, Index generations, std::array<std::byte*, 2> buffers);
-  kernel::SurveyTask survey_of(const Box& box, const kernel::View& later, const Quietness& quietness) const;
-  /// It lasts until the host has waited for the stream.
+  /// The last pass is of `last_pass` generations, unless that is 0.
+  void step(const Arrangement& arrangement, Index generations, Index last_pass, const Stepped& then);
+  void copy_in(std::span<const Excerpt> excerpts, Index generations, std::byte* buffer);
+  /// Leaves the buffer with the results first.
+  void queue_passes(const std::vector<Part>& parts, const std::vector<Pass>& passes,
+                    std::array<std::byte*, 2>& buffers);
+  void look_ahead(std::span<const Box> boxes, const Quietness& quietness, Index lag);
+  /// It lasts until the next call.
   template <class Batch, class Task>
   Batch upload(const std::vector<Task>& tasks);
 
   const Plan& plan_;
   Block& block_;
   const SparseLayout& layout_;
+  Index stores_at_once_;
   /// For each of two buffers.
   Index room_;
   Index dirty_bytes_ = 0;
-  Scratch marks_;
-  std::vector<std::byte> host_marks_;
-  bool has_marks_ = false;
+  Marks marks_;
   std::vector<Box> unseen_;
   /// The tasks that may still be queued, and the same on the host.
   Scratch tasks_;

@@ -91,6 +91,21 @@ Box Engine::narrowed(Box box, State background) {
   return box;
 }
 
+void Engine::note_growth(Index generations, const std::optional<Box>& changing) {
+  if (!plan_.problem().plane || may_differ_.empty()) return;
+  const Box reached = may_differ_.grown(plan_.problem().reach(generations));
+  may_differ_ = changing ? reached.intersection(may_differ_.hull(*changing)) : reached;
+}
+
+Index Engine::room_left() const {
+  const Problem& problem = plan_.problem();
+  Index cells = kLongestSide;
+  for (int axis = 0; axis < problem.dimensions() && !may_differ_.empty(); ++axis)
+    cells = std::min({cells, may_differ_.low[axis], problem.size[axis] - may_differ_.high[axis]});
+  // One generation's reach stays empty.
+  return static_cast<Index>(-world_.max(-real(cells))) / std::max(problem.rule->reach(), 1) - 1;
+}
+
 std::optional<LiveBox> Engine::live_box() {
   const Problem& problem = plan_.problem();
   if (!problem.plane || !world_.any(!live_)) return live_;

@@ -1,5 +1,6 @@
 #include "engine/quiet_block.hpp"
 
+#include <cmath>
 #include <numeric>
 
 namespace halocell::engine {
@@ -7,6 +8,8 @@ namespace {
 
 /// A look that finds nothing to skip is followed by this many times as much stepping.
 constexpr double kSteppingPerLook = 200;
+/// Of the time of a whole round.
+constexpr double kWorthwhileShare = 0.7;
 
 }  // namespace
 
@@ -14,8 +17,10 @@ QuietBlock::QuietBlock(const Plan& plan, Block& block, Skips skips)
     : plan_(plan),
       block_(block),
       is_eager_(skips == Skips::kEagerly),
-      layout_(plan, block.owned(), block.max_sweeps()),
-      excerpts_(plan, block, layout_) {}
+      layout_(plan, block.owned()),
+      costs_(layout_, block.max_sweeps()),
+      excerpts_(block, layout_, costs_.stores_at_once()),
+      best_length_(plan.halo_depth()) {}
 
 void QuietBlock::wake(const Box& box) {
   constexpr std::size_t kMaxWritten = 1024;
@@ -25,6 +30,7 @@ void QuietBlock::wake(const Box& box) {
   if (own != block_.owned() && written_.size() <= kMaxWritten) return;
   written_ = {block_.owned()};
   candidates_.reset();
+  changing_.reset();
 }
 
 void QuietBlock::retire(const Box& box) {
@@ -34,13 +40,17 @@ void QuietBlock::retire(const Box& box) {
   std::fill_n(is_retired_.begin() + (own.low[kZ] - block_.owned().low[kZ]), own.extent(kZ), true);
 }
 
-std::vector<Box> QuietBlock::unretired(const Box& box) const {
-  if (is_retired_.empty()) return {box};
+std::vector<Box> QuietBlock::unretired(std::vector<Box> boxes) const {
+  if (is_retired_.empty()) return boxes;
   std::vector<Box> pieces;
-  for (Index z = box.low[kZ]; z < box.high[kZ]; ++z) {
-    if (is_retired_[z - block_.owned().low[kZ]]) continue;
-    if (pieces.empty() || pieces.back().high[kZ] != z) pieces.push_back(box.slice(z));
-    pieces.back().high[kZ] = z + 1;
+  for (const Box& box : boxes) {
+    bool goes_on = false;
+    for (Index z = box.low[kZ]; z < box.high[kZ]; ++z) {
+      const bool is_live = !is_retired_[z - block_.owned().low[kZ]];
+      if (is_live && !goes_on) pieces.push_back(box.slice(z));
+      if (is_live) pieces.back().high[kZ] = z + 1;
+      goes_on = is_live;
+    }
   }
   return pieces;
 }
@@ -49,37 +59,25 @@ void QuietBlock::timed(const WatchedRound& round, const Stream::Work& work) {
   round.is_timed ? block_.timer().time(Phase::kInterior, work) : work();
 }
 
-void QuietBlock::queue_survey(std::span<const Box> boxes, const WatchedRound& round, const Quietness& quietness) {
-  std::vector<Box> asked;
-  for (const Box& box : boxes) std::ranges::copy(unretired(box), std::back_inserter(asked));
-  timed(round, [&] { excerpts_.survey(asked, quietness, round.lag); });
-}
-
-std::vector<Box> QuietBlock::restless_within(std::span<const Box> boxes, const WatchedRound& round,
-                                             const Quietness& quietness) {
-  queue_survey(boxes, round, quietness);
-  return excerpts_.restless();
+void QuietBlock::queue_survey(std::vector<Box> boxes, const WatchedRound& round, const Quietness& quietness) {
+  timed(round, [&] { excerpts_.survey(unretired(std::move(boxes)), quietness, round.lag); });
 }
 
 void QuietBlock::put_off(const WatchedRound& round, double seconds) {
-  const double generations = kSteppingPerLook * seconds / layout_.dense_seconds(round.length) * real(round.length);
+  const double generations = kSteppingPerLook * seconds / costs_.dense_seconds(round.length) * real(round.length);
   next_survey_ = round.generation + static_cast<Index>(std::min(generations, real(kLongestSide)));
 }
 
 bool QuietBlock::samples_are_quiet(const WatchedRound& round, const Quietness& quietness) {
-  constexpr std::uint64_t kGoldenStep = 0x9E3779B97F4A7C15;
   constexpr std::size_t kSamples = 6;
   constexpr Index kEnough = 4;
-  const auto tiles = static_cast<std::uint64_t>(Box::of_size(layout_.tiles()).cells());
   std::vector<Box> samples;
-  while (samples.size() < kSamples) {
-    const Box tile = layout_.tile_box(static_cast<Index>((++samples_ * kGoldenStep >> 32) * tiles >> 32));
-    samples.push_back(tile.grown(plan_.problem().reach(round.length)).intersection(block_.owned()));
-  }
-  put_off(round, layout_.sparse_seconds(samples, round.lag));
-  const bool can_pay = layout_.dense_seconds(round.length) > 3 * layout_.waiting_seconds();
+  while (samples.size() < kSamples) samples.push_back(layout_.sample(++samples_, round.length));
+  put_off(round, costs_.sparse_seconds(samples, round.lag));
+  const bool can_pay = costs_.dense_seconds(round.length) > 3 * costs_.waiting_seconds();
   if (!can_pay || next_survey_ - round.generation > 2 * round.horizon) return false;
-  const std::vector<Box> restless = restless_within(samples, round, quietness);
+  queue_survey(samples, round, quietness);
+  const std::vector<Box> restless = excerpts_.restless();
   return std::ranges::count_if(samples, [&](const Box& sample) {
            return std::ranges::all_of(restless, [&](const Box& each) { return each.intersection(sample).empty(); });
          }) >= kEnough;
@@ -88,88 +86,106 @@ bool QuietBlock::samples_are_quiet(const WatchedRound& round, const Quietness& q
 std::optional<std::vector<Box>> QuietBlock::survey_all(const WatchedRound& round, const Quietness& quietness) {
   if (!is_eager_) {
     if (round.generation < next_survey_ || !samples_are_quiet(round, quietness)) return std::nullopt;
-    const double seconds = layout_.sparse_seconds(std::array{block_.owned()}, round.lag);
-    if (4 * seconds > layout_.dense_seconds(round.horizon)) return std::nullopt;
+    const double seconds = costs_.sparse_seconds(std::array{block_.owned()}, round.lag);
+    if (4 * seconds > costs_.dense_seconds(round.horizon)) return std::nullopt;
     put_off(round, seconds / 2);
   }
-  return restless_within(std::array{block_.owned()}, round, quietness);
+  rounds_at_length_ = 0;
+  queue_survey({block_.owned()}, round, quietness);
+  return excerpts_.restless();
 }
 
-std::vector<Box> QuietBlock::reached(std::span<const Box> restless, Index generations) const {
-  std::vector<Box> boxes;
-  for (const Box& box : restless) std::ranges::copy(layout_.reached_from(box, generations), std::back_inserter(boxes));
-  return boxes;
+bool QuietBlock::pays(std::span<const Box> restless, Index length) const {
+  return is_eager_ || costs_.sparse_seconds(restless, length) < kWorthwhileShare * costs_.dense_seconds(length);
 }
 
-void QuietBlock::weigh(const WatchedRound& round) {
-  constexpr double kWorthwhileShare = 0.7;
-  const auto pace = [&](Index length) { return layout_.sparse_seconds(*restless_, length) / real(length); };
-  const Index grain = std::lcm<Index>(2, plan_.device().kind == DeviceKind::kCuda ? plan_.config().fused_steps : 8);
-  double best_pace = pace(best_length_);
-  for (Index length = round_down(best_length_ / 2, grain); length > 0 && !is_eager_;
-       length = round_down(length / 2, grain)) {
-    const double own = pace(length);
-    if (own >= best_pace) break;
-    std::tie(best_pace, best_length_) = std::pair(own, length);
+// Less spreads in a shorter round, but more of its time goes on copies and on waiting.
+bool QuietBlock::choose_length(const std::vector<Box>& restless) {
+  const bool is_gpu = plan_.device().kind == DeviceKind::kCuda;
+  const Index grain = std::lcm<Index>(2, is_gpu ? plan_.config().fused_steps : 1);
+  double least = HUGE_VAL;
+  bool is_worthwhile = false;
+  for (Index length = plan_.halo_depth(); length > 0; length = round_down(length * 2 / 3, grain)) {
+    const std::vector<Box> boxes = costs_.gathered(restless, length + kSpareGenerations, length);
+    const double each = costs_.sparse_seconds(boxes, length) / real(length);
+    if (each < least) std::tie(least, best_length_, is_worthwhile) = std::tuple(each, length, pays(boxes, length));
+    if (each > least && is_worthwhile) break;
   }
-  const auto pays = [&](Index length) {
-    return (is_eager_ ||
-            layout_.sparse_seconds(*restless_, length) < kWorthwhileShare * layout_.dense_seconds(length)) &&
-           excerpts_.fit(reached(*restless_, length + kSpareGenerations), length);
-  };
-  const bool pays_now = pays(round.length);
-  expects_excerpts_ = pays_now && round.length % round.lag == 0;
-  is_promising_ = is_eager_ || pays_now || (best_length_ < round.length && pays(best_length_));
-  if (!is_promising_) best_length_ = plan_.halo_depth();
+  return is_worthwhile;
 }
 
 void QuietBlock::begin_survey(const WatchedRound& round, const Quietness& quietness) {
   excerpts_.note_idle();
-  if (candidates_ && round.length % round.lag == 0) queue_survey(*candidates_, round, quietness);
+  if (candidates_ && !changing_ && round.length % round.lag == 0) queue_survey(*candidates_, round, quietness);
 }
 
 std::vector<Box> QuietBlock::survey(const WatchedRound& round, const Quietness& quietness) {
-  restless_ = candidates_;
+  constexpr Index kRoundsForALength = 32;
   if (round.length % round.lag == 0) {
-    restless_ = candidates_ ? excerpts_.restless() : survey_all(round, quietness);
-  } else if (round.generation >= next_survey_) {
-    put_off(round, layout_.waiting_seconds());
+    restless_ = changing_     ? unretired(std::move(*changing_))
+                : candidates_ ? excerpts_.restless()
+                              : survey_all(round, quietness);
+  } else {
+    restless_ = candidates_;
+    if (round.generation >= next_survey_) put_off(round, costs_.waiting_seconds());
   }
+  changing_.reset();
   std::vector<Box> written = std::exchange(written_, {});
   expects_excerpts_ = is_promising_ = false;
-  best_length_ = plan_.halo_depth();
   // Its neighbours must take it that anything may happen.
   if (!restless_) return {block_.owned()};
 
-  restless_ = layout_.gathered(std::move(*restless_), round.length + kSpareGenerations, round.length);
+  const bool chooses = !is_eager_ && rounds_at_length_++ % kRoundsForALength == 0;
+  const bool would_pay = chooses && choose_length(*restless_);
+  restless_ = costs_.gathered(std::move(*restless_), round.length + kSpareGenerations, round.length);
   for (Box& box : written) box = box.grown(plan_.problem().reach(kSpareGenerations));
   // A survey of all its own cells has seen what was written, but its neighbours' have not.
   told_ = *restless_;
   told_.insert(told_.end(), written.begin(), written.end());
   if (candidates_) restless_ = told_;
   std::erase_if(told_, [&](const Box& box) { return !layout_.nears_edge(box, round.length + kSpareGenerations); });
-  weigh(round);
+
+  const bool pays_now = pays(*restless_, round.length);
+  expects_excerpts_ = pays_now && round.length % round.lag == 0;
+  // A round that is cut short tells little of the next.
+  is_promising_ = pays_now || would_pay || (round.length < best_length_ && pays(*restless_, best_length_));
   return told_;
 }
 
-std::optional<Index> QuietBlock::step(const WatchedRound& round, std::span<const Box> heard) {
+Box QuietBlock::restless_hull() const {
+  if (!restless_) return block_.owned();
+  Box hull;
+  for (const Box& box : *restless_) hull = hull.hull(box);
+  return hull;
+}
+
+std::optional<Index> QuietBlock::step(const WatchedRound& round, const Quietness& quietness,
+                                      std::span<const Box> heard) {
   candidates_.reset();
   excerpt_length_.reset();
-  if (is_promising_) {
-    const std::size_t own = restless_->size();
+  if (is_promising_ && restless_) {
     const Index spread = round.length + kSpareGenerations;
-    std::ranges::copy_if(heard, std::back_inserter(*restless_), [&](const Box& box) {
-      return !layout_.reached_from(box, spread).empty() && std::ranges::count(told_, box) == 0;
-    });
-    candidates_ = reached(*restless_, spread);
-    if (candidates_->size() > own) candidates_ = layout_.gathered(std::move(*candidates_), 0, round.length);
+    std::vector<Box> others;
+    std::ranges::copy_if(heard, std::back_inserter(others),
+                         [&](const Box& box) { return std::ranges::count(told_, box) == 0; });
+    std::vector<Box> boxes = layout_.reached_from(*restless_, spread);
+    std::ranges::copy(layout_.reached_from(others, spread), std::back_inserter(boxes));
+    candidates_ =
+        boxes.size() > restless_->size() ? costs_.gathered(std::move(boxes), 0, round.length) : std::move(boxes);
   }
-  if (!expects_excerpts_ || !excerpts_.fit(*candidates_, round.length)) {
+  const bool tries = expects_excerpts_ && candidates_;
+  const Arrangement arrangement = tries ? layout_.arrange(*candidates_, round.length) : Arrangement{};
+  if (!tries || !excerpts_.fits(arrangement)) {
+    if (tries && !is_eager_) candidates_.reset();
     excerpts_.clear_up();
     return std::nullopt;
   }
-  timed(round, [&] { excerpts_.advance(*candidates_, round.length); });
+  timed(round, [&] {
+    if (excerpts_.advance(arrangement, round.length, quietness, round.lag)) changing_ = excerpts_.restless();
+  });
   excerpt_length_ = round.length;
+  // What it saves pays for the next look at all of it.
+  next_survey_ -= std::min<Index>(next_survey_, static_cast<Index>(kSteppingPerLook / 4) * round.length);
   Index cells = 0;
   for (const Box& box : *candidates_) cells += box.cells();
   return std::min(cells, block_.owned().cells());
@@ -177,9 +193,9 @@ std::optional<Index> QuietBlock::step(const WatchedRound& round, std::span<const
 
 std::vector<BoxWork> QuietBlock::work() const {
   if (!excerpt_length_ || !candidates_) return {{block_.owned(), real(block_.owned().cells())}};
-  const double each = layout_.dense_seconds(*excerpt_length_) / real(block_.owned().cells());
+  const double each = costs_.dense_seconds(*excerpt_length_) / real(block_.owned().cells());
   std::vector<BoxWork> all;
-  for (const Box& box : *candidates_) all.push_back({box, layout_.box_seconds(box, *excerpt_length_) / each});
+  for (const Box& box : *candidates_) all.push_back({box, costs_.box_seconds(box, *excerpt_length_) / each});
   return all;
 }
 

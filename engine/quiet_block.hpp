@@ -2,13 +2,15 @@
 #pragma once
 
 #include "engine/excerpts.hpp"
+#include "plan/sparse_costs.hpp"
 
 namespace halocell::engine {
 
 /// kEagerly does it wherever it can, although that may be slower.
 enum class Skips { kNever, kWherePaying, kEagerly };
 
-/// What is restless reaches up to a lag beyond what is written, and a generation further when the lag grows.
+/// What is restless reaches up to a lag beyond what is written or has just changed, and a generation further when the
+/// lag grows from 1 to 2.
 inline constexpr Index kSpareGenerations = 2;
 
 /// A round, as every block takes it.
@@ -44,42 +46,46 @@ class QuietBlock {
   void begin_survey(const WatchedRound& round, const Quietness& quietness);
   /// Finds its restless cells, and gives the boxes of those that other blocks must hear of.
   std::vector<Box> survey(const WatchedRound& round, const Quietness& quietness);
-  /// After that: whether it may get by with excerpts, and the length that would suit it next time.
+  /// After that: a box that holds all of them, whether it may get by with excerpts, and the length that would suit it
+  /// next time.
+  Box restless_hull() const;
   bool expects_excerpts() const { return expects_excerpts_; }
-  Index best_length() const { return best_length_; }
+  Index best_length() const { return is_promising_ ? best_length_ : plan_.halo_depth(); }
   /// The generation of its next survey, which is the next round's while it knows of quiet cells.
   Index next_survey() const { return is_promising_ ? 0 : next_survey_; }
   /// With all blocks' boxes, steps what they can change and gives the count of those cells. Nothing if the whole block
   /// is to take the round.
-  std::optional<Index> step(const WatchedRound& round, std::span<const Box> heard);
+  std::optional<Index> step(const WatchedRound& round, const Quietness& quietness, std::span<const Box> heard);
 
   /// What a generation computes at present. A cell counts 1 if the whole block is stepped.
   std::vector<BoxWork> work() const;
 
  private:
   /// In pieces of replicas that are not retired.
-  std::vector<Box> unretired(const Box& box) const;
-  void queue_survey(std::span<const Box> boxes, const WatchedRound& round, const Quietness& quietness);
-  std::vector<Box> restless_within(std::span<const Box> boxes, const WatchedRound& round, const Quietness& quietness);
+  std::vector<Box> unretired(std::vector<Box> boxes) const;
+  void queue_survey(std::vector<Box> boxes, const WatchedRound& round, const Quietness& quietness);
   bool samples_are_quiet(const WatchedRound& round, const Quietness& quietness);
   /// Nothing if it is not time to look, or most of it seems restless.
   std::optional<std::vector<Box>> survey_all(const WatchedRound& round, const Quietness& quietness);
-  /// Decides what to do about `restless_`.
-  void weigh(const WatchedRound& round);
+  /// Sets `best_length_` for these restless boxes, and tells whether such rounds would pay.
+  bool choose_length(const std::vector<Box>& restless);
+  bool pays(std::span<const Box> restless, Index length) const;
   void put_off(const WatchedRound& round, double seconds);
-  std::vector<Box> reached(std::span<const Box> restless, Index generations) const;
   void timed(const WatchedRound& round, const Stream::Work& work);
 
   const Plan& plan_;
   Block& block_;
   bool is_eager_;
   SparseLayout layout_;
+  SparseCosts costs_;
   Excerpts excerpts_;
   /// For each of its slices, if any is.
   std::vector<bool> is_retired_;
   /// No cell outside these and `written_` is restless.
   std::optional<std::vector<Box>> candidates_;
   std::vector<Box> written_;
+  /// What was still changing at the end of the last round, if it looked.
+  std::optional<std::vector<Box>> changing_;
   /// Between survey() and step(). Nothing if it has not looked.
   std::optional<std::vector<Box>> restless_;
   std::vector<Box> told_;
@@ -87,6 +93,7 @@ class QuietBlock {
   /// What it knows is worth keeping for the next round.
   bool is_promising_ = false;
   Index best_length_ = 0;
+  Index rounds_at_length_ = 0;
   /// Of the last round, if that stepped only `candidates_`.
   std::optional<Index> excerpt_length_;
   Index next_survey_ = 0;

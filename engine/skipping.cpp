@@ -5,9 +5,11 @@
 namespace halocell::engine {
 namespace {
 
-/// What a block tells all others before a round. The first of its notices has no box.
+/// What a block tells all others before a round. The first of its notices has all but `restless`, and the rest only
+/// that.
 struct Notice {
   Box restless;
+  Box hull = {};
   Index next_survey = kMaxGenerations;
   Index length = kMaxGenerations;
   bool takes_whole_round = false;
@@ -65,8 +67,10 @@ const std::vector<std::size_t>& Skipping::stirring(Index block) {
   const auto [found, is_new] = stirring_.try_emplace(block);
   if (!is_new) return found->second;
   const Box owned = plan_.partition().box(block);
-  for (std::size_t i = 0; i < reaches_.size(); ++i) {
-    if (!images_within(plan_.problem(), reaches_[i], owned).empty()) found->second.push_back(i);
+  std::vector<Box> images;
+  for (std::size_t i = 0; i < reaches_.size(); ++i, images.clear()) {
+    add_images(plan_.problem(), reaches_[i], owned, images);
+    if (!images.empty()) found->second.push_back(i);
   }
   return found->second;
 }
@@ -78,16 +82,18 @@ Skipping::Rest Skipping::step(Index generation, Index length, Index left, bool i
   for (QuietBlock& each : quiet_) each.begin_survey(round, quietness());
   for (QuietBlock& each : quiet_) {
     const std::vector<Box> boxes = each.survey(round, quietness());
-    notices.push_back({{}, each.next_survey(), each.best_length(), !each.expects_excerpts()});
+    notices.push_back({{}, each.restless_hull(), each.next_survey(), each.best_length(), !each.expects_excerpts()});
     for (const Box& box : boxes) notices.push_back({box});
   }
   Rest rest{.exchanges = false};
   std::vector<Box> heard;
+  Box hull;
   next_survey_ = length_ = kMaxGenerations;
   for (const std::vector<Notice>& of_rank : world_.all_gather_values(notices)) {
     for (const Notice& notice : of_rank) {
       if (!notice.restless.empty()) heard.push_back(notice.restless);
       rest.exchanges = rest.exchanges || notice.takes_whole_round || !notice.restless.empty();
+      hull = hull.hull(notice.hull);
       next_survey_ = std::min(next_survey_, notice.next_survey);
       length_ = std::min(length_, notice.length);
     }
@@ -96,13 +102,14 @@ Skipping::Rest Skipping::step(Index generation, Index length, Index left, bool i
   reaches_ = heard;
   for (Box& box : reaches_) box = box.grown(plan_.problem().reach(length + kSpareGenerations + plan_.halo_depth()));
   if (length % lag_ == 0) {
+    rest.changing = hull.empty() ? hull : hull.grown(plan_.problem().reach(length + kSpareGenerations));
     rest.is_unchanged = [this](Index sender, Index receiver) {
       const std::vector<std::size_t>& near = stirring(receiver);
       return std::ranges::none_of(stirring(sender), [&](std::size_t i) { return std::ranges::binary_search(near, i); });
     };
   }
   for (std::size_t i = 0; i < quiet_.size(); ++i) {
-    const std::optional<Index> cells = quiet_[i].step(round, heard);
+    const std::optional<Index> cells = quiet_[i].step(round, quietness(), heard);
     rest.generations.emplace_back(cells ? 0 : length);
     if (!cells) continue;
     if (stirring(blocks_[i]->index()).empty()) rest.generations.back().reset();

@@ -19,6 +19,8 @@ class Skipping {
     comm::IsUnchanged is_unchanged = {};
     /// The same on all ranks. Without it, no halo has changed and no block has anything left to do.
     bool exchanges = true;
+    /// The same on all ranks too. No cell outside it changes, if it has one.
+    std::optional<Box> changing = {};
   };
 
   /// The arguments must outlive this.

@@ -81,7 +81,7 @@ std::vector<JobRun> scaled_runs(const JobRun& run, const std::vector<Index>& nod
     runs[i].allocation = allocations[i];
     // It measures the machine, and is held against forecasts of even blocks that compute every cell.
     for (const char* name : {"skip", "balance"}) {
-      if (api::find_flag(run.flags, name) == nullptr) runs[i].flags.push_back({name, "off"});
+      if (without(run.flags, name).size() == run.flags.size()) runs[i].flags.push_back({name, "off"});
     }
     if (!weak) continue;
     runs[i].flags = without(runs[i].flags, "size");

@@ -2,11 +2,13 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <cstring>
 #include <span>
 #include <vector>
 
 #include "device/host/host_device.hpp"
 #include "kernels/common/templates/view.hpp"
+#include "kernels/utility/host_survey.hpp"
 #include "kernels/utility/task_runner.hpp"
 #include "plan/patch.hpp"
 
@@ -15,6 +17,8 @@ namespace {
 
 using kernel::i64;
 using kernel::u32;
+
+constexpr Index kShortRowRuns = 16;
 
 /// With the shift known, the compiler unrolls a run and takes several at once.
 template <int Shift, bool ToPlain>
@@ -142,12 +146,44 @@ void copy_narrow_share(const kernel::CopyTask& task, const Share& share) {
   });
 }
 
+/// Rows of a few runs that need no shift, as those of a skipping round's boxes are.
+template <int Shift>
+void copy_short_rows(const kernel::CopyTask& task, const Share& share) {
+  using Run = std::array<Word, 1 << Shift>;
+  const Index first = task.to.run_at(task.box.left);
+  const Index runs = task.columns();
+  std::array<Run, kShortRowRuns> masks;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  for (Index word = 0; word < runs << Shift; ++word)
+    masks[word >> Shift][word % (1 << Shift)] = task.to.bits_within(task.box, first + word);
+  const Index from_pitch = task.from.row_words;
+  const Index to_pitch = task.to.row_words;
+  for (int plane = 0; plane < task.to.planes; ++plane) {
+    const Index y = task.box.top + share.first_row;
+    const Word* from =
+        task.from.slice(task.box.front + task.dz).address(plane, y + task.dy, first + task.dx / kWordBits);
+    Word* to = task.to.slice(task.box.front).address(plane, y, first);
+    for (Index row = share.rows; row > 0; --row, from += from_pitch, to += to_pitch) {
+      for (Index run = 0; run < runs; ++run) {
+        Run source;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+        Run target;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+        std::memcpy(&source, from + (run << Shift), sizeof(Run));
+        std::memcpy(&target, to + (run << Shift), sizeof(Run));
+        for (int i = 0; i < 1 << Shift; ++i) target[i] ^= (target[i] ^ source[i]) & masks[run][i];
+        std::memcpy(to + (run << Shift), &target, sizeof(Run));
+      }
+    }
+  }
+}
+
 /// Whole runs that need no shift are the bulk of most halos. A side's rows are only a few words long, so the work of
 /// finding them is done once for all.
 void copy_share(const kernel::CopyTask& task, const Share& share) {
   if (task.from.widths.any() || task.to.widths.any()) return copy_narrow_share(task, share);
   const int shift = task.to.shift;
   const Index run_words = Index{1} << std::max(task.from.shift, shift);
+  if (task.from.shift == shift && task.dx % (run_words * kWordBits) == 0 && task.slices() == 1 &&
+      task.columns() <= kShortRowRuns)
+    return (shift == 0 ? copy_short_rows<0> : shift == 1 ? copy_short_rows<1> : copy_short_rows<2>)(task, share);
   const Index origin = task.to.run_at(task.box.left);
   const Index left =
       round_up(std::max(ceil_div(task.box.left, kWordBits), origin + (share.first_column << shift)), run_words);
@@ -220,11 +256,8 @@ class HostTaskRunner final : public TaskRunner {
   }
 
   void run(Stream& stream, const SurveyBatch& batch) override {
-    for (const auto& task : std::span(reinterpret_cast<const kernel::SurveyTask*>(batch.tasks.get()), batch.count)) {
-      for_each_share(stream, task, 4, [&](const Share& share) {
-        share.for_each_stretch([own = task](const Stretch& at) { own.stretch(at.slice, at.row, at.first, at.end); });
-      });
-    }
+    survey_on_host(static_cast<HostStream&>(stream), {reinterpret_cast<const kernel::SurveyTask*>(batch.tasks.get()),
+                                                      static_cast<std::size_t>(batch.count)});
   }
 
   void run(Stream& stream, const kernel::ScheduleTask& task) override { run_all(stream, task, 1); }

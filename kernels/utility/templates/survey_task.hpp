@@ -1,4 +1,4 @@
-// The cell task that marks the tiles that have a restless cell.
+// The cell task that marks where the restless cells of each tile lie.
 #pragma once
 
 #include "kernels/common/templates/view.hpp"
@@ -13,11 +13,15 @@ struct SurveyTask {
   /// The same cells some generations on. Those that differ are restless, unless there are calm values.
   View later;
   Cuboid box;
-  /// A byte for each tile, in reading order. A tile is whole runs.
-  unsigned char* marks;
-  Triple origin;
-  Triple tile;
-  Triple tiles;
+  /// For each tile, in reading order: a bit for each 32nd of its width that has a restless cell, and above those a bit
+  /// for each 32nd of its height.
+  u64* marks;
+  /// Tiles count from this x, and from the box's top and front. A tile is whole runs, and its width and height are
+  /// powers of two from 32 on.
+  i64 left;
+  int width_shift;
+  int height_shift;
+  i64 depth;
   /// Of the first whole word, or of so many first planes of bits.
   u32 calm[kMaxCalm];
   int calm_count;
@@ -25,54 +29,55 @@ struct SurveyTask {
 
   HALOCELL_INLINE i64 slices() const { return box.back - box.front; }
   HALOCELL_INLINE i64 rows() const { return box.bottom - box.top; }
-  HALOCELL_INLINE i64 first_column() const { return (box.left - origin.x) / tile.x; }
-  HALOCELL_INLINE i64 columns() const { return (box.right - 1 - origin.x) / tile.x - first_column() + 1; }
+  HALOCELL_INLINE i64 columns() const { return ((box.right - 1 - left) >> width_shift) + 1; }
+  HALOCELL_INLINE i64 tile_rows() const { return ((rows() - 1) >> height_shift) + 1; }
+  HALOCELL_INLINE i64 tile_slices() const { return (slices() - 1) / depth + 1; }
 
-  HALOCELL_INLINE void operator()(i64 slice, i64 row, i64 column) const { stretch(slice, row, column, column + 1); }
+  HALOCELL_INLINE u64* marks_of(i64 slice, i64 row) const {
+    return marks + (slice / depth * tile_rows() + (row >> height_shift)) * columns();
+  }
+  HALOCELL_INLINE u64 row_mark(i64 row) const { return u64{1} << (32 + (row >> (height_shift - 5) & 31)); }
 
-  HALOCELL_INLINE void stretch(i64 slice, i64 row, i64 first, i64 end) const {
-    const i64 z = box.front + slice;
-    const i64 y = box.top + row;
-    const i64 skipped = first_column();
-    unsigned char* row_marks = marks + ((z - origin.z) / tile.z * tiles.y + (y - origin.y) / tile.y) * tiles.x;
-    const View now = cells.slice(z);
-    const View then = later.slice(z);
-    for (i64 column = skipped + first; column < skipped + end; ++column) {
-      if (is_marked(row_marks + column)) continue;
-      const i64 left = greatest(origin.x + column * tile.x, box.left);
-      const i64 right = least(origin.x + (column + 1) * tile.x, box.right);
-      if (now.whole_words ? has_restless_cell(now, then, y, left, right) : has_restless_bit(now, then, y, left, right))
-        mark(row_marks + column);
-    }
+  /// The low half of an item's mark, from the views of its slice.
+  HALOCELL_INLINE u32 restless_in(const View& now, const View& then, i64 row, i64 column) const {
+    const i64 first = greatest(left + (column << width_shift), box.left);
+    const i64 end = least(left + ((column + 1) << width_shift), box.right);
+    return now.whole_words ? restless_cells(now, then, box.top + row, first, end)
+                           : restless_runs(now, then, box.top + row, first, end);
+  }
+
+  HALOCELL_INLINE void operator()(i64 slice, i64 row, i64 column) const {
+    const u32 found = restless_in(cells.slice(box.front + slice), later.slice(box.front + slice), row, column);
+    if (found == 0) return;
+#ifdef __CUDACC_RTC__
+    atomicOr(marks_of(slice, row) + column, found | row_mark(row));
+#else
+    marks_of(slice, row)[column] |= found | row_mark(row);
+#endif
   }
 
  private:
-#ifdef __CUDACC_RTC__
-  static HALOCELL_INLINE bool is_marked(const unsigned char* at) { return *at != 0; }
-  static HALOCELL_INLINE void mark(unsigned char* at) { *at = 1; }
-#else
-  static HALOCELL_INLINE bool is_marked(const unsigned char* at) { return __atomic_load_n(at, __ATOMIC_RELAXED) != 0; }
-  // NOLINTNEXTLINE(readability-non-const-parameter)
-  static HALOCELL_INLINE void mark(unsigned char* at) { __atomic_store_n(at, 1, __ATOMIC_RELAXED); }
-#endif
+  HALOCELL_INLINE int bit_at(i64 x) const { return static_cast<int>((x - left) >> (width_shift - 5) & 31); }
 
-  HALOCELL_INLINE bool has_restless_cell(const View& now, const View& then, i64 y, i64 left, i64 right) const {
-    u32 restless = 0;
+  HALOCELL_INLINE u32 restless_cells(const View& now, const View& then, i64 y, i64 first, i64 end) const {
+    u32 found = 0;
     for (int plane = 0; plane < now.planes && calm_count == 0; ++plane) {
-      for (i64 x = left; x < right; ++x) restless |= now.cell(plane, y, x) ^ then.cell(plane, y, x);
+      for (i64 x = first; x < end; ++x)
+        found |= (now.cell(plane, y, x) != then.cell(plane, y, x) ? 1U : 0) << bit_at(x);
     }
-    for (i64 x = left; x < right && calm_count > 0; ++x) {
+    for (i64 x = first; x < end && calm_count > 0; ++x) {
       const u32 value = now.cell(0, y, x);
       bool is_calm = false;
       for (int i = 0; i < calm_count; ++i) is_calm |= value == calm[i];
-      restless |= is_calm ? 0 : 1;
+      found |= (is_calm ? 0 : 1U) << bit_at(x);
     }
-    return restless != 0;
+    return found;
   }
 
-  HALOCELL_INLINE bool has_restless_bit(const View& now, const View& then, i64 y, i64 left, i64 right) const {
-    const i64 end = now.run_at(right - 1) + (1 << now.shift);
-    for (i64 word = now.run_at(left); word < end; ++word) {
+  HALOCELL_INLINE u32 restless_runs(const View& now, const View& then, i64 y, i64 first, i64 end) const {
+    u32 found = 0;
+    const i64 end_word = now.run_at(end - 1) + (1 << now.shift);
+    for (i64 word = now.run_at(first); word < end_word; ++word) {
       u32 restless = calm_count > 0 ? ~0U : 0;
       for (int plane = 0; plane < now.planes && calm_count == 0; ++plane)
         restless |= *now.address(plane, y, word) ^ *then.address(plane, y, word);
@@ -82,9 +87,13 @@ struct SurveyTask {
           differs |= *now.address(plane, y, word) ^ (0U - (calm[i] >> plane & 1));
         restless &= differs;
       }
-      if (restless != 0 && (restless & now.bits_within(box, word)) != 0) return true;
+      if (restless == 0 || (restless &= now.bits_within(box, word)) == 0) continue;
+      // In a wider tile, it stands for all of its run.
+      const i64 x = 32 * (word >> now.shift << now.shift);
+      const u32 all = ~0U << bit_at(x) & ~0U >> (31 - bit_at(x + (32 << now.shift) - 1));
+      found |= width_shift == 5 + now.shift ? restless : all;
     }
-    return false;
+    return found;
   }
 };
 
