@@ -67,7 +67,7 @@ class Block {
   std::byte* spare_buffer() const { return cells_[1 - front_].get(); }
   Index cell_buffer_bytes() const { return layout_.cell_buffer_bytes; }
   kernels::TaskRunner& tasks() const { return *kernels_.tasks; }
-  Index max_sweeps() const { return static_cast<Index>(kernels_.stepper->max_sweeps()); }
+  kernels::Stepper& stepper() const { return *kernels_.stepper; }
   void queue_pass(const Pass& pass, std::byte* from, std::byte* to) const;
 
   /// From now on, the launches of a full round are replayed.

@@ -96,6 +96,11 @@ class Engine {
   void hold(const Box& box);
   void put_back_held();
 
+  /// What it has found out about where it can skip, for the same cells on another grid or in other blocks. Nothing if
+  /// it does not skip.
+  std::optional<Restless> restless() const { return skipping_ ? std::optional(skipping_->known()) : std::nullopt; }
+  void assume(const Restless& restless) { skipping_.value().assume(restless); }
+
   /// The wall time in advance() on the slowest rank.
   double step_seconds() const;
   /// The updates of cells that it has left out, on all ranks.

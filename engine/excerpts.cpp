@@ -79,66 +79,58 @@ void Excerpts::copy_in(std::span<const Excerpt> excerpts, Index generations, std
   block_.tasks().run(block_.stream(), upload<kernels::CopyBatch>(copies));
 }
 
-void Excerpts::queue_passes(const std::vector<Part>& parts, const std::vector<Pass>& passes,
-                            std::array<std::byte*, 2>& buffers) {
+std::byte* Excerpts::step_side_by_side(const std::vector<Part>& parts, Index generations,
+                                       std::array<std::byte*, 2> buffers) {
   std::vector<kernel::WallTask> tasks = wall_tasks(plan_, parts, buffers[0]);
   const Index count = std::ssize(tasks);
   if (count > 0) std::ranges::copy(wall_tasks(plan_, parts, buffers[1]), std::back_inserter(tasks));
   std::array<kernels::WallBatch, 2> walls{upload<kernels::WallBatch>(tasks)};
   walls[0].count = count;
   walls[1] = {{borrowed(walls[0].tasks.get() + count * sizeof(kernel::WallTask)), count, walls[0].most_items}};
-  for (std::size_t i = 0; i < passes.size(); ++i) {
-    block_.tasks().run(block_.stream(), walls.at(i % 2));
-    block_.queue_pass(passes[i], buffers[0], buffers[1]);
+  for (const Pass& pass : plan_.passes(parts, generations, Plan::Shares::kByCells)) {
+    block_.tasks().run(block_.stream(), walls[0]);
+    block_.queue_pass(pass, buffers[0], buffers[1]);
     std::swap(buffers[0], buffers[1]);
+    std::swap(walls[0], walls[1]);
   }
+  return buffers[0];
 }
 
-void Excerpts::step(const Arrangement& arrangement, Index generations, Index last_pass, const Stepped& then) {
+std::byte* Excerpts::step(const Arrangement& arrangement, Index generations) {
   const Index bytes = round_up(arrangement.bytes, kExcerptAlignment);
+  const std::array buffers{block_.spare_buffer(), block_.spare_buffer() + bytes};
   dirty_bytes_ = std::max(dirty_bytes_, 2 * bytes);
-  block_.stream().zero(block_.spare_buffer(), 2 * bytes);
+  block_.stream().zero(buffers[0], 2 * bytes);
+  copy_in(arrangement.excerpts, generations, buffers[0]);
+  std::byte* results = buffers[0];
   std::vector<Part> parts;
-  for (std::span<const Excerpt> rest = arrangement.excerpts; !rest.empty();) {
-    const std::span<const Excerpt> some = rest.first(std::min<std::size_t>(stores_at_once_, rest.size()));
-    rest = rest.subspan(some.size());
-    parts.resize(some.size());
-    std::ranges::transform(some, parts.begin(), &Excerpt::part);
-    std::vector<Pass> passes = plan_.passes(parts, generations - last_pass, Plan::Shares::kByCells, last_pass);
-    std::ranges::move(plan_.passes(parts, last_pass, Plan::Shares::kByCells), std::back_inserter(passes));
-    std::array buffers{block_.spare_buffer(), block_.spare_buffer() + bytes};
-    copy_in(some, generations, buffers[0]);
-    queue_passes(parts, passes, buffers);
-    then(some, buffers[0], buffers[1]);
+  for (const Excerpt& excerpt : arrangement.excerpts) {
+    parts.push_back(excerpt.part);
+    if (std::ssize(parts) == stores_at_once_ || &excerpt == &arrangement.excerpts.back())
+      results = step_side_by_side(std::exchange(parts, {}), generations, buffers);
   }
+  return results;
 }
 
-bool Excerpts::advance(const Arrangement& arrangement, Index generations, const Quietness& quietness, Index lag) {
-  if (arrangement.excerpts.empty()) return false;
-  // A GPU has kernels for few depths, and other lengths of rounds than it was given would cost it many launches.
-  const bool surveys = quietness.period && plan_.device().kind != DeviceKind::kCuda &&
-                       plan_.passes({arrangement.excerpts.front().part}, lag).size() == 1;
-  if (surveys) {
-    std::vector<Box> boxes;
-    for_each_piece(arrangement.excerpts, block_.spare_buffer(),
-                   [&](const Box& box, const kernel::View& /*view*/) { boxes.push_back(box); });
-    marks_.begin(boxes);
-  }
+void Excerpts::advance(const Arrangement& arrangement, Index generations) {
+  if (arrangement.excerpts.empty()) return;
   const kernel::View cells = block_.cells();
   std::vector<kernel::CopyTask> copies;
-  step(arrangement, generations, surveys ? lag : 0,
-       [&](std::span<const Excerpt> some, std::byte* last, std::byte* before) {
-         std::vector<kernel::SurveyTask> tasks;
-         for_each_piece(some, last, [&](const Box& box, const kernel::View& view) {
-           copies.push_back(kernels::copy_task(view, cells, box));
-           kernel::View earlier = view;
-           earlier.words += (before - last) / kWordBytes;
-           if (surveys) tasks.push_back(marks_.task_for(box, earlier, view, quietness));
-         });
-         block_.tasks().run(block_.stream(), upload<kernels::SurveyBatch>(tasks));
-       });
+  for_each_piece(arrangement.excerpts, step(arrangement, generations), [&](const Box& box, const kernel::View& view) {
+    copies.push_back(kernels::copy_task(view, cells, box));
+  });
   block_.tasks().run(block_.stream(), upload<kernels::CopyBatch>(copies));
-  return surveys;
+}
+
+kernels::MicrotileStepper::Result Excerpts::follow(std::span<const Box> restless, Index generations) {
+  const Box stored = block_.stored(block_.owned()).store.patch.box();
+  std::vector<Box> images;
+  for (const Box& box : restless) add_images(plan_.problem(), box, stored, images);
+  const std::span memory(block_.spare_buffer(), block_.cell_buffer_bytes());
+  auto result =
+      block_.stepper().microtiles()->advance({block_.cells(), stored, block_.owned(), images, generations, memory});
+  dirty_bytes_ = std::max(dirty_bytes_, result.used_bytes);
+  return result;
 }
 
 void Excerpts::look_ahead(std::span<const Box> boxes, const Quietness& quietness, Index lag) {
@@ -149,13 +141,11 @@ void Excerpts::look_ahead(std::span<const Box> boxes, const Quietness& quietness
     return look_ahead(boxes.subspan(boxes.size() / 2), quietness, lag);
   }
   const kernel::View cells = block_.cells();
-  step(arrangement, lag, 0, [&](std::span<const Excerpt> some, std::byte* last, std::byte* /*before*/) {
-    std::vector<kernel::SurveyTask> tasks;
-    for_each_piece(some, last, [&](const Box& box, const kernel::View& view) {
-      tasks.push_back(marks_.task_for(box, cells, view, quietness));
-    });
-    block_.tasks().run(block_.stream(), upload<kernels::SurveyBatch>(tasks));
+  std::vector<kernel::SurveyTask> tasks;
+  for_each_piece(arrangement.excerpts, step(arrangement, lag), [&](const Box& box, const kernel::View& view) {
+    tasks.push_back(marks_.task_for(box, cells, view, quietness));
   });
+  block_.tasks().run(block_.stream(), upload<kernels::SurveyBatch>(tasks));
 }
 
 void Excerpts::survey(std::span<const Box> boxes, const Quietness& quietness, Index lag) {

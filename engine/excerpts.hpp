@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/marks.hpp"
+#include "kernels/bit_sliced/microtile_stepper.hpp"
 #include "plan/sparse_layout.hpp"
 
 namespace halocell::engine {
@@ -14,9 +15,10 @@ class Excerpts {
   Excerpts(Block& block, const SparseLayout& layout, Index stores_at_once);
 
   bool fits(const Arrangement& arrangement) const { return arrangement.bytes <= room_; }
-  /// It must fit, and its boxes may overlap. Where that costs next to nothing, it also surveys them for the cells that
-  /// differ from `lag` generations before their last, and says so.
-  bool advance(const Arrangement& arrangement, Index generations, const Quietness& quietness, Index lag);
+  /// It must fit, and its boxes may overlap.
+  void advance(const Arrangement& arrangement, Index generations);
+  /// The same for what changes around these boxes of its store, where the stepper has microtiles.
+  kernels::MicrotileStepper::Result follow(std::span<const Box> restless, Index generations);
   void survey(std::span<const Box> boxes, const Quietness& quietness, Index lag);
   /// After a survey: boxes around its restless cells, and any of its own that could not be looked at.
   std::vector<Box> restless();
@@ -26,15 +28,10 @@ class Excerpts {
   void clear_up();
 
  private:
-  /// Gets some excerpts once they are stepped, the buffer that has their results, and the one with the pass before.
-  using Stepped = std::function<void(std::span<const Excerpt>, std::byte* last, std::byte* before)>;
-
-  /// The last pass is of `last_pass` generations, unless that is 0.
-  void step(const Arrangement& arrangement, Index generations, Index last_pass, const Stepped& then);
+  /// Gives the buffer that holds the results.
+  std::byte* step(const Arrangement& arrangement, Index generations);
   void copy_in(std::span<const Excerpt> excerpts, Index generations, std::byte* buffer);
-  /// Leaves the buffer with the results first.
-  void queue_passes(const std::vector<Part>& parts, const std::vector<Pass>& passes,
-                    std::array<std::byte*, 2>& buffers);
+  std::byte* step_side_by_side(const std::vector<Part>& parts, Index generations, std::array<std::byte*, 2> buffers);
   void look_ahead(std::span<const Box> boxes, const Quietness& quietness, Index lag);
   /// It lasts until the next call.
   template <class Batch, class Task>

@@ -17,6 +17,10 @@ Handover::Handover(Engine& from, const Plan& to, const Move& move, Place place)
     : move_(move),
       format_(place == Place::kDevices ? from.plan().format().plain() : from.plan().problem().format()),
       band_format_(move.convert ? CellFormat::of_words(words_before(to.fields()->fields())) : format_) {
+  restless_ = from.restless();
+  // An unbounded pattern's new grid may have more background, and its first cell tells whether that is quiet.
+  const auto holds_first = [](const Box& box) { return box.contains(Box::of_size({1, 1, 1})); };
+  if (restless_ && to.problem().plane && std::ranges::any_of(restless_->boxes, holds_first)) restless_.reset();
   const comm::World& world = from.world();
   const Partition& before = from.plan().partition();
   const Index count = std::ssize(from.blocks());
@@ -107,6 +111,13 @@ void Handover::keep(Engine& from, std::size_t block, Tile tile) {
   if (parcels_.empty()) return tiles_.push_back(std::move(tile));
   const Parcel& parcel = parcels_[block];
   from.blocks()[block]->access().write(kernels::view_of(parcel.patch, parcel.buffer.get()), tile.box(), tile);
+}
+
+void Handover::tell_what_is_restless(Engine& to) const {
+  if (!restless_) return;
+  Restless moved = *restless_;
+  for (Box& box : moved.boxes) box = box.shifted(move_.shift);
+  to.assume(moved);
 }
 
 void Handover::give(Engine& to) const {

@@ -33,6 +33,8 @@ class Handover {
 
   /// To an engine of that plan, which may be the first one.
   void give(Engine& to) const;
+  /// After all else, if its rules and layers are the same. It then need not look through all its cells.
+  void tell_what_is_restless(Engine& to) const;
 
  private:
   /// A new block's share, on its device and in the old coordinates.
@@ -51,6 +53,7 @@ class Handover {
   void keep(Engine& from, std::size_t block, Tile tile);
 
   Move move_;
+  std::optional<Restless> restless_;
   /// Of the tiles that it reads, and the one that sets their size.
   CellFormat format_;
   CellFormat band_format_;

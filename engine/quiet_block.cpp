@@ -11,6 +11,8 @@ constexpr double kSteppingPerLook = 200;
 /// Of the time of a whole round.
 constexpr double kWorthwhileShare = 0.7;
 
+std::pair<Point, Point> corners_of(const Box& box) { return {box.low, box.high}; }
+
 }  // namespace
 
 QuietBlock::QuietBlock(const Plan& plan, Block& block, Skips skips)
@@ -18,7 +20,7 @@ QuietBlock::QuietBlock(const Plan& plan, Block& block, Skips skips)
       block_(block),
       is_eager_(skips == Skips::kEagerly),
       layout_(plan, block.owned()),
-      costs_(layout_, block.max_sweeps()),
+      costs_(layout_, static_cast<Index>(block.stepper().max_sweeps())),
       excerpts_(block, layout_, costs_.stores_at_once()),
       best_length_(plan.halo_depth()) {}
 
@@ -31,6 +33,25 @@ void QuietBlock::wake(const Box& box) {
   written_ = {block_.owned()};
   candidates_.reset();
   changing_.reset();
+}
+
+std::vector<Box> QuietBlock::known() const {
+  if (!candidates_) return {block_.owned().grown(plan_.problem().reach(kSpareGenerations))};
+  std::vector<Box> boxes = changing_ ? *changing_ : *candidates_;
+  boxes.insert(boxes.end(), written_.begin(), written_.end());
+  for (Box& box : boxes) box = box.grown(plan_.problem().reach(kSpareGenerations));
+  return boxes;
+}
+
+void QuietBlock::assume(std::span<const Box> restless) {
+  written_.clear();
+  changing_.reset();
+  candidates_ = layout_.reached_from(restless, 0);
+  rounds_this_way_ = 0;
+  // Looking at most of it takes longer than the samples that tell whether to.
+  double cells = 0;
+  for (const Box& box : *candidates_) cells += real(box.cells());
+  if (cells > kWorthwhileShare * real(block_.owned().cells()) && !is_eager_) wake(block_.owned());
 }
 
 void QuietBlock::retire(const Box& box) {
@@ -90,28 +111,37 @@ std::optional<std::vector<Box>> QuietBlock::survey_all(const WatchedRound& round
     if (4 * seconds > costs_.dense_seconds(round.horizon)) return std::nullopt;
     put_off(round, seconds / 2);
   }
-  rounds_at_length_ = 0;
+  if (!is_eager_) rounds_this_way_ = 0;
   queue_survey({block_.owned()}, round, quietness);
   return excerpts_.restless();
 }
 
 bool QuietBlock::pays(std::span<const Box> restless, Index length) const {
-  return is_eager_ || costs_.sparse_seconds(restless, length) < kWorthwhileShare * costs_.dense_seconds(length);
+  const double seconds = follows_ ? costs_.microtile_seconds(restless, length, block_.stepper().microtiles()->size())
+                                  : costs_.sparse_seconds(restless, length);
+  return is_eager_ || seconds < kWorthwhileShare * costs_.dense_seconds(length);
 }
 
 // Less spreads in a shorter round, but more of its time goes on copies and on waiting.
-bool QuietBlock::choose_length(const std::vector<Box>& restless) {
+bool QuietBlock::choose_way(const std::vector<Box>& restless, bool can_follow) {
   const bool is_gpu = plan_.device().kind == DeviceKind::kCuda;
   const Index grain = std::lcm<Index>(2, is_gpu ? plan_.config().fused_steps : 1);
   double least = HUGE_VAL;
   bool is_worthwhile = false;
+  follows_ = false;
   for (Index length = plan_.halo_depth(); length > 0; length = round_down(length * 2 / 3, grain)) {
     const std::vector<Box> boxes = costs_.gathered(restless, length + kSpareGenerations, length);
     const double each = costs_.sparse_seconds(boxes, length) / real(length);
     if (each < least) std::tie(least, best_length_, is_worthwhile) = std::tuple(each, length, pays(boxes, length));
     if (each > least && is_worthwhile) break;
   }
-  return is_worthwhile;
+  const Index longest = plan_.halo_depth();
+  if (!can_follow ||
+      costs_.microtile_seconds(restless, longest, block_.stepper().microtiles()->size()) > least * real(longest))
+    return is_worthwhile;
+  follows_ = true;
+  best_length_ = longest;
+  return pays(restless, longest);
 }
 
 void QuietBlock::begin_survey(const WatchedRound& round, const Quietness& quietness) {
@@ -120,7 +150,7 @@ void QuietBlock::begin_survey(const WatchedRound& round, const Quietness& quietn
 }
 
 std::vector<Box> QuietBlock::survey(const WatchedRound& round, const Quietness& quietness) {
-  constexpr Index kRoundsForALength = 32;
+  constexpr Index kRoundsBetweenChoices = 32;
   if (round.length % round.lag == 0) {
     restless_ = changing_     ? unretired(std::move(*changing_))
                 : candidates_ ? excerpts_.restless()
@@ -135,9 +165,12 @@ std::vector<Box> QuietBlock::survey(const WatchedRound& round, const Quietness& 
   // Its neighbours must take it that anything may happen.
   if (!restless_) return {block_.owned()};
 
-  const bool chooses = !is_eager_ && rounds_at_length_++ % kRoundsForALength == 0;
-  const bool would_pay = chooses && choose_length(*restless_);
-  restless_ = costs_.gathered(std::move(*restless_), round.length + kSpareGenerations, round.length);
+  const bool can_follow =
+      block_.stepper().microtiles() != nullptr && !plan_.problem().has_walls() && quietness.period && round.lag == 2;
+  const bool chooses = rounds_this_way_++ % kRoundsBetweenChoices == 0 || (follows_ && !can_follow);
+  const bool would_pay = chooses && !is_eager_ && choose_way(*restless_, can_follow);
+  if (is_eager_) follows_ = can_follow && rounds_this_way_ % 3 != 0;
+  if (!follows_) restless_ = costs_.gathered(std::move(*restless_), round.length + kSpareGenerations, round.length);
   for (Box& box : written) box = box.grown(plan_.problem().reach(kSpareGenerations));
   // A survey of all its own cells has seen what was written, but its neighbours' have not.
   told_ = *restless_;
@@ -159,43 +192,60 @@ Box QuietBlock::restless_hull() const {
   return hull;
 }
 
-std::optional<Index> QuietBlock::step(const WatchedRound& round, const Quietness& quietness,
-                                      std::span<const Box> heard) {
-  candidates_.reset();
-  excerpt_length_.reset();
-  if (is_promising_ && restless_) {
-    const Index spread = round.length + kSpareGenerations;
-    std::vector<Box> others;
-    std::ranges::copy_if(heard, std::back_inserter(others),
-                         [&](const Box& box) { return std::ranges::count(told_, box) == 0; });
-    std::vector<Box> boxes = layout_.reached_from(*restless_, spread);
-    std::ranges::copy(layout_.reached_from(others, spread), std::back_inserter(boxes));
-    candidates_ =
-        boxes.size() > restless_->size() ? costs_.gathered(std::move(boxes), 0, round.length) : std::move(boxes);
-  }
-  const bool tries = expects_excerpts_ && candidates_;
-  const Arrangement arrangement = tries ? layout_.arrange(*candidates_, round.length) : Arrangement{};
-  if (!tries || !excerpts_.fits(arrangement)) {
-    if (tries && !is_eager_) candidates_.reset();
-    excerpts_.clear_up();
-    return std::nullopt;
-  }
-  timed(round, [&] {
-    if (excerpts_.advance(arrangement, round.length, quietness, round.lag)) changing_ = excerpts_.restless();
-  });
-  excerpt_length_ = round.length;
-  // What it saves pays for the next look at all of it.
-  next_survey_ -= std::min<Index>(next_survey_, static_cast<Index>(kSteppingPerLook / 4) * round.length);
+std::optional<Index> QuietBlock::step_excerpts(const WatchedRound& round) {
+  const Arrangement arrangement = layout_.arrange(candidates_.value(), round.length);
+  if (!excerpts_.fits(arrangement)) return std::nullopt;
+  timed(round, [&] { excerpts_.advance(arrangement, round.length); });
   Index cells = 0;
-  for (const Box& box : *candidates_) cells += box.cells();
-  return std::min(cells, block_.owned().cells());
+  for (const Box& box : candidates_.value()) cells += box.cells();
+  return cells * round.length;
+}
+
+std::optional<Index> QuietBlock::follow(const WatchedRound& round, std::vector<Box> restless) {
+  for (Box& box : restless) box = box.grown(plan_.problem().reach(kSpareGenerations));
+  kernels::MicrotileStepper::Result result;
+  timed(round, [&] { result = excerpts_.follow(restless, round.length); });
+  if (!result.is_done) return std::nullopt;
+  changing_ = std::move(result.changing);
+  return result.cell_updates;
+}
+
+std::optional<Index> QuietBlock::step(const WatchedRound& round, std::span<const Box> heard) {
+  candidates_.reset();
+  std::optional<Index> updates;
+  if (is_promising_ && restless_) {
+    std::vector<Box> restless = *restless_;
+    std::ranges::sort(told_, {}, corners_of);
+    std::ranges::copy_if(heard, std::back_inserter(restless), [&](const Box& box) {
+      return !std::ranges::binary_search(told_, corners_of(box), {}, corners_of);
+    });
+    candidates_ = layout_.reached_from(restless, round.length + kSpareGenerations);
+    const bool follows = follows_ && expects_excerpts_;
+    if (follows) updates = follow(round, std::move(restless));
+    if (!updates && (follows_ || candidates_->size() > restless_->size()))
+      candidates_ = costs_.gathered(std::move(*candidates_), 0, round.length);
+    if (!follows && expects_excerpts_) updates = step_excerpts(round);
+    if (!updates && expects_excerpts_ && !is_eager_) candidates_.reset();
+  }
+  skipping_length_ = updates ? std::optional(round.length) : std::nullopt;
+  // What it saves pays for the next look at all of it.
+  if (updates) next_survey_ -= std::min<Index>(next_survey_, static_cast<Index>(kSteppingPerLook / 4) * round.length);
+  if (!updates) excerpts_.clear_up();
+  return updates;
 }
 
 std::vector<BoxWork> QuietBlock::work() const {
-  if (!excerpt_length_ || !candidates_) return {{block_.owned(), real(block_.owned().cells())}};
-  const double each = costs_.dense_seconds(*excerpt_length_) / real(block_.owned().cells());
+  if (!skipping_length_ || !candidates_) return {{block_.owned(), real(block_.owned().cells())}};
+  const Index length = *skipping_length_;
+  const double each = costs_.dense_seconds(length) / real(block_.owned().cells());
   std::vector<BoxWork> all;
-  for (const Box& box : *candidates_) all.push_back({box, costs_.box_seconds(box, *excerpt_length_) / each});
+  for (const Box& box : changing_ ? *changing_ : *candidates_) {
+    const double seconds = changing_
+                               ? costs_.microtile_seconds({&box, 1}, length, block_.stepper().microtiles()->size()) -
+                                     costs_.waiting_seconds()
+                               : costs_.box_seconds(box, length);
+    all.push_back({box, seconds / each});
+  }
   return all;
 }
 

@@ -6,7 +6,7 @@
 
 namespace halocell::engine {
 
-/// kEagerly does it wherever it can, although that may be slower.
+/// kEagerly does it wherever it can, although that may be slower, and takes turns at its ways of doing so.
 enum class Skips { kNever, kWherePaying, kEagerly };
 
 /// What is restless reaches up to a lag beyond what is written or has just changed, and a generation further when the
@@ -42,6 +42,11 @@ class QuietBlock {
   /// Whole replicas that need never be stepped again.
   void retire(const Box& box);
 
+  /// Between rounds: boxes that hold its restless cells, and may reach beyond it. The second takes all blocks' boxes as
+  /// the truth, whatever has been written.
+  std::vector<Box> known() const;
+  void assume(std::span<const Box> restless);
+
   /// With its device idle. It sets that to work, so that all of a rank's devices look at once.
   void begin_survey(const WatchedRound& round, const Quietness& quietness);
   /// Finds its restless cells, and gives the boxes of those that other blocks must hear of.
@@ -53,9 +58,9 @@ class QuietBlock {
   Index best_length() const { return is_promising_ ? best_length_ : plan_.halo_depth(); }
   /// The generation of its next survey, which is the next round's while it knows of quiet cells.
   Index next_survey() const { return is_promising_ ? 0 : next_survey_; }
-  /// With all blocks' boxes, steps what they can change and gives the count of those cells. Nothing if the whole block
-  /// is to take the round.
-  std::optional<Index> step(const WatchedRound& round, const Quietness& quietness, std::span<const Box> heard);
+  /// With all blocks' boxes, steps what they can change and gives the count of those updates. Nothing if the whole
+  /// block is to take the round.
+  std::optional<Index> step(const WatchedRound& round, std::span<const Box> heard);
 
   /// What a generation computes at present. A cell counts 1 if the whole block is stepped.
   std::vector<BoxWork> work() const;
@@ -67,9 +72,12 @@ class QuietBlock {
   bool samples_are_quiet(const WatchedRound& round, const Quietness& quietness);
   /// Nothing if it is not time to look, or most of it seems restless.
   std::optional<std::vector<Box>> survey_all(const WatchedRound& round, const Quietness& quietness);
-  /// Sets `best_length_` for these restless boxes, and tells whether such rounds would pay.
-  bool choose_length(const std::vector<Box>& restless);
+  /// Sets `best_length_` and `follows_` for these restless boxes, and tells whether such rounds would pay.
+  bool choose_way(const std::vector<Box>& restless, bool can_follow);
   bool pays(std::span<const Box> restless, Index length) const;
+  /// These two are as step().
+  std::optional<Index> step_excerpts(const WatchedRound& round);
+  std::optional<Index> follow(const WatchedRound& round, std::vector<Box> restless);
   void put_off(const WatchedRound& round, double seconds);
   void timed(const WatchedRound& round, const Stream::Work& work);
 
@@ -84,7 +92,7 @@ class QuietBlock {
   /// No cell outside these and `written_` is restless.
   std::optional<std::vector<Box>> candidates_;
   std::vector<Box> written_;
-  /// What was still changing at the end of the last round, if it looked.
+  /// What was still changing at the end of the last round, if that was in microtiles.
   std::optional<std::vector<Box>> changing_;
   /// Between survey() and step(). Nothing if it has not looked.
   std::optional<std::vector<Box>> restless_;
@@ -93,9 +101,11 @@ class QuietBlock {
   /// What it knows is worth keeping for the next round.
   bool is_promising_ = false;
   Index best_length_ = 0;
-  Index rounds_at_length_ = 0;
-  /// Of the last round, if that stepped only `candidates_`.
-  std::optional<Index> excerpt_length_;
+  /// It steps in microtiles, and not in excerpts.
+  bool follows_ = false;
+  Index rounds_this_way_ = 0;
+  /// Of the last round, if that skipped anything.
+  std::optional<Index> skipping_length_;
   Index next_survey_ = 0;
   std::uint64_t samples_ = 0;
 };

@@ -50,6 +50,21 @@ void Skipping::take_other_layer() {
   if (!quietness_ || quietness_->period) wake(plan_.problem().grid());
 }
 
+Restless Skipping::known() const {
+  std::vector<Box> mine;
+  for (const QuietBlock& each : quiet_) std::ranges::copy(each.known(), std::back_inserter(mine));
+  Restless all{{}, lag_};
+  for (const std::vector<Box>& boxes : world_.all_gather_values(mine))
+    all.boxes.insert(all.boxes.end(), boxes.begin(), boxes.end());
+  return all;
+}
+
+void Skipping::assume(const Restless& restless) {
+  for (QuietBlock& each : quiet_) each.assume(restless.boxes);
+  lag_ = restless.lag;
+  next_survey_ = 0;
+}
+
 void Skipping::begin(Index generations) {
   constexpr Index kLongCall = 16;
   wants_odd_rounds_ = plan_.halo_depth() == 1 || (generations % 2 == 1 && generations < kLongCall);
@@ -109,11 +124,11 @@ Skipping::Rest Skipping::step(Index generation, Index length, Index left, bool i
     };
   }
   for (std::size_t i = 0; i < quiet_.size(); ++i) {
-    const std::optional<Index> cells = quiet_[i].step(round, quietness(), heard);
-    rest.generations.emplace_back(cells ? 0 : length);
-    if (!cells) continue;
+    const std::optional<Index> updates = quiet_[i].step(round, heard);
+    rest.generations.emplace_back(updates ? 0 : length);
+    if (!updates) continue;
     if (stirring(blocks_[i]->index()).empty()) rest.generations.back().reset();
-    skipped_cells_ += real(blocks_[i]->owned().cells() - *cells) * real(length);
+    skipped_cells_ += std::max(real(blocks_[i]->owned().cells()) * real(length) - real(*updates), 0.0);
     if (plan_.counts_generations()) blocks_[i]->set_count(generation + length);
   }
   return rest;

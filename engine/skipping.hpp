@@ -8,6 +8,12 @@
 
 namespace halocell::engine {
 
+/// Boxes of the grid that hold all its restless cells, by this lag.
+struct Restless {
+  std::vector<Box> boxes;
+  Index lag = 1;
+};
+
 class Skipping {
  public:
   /// What is left of a round after it has stepped the blocks that are mostly quiet.
@@ -32,6 +38,10 @@ class Skipping {
   /// The plan's parameters or the generation have changed, or a layer has.
   void take_other_rule();
   void take_other_layer();
+
+  /// Collective.
+  Restless known() const;
+  void assume(const Restless& restless);
 
   /// Before each call for so many generations.
   void begin(Index generations);

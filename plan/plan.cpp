@@ -187,14 +187,14 @@ std::vector<Sweep> Plan::sweeps(const std::vector<Part>& parts, const Point& gro
   return all;
 }
 
-std::vector<Pass> Plan::passes(const std::vector<Part>& parts, Index generations, Shares shares, Index later) const {
+std::vector<Pass> Plan::passes(const std::vector<Part>& parts, Index generations, Shares shares) const {
   std::vector<Pass> passes;
   for (const int depth : kernel_->depths(device_.kind)) {
     const std::vector<Index> margins = kernel_->phase_margins(depth);
     while (generations >= depth) {
       generations -= depth;
       for (int phase = 0; phase < std::ssize(margins); ++phase) {
-        Point growth = problem_.reach(generations + later);
+        Point growth = problem_.reach(generations);
         for (int axis = 0; axis < problem_.ghost_axes(); ++axis) growth[axis] += margins[phase];
         if (storage_.wraps_rows) growth[kX] = 0;
         passes.push_back({depth, sweeps(parts, growth, depth, shares), phase});

@@ -117,9 +117,7 @@ class Plan {
   /// With a store for so many generations, at the end of a cell buffer that has `bytes` so far.
   Part place_part(const Box& box, Index generations, Index& bytes) const;
   /// The passes that advance `parts` by up to halo_depth() generations. Each covers less than the one before.
-  /// They leave enough right for `later` generations more.
-  std::vector<Pass> passes(const std::vector<Part>& parts, Index generations, Shares shares = Shares::kEqual,
-                           Index later = 0) const;
+  std::vector<Pass> passes(const std::vector<Part>& parts, Index generations, Shares shares = Shares::kEqual) const;
 
  private:
   /// The parts, each grown by `growth` within the grid's dead edges.

@@ -73,6 +73,18 @@ double SparseCosts::sparse_seconds(std::span<const Box> restless, Index generati
   return seconds;
 }
 
+double SparseCosts::microtile_seconds(std::span<const Box> restless, Index generations, const Point& size) const {
+  // In steps: for it and its quiet neighbours to be loaded, and for it to be written back.
+  constexpr double kLoading = 30;
+  const double cell_seconds = 2 * cell_seconds_ * plan_.device().processors;
+  double tiles = 0;
+  for (const Box& box : restless) {
+    tiles += (1 + real(box.extent(kX) - 1) / real(size[kX])) * std::max(real(box.extent(kY)) / real(size[kY]), 1.0) *
+             real(box.extent(kZ));
+  }
+  return waiting_seconds() + tiles * (real(generations) + kLoading) * (4e-9 + real(size[kX] * size[kY]) * cell_seconds);
+}
+
 double SparseCosts::waiting_seconds() const {
   return (is_gpu_ ? 100e-6 : 5e-6) + (plan_.partition().blocks() > 1 ? 30e-6 : 0);
 }

@@ -18,6 +18,8 @@ class SparseCosts {
   double box_seconds(const Box& box, Index generations) const;
   /// For a round that steps what can change around these boxes.
   double sparse_seconds(std::span<const Box> restless, Index generations) const;
+  /// The same for a round that follows what changes in them, on one core, in microtiles of this size.
+  double microtile_seconds(std::span<const Box> restless, Index generations, const Point& size) const;
   /// For the host to learn of the restless cells, in each round.
   double waiting_seconds() const;
 

@@ -5,14 +5,16 @@
 namespace halocell {
 
 void add_images(const Problem& problem, Box box, const Box& bounds, std::vector<Box>& images) {
-  if (bounds.contains(box)) return images.push_back(box);
   Box turns = Box::of_size({1, 1, 1});
   for (int axis = 0; axis < problem.ghost_axes(); ++axis) {
     if (!problem.wraps(axis)) continue;
-    if (box.extent(axis) >= problem.size[axis])
-      std::tie(box.low[axis], box.high[axis]) = std::pair(0, problem.size[axis]);
-    turns.low[axis] = box.high[axis] > problem.size[axis] ? -1 : 0;
-    turns.high[axis] = box.low[axis] < 0 ? 2 : 1;
+    const Index size = problem.size[axis];
+    if (box.extent(axis) >= size) {
+      std::tie(box.low[axis], box.high[axis]) = std::tie(bounds.low[axis], bounds.high[axis]);
+      continue;
+    }
+    while (box.high[axis] + (turns.low[axis] - 1) * size > bounds.low[axis]) --turns.low[axis];
+    while (box.low[axis] + turns.high[axis] * size < bounds.high[axis]) ++turns.high[axis];
   }
   for_each_point(turns, [&](const Point& turn) {
     const Point shift{turn[kX] * problem.size[kX], turn[kY] * problem.size[kY], turn[kZ] * problem.size[kZ]};
@@ -23,7 +25,7 @@ void add_images(const Problem& problem, Box box, const Box& bounds, std::vector<
 SparseLayout::SparseLayout(const Plan& plan, const Box& owned)
     : plan_(plan),
       owned_(owned),
-      spans_rows_(plan.storage().wraps_rows || !plan.storage().needs_side_margins),
+      spans_rows_(plan.storage().wraps_rows),
       packs_(!spans_rows_ && plan.problem().dimensions() == 2 && !plan.problem().replicas &&
              !plan.counts_generations()),
       small_(plan.problem().dimensions() == kAxes ? Point{128, 8, 8} : Point{128, 32, 1}) {

@@ -58,7 +58,7 @@ class SparseLayout {
   Point small_;
 };
 
-/// Adds the box's images on a torus, within `bounds` on the grid.
+/// Adds the box's images on a torus, within `bounds`.
 void add_images(const Problem& problem, Box box, const Box& bounds, std::vector<Box>& images);
 
 }  // namespace halocell

@@ -84,6 +84,7 @@ void Run::move_to(const Problem& problem, const Layout& layout) {
   std::vector<kernels::Kernels> kernels = kernels_for(plan);
   const engine::Handover handover(engine(), plan, move, place);
   const KeptLayers written(engine());
+  const bool has_same_rules = problem.rule == record_.problem.rule && problem.replicas == record_.problem.replicas;
 
   earlier_step_seconds_ = step_seconds();
   earlier_device_times_ = device_times();
@@ -97,6 +98,7 @@ void Run::move_to(const Problem& problem, const Layout& layout) {
   for (Index z = 0; problem.replicas && z < problem.replica_count(); ++z) {
     if (record_.endings[z]) engine().hold(problem.replica_box(z));
   }
+  if (has_same_rules) handover.tell_what_is_restless(engine());
   earlier_step_seconds_ += world_.max(moving.seconds()) - (record_.compile_seconds - compile_seconds);
 }
 

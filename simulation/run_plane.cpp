@@ -97,6 +97,7 @@ void Run::shift_to(const Problem& problem) {
   engine().take_parameters(problem);
   record_.problem.plane = problem.plane;
   handover.give(engine());
+  handover.tell_what_is_restless(engine());
 }
 
 void Run::follow(GridFit fit) {

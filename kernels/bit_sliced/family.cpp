@@ -7,6 +7,7 @@
 
 #include "compiler/logic/circuit.hpp"
 #include "kernels/bit_sliced/config.hpp"
+#include "kernels/bit_sliced/microtile_stepper.hpp"
 #include "kernels/common/arguments.hpp"
 #include "kernels/common/stepper.hpp"
 #include "kernels/common/templates.hpp"
@@ -74,7 +75,12 @@ class GpuFusedStepper final : public Stepper {
 class CpuFusedStepper final : public Stepper {
  public:
   CpuFusedStepper(const Plan& plan, const std::string& binary, Device& device)
-      : live_(plan.problem().live_box()), wraps_(plan.storage().wraps_rows), tiles_(plan, binary, device) {}
+      : live_(plan.problem().live_box()),
+        wraps_(plan.storage().wraps_rows),
+        tiles_(plan, binary, device),
+        microtiles_(plan, tiles_.module()) {}
+
+  MicrotileStepper* microtiles() override { return &microtiles_; }
 
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
     std::vector<kernel::SweepArguments> sweeps;
@@ -92,6 +98,7 @@ class CpuFusedStepper final : public Stepper {
   Box live_;
   bool wraps_;
   TileRunner<kernel::TileArguments> tiles_;
+  MicrotileStepper microtiles_;
 };
 
 std::map<std::string, int> gpu_constants(const Plan& plan, int generations) {

@@ -10,6 +10,8 @@
 
 namespace halocell::kernels {
 
+class MicrotileStepper;
+
 class Stepper {
  public:
   virtual ~Stepper() = default;
@@ -17,6 +19,8 @@ class Stepper {
   /// Reads one of a block's cell buffers and writes the other. Each sweep's region comes out right, and cells
   /// beyond a dead edge stay 0. The rest of the sweep's cover may hold anything.
   virtual void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) = 0;
+  /// Null unless it has this finer way of stepping only what changes.
+  virtual MicrotileStepper* microtiles() { return nullptr; }
   /// In one pass.
   virtual std::size_t max_sweeps() const { return kernel::kMaxSweeps; }
   /// Throws InputError, with the rule's own words, if a cell has failed so far. It never waits for the device.

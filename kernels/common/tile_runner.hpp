@@ -21,6 +21,8 @@ class TileRunner {
       buffer = device.allocate(scratch_bytes(plan.config().block_size, plan.config().fused_steps));
   }
 
+  const HostModule& module() const { return module_; }
+
   /// `describe` takes the number of a sweep and of one of its tiles.
   void run(Stream& stream, const Pass& pass, const std::function<TileArguments(std::size_t, Index)>& describe) const {
     auto& host = static_cast<HostStream&>(stream);
