@@ -122,13 +122,14 @@ void Excerpts::advance(const Arrangement& arrangement, Index generations) {
   block_.tasks().run(block_.stream(), upload<kernels::CopyBatch>(copies));
 }
 
-kernels::MicrotileStepper::Result Excerpts::follow(std::span<const Box> restless, Index generations) {
+kernels::MicrotileStepper::Result Excerpts::follow(std::span<const Box> restless, Index generations, bool goes_on) {
   const Box stored = block_.stored(block_.owned()).store.patch.box();
   std::vector<Box> images;
-  for (const Box& box : restless) add_images(plan_.problem(), box, stored, images);
+  for (const Box& box : restless.first(goes_on ? 0 : restless.size())) add_images(plan_.problem(), box, stored, images);
   const std::span memory(block_.spare_buffer(), block_.cell_buffer_bytes());
-  auto result =
-      block_.stepper().microtiles()->advance({block_.cells(), stored, block_.owned(), images, generations, memory});
+  auto result = block_.stepper().microtiles()->advance(
+      {block_.cells(), stored, block_.owned(), goes_on ? std::nullopt : std::optional<std::span<const Box>>(images),
+       generations, memory});
   dirty_bytes_ = std::max(dirty_bytes_, result.used_bytes);
   return result;
 }

@@ -17,8 +17,9 @@ class Excerpts {
   bool fits(const Arrangement& arrangement) const { return arrangement.bytes <= room_; }
   /// It must fit, and its boxes may overlap.
   void advance(const Arrangement& arrangement, Index generations);
-  /// The same for what changes around these boxes of its store, where the stepper has microtiles.
-  kernels::MicrotileStepper::Result follow(std::span<const Box> restless, Index generations);
+  /// The same for what changes around these boxes of its store, where the stepper has microtiles. `goes_on` if the last
+  /// call was this one too, and neither that nor anything else has changed its ghost cells or will.
+  kernels::MicrotileStepper::Result follow(std::span<const Box> restless, Index generations, bool goes_on);
   void survey(std::span<const Box> boxes, const Quietness& quietness, Index lag);
   /// After a survey: boxes around its restless cells, and any of its own that could not be looked at.
   std::vector<Box> restless();

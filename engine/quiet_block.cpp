@@ -28,6 +28,7 @@ void QuietBlock::wake(const Box& box) {
   constexpr std::size_t kMaxWritten = 1024;
   const Box own = box.intersection(block_.owned());
   if (own.empty() || (!written_.empty() && written_.front() == block_.owned())) return;
+  rounds_to_go_on_ = 0;
   written_.push_back(own);
   if (own != block_.owned() && written_.size() <= kMaxWritten) return;
   written_ = {block_.owned()};
@@ -57,6 +58,7 @@ void QuietBlock::assume(std::span<const Box> restless) {
 void QuietBlock::retire(const Box& box) {
   const Box own = box.intersection(block_.owned());
   if (own.empty() || own.extent(kX) * own.extent(kY) < block_.owned().extent(kX) * block_.owned().extent(kY)) return;
+  rounds_to_go_on_ = 0;
   is_retired_.resize(block_.owned().extent(kZ));
   std::fill_n(is_retired_.begin() + (own.low[kZ] - block_.owned().low[kZ]), own.extent(kZ), true);
 }
@@ -202,10 +204,18 @@ std::optional<Index> QuietBlock::step_excerpts(const WatchedRound& round) {
 }
 
 std::optional<Index> QuietBlock::follow(const WatchedRound& round, std::vector<Box> restless) {
-  for (Box& box : restless) box = box.grown(plan_.problem().reach(kSpareGenerations));
+  constexpr int kMaxRoundsToGoOn = 3;
+  const Point spare = plan_.problem().reach(kSpareGenerations);
+  const Point reach = plan_.problem().reach(round.length + kSpareGenerations + plan_.halo_depth());
+  std::vector<Box> near_ghosts = told_;
+  for (const Box& box : std::span(restless).subspan(restless_.value().size()))
+    add_images(plan_.problem(), box.grown(reach), block_.owned(), near_ghosts);
+  for (Box& box : restless) box = box.grown(spare);
+  const bool goes_on = rounds_to_go_on_ > 0 && near_ghosts.empty();
   kernels::MicrotileStepper::Result result;
-  timed(round, [&] { result = excerpts_.follow(restless, round.length); });
+  timed(round, [&] { result = excerpts_.follow(restless, round.length, goes_on); });
   if (!result.is_done) return std::nullopt;
+  rounds_to_go_on_ = goes_on ? rounds_to_go_on_ - 1 : near_ghosts.empty() ? kMaxRoundsToGoOn : 0;
   changing_ = std::move(result.changing);
   return result.cell_updates;
 }
@@ -227,6 +237,7 @@ std::optional<Index> QuietBlock::step(const WatchedRound& round, std::span<const
     if (!follows && expects_excerpts_) updates = step_excerpts(round);
     if (!updates && expects_excerpts_ && !is_eager_) candidates_.reset();
   }
+  if (!changing_) rounds_to_go_on_ = 0;
   skipping_length_ = updates ? std::optional(round.length) : std::nullopt;
   // What it saves pays for the next look at all of it.
   if (updates) next_survey_ -= std::min<Index>(next_survey_, static_cast<Index>(kSteppingPerLook / 4) * round.length);

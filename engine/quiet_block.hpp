@@ -104,6 +104,8 @@ class QuietBlock {
   /// It steps in microtiles, and not in excerpts.
   bool follows_ = false;
   Index rounds_this_way_ = 0;
+  /// How many more rounds may go on with the microtiles of the last. Those that have gone quiet pile up meanwhile.
+  int rounds_to_go_on_ = 0;
   /// Of the last round, if that skipped anything.
   std::optional<Index> skipping_length_;
   Index next_survey_ = 0;

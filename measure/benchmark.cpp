@@ -10,6 +10,7 @@
 #include "compiler/logic/rule_compiler.hpp"
 #include "measure/benchmark_runs.hpp"
 #include "measure/sparse_benchmark.hpp"
+#include "measure/trial_runs.hpp"
 #include "rules/strings/life_like.hpp"
 #include "simulation/interrupts.hpp"
 
@@ -116,6 +117,14 @@ void check_kernel(const Record& record, simulation::RunOptions options, std::str
   if (found != run_silently(small, {.devices = {.backend = DeviceKind::kReference, .threads = 1}}).totals) {
     throw Failure("the kernel of row {} gives other cells than the reference device", name);
   }
+}
+
+Record middle_run(const simulation::Setup& setup, const simulation::RunOptions& options, std::string_view name) {
+  Tries runs;
+  for (Record& record : runs) record = run_silently(setup, options);
+  if (runs[0].totals != runs[1].totals || runs[0].totals != runs[2].totals)
+    throw Failure("the runs of row {} differ in their cells", name);
+  return median_of(runs);
 }
 
 BenchmarkRow measure(const Workload& workload, const simulation::Setup& setup, const simulation::RunOptions& options,

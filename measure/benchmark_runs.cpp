@@ -1,6 +1,5 @@
 #include "measure/benchmark_runs.hpp"
 
-#include "measure/trial_runs.hpp"
 #include "rules/cpp/program_reader.hpp"
 
 namespace halocell::examples {
@@ -20,14 +19,6 @@ Record run_silently(const simulation::Setup& setup, simulation::RunOptions optio
   options.started = {};
   Reporter silent;
   return simulation::run(setup, options, comm::World(), silent);
-}
-
-Record middle_run(const simulation::Setup& setup, const simulation::RunOptions& options, std::string_view name) {
-  Tries runs;
-  for (Record& record : runs) record = run_silently(setup, options);
-  if (runs[0].totals != runs[1].totals || runs[0].totals != runs[2].totals)
-    throw Failure("the runs of row {} differ in their cells", name);
-  return median_of(runs);
 }
 
 }  // namespace halocell::measure

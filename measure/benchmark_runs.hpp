@@ -9,7 +9,5 @@ namespace halocell::measure {
 RulePointer example_rule(const std::string& name, const Parameters& parameters);
 
 Record run_silently(const simulation::Setup& setup, simulation::RunOptions options);
-/// Of three. Throws Failure, with the row's name, if they differ in their cells.
-Record middle_run(const simulation::Setup& setup, const simulation::RunOptions& options, std::string_view name);
 
 }  // namespace halocell::measure

@@ -3,6 +3,7 @@
 #include "base/atomic_file.hpp"
 #include "base/files.hpp"
 #include "measure/benchmark_runs.hpp"
+#include "measure/trial_runs.hpp"
 
 namespace halocell::measure {
 namespace {
@@ -53,15 +54,21 @@ std::optional<SparseRow> measure_sparse_row(std::string_view name, const Benchma
     setup = {.problem = {rules::parse_rule("B3/S23"), {side, side, 1}, all_axes(Boundary::kTorus), 2048},
              .soup = Soup{}};
   }
-  options.engine.skips = engine::Skips::kWherePaying;
-  SparseRow row{std::string(name), middle_run(setup, options, name)};
-  // Computing every cell of the gun's box would take a core minutes.
-  if (setup.problem.plane && row.record.device.kind != DeviceKind::kCuda && setup.problem.steps > 10'000) return row;
-  options.engine.skips = engine::Skips::kNever;
-  const Record dense = middle_run(setup, options, name);
-  if (dense.totals != row.record.totals) throw Failure("row {} gives other cells without skipping", name);
-  row.unskipped_seconds = dense.step_seconds;
-  return row;
+  // Computing every cell of these patterns' boxes would take a core minutes.
+  const bool compares =
+      !setup.problem.plane || options.devices.backend == DeviceKind::kCuda || setup.problem.steps <= 10'000;
+  // In turns, so that a machine that changes its pace favours neither.
+  Tries skipping;
+  Tries dense;
+  for (std::size_t i = 0; i < skipping.size(); ++i) {
+    options.engine.skips = engine::Skips::kWherePaying;
+    skipping.at(i) = run_silently(setup, options);
+    options.engine.skips = engine::Skips::kNever;
+    dense.at(i) = compares ? run_silently(setup, options) : skipping.front();
+    if (skipping.at(i).totals != dense.at(i).totals) throw Failure("the runs of row {} differ in their cells", name);
+  }
+  return SparseRow{std::string(name), median_of(skipping),
+                   compares ? std::optional(median_of(dense).step_seconds) : std::nullopt};
 }
 
 }  // namespace halocell::measure

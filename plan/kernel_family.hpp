@@ -40,6 +40,8 @@ struct KernelStorage {
   /// It joins the ends of a torus's rows itself, so no pass computes the margin along x.
   bool wraps_rows = false;
   bool needs_side_margins = true;
+  /// On a host, a vector goes on into the next band where a row is too short for it.
+  bool fills_vectors = false;
 };
 
 /// A family's kernel for one plan. A family is a subclass with `static bool accepts(const KernelRequest&)`, and a

@@ -197,7 +197,7 @@ struct Record {
 
   /// The forecast's stepping time over the measured one, less 1. The forecast was for the steps left too.
   std::optional<double> forecast_error() const {
-    if (!forecast || step_seconds <= 0 || following) return std::nullopt;
+    if (!forecast || step_seconds <= 0 || following || !is_dense()) return std::nullopt;
     const double share =
         steps_left > 0 ? static_cast<double>(problem.steps) / static_cast<double>(problem.steps + steps_left) : 1;
     return share * forecast->step_seconds / step_seconds - 1;

@@ -14,7 +14,7 @@ double guessed_cell_seconds(const Plan& plan) {
   const double life = (is_gpu ? 3e11 : 4e8 * device.vector_bits) * device.processors;
   const CellFormat& format = plan.format();
   if (format.whole_words) return (is_gpu ? 12.0 : 16.0) * real(format.cell_bits()) / life;
-  const double draws = plan.problem().rule->is_random() ? 64 : 0;
+  const double draws = plan.problem().rule->is_random() ? (is_gpu ? 128 : 512) : 0;
   return std::max((plan.gates().value_or(0) + draws) / kLifeGates, 1.0) / life;
 }
 
@@ -27,7 +27,9 @@ SparseCosts::SparseCosts(const SparseLayout& layout, Index max_sweeps)
       // A host keeps few in its caches from pass to pass, and needs as many as it has threads.
       stores_at_once_(is_gpu_ ? max_sweeps : std::min<Index>(max_sweeps, plan_.device().processors)),
       run_(plan_.format().whole_words ? 1 : plan_.format().run_cells()),
-      row_grain_(is_gpu_ || layout.packs() ? 1 : run_ * std::max(plan_.device().vector_bits / kWordBits, 1)),
+      row_grain_(is_gpu_ || layout.packs() || plan_.storage().fills_vectors
+                     ? 1
+                     : run_ * std::max(plan_.device().vector_bits / kWordBits, 1)),
       cell_seconds_(guessed_cell_seconds(plan_)),
       trip_(std::clamp(plan_.config().fused_steps / 2.0, 0.5, is_gpu_ ? 4.0 : 3.0)) {}
 

@@ -160,11 +160,15 @@ bool MicrotileStepper::link(Word place) {
   return true;
 }
 
-bool MicrotileStepper::list_restless() {
+bool MicrotileStepper::list_restless(std::span<const Box> restless) {
+  used_lines_ = Index{kAround} * tile_lines_;
+  std::ranges::fill(index_, 0);
+  loaded_ = steps_ = 0;
+  linked_.clear();
   list_.clear();
   bool has_room = true;
-  for (const Box& restless : round_->restless) {
-    const Box box = restless.shifted(round_->stored.low * -1);
+  for (const Box& each : restless) {
+    const Box box = each.shifted(round_->stored.low * -1);
     const Box tiles{{box.low[kX] / size_[kX], box.low[kY] / size_[kY], box.low[kZ]},
                     {ceil_div(box.high[kX], size_[kX]), ceil_div(box.high[kY], size_[kY]), box.high[kZ]}};
     for_each_point(tiles, [&](const Point& at) {
@@ -179,7 +183,8 @@ bool MicrotileStepper::list_restless() {
   return has_room;
 }
 
-bool MicrotileStepper::list_stirred(Word step) {
+bool MicrotileStepper::list_stirred() {
+  const Word step = ++steps_;
   next_list_.resize(std::max(next_list_.size(), kAround * list_.size() + 1));
   Word* end = next_list_.data();
   Tile* const first = first_;
@@ -231,13 +236,10 @@ void MicrotileStepper::write_back() const {
 MicrotileStepper::Result MicrotileStepper::advance(const Round& round) {
   round_ = &round;
   first_ = reinterpret_cast<Tile*>(round.memory.data());
-  used_lines_ = Index{kAround} * tile_lines_;
-  std::ranges::fill(index_, 0);
-  loaded_ = 0;
-  linked_.clear();
-  Result result{.is_done = list_restless()};
-  // The first generation was worked out as they were loaded.
-  for (Index generation = 1; generation < round.generations && result.is_done; ++generation) {
+  const Index loaded_before = round.restless ? 0 : loaded_;
+  Result result{.is_done = round.restless ? list_restless(*round.restless) : list_stirred()};
+  // The first generation is worked out as they are loaded.
+  for (Index generation = round.restless ? 1 : 0; generation < round.generations && result.is_done; ++generation) {
     const bool is_last = generation + 1 == round.generations;
     stirred_.resize(list_.size());
     if (is_last) changes_.resize(list_.size() * size_[kY]);
@@ -249,11 +251,11 @@ MicrotileStepper::Result MicrotileStepper::advance(const Round& round) {
                                      is_last ? changes_.data() : nullptr};
     step_(&step);
     result.cell_updates += std::ssize(list_) * size_[kX] * size_[kY];
-    result.is_done = is_last || list_stirred(static_cast<Word>(generation));
+    result.is_done = is_last || list_stirred();
   }
   result.used_bytes = std::min(used_lines_ * kLineBytes, std::ssize(round.memory));
   if (!result.is_done) return result;
-  result.cell_updates += loaded_ * size_[kX] * size_[kY];
+  result.cell_updates += (loaded_ - loaded_before) * size_[kX] * size_[kY];
   result.changing = changing_boxes();
   write_back();
   return result;

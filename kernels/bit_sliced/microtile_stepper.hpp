@@ -16,8 +16,9 @@ class MicrotileStepper {
     kernel::View cells;
     Box stored;
     Box owned;
-    /// They hold every stored cell that will differ after two generations.
-    std::span<const Box> restless;
+    /// They hold every stored cell that will differ after two generations. Without them it goes on from the last round,
+    /// since which nothing may have touched the store or the memory.
+    std::optional<std::span<const Box>> restless;
     /// An even number.
     Index generations = 0;
     /// For the microtiles. It starts at a cache line.
@@ -59,9 +60,9 @@ class MicrotileStepper {
   void grow_index();
   Word& slot_of(int column, int row, int slice);
 
-  bool list_restless();
-  /// From `list_` and `stirred_`, lists those that the step with this number must compute.
-  bool list_stirred(Word step);
+  bool list_restless(std::span<const Box> restless);
+  /// From `list_` and `stirred_`, lists those that the next step must compute.
+  bool list_stirred();
   std::vector<Box> changing_boxes() const;
   void write_back() const;
 
@@ -82,6 +83,8 @@ class MicrotileStepper {
   /// A hash table of the microtiles that are loaded, and those among them that have been stepped.
   std::vector<Word> index_;
   Index loaded_ = 0;
+  /// Since they were first loaded.
+  Word steps_ = 0;
   std::vector<Word> linked_;
   std::vector<Word> list_;
   std::vector<Word> next_list_;

@@ -29,7 +29,9 @@ class StagedKernel final : public KernelFamily {
   std::string_view name() const override { return "staged"; }
   KernelConfig config() const override { return config_; }
   std::vector<int> depths(DeviceKind kind) const override;
-  KernelStorage storage() const override { return {.interleave = kGroupWords, .bit_planes = program_.planes}; }
+  KernelStorage storage() const override {
+    return {.interleave = kGroupWords, .bit_planes = program_.planes, .fills_vectors = true};
+  }
   std::vector<Index> phase_margins(int depth) const override;
   std::optional<int> gates(const Plan& /*plan*/) const override { return program_.gates; }
   Tiling tile(const Plan& plan, const Box& region, int depth, int sharers) const override;

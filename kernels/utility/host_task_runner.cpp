@@ -205,6 +205,22 @@ void copy_share(const kernel::CopyTask& task, const Share& share) {
   });
 }
 
+/// Whole runs of a row, outside which all its planes are 0.
+std::pair<Index, Index> filled_words(const Word* row, Index words, const kernel::View& view, Index plane_words) {
+  constexpr Index kChunk = 16;
+  const auto is_empty = [&](Index at) {
+    Word any = 0;
+    for (int plane = 0; plane < view.planes; ++plane) {
+      for (Index i = 0; i < kChunk; ++i) any |= row[plane * plane_words + at + i];
+    }
+    return any == 0;
+  };
+  Index first = 0;
+  while (words - first >= kChunk && is_empty(first)) first += kChunk;
+  while (words - first >= kChunk && is_empty(words - kChunk)) words -= kChunk;
+  return {first, words};
+}
+
 /// Between a stretch's ends words need no mask, and a host can add up their products and reduce once.
 void totals_share(const kernel::TotalsTask& task, const Share& share, kernel::PartialTotals& totals) {
   __extension__ using Wide = unsigned __int128;
@@ -225,8 +241,10 @@ void totals_share(const kernel::TotalsTask& task, const Share& share, kernel::Pa
       with_element(view.slice(z), plane, y, left,
                    [&](const auto* from) { std::copy_n(from, inner, &widened[plane * inner]); });
     const Word* words = view.widths.any() ? widened.data() : view.slice(z).address(0, y, left);
+    // Empty words add nothing, and a sparse pattern's rows start and end with many.
+    const auto [first, end] = filled_words(words, inner, view, plane_words);
     std::uint64_t population = 0;
-    for (Index i = 0; i < inner; ++i) {
+    for (Index i = first; i < end; ++i) {
       Word live = words[i];
       for (int plane = 1; plane < view.planes; ++plane) live |= words[plane * plane_words + i];
       population += view.whole_words ? (live != 0 ? 1 : 0) : std::popcount(live);
@@ -234,9 +252,9 @@ void totals_share(const kernel::TotalsTask& task, const Share& share, kernel::Pa
     totals.population += population;
     for (int plane = 0; task.with_checksum && plane < view.planes; ++plane) {
       const kernel::u64 hash = kernel::row_hash(plane, y, z);
-      copy_runs(words + plane * plane_words, view.shift, plain.data(), 0, inner);
+      copy_runs(words + plane * plane_words + first, view.shift, plain.data() + first, 0, end - first);
       Wide sum = totals.checksum;  // Each product is under 2^93.
-      for (Index i = 0; i < inner; ++i) sum += Wide{plain[i]} * kernel::word_weight(hash, left + i);
+      for (Index i = first; i < end; ++i) sum += Wide{plain[i]} * kernel::word_weight(hash, left + i);
       totals.checksum = static_cast<kernel::u64>(sum % kernel::kChecksumModulus);
     }
   });

@@ -190,6 +190,35 @@ TEST_F(Mpi, SkipsWithNoChangeToACell) {
   EXPECT_GT(skipped, 0);
 }
 
+TEST_F(Mpi, LeavesOutTheMessagesThatHaveNotChanged) {
+  const auto device = open_host_device(describe_host(DeviceKind::kCpu, 1));
+  const auto stream = device->make_stream(Device::Priority::kNormal);
+  // Each rank has two blocks, and each block sends a byte to the next.
+  const Index blocks = Index{2} * world.size();
+  std::array<std::byte, 2> sent{};
+  std::array<std::byte, 2> received{};
+  Devices devices;
+  std::vector<comm::Endpoint> ends;
+  for (const int i : {0, 1}) {
+    const Index block = Index{2} * world.rank() + i;
+    devices.push_back(open_host_device(device->description()));
+    ends.push_back({block,
+                    devices.back().get(),
+                    stream.get(),
+                    &sent.at(i),
+                    &received.at(i),
+                    {{(block + 1) % blocks, 0, 1}},
+                    {{(block + blocks - 1) % blocks, 0, 1}}});
+  }
+  comm::Exchange exchange(ends, comm::connect({}, devices, world), world);
+  for (const int silent : {0, 1}) {
+    sent.fill(static_cast<std::byte>(1 + silent));
+    exchange.start(false, [&](Index /*sender*/, Index receiver) { return receiver % 2 == silent; });
+    exchange.finish();
+  }
+  EXPECT_EQ(received, (std::array{std::byte{2}, std::byte{1}}));
+}
+
 TEST_F(Mpi, DeliversEveryGhostCellTogetherWithPeerCopies) { Rig(DeviceKind::kCpu, 3, world).expect_right_halos(); }
 
 TEST_F(Mpi, GivesTheNaiveCells) {
@@ -228,6 +257,16 @@ TEST_F(GpuNccl, DeliversEveryGhostCell) { Rig(DeviceKind::kCuda, 1, world, Trans
 
 TEST_F(GpuNccl, GivesTheNaiveCells) {
   Rig(DeviceKind::kCuda, 1, world, TransportKind::kNccl).expect_naive_cells({.count = 2, .rules = 2});
+}
+
+TEST_F(GpuMpi, SkipsWithNoChangeToACell) {
+  EXPECT_GT(expect_same_when_skipping(Rig(DeviceKind::kCuda, 1, world, TransportKind::kMpi), quiet_cases().front(), 1),
+            0);
+}
+
+TEST_F(GpuNccl, SkipsWithNoChangeToACell) {
+  EXPECT_GT(expect_same_when_skipping(Rig(DeviceKind::kCuda, 1, world, TransportKind::kNccl), quiet_cases().front(), 1),
+            0);
 }
 
 TEST_F(GpuNccl, IsChosenBetweenRanksThatHaveAGpuEach) {

@@ -63,6 +63,8 @@ const std::vector<QuietCase>& quiet_cases() {
       {"InThreeDimensions", "3D4,5/5", "torus,dead,torus"},
       {"OfStackedReplicas", "3D4,5/5", "torus,torus,fixed:1", 1, {}, 4},
       {"OfReplicas", "Life", "torus", 1, {}, 5},
+      {"OfManyStates", "345/2/4", "dead", 3},
+      {"AmongBlinkers", "Life", "dead", 1, {}, 0, 0.04},
       {"OfAGas", "hpp", "torus", 15},
       {"OfABuiltInFire", "forest-fire", "dead", 2, {{"growth", 0}, {"lightning", 0}}, 0, 0.7},
       {"OfBlocks", "critters", "torus"},
@@ -137,7 +139,7 @@ double expect_same_when_skipping(const Rig& rig, const QuietCase& chosen, std::u
   for (int call = 0; call < 8; ++call) {
     if (call == 0 || dice() % 2 == 0) twins.spark(spark_box(problem, dice), chosen.highest, dice);
     if (call == 5 && problem.replicas) twins.each([&](engine::Engine& engine) { engine.hold(problem.replica_box(1)); });
-    twins.advance(1 + drawn_below(dice() % 2 == 0 ? 4 : 40 / rule->reach(), dice));
+    twins.advance(1 + drawn_below(dice() % 2 == 0 ? 4 : 60 / rule->reach(), dice));
   }
   return twins.skipping().skipped_updates();
 }

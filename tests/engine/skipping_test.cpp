@@ -77,6 +77,18 @@ TEST(SkippingByDefault, LeavesOutBlinkersAndReplicasThatHaveEnded) {
   EXPECT_EQ(twins.skipping().skipped_updates(), 38 * 22 * 8 * 10);
 }
 
+TEST(SkippingByDefault, FollowsGlidersRoundATorusAndIntoEachOther) {
+  for (const Index width : {2048, 2100}) {
+    const Rig rig(DeviceKind::kCpu, width == 2048 ? 1 : 2);
+    const QuietTwins twins(rig, {quiet_rule("Life"), {width, 1300, 1}, all_axes(Boundary::kTorus), 6000}, {},
+                           Skips::kWherePaying);
+    std::mt19937_64 dice(width);
+    for (Index i = 0; i < 12; ++i) twins.spark(Box::rectangle(170 * i, 107 * (5 * i % 12), 14, 14), 1, dice);
+    for (const Index generations : {2000, 1999, 2, 1999}) twins.advance(generations);
+    EXPECT_GT(twins.skipping().skipped_updates(), 0.7 * real(width * 1300 * 6000));
+  }
+}
+
 TEST(SkippingByDefault, WakesAtAChangeOfParameters) {
   const Rig rig(DeviceKind::kCpu, 2);
   Problem problem{quiet_rule("forest-fire", {{"growth", 0}, {"lightning", 0}}), {700, 300, 1}};

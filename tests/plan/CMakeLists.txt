@@ -1,1 +1,1 @@
-halocell_tests(plan LABEL unit SOURCES geometry_test.cpp plan_test.cpp USES plan)
+halocell_tests(plan LABEL unit SOURCES box_tree_test.cpp geometry_test.cpp plan_test.cpp USES plan)

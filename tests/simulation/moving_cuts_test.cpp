@@ -83,6 +83,7 @@ MEAN(heat) { return cell.u * at(1, 1).fuel; })"),
                                     .every = 6}};
     use(DeviceKind::kReference, 1);
     const Record wanted = go(kSteps);
+    options.engine.skips = engine::Skips::kEagerly;
     const std::string rows = take_rows();
     Dice dice(splits.size());
     for (const Point& split : splits) {
@@ -116,6 +117,13 @@ TEST_P(MovingCuts, BetweenReplicasInThreeDimensionsOfWhichSomeEnd) {
   request.replicas = {Sourced{"soup=0.02,0.3,0.01,0.2,0.25"}};
   options.outputs.stops.on_extinction = true;
   expect_cells_of_one_block({{1, 2, 3}});
+}
+
+TEST_P(MovingCuts, WhileASignalRunsAtLightSpeedThroughWhatIsSkipped) {
+  request = {.size = Sourced{"700x300"},
+             .input = folder.write("spark.rle", "x = 3, y = 2, rule = B1/S\nobo$2o!"),
+             .at = Point{690, 140, 0}};
+  expect_cells_of_one_block({{2, 2, 1}, {1, 3, 1}});
 }
 
 TEST_P(MovingCuts, WithFloatsDrawsAndALayer) {

@@ -112,6 +112,25 @@ TEST_P(Unbounded, GrowsOnAnyLayoutAsOnALargeTorus) {
   }
 }
 
+// The second has a background that flashes, and the third one that fills once and for all.
+TEST_P(Unbounded, SkipsThroughItsMoves) {
+  for (const std::string& pattern : {kPentomino, std::string("x = 3, y = 2, rule = B03/S23\nobo$2o!"),
+                                     std::string("x = 3, y = 3, rule = B0123478/S01234678\nb2o$2o$bo!")}) {
+    from(pattern);
+    options.engine.skips = engine::Skips::kNever;
+    use(GetParam(), 1);
+    const Index steps = GetParam() == DeviceKind::kCpu ? 1501 : 9001;
+    const Record dense = go(steps);
+    options.engine.skips = engine::Skips::kEagerly;
+    for (const int slices : {1, 3}) {
+      use(GetParam(), slices);
+      const Record sparse = go(steps);
+      EXPECT_EQ(results_of(sparse), results_of(dense)) << pattern;
+      EXPECT_TRUE(pattern != kPentomino || sparse.computed_share() < 0.8);
+    }
+  }
+}
+
 TEST_P(Unbounded, APatternMayHaveFewerCellsThanThereAreBlocks) {
   from("x = 1, y = 1\no!");
   use(GetParam(), 7);

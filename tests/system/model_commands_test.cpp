@@ -130,6 +130,32 @@ TEST_F(ModelCommands, AProbeIsKeptInTheProfileAndGradesTheRun) {
   expect_refusal(kH100 + "--probe --set gates_per_second=1e9", "--probe");
 }
 
+TEST_F(ModelCommands, ARunThatSkipsHasADenseForecastALikelyTimeAndNoError) {
+  make_profile_and_record();
+  write("glider.rle", "x = 3, y = 3\nbo$2bo$3o!");
+  const std::string job =
+      " --json --machine machine.json --backend cpu --threads 1 --size 3000x3000 --steps 4000 --input glider.rle";
+  const auto dense = halocell("predict --skip off" + job).json()[0];
+  EXPECT_EQ(halocell("predict" + job).json()[0], dense);
+  EXPECT_TRUE(dense.at("likely_step_seconds").is_null());
+  const auto probed = halocell("predict --probe" + job).json()[0];
+  EXPECT_GT(probed.at("likely_step_seconds"), 0);
+  EXPECT_LE(probed.at("likely_step_seconds"), probed.at("step_seconds"));
+  EXPECT_TRUE(halocell("predict --probe --json --machine machine.json" + kForecastSoup)
+                  .json()[0]
+                  .at("likely_step_seconds")
+                  .is_null());
+
+  EXPECT_TRUE(halocell("run --record sparse.json" + job).json().at("forecast_error").is_null());
+  const std::string validate = "validate --machine machine.json sparse.json ";
+  EXPECT_THAT(halocell(validate + "--report report.html").out,
+              HasSubstr("sparse.json is no test of the model, since it computed"));
+  EXPECT_EQ(halocell(validate + "--json").json().at("case_count"), 0);
+  const auto both = halocell(validate + "run.json --max-error 1000 --json").json();
+  EXPECT_EQ(both.at("case_count"), 1);
+  EXPECT_EQ(both.at("set_aside").size(), 1);
+}
+
 TEST_F(ModelCommands, CalibrateImportsAnotherBenchmarksLink) {
   make_profile_and_record();
   write("osu.txt", "# OSU MPI Latency Test v7.1\r\n8 2.0\r\n4096 5.0\r\n");
