@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Times Life on CPU ranks of which one is held to a fifth of its speed, with --balance off and on.
+"""Times uneven runs with --balance off and on, and fails unless balancing gives the same cells twice as quickly.
 
-Each rank is pinned to a core, and four busy loops share the second rank's. It needs Open MPI and idle cores, takes
-about 30 s, and fails unless balancing gives the same cells at least twice as quickly.
+`ranks` is Life on CPU ranks of which one is held to a fifth of its speed: each is pinned to a core, and four busy loops
+share the second one's. It needs Open MPI and idle cores, and takes about 30 s.
+`fire` starts in a corner of a forest on 8 slices of a GPU. Further arguments go to `halocell run`.
 """
 
 import argparse
@@ -16,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 BUSY_LOOPS = 4
+FIRE = Path(__file__).resolve().parent.parent / "examples/rules/fire-front.hpp"
 
 
 def cores() -> list[int]:
@@ -55,27 +57,47 @@ def run(program: str, cpus: list[int], size: str, steps: int, balance: str) -> d
     return record
 
 
+def slow_rank(program: str, ranks: int, size: str, seconds: float) -> list[dict[str, Any]]:
+    cpus = cores()[:ranks]
+    if not 2 <= ranks <= len(cpus):
+        sys.exit(f"--ranks must be from 2 to the {len(cores())} cores that there are")
+    free = run(program, cpus, size, 128, "off")
+    each = free["step_seconds"] / free["steps"]
+    steps = max(round(seconds / (1 + BUSY_LOOPS) / each / 32), 1) * 32
+    print(f"Life on {size} for {steps} steps, on {ranks} ranks of one {free['device']['name']}")
+    print(f"  no rank held back  {each * steps:6.2f} s, at the pace of a short run")
+    with held_back(cpus[1]):
+        return [run(program, cpus, size, steps, balance) for balance in ("off", "on")]
+
+
+def corner_fire(program: str, more: list[str]) -> list[dict[str, Any]]:
+    flags = {"--backend": "cuda", "--slices": "8", "--size": "131072x131072", "--steps": "30000"}
+    command = [program, "run", "--rule", str(FIRE), "--boundary=dead", "--param=centre=0", "--json", *more]
+    command += [f"{name}={value}" for name, value in flags.items() if not any(word.startswith(name) for word in more)]
+    if not any("burnout=" in word for word in more):
+        command.append("--param=burnout=0.001")
+    print(" ".join(command[1:]))
+    return [json.loads(subprocess.check_output([*command, "--balance", balance])) for balance in ("off", "on")]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="the halocell program")
-    parser.add_argument("--ranks", type=int, default=4)
-    parser.add_argument("--size", default="32768x32768")
-    parser.add_argument("--seconds", type=float, default=14, help="of stepping without balancing, roughly")
-    given = parser.parse_args()
-    cpus = cores()[: given.ranks]
-    if not 2 <= given.ranks <= len(cpus):
-        parser.error(f"--ranks must be from 2 to the {len(cores())} cores that there are")
-
-    free = run(given.program, cpus, given.size, 128, "off")
-    each = free["step_seconds"] / free["steps"]
-    steps = max(round(given.seconds / (1 + BUSY_LOOPS) / each / 32), 1) * 32
-    with held_back(cpus[1]):
-        off, on = (run(given.program, cpus, given.size, steps, balance) for balance in ("off", "on"))
+    cases = parser.add_subparsers(dest="case", required=True)
+    cases.add_parser("fire")
+    ranks = cases.add_parser("ranks")
+    ranks.add_argument("--ranks", type=int, default=4)
+    ranks.add_argument("--size", default="32768x32768")
+    ranks.add_argument("--seconds", type=float, default=14, help="of stepping without balancing, roughly")
+    given, more = parser.parse_known_args()
+    if given.case == "fire":
+        off, on = corner_fire(given.program, more)
+    else:
+        parser.parse_args()
+        off, on = slow_rank(given.program, given.ranks, given.size, given.seconds)
 
     gain = off["step_seconds"] / on["step_seconds"]
     same = off["checksum"] == on["checksum"]
-    print(f"Life on {given.size} for {steps} steps, on {given.ranks} ranks of one {on['device']['name']}")
-    print(f"  no rank held back  {each * steps:6.2f} s, at the pace of a short run")
     print(f"  --balance off      {off['step_seconds']:6.2f} s")
     print(f"  --balance on       {on['step_seconds']:6.2f} s, {json.dumps(on.get('balance', 'with no move'))}")
     print(f"  {gain:.2f} times as quickly, with {'the same' if same else 'ANOTHER'} checksum")

@@ -146,7 +146,8 @@ class Campaign:
 
     def run(self, case: Case, machine: Path, *more: object) -> Row:
         launcher = None if self.options.kind == "gpu" else self.launcher(case.ranks)
-        return dict(self.call("run", "--machine", machine, *case.flags, *more, launcher=launcher))
+        as_priced = ("--skip=off", "--balance=off")
+        return dict(self.call("run", "--machine", machine, *case.flags, *as_priced, *more, launcher=launcher))
 
     def measure(self, number: int, case: Case) -> Row:
         case.probed = self.predict(case, self.probed, "--probe")

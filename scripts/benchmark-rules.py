@@ -32,7 +32,7 @@ BUILT_IN = ("critters", "sandpile", "potts", "lenia")
 
 def measured(rule: Path | str, flags: str) -> tuple[float, str]:
     """Its rate and its checksum."""
-    command = [PROGRAM, "run", "--rule", rule, *flags.split(), *sys.argv[1:], "--json", "--quiet"]
+    command = [PROGRAM, "run", "--rule", rule, *flags.split(), *sys.argv[1:], "--skip=off", "--json", "--quiet"]
     records = [json.loads(subprocess.check_output(command)) for _ in range(3)]
     return statistics.median(each["cell_updates_per_second"] for each in records), records[0]["checksum"]
 
