@@ -248,8 +248,8 @@ void Engine::run_watched_round(Index first, Index generations, Index left, bool 
   drain();
   if (joined_) multi_device_graph_->scatter();
   const Skipping::Rest rest = skipping_->step(first, generations, left, timed);
-  sample_has_transfer_ = sample_has_transfer_ && (rest.exchanges || !timed);
-  if (rest.exchanges) queue_round(rest, timed);
+  sample_has_transfer_ = sample_has_transfer_ && (rest.has_work() || !timed);
+  if (rest.has_work()) queue_round(rest, timed);
   note_growth(generations, rest.changing);
   end_round(false);
 }

@@ -163,7 +163,7 @@ std::vector<Box> QuietBlock::survey(const WatchedRound& round, const Quietness& 
   }
   changing_.reset();
   std::vector<Box> written = std::exchange(written_, {});
-  expects_excerpts_ = is_promising_ = false;
+  tries_to_skip_ = is_promising_ = false;
   // Its neighbours must take it that anything may happen.
   if (!restless_) return {block_.owned()};
 
@@ -181,7 +181,7 @@ std::vector<Box> QuietBlock::survey(const WatchedRound& round, const Quietness& 
   std::erase_if(told_, [&](const Box& box) { return !layout_.nears_edge(box, round.length + kSpareGenerations); });
 
   const bool pays_now = pays(*restless_, round.length);
-  expects_excerpts_ = pays_now && round.length % round.lag == 0;
+  tries_to_skip_ = pays_now && round.length % round.lag == 0;
   // A round that is cut short tells little of the next.
   is_promising_ = pays_now || would_pay || (round.length < best_length_ && pays(*restless_, best_length_));
   return told_;
@@ -230,12 +230,12 @@ std::optional<Index> QuietBlock::step(const WatchedRound& round, std::span<const
       return !std::ranges::binary_search(told_, corners_of(box), {}, corners_of);
     });
     candidates_ = layout_.reached_from(restless, round.length + kSpareGenerations);
-    const bool follows = follows_ && expects_excerpts_;
+    const bool follows = follows_ && tries_to_skip_;
     if (follows) updates = follow(round, std::move(restless));
     if (!updates && (follows_ || candidates_->size() > restless_->size()))
       candidates_ = costs_.gathered(std::move(*candidates_), 0, round.length);
-    if (!follows && expects_excerpts_) updates = step_excerpts(round);
-    if (!updates && expects_excerpts_ && !is_eager_) candidates_.reset();
+    if (!follows && tries_to_skip_) updates = step_excerpts(round);
+    if (!updates && tries_to_skip_ && !is_eager_) candidates_.reset();
   }
   if (!changing_) rounds_to_go_on_ = 0;
   skipping_length_ = updates ? std::optional(round.length) : std::nullopt;

@@ -51,10 +51,8 @@ class QuietBlock {
   void begin_survey(const WatchedRound& round, const Quietness& quietness);
   /// Finds its restless cells, and gives the boxes of those that other blocks must hear of.
   std::vector<Box> survey(const WatchedRound& round, const Quietness& quietness);
-  /// After that: a box that holds all of them, whether it may get by with excerpts, and the length that would suit it
-  /// next time.
+  /// After that: a box that holds all of them, and the length that would suit it next time.
   Box restless_hull() const;
-  bool expects_excerpts() const { return expects_excerpts_; }
   Index best_length() const { return is_promising_ ? best_length_ : plan_.halo_depth(); }
   /// The generation of its next survey, which is the next round's while it knows of quiet cells.
   Index next_survey() const { return is_promising_ ? 0 : next_survey_; }
@@ -97,7 +95,7 @@ class QuietBlock {
   /// Between survey() and step(). Nothing if it has not looked.
   std::optional<std::vector<Box>> restless_;
   std::vector<Box> told_;
-  bool expects_excerpts_ = false;
+  bool tries_to_skip_ = false;
   /// What it knows is worth keeping for the next round.
   bool is_promising_ = false;
   Index best_length_ = 0;

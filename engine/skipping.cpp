@@ -11,8 +11,9 @@ struct Notice {
   Box restless;
   Box hull = {};
   Index next_survey = kMaxGenerations;
-  Index length = kMaxGenerations;
-  bool takes_whole_round = false;
+  /// The busiest block chooses the next round's length.
+  Index length = 0;
+  double work = -1;
 };
 
 }  // namespace
@@ -97,20 +98,22 @@ Skipping::Rest Skipping::step(Index generation, Index length, Index left, bool i
   for (QuietBlock& each : quiet_) each.begin_survey(round, quietness());
   for (QuietBlock& each : quiet_) {
     const std::vector<Box> boxes = each.survey(round, quietness());
-    notices.push_back({{}, each.restless_hull(), each.next_survey(), each.best_length(), !each.expects_excerpts()});
+    double work = 0;
+    for (const BoxWork& part : plan_.partition().blocks() > 1 ? each.work() : std::vector<BoxWork>{}) work += part.work;
+    notices.push_back({{}, each.restless_hull(), each.next_survey(), each.best_length(), work});
     for (const Box& box : boxes) notices.push_back({box});
   }
-  Rest rest{.exchanges = false};
+  Rest rest;
   std::vector<Box> heard;
   Box hull;
-  next_survey_ = length_ = kMaxGenerations;
+  next_survey_ = kMaxGenerations;
+  double most_work = -1;
   for (const std::vector<Notice>& of_rank : world_.all_gather_values(notices)) {
     for (const Notice& notice : of_rank) {
       if (!notice.restless.empty()) heard.push_back(notice.restless);
-      rest.exchanges = rest.exchanges || notice.takes_whole_round || !notice.restless.empty();
       hull = hull.hull(notice.hull);
       next_survey_ = std::min(next_survey_, notice.next_survey);
-      length_ = std::min(length_, notice.length);
+      if (notice.work > most_work) std::tie(most_work, length_) = std::tie(notice.work, notice.length);
     }
   }
   stirring_.clear();

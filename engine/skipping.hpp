@@ -23,10 +23,12 @@ class Skipping {
     std::vector<std::optional<Index>> generations;
     /// Empty if every message must go.
     comm::IsUnchanged is_unchanged = {};
-    /// The same on all ranks. Without it, no halo has changed and no block has anything left to do.
-    bool exchanges = true;
-    /// The same on all ranks too. No cell outside it changes, if it has one.
+    /// The same on all ranks. No cell outside it changes, if it has one.
     std::optional<Box> changing = {};
+
+    bool has_work() const {
+      return std::ranges::any_of(generations, [](const auto& each) { return each.has_value(); });
+    }
   };
 
   /// The arguments must outlive this.

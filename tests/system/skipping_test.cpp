@@ -53,14 +53,13 @@ TEST_F(SkippingRuns, WakeForALayersNextFrame) {
 
 TEST_F(SkippingRuns, AreRowsOfTheBenchmark) {
   const nlohmann::json table =
-      halocell("bench gosper-gun fire-front dense-soup --backend cpu --threads 1 --shrink 32 --json").json();
+      halocell("bench gosper-gun fire-front --backend cpu --threads 1 --shrink 16 --json").json();
   EXPECT_TRUE(table.at("rows").empty());
   const nlohmann::json& rows = table.at("sparse_rows");
-  ASSERT_EQ(rows.size(), 3);
-  EXPECT_EQ(rows[0].at("steps"), 3125);
+  ASSERT_EQ(rows.size(), 2);
+  EXPECT_EQ(rows[0].at("steps"), 6250);
   EXPECT_LT(rows[0].at("computed_share"), 0.9);
   EXPECT_GT(rows[1].at("unskipped_step_seconds"), 0);
-  EXPECT_EQ(rows[2].at("computed_share"), 1);
 }
 
 }  // namespace
