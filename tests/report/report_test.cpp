@@ -77,7 +77,7 @@ TEST(Reports, HoldOnlyFiniteNumbersForEmptyAndEndlessRuns) {
     const std::vector<Forecast> rows = rows_on(h100(), life(64, 64, steps), {1, 4});
     for (const std::string& text : {report::to_json(rows), report::to_csv(rows), report::to_text(rows),
                                     report::scaling_report(h100(), rows, {})}) {
-      EXPECT_THAT(text, Not(ContainsRegex("[^a-z](nan|inf)[^a-z]|(step|total|low|high)_seconds\": null")));
+      EXPECT_THAT(text, Not(ContainsRegex("[^a-z](nan|inf)[^a-z]|\"(step|total|low|high)_seconds\": null")));
     }
   }
 }
