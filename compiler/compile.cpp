@@ -90,7 +90,7 @@ Lowering compile_formulas(ir::Formulas formulas, std::span<const int> radii, int
 
 Lowering compile_states(ir::Formulas formulas, int chances, int reach) {
   ir::gather_sums(formulas);
-  if (formulas.dimensions != 2 || reach > 1 || chances > 0)
+  if (formulas.dimensions != 2 || reach > 1 || chances > 0 || sources_of_plain_rule(formulas) != ir::kOnCells)
     return as_streamed(streamed_program(formulas, chances, reach), formulas);
   Lowering searched = TabulatedRule(formulas).lower();
   if (std::holds_alternative<StencilCircuit>(searched.form)) return searched;

@@ -1,5 +1,7 @@
 #include "compiler/formula_rule.hpp"
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "compiler/compile.hpp"
 #include "compiler/ir/transition.hpp"
 
@@ -22,6 +24,11 @@ ir::Expression FormulaRule::Inputs::passes(int chance) const {
   return {&formulas.graph, formulas.graph.input({ir::Op::kMask, ir::Type::kWhole, chance}, {0, 1})};
 }
 
+ir::Expression FormulaRule::Inputs::is_odd() const {
+  ir::Graph& graph = formulas.graph;
+  return {&graph, graph.input({ir::Op::kResidue, ir::Type::kWhole, ir::kCoordinateSum, {graph.whole(2)}}, {0, 1})};
+}
+
 ir::Formulas FormulaRule::formulas() const {
   ir::Formulas formulas{.dimensions = dimensions(), .phases = {{.scheme = scheme()}}};
   formulas.values.assign(soup_planes(), {0, soup_planes() > 1 ? 1 : states() - 1});
@@ -37,6 +44,12 @@ State FormulaRule::next(const Neighbourhood& cells) const {
   return interpreter_->transition->next(cells);
 }
 
-Lowering FormulaRule::lower() const { return compile_states(formulas(), static_cast<int>(chances().size()), reach()); }
+Lowering FormulaRule::lower() const {
+  try {
+    return compile_states(formulas(), static_cast<int>(chances().size()), reach());
+  } catch (const ir::Obstacle& obstacle) {
+    throw InputError("rule {} {}. Only --backend reference can run it", in_quotes(name()), obstacle.cause);
+  }
+}
 
 }  // namespace halocell

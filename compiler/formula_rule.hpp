@@ -23,6 +23,8 @@ class FormulaRule : public Rule {
     ir::Expression at(const Offset& offset, int plane = 0) const;
     /// Whether the cell's random number is below the rule's chance of that number.
     ir::Expression passes(int chance) const;
+    /// Whether the cell's x + y + z is odd. The rule's period() must then be even.
+    ir::Expression is_odd() const;
   };
 
   /// The next state, or each of its soup planes.

@@ -54,6 +54,7 @@ Box GridFit::grid() const {
       return std::min(usual_room(axis) + static_cast<Index>(real(ahead) * share), most);
     };
     box.low[axis] -= room(down);
+    box.low[axis] = round_down(box.low[axis], problem.rule->period());  // An odd cell stays an odd one.
     box.high[axis] += room(up);
 
     // A halo that goes round thin blocks many times has too many pieces.

@@ -172,6 +172,7 @@ std::string_view dimensional(int dimensions) {
 }
 
 void check_period(const Problem& problem) {
+  if (problem.plane && !problem.has_fields()) return;  // No signal goes round its grid.
   for (int axis = 0; axis < problem.dimensions(); ++axis) {
     if (!problem.wraps(axis) || problem.replica_size()[axis] % problem.rule->period() == 0) continue;
     const int period = problem.rule->period();

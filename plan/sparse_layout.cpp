@@ -27,7 +27,7 @@ SparseLayout::SparseLayout(const Plan& plan, const Box& owned)
       owned_(owned),
       spans_rows_(plan.storage().wraps_rows),
       packs_(!spans_rows_ && plan.problem().dimensions() == 2 && !plan.problem().replicas &&
-             !plan.counts_generations()),
+             !plan.counts_generations() && plan.problem().rule->period() == 1),
       small_(plan.problem().dimensions() == kAxes ? Point{128, 8, 8} : Point{128, 32, 1}) {
   if (plan.problem().replicas) small_[kZ] = plan.problem().replica_depth();
 }

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 
 #include "base/error.hpp"
@@ -12,6 +13,7 @@
 #include "compiler/ir/translation.hpp"
 #include "rules/built_in.hpp"
 #include "rules/cpp/program_reader.hpp"
+#include "rules/golly/installed.hpp"
 #include "rules/golly/rule_file.hpp"
 #include "rules/named_rules.hpp"
 #include "rules/strings/families.hpp"
@@ -21,7 +23,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view kExtension = ".rule";
+struct RuleExtension {
+  std::string_view text;
+  /// Of what comes before any heading.
+  RuleText::Form bare;
+};
+
+/// In the order in which they are looked for.
+constexpr std::array<RuleExtension, 3> kRuleExtensions{
+    {{".rule", RuleText::Form::kNone}, {".table", RuleText::Form::kTable}, {".tree", RuleText::Form::kTree}}};
 constexpr std::string_view kHowToNameFolder = "--rule-dir names a folder of rule files, like /usr/share/golly/Rules";
 
 /// Names are the same whatever their case, spaces and punctuation.
@@ -46,7 +56,15 @@ std::string read_rule_file(const fs::path& path) {
   return read_file(path);
 }
 
-RuleText read_rule_text(const fs::path& path) { return part_rule_text(read_rule_file(path), path.string()); }
+const RuleExtension* rule_extension_of(std::string_view path) {
+  const auto* found = std::ranges::find_if(
+      kRuleExtensions, [name = lower_case(path)](const RuleExtension& each) { return name.ends_with(each.text); });
+  return found != kRuleExtensions.end() ? found : nullptr;
+}
+
+RuleText read_rule_text(const fs::path& path) {
+  return part_rule_text(read_rule_file(path), path.string(), rule_extension_of(path.string())->bare);
+}
 
 bool is_program_path(std::string_view text) {
   const std::string name = lower_case(text);
@@ -83,43 +101,37 @@ RulePointer rule_among(const std::vector<fs::path>& paths) {
 
 std::vector<fs::path> files_named(const std::string& name, const std::vector<fs::path>& folders) {
   std::vector<fs::path> paths;
-  paths.reserve(folders.size());
-  for (const fs::path& folder : folders) paths.push_back(folder / (name + std::string(kExtension)));
+  for (const fs::path& folder : folders) {
+    for (const RuleExtension& extension : kRuleExtensions)
+      paths.push_back(folder / (name + std::string(extension.text)));
+  }
   return paths;
 }
 
 /// Patterns that were saved on Windows or a Mac need not have the case right.
 std::vector<fs::path> files_named_in_any_case(const std::string& name, const std::vector<fs::path>& folders) {
-  const std::string wanted = lower_case(name) + std::string(kExtension);
-  std::vector<fs::path> paths;
-  for (const fs::path& folder : folders) {
+  std::vector<fs::path> all;
+  for (const fs::path& wanted : files_named(lower_case(name), folders)) {
+    std::vector<fs::path> paths;
     std::error_code error;
-    for (fs::directory_iterator entry(folder, error); !error && entry != fs::end(entry); entry.increment(error)) {
-      if (lower_case(entry->path().filename().string()) == wanted) paths.push_back(entry->path());
+    for (fs::directory_iterator entry(wanted.parent_path(), error); !error && entry != fs::end(entry);
+         entry.increment(error)) {
+      if (lower_case(entry->path().filename().string()) == wanted.filename()) paths.push_back(entry->path());
     }
-    if (paths.size() > 1) {
+    if (paths.size() > 1 && all.empty()) {
       throw InputError("rule {} could be {} or {}", in_quotes(name), paths[0].string(), paths[1].string());
     }
-    if (!paths.empty()) break;
+    if (paths.size() == 1) all.push_back(paths.front());
   }
-  return paths;
+  return all;
 }
 
-/// Names that mean something else to Golly.
-void refuse_gollys_own(std::string_view name) {
-  if (const std::string key = key_of(name); key == "jvn29" || key == "nobili32" || key == "hutton32") {
-    throw InputError("{} is one of the von Neumann rules that are built into Golly, which halocell does not run",
-                     in_quotes(name));
-  }
-  if (name == "HPP") {
-    throw InputError("rule 'HPP' is Golly's HPP.rule, which was not found: {}. The built-in gas is 'hpp'",
-                     kHowToNameFolder);
-  }
-}
+/// To Golly this is a table, and not our gas.
+constexpr std::string_view kGollysHpp = "HPP";
 
 /// Null for text that is neither a name nor in any family's form.
 RulePointer known_rule(std::string_view text, const Parameters& parameters) {
-  refuse_gollys_own(text);
+  if (text == kGollysHpp) return nullptr;
   const std::string key = key_of(text);
   const auto fits = [&](std::string_view name) { return key_of(name) == key; };
   for (const BuiltInRule& rule : built_in_rules()) {
@@ -144,6 +156,10 @@ bool nearly_equal(std::string_view a, std::string_view b) {
 }
 
 [[noreturn]] void refuse_unknown(const std::string& name, const std::vector<fs::path>& folders) {
+  if (name == kGollysHpp) {
+    throw InputError("rule 'HPP' is Golly's HPP.rule, which was not found: {}. The built-in gas is 'hpp'",
+                     kHowToNameFolder);
+  }
   std::string advice = ". 'halocell rules' lists the names and the forms of rule strings";
   const auto consider = [&](std::string_view known) {
     if (nearly_equal(key_of(known), key_of(name))) advice = fmt::format(". Did you mean {}?", known);
@@ -161,28 +177,38 @@ bool nearly_equal(std::string_view a, std::string_view b) {
   throw InputError("unknown rule {}: it is no rule string or built-in name{}{}", in_quotes(name), search, advice);
 }
 
-}  // namespace
-
-RulePointer parse_rule(std::string_view text) { return find_rule(text, {.takes_paths = false}); }
-
-RulePointer find_rule(std::string_view text, const RuleOptions& options) {
+/// The `last_resorts` are folders that are searched after all else.
+RulePointer search_for_rule(std::string_view text, const RuleOptions& options, std::vector<fs::path> last_resorts) {
   std::string name = trimmed(text);
   if (is_program_path(name)) return program_rule(name, options);
-  if (is_rule_path(name)) {
+  if (const RuleExtension* extension = rule_extension_of(name)) {
     if (options.takes_paths) return without_parameters(rule_from(read_rule_text(name), name), options.parameters);
-    name.resize(name.size() - kExtension.size());
+    name.resize(name.size() - extension->text.size());
   }
-  const std::vector<fs::path> folders = is_plain_rule_name(name) ? options.folders : std::vector<fs::path>{};
+  std::vector<fs::path> folders = options.folders;
+  if (!is_plain_rule_name(name)) folders = last_resorts = {};
   if (RulePointer rule = rule_among(files_named(name, folders))) return without_parameters(rule, options.parameters);
   if (RulePointer rule = known_rule(name, options.parameters)) return rule;
-  if (RulePointer rule = rule_among(files_named_in_any_case(name, folders))) {
-    return without_parameters(rule, options.parameters);
+  RulePointer rule = rule_among(files_named_in_any_case(name, folders));
+  if (!rule) rule = rule_among(files_named(name, last_resorts));
+  if (!rule) rule = rule_among(files_named_in_any_case(name, last_resorts));
+  if (rule) return without_parameters(rule, options.parameters);
+  for (const fs::path& folder : last_resorts) {
+    if (std::ranges::count(folders, folder) == 0) folders.push_back(folder);
   }
   refuse_unknown(name, folders);
 }
 
+}  // namespace
+
+RulePointer parse_rule(std::string_view text) { return search_for_rule(text, {.takes_paths = false}, {}); }
+
+RulePointer find_rule(std::string_view text, const RuleOptions& options) {
+  return search_for_rule(text, options, installed_rule_folders());
+}
+
 RulePointer restore_rule(const std::string& name, std::string_view source, const Parameters& parameters) {
-  if (source.empty()) return find_rule(name, {.parameters = parameters, .takes_paths = false});
+  if (source.empty()) return search_for_rule(name, {.parameters = parameters, .takes_paths = false}, {});
   if (is_program_path(name)) {
     const auto program = std::make_shared<const FieldProgram>(read_field_program(source, "the rule's source"));
     return std::make_shared<FieldRule>(name, program, parameters, FieldRule::Origin::kStored);
@@ -203,7 +229,7 @@ Parameters default_parameters(const Rule& rule) {
   return rule.parameters().empty() ? Parameters{} : parse_rule(rule.name())->parameters();
 }
 
-bool is_rule_path(std::string_view text) { return lower_case(text).ends_with(kExtension) || is_program_path(text); }
+bool is_rule_path(std::string_view text) { return rule_extension_of(text) != nullptr || is_program_path(text); }
 
 bool is_python_path(std::string_view text) { return lower_case(text).ends_with(".py"); }
 

@@ -58,6 +58,10 @@ const std::vector<NamedRule>& named_rules() {
       {"Bosco's Rule", "R5,C0,M1,S34..58,B34..45,NM", "Larger than Life, with round gliders.", {"Bosco", "Bugs"}},
       {"Majority", "R4,C0,M1,S41..81,B41..81,NM", "A vote among 81 cells."},
       {"Waffle", "R7,C0,M1,S100..200,B75..170,NM", "Grows into a lattice."},
+      {"LifeHistory", "LifeHistory", "Life with trails, marks and walls."},
+      {"JvN29", "JvN29", "Von Neumann's rule for machines that build machines."},
+      {"Nobili32", "Nobili32", "The same, with cells in which wires cross.", {"JvN-32"}},
+      {"Hutton32", "Hutton32", "The same, with single wires that build in any direction.", {"modJvN-32"}},
       {"WireWorld", kWireWorld, "Electrons on wires, for digital circuits."}};
   return rules;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/ir/evaluate.hpp"
+#include "compiler/ir/expression.hpp"
 
 namespace halocell {
 
@@ -55,6 +56,7 @@ Number Blaster::input(Id id) {
   const auto value = static_cast<int>(node.value);
   if (node.op == Op::kConstant) return constant_number(builder_, node.value);
   if (node.op == Op::kInside) return {count_of(builder_.inside())};
+  if (node.op == Op::kResidue && value == ir::kCoordinateSum) return {count_of(builder_.odd())};
   if (node.op == Op::kMask) return {count_of(builder_.add({Operation::kMask, value}).at(streaming_.drawing_cell))};
   Signals bits(node.op == Op::kRead ? ir::planes_of(range) : width_of(range));
   int first_plane = 0;

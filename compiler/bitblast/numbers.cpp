@@ -102,6 +102,13 @@ std::vector<Count> written_outline(const Count& count, const Columns& columns) {
   return terms;
 }
 
+/// Those that enter or leave as the shape moves down by a row.
+std::size_t outline_cells(const ir::Shape& shape) {
+  std::size_t cells = 0;
+  for (std::size_t i = 0; i < shape.size(); ++i) cells += i > 0 && shape[i] == shape[i - 1] + Offset{0, 1} ? 0 : 2;
+  return cells;
+}
+
 /// A step adds the cells that enter the shape and takes off those that leave. It starts among cells that are all 0.
 Count running_sum(const Summand& summand, const ir::Shape& shape, Streaming& streaming) {
   const Count& count = summand.count;
@@ -251,8 +258,12 @@ Count sum_over(const Summand& summand, const ir::Shape& shape, Streaming& stream
   narrow(Int{count.most} * std::ssize(shape));
   const auto [top, bottom] = std::ranges::minmax(shape, {}, &Offset::y);
   const bool is_tall = streaming.dimensions == 2 && bottom.y - top.y + 1 >= kShortestRunning && shape.size() > 12;
-  return is_tall && summand.when_empty && streaming.reach > 0 ? running_sum(summand, shape, streaming)
-                                                              : sum_of_slices(count, shape, streaming);
+  const bool runs = is_tall && summand.when_empty && streaming.reach > 0 && outline_cells(shape) < shape.size();
+  // Each takes a gate or two, so this is known long before they are all made.
+  constexpr std::size_t kMaxSummedCells = 30'000;
+  if (streaming.dimensions == 2 && std::min(outline_cells(shape), shape.size()) > kMaxSummedCells)
+    throw ir::Obstacle{0, "needs too many gates"};
+  return runs ? running_sum(summand, shape, streaming) : sum_of_slices(count, shape, streaming);
 }
 
 }  // namespace halocell

@@ -5,6 +5,9 @@
 
 namespace halocell::ir {
 
+/// A kResidue of this, modulo 2, is whether x + y + z is odd. Only the formulas of a FormulaRule have one.
+inline constexpr int kCoordinateSum = kFirstSide + 3;
+
 /// A whole number in a graph, which must outlive it. A truth is 0 or 1.
 struct Expression {
   Graph* graph = nullptr;

@@ -41,6 +41,10 @@ Transition::Transition(const Formulas& formulas, const std::vector<double>& chan
     leaves.push_back(id);
     thresholds_.push_back(threshold_of(chances.at(static_cast<std::size_t>(graph[id].value))));
   }
+  for (const Id id : among(Op::kResidue, {})) {
+    leaves.push_back(id);
+    reads_parity_ = true;
+  }
   evaluate_.emplace(graph, roots, leaves);
 }
 
@@ -73,6 +77,7 @@ State Transition::updated(const Neighbourhood& cells, const Offset& place, const
   }
   const std::uint32_t number = thresholds_.empty() ? 0 : cells.site().random(place);
   for (const std::uint64_t threshold : thresholds_) values.push_back(number < threshold ? 1 : 0);
+  if (reads_parity_) values.push_back(cells.site().odd(place) ? 1 : 0);
   const std::span<const Int> next = evaluate_->in_place(values);
   Int state = 0;
   for (std::size_t i = next.size(); i-- > 0;) {

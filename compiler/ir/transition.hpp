@@ -37,6 +37,8 @@ class Transition {
   std::vector<Input> inputs_;
   /// Of the masks, which follow the inputs among the leaves.
   std::vector<std::uint64_t> thresholds_;
+  /// Then the last leaf is whether the cell is odd.
+  bool reads_parity_ = false;
   std::optional<Evaluator> evaluate_;
 };
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "compiler/ir/evaluate.hpp"
+#include "compiler/ir/weighted_shapes.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/passes/values.hpp"
 
@@ -90,7 +91,6 @@ class SumFinder {
     })[0];
   }
 
-  /// A shape for each weight, or for each binary digit of them where that makes fewer.
   void add_sums(Id of_one_cell, std::map<Offset, Int> weights, Terms& terms) {
     // A row with no gap in its middle can be summed once for all the rows.
     constexpr std::size_t kSmallestFilled = 8;
@@ -98,15 +98,7 @@ class SumFinder {
       terms.weights[of_one_cell] += weights[{}] - weights[{1}];
       weights[{}] = weights[{1}];
     }
-    std::map<Int, Shape> by_weight;
-    std::map<Int, Shape> by_digit;
-    for (const auto& [offset, weight] : weights) {
-      if (weight != 0) by_weight[weight].push_back(offset);
-      for (Int digit = 1, size = weight < 0 ? -weight : weight; digit <= size; digit *= 2) {
-        if ((size & digit) != 0) by_digit[weight < 0 ? -digit : digit].push_back(offset);
-      }
-    }
-    for (const auto& [weight, shape] : by_weight.size() <= by_digit.size() ? by_weight : by_digit)
+    for (const auto& [weight, shape] : shapes_by_weight({weights.begin(), weights.end()}))
       terms.weights[graph_.sum(of_one_cell, shape)] += weight;
   }
 

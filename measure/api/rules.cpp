@@ -19,12 +19,15 @@ using Json = nlohmann::ordered_json;
 constexpr std::string_view kOtherRules = R"(
 Any other rule goes by its string or its file:
   B36/S23, 23/36, B2/S34H, B13/S012V    Life-like
-  B2-a/S12, MAP...                      Isotropic, and any of two states on 3 x 3 cells
+  B2-a/S12, B2o/S2m34H, MAP...          Isotropic, and any of two states on 3 x 3 cells
+  B36/S23History, LifeSuper             Any of those with the suffix History, Super or Investigator
   345/2/4, B2/S345/C4                   Generations
   R5,C0,M1,S34..58,B34..45,NM           Larger than Life
+  R2,C0,S6-9,11,B7-8,NN                 HROT, with lists of counts
+  M0,8,4,3,...  MS,D0;8;4;3;...         Margolus's blocks
   W30                                   Wolfram's, in one dimension
   3D4,5/5, 3D0..6/1,3F                  Totalistic, in three dimensions
-  FILE.rule, or NAME with --rule-dir    Golly's tables and trees
+  FILE.rule, or NAME with --rule-dir    Golly's tables and trees, also FILE.table and FILE.tree
   FILE.hpp, FILE.py                     Your own, in C++ or Python. It is a program, and runs with your rights
 )";
 

@@ -115,6 +115,10 @@ bool is_plain_rule_name(std::string_view name) {
   return !name.empty() && name.size() <= kLongestName && std::ranges::all_of(name, plain);
 }
 
+std::shared_ptr<const FileRule> make_tree_rule(FileRule::Facts facts, RuleTree tree) {
+  return std::make_shared<TreeRule>(std::move(facts), std::move(tree));
+}
+
 std::shared_ptr<const FileRule> make_file_rule(const RuleText& text, const std::string& name,
                                                const RuleOrigin& origin) {
   if (!is_plain_rule_name(name)) {
@@ -129,7 +133,7 @@ std::shared_ptr<const FileRule> make_file_rule(const RuleText& text, const std::
   if (text.form == RuleText::Form::kTree) {
     RuleTree tree = parse_tree(text.body);
     const int states = tree.states;
-    return std::make_shared<TreeRule>(facts(states), std::move(tree));
+    return make_tree_rule(facts(states), std::move(tree));
   }
   TransitionTable table = parse_table(text.body);
   const int states = table.states;

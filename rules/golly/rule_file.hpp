@@ -10,6 +10,7 @@
 #include "compiler/diagram/layered_diagram.hpp"
 #include "compiler/ir/rule.hpp"
 #include "rules/golly/rule_text.hpp"
+#include "rules/golly/rule_tree.hpp"
 
 namespace halocell::rules {
 
@@ -58,5 +59,7 @@ struct RuleOrigin {
 
 /// Throws InputError.
 std::shared_ptr<const FileRule> make_file_rule(const RuleText& text, const std::string& name, const RuleOrigin& origin);
+
+std::shared_ptr<const FileRule> make_tree_rule(FileRule::Facts facts, RuleTree tree);
 
 }  // namespace halocell::rules

@@ -59,17 +59,19 @@ void check_rule_file_size(std::uintmax_t bytes, const std::string& origin) {
   if (bytes > kMaxBytes) throw InputError("{} is past the limit of 16 MB for a rule file", origin);
 }
 
-RuleText part_rule_text(std::string_view text, const std::string& origin) {
+RuleText part_rule_text(std::string_view text, const std::string& origin, RuleText::Form bare) {
   check_rule_file_size(text.size(), origin);
   check_is_text(text, origin);
   const std::string plain = plain_text(text);
   text = plain;
-  RuleText file{.body = {origin, {}}, .colours = {origin, {}}};
-  RuleSection* section = nullptr;
+  RuleText file{.form = bare, .body = {origin, {}}, .colours = {origin, {}}};
+  RuleSection* section = bare != RuleText::Form::kNone ? &file.body : nullptr;
   for (int number = 1; !text.empty(); ++number) {
     if (number > kMaxLines) throw InputError("{} is past the limit of {} lines for a rule file", origin, kMaxLines);
     std::string line = cleaned(take_line(text));
     if (line.starts_with('@')) {
+      // One that was only renamed has its headings after all.
+      if (bare != RuleText::Form::kNone && file.body.lines.empty()) file.form = RuleText::Form::kNone;
       section = open_section(line, file);
     } else if (section != nullptr && !line.empty()) {
       if (line.size() > kLongestLine) {

@@ -51,8 +51,9 @@ struct RuleText {
 /// Throws InputError past the limit.
 void check_rule_file_size(std::uintmax_t bytes, const std::string& origin);
 
-/// Throws InputError for what is not text, or is past the limits.
-RuleText part_rule_text(std::string_view text, const std::string& origin);
+/// Throws InputError for what is not text, or is past the limits. A .table or .tree file has no headings, and is all of
+/// the form `bare`.
+RuleText part_rule_text(std::string_view text, const std::string& origin, RuleText::Form bare = RuleText::Form::kNone);
 
 /// The parts between runs of `separators`.
 std::vector<std::string_view> words_in(std::string_view line, std::string_view separators);

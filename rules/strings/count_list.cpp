@@ -34,8 +34,20 @@ unsigned transposed(unsigned p) {
          (p & 0b000'000'100) << 4;
 }
 
+/// As for a benzene ring. Two to four neighbours are ortho if they lie in a row, and para if a turn by a half or a
+/// third leaves them as they are. The rest are meta.
+char hexagonal_letter_of(unsigned pattern) {
+  unsigned ring = 0;
+  for (const int bit : {8, 7, 3, 0, 1, 5}) ring = 2 * ring + (pattern >> bit & 1);
+  if (std::popcount(ring) < 2 || std::popcount(ring) > 4) return 0;
+  const auto turned = [&](int sixths) { return (ring << sixths | ring >> (6 - sixths)) & 0b111'111; };
+  if (std::popcount(ring ^ turned(1)) == 2) return 'o';
+  return ring == turned(2) || ring == turned(3) ? 'p' : 'm';
+}
+
 /// 0 where a count has no letters.
 char letter_of(unsigned pattern, Neighbours neighbours) {
+  if (neighbours == Neighbours::kHexagonal) return hexagonal_letter_of(pattern);
   if (neighbours != Neighbours::kMoore) return 0;
   pattern &= ~kCentreBit;
   if (std::popcount(pattern) > 4) pattern ^= neighbour_bits(neighbours);
@@ -104,9 +116,8 @@ MooreTable read_count_list(std::string_view list, Neighbours neighbours, std::st
       throw InputError("rule {} counts {} neighbours, but a cell has only {}", in_quotes(rule), count,
                        counts.size() - 1);
     }
-    if (term.size() > 1 && neighbours != Neighbours::kMoore) {
-      throw InputError("rule {} has letters after a count, which go only with eight neighbours, not with H or V",
-                       in_quotes(rule));
+    if (term.size() > 1 && neighbours == Neighbours::kVonNeumann) {
+      throw InputError("rule {} has letters after a count, which do not go with V", in_quotes(rule));
     }
     table |= read_term(term, counts[count], rule);
   }

@@ -1,7 +1,10 @@
 #include "rules/strings/families.hpp"
 
+#include "rules/golly/von_neumann.hpp"
 #include "rules/strings/larger_than_life.hpp"
 #include "rules/strings/life_like.hpp"
+#include "rules/strings/margolus.hpp"
+#include "rules/strings/overlays.hpp"
 #include "rules/strings/totalistic_3d.hpp"
 #include "rules/strings/wolfram.hpp"
 
@@ -11,8 +14,15 @@ RulePointer parse_rule_string(std::string_view text) {
   if (const auto rule = parse_larger_than_life(text)) return std::make_shared<LargerThanLife>(*rule);
   if (const auto rule = parse_wolfram(text)) return std::make_shared<Wolfram>(*rule);
   if (const auto rule = parse_totalistic_3d(text)) return std::make_shared<Totalistic3D>(*rule);
+  if (RulePointer rule = parse_margolus(text)) return rule;
+  if (RulePointer rule = parse_overlaid(text)) return rule;
   if (const auto rule = parse_life_like(text)) return std::make_shared<LifeLike>(*rule);
-  return nullptr;
+  return von_neumann_rule(text);
+}
+
+bool tells_odd_cells_apart(const Rule& rule) {
+  return rule.period() > 1 &&
+         (dynamic_cast<const LargerThanLife*>(&rule) != nullptr || is_margolus_string(rule.name()));
 }
 
 }  // namespace halocell::rules

@@ -52,6 +52,12 @@ Dependence LifeLike::dependence() const {
   return dependence;
 }
 
+LifeLike LifeLike::complement() const {
+  MooreTable table;
+  for (std::size_t pattern = 0; pattern < table.size(); ++pattern) table[pattern] = !table_[table.size() - 1 - pattern];
+  return {table, neighbours_, states_, notation_};
+}
+
 Lowering LifeLike::lower() const {
   // A sweep's records each spell their rule anew, and a search takes far longer than all else about one.
   static std::mutex mutex;

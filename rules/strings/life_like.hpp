@@ -32,6 +32,8 @@ class LifeLike final : public Rule {
   Lowering lower() const override;
 
   Dependence dependence() const;
+  /// The two-state rule that does to dead cells what this does to live ones.
+  LifeLike complement() const;
 
  private:
   MooreTable table_;
@@ -44,7 +46,8 @@ class LifeLike final : public Rule {
 /// nothing for text of another form, and throws InputError for text of this form that is no rule.
 std::optional<LifeLike> parse_life_like(std::string_view text);
 
-inline constexpr std::string_view kHenselLetters = "aceijknqrtwyz";
+/// Hensel's for eight neighbours, and then ortho, meta and para for six.
+inline constexpr std::string_view kHenselLetters = "aceijknqrtwyzomp";
 
 /// The patterns that a list in lower case takes in, whatever their centre. It must start with a digit, or be empty.
 /// Throws InputError, which quotes `rule`.

@@ -52,8 +52,7 @@ struct Parts {
 };
 
 std::string_view take_part(std::string_view& rest, bool is_list) {
-  // The letters of hexagonal shapes are let through, to be refused by name.
-  static const std::string list_characters = fmt::format("{}{}-omp", kDecimal, kHenselLetters);
+  static const std::string list_characters = fmt::format("{}{}-", kDecimal, kHenselLetters);
   return take_all(rest, is_list && is_number(rest.substr(0, 1)) ? std::string_view(list_characters) : kDecimal);
 }
 

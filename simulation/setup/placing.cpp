@@ -1,6 +1,7 @@
 // Puts a pattern on its grid, and makes a grid for one that is unbounded.
 #include "compiler/ir/field_rule.hpp"
 #include "plan/plane.hpp"
+#include "rules/strings/families.hpp"
 #include "simulation/setup/stages.hpp"
 
 namespace halocell::simulation {
@@ -31,6 +32,10 @@ Point place(const ProblemRequest& request, const io::PatternHeader& header, cons
   Point offset =
       own_grid && !request.at ? golly_offset(header, size) : centred(frame_usable ? header.frame : live, size);
   if (problem.dimensions() == 1) offset[kY] = -live.low[kY];
+  for (int axis = 0; !own_grid && axis < 2 && rules::tells_odd_cells_apart(*problem.rule); ++axis) {
+    if ((offset[axis] - header.position.value_or(Point{})[axis]) % 2 != 0)
+      offset[axis] += live.low[axis] + offset[axis] > 0 ? -1 : 1;
+  }
   for (int axis = 0; request.at && axis < request.at_axes; ++axis) offset[axis] = (*request.at)[axis] - live.low[axis];
   const Box placed = live.shifted(offset);
   if (!Box::of_size(size).contains(placed)) {
