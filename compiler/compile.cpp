@@ -90,8 +90,13 @@ Lowering compile_formulas(ir::Formulas formulas, std::span<const int> radii, int
 
 Lowering compile_states(ir::Formulas formulas, int chances, int reach) {
   ir::gather_sums(formulas);
-  if (formulas.dimensions != 2 || reach > 1 || chances > 0 || sources_of_plain_rule(formulas) != ir::kOnCells)
-    return as_streamed(streamed_program(formulas, chances, reach), formulas);
+  if (formulas.dimensions != 2 || reach > 1 || chances > 0 || sources_of_plain_rule(formulas) != ir::kOnCells) {
+    // A compiler takes minutes over so many.
+    constexpr int kMaxStreamedGates = 12'000;
+    RowProgram rows = streamed_program(formulas, chances, reach);
+    if (rows.count(Operation::kGate) > kMaxStreamedGates) throw ir::Obstacle{0, "needs too many gates"};
+    return as_streamed(std::move(rows), formulas);
+  }
   Lowering searched = TabulatedRule(formulas).lower();
   if (std::holds_alternative<StencilCircuit>(searched.form)) return searched;
   return {stencil_of(streamed_program(formulas, chances, reach))};

@@ -72,7 +72,7 @@ using Columns = std::map<std::pair<int, int>, ir::Shape>;
 /// Each column's height either way, if Routine::kOutline can count it and straight-line code would be slow to compile.
 std::vector<std::uint32_t> looped_outline(const Summand& summand, const Columns& columns, const Streaming& streaming) {
   constexpr int kLongestWritten = 48;  // In cells of the radius, times planes.
-  if (!streaming.calls_routines || !streaming.outline.empty() || columns.size() == 1 ||
+  if (!streaming.calls_routines || !streaming.outline.empty() || columns.size() <= 2 ||
       streaming.reach * summand.state_planes <= kLongestWritten) {
     return {};
   }
@@ -258,7 +258,9 @@ Count sum_over(const Summand& summand, const ir::Shape& shape, Streaming& stream
   narrow(Int{count.most} * std::ssize(shape));
   const auto [top, bottom] = std::ranges::minmax(shape, {}, &Offset::y);
   const bool is_tall = streaming.dimensions == 2 && bottom.y - top.y + 1 >= kShortestRunning && shape.size() > 12;
-  const bool runs = is_tall && summand.when_empty && streaming.reach > 0 && outline_cells(shape) < shape.size();
+  // A running sum would read most of such cells twice.
+  const bool is_scattered = 2 * outline_cells(shape) >= 3 * shape.size();
+  const bool runs = is_tall && summand.when_empty && streaming.reach > 0 && !is_scattered;
   // Each takes a gate or two, so this is known long before they are all made.
   constexpr std::size_t kMaxSummedCells = 30'000;
   if (streaming.dimensions == 2 && std::min(outline_cells(shape), shape.size()) > kMaxSummedCells)

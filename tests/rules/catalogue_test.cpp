@@ -16,7 +16,10 @@ class RuleFolders : public ::testing::Test {
  protected:
   RuleFolders() {
     for (const fs::path& folder : options.folders) fs::create_directory(folder);
+    fs::create_directory(files / "golly");
+    setenv("HALOCELL_GOLLY_RULES", ((files / "absent").string() + ":" + (files / "golly").string()).c_str(), 1);
   }
+  ~RuleFolders() override { unsetenv("HALOCELL_GOLLY_RULES"); }
 
   /// Tables are told apart by their counts of states.
   fs::path add(const std::string& name, int states) const {
@@ -82,11 +85,39 @@ TEST_F(RuleFolders, WhatCannotBeReadOrFoundIsRefusedWithTheCause) {
   expect_refused("Lief", "Did you mean Life?");
 }
 
-TEST_F(RuleFolders, GollysOwnRulesAreNeverRunAsSomethingElse) {
-  for (const char* name : {"JvN29", "Nobili32", "hutton32"}) expect_refused(name, "von Neumann rules");
+TEST_F(RuleFolders, GollysHppIsNeverRunAsSomethingElse) {
   expect_refused("HPP", "Golly's HPP.rule, which was not found");
   add("second/HPP.rule", 34);
   EXPECT_EQ(states_of("HPP"), 34);
+}
+
+TEST_F(RuleFolders, AnInstalledGollysComesAfterAllElse) {
+  for (const char* name : {"golly/WireWorld.rule", "golly/Loop.rule", "golly/HPP.rule"}) add(name, 9);
+  EXPECT_EQ(states_of("WireWorld"), 4);
+  for (const char* name : {"Loop", "LOOP", "HPP"}) EXPECT_EQ(states_of(name), 9) << name;
+  add("second/loop.rule", 5);
+  EXPECT_EQ(states_of("Loop"), 5);
+  expect_refused("Mine", (files / "second").string() + " or " + (files / "golly").string());
+  EXPECT_THAT([] { rules::parse_rule("Loop"); }, is_refused_with("unknown rule"));
+}
+
+TEST_F(RuleFolders, ATableOrTreeFileNeedsNoHeadingAndComesAfterARuleFile) {
+  files.write("first/Old.tree", "num_states=2\nnum_neighbors=4\nnum_nodes=5\n1 1 0\n2 0 0\n3 1 1\n4 2 2\n5 3 3\n");
+  EXPECT_EQ(states_of("old"), 2);
+  const fs::path table =
+      files.write("first/Old.table", "# Mine\r\nn_states:3\r\nneighborhood:Moore\r\nsymmetries:none\r\n");
+  EXPECT_EQ(states_of("Old"), 3);
+  const RulePointer rule = rules::find_rule(table.string(), {});
+  EXPECT_EQ(rules::restore_rule("Old", rule->source(), {})->identity(), rule->identity());
+  add("first/Old.rule", 4);
+  EXPECT_EQ(states_of("Old"), 4);
+  EXPECT_EQ(states_of(add("Renamed.table", 6)), 6);
+  expect_refused(files.write("Bad.table", "n_states:3\nn_states:many\n"), "Bad.table:2: ");
+}
+
+TEST(NamedRules, VonNeumannsGoByTheirOlderNamesToo) {
+  for (const auto& [text, name] : {std::pair("jvn-29", "JvN29"), {"JvN-32", "Nobili32"}, {"modJvN-32", "Hutton32"}})
+    EXPECT_EQ(rules::parse_rule(text)->name(), name);
 }
 
 TEST(NamedRules, EachComesBackFromWhatARecordKeeps) {

@@ -93,6 +93,25 @@ TEST(RuleSpelling, RulesOfOtherFamiliesAreNotTakenForLifeLike) {
   }
 }
 
+TEST(RuleSpelling, HexagonalLettersAreOrthoMetaAndPara) {
+  expect_spellings("B2o/S2m34H", {"b2-mp/s2m3omp4h", "2m34/2oH"});
+  // The neighbours in turn, from the north-west.
+  constexpr std::array kRing{0, 1, 5, 8, 7, 3};
+  const std::vector<std::pair<std::string, std::string>> shapes{
+      {"2o", "oo...."}, {"2m", "o.o..."}, {"2p", "o..o.."}, {"3o", "ooo..."}, {"3m", "oo.o.."},
+      {"3m", "oo..o."}, {"3p", "o.o.o."}, {"4o", "oooo.."}, {"4m", "ooo.o."}, {"4p", "oo.oo."}};
+  for (const auto& born : shapes) {
+    const RulePointer rule = rules::parse_rule("B" + born.first + "/SH");
+    for (const auto& [name, ring] : shapes) {
+      for (std::size_t turn = 0; turn < kRing.size(); ++turn) {
+        std::array<State, 9> cells{};
+        for (std::size_t i = 0; i < kRing.size(); ++i) cells[kRing[(i + turn) % 6]] = ring[i] == 'o' ? 1 : 0;
+        EXPECT_EQ(rule->next(Neighbourhood(&cells[4], 3)), name == born.first ? 1 : 0) << born.first << " " << ring;
+      }
+    }
+  }
+}
+
 TEST(RuleSpelling, HenselLettersAreSortedAndAsFewAsCanBe) {
   expect_spellings("B2cin/S", {"B2nic/S", "B2NIC/S", "b2n2i2cs"});
   expect_spellings("B2-a/S12", {"B2ceikn/S12", "12/2-a", "b2-as12"});
@@ -121,7 +140,10 @@ TEST(RuleSpelling, AFaultInARuleOfAKnownFormIsNamed) {
                                                   {"/5z/8", "has 5z, but 5 takes only the letters aceijknqry"},
                                                   {"B3/S8c", "8 takes no letters"},
                                                   {"B2a-c/S", "minus sign that does not follow a digit"},
-                                                  {"B2o/S2mH", "only with eight neighbours"},
+                                                  {"B2e/S2V", "do not go with V"},
+                                                  {"B2a/S2H", "2 takes only the letters omp"},
+                                                  {"B1o/S2H", "1 takes no letters"},
+                                                  {"B2o/S2", "only the letters aceikn"},
                                                   {"/2/1", "from 2 to 256"},
                                                   {"/2/257", "from 2 to 256"},
                                                   {"/2/99999999999999999999", "from 2 to 256"},

@@ -2,7 +2,7 @@ halocell_tests(system LABEL system
   SOURCES checkpoint_test.cpp console_test.cpp dimensions_test.cpp fault_test.cpp golly_files_test.cpp golly_test.cpp
           model_commands_test.cpp options_test.cpp program.cpp ranks_test.cpp
           info_test.cpp golly_rules_test.cpp physics_test.cpp rule_files_test.cpp run_command_test.cpp examples_test.cpp speed_commands_test.cpp
-          site_test.cpp skipping_test.cpp sparing_test.cpp
+          site_test.cpp skipping_test.cpp sparing_test.cpp rule_strings_test.cpp
   USES cli)
 target_link_libraries(system_tests PRIVATE nlohmann_json::nlohmann_json PNG::PNG)
 add_dependencies(system_tests halocell)

@@ -117,6 +117,18 @@ TEST_F(GollyRules, EveryFileOfItsRulesFolderRunsAsItDoesThere) {
   EXPECT_GT(files, 40);
 }
 
+TEST_F(GollyRules, VonNeumannsRulesRunAsTheyDoThere) {
+  for (const char* name : {"JvN29", "Nobili32", "Hutton32"}) {
+    write("soup.rle", fmt::format("x = {0}, y = {1}, rule = {2}:T{0},{1}\n{3}!\n", kWidth, kHeight, name,
+                                  spelled_out(soup_of(rules::parse_rule(name)->states()), false)));
+    const Outcome golly = shell(fmt::format("bgolly -a JvN -q -q -i 1 -m {} -o golly.rle soup.rle", kSteps));
+    ASSERT_EQ(golly.exit_code, 0) << golly;
+    halocell(fmt::format("run --backend reference --json --input soup.rle --steps {} --output ours.npy", kSteps))
+        .json();
+    EXPECT_EQ(spelled_out(NaiveGrid::from_npy(read("ours.npy")), true), without_counts(read("golly.rle"))) << name;
+  }
+}
+
 TEST_F(GollyRules, RandomTablesOfEverySymmetryRunAsTheyDoThere) {
   for (std::uint64_t seed = 0; seed < RandomTable::kKinds; ++seed) {
     const RandomTable table(seed);
