@@ -57,8 +57,8 @@ RulePointer parse_margolus(std::string_view text) {
   }
   const std::string list = fmt::format("{}", fmt::join(blocks, ","));
   const std::string name = "M" + list;
-  const auto program = std::make_shared<FieldProgram>(read_field_program(replaced(kBlockProgram, "TABLE", list), name));
-  program->states = 2;
+  const auto program =
+      std::make_shared<const FieldProgram>(read_field_program(replaced(kBlockProgram, "TABLE", list), name));
   return std::make_shared<FieldRule>(name, program, Parameters{}, FieldRule::Origin::kBuiltIn);
 }
 
