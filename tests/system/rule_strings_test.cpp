@@ -56,9 +56,9 @@ TEST_F(RuleStrings, AnUnboundedPatternStaysOnItsTrianglesAsItsGridFollowsIt) {
     const std::string flags = "--backend cpu --input in.rle --steps ";
     const std::string wanted = cells_after(flags + fmt::format("91 --size 400x200 --at {},100", 200 + x));
     EXPECT_EQ(cells_after(flags + "91"), wanted) << x;
-    const std::string resumed = fmt::format(" --resume --checkpoint saved{}.h5", x);
-    record_of(flags + "44" + resumed);
-    EXPECT_EQ(cells_after(flags + "91" + resumed), wanted) << x;
+    const std::string resumed = fmt::format("--resume --checkpoint saved{}.h5 {}", x, flags);
+    record_of(resumed + "44");
+    EXPECT_EQ(cells_after(resumed + "91"), wanted) << x;
   }
 }
 
