@@ -28,7 +28,7 @@ std::optional<std::string> departure_of(const Record& record) {
     return fmt::format("it computed {:.3g}% of its cells, where --skip off computes all",
                        100 * record.computed_share());
   if (!record.balance) return std::nullopt;
-  const std::string moved = "its cuts moved, which --balance off prevents";
+  std::string moved = "its cuts moved, which --balance off prevents";
   const std::optional<SlowDevice> slow = record.balance->slow_device();
   if (!slow) return moved;
   return fmt::format("device {} took {:.0f}% longer over the same work than the others, so {}", slow->first,

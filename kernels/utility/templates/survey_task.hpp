@@ -87,7 +87,8 @@ struct SurveyTask {
           differs |= *now.address(plane, y, word) ^ (0U - (calm[i] >> plane & 1));
         restless &= differs;
       }
-      if (restless == 0 || (restless &= now.bits_within(box, word)) == 0) continue;
+      if (restless != 0) restless &= now.bits_within(box, word);
+      if (restless == 0) continue;
       // In a wider tile, it stands for all of its run.
       const i64 x = 32 * (word >> now.shift << now.shift);
       const u32 all = ~0U << bit_at(x) & ~0U >> (31 - bit_at(x + (32 << now.shift) - 1));
