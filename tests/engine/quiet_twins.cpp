@@ -124,8 +124,8 @@ double expect_same_when_skipping(const Rig& rig, const QuietCase& chosen, std::u
     problem.size[axis] = least[axis] + 2 * drawn_below(least[axis] / 4, dice);
   // Some kernels join the ends of rows of whole runs themselves.
   if (seed % 4 == 3) problem.size[kX] = 512;
-  std::vector<Replica> replicas;
-  for (Index z = 0; z < chosen.replicas; ++z) replicas.push_back({rule, seed + z});
+  std::vector<Replica> replicas(chosen.replicas);
+  for (Index z = 0; z < chosen.replicas; ++z) replicas[z] = {rule, seed + z};
   if (!replicas.empty()) problem.set_replicas(replicas);
 
   const std::vector<Point> splits = rig.splits(problem.replicas ? kAxes : dimensions);

@@ -7,8 +7,8 @@ namespace halocell::test {
 namespace {
 
 TEST(BoxTree, CoversADiagonalWithFewerBoxesAsEachCostsMore) {
-  std::vector<Box> diagonal;
-  for (Index i = 0; i < 64; ++i) diagonal.push_back(Box::rectangle(10 * i, 10 * i, 10, 10));
+  std::vector<Box> diagonal(64);
+  for (Index i = 0; i < 64; ++i) diagonal[i] = Box::rectangle(10 * i, 10 * i, 10, 10);
   const BoxTree tree(diagonal, {}, false, 0, [](const Box& box) { return real(box.cells()); });
   // Halving a square of side s saves half its cells.
   for (const auto& [penalty, count] : {std::pair(0.0, 64), {3000.0, 16}, {4000.0, 8}, {1e6, 1}}) {
