@@ -39,8 +39,8 @@ Block::Block(const Plan& plan, Index index, Device& device, kernels::Kernels ker
                      upload(layout_.pack, side),
                      upload(layout_.copy_out, side),
                      upload(layout_.unpack, side),
-                     upload_walls({{layout_.owned, layout_.interior.store}}, side),
-                     upload_walls(layout_.shell, side)};
+                     upload_walls({{layout_.owned, layout_.interior.store}}, layout_.seams, side),
+                     upload_walls(layout_.shell, {}, side)};
   }
   if (kernels_.fields) kernels_.fields->set_layers(layout_.layers, layers_.get());
   if (!plan.problem().schedules.empty() && kernels_.stepper->parameter_table() != nullptr)
@@ -118,9 +118,21 @@ kernels::CopyBatch Block::upload(const std::vector<Copy>& copies, int side) {
   return access_.upload(tasks);
 }
 
-kernels::WallBatch Block::upload_walls(const std::vector<Part>& parts, int side) {
+kernels::WallBatch Block::upload_walls(const std::vector<Part>& parts, std::span<const SeamFill> seams, int side) {
   kernels::WallBatch batch;
-  const std::vector<kernel::WallTask> tasks = wall_tasks(plan_, parts, cells_[side].get());
+  std::vector<kernel::WallTask> tasks = wall_tasks(plan_, parts, cells_[side].get());
+  for (const auto& [from, piece] : seams) {
+    const Point offset = piece.turn.offset;
+    tasks.push_back(
+        {.cells = kernels::view_of(layout_.interior.store, cells_[side].get()),
+         .box = kernels::cuboid_of(piece.ghosts),
+         .mirrors = {},
+         .value = 0,
+         .seam = kernels::view_of(from, (from.buffer == Store::kCells ? cells_[side] : receive_buffer_).get()),
+         .per_x = kernels::triple_of(piece.turn(Point{1, 0, 0}) - offset),
+         .per_y = kernels::triple_of(piece.turn(Point{0, 1, 0}) - offset),
+         .offset = kernels::triple_of(offset)});
+  }
   for (const kernel::WallTask& task : tasks) batch.most_items = std::max<Index>(batch.most_items, items_of(task));
   batch.count = std::ssize(tasks);
   batch.tasks = kernels::upload(device_, *stream_, tasks);

@@ -103,7 +103,7 @@ class Block {
   };
 
   kernels::CopyBatch upload(const std::vector<Copy>& copies, int side);
-  kernels::WallBatch upload_walls(const std::vector<Part>& parts, int side);
+  kernels::WallBatch upload_walls(const std::vector<Part>& parts, std::span<const SeamFill> seams, int side);
   Step copy_step(const kernels::CopyBatch& batch) const;
   Step advance_step(Phase phase, std::vector<Pass> passes, int front) const;
   Round make_round(Index generations, int front) const;

@@ -34,7 +34,8 @@ Engine::Engine(Plan plan, const Devices& devices, std::vector<kernels::Kernels> 
                     options.connection ? *options.connection : comm::connect(options.transport, devices, world), world);
   if (options.graphs) capture_graphs(joint);
   if (plan_.fields() != nullptr) field_sums_.emplace(plan_.problem(), blocks_, world_);
-  if (options.skips != Skips::kNever) skipping_.emplace(plan_, blocks_, world_, options.skips);
+  if (options.skips != Skips::kNever && !plan_.problem().has_seams())
+    skipping_.emplace(plan_, blocks_, world_, options.skips);
 }
 
 void Engine::capture_graphs(bool joint) {

@@ -23,6 +23,12 @@ bool is_all_zero(const Engine& engine, const Box& box) {
   return engine.world().all(sums.front() == 0);
 }
 
+Box from_rim_to_rim(const Problem& problem, Box box) {
+  if (const std::optional<Rim>& rim = problem.plane->rim; rim && !box.empty())
+    std::tie(box.low[rim->axis], box.high[rim->axis]) = std::pair(0, rim->size);
+  return box;
+}
+
 }  // namespace
 
 void Engine::for_each_own_tile(const Box& box, const TileSink& sink) {
@@ -100,8 +106,10 @@ void Engine::note_growth(Index generations, const std::optional<Box>& changing) 
 Index Engine::room_left() const {
   const Problem& problem = plan_.problem();
   Index cells = kLongestSide;
-  for (int axis = 0; axis < problem.dimensions() && !may_differ_.empty(); ++axis)
-    cells = std::min({cells, may_differ_.low[axis], problem.size[axis] - may_differ_.high[axis]});
+  for (int axis = 0; axis < problem.dimensions() && !may_differ_.empty(); ++axis) {
+    if (problem.is_endless(axis))
+      cells = std::min({cells, may_differ_.low[axis], problem.size[axis] - may_differ_.high[axis]});
+  }
   // One generation's reach stays empty.
   return static_cast<Index>(-world_.max(-real(cells))) / std::max(problem.rule->reach(), 1) - 1;
 }
@@ -110,10 +118,14 @@ std::optional<LiveBox> Engine::live_box() {
   const Problem& problem = plan_.problem();
   if (!problem.plane || !world_.any(!live_)) return live_;
   const State around = background();
-  const Box bound = hull_over_ranks(may_differ_.intersection(problem.grid()), world_);
+  const Box bound = hull_over_ranks(from_rim_to_rim(problem, may_differ_).intersection(problem.grid()), world_);
   may_differ_ = bound.empty() ? Box{} : narrowed(bound, around);
-  return live_ = may_differ_.empty() ? LiveBox{Box::of_size({1, 1, 1}), {{}, around}}
-                                     : LiveBox{may_differ_, {problem.plane->corner + may_differ_.low, around}};
+  const Box box = from_rim_to_rim(problem, may_differ_.empty() ? Box::of_size({1, 1, 1}) : may_differ_);
+  Point corner = problem.plane->corner + box.low;
+  for (int axis = 0; axis < kAxes && may_differ_.empty(); ++axis) {
+    if (problem.is_endless(axis)) corner[axis] = 0;
+  }
+  return live_ = LiveBox{box, {corner, around, problem.plane->rim}};
 }
 
 }  // namespace halocell::engine

@@ -39,6 +39,8 @@ struct PatternHeader {
   FieldSet given_fields = 0;
   /// Around an exact frame.
   State background = 0;
+  /// Of a plane whose edges are given in another way than by a suffix.
+  std::optional<Rim> rim;
   std::optional<Provenance> provenance;
   /// Of the frame.
   std::optional<Georeference> georeference;

@@ -35,10 +35,11 @@ Provenance provenance_from(const Json& json) {
                         .replicas = json.value("replicas", false)};
   if (json.contains("seed")) provenance.seed = json["seed"].get<std::uint64_t>();
   if (json.contains("population")) provenance.population = whole_within(json["population"], 0, kMaxCells);
-  if (provenance.boundary != kUnbounded) return provenance;
+  if (!is_unbounded(provenance.boundary)) return provenance;
   Plane& plane = provenance.plane.emplace(Plane{{}, static_cast<State>(whole_within(json.at("background"), 0, 255))});
   for (int axis = 0; axis < kAxes; ++axis)
     plane.corner[axis] = whole_within(json.at("corner").at(axis), -kFarthest, kFarthest);
+  plane.rim = parse_rim(provenance.boundary, 2);
   return provenance;
 }
 

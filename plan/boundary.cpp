@@ -7,23 +7,28 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "plan/problem.hpp"
 
 namespace halocell {
 namespace {
 
-bool takes_value(const BoundaryKind& kind) { return kind.is_wall && !kind.mirrors; }
+bool may_take_value(const BoundaryKind& kind) { return kind.is_wall && !kind.mirrors && !kind.swaps_axes; }
+bool needs_value(const BoundaryKind& kind) { return may_take_value(kind) && !kind.reverses; }
 
 std::string format_boundary(Boundary boundary) {
   const BoundaryKind& kind = kind_of(boundary);
-  return takes_value(kind) ? fmt::format("{}:{}", kind.name, boundary.value) : std::string(kind.name);
+  return needs_value(kind) || boundary.value != 0 ? fmt::format("{}:{}", kind.name, boundary.value)
+                                                  : std::string(kind.name);
 }
 
 Boundary parse_boundary(const std::string& text) {
   const std::vector<std::string> parts = split(text, ":");
   const auto* kind = std::ranges::find(kBoundaryKinds, parts.front(), &BoundaryKind::name);
-  if (kind == kBoundaryKinds.end() || (!takes_value(*kind) && parts.size() > 1))
+  if (kind == kBoundaryKinds.end() || (!may_take_value(*kind) && parts.size() > 1))
     throw InputError("boundary {} is not one of {}", in_quotes(text), boundary_names());
-  const double value = takes_value(*kind) ? parse_number<double>(parts.back()).value_or(NAN) : 0;
+  const double value = needs_value(*kind) || parts.size() > 1 ? parse_number<double>(parts.back()).value_or(NAN) : 0;
+  if (kind->is_seam && (parts.size() > 2 || value != std::trunc(value) || std::abs(value) > real(kLongestSide)))
+    throw InputError("boundary {} needs a whole number of cells up to 2^36, as in {}:1", in_quotes(text), kind->name);
   if (parts.size() > 2 || !std::isfinite(value))
     throw InputError("boundary {} needs the value beyond it, as in {}:1", in_quotes(text), kind->name);
   return {static_cast<Boundary::Kind>(kind - kBoundaryKinds.begin()), value + 0.0};  // -0 is 0.
@@ -33,7 +38,7 @@ Boundary parse_boundary(const std::string& text) {
 
 std::string boundary_names() {
   const auto spelled = [](const BoundaryKind& kind) {
-    return std::string(kind.name) + (takes_value(kind) ? ":V" : "");
+    return std::string(kind.name) + (kind.is_fixed() ? ":V" : needs_value(kind) ? ":N" : "");
   };
   return fmt::format("{}", fmt::join(std::views::transform(kBoundaryKinds, spelled), ", "));
 }

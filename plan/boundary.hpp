@@ -9,13 +9,13 @@
 namespace halocell {
 
 struct Boundary {
-  enum Kind { kTorus, kDead, kReflect, kFixed };
+  enum Kind { kTorus, kDead, kReflect, kFixed, kTwist, kShift, kSphere };
 
   // NOLINTNEXTLINE(google-explicit-constructor): most boundaries are their kind and no more.
   constexpr Boundary(Kind of = kTorus, double fixed = 0) : kind(of), value(fixed) {}
 
   Kind kind;
-  /// Beyond a fixed edge: the state, or the first field.
+  /// Beyond a fixed edge: the state, or the first field. At a seam: the cells by which the far side is moved.
   double value;
 
   friend constexpr bool operator==(const Boundary&, const Boundary&) = default;
@@ -31,23 +31,30 @@ struct BoundaryKind {
   bool wraps = false;
   /// Otherwise kernels mask them, and they are 0 for ever, unless they are a wall's and filled again after each pass.
   bool is_wall = false;
-  /// A wall's ghost cells mirror the grid's own, or else hold its value.
+  /// A wall's ghost cells mirror the grid's own, or show those of another edge, or else hold its value.
   bool mirrors = false;
-  /// In the suffix of Golly's rules, as in :T64,64. 0 if Golly has no such grid.
-  char golly_letter = 0;
+  bool is_seam = false;
+  /// Beyond a seam, the other axis may run backwards, and the edge may be one of that axis's.
+  bool reverses = false;
+  bool swaps_axes = false;
+
+  constexpr bool is_fixed() const { return is_wall && !mirrors && !is_seam; }
 };
 
 /// In the order of the enum.
 inline constexpr std::array kBoundaryKinds{
-    BoundaryKind{.name = "torus", .wraps = true, .golly_letter = 'T'},
-    BoundaryKind{.name = "dead", .golly_letter = 'P'},
+    BoundaryKind{.name = "torus", .wraps = true},
+    BoundaryKind{.name = "dead"},
     BoundaryKind{.name = "reflect", .is_wall = true, .mirrors = true},
     BoundaryKind{.name = "fixed", .is_wall = true},
+    BoundaryKind{.name = "twist", .is_wall = true, .is_seam = true, .reverses = true},
+    BoundaryKind{.name = "shift", .is_wall = true, .is_seam = true},
+    BoundaryKind{.name = "sphere", .is_wall = true, .is_seam = true, .reverses = true, .swaps_axes = true},
 };
 
 constexpr const BoundaryKind& kind_of(Boundary boundary) { return kBoundaryKinds[boundary.kind]; }
 
-/// "torus, dead, reflect, fixed:V".
+/// "torus, dead, reflect, fixed:V" and so on.
 std::string boundary_names();
 
 /// The cell of the grid whose value a cell at this place along an axis has, unless that is a constant.

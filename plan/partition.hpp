@@ -41,13 +41,13 @@ class Partition {
   /// The ghost cells within `margin` of a block, but for those beyond a dead edge. A margin wider than a
   /// block reaches on to the next ones, and round a torus as often as it takes.
   std::vector<HaloPiece> halo(Index block, const Point& margin) const;
+  /// Cuts `cells` wherever the owner changes.
+  std::vector<HaloPiece> pieces(const Box& cells) const;
   /// An upper bound on the size of halo(), for any block.
   Index most_halo_pieces(const Point& margin) const;
 
  private:
   Index slot_of(int axis, Index position) const;
-  /// Cuts `cells` wherever the owner changes.
-  std::vector<HaloPiece> pieces(const Box& cells) const;
 
   Point size_;
   /// Cuts lie at its multiples: between replicas.

@@ -57,19 +57,36 @@ void add_shell(const Plan& plan, BlockPlan& block) {
   }
 }
 
-std::set<Index> peers_in(const std::vector<HaloPiece>& halo, Index block) {
+/// Where a block's ghost cells come from.
+struct Halo {
+  std::vector<HaloPiece> pieces;
+  std::vector<SeamPiece> seams;
+};
+
+Halo halo_of(const Plan& plan, Index block) {
+  return {plan.partition().halo(block, plan.margin()),
+          seam_pieces(plan.problem(), plan.partition(), block, plan.margin())};
+}
+
+std::set<Index> peers_in(const Halo& halo, Index block) {
   std::set<Index> peers;
-  for (const HaloPiece& piece : halo) peers.insert(piece.owner);
+  for (const HaloPiece& piece : halo.pieces) peers.insert(piece.owner);
+  for (const SeamPiece& piece : halo.seams) peers.insert(piece.owner);
   peers.erase(block);
   return peers;
 }
 
-void add_receive(const Plan& plan, BlockPlan& block, Index peer, const std::vector<HaloPiece>& halo) {
+void add_receive(const Plan& plan, BlockPlan& block, Index peer, const Halo& halo) {
   const Index offset = block.receive_buffer_bytes;
-  for (const HaloPiece& piece : halo) {
+  for (const HaloPiece& piece : halo.pieces) {
     if (piece.owner != peer) continue;
     const Store from = append(Store::kReceiveBuffer, block.receive_buffer_bytes, Patch(piece.box, plan.format()));
     block.unpack.push_back({from, block.interior.store, piece.box});
+  }
+  for (const SeamPiece& piece : halo.seams) {
+    if (piece.owner != peer) continue;
+    const Patch patch(piece.source(), plan.format());
+    block.seams.push_back({append(Store::kReceiveBuffer, block.receive_buffer_bytes, patch), piece});
   }
   block.receives.push_back({peer, offset, block.receive_buffer_bytes - offset});
 }
@@ -83,16 +100,22 @@ Copy wrap_around(const BlockPlan& block, const HaloPiece& piece) {
   return {store, store, aligned ? widened : piece.box, piece.shift};
 }
 
-/// The sender lays a message out in the receiver's order and coordinates.
+/// The sender lays a message out in the receiver's order and coordinates. The receiver turns a seam's cells.
 void add_send(const Plan& plan, BlockPlan& block, Index peer) {
   const Index offset = block.send_buffer_bytes;
-  for (const HaloPiece& piece : plan.partition().halo(peer, plan.margin())) {
+  const Halo halo = halo_of(plan, peer);
+  for (const HaloPiece& piece : halo.pieces) {
     if (piece.owner != block.index) continue;
     const Store to = append(Store::kSendBuffer, block.send_buffer_bytes, Patch(piece.box, plan.format()));
     const auto slab = std::ranges::find_if(
         block.shell, [&](const Part& part) { return part.box.contains(piece.box.shifted(piece.shift)); });
     const Part& source = slab != block.shell.end() ? *slab : block.interior;
     block.pack.push_back({source.store, to, piece.box, piece.shift});
+  }
+  for (const SeamPiece& piece : halo.seams) {
+    if (piece.owner != block.index) continue;
+    const Store to = append(Store::kSendBuffer, block.send_buffer_bytes, Patch(piece.source(), plan.format()));
+    block.pack.push_back({block.interior.store, to, piece.source()});
   }
   block.sends.push_back({peer, offset, block.send_buffer_bytes - offset});
 }
@@ -103,7 +126,7 @@ Plan::Plan(Problem problem, const Layout& layout, DeviceDescription device)
     : problem_(checked(std::move(problem))),
       device_(std::move(device)),
       partition_(problem_, choose_split(problem_, layout), layout.cuts),
-      overlap_(layout.overlap.value_or(true)) {
+      overlap_(layout.overlap.value_or(true) && !problem_.has_seams()) {
   if (const int bits = layout.config.value_or(KernelConfig{}).vector_bits; bits != 0) {
     if (device_.kind != DeviceKind::kCpu || (bits != 128 && bits != 256) || bits >= device_.vector_bits) {
       throw InputError("the kernel config's vectors must be of 128 or 256 bits, and narrower than a CPU's own");
@@ -122,6 +145,7 @@ Plan::Plan(Problem problem, const Layout& layout, DeviceDescription device)
   format_.interleave = storage_.interleave;
   halo_depth_ =
       choose_halo_depth(problem_, layout, partition_, config_, format_, device_, !storage_.needs_side_margins);
+  if (problem_.has_seams()) halo_depth_ = 1;
 }
 
 std::string Plan::describe_kernel() const {
@@ -153,9 +177,12 @@ BlockPlan Plan::block(Index index) const {
   block.layers = LayerStore(problem_, block.owned, margin());
   if (overlap_) add_shell(*this, block);
 
-  const std::vector<HaloPiece> halo = partition_.halo(index, margin());
-  for (const HaloPiece& piece : halo) {
+  const Halo halo = halo_of(*this, index);
+  for (const HaloPiece& piece : halo.pieces) {
     if (piece.owner == index) block.unpack.push_back(wrap_around(block, piece));
+  }
+  for (const SeamPiece& piece : halo.seams) {
+    if (piece.owner == index) block.seams.push_back({block.interior.store, piece});
   }
   for (const Index peer : peers_in(halo, index)) {
     add_receive(*this, block, peer, halo);
@@ -165,7 +192,7 @@ BlockPlan Plan::block(Index index) const {
 }
 
 std::vector<Message> Plan::receives(Index index) const {
-  const std::vector<HaloPiece> halo = partition_.halo(index, margin());
+  const Halo halo = halo_of(*this, index);
   BlockPlan block;
   for (const Index peer : peers_in(halo, index)) add_receive(*this, block, peer, halo);
   return block.receives;

@@ -7,6 +7,7 @@
 #include "plan/kernel_family.hpp"
 #include "plan/layer_store.hpp"
 #include "plan/layout.hpp"
+#include "plan/seams.hpp"
 
 namespace halocell {
 
@@ -29,6 +30,12 @@ struct Copy {
   Store to;
   Box box;
   Point shift{};
+};
+
+/// Fills a piece of a block's ghost margin from a store that has the piece's source.
+struct SeamFill {
+  Store from;
+  SeamPiece piece;
 };
 
 /// Cells that a round must get right, and the store in which it advances them.
@@ -69,6 +76,8 @@ struct BlockPlan {
   std::vector<Copy> pack;
   /// From the receive buffer, and from the block itself along an axis that it spans and that wraps.
   std::vector<Copy> unpack;
+  /// After that, from the same two.
+  std::vector<SeamFill> seams;
   std::vector<Message> sends;
   std::vector<Message> receives;
 

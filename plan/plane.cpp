@@ -11,7 +11,9 @@ Point fastest_growth(const Problem& problem) {
   constexpr std::array kWidest{Index{1} << 34, Index{1} << 25, Index{1} << 16};
   constexpr std::array kWidestOfFields{Index{1} << 34, Index{1} << 19, Index{1} << 12};
   const Index widest = (problem.has_fields() ? kWidestOfFields : kWidest).at(problem.dimensions() - 1);
-  return problem.reach(std::min(problem.steps + 1, widest / speed_of_light(problem)));
+  Point growth = problem.reach(std::min(problem.steps + 1, widest / speed_of_light(problem)));
+  if (problem.plane && problem.plane->rim) growth[problem.plane->rim->axis] = 0;
+  return growth;
 }
 
 Box box_on_plane(const Problem& problem) { return problem.grid().shifted(problem.plane->corner); }
@@ -44,7 +46,9 @@ Index GridFit::usual_room(int axis) const {
 Box GridFit::grid() const {
   const Index most = (std::min(problem.steps, kLongestSide) + 1) * speed_of_light(problem);
   Box box = live;
+  const int last_axis = problem.is_endless(problem.dimensions() - 1) ? problem.dimensions() - 1 : kX;
   for (int axis = 0; axis < problem.dimensions(); ++axis) {
+    if (!problem.is_endless(axis)) continue;
     // Each grid is a quarter longer than the last, so that all moves together cost a few times the last one.
     const Index ahead = std::max(live.extent(axis) / 4, 2 * least_room()) / thrift;
     const Index down = earlier.empty() ? 1 : std::max<Index>(earlier.low[axis] - live.low[axis], 0);
@@ -57,7 +61,7 @@ Box GridFit::grid() const {
     box.high[axis] += room(up);
 
     // A halo that goes round thin blocks many times has too many pieces.
-    const Index blocks = layout.split ? (*layout.split)[axis] : axis == problem.dimensions() - 1 ? layout.blocks : 1;
+    const Index blocks = layout.split ? (*layout.split)[axis] : axis == last_axis ? layout.blocks : 1;
     const Index thickness = layout.halo_depth ? least_room() / 16 : 1;
     box.high[axis] =
         std::max(box.high[axis], box.low[axis] + std::min(blocks, layout.blocks) * std::max<Index>(thickness, 1));
@@ -67,7 +71,9 @@ Box GridFit::grid() const {
 
 Index GridFit::fewest_steps() const {
   Index room = kLongestSide;
-  for (int axis = 0; axis < problem.dimensions(); ++axis) room = std::min(room, usual_room(axis));
+  for (int axis = 0; axis < problem.dimensions(); ++axis) {
+    if (problem.is_endless(axis)) room = std::min(room, usual_room(axis));
+  }
   return std::max<Index>(room / 2 / speed_of_light(problem), 1);
 }
 

@@ -118,7 +118,7 @@ Box Problem::live_box() const {
 bool Problem::has_dead_edge() const { return is_dead(kX) || is_dead(kY) || is_dead(kZ); }
 
 std::string Problem::boundary_name() const {
-  return plane ? std::string(kUnbounded) : format_boundaries(boundaries, dimensions());
+  return plane ? format_rim(plane->rim) : format_boundaries(boundaries, dimensions());
 }
 
 CellFormat cell_format(const Fields& fields) {

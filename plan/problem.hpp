@@ -11,6 +11,7 @@
 #include "compiler/ir/rule.hpp"
 #include "plan/boundary.hpp"
 #include "plan/patch.hpp"
+#include "plan/rim.hpp"
 #include "plan/schedule.hpp"
 
 namespace halocell {
@@ -40,6 +41,8 @@ struct Replica {
 struct Plane {
   Point corner{};
   State background = 0;
+  /// Along its axis, every box on the plane goes from edge to edge.
+  std::optional<Rim> rim = {};
 
   friend bool operator==(const Plane&, const Plane&) = default;
 };
@@ -50,8 +53,6 @@ struct LiveBox {
   Box box;
   Plane plane;
 };
-
-inline constexpr std::string_view kUnbounded = "unbounded";
 
 /// Problem::format() for a rule in C++.
 CellFormat cell_format(const Fields& fields);
@@ -68,7 +69,7 @@ struct Problem {
   /// They lie one after another along z. Null for a run on its own.
   std::shared_ptr<const std::vector<Replica>> replicas;
 
-  /// Set for an unbounded pattern. Its grid is a torus so large that no signal reaches the edge within the steps.
+  /// Set for an unbounded pattern. Its grid is a torus so large that no signal goes round an endless axis.
   std::optional<Plane> plane;
   std::vector<Schedule> schedules = {};
   /// What makes a rule with their values. A plan needs none, but an engine does.
@@ -123,6 +124,10 @@ struct Problem {
   /// No cell beyond the edge is stepped, and kernels may set them to 0. Those beyond a wall are then filled again.
   bool is_dead(int axis) const { return axis < dimensions() && !wraps(axis); }
   bool is_wall(int axis) const { return axis < dimensions() && kind_of(boundaries[axis]).is_wall; }
+  bool is_seam(int axis) const { return axis < dimensions() && kind_of(boundaries[axis]).is_seam; }
+  bool has_seams() const { return is_seam(kX) || is_seam(kY) || is_seam(kZ); }
+  /// Whether an unbounded pattern's grid follows it along this axis.
+  bool is_endless(int axis) const { return plane && axis < dimensions() && !(plane->rim && plane->rim->axis == axis); }
   /// Where cells are stepped: the grid, endless along the axes that wrap.
   Box live_box() const;
   bool has_dead_edge() const;

@@ -7,7 +7,7 @@ namespace halocell {
 namespace {
 
 bool is_fixed(const Problem& problem, int axis) {
-  return problem.is_wall(axis) && !kind_of(problem.boundaries[axis]).mirrors;
+  return problem.is_wall(axis) && kind_of(problem.boundaries[axis]).is_fixed();
 }
 
 /// A rule of states counts as one of a field.
@@ -51,7 +51,7 @@ std::vector<WallFill> wall_fills(const Plan& plan, const std::vector<Part>& part
   const Problem& problem = plan.problem();
   Box sides = Box::of_size({1, 1, 1});
   for (int axis = 0; axis < problem.ghost_axes(); ++axis) {
-    if (problem.is_wall(axis)) std::tie(sides.low[axis], sides.high[axis]) = std::pair(-1, 2);
+    if (problem.is_wall(axis) && !problem.is_seam(axis)) std::tie(sides.low[axis], sides.high[axis]) = std::pair(-1, 2);
   }
   if (problem.is_stacked() && is_fixed(problem, kZ)) sides.low[kZ] = -1;
   std::vector<WallFill> fills;
@@ -64,6 +64,7 @@ std::vector<WallFill> wall_fills(const Plan& plan, const std::vector<Part>& part
 }
 
 void check_walls(const Problem& problem) {
+  check_seams(problem);
   for (int axis = 0; axis < problem.dimensions(); ++axis) {
     if (!is_fixed(problem, axis)) continue;
     const Field field = first_field(problem);

@@ -19,7 +19,7 @@ struct WallFill {
 /// that with a mirror, and of two fixed edges the first axis's.
 std::vector<WallFill> wall_fills(const Plan& plan, const std::vector<Part>& parts);
 
-/// Throws InputError for a fixed edge whose value the cells cannot hold.
+/// Throws InputError for a fixed edge whose value the cells cannot hold, and as check_seams() does.
 void check_walls(const Problem& problem);
 
 }  // namespace halocell

@@ -12,8 +12,10 @@ namespace {
 /// Each is tried where memory lacks for the one before.
 constexpr std::array<Index, 3> kThrifts{1, 4, 16};
 
-/// Widened so that it starts at whole runs from `corner`, and has whole runs.
-Box in_whole_runs(Box box, const Point& corner) {
+/// Its grid, widened so that it starts at whole runs from `corner`, and has whole runs.
+Box in_whole_runs(const GridFit& fit, const Point& corner) {
+  Box box = fit.grid();
+  if (!fit.problem.is_endless(kX)) return box;
   box.low[kX] = corner[kX] + round_down(box.low[kX] - corner[kX], engine::Move::kGrain);
   box.high[kX] = corner[kX] + round_up(box.high[kX] - corner[kX], engine::Move::kGrain);
   return box;
@@ -62,7 +64,7 @@ void Run::make_engine_around(const Box& live) {
     // A run of few steps has room for all of them.
     const bool follows = is_endless() || !fit.grid().contains(fastest);
     record_.following = follows ? std::optional(Following{}) : std::nullopt;
-    const Problem problem = on_plane(record_.problem, in_whole_runs(fit.grid(), fit.grid().low));
+    const Problem problem = on_plane(record_.problem, in_whole_runs(fit, fit.grid().low));
     const Plan plan = follows ? make_plan(problem, layout_on_plane(problem), devices_, world_) : *plane_.largest;
     if (thrift != kThrifts.back() && lack_of_memory(bytes_of_blocks(plan, world_), 0, devices_, world_)) continue;
     check_memory(plan, devices_, world_, connection_.kind);
@@ -105,7 +107,7 @@ void Run::follow(GridFit fit) {
   const Following before{0, cells_of(present) * real(record_.generation - record_.start_generation)};
   for (const Index thrift : kThrifts) {
     fit.thrift = thrift;
-    const Box wanted = in_whole_runs(fit.grid(), present.low);
+    const Box wanted = in_whole_runs(fit, present.low);
     const Box shifted = present.shifted(wanted.low - present.low);
     try {
       if (shifted.contains(wanted) && !is_far_larger(present, wanted)) {
@@ -144,7 +146,7 @@ Index Run::make_room(Index generations) {
     const GridFit fit = fit_around(Box::of_size(live->box.size()).shifted(live->plane.corner));
     const Box present = box_on_plane(record_.problem);
     if (engine().room_left() < std::min(plane_.fewest_steps, plane_.left.steps) ||
-        is_far_larger(present, in_whole_runs(fit.grid(), present.low))) {
+        is_far_larger(present, in_whole_runs(fit, present.low))) {
       follow(fit);
       engine().live_box();
     }

@@ -22,7 +22,7 @@ struct Problem {
   std::vector<std::filesystem::path> rule_dirs = {};
   /// As many sides as the rule has dimensions.
   std::vector<std::int64_t> size = {};
-  /// "torus", "dead", "reflect", "fixed:1", by axis as "torus,dead", or "unbounded".
+  /// "torus", "dead", "reflect", "fixed:1", "twist", "shift:5", "sphere", by axis as "torus,dead", or "unbounded".
   std::string boundary = {};
   /// With neither a soup nor an input, the cells start as a C++ rule's START makes them. Without that a run is refused,
   /// and a plain Simulation starts at 0.

@@ -173,6 +173,7 @@ PatternHeader NpyFile::header_of(const Sheet& sheet) const {
     header.grid.reset();
     header.position = plane->corner;
     header.background = plane->background;
+    header.rim = plane->rim;
   } else if (!provenance_->boundary.empty()) {
     header.grid->boundaries =
         with_origin(path_.string(), [&] { return parse_boundaries(provenance_->boundary, sheet.dimensions); });

@@ -127,8 +127,11 @@ RunIdentity read_identity(const Attributes& from) {
     if (size[axis] < 1 || size[axis] > std::min(room, kLongestSide)) throw InputError("its size is past the limits");
     room /= run.grid.size[axis] = size[axis];
   }
-  if (const std::string boundary = from.text("boundary"); boundary == kUnbounded) {
+  if (const std::string boundary = from.text("boundary"); is_unbounded(boundary)) {
     run.plane = read_plane(from, run);
+    const std::optional<Rim>& rim = run.plane->rim = parse_rim(boundary, run.dimensions);
+    if (rim && (run.grid.size[rim->axis] != rim->size || run.plane->corner[rim->axis] != rim->first()))
+      throw InputError("its cells do not go from edge to edge of {}", boundary);
   } else {
     run.grid.boundaries = parse_boundaries(boundary, run.dimensions);
   }

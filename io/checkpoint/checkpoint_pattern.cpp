@@ -28,6 +28,7 @@ CheckpointPattern::CheckpointPattern(const std::filesystem::path& path) : file_(
   header_.grid.reset();
   header_.position = run.plane->corner;
   header_.background = run.plane->background;
+  header_.rim = run.plane->rim;
 }
 
 void CheckpointPattern::read(const Rule& rule, const Point& offset, const Box& wanted, const TileSink& sink) const {

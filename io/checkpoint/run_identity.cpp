@@ -77,7 +77,7 @@ std::vector<StoredReplica> RunIdentity::stored_replicas() const {
 }
 
 std::string RunIdentity::boundary_name() const {
-  return plane ? std::string(kUnbounded) : format_boundaries(grid.boundaries, dimensions);
+  return plane ? format_rim(plane->rim) : format_boundaries(grid.boundaries, dimensions);
 }
 
 RunIdentity identity_of(const Problem& problem) {

@@ -109,8 +109,7 @@ std::string rle3_header_of(const Problem& problem, Index generation, const Box& 
 }
 
 std::string rle_header_of(const Problem& problem, Index generation, const Box& live, const std::string& comment) {
-  const std::optional<std::string> suffix =
-      problem.plane ? "" : format_grid_suffix({problem.size, problem.boundaries}, problem.dimensions());
+  const std::optional<std::string> suffix = grid_suffix_of(problem);
   const Point corner = problem.plane ? problem.plane->corner : golly_origin(problem.size) * -1;
   const Point position = live.empty() ? Point{} : corner + live.low;
   return fmt::format("#CXRLE Pos={},{} Gen={}\n{}{}x = {}, y = {}, rule = {}{}\n", position[kX], position[kY],

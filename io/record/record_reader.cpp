@@ -85,7 +85,7 @@ RulePointer read_rule(const JsonReader& json) {
 Problem read_problem(const JsonReader& json) {
   Problem problem{read_rule(json)};
   problem.size = read_axes(json["size"], problem.dimensions());
-  if (json["boundary"].text() != kUnbounded)
+  if (!is_unbounded(json["boundary"].text()))
     problem.boundaries =
         parsed(json["boundary"], [&](const std::string& text) { return parse_boundaries(text, problem.dimensions()); });
   problem.steps = json["steps"].integer(0, kMaxGenerations);

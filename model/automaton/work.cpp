@@ -159,6 +159,11 @@ BlockWork count_block(const Plan& plan, Index index, Index generations) {
   add(block.pack, work.before);
   add(block.copy_out, work.during);
   add(block.unpack, work.after);
+  std::vector<Copy> seams(block.seams.size());
+  std::ranges::transform(block.seams, seams.begin(), [&](const SeamFill& fill) {
+    return Copy{block.interior.store, block.interior.store, fill.piece.ghosts};
+  });
+  add(seams, work.after);
   const auto add_between_passes = [&](const std::vector<Part>& parts, StageWork& stage, std::size_t fills) {
     std::vector<Copy> copies;
     for (const WallFill& fill : wall_fills(plan, parts)) copies.push_back({fill.store, fill.store, fill.box});

@@ -365,7 +365,7 @@ class Simulation(ArrayAccess, Display):
         if not self._session.is_free():
             return f"<Simulation of {about.rule}{replicas}{place}, in use>"
         # An unbounded pattern's shape takes all ranks to find.
-        grid = "unbounded" if about.boundary == "unbounded" else f"shape {self.shape[-about.dimensions :]}"
+        grid = about.boundary if "unbounded" in about.boundary else f"shape {self.shape[-about.dimensions :]}"
         return f"<Simulation of {about.rule}, {grid}{replicas}, generation {self.generation}{place}>"
 
 

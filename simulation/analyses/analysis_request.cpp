@@ -142,6 +142,8 @@ void check_analyses(const Outputs& request, const Problem& problem) {
   check_analysis_flags(analyses);
   if (analyses.any() && problem.plane)
     throw InputError("analyses need a grid, and the pattern is unbounded: give --size");
+  if (problem.has_seams() && !(analyses.cluster_sizes.empty() && analyses.cluster_stats.empty()))
+    throw InputError("clusters cannot be followed across the boundary {}", problem.boundary_name());
   for (const auto* list : {&analyses.mean_maps, &analyses.histograms, &analyses.correlations, &analyses.cluster_sizes,
                            &analyses.cluster_stats}) {
     for (const Analysis& each : *list) quantity_named(each.quantity, problem);

@@ -1,6 +1,7 @@
 // Puts a pattern on its grid, and makes a grid for one that is unbounded.
 #include "compiler/ir/field_rule.hpp"
 #include "plan/plane.hpp"
+#include "rules/golly/background.hpp"
 #include "simulation/setup/stages.hpp"
 
 namespace halocell::simulation {
@@ -58,6 +59,24 @@ std::optional<std::string> need_for_a_grid(const ProblemRequest& request, const 
   return rule.name() + " draws random numbers or reads a cell's place, which depend on the grid";
 }
 
+/// Along a rim's axis, a pattern lies as on a grid.
+void place_within_rim(const ProblemRequest& request, const Box& live, bool is_own, Setup& setup) {
+  Problem& problem = setup.problem;
+  const Rim rim = problem.plane->rim.value();
+  if (problem.has_dead_edge() && !problem.has_fields() &&
+      (setup.background != 0 || rules::next_among_equals(*problem.rule, 0) != 0)) {
+    throw InputError("empty space does not stay at 0 under {}, so it cannot have endless dead edges: give --size",
+                     problem.rule->name());
+  }
+  const int endless = 1 - rim.axis;
+  ProblemRequest along_rim = request;
+  io::PatternHeader header = setup.pattern->header();
+  if (along_rim.at) (*along_rim.at)[endless] = live.low[endless] + setup.offset[endless];
+  if (header.position) (*header.position)[endless] = setup.offset[endless] - io::golly_origin(problem.size)[endless];
+  setup.offset[rim.axis] = place(along_rim, header, live, problem, is_own)[rim.axis];
+  problem.plane->corner[rim.axis] = rim.first();
+}
+
 }  // namespace
 
 void place_on_grid(const ProblemRequest& request, bool own_grid, Setup& setup) {
@@ -75,22 +94,25 @@ Box room_to_grow(const Problem& problem, const Box& box) {
   return box.grown(fastest_growth(problem));
 }
 
-void place_on_plane(const ProblemRequest& request, Setup& setup) {
+void place_on_plane(const ProblemRequest& request, const std::optional<Rim>& rim, bool own_rim, Setup& setup) {
   Problem& problem = setup.problem;
   const io::PatternHeader& header = setup.pattern->header();
   const Box live = header.frame_is_exact ? header.frame : setup.pattern->live_box(*problem.rule);
   Box box = header.frame.contains(live) ? header.frame : live;
   if (box.empty()) box = Box::rectangle(0, 0, 1, 1);
   if (problem.dimensions() == 1) box.high[kY] = box.low[kY] + 1;
+  problem.plane = {{}, setup.background, rim};
   problem.size = room_to_grow(problem, box).size();
-  check_limits(problem);
   problem.boundaries = all_axes(Boundary::kTorus);
+  if (rim) std::tie(problem.size[rim->axis], problem.boundaries[rim->axis]) = std::tie(rim->size, rim->boundary);
+  check_limits(problem);
 
   if (const std::optional<std::string> need = need_for_a_grid(request, setup)) {
     Point size = problem.size - problem.reach(2);
+    if (rim) size[rim->axis] = rim->size;
     for (int axis = 0; axis < problem.dimensions(); ++axis) size[axis] = round_up(size[axis], problem.rule->period());
     throw InputError("{} has no grid, and {}: give --size{}", request.input->string(), *need,
-                     problem.steps < fastest_growth(problem)[kX] / std::max(problem.rule->reach(), 1)
+                     problem.steps < std::ranges::max(fastest_growth(problem)) / std::max(problem.rule->reach(), 1)
                          ? fmt::format(". {} leaves room for these steps", format_extents(size, problem.dimensions()))
                          : "");
   }
@@ -100,8 +122,9 @@ void place_on_plane(const ProblemRequest& request, Setup& setup) {
   Point position = header.position.value_or(Point{});
   for (int axis = 0; request.at && axis < request.at_axes; ++axis)
     position[axis] = (*request.at)[axis] - live.low[axis];
-  problem.plane = {position - setup.offset, setup.background};
+  problem.plane->corner = position - setup.offset;
   std::fill(problem.plane->corner.begin() + problem.dimensions(), problem.plane->corner.end(), 0);
+  if (rim) place_within_rim(request, live, own_rim, setup);
 }
 
 }  // namespace halocell::simulation

@@ -80,9 +80,7 @@ void keep_replicas_in_place(const ProblemRequest& request, Setup& setup) {
   setup.problem.size = all;
 }
 
-bool asks_for_plane(const ProblemRequest& request) {
-  return request.boundary && lower_case(trimmed(request.boundary->text)) == kUnbounded;
-}
+bool asks_for_plane(const ProblemRequest& request) { return request.boundary && is_unbounded(request.boundary->text); }
 
 /// Sets the problem's size and boundaries, and the pattern's place.
 void settle_grid(const ProblemRequest& request, const io::PatternHeader& header, Setup& setup) {
@@ -92,13 +90,25 @@ void settle_grid(const ProblemRequest& request, const io::PatternHeader& header,
       throw InputError("--boundary unbounded is for an --input, and goes with no --size");
     if (replicas_in_input(setup) > 0)
       throw InputError("{} holds replicas, which cannot be unbounded", request.input->string());
-    return place_on_plane(request, setup);
+    const std::optional<Rim> rim =
+        request.boundary->parse([&](const auto& text) { return parse_rim(text, problem.dimensions()); });
+    return place_on_plane(request, rim, false, setup);
   }
   const std::optional<io::Grid> rule_grid = grid_of(request.rule, problem.dimensions(), false);
   std::optional<io::Grid> file_grid =
       grid_of(header.rule, problem.dimensions(), rule_grid || (request.size && request.boundary));
   if (!file_grid) file_grid = header.grid;
   std::optional<io::Grid> grid = rule_grid ? rule_grid : file_grid;
+  const auto rim_of = [&](const std::optional<io::Grid>& given) {
+    return given ? given->rim(problem.dimensions()) : header.rim;
+  };
+  const std::optional<Rim> rim = rim_of(grid);
+  if (grid && grid->is_endless()) {
+    if (request.boundary && !request.size)
+      throw InputError("--boundary {} needs --size, since the rule's grid is endless", request.boundary->text);
+    problem.boundaries = grid->boundaries;
+    grid.reset();
+  }
   if (!grid && header.frame_is_exact && request.boundary) grid = io::Grid{header.frame.size()};
   if (grid) std::tie(problem.size, problem.boundaries) = std::tie(grid->size, grid->boundaries);
   if (request.size) {
@@ -112,7 +122,7 @@ void settle_grid(const ProblemRequest& request, const io::PatternHeader& header,
   const std::optional<Point> layers = grid || request.size ? std::nullopt : size_of_layers(request, *problem.rule);
   if (layers) problem.size = *layers;
   if (!grid && !request.size && !layers) {
-    if (setup.pattern) return place_on_plane(request, setup);
+    if (setup.pattern) return place_on_plane(request, rim, rim == rim_of(file_grid), setup);
     throw InputError("{} needs a grid: give --size {}", request.soup ? "a soup" : problem.rule->name(),
                      kSizeForms.at(problem.dimensions() - 1));
   }

@@ -12,6 +12,7 @@
 #include "rules/catalogue.hpp"
 #include "simulation/devices.hpp"
 #include "simulation/planning.hpp"
+#include "tests/engine/naive_seams.hpp"
 #include "tests/engine/quiet_twins.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/staged_balancing.hpp"
@@ -221,6 +222,10 @@ TEST_F(Mpi, LeavesOutTheMessagesThatHaveNotChanged) {
 
 TEST_F(Mpi, DeliversEveryGhostCellTogetherWithPeerCopies) { Rig(DeviceKind::kCpu, 3, world).expect_right_halos(); }
 
+TEST_F(Mpi, JoinsTwistedAndShiftedEdges) {
+  for (const int slices : {1, 2}) expect_naive_surfaces(Rig(DeviceKind::kCpu, slices, world), slices);
+}
+
 TEST_F(Mpi, GivesTheNaiveCells) {
   Rig(DeviceKind::kCpu, 1, world).expect_naive_cells({.count = 8, .rules = 2});
   Rig(DeviceKind::kCpu, 2, world).expect_naive_cells({.count = 4, .rules = 2});
@@ -252,6 +257,8 @@ TEST_F(GpuMpi, GivesTheNaiveCellsAloneAndTogetherWithPeerCopies) {
   Rig(DeviceKind::kCuda, 1, world, TransportKind::kMpi).expect_naive_cells({.count = 4, .rules = 2});
   Rig(DeviceKind::kCuda, 2, world).expect_naive_cells({.count = 2, .rules = 2});
 }
+
+TEST_F(GpuMpi, JoinsTwistedAndShiftedEdges) { expect_naive_surfaces(Rig(DeviceKind::kCuda, 1, world), 1); }
 
 TEST_F(GpuNccl, DeliversEveryGhostCell) { Rig(DeviceKind::kCuda, 1, world, TransportKind::kNccl).expect_right_halos(); }
 

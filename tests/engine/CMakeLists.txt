@@ -1,5 +1,5 @@
 # The tests of comm/ make the same checks, on several ranks.
-add_library(halocell_test_rig STATIC rig.cpp quiet_twins.cpp)
+add_library(halocell_test_rig STATIC rig.cpp naive_seams.cpp quiet_twins.cpp)
 add_library(halocell::test_rig ALIAS halocell_test_rig)
 target_link_libraries(halocell_test_rig PUBLIC halocell::measure halocell_test_support)
 

@@ -1,7 +1,7 @@
 #include <set>
 
 #include "rules/catalogue.hpp"
-#include "tests/engine/rig.hpp"
+#include "tests/engine/naive_seams.hpp"
 #include "tests/support/expect.hpp"
 
 namespace halocell::test {
@@ -59,6 +59,10 @@ TEST_P(OnEveryBackend, AnySplitAndDepthGiveTheNaiveCells) {
   for (const int slices : {2, 3, 4, 6, 9}) {
     Rig(GetParam(), slices).expect_naive_cells({.count = 10, .rules = on_gpu() ? 3 : 5});
   }
+}
+
+TEST_P(OnEveryBackend, TwistedAndShiftedEdgesGiveTheNaiveCells) {
+  for (const int slices : {1, 2, 4, 6}) expect_naive_surfaces(Rig(GetParam(), slices), slices);
 }
 
 TEST_P(OnEveryBackend, RowsLongerThanATileOrAWarpGiveTheNaiveCells) {

@@ -211,14 +211,28 @@ TEST(GollyGrid, ASuffixGivesATorusOrAPlane) {
   EXPECT_EQ(io::format_grid_suffix(io::parse_grid_suffix("T2000000001,1")), std::nullopt);
 }
 
-TEST(GollyGrid, OtherSurfacesAreRefusedByName) {
-  for (const auto& bad : {std::pair{"K40*,20", "Klein bottle"},
-                          {"C40,20", "cross-surface"},
-                          {"S30", "sphere"},
-                          {"T40+5,20", "shifted torus"},
-                          {"T40,20-2", "shifted torus"},
-                          {"T0,20", "endless"},
-                          {"P20,0", "endless"}}) {
+TEST(GollyGrid, OtherSurfacesAreSpelledAsGollyDoes) {
+  for (const auto& [given, spelled] : {std::pair{"k40", ":K40,40*"},
+                                       {"K40*-7,20", ":K40*+1,20"},
+                                       {"K41*+1,20", ":K41*,20"},
+                                       {"C40,20", ":C40,20"},
+                                       {"S30", ":S30"},
+                                       {"T40+45,20", ":T40+5,20"},
+                                       {"T40,20-20", ":T40,20"},
+                                       {"P20,0", ":P20,0"}})
+    EXPECT_EQ(io::format_grid_suffix(io::parse_grid_suffix(given)), spelled);
+  for (const char* surface : {"dead,twist", "torus,twist:3", "torus,shift:40", "torus,dead", "reflect"})
+    EXPECT_EQ(io::format_grid_suffix({{40, 20, 1}, parse_boundaries(surface, 2)}), std::nullopt) << surface;
+}
+
+TEST(GollyGrid, SurfacesThatGollyLacksAreRefusedWithTheCause) {
+  for (const auto& bad : {std::pair{"K40*,20*", "one twisted side"},
+                          {"T40*,20", "only a Klein bottle"},
+                          {"S30,20", "is square"},
+                          {"T40+5,20+1", "only one side"},
+                          {"K40*,20-2", "takes a shift"},
+                          {"T0+1,20", "can be endless"},
+                          {"C20,0", "can be endless"}}) {
     EXPECT_THAT([&] { io::parse_grid_suffix(bad.first); }, is_refused_with(bad.second));
   }
   for (const char* suffix : {"", "T", "X4,4", "T4,4,4", "P-4,4", "T4x4", "T68719476737,1"}) {

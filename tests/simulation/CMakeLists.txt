@@ -7,4 +7,4 @@ target_link_libraries(simulation_tests PRIVATE PNG::PNG)
 # These spend their time in the compiler or in many samples, which the sanitizers would only lengthen.
 halocell_tests(fields LABEL system
   SOURCES coverage_test.cpp field_layout_test.cpp field_physics_test.cpp finite_rule_test.cpp gates_test.cpp
-          moving_cuts_test.cpp rule_mistakes_test.cpp word_draws_test.cpp USES simulation)
+          moving_cuts_test.cpp rule_mistakes_test.cpp surfaces_test.cpp word_draws_test.cpp USES simulation test_rig)

@@ -76,8 +76,8 @@ TEST_F(Resolve, TheRulesSuffixWinsOverTheInputsAndLosesToTheSize) {
 }
 
 TEST_F(Resolve, WhatCannotRunIsRefusedAtItsLineUnlessItIsReplaced) {
-  EXPECT_THAT(resolving(glider("B3/S23:K30*,20")), is_refused_with("in.rle:1: grid 'K30*,20' is a Klein bottle"));
-  const Problem replaced = problem_of(glider("B3/S23:K30*,20", {.size = Sourced{"9x9"}, .boundary = Sourced{"dead"}}));
+  EXPECT_THAT(resolving(glider("B3/S23:K30*,20*")), is_refused_with("in.rle:1: grid 'K30*,20*' is none of Golly's"));
+  const Problem replaced = problem_of(glider("B3/S23:K30*,20*", {.size = Sourced{"9x9"}, .boundary = Sourced{"dead"}}));
   EXPECT_EQ(edges_of(replaced), "dead");
   EXPECT_THAT(resolving(glider("NoSuchRule")), is_refused_with("in.rle:1: "));
   EXPECT_EQ(problem_of(glider("NoSuchRule", {.rule = Sourced{"Life"}})).rule->name(), "B3/S23");
