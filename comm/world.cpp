@@ -186,6 +186,8 @@ void World::agree(const std::function<void()>& work) const {
     work();
   } catch (const api::Error& known) {
     error = (known.is_bad_input() ? kInputMark : 'F') + std::string(known.what());
+  } catch (const std::bad_alloc&) {
+    error = kInputMark + std::string("too little memory is left");
   } catch (const std::exception& failure) {
     error = 'F' + std::string(failure.what());
   }

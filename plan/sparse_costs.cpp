@@ -1,21 +1,33 @@
 #include "plan/sparse_costs.hpp"
 
+#include <cmath>
+
 #include "plan/box_tree.hpp"
 
 namespace halocell {
 namespace {
 
-/// By what Life takes.
-double guessed_cell_seconds(const Plan& plan) {
+/// For one cell in one generation. The other guesses are multiples of it.
+double life_seconds(const DeviceDescription& device) {
+  return 1 / ((device.kind == DeviceKind::kCuda ? 3e11 : 4e8 * std::max(device.vector_bits, 128)) * device.processors);
+}
+
+double guessed_trip_seconds(const Plan& plan) {
+  return (plan.device().kind == DeviceKind::kCuda ? 4 : 3) * real(plan.format().cell_bits()) *
+         life_seconds(plan.device());
+}
+
+double guessed_compute_seconds(const Plan& plan) {
   constexpr double kLifeGates = 8;
   const DeviceDescription& device = plan.device();
   if (device.kind == DeviceKind::kReference) return 1e-8 / device.processors;
   const bool is_gpu = device.kind == DeviceKind::kCuda;
-  const double life = (is_gpu ? 3e11 : 4e8 * device.vector_bits) * device.processors;
-  const CellFormat& format = plan.format();
-  if (format.whole_words) return (is_gpu ? 12.0 : 16.0) * real(format.cell_bits()) / life;
-  const double draws = plan.problem().rule->is_random() ? (is_gpu ? 128 : 512) : 0;
-  return std::max((plan.gates().value_or(0) + draws) / kLifeGates, 1.0) / life;
+  const KernelCost cost = plan.kernel().cost(plan);
+  double gates = plan.gates().value_or(0) + (plan.problem().rule->is_random() ? (is_gpu ? 128 : 512) : 0);
+  if (cost.field_gates) gates = kWordBits * *cost.field_gates;
+  // A host's lanes look up one after another.
+  if (cost.stream) gates += cost.stream->look_ups / cost.stream->words * (is_gpu ? 4 : device.vector_bits / 8);
+  return std::max(gates / kLifeGates, 1.0) * life_seconds(device);
 }
 
 }  // namespace
@@ -30,11 +42,12 @@ SparseCosts::SparseCosts(const SparseLayout& layout, Index max_sweeps)
       row_grain_(is_gpu_ || layout.packs() || plan_.storage().fills_vectors
                      ? 1
                      : run_ * std::max(plan_.device().vector_bits / kWordBits, 1)),
-      cell_seconds_(guessed_cell_seconds(plan_)),
-      trip_(std::clamp(plan_.config().fused_steps / 2.0, 0.5, is_gpu_ ? 4.0 : 3.0)) {}
+      trip_seconds_(guessed_trip_seconds(plan_)),
+      cell_seconds_(std::max(guessed_compute_seconds(plan_), trip_seconds_ / plan_.config().fused_steps)) {}
 
 double SparseCosts::dense_seconds(Index generations) const {
-  return real(layout_.owned().cells()) * (real(generations) + trip_) * cell_seconds_;
+  return real(layout_.owned().cells()) *
+         (real(generations) * cell_seconds_ + (plan_.config().fused_steps > 1 ? trip_seconds_ : 0));
 }
 
 double SparseCosts::passes_in(Index generations) const {
@@ -45,11 +58,12 @@ double SparseCosts::passes_in(Index generations) const {
 SparseCosts::Prices SparseCosts::prices(Index spread, Index generations) const {
   // It is copied in and out, and looked at.
   constexpr double kTrips = 4;
+  const Index looked_ahead = plan_.problem().rule->is_random() ? 0 : std::min<Index>(generations, 2);
   const double own_passes = layout_.packs() ? 0 : passes_in(generations);
   return {.margin = plan_.problem().reach(2 * spread + generations),
           .fixed = 0.6e-6 + own_passes * (is_gpu_ ? 0.1e-6 : 0.5e-6),
           .row = is_gpu_ ? 0 : 5e-9 * plan_.format().planes,
-          .cell = (real(generations) + kTrips * trip_) * cell_seconds_};
+          .cell = real(generations + looked_ahead) * cell_seconds_ + kTrips * trip_seconds_};
 }
 
 double SparseCosts::seconds_of(const Box& box, const Prices& prices) const {
@@ -88,7 +102,7 @@ double SparseCosts::microtile_seconds(std::span<const Box> restless, Index gener
 }
 
 double SparseCosts::waiting_seconds() const {
-  return (is_gpu_ ? 100e-6 : 5e-6) + (plan_.partition().blocks() > 1 ? 30e-6 : 0);
+  return (is_gpu_ ? 100e-6 : 5e-6) + (is_gpu_ ? 10e-6 : 3e-6) * std::log2(real(plan_.partition().blocks()));
 }
 
 std::vector<Box> SparseCosts::gathered(std::vector<Box> boxes, Index spread, Index generations) const {

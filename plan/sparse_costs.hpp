@@ -48,9 +48,9 @@ class SparseCosts {
   /// A store's rows are about one run longer than their cells, and then filled up to a multiple of this.
   Index run_;
   Index row_grain_;
+  /// For a cell's trip through memory, and for one of its generations.
+  double trip_seconds_;
   double cell_seconds_;
-  /// In generations, for one trip of the cells through memory.
-  double trip_;
 };
 
 }  // namespace halocell

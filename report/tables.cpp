@@ -268,6 +268,12 @@ std::vector<std::string> remarks_on(const model::Machine& machine, const std::ve
       !network_matters(rows)) {
     remarks.emplace_back("Half or double the network's bandwidth changes the stepping by under 1%.");
   }
+  if (!rows.empty() && rows.front().job.problem.plane) {
+    remarks.push_back(
+        fmt::format("The pattern is unbounded. These times and bytes are for its fastest possible growth, and most "
+                    "patterns take far less.{}",
+                    rows.front().likely_step_seconds ? "" : " --probe gives a likely time."));
+  }
   for (const model::Forecast& row : rows) {
     if (!row.likely_step_seconds) continue;
     remarks.push_back(

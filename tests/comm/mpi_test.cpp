@@ -147,6 +147,7 @@ TEST_F(Mpi, BadInputOnOneRankIsThrownOnAll) {
   EXPECT_THAT(refuse_on_last, ThrowsMessage<InputError>(StrEq(told_by(last, "no such file"))));
   EXPECT_THROW(refuse_on_last(), comm::SharedByAllRanks);
   EXPECT_NO_THROW(world.agree([] {}));
+  EXPECT_THAT([&] { world.on_root([] { throw std::bad_alloc(); }); }, ThrowsMessage<InputError>(HasSubstr("memory")));
 }
 
 TEST_F(Mpi, OfSeveralErrorsAllThrowTheLowestRanks) {

@@ -125,5 +125,13 @@ TEST(Tables, SayWhereDevicesStopPayingWhateverTheOrderOfTheRows) {
   EXPECT_EQ(report::remarks_on(h100(), rows_on(h100(), problem, {4096, 1, 2})), in_order);
 }
 
+TEST(Tables, SayThatAnUnboundedPatternsForecastIsItsWorstCase) {
+  Problem problem = life(9000, 9000, 100);
+  const auto says_so = Contains(HasSubstr("fastest possible growth"));
+  EXPECT_THAT(report::remarks_on(h100(), rows_on(h100(), problem, {1})), Not(says_so));
+  problem.plane.emplace();
+  EXPECT_THAT(report::remarks_on(h100(), rows_on(h100(), problem, {1})), says_so);
+}
+
 }  // namespace
 }  // namespace halocell::test

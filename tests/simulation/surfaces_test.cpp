@@ -15,6 +15,9 @@ class Surfaces : public FieldRun {
     go(steps);
     return read_file(folder / "end.rle");
   }
+  void keep_another_checkpoint() {
+    options.outputs.checkpoint = {.path = folder / fmt::format("{}.h5", ++checkpoints), .resume = true};
+  }
   static std::string pentomino(const std::string& rule) { return "x = 3, y = 3, rule = " + rule + "\nb2o$2o$bo!\n"; }
 
   template <class Item>
@@ -39,6 +42,8 @@ class Surfaces : public FieldRun {
       EXPECT_EQ(cells_after<Item>(5), expected) << field << " on " << surface;
     }
   }
+
+  int checkpoints = 0;
 };
 INSTANTIATE_TEST_SUITE_P(Cpu, Surfaces, ::testing::Values(DeviceKind::kCpu));
 INSTANTIATE_TEST_SUITE_P(Gpu, Surfaces, ::testing::Values(DeviceKind::kCuda));
@@ -59,8 +64,7 @@ TEST_P(Surfaces, GiveEveryKindOfRuleTheReferenceCellsAcrossAResume) {
       options = {};
       use(DeviceKind::kReference, 1);
       const Totals expected = go(12).totals;
-      std::filesystem::remove(resumable.path);
-      options.outputs.checkpoint = resumable;
+      keep_another_checkpoint();
       use(GetParam(), 1);
       go(5);
       use(GetParam(), 4);
@@ -103,8 +107,7 @@ TEST_P(Surfaces, TubesAndStripsGrowAsOnALongGrid) {
       const Record plain = go(steps);
       EXPECT_EQ(plain.totals.population, bounded.totals.population) << rule << suffix;
       options.engine.skips = engine::Skips::kEagerly;
-      std::filesystem::remove(resumable.path);
-      options.outputs.checkpoint = resumable;
+      keep_another_checkpoint();
       go(steps / 3);
       use(GetParam(), 3);
       EXPECT_EQ(go(steps).totals, plain.totals) << rule << suffix;
