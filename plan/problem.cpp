@@ -118,7 +118,7 @@ Box Problem::live_box() const {
 bool Problem::has_dead_edge() const { return is_dead(kX) || is_dead(kY) || is_dead(kZ); }
 
 std::string Problem::boundary_name() const {
-  return plane ? std::string(kUnbounded) : format_boundaries(boundaries, dimensions());
+  return plane ? format_rim(plane->rim) : format_boundaries(boundaries, dimensions());
 }
 
 CellFormat cell_format(const Fields& fields) {
@@ -172,8 +172,8 @@ std::string_view dimensional(int dimensions) {
 }
 
 void check_period(const Problem& problem) {
-  if (problem.plane && !problem.has_fields()) return;  // No signal goes round its grid.
   for (int axis = 0; axis < problem.dimensions(); ++axis) {
+    if (problem.is_endless(axis) && !problem.has_fields()) continue;  // No signal goes round.
     if (!problem.wraps(axis) || problem.replica_size()[axis] % problem.rule->period() == 0) continue;
     const int period = problem.rule->period();
     throw InputError("{} updates {}, which does not fit round a torus of {}: each side that wraps must be {}",

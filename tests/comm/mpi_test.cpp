@@ -12,6 +12,7 @@
 #include "rules/catalogue.hpp"
 #include "simulation/devices.hpp"
 #include "simulation/planning.hpp"
+#include "tests/engine/naive_seams.hpp"
 #include "tests/engine/quiet_twins.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/staged_balancing.hpp"
@@ -146,6 +147,7 @@ TEST_F(Mpi, BadInputOnOneRankIsThrownOnAll) {
   EXPECT_THAT(refuse_on_last, ThrowsMessage<InputError>(StrEq(told_by(last, "no such file"))));
   EXPECT_THROW(refuse_on_last(), comm::SharedByAllRanks);
   EXPECT_NO_THROW(world.agree([] {}));
+  EXPECT_THAT([&] { world.on_root([] { throw std::bad_alloc(); }); }, ThrowsMessage<InputError>(HasSubstr("memory")));
 }
 
 TEST_F(Mpi, OfSeveralErrorsAllThrowTheLowestRanks) {
@@ -221,6 +223,10 @@ TEST_F(Mpi, LeavesOutTheMessagesThatHaveNotChanged) {
 
 TEST_F(Mpi, DeliversEveryGhostCellTogetherWithPeerCopies) { Rig(DeviceKind::kCpu, 3, world).expect_right_halos(); }
 
+TEST_F(Mpi, JoinsTwistedAndShiftedEdges) {
+  for (const int slices : {1, 2}) expect_naive_surfaces(Rig(DeviceKind::kCpu, slices, world), slices);
+}
+
 TEST_F(Mpi, GivesTheNaiveCells) {
   Rig(DeviceKind::kCpu, 1, world).expect_naive_cells({.count = 8, .rules = 2});
   Rig(DeviceKind::kCpu, 2, world).expect_naive_cells({.count = 4, .rules = 2});
@@ -252,6 +258,8 @@ TEST_F(GpuMpi, GivesTheNaiveCellsAloneAndTogetherWithPeerCopies) {
   Rig(DeviceKind::kCuda, 1, world, TransportKind::kMpi).expect_naive_cells({.count = 4, .rules = 2});
   Rig(DeviceKind::kCuda, 2, world).expect_naive_cells({.count = 2, .rules = 2});
 }
+
+TEST_F(GpuMpi, JoinsTwistedAndShiftedEdges) { expect_naive_surfaces(Rig(DeviceKind::kCuda, 1, world), 1); }
 
 TEST_F(GpuNccl, DeliversEveryGhostCell) { Rig(DeviceKind::kCuda, 1, world, TransportKind::kNccl).expect_right_halos(); }
 
