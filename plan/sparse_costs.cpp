@@ -58,12 +58,14 @@ double SparseCosts::passes_in(Index generations) const {
 SparseCosts::Prices SparseCosts::prices(Index spread, Index generations) const {
   // It is copied in and out, and looked at.
   constexpr double kTrips = 4;
+  // Small boxes make short bands, which repeat more of their lead and fill a GPU less evenly.
+  const double waste = is_gpu_ ? 1.6 : 1;
   const Index looked_ahead = plan_.problem().rule->is_random() ? 0 : std::min<Index>(generations, 2);
   const double own_passes = layout_.packs() ? 0 : passes_in(generations);
   return {.margin = plan_.problem().reach(2 * spread + generations),
           .fixed = 0.6e-6 + own_passes * (is_gpu_ ? 0.1e-6 : 0.5e-6),
           .row = is_gpu_ ? 0 : 5e-9 * plan_.format().planes,
-          .cell = real(generations + looked_ahead) * cell_seconds_ + kTrips * trip_seconds_};
+          .cell = waste * real(generations + looked_ahead) * cell_seconds_ + kTrips * trip_seconds_};
 }
 
 double SparseCosts::seconds_of(const Box& box, const Prices& prices) const {

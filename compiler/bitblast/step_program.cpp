@@ -311,6 +311,17 @@ class StepWriter {
 
 }  // namespace
 
+bool StepProgram::leads_undrawn() const {
+  std::vector<bool> is_drawn(steps.size());
+  const auto any_drawn = [&](const std::vector<int>& some) {
+    return std::ranges::any_of(some, [&](int step) -> bool { return is_drawn[step]; });
+  };
+  for (std::size_t i = 0; i < steps.size(); ++i)
+    is_drawn[i] = steps[i].kind == Step::kMask || any_drawn(steps[i].operands);
+  const auto is_drawn_ahead = [&](const Check& check) { return check.place.row >= rows && is_drawn[check.step]; };
+  return lead > 0 && count(Step::kMask) > 0 && !any_drawn(memories) && std::ranges::none_of(checks, is_drawn_ahead);
+}
+
 const StepProgram& step_program(const StagedProgram& program, const StepRequest& request) {
   auto& [mutex, programs] = *program.written;
   const std::lock_guard lock(mutex);

@@ -64,6 +64,8 @@ struct StepProgram {
   int lead = 0;
 
   int count(Step::Kind kind) const { return static_cast<int>(std::ranges::count(steps, kind, &Step::kind)); }
+  /// Whether it draws, but remembers nothing that depends on a draw. Its lead can then do without.
+  bool leads_undrawn() const;
 };
 
 struct StepRequest {

@@ -164,7 +164,10 @@ Tiling StagedKernel::tile(const Plan& plan, const Box& region, int depth, int sh
       std::clamp(std::round(std::sqrt(pieces * real(all_steps) / wave / (4 * (steps.lead + 1)))), 1.0, 32.0);
   const double bands = is_gpu_ ? waves * wave / pieces
                                : std::max(wave / pieces, std::ceil(real(all_steps * steps.rows) / config_.block_size));
-  tiling.cut_into_bands(all_steps, std::max<Index>(static_cast<Index>(bands), 1));
+  // Where the lead costs little and one wave would have few steps, a band for each step spreads the draws more evenly.
+  constexpr double kFewSteps = 3;
+  const bool is_fine = is_gpu_ && real(all_steps) <= kFewSteps * bands && steps.leads_undrawn();
+  tiling.cut_into_bands(all_steps, is_fine ? all_steps : std::max<Index>(static_cast<Index>(bands), 1));
   tiling.band_rows *= steps.rows;
   return tiling;
 }
@@ -181,8 +184,10 @@ KernelCost StagedKernel::cost(const Plan& plan) const {
 PassWork StagedKernel::count(const Plan& plan, const Pass& pass) const {
   const Launch& launch = launches(pass.generations)[pass.phase];
   const StepProgram& steps = *launch.steps[0];
-  const double share = in_gates(step_cost(program_, steps, *rule_, lanes_, is_gpu_ && has_seam(plan.problem()))) /
-                       in_gates(*cost(plan).stream);
+  const StreamCost step = step_cost(program_, steps, *rule_, lanes_, is_gpu_ && has_seam(plan.problem()));
+  const double share = in_gates(step) / in_gates(*cost(plan).stream);
+  const StreamCost undrawn{real(steps.count(StepProgram::Step::kGate)), step.shifts, step.accesses};
+  const double lead = steps.lead * (steps.leads_undrawn() ? in_gates(undrawn) / in_gates(step) : 1);
   const int dimensions = program_.dimensions;
   PassWork work{.generations = 1.0 * pass.generations};
   for (const Sweep& sweep : pass.sweeps) {
@@ -190,7 +195,7 @@ PassWork StagedKernel::count(const Plan& plan, const Pass& pass) const {
     const Index replicas = dimensions < 3 ? tiling.layers : 1;
     const Index strips = ceil_div(tiling.pieces() / replicas, lanes_ - 2) * replicas;
     const double tasks = real(is_gpu_ ? ceil_div(strips * lanes_, config_.block_size) : strips);
-    const double rows = real(tiling.band_rows / steps.rows + steps.lead);
+    const double rows = real(tiling.band_rows / steps.rows) + lead;
     work.tasks += tasks;
     work.rows += tasks * rows * share;
     work.words += real(strips * lanes_) * rows * share;

@@ -122,9 +122,10 @@ std::string step_source(const std::string& name, const StagedProgram& program, c
   return fmt::format(
       "struct {} {{\n"
       "  static constexpr int kRows = {}, kLayers = {}, kLead = {}, kMemories = {}, kReach = {}, kGenerations = {};\n"
+      "  static constexpr bool kLeadsUndrawn = {};\n"
       "  template <class At>\n  static HALOCELL_INLINE void step(const At& at, Word* memory) {{\n{}  }}\n}};\n",
       name, steps.rows, steps.layers, steps.lead, steps.memories.size(), launch.reach, launch.generations,
-      StepText(program, steps).body());
+      steps.leads_undrawn(), StepText(program, steps).body());
 }
 
 }  // namespace halocell::kernels

@@ -77,7 +77,9 @@ TEST_P(Unbounded, AGliderTakesItsSmallGridWithIt) {
   EXPECT_EQ(record.totals, go(0).totals);
   EXPECT_GT(record.following->moves, 1);
   EXPECT_LT(record.bytes_per_device, GetParam() == DeviceKind::kCpu ? 50'000 : 2'000'000);
-  EXPECT_NEAR(record.following->cell_updates / real(record.problem.grid().cells()), 20'000, 10'000);
+  // The last grid has room for only the steps that were left, and the largest takes two bits for each cell.
+  EXPECT_GT(record.following->cell_updates / 20'000, real(record.problem.grid().cells()) / 2);
+  EXPECT_LT(record.following->cell_updates / 20'000, 4 * real(record.bytes_per_device));
 }
 
 TEST_P(Unbounded, ItsGridShrinksWhenItDoes) {

@@ -278,13 +278,31 @@ class Strip {
   Word home_layer_;
 };
 
+/// Before its first result, where no draw is remembered for a later step.
+template <class Form>
+struct LeadingStrip : Strip<Form> {
+  using Strip<Form>::Strip;
+
+  template <class Way, int Count>
+  HALOCELL_INLINE void draw(u32, int, int, int, int, Word (&masks)[Count][4]) const {
+    HALOCELL_UNROLL
+    for (int i = 0; i < 4 * Count; ++i) masks[i / 4][i % 4] = Word{};
+  }
+  HALOCELL_INLINE void store(int, int, int, Word, Word, Word, Word) const {}
+};
+
 template <class Form>
 HALOCELL_INLINE void walk(const Task& task, const StagedSweep& sweep, i64 strip, int first_lane) {
-  Strip<Form> at(task, sweep, strip, first_lane);
+  LeadingStrip<Form> at(task, sweep, strip, first_lane);
   Word memory[Form::kMemories + 1] = {};
+  if constexpr (Form::kLeadsUndrawn) {
+    HALOCELL_ROLLED
+    for (int steps = Form::kLead; steps > 0; --steps, at.move_on()) Form::step(at, memory);
+  }
   HALOCELL_ROLLED
-  for (int steps = Form::kLead + sweep.band_rows / Form::kRows; steps > 0; --steps, at.move_on())
-    Form::step(at, memory);
+  for (int steps = (Form::kLeadsUndrawn ? 0 : Form::kLead) + sweep.band_rows / Form::kRows; steps > 0;
+       --steps, at.move_on())
+    Form::step(static_cast<const Strip<Form>&>(at), memory);
 }
 
 /// `Odd` is the form for a pass that starts in an odd generation.
