@@ -4,6 +4,8 @@
 
 #include "base/text.hpp"
 #include "io/patterns/text_reader.hpp"
+#include "rules/strings/cyclic.hpp"
+#include "rules/strings/weighted.hpp"
 
 namespace halocell::io {
 namespace {
@@ -11,6 +13,17 @@ namespace {
 /// The games whose rules MCell and Golly spell alike. Another's rule may look like one of these, and mean something
 /// else.
 constexpr std::array<std::string_view, 4> kSharedGames{"", "life", "generations", "larger than life"};
+
+/// The other games that halocell runs. Their rules are in forms that no other's can be taken for.
+struct OwnGame {
+  std::string_view name;
+  bool (*has_its_form)(std::string_view rule);
+};
+
+constexpr std::array kOwnGames{OwnGame{"weighted life", rules::has_weighted_life_form},
+                               OwnGame{"weighted generations", rules::has_weighted_generations_form},
+                               OwnGame{"user dll", rules::has_weighted_generations_form},
+                               OwnGame{"cyclic ca", rules::has_cyclic_form}};
 
 /// MCell's rule tables have three flags and then ten entries for each state, one for each count of firing neighbours.
 constexpr std::string_view kLifeTable = "1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1";
@@ -58,7 +71,12 @@ void McellSettings::set_rule(PatternHeader& header) const {
   const std::string game = lower_case(game_);
   const std::string text = rule_ ? rule_->text : "";
   const bool names_a_table = game == "rules table" && std::isalpha(static_cast<unsigned char>(text[0])) != 0;
-  if (const auto name = name_of_table(text)) {
+  const auto* const own = std::ranges::find(kOwnGames, game, &OwnGame::name);
+  if (own != kOwnGames.end()) {
+    if (own->has_its_form(text)) return;
+    header.rule.reset();
+    header.foreign_rule = fmt::format("the rule {} for MCell's game {}", in_quotes(text), in_quotes(game_));
+  } else if (const auto name = name_of_table(text)) {
     header.rule->text = *name;
   } else if (!names_a_table && std::ranges::count(kSharedGames, game) == 0) {
     header.rule.reset();

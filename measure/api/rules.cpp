@@ -25,6 +25,8 @@ Any other rule goes by its string or its file:
   R5,C0,M1,S34..58,B34..45,NM           Larger than Life
   R2,C0,S6-9,11,B7-8,NN                 HROT, with lists of counts
   M0,8,4,3,...  MS,D0;8;4;3;...         Margolus's blocks
+  NW1,NN2,...,RS3,RB4, WeightedGen,...  MCell's Weighted Life and Weighted Generations
+  R1/T3/C3/NM, R2/T4/C5/NM/GH           Cyclic, and Greenberg-Hastings
   W30                                   Wolfram's, in one dimension
   3D4,5/5, 3D0..6/1,3F                  Totalistic, in three dimensions
   FILE.rule, or NAME with --rule-dir    Golly's tables and trees, also FILE.table and FILE.tree

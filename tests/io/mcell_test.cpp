@@ -44,6 +44,14 @@ TEST_F(Mcell, PassesOnTheRulesThatGollySpellsAlike) {
   EXPECT_EQ(rule_of("#GAME Rules table\n#RULE WireWorld"), "WireWorld");
 }
 
+TEST_F(Mcell, PassesOnTheRulesOfItsWeightedAndCyclicGames) {
+  EXPECT_EQ(rule_of("#GAME Weighted Life\n#RULE NW1,NN1,NE1,WW1,ME0,EE1,SW1,SS1,SE1,HI0,RS1\n#RULE 2,RB3"),
+            "NW1,NN1,NE1,WW1,ME0,EE1,SW1,SS1,SE1,HI0,RS12,RB3");
+  EXPECT_EQ(rule_of("#GAME weighted generations\n#RULE WeightedGen,C2,SW0;1,RB3"), "WeightedGen,C2,SW0;1,RB3");
+  EXPECT_EQ(rule_of("#GAME Cyclic CA\n#RULE R1/T3/C3/NM"), "R1/T3/C3/NM");
+  EXPECT_TRUE(header_of("#GAME Weighted Life").foreign_rule);
+}
+
 TEST_F(Mcell, KnowsTheTablesThatHaveNames) {
   EXPECT_EQ(rule_of("#GAME Rules table\n#RULE 1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1"), "B3/S23");
   EXPECT_EQ(rule_of(kHistoryTable), "LifeHistory");

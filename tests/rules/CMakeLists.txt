@@ -1,1 +1,1 @@
-halocell_tests(rules LABEL unit SOURCES catalogue_test.cpp rule_file_test.cpp dimensions_test.cpp field_program_test.cpp formulas_test.cpp guarded_code_test.cpp larger_than_life_test.cpp life_like_test.cpp margolus_test.cpp overlays_test.cpp recorded_soups_test.cpp USES rules)
+halocell_tests(rules LABEL unit SOURCES catalogue_test.cpp rule_file_test.cpp dimensions_test.cpp field_program_test.cpp formulas_test.cpp guarded_code_test.cpp larger_than_life_test.cpp life_like_test.cpp margolus_test.cpp mcell_games_test.cpp overlays_test.cpp recorded_soups_test.cpp USES rules)
