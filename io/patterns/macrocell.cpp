@@ -1,11 +1,12 @@
-// Golly's macrocell files: a quadtree, a node on each line, with leaves of 8x8 bits or of 2x2 states.
+#include "io/patterns/macrocell.hpp"
+
 #include <cctype>
 #include <limits>
 
 #include "base/text.hpp"
+#include "io/patterns/own_comments.hpp"
 #include "io/patterns/quadtree.hpp"
 #include "io/patterns/spans.hpp"
-#include "io/patterns/text_format.hpp"
 #include "io/patterns/text_reader.hpp"
 
 namespace halocell::io {
@@ -13,8 +14,6 @@ namespace {
 
 /// A node takes 20 bytes, and 8 more while the live box is sought.
 constexpr Quadtree::Number kMaxNodes = 1U << 24;
-/// The root's cells then lie within kFarthest.
-constexpr int kHighestLevel = 60;
 
 class MacrocellPattern final : public Pattern {
  public:
@@ -25,9 +24,7 @@ class MacrocellPattern final : public Pattern {
     check_root(text);
     live_ = tree_.live_box();
     if (std::ranges::max(live_.size()) > kLongestSide) throw InputError("{}: {}", path.string(), kPatternTooLarge);
-    // Golly has the first cell of the root's south-east quarter at (0, 1).
-    const Index half = (Index{1} << tree_.level(tree_.root())) / 2;
-    header_.position = {-half, 1 - half, 0};
+    header_.position = macrocell_root(tree_.level(tree_.root())).low;
   }
 
   const PatternHeader& header() const override { return header_; }
@@ -63,6 +60,7 @@ class MacrocellPattern final : public Pattern {
       header_.generation = Sourced{*generation, line.origin}.parse(
           [](const std::string& text) { return whole_number(text, "generation", 0, kMaxGenerations); });
     }
+    line.parse([&](const std::string& text) { read_own_comment(text, header_); });
     is_timeline_ = is_timeline_ || value_of_key(line.text, "FRAMES");
   }
 
@@ -84,7 +82,7 @@ class MacrocellPattern final : public Pattern {
 
   /// The level and the four quarters, as in "5 0 12 7 0".
   void read_node(TextReader& text) {
-    const auto level = static_cast<int>(text.get_number("level", 1, kHighestLevel));
+    const auto level = static_cast<int>(text.get_number("level", 1, kHighestMacrocellLevel));
     Quadtree::Quarters quarters{};
     for (Quadtree::Number& quarter : quarters) quarter = level == 1 ? read_state(text) : read_child(text, level - 1);
     text.end_line("a node's five numbers");

@@ -18,9 +18,6 @@ RulePointer embedded_rule(const std::filesystem::path& path, const std::string& 
 void write_rle(const std::filesystem::path& path, const Problem& problem, Index generation, const Box& window,
                const TileSource& source);
 
-/// Starts the comment that gives a grid which Golly's suffixes cannot: the size, then the boundaries.
-inline constexpr std::string_view kGridComment = "#C halocell-grid ";
-
 struct RleHeader {
   PatternHeader pattern;
   /// Whether there was a line "x = ..., y = ...".

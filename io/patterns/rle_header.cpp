@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/text.hpp"
+#include "io/patterns/own_comments.hpp"
 #include "io/patterns/rle.hpp"
 
 namespace halocell::io {
@@ -10,8 +11,18 @@ namespace {
 
 using HeaderFields = std::map<std::string, std::string>;
 
+/// Where the key before the '=' at `equals` lies in a line in lower case: its start, at `from` or later, and its end.
+std::pair<std::size_t, std::size_t> key_before(std::string_view line, std::size_t from, std::size_t equals) {
+  std::size_t end = equals;
+  while (end > from && std::isblank(static_cast<unsigned char>(line[end - 1])) != 0) --end;
+  std::size_t start = end;
+  while (start > from && (std::islower(static_cast<unsigned char>(line[start - 1])) != 0 || line[start - 1] == '_'))
+    --start;
+  return {start, end};
+}
+
 /// The values of a line like "x = 3, y = 3, rule = B3/S23:T9,9", by their keys in lower case. A value reaches to the
-/// next key, and a rule, which may have '=' in it, to the line's end.
+/// next key. A rule may have '=' in it, as a MAP's padding has, so a key after it must stand apart.
 HeaderFields fields_of(std::string_view line) {
   const std::string lower = lower_case(line);
   const auto value_between = [&](std::size_t start, std::size_t end) {
@@ -21,12 +32,13 @@ HeaderFields fields_of(std::string_view line) {
   HeaderFields fields;
   std::string key;
   std::size_t start = 0;
-  for (std::size_t equals = 0; key != "rule" && (equals = line.find('=', start)) != std::string_view::npos;) {
-    const std::string_view before = std::string_view(lower).substr(start, equals - start);
-    const std::size_t key_end = before.find_last_not_of(" \t") + 1;
-    const std::size_t key_start = before.substr(0, key_end).find_last_not_of("abcdefghijklmnopqrstuvwxyz") + 1;
-    if (start > 0) fields[key] = value_between(start, start + key_start);
-    key = before.substr(key_start, key_end - key_start);
+  for (std::size_t equals = line.find('='); equals != std::string_view::npos; equals = line.find('=', equals + 1)) {
+    const auto [key_start, key_end] = key_before(lower, start, equals);
+    const bool stands_apart = key_start > start && key_start < key_end &&
+                              std::string_view(" \t,").find(line[key_start - 1]) != std::string_view::npos;
+    if (key == "rule" && (!stands_apart || line.substr(equals).starts_with("=="))) continue;
+    if (start > 0) fields[key] = value_between(start, key_start);
+    key = lower.substr(key_start, key_end - key_start);
     start = equals + 1;
   }
   if (start > 0) fields[key] = value_between(start, line.size());
@@ -52,19 +64,23 @@ void read_comment(const Sourced& line, PatternHeader& header) {
     read_extension(line.text, header);
   } else if (line.text.starts_with("#r ")) {  // XLife's way to give the rule.
     header.rule = {line.text.substr(3), line.origin};
-  } else if (line.text.starts_with("#C " + std::string(kProvenanceMark))) {
-    header.provenance = parse_provenance(line.text.substr(3));
-  } else if (line.text.starts_with(kGridComment)) {
-    const std::vector<std::string> words = split(line.text.substr(kGridComment.size()), " ");
-    header.grid = {parse_extents(words.front(), header.dimensions, "size"),
-                   parse_boundaries(words.back(), header.dimensions)};
+  } else {
+    read_own_comment(line.text, header);
   }
+}
+
+/// Other programs' keys, such as h, v or skip, are passed over, but not one that may be the rule's, misspelled.
+bool may_hide_the_rule(const HeaderFields& fields) {
+  return !fields.contains("rule") && std::ranges::any_of(fields, [](const auto& field) {
+    const auto& [key, value] = field;
+    return key.empty() || (key.starts_with('r') && !parse_number<double>(value)) ||
+           value.find('/') != std::string::npos;
+  });
 }
 
 void read_size_line(const Sourced& line, PatternHeader& header) {
   const HeaderFields fields = fields_of(line.text);
-  const bool all_known = fields.size() == 2 + fields.count("z") + fields.count("rule");
-  if (line.text.size() >= TextReader::kLongestLine || !fields.contains("x") || !fields.contains("y") || !all_known) {
+  if (!fields.contains("x") || !fields.contains("y") || may_hide_the_rule(fields)) {
     throw InputError("the header {} is not like 'x = 3, y = 3, rule = B3/S23'", in_quotes(line.text));
   }
   const auto side = [&](const std::string& key) { return whole_number(fields.at(key), key, 0, kLongestSide); };
@@ -96,8 +112,7 @@ RleHeader read_lines(TextReader& text, RleHeader header) {
     const int first = text.skip_to_ink();
     const bool size_line = !header.has_size_line && std::tolower(first) == 'x';
     if (!size_line && first != '#') return header;
-    constexpr std::size_t kLongestComment = 1 << 16;
-    const Sourced line{trimmed(text.get_line(size_line ? TextReader::kLongestLine : kLongestComment)), text.place()};
+    const Sourced line = size_line ? text.get_whole_line("the header") : text.get_sourced_line();
     line.parse([&](const std::string& /*text*/) { (size_line ? read_size_line : read_comment)(line, header.pattern); });
     header.has_size_line = header.has_size_line || size_line;
   }

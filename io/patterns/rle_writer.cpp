@@ -1,10 +1,10 @@
 #include <bit>
 
 #include "base/atomic_file.hpp"
-#include "compiler/ir/field_rule.hpp"
+#include "io/patterns/golly_view.hpp"
+#include "io/patterns/own_comments.hpp"
 #include "io/patterns/rle.hpp"
 #include "rules/catalogue.hpp"
-#include "rules/golly/background.hpp"
 
 namespace halocell::io {
 namespace {
@@ -72,11 +72,6 @@ class RunWriter {
   std::string line_;
 };
 
-std::string grid_comment(const Problem& problem, int axes) {
-  return fmt::format("{}{} {}\n", kGridComment, format_extents(problem.size, axes),
-                     format_boundaries(problem.boundaries, axes));
-}
-
 /// A cut then takes a whole row, which the header's height shows.
 bool ends_in_one_run(const Box& live, const TileSource& source) {
   if (live.empty()) return true;
@@ -89,12 +84,10 @@ bool ends_in_one_run(const Box& live, const TileSource& source) {
 /// Only where the usual lines do not say all.
 std::string provenance_comment(const Problem& problem, Index generation, const Box& live, Index population,
                                const TileSource& source) {
-  const Rule& rule = *problem.rule;
-  const bool is_plain = !rule.is_random() && rule.parameters().empty() && rule.source().empty();
-  if (is_plain && problem.dimensions() < 3 && ends_in_one_run(live, source)) return "";
+  if (!needs_provenance(*problem.rule) && problem.dimensions() < 3 && ends_in_one_run(live, source)) return "";
   Provenance provenance = provenance_of(problem, generation, live);
   provenance.population = population;
-  return "#C " + to_comment(provenance) + "\n";
+  return provenance_line(provenance);
 }
 
 std::string rle3_header_of(const Problem& problem, Index generation, const Box& live, const std::string& comment) {
@@ -110,8 +103,7 @@ std::string rle3_header_of(const Problem& problem, Index generation, const Box& 
 
 std::string rle_header_of(const Problem& problem, Index generation, const Box& live, const std::string& comment) {
   const std::optional<std::string> suffix = grid_suffix_of(problem);
-  const Point corner = problem.plane ? problem.plane->corner : golly_origin(problem.size) * -1;
-  const Point position = live.empty() ? Point{} : corner + live.low;
+  const Point position = live.empty() ? Point{} : golly_corner(problem) + live.low;
   return fmt::format("#CXRLE Pos={},{} Gen={}\n{}{}x = {}, y = {}, rule = {}{}\n", position[kX], position[kY],
                      generation, suffix ? "" : grid_comment(problem, 2), comment, live.extent(kX), live.extent(kY),
                      problem.rule->name(), suffix.value_or(""));
@@ -133,19 +125,7 @@ Index count_live(const Tile& tile) {
 void write_rle(const std::filesystem::path& path, const Problem& problem, Index generation, const Box& window,
                const TileSource& source) {
   const Rule& rule = *problem.rule;
-  const State background = rules::golly_background(rule, generation);
-  const int states =
-      problem.has_fields() ? static_cast<int>(fields_of(rule).front().stored_range().high) + 1 : rule.states();
-  if (problem.plane && problem.plane->background != background) {
-    throw InputError(
-        "{} cannot hold generation {}, in which all the empty space is in state {}: write it to .npy or .h5",
-        path.string(), generation, problem.plane->background);
-  }
-  const auto shown = [&](const Box& band) {
-    Tile tile = source(band);
-    tile.swap_with_zero(background);
-    return tile;
-  };
+  const TileSource shown = as_golly_shows(path, problem, generation, source);
   AtomicFile file(path);
   Box live;
   Index population = 0;
@@ -157,7 +137,7 @@ void write_rle(const std::filesystem::path& path, const Problem& problem, Index 
   const std::string comment = provenance_comment(problem, generation, live, population, shown);
   file.write((problem.dimensions() == 3 ? rle3_header_of : rle_header_of)(problem, generation, live, comment));
 
-  RunWriter runs(file, states);
+  RunWriter runs(file, golly_states(problem));
   for_each_band(live, [&](const Box& band) {
     const Tile tile = shown(band);
     for_each_row(band, [&](Index y, Index z) {

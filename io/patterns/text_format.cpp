@@ -2,6 +2,7 @@
 
 #include "base/file_kind.hpp"
 #include "base/text.hpp"
+#include "io/patterns/macrocell.hpp"
 #include "io/patterns/rle.hpp"
 #include "io/patterns/text_reader.hpp"
 
@@ -54,12 +55,14 @@ Opener opener_by_contents(const Preamble& preamble) {
   if (line.empty()) return preamble.hint;
   if (line.starts_with('x') && trimmed(line.substr(1)).starts_with('=')) return open_rle;
   if (line == "3d" || (line.starts_with("3d") && has_any(line, "="))) return open_rle3;
+  if (is_dblife_commands(line)) return open_dblife;
   const std::size_t numbers = count_numbers(line);
   if (line.starts_with('[') || numbers == 5) return open_macrocell;
   if (has_only(line, ".*$") && has_any(line, "*") && has_any(line, "$")) return open_macrocell;
   if (numbers == 2) return open_life;
   if (has_only(line, std::string(kLiveMarks) + ".")) return preamble.hint == open_life ? open_life : open_plaintext;
-  if (preamble.hint != open_plaintext && has_any(line, "$!")) return open_rle;
+  if (preamble.hint == open_plaintext) return has_only(line, "0123456789.o") ? open_dblife : open_plaintext;
+  if (has_any(line, "$!")) return open_rle;
   if (has_only(line, "0123456789bo")) return open_rle;
   return preamble.hint;
 }
@@ -84,6 +87,7 @@ std::optional<std::string_view> foreign_kind(const std::filesystem::path& path, 
 Opener opener_by_name(const std::filesystem::path& path) {
   const std::string extension = pattern_extension(path);
   if (extension == ".cells") return open_plaintext;
+  if (extension == ".l") return open_dblife;
   if (extension == ".lif" || extension == ".life") return open_life;
   if (extension == ".mcl") return open_mcell;
   return extension == ".mc" ? open_macrocell : open_rle;
@@ -97,7 +101,10 @@ std::unique_ptr<Pattern> open_text_pattern(const std::filesystem::path& path) {
     throw InputError("{} is {}, and not a pattern. An array is read from a .npy file, as numpy.save writes it",
                      path.string(), *kind);
   }
-  const Opener open = opener_by_contents(preamble);
+  Opener open = opener_by_contents(preamble);
+  // Its first count may come in any row.
+  if (open == open_plaintext && preamble.hint == open_plaintext && pattern_extension(path) != ".cells")
+    open = open_dblife;
   if (open == nullptr && preamble.next_line.empty()) throw InputError("{}: {}", path.string(), kNoPattern);
   return (open != nullptr ? open : opener_by_name(path))(path);
 }

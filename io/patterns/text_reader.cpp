@@ -76,6 +76,12 @@ std::string TextReader::get_line(std::size_t longest) {
 
 Sourced TextReader::get_sourced_line() { return {trimmed(get_line()), place()}; }
 
+Sourced TextReader::get_whole_line(std::string_view what) {
+  const std::string line = get_line(kLongestLine + 1);
+  if (line.size() > kLongestLine) fail(fmt::format("{} is past the limit of {} characters", what, kLongestLine));
+  return {trimmed(line), place()};
+}
+
 Index TextReader::get_number(std::string_view what, Index low, Index high) {
   constexpr std::size_t kLongestWord = 64;
   const auto at_separator = [this] { return std::isblank(peek()) != 0 || peek() == ','; };

@@ -18,7 +18,7 @@ class TextReader {
  public:
   static constexpr int kEnd = -1;
   /// For the lines that are taken whole, which are never lines of cells.
-  static constexpr std::size_t kLongestLine = 1024;
+  static constexpr std::size_t kLongestLine = 1 << 16;
 
   /// Skips a UTF-8 byte-order mark. Every failure is an InputError.
   explicit TextReader(std::filesystem::path path);
@@ -41,6 +41,8 @@ class TextReader {
   std::string get_line(std::size_t longest = kLongestLine);
   /// The same, trimmed, with its place.
   Sourced get_sourced_line();
+  /// The same, but fails if the line is longer than that. `what` names it.
+  Sourced get_whole_line(std::string_view what);
   /// The line's next word, between blanks or commas, which must be a number in this range. `what` names it.
   Index get_number(std::string_view what, Index low, Index high);
   /// Fails unless only blanks or a comment are left of the line. `after` names what came before them.

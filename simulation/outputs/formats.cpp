@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "io/arrays/npy.hpp"
 #include "io/images/png.hpp"
+#include "io/patterns/macrocell.hpp"
 #include "io/patterns/rle.hpp"
 #include "io/rasters/tiff_output.hpp"
 #include "simulation/outputs/output_request.hpp"
@@ -26,6 +27,11 @@ void check_rle_name(const fs::path& path, const Problem& problem) {
                    dimensional(problem.dimensions()), wanted);
 }
 
+void check_is_flat(const fs::path& path, const Problem& problem) {
+  if (problem.dimensions() == 3)
+    throw InputError("{} cannot hold a three-dimensional pattern: write it to .rle3", path.string());
+}
+
 void check_xdmf_name(const fs::path& path, const Problem& /*problem*/) {
   if (path.filename().string().find(':') == std::string::npos) return;
   throw InputError("{}: XDMF cannot refer to a file that has a colon in its name", path.string());
@@ -34,6 +40,7 @@ void check_xdmf_name(const fs::path& path, const Problem& /*problem*/) {
 const std::vector<OutputFormat>& output_formats() {
   static const std::vector<OutputFormat> formats{
       {.extensions = {".rle", ".rle3"}, .write = io::write_rle, .is_run_length = true, .check = check_rle_name},
+      {.extensions = {".mc"}, .write = io::write_macrocell, .is_run_length = true, .check = check_is_flat},
       {.extensions = {".npy"},
        .write = io::write_npy,
        .holds_fields = true,

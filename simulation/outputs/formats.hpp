@@ -27,7 +27,7 @@ struct OutputFormat {
   bool holds_fields = false;
   /// Replicas are the layers of the window along z.
   bool holds_replicas = false;
-  /// For forecasts: it is run-length encoded, and so costs what an RLE does. If not, it costs what an array does.
+  /// For forecasts: it is a pattern's text, and so costs what an RLE does. If not, it costs what an array does.
   bool is_run_length = false;
   /// Throws InputError, before the run, for whatever else it cannot hold.
   void (*check)(const std::filesystem::path& path, const Problem& problem) = nullptr;

@@ -1,4 +1,4 @@
-#include "io/patterns/text_format.hpp"
+#include "io/patterns/macrocell.hpp"
 #include "tests/fuzz/pattern_claims.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

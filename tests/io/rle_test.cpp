@@ -79,6 +79,27 @@ TEST_F(Rle, KeepsCommasInARuleAndTakesXlifesRuleLine) {
   EXPECT_FALSE(open("#R -1 -1\nx = 1, y = 1\no!")->header().rule);
 }
 
+TEST_F(Rle, PassesOverOtherProgramsKeysOnEitherSideOfTheRule) {
+  for (const std::string name : {"B36/S23", "MAP ARYBFw==", "R2,C0,M1,S5..9,B4..7,NM:T30,20", "Brian's Brain"}) {
+    for (const std::string& line :
+         {"x=12, y=4, h=-1, v=-1, rule=" + name, "x = 12, y = 4, rule = " + name + ", Skip = 10, fps = 3",
+          "x = 12 rule = " + name + " max_gen = 5 by = A. N/A y = 4"}) {
+      const io::PatternHeader header = open(line + "\nbo$2bo2$12o!")->header();
+      EXPECT_EQ(header.rule.value().text, name) << line;
+      EXPECT_EQ(header.frame, sample.box()) << line;
+    }
+  }
+  expect_sample({"x = 12, y = 4, colour = red, rate = 2.5\nbo$2bo2$12o!"});
+  expect_refusal("x = 1, y = 1, ruel = HighLife\no!", "in.rle:1: the header");
+  expect_refusal("x = 1, y = 1, law = B36/S23\no!", "in.rle:1: the header");
+}
+
+TEST_F(Rle, TakesALongRuleWholeOrNotAtAll) {
+  const std::string name(60'000, 'n');
+  EXPECT_EQ(open("x = 1, y = 1, rule = " + name + "\no!")->header().rule->text, name);
+  expect_refusal("x = 1, y = 1, rule = " + name + name + "\no!", "in.rle:1: the header is past the limit of 65536");
+}
+
 TEST_F(Rle, TakesThePositionAndGenerationFromCxrle) {
   const io::PatternHeader header = open("#CXRLE Pos=-7000,12 Gen=5000000001\n"s + kSample)->header();
   EXPECT_EQ(header.position, (Point{-7000, 12, 0}));

@@ -50,6 +50,19 @@ Lines as_plaintext(const CellArray& cells, Dice& dice) {
   return lines;
 }
 
+Lines as_dblife(const CellArray& cells, Dice& /*dice*/) {
+  Lines lines{"! random", "3k14h@!"};
+  for (const std::string& row : rows_of(cells, 'O')) {
+    std::string& line = lines.emplace_back();
+    for (std::size_t x = 0, end = 0; x < row.size(); x = end) {
+      end = std::min(row.find_first_not_of(row[x], x), row.size());
+      line += (end - x > 1 ? std::to_string(end - x) : "") + row[x];
+    }
+  }
+  lines.emplace_back(".");
+  return lines;
+}
+
 Lines as_life_105(const CellArray& cells, Dice& dice) {
   Lines lines{"#Life 1.05"};
   for (const Box& block : {dice.box_within(cells.box()), cells.box(), dice.box_within(cells.box())}) {
@@ -161,7 +174,8 @@ TEST_P(TextFormat, ReadsBackRandomCellsHoweverTheyAreSavedAndNamed) {
 
 INSTANTIATE_TEST_SUITE_P(Each, TextFormat,
                          ::testing::Values(Format{"Rle", as_rle}, Format{"RleOfStates", as_rle, 256},
-                                           Format{"Plaintext", as_plaintext, 2, true}, Format{"Life105", as_life_105},
+                                           Format{"Plaintext", as_plaintext, 2, true},
+                                           Format{"Dblife", as_dblife, 2, true}, Format{"Life105", as_life_105},
                                            Format{"Life106", as_life_106}, Format{"Mcell", as_mcell},
                                            Format{"McellOfStates", as_mcell, 256},
                                            Format{"Macrocell", as_macrocell<true>},

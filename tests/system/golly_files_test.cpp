@@ -24,9 +24,9 @@ class GollyFiles : public ProgramTest {
     return (with_position ? outcome.out : "") + read("golly.rle");
   }
 
-  void convert(const std::string& file) const {
-    halocell(fmt::format("run --backend reference --json --steps 0 --input {} --rule-dir {}/Rules --output ours.rle",
-                         file, kGollyFolder))
+  void convert(const std::string& file, const std::string& output = "ours.rle") const {
+    halocell(fmt::format("run --backend reference --json --steps 0 --input {} --rule-dir {}/Rules --output {}", file,
+                         kGollyFolder, output))
         .json();
   }
 
@@ -68,6 +68,26 @@ TEST_F(GollyFiles, EachFamilyComesBackWithItsRuleAndGrid) {
                                                {"Langtons-Loops:T20,15", ".A$2BG", "RuleLoader"}}) {
     write("in", fmt::format("#CXRLE Pos=-9,3\nx = 3, y = 2, rule = {}\n{}!\n", rule, cells));
     expect_same_on_its_grid("in", algorithm);
+  }
+}
+
+TEST_F(GollyFiles, OurMacrocellFilesLieWhereTheirPatternsDid) {
+  for (const auto& [rule, cells, algorithm] : {std::array{"B36/S23", "bo$3o", "HashLife"},
+                                               {"B3/S23:P21,15", "bo$3o", "HashLife"},
+                                               {"345/2/256:T20,15", ".A$XpAyO", "Generations"},
+                                               {"Banks-I", "bo$3o", "RuleLoader"},
+                                               {"Langtons-Loops", ".A$2BG", "RuleLoader"}}) {
+    write("in", fmt::format("#CXRLE Pos=-9,3\nx = 3, y = 2, rule = {}\n{}!\n", rule, cells));
+    convert("in", "ours.mc");
+    EXPECT_EQ(as_golly_sees("ours.mc", algorithm, true), as_golly_sees("in", algorithm, true)) << rule;
+  }
+}
+
+TEST_F(GollyFiles, DblifeAndFurtherKeysAreReadAsGollyReadsThem) {
+  for (const char* text :
+       {"! sample\n2k6h@!\n.O\n2.O9.3O\n.\n12O\n", "x = 3, y = 2, h = 5, v = -7, rule = B36/S23, fps = 9\nbo$3o!\n"}) {
+    write("in", text);
+    expect_same_on_its_grid("in", "QuickLife");
   }
 }
 
