@@ -6,10 +6,9 @@
 namespace halocell::engine {
 namespace {
 
-/// Each plane is a soup of its own, with a seed far from any that users pick.
-void seed_planes(Block& block, kernel::View cells, const Box& box, Soup soup, int planes) {
-  for (int plane = 0; plane < planes; ++plane, cells.words += cells.plane_words, soup.seed += 0x9E3779B97F4A7C15) {
-    block.access().seed(cells, box, soup);
+void seed_planes(Block& block, kernel::View cells, const Box& box, const Soup& soup, int planes) {
+  for (int plane = 0; plane < planes; ++plane, cells.words += cells.plane_words) {
+    block.access().seed(cells, box, soup.of_plane(plane));
   }
 }
 

@@ -70,6 +70,8 @@ std::vector<JobRun> scaled_runs(const JobRun& run, const std::vector<Index>& nod
                                 const model::Machine& machine) {
   const bool weak = scaling == model::Scaling::kWeak;
   if (weak && run.setup.input) throw InputError("weak scaling grows the grid, and so needs a --soup, not an --input");
+  if (weak && run.setup.has_boxed_soup())
+    throw InputError("weak scaling grows the grid, and a --soup-box has one size");
   if (weak && (!run.setup.layers.empty() || run.setup.from_input))
     throw InputError("weak scaling grows the grid, and a layer or a replica's input has one size");
   std::vector<model::Allocation> allocations;

@@ -144,10 +144,21 @@ struct Problem {
   Index packed_bytes() const;
 };
 
+/// The cells that a soup is confined to. Their positions count from the box's corner.
+struct SoupBox {
+  Point size{1, 1, 1};
+  /// As --symmetry spells it.
+  std::string symmetry = "C1";
+};
+
 /// Every cell starts in state 1 with this probability, by a draw that depends on the seed and its position.
 struct Soup {
   double density = 0.5;
   std::uint64_t seed = 0;
+  std::optional<SoupBox> box = {};
+
+  /// Each plane is a soup of its own, with a seed far from any that users pick.
+  Soup of_plane(int plane) const { return {density, seed + 0x9E3779B97F4A7C15 * static_cast<std::uint64_t>(plane)}; }
 };
 
 /// Throws InputError for a size or a count of steps past the limits above.

@@ -31,7 +31,7 @@ MeansRow row_of_means(const Json& record, const Json& own) {
   for (const auto& item : own.at("parameters").items()) {
     if (!schedules.contains(item.key())) row.settings.emplace_back(item.key(), text_of_setting(item.value()));
   }
-  add_settings({"soup", "input"});
+  add_settings({"soup", "soup_box", "symmetry", "input"});
   if (own.contains("replicas")) row.seeds = std::ssize(own["replicas"]);
   if (!own.contains("means")) throw InputError("the run took no means: give it --burn-in N");
   row.samples = own["means"].at("samples");

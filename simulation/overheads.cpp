@@ -61,6 +61,11 @@ Overheads overheads_of(const Setup& setup, const Outputs& request) {
     overheads.snapshot_bytes += io::checkpoint_bytes(input->header());
   } else if (setup.pattern && setup.pattern->header().frame_is_exact) {
     overheads.array_cells = array_bytes(problem, setup.pattern->header().frame);
+  } else if (setup.has_boxed_soup() && setup.soup->box->symmetry != SoupBox{}.symmetry) {
+    // Finding a cell's image takes about as long as reading a byte of a pattern.
+    overheads.pattern_input_bytes = Box::of_size(setup.soup->box->size).cells() * problem.replica_count();
+  } else if (setup.has_boxed_soup()) {
+    overheads.array_cells = Box::of_size(setup.soup->box->size).cells() * problem.replica_count();
   } else if (setup.input) {
     overheads.pattern_input_bytes = static_cast<Index>(fs::file_size(io::raster_file(setup.input->native())));
   }

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "device/host/host_machine.hpp"
 #include "io/checkpoint/run_identity.hpp"
+#include "simulation/setup/boxed_soup.hpp"
 
 namespace halocell::simulation {
 namespace {
@@ -112,6 +113,7 @@ void check_same_problem(const Setup& setup, const comm::World& world) {
                                  : setup.input ? "a file"
                                                : "its own start",
                                  setup.start_generation, counted(problem.steps, "step"));
+  if (setup.has_boxed_soup()) mine += " in a box of " + format_soup_box(*setup.soup->box, problem.dimensions());
   if (!setup.soup && problem.rule->is_random()) mine += fmt::format(" with seed {}", problem.seed);
   if (problem.replicas) {
     mine += fmt::format(" in {} with digest {}", counted(problem.replica_count(), "replica"),

@@ -43,6 +43,10 @@ struct Problem {
   std::vector<std::string> no_data = {};
   /// Each is NAME=G:V,G:V,... or a CSV file.
   std::vector<std::string> schedules = {};
+  /// The sides of a box that the soup is confined to. Without a size, it lies on an empty plane.
+  std::vector<std::int64_t> soup_box = {};
+  /// Of that box: "C1", "C2", "C4", "D2_+", "D2_x", "D4_+", "D4_x" or "D8".
+  std::string symmetry = {};
 };
 
 enum class Backend { kAuto, kCuda, kCpu, kReference };

@@ -173,6 +173,8 @@ Json before_the_run(const Record& record) {
         {"width", config.block_size}}},
       {"bytes_per_device", record.bytes_per_device},
   });
+  if (record.soup && record.soup->box)
+    json.update(Json{{"soup_box", axes(record.soup->box->size, problem)}, {"symmetry", record.soup->box->symmetry}});
   if (!problem.schedules.empty()) json["schedules"] = schedules_json(problem);
   if (config.vector_bits > 0) json["kernel"]["vector_bits"] = config.vector_bits;
   if (!problem.rule->source().empty()) json["rule_source"] = problem.rule->source();

@@ -57,7 +57,7 @@ void add_value(const std::string& column, const Json& json, Sheet& sheet) {
     sheet.set(column, csv_text(json.get<std::string>()));
   } else if (!json.is_array()) {
     sheet.set(column, json.is_null() ? "" : json.dump());
-  } else if (column == "size" || column == "split") {
+  } else if (column == "size" || column == "soup_box" || column == "split") {
     std::string extents;
     for (const Json& side : json) extents.append(extents.empty() ? "" : "x").append(side.dump());
     sheet.set(column, csv_text(extents));

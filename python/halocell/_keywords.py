@@ -44,7 +44,7 @@ RENAMED = {
     "schedule": "schedules",
     "import": "imports",
 }
-SEPARATORS_OF_AXES = {"size": "x", "split": "x", "at": ",", "boundary": ","}
+SEPARATORS_OF_AXES = {"size": "x", "soup-box": "x", "split": "x", "at": ",", "boundary": ","}
 
 
 def keyword_of(flag: str) -> str:
@@ -187,7 +187,7 @@ def reworded(message: str) -> str:
     def replaced(match: re.Match[str]) -> str:
         if match["flag"] not in known:
             return match[0]
-        if match["sides"] and match["flag"] in ("size", "split"):
+        if match["sides"] and match["flag"] in ("size", "soup-box", "split"):
             return f"{keyword_of(match['flag'])}={tuple(int(side) for side in match['sides'].split('x'))[::-1]}"
         return f"`{keyword_of(match['flag'])}`" + (f" {match['sides']}" if match["sides"] else "")
 

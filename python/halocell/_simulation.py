@@ -47,6 +47,7 @@ class Simulation(ArrayAccess, Display):
         rule: A rule string, a name, a file, or a function under `@rule`. Default: the input's, else Life.
         shape: The grid, in NumPy's order: (rows, columns), or (slices, rows, columns).
         soup: The chance of each cell to start alive. Or give `input`, or neither and write the cells yourself.
+        soup_box: Confines the soup, like (16, 16), with any `symmetry`. Without `shape`, it lies on an empty plane.
         parameters: The rule's, by name.
         replicas: A count, or values to combine, like {"seed": range(8), "temperature": [2.2, 2.3]}.
         steps: Where the run ends. Without it, the simulation goes on for as long as it is advanced.
@@ -70,7 +71,7 @@ class Simulation(ArrayAccess, Display):
             given.setdefault("stats_every", 1)
         self._flags = anchored(self._session.flags("run", given))
         self._names = names_in(self._flags)
-        if self._names.isdisjoint({"size", "input", "layer", "replicas", "config"}):
+        if self._names.isdisjoint({"size", "soup-box", "input", "layer", "replicas", "config"}):
             raise InputError("the grid is missing: give `shape`, like (256, 512), or an `input`")
         self._observers: list[Observer] = []
         self._calls_at_end = False

@@ -73,6 +73,8 @@ class ProblemKeywords(RuleKeywords, total=False):
     shape: int | Sequence[int]
     boundary: str | Sequence[str]
     soup: float
+    soup_box: int | Sequence[int] | str
+    symmetry: str
     seed: int
     input: Any
     at: int | Sequence[int]

@@ -34,7 +34,9 @@ simulation::ProblemRequest request_of(const Problem& problem, const Flags& flags
                                      .layer_intervals = values_of(flags, "layer-every"),
                                      .no_data = values_of(flags, "no-data"),
                                      .tables = values_of(flags, "table"),
-                                     .schedules = values_of(flags, "schedule")};
+                                     .schedules = values_of(flags, "schedule"),
+                                     .soup_box = value_of(flags, "soup-box"),
+                                     .symmetry = value_of(flags, "symmetry")};
   if (problem.soup) request.soup = Soup{*problem.soup};
   if (!problem.at.empty()) {
     std::ranges::copy(problem.at, request.at.emplace().begin());

@@ -11,6 +11,7 @@
 #include "io/rasters/raster.hpp"
 #include "io/record/record_json.hpp"
 #include "simulation/outputs/pictures.hpp"
+#include "simulation/setup/boxed_soup.hpp"
 
 namespace halocell::simulation {
 
@@ -198,13 +199,14 @@ io::RunIdentity identity_of(const Setup& setup, const comm::World& world) {
   io::RunIdentity run = io::identity_of(setup.problem);
   run.start_generation = setup.start_generation;
   if (setup.soup) std::tie(run.soup, run.seed) = std::tie(setup.soup->density, setup.soup->seed);
+  const Point place = run.plane ? run.plane->corner + setup.offset : setup.offset;
+  if (setup.has_boxed_soup())
+    run.data["soup's box"] = input_at(format_soup_box(*setup.soup->box, run.dimensions), place, run.dimensions);
   for (const LayerFile& file : setup.layers)
     run.data["layer " + as_field_rule(*setup.problem.rule)->program().layers[file.layer].name] =
         on_root([&] { return describe_layer(file); });
-  if (setup.input) {
-    run.input = input_at("with " + on_root([&] { return describe_inputs(setup); }),
-                         run.plane ? run.plane->corner + setup.offset : setup.offset, run.dimensions);
-  }
+  if (setup.input)
+    run.input = input_at("with " + on_root([&] { return describe_inputs(setup); }), place, run.dimensions);
   return run;
 }
 

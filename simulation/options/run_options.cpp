@@ -9,6 +9,7 @@
 #include "simulation/devices.hpp"
 #include "simulation/outputs/formats.hpp"
 #include "simulation/outputs/output_request.hpp"
+#include "simulation/setup/boxed_soup.hpp"
 
 namespace halocell::api {
 namespace {
@@ -60,20 +61,29 @@ OptionGroup problem_options(Problem& problem) {
            problem.boundary, any_text()),
        row({"soup", "P", "Start with each cell alive with probability P.", 0, {"input", "at"}}, problem.soup,
            number(0, 1)),
+       row({"soup-box",
+            "WxH",
+            "Confine the soup to a box in the grid's middle, or with no --size on an empty plane.",
+            0,
+            {"input"}},
+           problem.soup_box, extents()),
+       row({"symmetry", "NAME", "Of the soup's box: " + simulation::symmetry_names() + ". Default: C1, which is none."},
+           problem.symmetry, any_text()),
        row({"seed", "N", "Of the soup and of a random rule. Default: the input's, else 0, or one for each replica."},
            problem.seed, seed_number()),
        row({"input",
             "FILE",
-            "Start from a pattern (.rle, .cells, .lif, .mcl, .mc), an array or image (.npy, .png, .tif, .nc) or a "
+            "Start from a pattern (.rle, .cells, .lif, .l, .mcl, .mc), an array or image (.npy, .png, .tif, .nc) or a "
             "checkpoint.",
             0,
-            {"soup"},
+            {"soup", "soup-box", "symmetry"},
             {},
             {},
             {},
             with_source_file},
            problem.input, file_name(Option::kRead)),
-       row({"at", "X,Y", "Put the corner of the input's live cells here; X in 1D, X,Y,Z in 3D. Default: centred."},
+       row({"at", "X,Y",
+            "The corner of the input's live cells or the soup's box; X in 1D, X,Y,Z in 3D. Default: centred."},
            problem.at, coordinates(1, "X,Y, or X in 1D and X,Y,Z in 3D, as whole numbers from 0 to 2^36")),
        row({"steps", "N", "Generations from the start, resumed or not. Required; 0 is allowed.", Option::kAlways},
            problem.steps, whole<Index>(0, kMaxGenerations))}};

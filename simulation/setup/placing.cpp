@@ -27,7 +27,7 @@ Point place(const ProblemRequest& request, const io::PatternHeader& header, cons
     throw InputError(
         "{}: its live cells span {} rows, and the rule {} is one-dimensional. Golly draws each "
         "generation of such a rule as a row; keep the one to start from",
-        request.input->string(), live.extent(kY), problem.rule->name());
+        request.start_name(), live.extent(kY), problem.rule->name());
   }
   const bool frame_usable = header.frame.contains(live) && Box::of_size(size).contains(header.frame);
   Point offset =
@@ -41,7 +41,7 @@ Point place(const ProblemRequest& request, const io::PatternHeader& header, cons
   const Box placed = live.shifted(offset);
   if (!Box::of_size(size).contains(placed)) {
     const int axes = stored_axes(placed.high, problem.dimensions());
-    throw InputError("{}: its live cells span {} from ({}), and do not fit on a grid of {}", request.input->string(),
+    throw InputError("{}: its live cells span {} from ({}), and do not fit on a grid of {}", request.start_name(),
                      format_extents(live.size(), axes), format_point(placed.low, axes), format_extents(size, axes));
   }
   return offset;
@@ -116,7 +116,7 @@ void place_on_plane(const ProblemRequest& request, const std::optional<Rim>& rim
     Point size = problem.size - problem.reach(2);
     if (rim) size[rim->axis] = rim->size;
     for (int axis = 0; axis < problem.dimensions(); ++axis) size[axis] = round_up(size[axis], problem.rule->period());
-    throw InputError("{} has no grid, and {}: give --size{}", request.input->string(), *need,
+    throw InputError("{} has no grid, and {}: give --size{}", request.start_name(), *need,
                      problem.steps < std::ranges::max(fastest_growth(problem)) / std::max(problem.rule->reach(), 1)
                          ? fmt::format(". {} leaves room for these steps", format_extents(size, problem.dimensions()))
                          : "");

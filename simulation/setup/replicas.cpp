@@ -125,7 +125,7 @@ std::vector<std::string> replica_inputs(const std::string& list) {
 }
 
 bool ProblemRequest::has_start() const {
-  return soup || input || std::ranges::any_of(replicas, [](const Sourced& list) {
+  return soup || soup_box || input || std::ranges::any_of(replicas, [](const Sourced& list) {
            return is_list_of(kSoupAxis, list.text) || is_list_of(kInputAxis, list.text);
          });
 }

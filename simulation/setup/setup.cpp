@@ -5,6 +5,7 @@
 #include "plan/walls.hpp"
 #include "rules/golly/background.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
+#include "simulation/setup/boxed_soup.hpp"
 #include "simulation/setup/stages.hpp"
 
 namespace halocell::simulation {
@@ -31,6 +32,9 @@ void check_dimensions(const ProblemRequest& request, const io::PatternHeader& he
     throw InputError("{} is {}, and the rule {} is {}{}", request.input->string(), dimensional(header.dimensions),
                      rule.name(), dimensional(rule.dimensions()), request.rule || header.rule ? "" : ": give --rule");
   }
+}
+
+void check_at(const ProblemRequest& request, const Rule& rule) {
   if (request.at && request.at_axes == 1 && rule.dimensions() > 1) {
     throw InputError("--at needs a number for each axis, and the rule {} is {}", rule.name(),
                      dimensional(rule.dimensions()));
@@ -40,11 +44,14 @@ void check_dimensions(const ProblemRequest& request, const io::PatternHeader& he
 void check_start(const ProblemRequest& request, const Rule* rule) {
   const FieldRule* fields = rule != nullptr ? as_field_rule(*rule) : nullptr;
   if (request.soup && request.input) throw InputError("give --soup or --input, not both");
+  if (request.soup_box && !request.soup) throw InputError("--soup-box holds a soup, and needs --soup P");
+  if (request.symmetry && !request.soup_box) throw InputError("--symmetry is that of a --soup-box, and there is none");
   if (!request.soup && !request.input && (fields == nullptr || !fields->program().has_start)) {
     throw InputError("nothing to start from: give --soup P or --input FILE{}",
                      fields != nullptr ? ", or give the rule a START" : "");
   }
-  if (request.at && !request.input) throw InputError("--at places an --input pattern, and there is none");
+  if (request.at && !request.input && !request.soup_box)
+    throw InputError("--at places an --input pattern, and there is none, nor a --soup-box");
   if (request.soup && !(request.soup->density >= 0 && request.soup->density <= 1)) {
     throw InputError("a soup's density must be from 0 to 1, not {}", request.soup->density);
   }
@@ -87,7 +94,7 @@ void settle_grid(const ProblemRequest& request, const io::PatternHeader& header,
   Problem& problem = setup.problem;
   if (asks_for_plane(request)) {
     if (!setup.pattern || request.size)
-      throw InputError("--boundary unbounded is for an --input, and goes with no --size");
+      throw InputError("--boundary unbounded is for an --input, or a --soup-box, and goes with no --size");
     if (replicas_in_input(setup) > 0)
       throw InputError("{} holds replicas, which cannot be unbounded", request.input->string());
     const std::optional<Rim> rim =
@@ -123,8 +130,9 @@ void settle_grid(const ProblemRequest& request, const io::PatternHeader& header,
   if (layers) problem.size = *layers;
   if (!grid && !request.size && !layers) {
     if (setup.pattern) return place_on_plane(request, rim, rim == rim_of(file_grid), setup);
-    throw InputError("{} needs a grid: give --size {}", request.soup ? "a soup" : problem.rule->name(),
-                     kSizeForms.at(problem.dimensions() - 1));
+    throw InputError("{} needs a grid: give --size {}{}", request.soup ? "a soup" : problem.rule->name(),
+                     kSizeForms.at(problem.dimensions() - 1),
+                     request.soup ? ", or --soup-box for a soup on an empty plane" : "");
   }
   keep_replicas_in_place(request, setup);
   if (setup.pattern) place_on_grid(request, file_grid && file_grid->size == problem.size, setup);
@@ -212,7 +220,14 @@ Setup resolve(const ProblemRequest& given) {
     check_dimensions(request, header, *problem.rule);
     setup.background = background_of(header, *problem.rule, request);
   }
+  check_at(request, *problem.rule);
+  if (request.soup_box) {
+    setup.soup->box = parse_soup_box(*request.soup_box, request.symmetry, problem.dimensions());
+    setup.pattern = std::make_shared<BoxedSoup>(*setup.soup);
+  }
   settle_grid(request, header, setup);
+  // That only placed the box. Its cells are drawn when they are loaded, since seeds are settled later.
+  if (request.soup_box) setup.pattern.reset();
   if (header.georeference && !problem.plane) problem.georeference = header.georeference->from(setup.offset * -1);
   add_schedules(request, setup);
   add_seeds(request, setup);

@@ -17,7 +17,7 @@ struct ProblemRequest {
   /// One of these two, or neither for a C++ rule that has a start of its own.
   std::optional<Soup> soup;
   std::optional<std::filesystem::path> input;
-  /// Where the corner of the input's live cells goes.
+  /// Where the corner of the input's live cells goes, or that of the soup's box.
   std::optional<Point> at;
   /// The axes that `at` names. Along z, a pattern is otherwise centred.
   int at_axes = kAxes;
@@ -36,11 +36,15 @@ struct ProblemRequest {
   std::vector<Sourced> no_data = {};
   std::vector<Sourced> tables = {};
   std::vector<Sourced> schedules = {};
+  std::optional<Sourced> soup_box = {};
+  std::optional<Sourced> symmetry = {};
   /// Layers and tables that are not given may stay 0.
   bool is_only_timed = false;
 
   /// Whether it has a soup or an input, or its replicas have theirs.
   bool has_start() const;
+  /// Of what is placed on the grid, for messages.
+  std::string start_name() const { return input ? input->string() : "the soup's box"; }
 };
 
 /// The file that fills one of a C++ rule's layers.
@@ -62,7 +66,7 @@ struct Setup {
   std::optional<Soup> soup;
   std::optional<std::filesystem::path> input;
   std::shared_ptr<const io::Pattern> pattern;
-  /// From the pattern's coordinates to the grid's.
+  /// From the coordinates of the pattern, or of the soup's box, to the grid's.
   Point offset{};
   /// The number that the first generation goes by.
   Index start_generation = 0;
@@ -76,6 +80,7 @@ struct Setup {
   /// Where replicas have inputs of their own: the setup of a run from one of those alone.
   std::function<Setup(const std::string& input)> from_input = {};
 
+  bool has_boxed_soup() const { return soup && soup->box; }
   /// For a record.
   std::optional<std::string> input_name() const {
     return pattern && pattern->header().is_from_memory ? "an array" : std::optional<std::string>(input);

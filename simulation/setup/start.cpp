@@ -3,6 +3,7 @@
 
 #include "plan/field_tile.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
+#include "simulation/setup/boxed_soup.hpp"
 #include "simulation/setup/stages.hpp"
 
 namespace halocell::simulation {
@@ -14,8 +15,8 @@ bool is_its_own_start(const Setup& setup, const Plan& plan) {
   const auto holds = [](const Field& field, int value) {
     return !field.range || field.range->contains({value, value});
   };
-  return setup.soup && !plan.format().whole_words && !program.has_start && !program.has_from_state &&
-         holds(program.fields.front(), 1) &&
+  return setup.soup && !setup.soup->box && !plan.format().whole_words && !program.has_start &&
+         !program.has_from_state && holds(program.fields.front(), 1) &&
          std::ranges::all_of(program.fields, [&](const Field& field) { return holds(field, 0); });
 }
 
@@ -55,6 +56,24 @@ void load_pattern(const Setup& setup, engine::Engine& engine) {
   }
 }
 
+void load_boxed_soup(const Setup& setup, engine::Engine& engine) {
+  const Problem& problem = setup.problem;
+  for (const Box& owned : engine.owned_boxes()) {
+    if (!problem.replicas) {
+      BoxedSoup(*setup.soup).read(*problem.rule, setup.offset, owned, [&](const Tile& tile) {
+        engine.write_start(tile, 0);
+      });
+      continue;
+    }
+    for (Index z = owned.low[kZ]; z < owned.high[kZ]; z += problem.replica_depth()) {
+      const Replica replica = problem.replica(problem.replica_at(z));
+      BoxedSoup({replica.soup.value_or(setup.soup->density), replica.seed, setup.soup->box})
+          .read(*problem.rule, setup.offset + Point{0, 0, z}, owned,
+                [&](const Tile& tile) { engine.write_start(tile, 0); });
+    }
+  }
+}
+
 }  // namespace
 
 void load_start(const Setup& setup, engine::Engine& engine) {
@@ -66,7 +85,7 @@ void load_start(const Setup& setup, engine::Engine& engine) {
     check_snapshot(*input, world);
   }
   world.agree([&] {
-    if (setup.soup) engine.seed(*setup.soup);
+    if (setup.soup) setup.soup->box ? load_boxed_soup(setup, engine) : engine.seed(*setup.soup);
     if (setup.background != 0) engine.fill(setup.background);
     if (setup.pattern) load_pattern(setup, engine);
     const FieldSet given = setup.pattern ? setup.pattern->header().given_fields : 0;

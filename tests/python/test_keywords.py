@@ -41,6 +41,7 @@ def test_the_stub_has_the_extensions_names():
     ("command", "keywords", "flags"),
     [
         ("run", {"shape": (2, 3, 4), "split": [1, 2, 3], "at": (5, 6, 7)}, "size 4x3x2 split 3x2x1 at 7,6,5"),
+        ("run", {"soup_box": (16, 31), "symmetry": "D2_+"}, "soup-box 31x16 symmetry D2_+"),
         ("run", {"size": "4x3", "param": ["a=1", "b=2"], "steps": 1e6}, "size 4x3 param a=1 param b=2 steps 1000000"),
         ("run", {"shape": (8, 9), "window": np.s_[2:, :-1]}, "size 9x8 window 0,2,8,6"),
         ("run", {"seed": np.uint64(2**64 - 1), "soup": None}, f"seed {2**64 - 1}"),

@@ -269,3 +269,11 @@ def test_slips_that_would_be_lost_are_refused():
             sim.temperature = 1.0
         with pytest.raises(hc.InputError, match="strings as keys"):
             sim.observe(print, name="counts", state={"by size": {1: 7}})
+
+
+def test_a_soup_in_a_box_needs_no_shape():
+    sim = hc.Simulation(soup=0.5, soup_box=(12, 31), symmetry="D4_+", backend="reference")
+    assert sim["state"].shape == (12, 31)
+    sim.advance(30)
+    cells = sim["state"]
+    assert cells.any() and (cells == cells[::-1]).all() and (cells == cells[:, ::-1]).all()
