@@ -30,16 +30,16 @@ ir::Expression is_listed_sum(ir::Expression total, const std::set<int>& sums, bo
   return found;
 }
 
-std::set<int> take_sums(McellTerms& terms, const std::string& key, int low, int high) {
-  constexpr std::size_t kMaxSums = 512;
+std::set<int> take_sums(McellTerms& terms, const std::string& key, int low, int high, std::size_t most) {
   const std::vector<int> listed = terms.take_list(key, low, high).value_or(std::vector<int>{});
   std::set<int> sums(listed.begin(), listed.end());
-  if (sums.size() > kMaxSums) terms.fail(fmt::format("{} is past the limit of {} sums", key, kMaxSums));
+  if (sums.size() > most) terms.fail(fmt::format("{} is past the limit of {} sums", key, most));
   return sums;
 }
 
 Weighted::Definition weighted_life_from(std::string_view text) {
   constexpr int kHeaviest = 256;
+  constexpr std::size_t kMaxSums = 512;
   McellTerms terms(text, ',', "NW1,NN2,NE1,WW2,ME0,EE2,SW1,SS2,SE1,HI0,RS2,RS4,RB4");
   Weighted::Definition rule;
   for (int place = 0; place < std::ssize(kWeightedPlaces); ++place) {
@@ -48,20 +48,23 @@ Weighted::Definition weighted_life_from(std::string_view text) {
   }
   rule.state_weights.resize(std::max(terms.take_number("HI", 0, 256, 0), 2));
   rule.state_weights[1] = 1;
-  rule.survival = take_sums(terms, "RS", 0, 9 * kHeaviest);
-  rule.birth = take_sums(terms, "RB", 0, 9 * kHeaviest);
+  rule.survival = take_sums(terms, "RS", 0, 9 * kHeaviest, kMaxSums);
+  rule.birth = take_sums(terms, "RB", 0, 9 * kHeaviest, kMaxSums);
   if (rule.birth.contains(0)) terms.fail("Weighted Life has no birth at a sum of 0, and MCell ignores RB0: remove it");
   terms.finish();
   return rule;
 }
 
 Weighted::Definition weighted_generations_from(std::string_view text) {
+  // These rules are too large to tabulate, so each state and sum costs gates. MCell itself stops at 16 states.
+  constexpr int kMaxStates = 32;
+  constexpr std::size_t kMaxSums = 128;
   constexpr int kHeaviest = 32;
   constexpr int kLargestSum = 8 * kHeaviest * kHeaviest;
   McellTerms terms(text, ',', "WeightedGen,C4,SW0;2;0;1,PW1;1;1;1;1;1;1;1,RS6;7,RB4");
   terms.take_flag("WEIGHTEDGEN");
   Weighted::Definition rule{Weighted::Game::kGenerations};
-  const int states = terms.take_number("C", 2, 256);
+  const int states = terms.take_number("C", 2, kMaxStates);
   rule.state_weights = terms.take_list("SW", -kHeaviest, kHeaviest).value_or(std::vector<int>{});
   if (std::ssize(rule.state_weights) < states)
     terms.fail(fmt::format("SW needs a weight for each of its {} states, from state 0 on", states));
@@ -70,8 +73,8 @@ Weighted::Definition weighted_generations_from(std::string_view text) {
   if (places.size() != 8) terms.fail("PW needs a weight for each of the 8 neighbours");
   places.insert(places.begin() + kMiddlePlace, 0);
   std::ranges::copy(places, rule.place_weights.begin());
-  rule.survival = take_sums(terms, "RS", -kLargestSum, kLargestSum);
-  rule.birth = take_sums(terms, "RB", -kLargestSum, kLargestSum);
+  rule.survival = take_sums(terms, "RS", -kLargestSum, kLargestSum, kMaxSums);
+  rule.birth = take_sums(terms, "RB", -kLargestSum, kLargestSum, kMaxSums);
   terms.finish();
   return rule;
 }

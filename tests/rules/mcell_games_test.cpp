@@ -32,6 +32,7 @@ TEST(McellStrings, AreRefusedWithTheirFault) {
            {"WeightedGen,C4,SW0;1;2,RB3", "each of its 4 states"},
            {"WeightedGen,C2,SW0;1,PW1;1;1,RB3", "each of the 8 neighbours"},
            {"WeightedGen,C2,SW0;99999999999", "SW takes whole numbers from -32 to 32"},
+           {"WeightedGen,C33,SW0", "C takes whole numbers from 2 to 32"},
            {"R11/T3/C3/NM", "R takes whole numbers from 1 to 10"},
            {"R1/T9/C3/NM", "T takes whole numbers from 1 to 8"},
            {"R1/T3/NM", "it needs one C"},
@@ -46,7 +47,7 @@ TEST(McellStrings, MeanWhatTheirDefinitionsSay) {
   constexpr int kSide = 2 * kRadius + 1;
   Dice dice(5);
   for (int trial = 0; trial < 90; ++trial) {
-    const auto states = static_cast<int>(dice.between(2, trial % 5 == 0 ? 256 : 5));
+    const auto states = static_cast<int>(dice.between(2, trial % 5 != 0 ? 5 : trial % 3 == 1 ? 32 : 256));
     const auto radius = static_cast<int>(dice.between(1, kRadius));
     const auto threshold = static_cast<int>(dice.between(1, Index{4} * radius));
     const char shape = dice.coin() ? 'M' : 'N';
