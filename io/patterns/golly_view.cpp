@@ -2,12 +2,19 @@
 
 #include "compiler/ir/field_rule.hpp"
 #include "io/patterns/golly_grid.hpp"
+#include "rules/catalogue.hpp"
 #include "rules/golly/background.hpp"
 
 namespace halocell::io {
 
 Point golly_corner(const Problem& problem) {
   return problem.plane ? problem.plane->corner : golly_origin(problem.size) * -1;
+}
+
+std::string rule_to_embed(const Problem& problem) {
+  const Rule& rule = *problem.rule;
+  if (rule.source().empty() || rules::file_of(rule) || problem.has_fields()) return "";
+  return fmt::format("@RULE {}\n{}", rule.name(), rule.source());
 }
 
 int golly_states(const Problem& problem) {

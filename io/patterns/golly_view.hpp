@@ -11,6 +11,10 @@ namespace halocell::io {
 /// Where the grid's first cell lies, in Golly's coordinates.
 Point golly_corner(const Problem& problem);
 
+/// The text of a table that came out of a pattern or a checkpoint, and so has no file to be found in. Empty for any
+/// other rule.
+std::string rule_to_embed(const Problem& problem);
+
 /// For a rule in C++, those of its only field.
 int golly_states(const Problem& problem);
 

@@ -4,6 +4,7 @@
 
 #include "base/atomic_file.hpp"
 #include "base/progress.hpp"
+#include "base/text.hpp"
 #include "io/patterns/golly_view.hpp"
 #include "io/patterns/macrocell.hpp"
 #include "io/patterns/own_comments.hpp"
@@ -145,6 +146,8 @@ std::string macrocell_header(const Problem& problem, Index generation, const Box
   if (generation > 0) text += fmt::format("#G {}\n", generation);
   if (!suffix) text += grid_comment(problem, 2);
   if (needs_provenance(*problem.rule)) text += provenance_line(provenance_of(problem, generation, cells));
+  if (const std::string table = rule_to_embed(problem); !table.empty())
+    text += fmt::format("{}{}\n", kTableComment, replaced(table, "\n", fmt::format("\n{}", kTableComment)));
   return text;
 }
 

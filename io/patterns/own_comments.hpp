@@ -5,6 +5,9 @@
 
 namespace halocell::io {
 
+/// Starts each line of a rule's table in a macrocell file, which has no other place for one.
+inline constexpr std::string_view kTableComment = "#| ";
+
 /// A line for a grid that Golly's suffixes cannot give: its size, then its boundaries.
 std::string grid_comment(const Problem& problem, int axes);
 

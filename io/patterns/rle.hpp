@@ -10,7 +10,7 @@ std::unique_ptr<Pattern> open_rle(const std::filesystem::path& path);
 /// For a file that has RLE3's first line, as "3D version=1 size=40".
 std::unique_ptr<Pattern> open_rle3(const std::filesystem::path& path);
 
-/// The table or tree that follows the pattern, if the file has one by this name.
+/// The table or tree that follows the pattern, or lies in a macrocell's comments, if the file has one by this name.
 RulePointer embedded_rule(const std::filesystem::path& path, const std::string& name);
 
 /// Writes the live cells within `window` as Golly shows them, with all that a run needs to go on from them.

@@ -1,6 +1,7 @@
 #include <cctype>
 
 #include "base/text.hpp"
+#include "io/patterns/own_comments.hpp"
 #include "io/patterns/rle.hpp"
 #include "io/patterns/run_reader.hpp"
 #include "io/rasters/raster.hpp"
@@ -86,6 +87,19 @@ class RleReader final : public RunReader {
   std::optional<std::string> capitals_at_;
 };
 
+/// Takes that mark from the start of a line, and tells whether it was there. Any other comment is taken whole.
+bool skip_table_comment(TextReader& text) {
+  if (text.peek() != kTableComment[0]) return false;
+  text.get();
+  if (text.peek() != kTableComment[1]) {
+    text.get_line(0);
+    return false;
+  }
+  text.get();
+  if (text.peek() == kTableComment[2]) text.get();
+  return true;
+}
+
 std::unique_ptr<Pattern> open_with(HeaderReader read_header, const std::filesystem::path& path) {
   TextReader text(path);
   return pattern_of_spans(read_header(text).pattern, SpanOrder::kReading,
@@ -98,13 +112,17 @@ RulePointer embedded_rule(const std::filesystem::path& path, const std::string& 
   if (is_image(path.native())) return nullptr;
   TextReader text(path);
   std::string source;
+  bool is_in_comments = false;
   while (!lower_case(source).starts_with("@rule")) {
     if (text.skip_to_ink() == TextReader::kEnd) return nullptr;
+    is_in_comments = skip_table_comment(text);
     source = text.get_line(text.peek() == '@' ? TextReader::kLongestLine : 0);
   }
   const std::string origin = "the @RULE at " + text.place();
-  for (int c = text.get(); c != TextReader::kEnd; c = text.get())
+  for (int c = text.get(); c != TextReader::kEnd; c = text.get()) {
+    if (c == '\n' && is_in_comments && !skip_table_comment(text)) break;
     rules::check_rule_file_size((source += static_cast<char>(c)).size(), origin);
+  }
   const rules::RuleText rule = rules::part_rule_text(source, origin);
   if (lower_case(rule.name) != lower_case(name) || rule.form == rules::RuleText::Form::kNone) return nullptr;
   return rules::make_file_rule(rule, name, {});

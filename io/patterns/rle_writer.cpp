@@ -4,7 +4,6 @@
 #include "io/patterns/golly_view.hpp"
 #include "io/patterns/own_comments.hpp"
 #include "io/patterns/rle.hpp"
-#include "rules/catalogue.hpp"
 
 namespace halocell::io {
 namespace {
@@ -124,7 +123,6 @@ Index count_live(const Tile& tile) {
 
 void write_rle(const std::filesystem::path& path, const Problem& problem, Index generation, const Box& window,
                const TileSource& source) {
-  const Rule& rule = *problem.rule;
   const TileSource shown = as_golly_shows(path, problem, generation, source);
   AtomicFile file(path);
   Box live;
@@ -151,9 +149,7 @@ void write_rle(const std::filesystem::path& path, const Problem& problem, Index 
     });
   });
   runs.finish();
-  // A table that came out of a pattern or a checkpoint has no file to be found in.
-  if (!rule.source().empty() && !rules::file_of(rule) && !problem.has_fields())
-    file.write(fmt::format("\n@RULE {}\n{}", rule.name(), rule.source()));
+  if (const std::string table = rule_to_embed(problem); !table.empty()) file.write("\n" + table);
   file.commit();
 }
 

@@ -17,7 +17,7 @@ ir::Expression is_listed_sum(ir::Expression total, const std::set<int>& sums, bo
   for (auto each = sums.begin(); each != sums.end();) {
     const int first = *each;
     int last = first;
-    while (++each != sums.end() && *each == last + 1) ++last;
+    for (++each; each != sums.end() && *each == last + 1; ++each) ++last;
     if (floor && first == 0) {
       found = found | (total <= last);
     } else if (first == last) {

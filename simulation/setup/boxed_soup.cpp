@@ -103,7 +103,7 @@ void BoxedSoup::read(const Rule& rule, const Point& offset, const Box& wanted, c
 }
 
 Tile BoxedSoup::drawn(const Rule& rule, const Box& part) const {
-  constexpr Index kDrawCells = 4 * kWordBits;
+  constexpr Index kDrawCells = Index{4} * kWordBits;
   Tile tile(part, rule.planes());
   const Index first = tile.patch().box().low[kX];
   for (int plane = 0; plane < rule.soup_planes(); ++plane) {

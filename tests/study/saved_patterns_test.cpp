@@ -31,6 +31,11 @@ TEST_F(SavedPatterns, AMacrocellFileHoldsAllThatARunNeeds) {
   expect_to_go_on("--rule B0123/S01 --soup-box 9x9 --soup 0.4", {"a.mc"});
   expect_to_go_on("--rule W30 --size 101 --soup 0.4", {"a.mc"});
   expect_to_go_on("--rule ising --param temperature=3 --seed 8 --size 20x18 --soup 0.5", {"a.mc"});
+  write(
+      "own.rle",
+      "x = 2, y = 1, rule = Creep\nAB!\n@RULE Creep\n@TABLE\nn_states:3\nneighborhood:vonNeumann\nsymmetries:rotate4\n"
+      "# Grows.\n\n0,1,0,0,0,2\n0,2,0,0,0,1\n@COLORS\n1 255 0 0\n");
+  expect_to_go_on("--input own.rle", {"a.mc", "a.rle"});
   expect_refusal("run --rule 3D4,5/5 --size 9x9x9 --soup 0.5 --steps 1 --output a.mc", "write it to .rle3");
 }
 
