@@ -77,7 +77,7 @@ class CellReader final : public McellReader {
     const int ages = rule_.states() == 2 ? settings_.colours() : 0;
     const int state = settings_.golly_state(read_letters(tag, std::max(rule_.states(), ages) > kStateLetters + 1));
     if (state < rule_.states()) return static_cast<State>(state);
-    if (state >= ages) text().fail(state_beyond(state, rule_));
+    if (rule_.states() > 2 || !settings_.is_age(state)) text().fail(state_beyond(state, rule_));
     return 1;
   }
 

@@ -84,6 +84,8 @@ void McellSettings::set_rule(PatternHeader& header) const {
   }
 }
 
+bool McellSettings::is_age(int state) const { return state < colours_ || lower_case(game_) == "weighted life"; }
+
 int McellSettings::golly_state(int state) const {
   if (!renumbered_ || golly_rule_) return state;
   return state == 8 ? 4 : state == 3 ? 5 : state == 5 ? 3 : state;

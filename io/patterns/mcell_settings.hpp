@@ -14,6 +14,8 @@ class McellSettings {
   PatternHeader header(const Box& live) const;
   /// How many states the file shows. MCell colours the cells of a two-state rule by age, and saves those colours.
   int colours() const { return colours_; }
+  /// Whether a state beyond a two-state rule's is such a colour. Older files of Weighted Life do not count theirs.
+  bool is_age(int state) const;
   /// Golly's number for a state, which differs only in the longer forms of the table for LifeHistory.
   int golly_state(int state) const;
 

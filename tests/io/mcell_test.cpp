@@ -85,7 +85,9 @@ TEST_F(Mcell, TakesDeclaredColoursForAgesUnderATwoStateRuleOnly) {
   EXPECT_THAT(states_in("#CCOLORS 9\n#L AH.C"), ElementsAre(1, 1, 0, 1));
   expect_refusal("#CCOLORS 9\n#L AI", "in.mcl:2: state 9 is beyond B3/S23");
   expect_refusal("#L AB", "in.mcl:1: state 2 is beyond B3/S23");
+  EXPECT_THAT(states_in("#GAME Weighted Life\n#L AX.aB"), ElementsAre(1, 1, 0, 1));
   rule = std::make_shared<RuleOfStates>(3);
+  expect_refusal("#GAME Weighted Life\n#L AC", "state 3 is beyond");
   expect_refusal("#CCOLORS 9\n#L AC", "state 3 is beyond");
 }
 
