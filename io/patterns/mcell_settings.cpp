@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "io/patterns/text_reader.hpp"
 #include "rules/strings/cyclic.hpp"
+#include "rules/strings/margolus.hpp"
 #include "rules/strings/weighted.hpp"
 
 namespace halocell::io {
@@ -23,7 +24,8 @@ struct OwnGame {
 constexpr std::array kOwnGames{OwnGame{"weighted life", rules::has_weighted_life_form},
                                OwnGame{"weighted generations", rules::has_weighted_generations_form},
                                OwnGame{"user dll", rules::has_weighted_generations_form},
-                               OwnGame{"cyclic ca", rules::has_cyclic_form}};
+                               OwnGame{"cyclic ca", rules::has_cyclic_form},
+                               OwnGame{"margolus", rules::is_margolus_string}};
 
 /// MCell's rule tables have three flags and then ten entries for each state, one for each count of firing neighbours.
 constexpr std::string_view kLifeTable = "1,0,0,0,0,0,1,0,0,0,0,0,0,0,0,1,1";

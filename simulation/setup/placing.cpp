@@ -33,7 +33,9 @@ Point place(const ProblemRequest& request, const io::PatternHeader& header, cons
   Point offset =
       own_grid && !request.at ? golly_offset(header, size) : centred(frame_usable ? header.frame : live, size);
   if (problem.dimensions() == 1) offset[kY] = -live.low[kY];
-  for (int axis = 0; !own_grid && axis < 2 && rules::tells_odd_cells_apart(*problem.rule); ++axis) {
+  // A soup's box may fill its grid, and has no even cells of its own to keep.
+  const bool keeps_parity = !own_grid && (!request.soup_box || problem.plane);
+  for (int axis = 0; keeps_parity && axis < 2 && rules::tells_odd_cells_apart(*problem.rule); ++axis) {
     if ((offset[axis] - header.position.value_or(Point{})[axis]) % 2 != 0)
       offset[axis] += live.low[axis] + offset[axis] > 0 ? -1 : 1;
   }

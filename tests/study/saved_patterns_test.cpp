@@ -29,6 +29,8 @@ class SavedPatterns : public ProgramTest {
 TEST_F(SavedPatterns, AMacrocellFileHoldsAllThatARunNeeds) {
   expect_to_go_on("--size 70x33 --boundary torus,dead --soup 0.4", {"a.mc"}, {.ranks = 2});
   expect_to_go_on("--rule B0123/S01 --soup-box 9x9 --soup 0.4", {"a.mc"});
+  expect_to_go_on("--rule Life:T0,12 --soup-box 9x12 --soup 0.4", {"a.mc"});
+  expect_to_go_on("--rule 'Life:K20*,15' --soup-box 18x15 --soup 0.4", {"a.mc"});
   expect_to_go_on("--rule W30 --size 101 --soup 0.4", {"a.mc"});
   expect_to_go_on("--rule ising --param temperature=3 --seed 8 --size 20x18 --soup 0.5", {"a.mc"});
   write(
@@ -44,9 +46,10 @@ TEST_F(SavedPatterns, McellsGamesKeepTheirRules) {
   for (int sum = 1; sum < 256; sum += 2) long_rule += fmt::format(",RS{0},RB{0}", sum);
   for (const auto& [game, rule] : {std::pair<std::string, std::string>{"Weighted Life", long_rule},
                                    {"Weighted Generations", "WeightedGen,C3,SW0;2;-1,PW1;2;1;2;2;1;2;1,RS4;6,RB2;3"},
-                                   {"Cyclic CA", "R2/T2/C3/NN"}}) {
+                                   {"Cyclic CA", "R2/T2/C3/NN"},
+                                   {"Margolus", "MS,D0;8;4;3;2;5;9;7;1;6;10;11;12;13;14;15"}}) {
     write("in.mcl",
-          fmt::format("#MCell 4.20\n#GAME {}\n#RULE {}\n#BOARD 20x16\n#WRAP 1\n#L 2AB$.ABB$A.2A\n", game, rule));
+          fmt::format("#MCell 4.20\n#GAME {}\n#RULE {}\n#BOARD 20x16\n#WRAP 1\n#L 3A$.A.A$A.2A\n", game, rule));
     expect_to_go_on("--input in.mcl", {"a.rle", "a.mc", "a.h5"});
   }
 }

@@ -64,6 +64,11 @@ TEST_F(SoupInABox, HasTheCellsOfAGridOfItsSizeWhereverItLies) {
   }
 }
 
+TEST_F(SoupInABox, MayFillTheGridOfARuleOfBlocks) {
+  const std::string soup = "--rule M0,8,4,3,2,5,9,7,1,6,10,11,12,13,14,15 --size 18x18 --soup 0.3 --steps 2";
+  EXPECT_EQ(run(soup + " --soup-box 18x18").at("checksum"), run(soup).at("checksum"));
+}
+
 TEST_F(SoupInABox, HasItsSymmetryAndNoOther) {
   for (const auto& [name, wanted] : {std::pair{"C1", ""},
                                      {"C2", "2"},
