@@ -10,16 +10,13 @@ std::unique_ptr<Pattern> open_rle(const std::filesystem::path& path);
 /// For a file that has RLE3's first line, as "3D version=1 size=40".
 std::unique_ptr<Pattern> open_rle3(const std::filesystem::path& path);
 
-/// The table or tree that follows the pattern, if the file has one by this name.
+/// The table or tree that follows the pattern, or lies in a macrocell's comments, if the file has one by this name.
 RulePointer embedded_rule(const std::filesystem::path& path, const std::string& name);
 
 /// Writes the live cells within `window` as Golly shows them, with all that a run needs to go on from them.
 /// A three-dimensional rule gives RLE3.
 void write_rle(const std::filesystem::path& path, const Problem& problem, Index generation, const Box& window,
                const TileSource& source);
-
-/// Starts the comment that gives a grid which Golly's suffixes cannot: the size, then the boundaries.
-inline constexpr std::string_view kGridComment = "#C halocell-grid ";
 
 struct RleHeader {
   PatternHeader pattern;
