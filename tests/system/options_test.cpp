@@ -95,7 +95,7 @@ TEST_F(Config, AMistakeIsToldWithItsFileAndLine) {
       {"seed", "--seed has an empty value"},
       {"steps = 2", "--steps is given more than once"},
       {"rule = B9/S", "rule 'B9/S'"},
-      {"boundary = sphere", "boundary 'sphere'"},
+      {"boundary = donut", "boundary 'donut'"},
       {"quiet = maybe", "quiet must be one of"},
       {"output = \"a.rle", "a quote is not closed"},
       {"output = a#1.rle", "# starts a comment"},
@@ -143,7 +143,7 @@ TEST_F(BadInput, AWrongOptionIsRefusedBeforeAnEndlessRunAndLeavesNoFile) {
   const std::vector<std::array<std::string, 2>> mistakes{
       {"--rule B3/S29", "'B3/S29'"},
       {"--rule Lief", "unknown rule 'Lief'"},
-      {"--rule Life:S20", "sphere"},
+      {"--rule Life:S20,30", "sphere"},
       {"--boundary torus,dead,dead", "boundary 'torus,dead,dead'"},
       {"--seed -1", "--seed must be"},
       {"--at 1,1", "--at places an --input pattern"},
