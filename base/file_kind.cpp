@@ -82,8 +82,10 @@ void check_is_text(std::string_view bytes, const std::string& name) {
       throw refusal(kind.name);
   }
   if (is_utf16(bytes)) throw InputError("{} is UTF-16: save it as UTF-8 or ASCII", name);
-  if (bytes.substr(0, 64).find('\0') != std::string_view::npos)
-    throw refusal(kind_by_name(name).value_or("a binary file"));
+  if (bytes.substr(0, 64).find('\0') == std::string_view::npos) return;
+  const std::optional<std::string_view> named = kind_by_name(name);
+  if (named) throw InputError("{} is named as {}, but has NUL bytes where halocell needs text", name, *named);
+  throw refusal("a binary file");
 }
 
 std::optional<std::string_view> kind_by_name(const std::filesystem::path& path) {

@@ -26,7 +26,8 @@ Boundary parse_boundary(const std::string& text) {
   const auto* kind = std::ranges::find(kBoundaryKinds, parts.front(), &BoundaryKind::name);
   if (kind == kBoundaryKinds.end() || (!may_take_value(*kind) && parts.size() > 1))
     throw InputError("boundary {} is not one of {}", in_quotes(text), boundary_names());
-  const double value = needs_value(*kind) || parts.size() > 1 ? parse_number<double>(parts.back()).value_or(NAN) : 0;
+  const std::string number = parts.back().substr(parts.back().starts_with('+') ? 1 : 0);
+  const double value = needs_value(*kind) || parts.size() > 1 ? parse_number<double>(number).value_or(NAN) : 0;
   if (kind->is_seam && (parts.size() > 2 || value != std::trunc(value) || std::abs(value) > real(kLongestSide)))
     throw InputError("boundary {} needs a whole number of cells up to 2^36, as in {}:1", in_quotes(text), kind->name);
   if (parts.size() > 2 || !std::isfinite(value))

@@ -93,7 +93,7 @@ void check_seams(const Problem& problem) {
   }
   const FieldRule* fields = as_field_rule(rule);
   require(rule.period() == 1 && (fields == nullptr || fields->program().stages().size() == 1),
-          "it updates its cells in phases, colours or blocks");
+          "it has phases, colours, blocks or triangles");
   require(fields == nullptr || fields->program().layers.empty(), "it has layers");
   require(std::min(problem.size[kX], problem.size[kY]) >= rule.reach(), "it reaches further than a side is long");
 }

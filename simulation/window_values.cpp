@@ -15,8 +15,11 @@ Point window_origin(engine::Engine& engine) {
   const std::optional<LiveBox> live = engine.live_box();
   if (!live) return {};
   // An empty pattern's box is the grid's first cell, which has no room to grow and must show the background.
-  const Point& size = engine.plan().problem().size;
-  return live->box.low == Point{} ? Point{size[kX] / 2, size[kY] / 2, size[kZ] / 2} : live->box.low;
+  if (live->box.low != Point{}) return live->box.low;
+  const Problem& problem = engine.plan().problem();
+  Point middle{};
+  for (int axis = 0; axis < kAxes; ++axis) middle[axis] = problem.is_endless(axis) ? problem.size[axis] / 2 : 0;
+  return middle;
 }
 
 std::vector<BoxValues> on_the_grid(std::vector<BoxValues> boxes, const Point& origin) {

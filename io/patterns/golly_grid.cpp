@@ -64,7 +64,8 @@ RuleAndSuffix part_rule(const Sourced& text) {
                             : rules::is_rule_path(trimmed(text.text.substr(0, last))) ? last
                                                                                       : text.text.find(':');
   RuleAndSuffix parts{{trimmed(text.text.substr(0, colon)), text.origin}, {}};
-  if (colon != std::string::npos) parts.suffix = {trimmed(text.text.substr(colon + 1)), text.origin};
+  const std::string suffix = colon == std::string::npos ? "" : trimmed(text.text.substr(colon + 1));
+  if (!suffix.empty()) parts.suffix = {suffix, text.origin};
   return parts;
 }
 

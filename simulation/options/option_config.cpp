@@ -7,8 +7,14 @@ namespace {
 
 /// Without its comment and its quotes.
 std::string config_value(const std::string& rest) {
-  std::string value = trimmed(rest.substr(0, rest.find('#')));
-  if (!value.starts_with('"') && !value.starts_with('\'')) return value;
+  const std::string whole = trimmed(rest);
+  const bool is_quoted = whole.starts_with('"') || whole.starts_with('\'');
+  const std::size_t hash = whole.find('#', is_quoted ? whole.find(whole.front(), 1) : 0);
+  if (hash != std::string::npos &&
+      (hash == 0 ? rest.starts_with('#') : std::isspace(static_cast<unsigned char>(whole[hash - 1])) == 0))
+    throw InputError("# starts a comment: put a space before it, or the value in quotes");
+  std::string value = trimmed(whole.substr(0, hash));
+  if (!is_quoted) return value;
   if (value.size() < 2 || value.back() != value.front()) throw InputError("a quote is not closed");
   return value.substr(1, value.size() - 2);
 }
@@ -16,10 +22,6 @@ std::string config_value(const std::string& rest) {
 /// The syntax is "name = value". People also paste flags as they stand, and write "Halo_Depth: 4".
 Flag parse_config_line(std::string line, const Options& options) {
   if (line.starts_with('[')) throw InputError("a config file has no sections");
-  if (const std::size_t hash = line.find('#');
-      hash != std::string::npos && std::isspace(static_cast<unsigned char>(line[hash - 1])) == 0) {
-    throw InputError("# starts a comment: put a space before it, or give this value as a flag");
-  }
   if (line.starts_with("--")) line.erase(0, 2);
   const std::size_t name_end = std::min(line.find_first_of(" \t=:"), line.size());
   const std::string name = replaced(lower_case(line.substr(0, name_end)), "_", "-");

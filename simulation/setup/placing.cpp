@@ -63,6 +63,7 @@ std::optional<std::string> need_for_a_grid(const ProblemRequest& request, const 
   const bool state_is_all = program.fields.size() == 1 && program.fields.front().length == 0 && !program.has_from_state;
   const bool start_shows = given == 0 ? !state_is_all : given != all_of(program.fields);
   if (!program.varies_in_space && !(program.starts_by_place && start_shows)) return std::nullopt;
+  if (rule.period() > 1) return rule.name() + " updates its cells in blocks or colours, which need one";
   return rule.name() + " draws random numbers or reads a cell's place, which depend on the grid";
 }
 
@@ -80,14 +81,25 @@ void place_within_rim(const ProblemRequest& request, const Box& live, bool is_ow
   io::PatternHeader header = setup.pattern->header();
   if (along_rim.at) (*along_rim.at)[endless] = live.low[endless] + setup.offset[endless];
   if (header.position) (*header.position)[endless] = setup.offset[endless] - io::golly_origin(problem.size)[endless];
-  setup.offset[rim.axis] = place(along_rim, header, live, problem, is_own)[rim.axis];
+  try {
+    setup.offset[rim.axis] = place(along_rim, header, live, problem, is_own)[rim.axis];
+  } catch (const InputError&) {
+    throw InputError("{}: its live cells span {} along {}, and do not fit between the edges of {} where they lie",
+                     request.start_name(), live.extent(rim.axis), "xy"[rim.axis], problem.boundary_name());
+  }
   problem.plane->corner[rim.axis] = rim.first();
+  // Golly centres it along both axes.
+  if (is_own && !header.position && !request.at && header.frame.extent(rim.axis) <= rim.size)
+    problem.plane->corner[endless] -= header.frame.extent(endless) / 2;
 }
 
 }  // namespace
 
-void place_on_grid(const ProblemRequest& request, bool own_grid, Setup& setup) {
-  const io::PatternHeader& header = setup.pattern->header();
+void place_on_grid(const ProblemRequest& request, const std::optional<io::Grid>& file_grid, Setup& setup) {
+  io::PatternHeader header = setup.pattern->header();
+  const bool own_grid = file_grid && file_grid->size == setup.problem.size;
+  // Its even cells are those of its own grid.
+  if (file_grid && !own_grid) header.position = golly_offset(header, file_grid->size);
   // An array that is its own grid needs no survey, so each rank reads only its part.
   if (header.frame_is_exact && own_grid && !request.at) return;
   const Box live = header.background != 0 ? header.frame : setup.pattern->live_box(*setup.problem.rule);
@@ -125,7 +137,9 @@ void place_on_plane(const ProblemRequest& request, const std::optional<Rim>& rim
   }
   ProblemRequest centring = request;
   centring.at.reset();
-  setup.offset = place(centring, header, live, problem, false);
+  Problem roomy = problem;
+  if (rim) roomy.size[rim->axis] = box.extent(rim->axis) + 2;
+  setup.offset = place(centring, header, live, roomy, false);
   Point position = header.position.value_or(Point{});
   for (int axis = 0; request.at && axis < request.at_axes; ++axis)
     position[axis] = (*request.at)[axis] - live.low[axis];

@@ -135,7 +135,7 @@ void settle_grid(const ProblemRequest& request, const io::PatternHeader& header,
                      request.soup ? ", or --soup-box for a soup on an empty plane" : "");
   }
   keep_replicas_in_place(request, setup);
-  if (setup.pattern) place_on_grid(request, file_grid && file_grid->size == problem.size, setup);
+  if (setup.pattern) place_on_grid(request, file_grid, setup);
 }
 
 State background_of(const io::PatternHeader& header, const Rule& rule, const ProblemRequest& request) {

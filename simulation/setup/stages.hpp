@@ -85,8 +85,8 @@ ScheduleFile schedule_file(const std::string& text);
 /// The request's schedules. The problem's rule takes the last value of each. Throws InputError.
 void add_schedules(const ProblemRequest& request, Setup& setup);
 
-/// These two set the setup's offset, and throw InputError. `own_grid` is the one that the pattern's file gives.
-void place_on_grid(const ProblemRequest& request, bool own_grid, Setup& setup);
+/// These two set the setup's offset, and throw InputError. `own_rim` says that the pattern's file gives that one.
+void place_on_grid(const ProblemRequest& request, const std::optional<io::Grid>& file_grid, Setup& setup);
 void place_on_plane(const ProblemRequest& request, const std::optional<Rim>& rim, bool own_rim, Setup& setup);
 
 /// The grid for the cells of `box` to grow on for the problem's steps. One more generation's reach stays empty.

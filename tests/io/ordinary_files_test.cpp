@@ -1,4 +1,5 @@
 // Files as users really have them: cut short, of other number types and shapes, or of another kind altogether.
+#include "base/file_kind.hpp"
 #include "io/patterns/rle.hpp"
 #include "tests/io/pattern_files.hpp"
 #include "tests/support/npy_bytes.hpp"
@@ -63,6 +64,7 @@ TEST_F(OrdinaryFiles, AnotherKindIsNamed) {
                                     {"x\0 \0=\0"s, "UTF-16"}}) {
     expect_refusal(bytes, kind);
   }
+  EXPECT_THAT([] { check_is_text("x = 1\0"s, "a.rle"); }, is_refused_with("named as an RLE pattern, but has NUL"));
 }
 
 }  // namespace

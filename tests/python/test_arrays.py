@@ -248,6 +248,18 @@ def test_an_unbounded_pattern_is_its_live_cells():
     assert_array_equal(sim.blocks()[0]["state"], glider[::-1])
 
 
+def test_an_empty_tube_can_be_drawn_on():
+    sim = hc.Simulation("B3/S23:T0,8", input=np.zeros((8, 1), int), **SLOW)
+    sim["state", 5:8, 0] = 1
+    assert sim["state"].ravel().tolist() == [0, 0, 0, 0, 0, 1, 1, 1]
+    sim.advance(1)
+    assert sim["state"][6].tolist() == [1, 1, 1]
+
+
+def test_a_soup_takes_the_grid_of_its_rule():
+    assert hc.Simulation("B3/S23:K20*,16", soup=0.4, **SLOW).shape == (16, 20)
+
+
 def test_a_replica_that_has_ended_keeps_its_cells():
     sim = hc.Simulation(input=[CELLS * 0, CELLS], stop_on_extinction=True, **SLOW)
     sim.advance(2)

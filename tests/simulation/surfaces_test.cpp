@@ -115,11 +115,28 @@ TEST_P(Surfaces, TubesAndStripsGrowAsOnALongGrid) {
   }
 }
 
-TEST_P(Surfaces, ATubeThatHasDiedOutKeepsItsEdges) {
+TEST_P(Surfaces, ATubeCentresItsPatternAndKeepsItsEdgesWhenThatDies) {
+  from(pentomino("B3/S23:T0,9"));
+  EXPECT_THAT(rle_after(0), HasSubstr("Pos=-1,-1 "));
   from("x = 1, y = 1\no!");
   request.boundary = Sourced{"unbounded,torus:9"};
   EXPECT_THAT(rle_after(3), HasSubstr("B3/S23:T0,9\n"));
   EXPECT_EQ(go(3).live->box.size(), (Point{1, 9, 1}));
+}
+
+TEST_P(Surfaces, KeepEvenCellsEvenThroughFiles) {
+  from(pentomino("R1,C2,S2-4,B3,NL:T0,14"));
+  const std::string whole = rle_after(9);
+  options.outputs.files = {folder / "mid.npy"};
+  go(4);
+  request = {.input = folder / "mid.npy"};
+  EXPECT_EQ(rle_after(5), whole);
+  // Half of this side is odd, and so is Golly's place of its first cell.
+  from("#CXRLE Pos=0,0\n" + pentomino("M0,8,4,3,2,5,9,7,1,6,10,11,12,13,14,15:T42,42"));
+  const auto cells = [&] { return split(trimmed(rle_after(5)), "\n").back(); };
+  const std::string on_its_own = cells();
+  request.size = Sourced{"64x64"};
+  EXPECT_EQ(cells(), on_its_own);
 }
 
 TEST_P(Surfaces, ThatCannotWorkAreRefusedWithTheCause) {
@@ -129,7 +146,7 @@ TEST_P(Surfaces, ThatCannotWorkAreRefusedWithTheCause) {
       {"Life", "8x8", "twist,reflect", "a torus, dead or a twist"},
       {"Life", "8x8", "torus,shift:0.5", "whole number of cells"},
       {"W30", "8", "twist", "two dimensions"},
-      {"ising", "8x8", "twist", "phases, colours or blocks"},
+      {"ising", "8x8", "twist", "phases, colours, blocks"},
       {"R5,C0,M1,S34..58,B34..45,NM", "4x9", "twist", "reaches further"}};
   for (const auto& [rule, size, surface, cause] : cases) {
     soup(rule, size, 0.5);

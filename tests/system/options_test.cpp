@@ -63,6 +63,11 @@ TEST_F(Config, MeansWhatTheFlagsMeanHoweverPeopleTypeIt) {
   }
 }
 
+TEST_F(Config, AValueInQuotesMayHoldAHash) {
+  const std::string config = "rule = 'R2,C2,S2-4,B3,N#' # x\nsize = 9x9\nsoup = 0.5\nsteps = 0";
+  EXPECT_EQ(record_with(config, "--json")["rule"], "R2,C2,S2-4,B3,N#");
+}
+
 TEST_F(Config, LosesToFlagsAndWinsOverTheInput) {
   write("in.rle", "x = 3, y = 1, rule = B2/S:P9,8\n3o!");
   const nlohmann::json record =
