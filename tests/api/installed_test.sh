@@ -46,7 +46,7 @@ completes() {
 }
 completes "calibrate check" c
 completes "--halo-depth" run --hal
-completes "--soup" submit --nodes 2 -- --so
+completes "--soup --soup-box" submit --nodes 2 -- --so
 completes "cuda cpu" run --backend c
 completes "dead" run --boundary = d
 completes "" run --input a

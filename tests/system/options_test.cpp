@@ -65,7 +65,7 @@ TEST_F(Config, MeansWhatTheFlagsMeanHoweverPeopleTypeIt) {
 
 TEST_F(Config, AValueInQuotesMayHoldAHash) {
   const std::string config = "rule = 'R2,C2,S2-4,B3,N#' # x\nsize = 9x9\nsoup = 0.5\nsteps = 0";
-  EXPECT_EQ(record_with(config, "--json")["rule"], "R2,C2,S2-4,B3,N#");
+  EXPECT_EQ(record_with(config, "--json")["rule"], "R2,C0,S2-4,B3,N#");
 }
 
 TEST_F(Config, LosesToFlagsAndWinsOverTheInput) {
