@@ -71,7 +71,7 @@ class Simulation(ArrayAccess, Display):
             given.setdefault("stats_every", 1)
         self._flags = anchored(self._session.flags("run", given))
         self._names = names_in(self._flags)
-        has_suffix = any(name == "rule" and ":" in value for name, value in self._flags)
+        has_suffix = any(name == "rule" and b":" in value for name, value in self._flags)
         if not has_suffix and self._names.isdisjoint({"size", "soup-box", "input", "layer", "replicas", "config"}):
             raise InputError("the grid is missing: give `shape`, like (256, 512), or an `input`")
         self._observers: list[Observer] = []
