@@ -56,6 +56,7 @@ std::vector<Workload> workloads() {
       {"3d", "3D4,5/5", {2048, 2048, 2048}, 128},
       {"heat", "heat", {32768, 32768, 1}, 256},
       {"lbm", "lbm-d2q9", {16384, 16384, 1}, 32},
+      {"lbm-3d", "lbm-d3q19", {512, 512, 512}, 16},
       {"lenia", "lenia", {4096, 4096, 1}, 768, Boundary::kTorus, {}, true},
       // Rules in C++, each after the built-in that gives the same cells, if there is one.
       {"highlife", "B36/S23", kMiddling, 4096},

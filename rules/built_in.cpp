@@ -65,6 +65,7 @@ const std::vector<BuiltInRule>& built_in_rules() {
       from_library("gray-scott", "Gray and Scott's reaction and diffusion, which grows spots and stripes."),
       from_library("lenia", "Chan's continuous Life, with a ring of radius 13 and the parameters of Orbium."),
       from_library("lbm-d2q9", "A fluid, by the lattice Boltzmann method.", 32),
+      from_library("lbm-d3q19", "A fluid in three dimensions, by the lattice Boltzmann method.", 32),
       from_library("granular", "Discs that fall and pile up, with spring, damper and friction."),
   };
   return rules;

@@ -274,7 +274,8 @@ TEST_P(Nvrtc, CompilesTheFieldTemplatesToACubin) {
   expect_cubin({rules::parse_rule("sir"), {7, 7, 1}, all_axes(Boundary::kDead)}, {1, 1, 4, 256});
   expect_cubin({rules::parse_rule("gray-scott"), {7, 7, 1}, all_axes(Boundary::kDead)}, {4, 2, 3, 128});
   if (GetParam() != "sm_90") return;
-  for (const char* rule : {"heat", "lbm-d2q9", "granular"}) expect_cubin({rules::parse_rule(rule)}, {1, 1, 1, 128});
+  for (const char* rule : {"heat", "lbm-d2q9", "lbm-d3q19", "granular"})
+    expect_cubin({rules::parse_rule(rule)}, {1, 1, 1, 128});
 }
 
 TEST_P(Nvrtc, CompilesTheStagedTemplateAndFieldsInBitPlanesToCubins) {

@@ -41,6 +41,27 @@ TEST_P(FieldPhysics, ATaylorGreenVortexLosesEnergyAtItsViscosity) {
   }
 }
 
+TEST_P(FieldPhysics, ABeltramiFlowLosesEnergyAtItsViscosity) {
+  for (const double viscosity : {0.02, 0.1}) {
+    start("lbm-d3q19", "32x32x32", {{"viscosity", viscosity}, {"speed", 0.01}});
+    options.outputs = {.stats = stats, .stats_every = 100};
+    go(300);
+    const std::vector<double> energy = column("energy");
+    EXPECT_NEAR(energy[0], 1.5 * 0.01 * 0.01, 1e-7);
+    EXPECT_NEAR(std::log(energy[1] / energy[3]) / 200 / (2 * std::pow(2 * pi / 32, 2)) / viscosity, 1, 0.005);
+    EXPECT_THAT(column("density"), Each(::testing::DoubleNear(1, 1e-6)));
+  }
+}
+
+TEST_P(FieldPhysics, GravityDrivesPoiseuillesFlowBetweenWalls) {
+  constexpr double kViscosity = 0.1, kGravity = 2e-5, kGap = 24;
+  for (const auto& [size, walls] : {std::pair{"4x24x3", "torus,dead,torus"}, {"4x3x24", "torus,torus,dead"}}) {
+    start("lbm-d3q19", size, {{"viscosity", kViscosity}, {"speed", 0}, {"gravity", kGravity}});
+    request.boundary = Sourced{walls};
+    EXPECT_NEAR(observed(go(6000), "velocity_x") / (kGravity * kGap * kGap / (12 * kViscosity)), 1, 0.005) << walls;
+  }
+}
+
 TEST_P(FieldPhysics, AnEpidemicFollowsItsChances) {
   soup("sir", "600x500", 0.2, {{"infection", 0.3}, {"recovery", 0.25}});
   const Record record = go(1);
