@@ -5,7 +5,6 @@
 
 #include "base/progress.hpp"
 #include "base/sick_nodes.hpp"
-#include "base/stall_guard.hpp"
 #include "comm/communicator.hpp"
 
 namespace halocell::comm {
@@ -34,8 +33,15 @@ class Override {
 thread_local const Blocking* patient_call = nullptr;
 
 constexpr std::string_view kOtherRanks = "the other ranks";
+constexpr double kPatientDeadlines = 2;
+constexpr double kSlowestBytesPerSecond = 1e7;
 
 }  // namespace
+
+Blocking patient_call_for(double step_bytes) {
+  return Blocking("the file system of a checkpoint, or a rank that is in it", kPatientDeadlines + 1,
+                  step_bytes / kSlowestBytesPerSecond);
+}
 
 World::World(Communicator communicator, std::shared_ptr<Watchdog> watchdog)
     : communicator_(std::make_shared<Communicator>(std::move(communicator))),
@@ -99,12 +105,10 @@ void World::without_deadline(const std::function<void()>& work) const {
 }
 
 void World::patiently(const std::function<void()>& work, double step_bytes) const {
-  constexpr double kDeadlines = 2;
-  constexpr double kSlowestBytesPerSecond = 1e7;
-  const double slack_seconds = step_bytes / kSlowestBytesPerSecond;
-  const Blocking call("the file system of a checkpoint, or a rank that is in it", kDeadlines + 1, slack_seconds);
+  const Blocking call = patient_call_for(step_bytes);
   const Override innermost(patient_call, &call);
-  const Override patience(watchdog_->patience_seconds, std::optional(kDeadlines * stall_deadline() + slack_seconds));
+  const Override patience(watchdog_->patience_seconds,
+                          std::optional(kPatientDeadlines * stall_deadline() + step_bytes / kSlowestBytesPerSecond));
   const ProgressListener listener([&] {
     call.renew();
     watchdog_->note_progress();

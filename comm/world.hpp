@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "base/error.hpp"
+#include "base/stall_guard.hpp"
 #include "comm/watchdog.hpp"
 
 namespace halocell::comm {
@@ -16,6 +17,9 @@ struct SharedByAllRanks {};
 /// The tags of messages on a world's communicator.
 inline constexpr int kTileTag = 0;
 inline constexpr int kFirstHaloTag = 1;
+
+/// What World::patiently() tells the stall guard, for such work on another thread.
+Blocking patient_call_for(double step_bytes);
 
 /// Unless it says otherwise, every rank must make each call. All waits have the watchdog's deadline.
 class World {

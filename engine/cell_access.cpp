@@ -52,12 +52,16 @@ void CellAccess::write(const kernel::View& cells, const Box& box, const Tile& ti
 
 Tile CellAccess::read(const kernel::View& cells, const Box& box) {
   Tile tile(box, CellFormat{cells.planes, 1, cells.whole_words});
+  read(cells, tile);
+  return tile;
+}
+
+void CellAccess::read(const kernel::View& cells, Tile& tile) {
   const std::size_t bytes = tile.words().size_bytes();
   std::byte* plain = scratch_.reserve(bytes);
   stream_.zero(plain, bytes);
-  copy(kernels::copy_task(cells, kernels::view_of(tile.patch(), plain), box));
+  copy(kernels::copy_task(cells, kernels::view_of(tile.patch(), plain), tile.box()));
   download(tile.words().data(), bytes);
-  return tile;
 }
 
 void CellAccess::add_density(const kernel::View& cells, const Box& box, DensityMap& map) {

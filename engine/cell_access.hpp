@@ -22,6 +22,8 @@ class CellAccess {
   /// `box` is a part of the tile. A tile of one slice stands for every slice, and one of fewer planes fills the first.
   void write(const kernel::View& cells, const Box& box, const Tile& tile);
   Tile read(const kernel::View& cells, const Box& box);
+  /// Into a tile of the format that the other gives.
+  void read(const kernel::View& cells, Tile& tile);
   /// Within the device.
   void copy(const kernel::View& from, const kernel::View& to, const Box& box);
   /// Memory on the device, which copy() leaves alone and the other calls do not.

@@ -199,6 +199,14 @@ Tile Engine::read(std::size_t local_block, const Box& box) {
   return is_held_in_bits() ? in_other_format(tile, plan_.fields()->fields()) : std::move(tile);
 }
 
+void Engine::read(std::size_t local_block, Tile& tile) {
+  if (is_held_in_bits()) {
+    tile = read(local_block, tile.box());
+  } else {
+    blocks_[local_block]->access().read(blocks_[local_block]->cells(), tile);
+  }
+}
+
 void Engine::wait_for_round(std::size_t slot) {
   const TraceRange range("waiting");
   slot %= kRoundsAhead;

@@ -62,6 +62,8 @@ class Engine {
   void start_fields(const kernels::FieldStart& held);
   /// A box of one of this rank's blocks, which may reach into its ghost margin.
   Tile read(std::size_t local_block, const Box& box);
+  /// The same, into a tile of the problem's format.
+  void read(std::size_t local_block, Tile& tile);
 
   /// Returns with the devices drained. `on_round` hears how many of the generations are known to be done.
   /// It ends early after a round for which `pause` holds, as it then must on every rank. Gives the generations done.

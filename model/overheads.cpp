@@ -51,6 +51,22 @@ double analysis_seconds(const Machine& machine, const Job& job) {
          real(job.placement.ranks);
 }
 
+/// Of those along the way, which are written in the background, one at a time. GPUs wait for the copy, and at the end
+/// for what is left of the last. A host's writer takes its time from the run's own cores, and so twice as long.
+double seconds_lost_to_checkpoints(const Machine& machine, const Forecast& forecast) {
+  constexpr double kCopiedBytesPerSecond = 5e9;  // An estimate, for a rank's copy from its GPUs.
+  const Job& job = forecast.job;
+  const double every = job.overheads.checkpoint_every_seconds;
+  if (forecast.step_seconds < every) return 0;
+  const double writing = forecast.checkpoint_seconds;
+  const double copying = real(job.problem.packed_bytes()) / real(job.placement.ranks) / kCopiedBytesPerSecond;
+  const double each = machine.is_gpu() ? std::min(copying, writing / 2) : writing;
+  const double stepping_between = std::max(every, writing + each) - each;
+  const double later = std::floor((forecast.step_seconds - every) / stepping_between);
+  const double after_last = forecast.step_seconds - every - later * stepping_between;
+  return (1 + later) * each + std::max(writing - each - after_last, 0.0);
+}
+
 }  // namespace
 
 void estimate_overheads(const Machine& machine, const Plan& plan, const Probe* probe, Forecast& forecast) {
@@ -85,10 +101,7 @@ void estimate_overheads(const Machine& machine, const Plan& plan, const Probe* p
                          snapshot_seconds(c, placement, overheads.snapshot_bytes);
   parts.output_seconds += analysis_seconds(machine, job);
   forecast.checkpoint_seconds = snapshot_seconds(c, placement, job.problem.packed_bytes());
-  if (overheads.checkpoint_every_seconds > 0) {
-    parts.output_seconds +=
-        std::floor(forecast.step_seconds / overheads.checkpoint_every_seconds) * forecast.checkpoint_seconds;
-  }
+  if (overheads.checkpoint_every_seconds > 0) parts.output_seconds += seconds_lost_to_checkpoints(machine, forecast);
 }
 
 }  // namespace halocell::model

@@ -6,6 +6,9 @@
 
 namespace halocell::model {
 
+/// A checkpoint is written in the background if a node's copy of its cells takes at most this share of the free memory.
+inline constexpr double kCheckpointCopyShare = 0.75;
+
 /// Sets those parts of a forecast that has its job and its stepping time, and its checkpoint_seconds. `probe` may be
 /// null.
 void estimate_overheads(const Machine& machine, const Plan& plan, const Probe* probe, Forecast& forecast);

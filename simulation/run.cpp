@@ -264,6 +264,8 @@ void Run::advance(Index generations) {
       if (!resumed_) look();
     }
     step_to_goal();
+    // The caller may never come back, or may fork.
+    if (checkpointing_ != nullptr) checkpointing_->settle();
     engine().put_back_held();
     if (interrupts_ && interrupts_->ask())
       break_off(

@@ -1,5 +1,6 @@
 // The part of Run that moves it to another engine between steps, as other parameters may ask for.
 #include "base/text.hpp"
+#include "simulation/observers/checkpointing.hpp"
 #include "simulation/planning.hpp"
 #include "simulation/run.hpp"
 #include "simulation/setup/stages.hpp"
@@ -72,6 +73,7 @@ engine::Handover::Place Run::place_for(const engine::Move& move, const Plan& pla
 }
 
 void Run::move_to(const Problem& problem, const Layout& layout) {
+  if (checkpointing_ != nullptr) checkpointing_->settle();
   const Stopwatch moving;
   const double compile_seconds = record_.compile_seconds;
   const Plan plan = make_plan(problem, layout, devices_, world_);

@@ -21,12 +21,15 @@ class CheckpointCells {
 
   /// Throws unless they are what lay_out() makes for this run. Only then may they be read.
   void check_shape(const RunIdentity& run);
+  /// Where in the file each of them begins.
+  std::vector<Index> offsets() const;
   Tile read(const Box& band) const;
   void write(const Tile& tile) const;
   void close();
 
  private:
   Fields fields_;
+  std::size_t axes_ = 0;
   CellFormat format_;
   std::vector<hdf5::Handle> datasets_;
 };

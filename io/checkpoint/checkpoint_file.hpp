@@ -27,6 +27,8 @@ class CheckpointReader {
   const CheckpointHeader& header() const { return header_; }
   /// Reads no more than this band of the grid. It is not verified.
   Tile read(const Box& band) const;
+  /// For DirectCells.
+  std::vector<Index> cell_offsets() const { return cells_.offsets(); }
   /// A file without checksums for its parts is one part.
   std::pair<CheckpointParts, std::vector<std::uint64_t>> read_parts() const;
 

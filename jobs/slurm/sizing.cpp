@@ -6,6 +6,7 @@
 #include "base/box.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "model/overheads.hpp"
 
 namespace halocell::jobs {
 namespace {
@@ -34,6 +35,15 @@ double host_bytes_per_node(const model::Machine& machine, const model::Forecast&
   const double blocks = real(placement.devices_per_node()) * real(forecast.bytes_per_device);
   return real(placement.ranks_per_node) * kProcessBytes +
          (machine.is_gpu() ? real(gpus) * kGpuBytes + kSpareMemoryShare * blocks : blocks);
+}
+
+/// For GPUs to step on while a checkpoint is written.
+double copy_bytes_per_node(const model::Machine& machine, const model::Forecast& forecast) {
+  const model::Job& job = forecast.job;
+  const double every = job.overheads.checkpoint_every_seconds;
+  if (!machine.is_gpu() || every == 0 || forecast.step_seconds < every) return 0;
+  const Patch cells(job.problem.grid(), job.problem.format());
+  return real(cells.bytes()) / real(job.placement.nodes()) / model::kCheckpointCopyShare;
 }
 
 Index mebibytes_for(double bytes, const Site& site) {
@@ -77,12 +87,16 @@ Resources resources_for(const model::Machine& machine, const model::Forecast& fo
   resources.gpus_per_node = gpus_per_rank * placement.ranks_per_node;
   resources.cpus_per_rank = machine.is_gpu() ? site.cpus_per_gpu * gpus_per_rank : placement.processors;
   double bytes = host_bytes_per_node(machine, forecast, resources.gpus_per_node);
+  constexpr double kGivenShare = 0.9;
+  const std::optional<Index> most = site.mebibytes ? site.mebibytes : site.limits.mebibytes;
+  // A run can do without the copy, so it is asked for only where a node is known to have it.
+  if (const double with_copy = bytes + copy_bytes_per_node(machine, forecast);
+      most && with_copy * (1 + site.margin) <= kGivenShare * real(*most) * kMebibyte)
+    bytes = with_copy;
   if (problem.plane) {
     // It may need far less, so it asks for no more than a node can give.
-    constexpr double kGivenShare = 0.9;
     if (!machine.is_gpu()) bytes = std::min(bytes, kGivenShare * machine.memory_bytes / (1 + site.margin));
-    if (const std::optional<Index> most = site.mebibytes ? site.mebibytes : site.limits.mebibytes)
-      bytes = std::min(bytes, kGivenShare * real(*most) * kMebibyte);
+    if (most) bytes = std::min(bytes, kGivenShare * real(*most) * kMebibyte);
   }
   resources.mebibytes_per_node = mebibytes_for(bytes, site);
   return resources;

@@ -126,23 +126,61 @@ void Checkpointer::restore(const std::function<engine::Engine&(const io::Checkpo
 
 void Checkpointer::save(engine::Engine& engine, const io::RunIdentity& run, const io::ObserverStates& states,
                         Record& record) {
-  const Stopwatch summing;
+  const Stopwatch saving;
   record.totals = engine.totals();
   record.live = engine.live_box();
   io::CheckpointHeader header = header_of(run, record);
   if (newest_is_whole_ && latest_->generation == header.generation && latest_->steps == header.steps &&
       latest_->kept == states && latest_->totals == header.totals && latest_->run.plane == header.run.plane &&
       io::differences(latest_->run, header.run).empty())
-    return;
+    return background_.reset();
   header.role = io::CheckpointHeader::Role::kCheckpoint;
   header.kept = states;
-  const double totals_seconds = world_.max(summing.seconds());
-  const double seconds = totals_seconds + target_.write(header, engine, newest_is_whole_);
+  bool is_begun = false;
+  try {
+    is_begun = background_ && background_->begin(header, engine, newest_is_whole_);
+  } catch (const InputError&) {
+    background_.reset();
+    throw;
+  }
+  if (!is_begun) {
+    background_.reset();
+    target_.write(header, engine, newest_is_whole_);
+  }
+  const double seconds = world_.max(saving.seconds());
+  record.checkpoint_seconds += seconds;
+  if (!is_begun) note_saved(std::move(header), seconds, record);
+}
+
+void Checkpointer::note_saved(io::CheckpointHeader header, double seconds, Record& record) {
   latest_ = std::move(header);
   newest_is_whole_ = true;
   measured_seconds_ = std::max(measured_seconds_.value_or(0), seconds);
   ++record.checkpoints;
-  record.checkpoint_seconds += seconds;
+}
+
+bool Checkpointer::prepare(engine::Engine& engine) {
+  if (std::exchange(gave_up_background_, false) || background_has_failed_ || !BackgroundSnapshot::has_room(engine))
+    return false;
+  background_.emplace(target_, engine);
+  return true;
+}
+
+void Checkpointer::proceed(Record& record) {
+  gave_up_background_ = !background_->header();
+  if (gave_up_background_) return background_.reset();
+  const Stopwatch waiting;
+  try {
+    if (!background_->proceed()) {
+      note_saved(*background_->header(), background_->seconds(), record);
+      background_.reset();
+    }
+  } catch (const InputError&) {
+    background_has_failed_ = true;
+    background_.reset();
+    throw;
+  }
+  record.checkpoint_seconds += world_.max(waiting.seconds());
 }
 
 double Checkpointer::expected_seconds() const {

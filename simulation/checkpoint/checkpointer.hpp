@@ -4,6 +4,7 @@
 #include "base/error.hpp"
 #include "comm/world.hpp"
 #include "io/checkpoint/checkpoint_header.hpp"
+#include "simulation/checkpoint/background_snapshot.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
 #include "simulation/outputs/output_request.hpp"
 #include "simulation/setup/setup.hpp"
@@ -25,8 +26,16 @@ class Checkpointer {
   /// place. Throws InputError if none is whole.
   void restore(const std::function<engine::Engine&(const io::CheckpointHeader&)>& engine_for);
 
-  /// Does nothing if latest() says the same. Throws InputError on every rank, with the checkpoints as they were.
+  /// Does nothing if latest() says the same. Throws InputError on every rank, with the checkpoints as they were. After
+  /// prepare() it only copies the cells, and proceed() does the rest. No other may be under way.
   void save(engine::Engine& engine, const io::RunIdentity& run, const io::ObserverStates& states, Record& record);
+
+  /// Gets ready for a checkpoint of this engine in the background. False if the next one is to be waited for.
+  bool prepare(engine::Engine& engine);
+  /// Null unless one has been prepared, and is neither done nor given up.
+  const BackgroundSnapshot* under_way() const { return background_ ? &*background_ : nullptr; }
+  /// Takes it one stage on, or gives it up if it has no cells yet. It throws as save() does.
+  void proceed(Record& record);
 
   /// What the next one may take: as measured, by this attempt or else the last; or as forecast; or a cautious guess.
   double expected_seconds() const;
@@ -40,6 +49,7 @@ class Checkpointer {
   void open_next();
   void check_resumable();
   void check_room() const;
+  void note_saved(io::CheckpointHeader header, double seconds, Record& record);
 
   Checkpoints request_;
   /// These two are of the run as it began.
@@ -49,6 +59,10 @@ class Checkpointer {
   comm::World world_;
   Reporter& reporter_;
   SnapshotTarget target_;
+  std::optional<BackgroundSnapshot> background_;
+  /// A run that keeps changing its engine, or whose file system takes only MPI-IO, must still get its checkpoints.
+  bool gave_up_background_ = false;
+  bool background_has_failed_ = false;
 
   /// Those that have not been tried, newest last, and what was wrong with the others.
   std::vector<std::filesystem::path> candidates_;

@@ -20,19 +20,24 @@ double limit_of(const Checkpoints& request, const Stopwatch& started) {
 
 }  // namespace
 
-PausePoll::PausePoll(const Checkpoints& request, const Stopwatch& started, const comm::World& world)
-    : started_(started),
-      limit_seconds_(limit_of(request, started)),
-      every_seconds_(request.every_seconds.value_or(kNever)),
+PausePoll::PausePoll(const Checkpointer& checkpointer, const Stopwatch& started, const comm::World& world)
+    : checkpointer_(checkpointer),
+      started_(started),
+      limit_seconds_(limit_of(checkpointer.request(), started)),
+      every_seconds_(checkpointer.request().every_seconds.value_or(kNever)),
       vote_(world, [this] { return own_answers(); }) {}
 
 RoundVote::Answers PausePoll::own_answers() const {
-  return {stop_signal(), started_.seconds() + vote_.lag_seconds() + 2 * checkpoint_seconds_ >= limit_seconds_ ? 1 : 0,
-          since_checkpoint_.seconds() >= every_seconds_ ? 1 : 0};
+  const BackgroundSnapshot* under_way = checkpointer_.under_way();
+  const double needed_seconds = vote_.lag_seconds() + (under_way != nullptr ? 3 : 2) * checkpoint_seconds_;
+  RoundVote::Answers answers{stop_signal(), started_.seconds() + needed_seconds >= limit_seconds_ ? 1 : 0,
+                             since_checkpoint_.seconds() >= every_seconds_ ? 1 : 0};
+  if (under_way != nullptr) answers[kCheckpointDue] = under_way->is_busy() ? RoundVote::kVeto : 1;
+  return answers;
 }
 
-PausePoll::Outcome PausePoll::ask(double checkpoint_seconds) {
-  checkpoint_seconds_ = checkpoint_seconds;
+PausePoll::Outcome PausePoll::ask() {
+  checkpoint_seconds_ = checkpointer_.expected_seconds();
   const RoundVote::Answers answers = vote_.ask();
   Outcome outcome{.checkpoint_due = answers[kCheckpointDue] != 0};
   if (answers[kOutOfTime] != 0) outcome.stop = "time limit";

@@ -1,9 +1,9 @@
-// Turns blocks into bands of whole rows, dealt evenly to the ranks. A band is one stretch of a file and shares no
-// byte with another, wherever the blocks' sides fall.
+#include "simulation/checkpoint/redistribution.hpp"
+
 #include <algorithm>
 #include <deque>
 
-#include "simulation/checkpoint/snapshot.hpp"
+#include "base/progress.hpp"
 
 namespace halocell::simulation {
 namespace {
@@ -14,58 +14,52 @@ struct BlockRow {
   std::vector<Box> bands;
 };
 
-/// In a turn, each block of a row gets one band.
+/// A band, and the block whose rank takes it.
+struct Deal {
+  Box band;
+  Index taker_block;
+};
+
+int owner_of(const engine::Engine& engine, Index block) { return comm::rank_of(block, std::ssize(engine.blocks())); }
+
 class Turn {
  public:
   explicit Turn(engine::Engine& engine)
-      : engine_(engine),
-        world_(engine.world()),
-        partition_(engine.plan().partition()),
-        blocks_per_rank_(partition_.blocks() / world_.size()) {}
+      : engine_(engine), world_(engine.world()), partition_(engine.plan().partition()) {}
 
-  /// Messages have no tags of their own, so all ranks must deal bands in one order.
-  void deal(const Box& band, Index taker_block) {
-    const int taker = comm::rank_of(taker_block, blocks_per_rank_);
-    const CellFormat& format = engine_.plan().problem().format();
-    if (taker == world_.rank()) taken_.push_back({band, {}});
-    for (const Index block : partition_.blocks_meeting(band)) {
-      const int owner = comm::rank_of(block, blocks_per_rank_);
-      const Box part = band.intersection(partition_.box(block));
-      if (owner == world_.rank()) {
-        std::deque<Tile>& tiles = taker == owner ? taken_.back().parts : given_;
-        const Tile& tile = tiles.emplace_back(engine_.read(block % blocks_per_rank_, part));
-        if (taker != owner) moving_.send(world_.communicator(), taker, comm::kTileTag, std::as_bytes(tile.words()));
-      } else if (taker == world_.rank()) {
-        Tile& tile = taken_.back().parts.emplace_back(part, format);
+  /// Messages have no tags of their own, so all ranks must deal bands in one order. `into` is an empty tile of the
+  /// band on the rank that takes it, and null on the others.
+  void deal(const Deal& deal, Tile* into) {
+    for (const Index block : partition_.blocks_meeting(deal.band)) {
+      const int owner = owner_of(engine_, block);
+      const std::size_t local = block % engine_.blocks().size();
+      const Box part = deal.band.intersection(partition_.box(block));
+      if (owner != world_.rank()) {
+        if (into == nullptr) continue;
+        Tile& tile = taken_.emplace_back(into, Tile(part, into->patch().format())).second;
         moving_.receive(world_.communicator(), owner, comm::kTileTag, std::as_writable_bytes(tile.words()));
+      } else if (into == nullptr) {
+        const Tile& tile = given_.emplace_back(engine_.read(local, part));
+        moving_.send(world_.communicator(), owner_of(engine_, deal.taker_block), comm::kTileTag,
+                     std::as_bytes(tile.words()));
+      } else if (part == deal.band) {
+        engine_.read(local, *into);
+      } else {
+        into->add(engine_.read(local, part));
       }
     }
   }
 
-  void finish(const TileSink& sink) {
+  void finish() {
     world_.wait(moving_, "the parts of a band");
-    for (const Band& band : taken_) {
-      if (band.parts.size() == 1) {
-        sink(band.parts.front());
-        continue;
-      }
-      Tile whole(band.box, engine_.plan().problem().format());
-      for (const Tile& part : band.parts) whole.add(part);
-      sink(whole);
-    }
+    for (const auto& [band, part] : taken_) band->add(part);
   }
 
  private:
-  struct Band {
-    Box box;
-    std::deque<Tile> parts;
-  };
-
   engine::Engine& engine_;
   const comm::World& world_;
   const Partition& partition_;
-  Index blocks_per_rank_;
-  std::deque<Band> taken_;
+  std::deque<std::pair<Tile*, Tile>> taken_;
   std::deque<Tile> given_;
   comm::Requests moving_;
 };
@@ -87,23 +81,63 @@ std::vector<BlockRow> block_rows(const engine::Engine& engine) {
   return rows;
 }
 
-}  // namespace
-
-void redistribute_bands(engine::Engine& engine, const TileSink& sink) {
+/// In a turn, each block of those rows gets one band.
+std::vector<std::vector<Deal>> turns_of(const engine::Engine& engine) {
   const Index across = engine.plan().partition().split()[kX];
   const std::vector<BlockRow> rows = block_rows(engine);
   Index most_bands = 0;
   for (const BlockRow& row : rows) most_bands = std::max<Index>(most_bands, std::ssize(row.bands));
-  for (Index done = 0; done < ceil_div(most_bands, across); ++done) {
-    Turn turn(engine);
+  std::vector<std::vector<Deal>> turns(ceil_div(most_bands, across));
+  for (Index done = 0; done < std::ssize(turns); ++done) {
     for (const BlockRow& row : rows) {
       const auto first_of = [&](Index block) { return ceil_div(block * std::ssize(row.bands), across); };
       for (Index i = 0; i < across; ++i) {
-        if (first_of(i) + done < first_of(i + 1)) turn.deal(row.bands[first_of(i) + done], row.first_block + i);
+        if (first_of(i) + done < first_of(i + 1))
+          turns[done].push_back({row.bands[first_of(i) + done], row.first_block + i});
       }
     }
-    turn.finish(sink);
   }
+  return turns;
+}
+
+bool is_taken_here(const engine::Engine& engine, const Deal& deal) {
+  return owner_of(engine, deal.taker_block) == engine.world().rank();
+}
+
+/// `tile_for` is asked for each band that this rank takes.
+void take_turn(engine::Engine& engine, const std::vector<Deal>& deals,
+               const std::function<Tile*(const Box&)>& tile_for) {
+  Turn turn(engine);
+  for (const Deal& deal : deals) turn.deal(deal, is_taken_here(engine, deal) ? tile_for(deal.band) : nullptr);
+  turn.finish();
+  ProgressListener::note_progress();
+}
+
+}  // namespace
+
+void redistribute_bands(engine::Engine& engine, const TileSink& sink) {
+  for (const std::vector<Deal>& deals : turns_of(engine)) {
+    std::deque<Tile> taken;
+    take_turn(engine, deals,
+              [&](const Box& band) { return &taken.emplace_back(band, engine.plan().problem().format()); });
+    std::ranges::for_each(taken, sink);
+  }
+}
+
+std::vector<Box> own_bands(const engine::Engine& engine) {
+  std::vector<Box> bands;
+  for (const std::vector<Deal>& deals : turns_of(engine)) {
+    for (const Deal& deal : deals) {
+      if (is_taken_here(engine, deal)) bands.push_back(deal.band);
+    }
+  }
+  return bands;
+}
+
+void copy_own_bands(engine::Engine& engine, std::span<Tile> tiles) {
+  Tile* next = tiles.data();
+  for (const std::vector<Deal>& deals : turns_of(engine))
+    take_turn(engine, deals, [&](const Box& /*band*/) { return next++; });
 }
 
 }  // namespace halocell::simulation

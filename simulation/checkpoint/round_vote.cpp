@@ -12,7 +12,9 @@ void RoundVote::cast(std::int64_t rounds) {
 
 RoundVote::Answers RoundVote::outcome() {
   world_.wait(counting_, "the other ranks");
-  return {votes_[0], votes_[1], votes_[2]};
+  Answers answers{votes_[0], votes_[1], votes_[2]};
+  std::ranges::replace(answers, kVeto, 0);
+  return answers;
 }
 
 bool RoundVote::after_round() {

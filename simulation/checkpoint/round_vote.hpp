@@ -16,6 +16,8 @@ class RoundVote {
  public:
   /// Answers to the caller's questions. The greatest of each wins, and any but 0 is cause to pause.
   using Answers = std::array<std::int64_t, 3>;
+  /// If any rank gives this answer, the outcome is 0.
+  static constexpr std::int64_t kVeto = INT64_MAX;
 
   RoundVote(comm::World world, std::function<Answers()> own_answers)
       : world_(std::move(world)), own_answers_(std::move(own_answers)) {}

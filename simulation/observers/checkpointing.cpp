@@ -6,7 +6,7 @@
 namespace halocell::simulation {
 
 Checkpointing::Checkpointing(Run& run, Checkpointer& checkpointer, const Stopwatch& started)
-    : RunObserver(run), checkpointer_(checkpointer), poll_(run.outputs().checkpoint, started, run.world()) {}
+    : RunObserver(run), checkpointer_(checkpointer), poll_(checkpointer, started, run.world()) {}
 
 // Time may be up before the first generation. A new run asks when all have looked at that.
 void Checkpointing::begin(bool resumed) {
@@ -17,21 +17,48 @@ void Checkpointing::begin(bool resumed) {
 // No vote may be under way when the run returns to its caller.
 bool Checkpointing::is_due(Index step) { return paused_ || step == run_.goal() || run_.is_over(); }
 
-void Checkpointing::look(Index /*step*/) {
+void Checkpointing::look(Index step) {
   paused_ = false;
-  const PausePoll::Outcome outcome = ask();
-  if (run_.is_over() || (!outcome.stop && !outcome.checkpoint_due)) return;
+  PausePoll::Outcome outcome = poll_.ask();
+  if (run_.is_over()) return;
+  const bool steps_on = !outcome.stop && step != run_.goal();
+  if (steps_on && (!outcome.checkpoint_due || go_on_in_background())) return;
+  if (checkpointer_.under_way() != nullptr) {
+    settle();
+    outcome = poll_.ask();
+  }
+  if (!outcome.stop && !outcome.checkpoint_due) return;
   const std::optional<std::string> fault = write();
   poll_.restart_checkpoint_clock();
   // A signal may have come meanwhile, or the time that the checkpoint took may leave room for more steps.
-  const std::optional<std::string>& stop = run_.record().stopped_by = ask().stop;
+  const std::optional<std::string>& stop = run_.record().stopped_by = poll_.ask().stop;
   if (stop) forget_stop_signal();
   if (!fault) return;
-  if (!stop) return run_.reporter().warning(fmt::format("{}. The run goes on, with {}", *fault, fallback()));
+  if (!stop) return warn_of(*fault);
   run_.world().agree([&] {
     throw Failure("{}. The run stopped at generation {} ({}), with {}", *fault, run_.record().generation, *stop,
                   fallback());
   });
+}
+
+bool Checkpointing::go_on_in_background() {
+  if (checkpointer_.under_way() == nullptr) {
+    if (!checkpointer_.prepare(run_.engine())) return false;
+    if (checkpointer_.under_way()->is_slow_to_prepare()) return true;
+  }
+  const bool has_cells = checkpointer_.under_way()->header().has_value();
+  if (const std::optional<std::string> fault = has_cells ? proceed() : write()) {
+    warn_of(*fault);
+    settle();
+  }
+  if (!has_cells) poll_.restart_checkpoint_clock();
+  return true;
+}
+
+void Checkpointing::settle() {
+  while (checkpointer_.under_way() != nullptr) {
+    if (const std::optional<std::string> fault = proceed()) warn_of(*fault);
+  }
 }
 
 bool Checkpointing::ends_run() const { return run_.record().stopped_by.has_value(); }
@@ -42,6 +69,7 @@ void Checkpointing::finish() {
 }
 
 void Checkpointing::write_now() {
+  settle();
   const std::optional<std::string> fault = write();
   poll_.restart_checkpoint_clock();
   if (fault) run_.world().agree([&] { throw InputError("{}", *fault); });
@@ -56,6 +84,19 @@ std::optional<std::string> Checkpointing::write() {
   } catch (const InputError& fault) {
     return fault.what();
   }
+}
+
+std::optional<std::string> Checkpointing::proceed() {
+  try {
+    checkpointer_.proceed(run_.record());
+    return std::nullopt;
+  } catch (const InputError& fault) {
+    return fault.what();
+  }
+}
+
+void Checkpointing::warn_of(const std::string& fault) const {
+  run_.reporter().warning(fmt::format("{}. The run goes on, with {}", fault, fallback()));
 }
 
 std::string Checkpointing::fallback() const {

@@ -21,11 +21,16 @@ class Checkpointing final : public RunObserver {
   void finish() override;
   /// On a caller's demand. Throws InputError on every rank.
   void write_now();
+  /// Waits for one that is being written in the background, and so frees its memory.
+  void settle();
 
  private:
-  PausePoll::Outcome ask() { return poll_.ask(checkpointer_.expected_seconds()); }
-  /// Gives what went wrong, if anything did.
+  /// Does what is due. False if the run has to wait for a checkpoint instead.
+  bool go_on_in_background();
+  /// These two give what went wrong, if anything did.
   std::optional<std::string> write();
+  std::optional<std::string> proceed();
+  void warn_of(const std::string& fault) const;
   std::string fallback() const;
 
   Checkpointer& checkpointer_;

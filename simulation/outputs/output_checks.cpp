@@ -9,6 +9,7 @@
 #include "plan/plane.hpp"
 #include "simulation/analyses/analysis_request.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
+#include "simulation/checkpoint/snapshot_target.hpp"
 #include "simulation/observers/means_files.hpp"
 #include "simulation/outputs/formats.hpp"
 #include "simulation/outputs/outputs.hpp"

@@ -3,6 +3,7 @@
 #include "base/atomic_file.hpp"
 #include "plan/field_tile.hpp"
 #include "simulation/checkpoint/snapshot.hpp"
+#include "simulation/checkpoint/snapshot_target.hpp"
 #include "simulation/outputs/formats.hpp"
 #include "simulation/outputs/pictures.hpp"
 

@@ -57,6 +57,18 @@ TEST(Sizing, MemoryHasAMarginAsFarAsTheNodesAllow) {
   EXPECT_EQ(resources_for(*model::machine_preset("h100-infiniband"), forecast, {}).gpus_per_node, 2);
 }
 
+TEST(Sizing, GpusGetRoomForACheckpointsCopyWhereTheNodesHaveIt) {
+  const model::Forecast forecast{.job = {.problem = {rules::parse_rule("Life"), {1 << 18, 3 << 15, 1}},
+                                         .overheads = {.checkpoint_every_seconds = 600}},
+                                 .step_seconds = 1000};
+  const auto memory = [&](std::optional<Index> of_node) {
+    const Site site{.limits = {.mebibytes = of_node}, .margin = 0};
+    return resources_for(*model::machine_preset("h100-infiniband"), forecast, site).mebibytes_per_node;
+  };
+  EXPECT_EQ(memory(64000), memory({}) + 4096);
+  EXPECT_EQ(memory(5000), memory({}));
+}
+
 TEST(Limits, ComeFromWhatSlurmPrints) {
   const std::string partitions =
       "debug|5:00|2|1-infinite|1000\ngpu*|2-00:00:00|10|1-64|256000\ngpu*|2-00:00:00|6|1-64|512000\n";

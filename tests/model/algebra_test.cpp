@@ -344,8 +344,8 @@ TEST_F(Rounds, AndOverheadsMakeTheWholeRun) {
   EXPECT_THAT(result.step_seconds, microseconds(10 * 154));
   EXPECT_DOUBLE_EQ(result.parts.startup_seconds, 1 + 2 + 4 + 8192 / 1024.0 + 16);
   EXPECT_DOUBLE_EQ(result.checkpoint_seconds, 1 + 2048 / 1024.0);
-  // Three counts, each with two sums; three files; a snapshot; and two checkpoints.
-  const double output = 3 * (1 + 1 + 2 * 20e-6) + (1 + 2 + 4) + (1 + 4) + 2 * 3;
+  // Three counts, each with two sums; three files; a snapshot; and a checkpoint that outlasts the stepping.
+  const double output = 3 * (1 + 1 + 2 * 20e-6) + (1 + 2 + 4) + (1 + 4) + 3;
   EXPECT_DOUBLE_EQ(result.parts.output_seconds, output);
   EXPECT_DOUBLE_EQ(result.total_seconds, 1540e-6 + 31 + 32 + output);
   EXPECT_DOUBLE_EQ(result.node_hours, result.total_seconds / 3600);

@@ -1,6 +1,6 @@
 halocell_tests(simulation LABEL unit
-  SOURCES balancer_test.cpp field_rule_test.cpp going_on_test.cpp measurement_test.cpp physics_test.cpp pictures_test.cpp resume_test.cpp run_test.cpp
-          running_means_test.cpp setup_test.cpp unbounded_test.cpp
+  SOURCES background_checkpoint_test.cpp balancer_test.cpp field_rule_test.cpp going_on_test.cpp measurement_test.cpp
+          physics_test.cpp pictures_test.cpp resume_test.cpp run_test.cpp running_means_test.cpp setup_test.cpp unbounded_test.cpp
   USES jobs)
 target_link_libraries(simulation_tests PRIVATE PNG::PNG)
 

@@ -251,7 +251,8 @@ TEST_F(Resuming, StatisticsThatAreNotTheRunsAreSetAsideWithAWarning) {
 
 TEST_F(Resuming, ACheckpointThatFailsAlongTheWayCostsAWarning) {
   fs::create_directory(folder / "disk");
-  options.outputs.checkpoint = {.path = folder / "disk/run.h5", .every_seconds = 1e-9};
+  options.outputs.checkpoint = {.path = folder / "disk/run.h5", .every_seconds = 1e-9, .resume = true};
+  go(0);
   listener.on_round = [&](Index done) {
     if (done == 3) fs::rename(folder / "disk", folder / "gone");
     if (done == 21) fs::rename(folder / "gone", folder / "disk");

@@ -111,6 +111,29 @@ TEST_F(Checkpoints, EachSignalToAnyOneRankStopsAllWithACheckpoint) {
   expect_to_go_on_as_if_unbroken(generation);
 }
 
+// The first is large enough for its memory to be found in the background too. The limit leaves no room for a copy.
+TEST_F(Checkpoints, ThoseAlongTheWayHoldTheCellsOfTheirGeneration) {
+  const std::vector<std::tuple<std::string, std::string, Launch>> cases{
+      {"--size 12001x12003 ", "--split 2x1 ", {.ranks = 2}},
+      {"--size 301x203 --rule /2/3 ", "--split 2x2 ", {.ranks = 4}},
+      {"--size 45x33x20 --rule lbm-d3q19 ", "--split 3x1x1 ", {.ranks = 3}},
+      {"--soup-box 60x50 ", "", {.ranks = 2}},
+      {"--size 12001x12003 ", "", {.prelude = "ulimit -d 150000"}}};
+  for (const auto& [problem, layout, launch] : cases) {
+    const std::string run = fmt::format("run --soup 0.5 --json {}{}", problem, kOnCpu);
+    Process job = start(fmt::format("{}{}{}--steps 100000 --checkpoint-every 0.01", run, layout, kResume), launch);
+    wait_for_checkpoint_after(0);
+    job.signal_rank(0, SIGKILL);
+    EXPECT_THAT(job.finish().err, ::testing::Not(::testing::HasSubstr("cannot write"))) << problem;
+    const Index generation = io::peek_checkpoint(path("run.h5")).value().generation;
+    const std::string further = fmt::format("{}--steps {} ", run, generation + 5);
+    const Json resumed = halocell(further + kResume).json();
+    EXPECT_EQ(resumed["start_generation"], generation) << problem;
+    EXPECT_EQ(resumed["checksum"], halocell(further).json()["checksum"]) << problem;
+    shell("rm run.h5*");
+  }
+}
+
 TEST_F(Checkpoints, ASignalDuringAWriteStopsTheRunToo) {
   Process job = start(
       "run --size 12000x12000 --soup 0.5 --steps 1000000000 --json --checkpoint-every 0.000001 " + kResume + kOnCpu,

@@ -69,6 +69,16 @@ TEST_F(OnASite, ALoneProcessThatHangsInACheckpointEnds) {
   EXPECT_THAT(outcome.err, HasSubstr("for the file system of a checkpoint"));
 }
 
+TEST_F(OnASite, ARunStepsOnWhileItsDiskHangsButNotForEver) {
+  const Outcome outcome = halocell(
+      "run --backend cpu --size 64x64 --soup 0.5 --steps 1000000000000 --stats s.csv --stats-per-decade 1 "
+      "--checkpoint c.h5 --checkpoint-every 0.000001 --stall-timeout 0.2",
+      {.prelude = on_disk_with("hung-sync")});
+  EXPECT_EQ(outcome.exit_code, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("for the file system of a checkpoint"));
+  EXPECT_THAT(read("s.csv"), HasSubstr("\n1000,"));
+}
+
 using LongOnASite = OnASite;
 
 TEST_F(LongOnASite, ARankThatNeverStartsMpiEndsTheJob) {
