@@ -144,6 +144,33 @@ std::optional<Gate> find_gate(const SignalValues& signals, std::span<const int> 
   return GateFinder(signals, candidates, target, effort).find();
 }
 
+std::optional<Gate> find_two_input_gate(const SignalValues& signals, std::span<const int> candidates,
+                                        const Target& target, Effort& effort) {
+  // For each value 2a + b, whether a case must give 1, and whether one must give 0. It stops once one has both.
+  const auto demands = [&](int a, int b) {
+    unsigned ones = 0;
+    unsigned zeros = 0;
+    for (std::size_t w = 0; w < signals.words() && (ones & zeros) == 0; ++w) {
+      effort.spend(6);
+      for (unsigned m = 0; m < 4; ++m) {
+        const std::uint64_t here = where(signals[a][w], m & 2) & where(signals[b][w], m & 1);
+        ones |= (here & target.ones[w]) != 0 ? 3U << 2 * m : 0;
+        zeros |= (here & target.zeros[w]) != 0 ? 3U << 2 * m : 0;
+      }
+    }
+    return std::pair(ones, zeros);
+  };
+  for (std::size_t second = 1; second < candidates.size(); ++second) {
+    for (const int first : candidates.first(second)) {
+      const auto [ones, zeros] = demands(first, candidates[second]);
+      if ((ones & zeros) != 0) continue;
+      const unsigned drawn = (effort.bits() & 0x55) * 3;
+      return Gate{static_cast<std::uint8_t>(ones | (drawn & ~zeros)), {first, candidates[second], first}};
+    }
+  }
+  return std::nullopt;
+}
+
 Peeled peel(const SignalValues& signals, const Target& target, int u, int v, unsigned negations) {
   Peeled last{0, {Cases(signals.words()), Cases(signals.words())}};
   for (unsigned m = 0; m < 4; ++m) {

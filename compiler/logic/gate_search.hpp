@@ -19,6 +19,10 @@ std::optional<Gate> find_wire(const SignalValues& signals, std::span<const int> 
 std::optional<Gate> find_gate(const SignalValues& signals, std::span<const int> candidates, const Target& target,
                               Effort& effort);
 
+/// The same for a gate that ignores its third operand.
+std::optional<Gate> find_two_input_gate(const SignalValues& signals, std::span<const int> candidates,
+                                        const Target& target, Effort& effort);
+
 /// The table of a last gate on (rest, u, v), and the target that is then left for `rest`.
 struct Peeled {
   std::uint8_t table = 0;

@@ -64,8 +64,9 @@ class Sorter {
 
 class Walk {
  public:
-  Walk(const Circuit& circuit, const Specification& specification, Effort& effort)
-      : values_(specification.inputs), target_(specification.outputs.front()), effort_(effort) {
+  /// Its gates have 2 or 3 `operands`.
+  Walk(const Circuit& circuit, const Specification& specification, int operands, Effort& effort)
+      : operands_(operands), values_(specification.inputs), target_(specification.outputs.front()), effort_(effort) {
     move_to(Sorter(circuit).take());
   }
 
@@ -79,7 +80,7 @@ class Walk {
     const std::optional<Gate> wire = find_wire(values_, usable_, target_, effort_);
     if (wire && replace(signal, *wire, std::nullopt, circuit_.gates.size() - 1)) return true;
     choose_candidates(signal);
-    if (const auto found = find_gate(values_, candidates_, target_, effort_)) {
+    if (const auto found = gate_for(target_)) {
       return replace(signal, *found, std::nullopt, circuit_.gates.size());
     }
     for (int attempt = 0; attempt < kTwoGateTries; ++attempt) {
@@ -91,6 +92,10 @@ class Walk {
  private:
   const Gate& gate(int signal) const { return circuit_.gates[signal - circuit_.inputs]; }
   int signals() const { return circuit_.inputs + static_cast<int>(circuit_.gates.size()); }
+
+  std::optional<Gate> gate_for(const Target& target) {
+    return (operands_ == 3 ? find_gate : find_two_input_gate)(values_, candidates_, target, effort_);
+  }
 
   void move_to(Circuit circuit) {
     circuit_ = std::move(circuit);
@@ -128,7 +133,7 @@ class Walk {
 
   /// Leaves out one of the gate's operands, which makes sure of a change, and returns it.
   int choose_candidates(int signal) {
-    const int banned = gate(signal).operands[effort_.below(3)];
+    const int banned = gate(signal).operands[effort_.below(operands_)];
     candidates_ = usable_;
     std::erase(candidates_, banned);
     effort_.sample(candidates_, kMaxCandidates);
@@ -139,19 +144,21 @@ class Walk {
   int near(int signal) {
     if (effort_.one_in(kFarOperandOdds)) return usable_[effort_.below(usable_.size())];
     do {
-      signal = gate(signal).operands[effort_.below(3)];
+      signal = gate(signal).operands[effort_.below(operands_)];
     } while (signal >= circuit_.inputs && effort_.one_in(2));
     return signal;
   }
 
   bool try_two_gates(int signal, std::size_t most_gates) {
     const int u = near(signal);
-    const int v = near(signal);
-    if (u == v) return false;
+    const int v = operands_ == 3 ? near(signal) : u;
+    if (operands_ == 3 && u == v) return false;
     if (const int banned = choose_candidates(signal); u == banned || v == banned) return false;
-    const Peeled last = peel(values_, target_, u, v, static_cast<unsigned>(effort_.bits()));
+    // With one operand beside the rest, a gate that never negates the rest would only pass it on.
+    Peeled last = peel(values_, target_, u, v, operands_ == 3 ? static_cast<unsigned>(effort_.bits()) : 1);
+    if (u == v) last.table = (last.table & 0x11) * 3 | (last.table & 0x88) / 2 * 3;
     effort_.spend(60 + 12 * values_.words());
-    const std::optional<Gate> rest = find_gate(values_, candidates_, last.rest, effort_);
+    const std::optional<Gate> rest = gate_for(last.rest);
     if (!rest) return false;
     const bool may_grow = circuit_.gates.size() < most_gates && effort_.one_in(kGrowthOdds);
     return replace(signal, {last.table, {signals(), u, v}}, rest, circuit_.gates.size() + (may_grow ? 1 : 0));
@@ -169,6 +176,7 @@ class Walk {
     return true;
   }
 
+  int operands_;
   Circuit circuit_;
   Circuit trial_;
   SignalValues values_;
@@ -180,12 +188,10 @@ class Walk {
   Effort& effort_;
 };
 
-}  // namespace
-
-Circuit resubstituted(const Circuit& circuit, const Specification& specification, std::size_t steps, Effort& effort,
-                      const Estimate& estimate) {
+Circuit smallest_on_walk(const Circuit& circuit, const Specification& specification, int operands, std::size_t steps,
+                         Effort& effort, const Estimate& estimate) {
   const std::size_t end = effort.spent() + steps;
-  Walk walk(circuit, specification, effort);
+  Walk walk(circuit, specification, operands, effort);
   Circuit best = walk.circuit();
   int best_estimate = estimate ? estimate(best) : 0;
   while (effort.spent() < end && !best.gates.empty()) {
@@ -201,6 +207,18 @@ Circuit resubstituted(const Circuit& circuit, const Specification& specification
     best = walk.circuit();
   }
   return best;
+}
+
+}  // namespace
+
+Circuit resubstituted(const Circuit& circuit, const Specification& specification, std::size_t steps, Effort& effort,
+                      const Estimate& estimate) {
+  return smallest_on_walk(circuit, specification, 3, steps, effort, estimate);
+}
+
+Circuit resubstituted_in_pairs(const Circuit& circuit, const Specification& specification, std::size_t steps,
+                               Effort& effort, const Estimate& estimate) {
+  return smallest_on_walk(circuit, specification, 2, steps, effort, estimate);
 }
 
 }  // namespace halocell

@@ -34,4 +34,8 @@ using Estimate = std::function<int(const Circuit&)>;
 Circuit resubstituted(const Circuit& circuit, const Specification& specification, std::size_t steps, Effort& effort,
                       const Estimate& estimate = {});
 
+/// The same among circuits whose gates all ignore their third operand, as those of `circuit` must.
+Circuit resubstituted_in_pairs(const Circuit& circuit, const Specification& specification, std::size_t steps,
+                               Effort& effort, const Estimate& estimate = {});
+
 }  // namespace halocell

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "compiler/logic/circuit.hpp"
+#include "compiler/logic/two_input_circuit.hpp"
 #include "kernels/bit_sliced/config.hpp"
 #include "kernels/bit_sliced/microtile_stepper.hpp"
 #include "kernels/common/arguments.hpp"
@@ -17,13 +17,13 @@ namespace halocell::kernels {
 namespace {
 
 /// A static member template: `void name(const Word* in, Word* out)`.
-std::string function_source(std::string_view name, const Circuit& circuit) {
+std::string function_source(std::string_view name, const Circuit& circuit, std::string_view gate) {
   const auto signal = [&](int s) { return s < circuit.inputs ? fmt::format("in[{}]", s) : fmt::format("s{}", s); };
   std::string text =
       fmt::format("  template <class Word>\n  static HALOCELL_INLINE void {}(const Word* in, Word* out) {{\n", name);
   int next = circuit.inputs;
   for (const auto& [table, in] : circuit.gates) {
-    text += fmt::format("    const Word {} = gate<{:#04x}>({}, {}, {});\n", signal(next++), table, signal(in[0]),
+    text += fmt::format("    const Word {} = {}<{:#04x}>({}, {}, {});\n", signal(next++), gate, table, signal(in[0]),
                         signal(in[1]), signal(in[2]));
   }
   for (std::size_t i = 0; i < circuit.outputs.size(); ++i) {
@@ -33,15 +33,31 @@ std::string function_source(std::string_view name, const Circuit& circuit) {
 }
 
 /// `struct Rule`, as the bit-sliced templates take it.
-std::string circuit_source(const StencilCircuit& circuit) {
+std::string circuit_source(const StencilCircuit& circuit, std::string_view gate) {
   return fmt::format(
       "struct Rule {{\n"
       "  static constexpr int kPlanes = {}, kSignals = {}, kCarried = {};\n"
       "  static constexpr unsigned kReadWest = {:#x}, kReadEast = {:#x};\n"
       "{}{}{}}};\n",
       circuit.planes(), circuit.cell_signals(), circuit.carried(), circuit.signals_read(StencilCircuit::kWest),
-      circuit.signals_read(StencilCircuit::kEast), function_source("cell", circuit.cell),
-      function_source("row", circuit.row), function_source("column", circuit.column));
+      circuit.signals_read(StencilCircuit::kEast), function_source("cell", circuit.cell, gate),
+      function_source("row", circuit.row, gate), function_source("column", circuit.column, gate));
+}
+
+/// A bit for each of the first words of a Window that the column never reads. It leaves one, so that none is empty.
+int unread_words(const StencilCircuit& circuit) {
+  const std::vector<bool> needed = needed_signals(circuit.column);
+  const int carried = circuit.carried();
+  int unread = 0;
+  // What the middle row carries becomes the row above.
+  for (int word = 0; word < std::min(2 * carried - 1, 31); ++word)
+    unread |= (needed[word] || needed[word % carried] ? 0 : 1) << word;
+  return unread;
+}
+
+/// Null if the device runs the rule's own circuit.
+const StencilCircuit* two_input_circuit_for(const Rule& rule, const DeviceDescription& device) {
+  return device.has_three_input_gates() ? nullptr : two_input_circuit(rule.lowering().circuit());
 }
 
 class GpuFusedStepper final : public Stepper {
@@ -118,13 +134,20 @@ std::map<std::string, int> gpu_constants(const Plan& plan, int generations) {
 
 }  // namespace
 
+RuleCost cost_for(const Rule& rule, const DeviceDescription& device) {
+  const StencilCircuit* two_input = two_input_circuit_for(rule, device);
+  RuleCost cost = cost_of(two_input != nullptr ? *two_input : rule.lowering().circuit());
+  cost.gates = rule.lowering().circuit().gates();
+  return cost;
+}
+
 bool BitSlicedKernel::accepts(const KernelRequest& request) {
   return std::holds_alternative<StencilCircuit>(request.problem.rule->lowering().form);
 }
 
 BitSlicedKernel::BitSlicedKernel(const KernelRequest& request) : planes_(request.problem.rule->lowering().planes()) {
   const auto& [problem, device, block, wanted, as_fields] = request;
-  const RuleCost rule = cost_of(problem.rule->lowering().circuit());
+  const RuleCost rule = cost_for(*problem.rule, device);
   const bool gpu = device.kind == DeviceKind::kCuda;
   config_ = wanted.value_or(gpu ? default_cuda_config(device, problem.rule->lowering().planes(), rule, block)
                                 : default_host_config(device, problem, rule, block));
@@ -145,9 +168,16 @@ Tiling BitSlicedKernel::tile(const Plan& plan, const Box& region, int depth, int
 }
 
 std::vector<Program> BitSlicedKernel::programs(const Plan& plan, const DeviceDescription& device) const {
+  const Rule& rule = *plan.problem().rule;
   Generated generated{{"kernels/bit_sliced/templates/window.hpp"},
                       tile_constants(plan),
-                      circuit_source(plan.problem().rule->lowering().circuit())};
+                      circuit_source(rule.lowering().circuit(), "gate")};
+  generated.constants["kUnreadWords"] = 0;
+  if (const StencilCircuit* two_input = two_input_circuit_for(rule, plan.device())) {
+    generated.includes.emplace_back("kernels/bit_sliced/templates/two_input_gate.hpp");
+    generated.constants["kUnreadWords"] = unread_words(*two_input);
+    generated.code = circuit_source(*two_input, "two_input_gate");
+  }
   if (device.kind != DeviceKind::kCuda)
     return {program_of("kernels/bit_sliced/templates/host_entry.cpp", generated, device)};
   std::vector<Program> all;

@@ -6,6 +6,9 @@
 
 namespace halocell::kernels {
 
+/// Of the circuit that the device runs, but `gates` are always those of three inputs.
+RuleCost cost_for(const Rule& rule, const DeviceDescription& device);
+
 class BitSlicedKernel final : public KernelFamily {
  public:
   static bool accepts(const KernelRequest& request);

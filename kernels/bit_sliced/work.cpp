@@ -62,9 +62,7 @@ PassWork count_host_pass(const Plan& plan, const Pass& pass) {
 
 }  // namespace
 
-KernelCost BitSlicedKernel::cost(const Plan& plan) const {
-  return {cost_of(plan.problem().rule->lowering().circuit())};
-}
+KernelCost BitSlicedKernel::cost(const Plan& plan) const { return {cost_for(*plan.problem().rule, plan.device())}; }
 
 PassWork BitSlicedKernel::count(const Plan& plan, const Pass& pass) const {
   return plan.device().kind == DeviceKind::kCuda ? count_gpu_pass(plan, pass) : count_host_pass(plan, pass);

@@ -6,7 +6,7 @@
 namespace halocell::kernel {
 
 using Vector = u32 __attribute__((vector_size(kVectorBytes)));
-using Tile = HostTile<Rule, Vector, kInterleave, kRows>;
+using Tile = HostTile<Rule, Vector, kInterleave, kRows, kUnreadWords>;
 
 extern "C" u64 scratch_bytes(i64 words, int generations) { return Tile::scratch_bytes(words, generations); }
 

@@ -13,8 +13,9 @@
 
 namespace halocell::kernel {
 
-/// `Vector` is a compiler vector of 32-bit words.
-template <class Rule, class Vector, int Interleave, int ChunkRows>
+/// `Vector` is a compiler vector of 32-bit words. `Unread` has a bit for each of a Window's first words that no later
+/// row depends on.
+template <class Rule, class Vector, int Interleave, int ChunkRows, u32 Unread>
 class HostTile {
  public:
   static u64 scratch_bytes(i64 words, int generations) {
@@ -65,8 +66,14 @@ class HostTile {
   }
 
  private:
-  using State = Window<Rule, Vector>;
+  /// The other words of a window, from one chunk to the next.
+  struct State {
+    Vector words[2 * Rule::kCarried - __builtin_popcount(Unread)];
+  };
+  static constexpr bool is_read(int word) { return word >= 32 || (Unread >> word & 1) == 0; }
+
   using Group = RunGroup<Vector, Interleave>;
+  typedef Vector Unaligned __attribute__((aligned(4)));
   static constexpr int kPlanes = Rule::kPlanes;
   static constexpr int kSignals = Rule::kSignals;
   static constexpr int kLanes = sizeof(Vector) / sizeof(u32);
@@ -82,24 +89,39 @@ class HostTile {
   i64 place(i64 group, int w) const { return (Interleave - 1 - w) * groups_ + group; }
   i64 offset(i64 y, int plane) const { return plane * sweep_.plane_words + y * sweep_.row_words + corner_; }
 
-  /// All of a group is a copy of a known length, which needs no call.
-  static HALOCELL_INLINE void copy_words(void* to, const void* from, i64 words) {
-    if (words == kGroupWords) {
-      __builtin_memcpy(to, from, sizeof(Group));
-    } else if (words > 0) {
-      __builtin_memcpy(to, from, words * sizeof(u32));
+  /// A whole group moves a vector at a time. A copy of all its bytes would go through memory in narrower pieces, which
+  /// the next load must wait for.
+  static HALOCELL_INLINE Group read_group(const u32* from, i64 words) {
+    Group cells{};
+    if (words < kGroupWords) {
+      Group partial{};
+      if (words > 0) __builtin_memcpy(&partial, from, words * sizeof(u32));
+      return partial;
+    }
+    HALOCELL_UNROLL
+    for (int w = 0; w < Interleave; ++w) cells.vectors[w] = reinterpret_cast<const Unaligned*>(from)[w];
+    return cells;
+  }
+
+  /// Its words with first <= word < end.
+  static HALOCELL_INLINE void write_group(const Group& cells, u32* to, i64 first, i64 end) {
+    if (end - first == kGroupWords) {
+      HALOCELL_UNROLL
+      for (int w = 0; w < Interleave; ++w) reinterpret_cast<Unaligned*>(to)[w] = cells.vectors[w];
+    } else if (end > first) {
+      const Group partial = cells;
+      __builtin_memcpy(to + first, reinterpret_cast<const u32*>(&partial) + first, (end - first) * sizeof(u32));
     }
   }
 
   void load(i64 y, int rows) const {
     const HostTile own = *this;  // No store can change a copy.
-    Group cells{};
     for (int row = 0; row < rows; ++row) {
       for (int p = 0; p < kPlanes; ++p) {
         const u32* from = sweep_.from + offset(y + row, p);
         Vector* to = own.chunk_row(0, row, p);
         for (i64 group = 0; group < own.groups_; ++group) {
-          copy_words(&cells, from + group * kGroupWords, least(own.words_ - group * kGroupWords, kGroupWords));
+          Group cells = read_group(from + group * kGroupWords, own.words_ - group * kGroupWords);
           cells.template deal<false>();
           HALOCELL_UNROLL
           for (int w = 0; w < Interleave; ++w) to[own.place(group, w)] = cells.vectors[w];
@@ -138,9 +160,8 @@ class HostTile {
           HALOCELL_UNROLL
           for (int w = 0; w < Interleave; ++w) cells.vectors[w] = from[own.place(group, w)];
           cells.template deal<true>();
-          const i64 start = greatest(first, group * kGroupWords);
-          copy_words(to + start, reinterpret_cast<const u32*>(&cells) + (start - group * kGroupWords),
-                     least(end, (group + 1) * kGroupWords) - start);
+          const i64 start = group * kGroupWords;
+          write_group(cells, to + start, greatest(first - start, 0), least(end - start, kGroupWords));
         }
       }
     }
@@ -212,7 +233,10 @@ class HostTile {
     const i64 pitch = pitch_;
     const i64 groups = groups_;
     State& saved = states_[generation * (pitch - 1) + v];
-    State window = saved;
+    Window<Rule, Vector> window;
+    HALOCELL_UNROLL
+    for (int i = 0, kept = 0; i < 2 * Rule::kCarried; ++i)
+      window.carried[i] = is_read(i) ? saved.words[kept++] : Vector{};
     const Vector* from = chunk_row(generation, first, 0) + v;
     Vector* to = chunk_row(generation + 1, first, 0) + v;
     const Vector mask = masks_[v];
@@ -237,7 +261,10 @@ class HostTile {
       }
       write_derived(next, to, pitch);
     }
-    saved = window;
+    HALOCELL_UNROLL
+    for (int i = 0, kept = 0; i < 2 * Rule::kCarried; ++i) {
+      if (is_read(i)) saved.words[kept++] = window.carried[i];
+    }
   }
 
   /// By one bit, which comes from the word before.
