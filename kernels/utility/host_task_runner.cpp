@@ -146,6 +146,25 @@ void copy_narrow_share(const kernel::CopyTask& task, const Share& share) {
   });
 }
 
+/// Calls `copy_row(from, to)` for each plane of each of a share's rows, with the first word of that row in each view.
+template <class CopyRow>
+void for_each_row(const kernel::CopyTask& task, const Share& share, const CopyRow& copy_row) {
+  const Index from_pitch = task.from.row_words;
+  const Index to_pitch = task.to.row_words;
+  for (int plane = 0; plane < task.to.planes; ++plane) {
+    const Index z = task.box.front + share.first_row / share.rows_in_slice;
+    const Word* from_slice = task.from.slice(z + task.dz).address(plane, task.box.top + task.dy, task.from.first_word);
+    Word* to_slice = task.to.slice(z).address(plane, task.box.top, task.to.first_word);
+    for (Index left = share.rows, row = share.first_row % share.rows_in_slice;; row = 0) {
+      const Index end = std::min(row + left, share.rows_in_slice);
+      for (left -= end - row; row < end; ++row) copy_row(from_slice + row * from_pitch, to_slice + row * to_pitch);
+      if (left == 0) break;
+      from_slice += task.from.slice_words;
+      to_slice += task.to.slice_words;
+    }
+  }
+}
+
 /// Rows of a few runs that need no shift, as those of a skipping round's boxes are.
 template <int Shift>
 void copy_short_rows(const kernel::CopyTask& task, const Share& share) {
@@ -155,24 +174,56 @@ void copy_short_rows(const kernel::CopyTask& task, const Share& share) {
   std::array<Run, kShortRowRuns> masks;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   for (Index word = 0; word < runs << Shift; ++word)
     masks[word >> Shift][word % (1 << Shift)] = task.to.bits_within(task.box, first + word);
-  const Index from_pitch = task.from.row_words;
-  const Index to_pitch = task.to.row_words;
-  for (int plane = 0; plane < task.to.planes; ++plane) {
-    const Index y = task.box.top + share.first_row;
-    const Word* from =
-        task.from.slice(task.box.front + task.dz).address(plane, y + task.dy, first + task.dx / kWordBits);
-    Word* to = task.to.slice(task.box.front).address(plane, y, first);
-    for (Index row = share.rows; row > 0; --row, from += from_pitch, to += to_pitch) {
-      for (Index run = 0; run < runs; ++run) {
-        Run source;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-        Run target;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-        std::memcpy(&source, from + (run << Shift), sizeof(Run));
-        std::memcpy(&target, to + (run << Shift), sizeof(Run));
-        for (int i = 0; i < 1 << Shift; ++i) target[i] ^= (target[i] ^ source[i]) & masks[run][i];
-        std::memcpy(to + (run << Shift), &target, sizeof(Run));
-      }
-    }
+  const Index from_word = first + task.dx / kWordBits - task.from.first_word;
+  const Index to_word = first - task.to.first_word;
+  const auto copy_run = [from_word, to_word](const Word* from, Word* to, const Run& mask) {
+    Run source;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    Run target;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+    std::memcpy(&source, from + from_word, sizeof(Run));
+    std::memcpy(&target, to + to_word, sizeof(Run));
+    for (int i = 0; i < 1 << Shift; ++i) target[i] ^= (target[i] ^ source[i]) & mask[i];
+    std::memcpy(to + to_word, &target, sizeof(Run));
+  };
+  // A side of a small grid is one run wide, and a loop over its runs would take longer than the copy.
+  if (runs == 1)
+    return for_each_row(task, share, [&, mask = masks[0]](const Word* from, Word* to) { copy_run(from, to, mask); });
+  for_each_row(task, share, [&](const Word* from, Word* to) {
+    for (Index run = 0; run < runs; ++run) copy_run(from + (run << Shift), to + (run << Shift), masks[run]);
+  });
+}
+
+/// The same where the cells move within their words, as they do round a torus that is no whole number of runs wide.
+void copy_shifted_rows(const kernel::CopyTask& task, const Share& share) {
+  /// Words count from the start of their rows. The `mask` of word `to` takes the bits from `bit` of `low` on.
+  struct Move {
+    Index to, low, high;
+    int bit;
+    Word mask;
+  };
+  const int shift = task.to.shift;
+  const Index first = task.to.run_at(task.box.left);
+  // What lies outside the row is not within the box.
+  const auto in_row = [&](Index word) {
+    return std::clamp<Index>(word - task.from.first_word, 0, task.from.row_words - 1);
+  };
+  std::array<Move, 4 * kShortRowRuns> moves;  // NOLINT(cppcoreguidelines-pro-type-member-init)
+  const std::span used(moves.data(), task.columns() << shift);
+  for (Index word = first; Move & move : used) {
+    const Index x = task.to.first_cell(word) + task.dx;
+    const Index low = task.from.run_at(x) + (x & ((1 << shift) - 1));
+    move = {word - task.to.first_word, in_row(low), in_row(low + (1 << shift)), static_cast<int>(x >> shift & 31),
+            task.to.bits_within(task.box, word)};
+    ++word;
   }
+  const auto copy_word = [](const Word* from, Word* to, const Move& move) {
+    const auto bits = static_cast<Word>((std::uint64_t{from[move.high]} << kWordBits | from[move.low]) >> move.bit);
+    to[move.to] ^= (to[move.to] ^ bits) & move.mask;
+  };
+  if (used.size() == 1)
+    return for_each_row(task, share, [&, move = moves[0]](const Word* from, Word* to) { copy_word(from, to, move); });
+  for_each_row(task, share, [&](const Word* from, Word* to) {
+    for (const Move& move : used) copy_word(from, to, move);
+  });
 }
 
 /// Whole runs that need no shift are the bulk of most halos. A side's rows are only a few words long, so the work of
@@ -181,9 +232,10 @@ void copy_share(const kernel::CopyTask& task, const Share& share) {
   if (task.from.widths.any() || task.to.widths.any()) return copy_narrow_share(task, share);
   const int shift = task.to.shift;
   const Index run_words = Index{1} << std::max(task.from.shift, shift);
-  if (task.from.shift == shift && task.dx % (run_words * kWordBits) == 0 && task.slices() == 1 &&
-      task.columns() <= kShortRowRuns)
+  if (task.from.shift == shift && task.columns() <= kShortRowRuns) {
+    if (task.dx % (run_words * kWordBits) != 0) return copy_shifted_rows(task, share);
     return (shift == 0 ? copy_short_rows<0> : shift == 1 ? copy_short_rows<1> : copy_short_rows<2>)(task, share);
+  }
   const Index origin = task.to.run_at(task.box.left);
   const Index left =
       round_up(std::max(ceil_div(task.box.left, kWordBits), origin + (share.first_column << shift)), run_words);
