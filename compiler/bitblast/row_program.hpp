@@ -39,6 +39,9 @@ struct Operation {
     kMask,     // Its mask number `value`.
     kUniform,  // Its uniform bit number `value`.
     kResidue,  // Bit `value` of coordinate offset.x, or of the generation, modulo offset.y.
+
+    // This is only in a WordProgram.
+    kRotation,  // The operand `value` words further round its row.
   };
 
   Kind kind = kConstant;

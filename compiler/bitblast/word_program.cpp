@@ -9,7 +9,8 @@ namespace {
 /// Works backwards from the outputs, so that nothing is computed at a place where it is not needed.
 class Writer {
  public:
-  explicit Writer(const RowProgram& rows) : rows_(rows), result_{.lead = rows.lead, .results = rows.results} {}
+  Writer(const RowProgram& rows, bool holds_rows)
+      : rows_(rows), result_{.lead = rows.lead, .results = rows.results, .holds_rows = holds_rows} {}
 
   WordProgram write(int words, int rows) {
     for (int y = 0; y < rows; ++y) {
@@ -29,7 +30,9 @@ class Writer {
 
   int word_of(int signal, const Offset& place) {
     if (const auto found = known_.find({signal, place}); found != known_.end()) return found->second;
-    const int word = make(rows_.operations[signal], place);
+    const int word = result_.holds_rows && place.x != 0
+                         ? add({Operation::kRotation, place.x, place, {word_of(signal, {0, place.y, place.z})}})
+                         : make(rows_.operations[signal], place);
     known_[{signal, place}] = word;
     return word;
   }
@@ -92,6 +95,10 @@ std::vector<DrawnRow> WordProgram::drawn_rows() const {
   return rows;
 }
 
-WordProgram write_out(const RowProgram& program, int words, int rows) { return Writer(program).write(words, rows); }
+WordProgram write_out(const RowProgram& program, int words, int rows) {
+  return Writer(program, false).write(words, rows);
+}
+
+WordProgram write_out_whole_rows(const RowProgram& program, int rows) { return Writer(program, true).write(1, rows); }
 
 }  // namespace halocell

@@ -26,6 +26,8 @@ struct WordProgram {
   std::vector<int> memories;
   int lead = 0;
   std::map<Routine, int> results;
+  /// Its word is a vector that holds whole rows of a torus, so the words beside it are only its own lanes rotated.
+  bool holds_rows = false;
 
   int count(Operation::Kind kind) const;
   int calls(Routine routine) const;
@@ -34,5 +36,8 @@ struct WordProgram {
 
 /// For `words` side by side in each of `rows`.
 WordProgram write_out(const RowProgram& program, int words, int rows);
+
+/// For a vector that holds `rows` whole. The program must not call Routine::kOutline, which loads its own words.
+WordProgram write_out_whole_rows(const RowProgram& program, int rows);
 
 }  // namespace halocell

@@ -8,12 +8,18 @@
 
 namespace halocell::kernels {
 
+/// Where each takes so many pieces of one column.
+constexpr Index host_tiles(const Tiling& tiling, int pieces_in_tile) {
+  return tiling.columns * ceil_div(tiling.layers * tiling.bands, pieces_in_tile);
+}
+
 /// Shares the tiles among the threads. `TileArguments` is what the template's entry point takes.
 template <class TileArguments>
 class TileRunner {
  public:
-  TileRunner(const Plan& plan, const std::string& binary, Device& device)
-      : module_(binary),
+  TileRunner(const Plan& plan, const std::string& binary, Device& device, int pieces_in_tile = 1)
+      : pieces_in_tile_(pieces_in_tile),
+        module_(binary),
         advance_tile_(module_.function<void(const TileArguments*)>("advance_tile")),
         scratch_(device.description().processors) {
     const auto scratch_bytes = module_.function<kernel::u64(kernel::i64, int)>("scratch_bytes");
@@ -27,10 +33,10 @@ class TileRunner {
   void run(Stream& stream, const Pass& pass, const std::function<TileArguments(std::size_t, Index)>& describe) const {
     auto& host = static_cast<HostStream&>(stream);
     Index tiles = 0;
-    for (const Sweep& sweep : pass.sweeps) tiles += sweep.tiling.pieces();
+    for (const Sweep& sweep : pass.sweeps) tiles += tiles_of(sweep);
     host.parallel_for(tiles, [&](Index tile, int thread) {
       std::size_t sweep = 0;
-      for (; tile >= pass.sweeps[sweep].tiling.pieces(); ++sweep) tile -= pass.sweeps[sweep].tiling.pieces();
+      for (; tile >= tiles_of(pass.sweeps[sweep]); ++sweep) tile -= tiles_of(pass.sweeps[sweep]);
       TileArguments arguments = describe(sweep, tile);
       arguments.scratch = scratch_[thread].get();
       arguments.heartbeat = thread == 0 ? heartbeat : nullptr;
@@ -41,7 +47,9 @@ class TileRunner {
 
  private:
   static void heartbeat(void* stream) { static_cast<HostStream*>(stream)->heartbeat(); }
+  Index tiles_of(const Sweep& sweep) const { return host_tiles(sweep.tiling, pieces_in_tile_); }
 
+  int pieces_in_tile_;
   HostModule module_;
   void (*advance_tile_)(const TileArguments*);
   std::vector<Buffer> scratch_;

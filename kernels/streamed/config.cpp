@@ -52,13 +52,6 @@ Index cuda_stream_bands(Index pieces, Index steps, int lead, const KernelConfig&
   return round_down(static_cast<Index>(waves * wave), config.block_size) / pieces;
 }
 
-Index host_stream_bands(Index pieces, const Box& cover, Index steps, int lead, const DeviceDescription& device,
-                        int sharers) {
-  const Index threads = ceil_div(device.processors, sharers);
-  const Index turns = ceil_div(pieces * ceil_div(steps, 1024 + 32 * Index{lead}), threads);
-  return std::min({turns * threads / pieces, steps / (1 + lead), cover.cells() / pieces / kMinTileCells});
-}
-
 }  // namespace
 
 bool stream_wraps_rows(const Problem& problem, const Box& block) {
@@ -99,19 +92,14 @@ Index stream_tail_bytes(const KernelConfig& config, int dimensions, const Patch&
   return (dimensions > 1 ? config.unroll * patch.row_words() * kWordBytes : 0) + 2 * kStoreHeadBytes;
 }
 
-Tiling tile_stream(const Box& region, int dimensions, int lead, const KernelConfig& config,
-                   const DeviceDescription& device, int sharers) {
-  const bool gpu = device.kind == DeviceKind::kCuda;
+Tiling tile_gpu_stream(const Box& region, int dimensions, int lead, const KernelConfig& config,
+                       const DeviceDescription& device, int sharers) {
   const Patch cover(region, {});
   const Index steps = region.extent(stream_axis(dimensions));
-  const Index lanes = std::max(device.vector_bits / kWordBits, 1);
-  Tiling tiling{
-      .cover = cover.box(),
-      .columns = ceil_div(cover.row_words(), gpu ? config.words_per_thread : round_down(config.block_size, lanes)),
-      .layers = ceil_div(region.extent(layer_axis(dimensions)), config.unroll)};
-  const Index pieces = tiling.columns * tiling.layers;
-  const Index bands = gpu ? cuda_stream_bands(pieces, steps, lead, config, device, sharers)
-                          : host_stream_bands(pieces, cover.box(), steps, lead, device, sharers);
+  Tiling tiling{.cover = cover.box(),
+                .columns = ceil_div(cover.row_words(), config.words_per_thread),
+                .layers = ceil_div(region.extent(layer_axis(dimensions)), config.unroll)};
+  const Index bands = cuda_stream_bands(tiling.columns * tiling.layers, steps, lead, config, device, sharers);
   tiling.cut_into_bands(steps, std::max<Index>(bands, 1));
   return tiling;
 }

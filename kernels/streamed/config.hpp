@@ -25,7 +25,7 @@ void check_stream_config(const KernelConfig& config, const DeviceDescription& de
 Index stream_tail_bytes(const KernelConfig& config, int dimensions, const Patch& patch);
 
 /// `sharers` is the number of such passes that run side by side on the device.
-Tiling tile_stream(const Box& region, int dimensions, int lead, const KernelConfig& config,
-                   const DeviceDescription& device, int sharers);
+Tiling tile_gpu_stream(const Box& region, int dimensions, int lead, const KernelConfig& config,
+                       const DeviceDescription& device, int sharers);
 
 }  // namespace halocell::kernels

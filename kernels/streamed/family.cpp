@@ -11,6 +11,7 @@
 #include "kernels/common/templates.hpp"
 #include "kernels/common/tile_runner.hpp"
 #include "kernels/streamed/config.hpp"
+#include "kernels/streamed/host_tiling.hpp"
 #include "kernels/streamed/stream_source.hpp"
 #include "kernels/streamed/templates/stream_sweep.hpp"
 #include "plan/plan.hpp"
@@ -127,8 +128,8 @@ class GpuStreamedStepper final : public StreamTables {
 
 class CpuStreamedStepper final : public StreamTables {
  public:
-  CpuStreamedStepper(const Plan& plan, const std::string& binary, Device& device)
-      : StreamTables(plan.problem(), device), tiles_(plan, binary, device) {}
+  CpuStreamedStepper(const Plan& plan, const std::string& binary, Device& device, int parts)
+      : StreamTables(plan.problem(), device), tiles_(plan, binary, device, parts) {}
 
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
     std::vector<kernel::StreamSweep> sweeps;
@@ -140,6 +141,22 @@ class CpuStreamedStepper final : public StreamTables {
  private:
   TileRunner<kernel::StreamTile> tiles_;
 };
+
+std::map<std::string, int> host_stream_constants(const Plan& plan, const WordProgram& program, int parts) {
+  const int dimensions = plan.problem().dimensions();
+  const Box drawn = drawn_box(program, dimensions);
+  return {{"kVectorBytes", plan.device().vector_bits / 8},
+          {"kParts", parts},
+          {"kHoldsRows", program.holds_rows ? 1 : 0},
+          {"kChances", drawn.empty() ? 0 : program.results.at(Routine::kChances)},
+          {"kFirstDrawnWord", drawn.low[kX]},
+          {"kFirstDrawnRow", drawn.low[kY]},
+          {"kFirstDrawnStep", drawn.low[kZ]},
+          {"kDrawnWords", drawn.extent(kX)},
+          {"kDrawnRows", drawn.extent(kY)},
+          {"kDrawnSteps", drawn.extent(kZ)},
+          {"kMaxDrawnSteps", max_drawn_steps(program, plan.config(), dimensions)}};
+}
 
 }  // namespace
 
@@ -156,7 +173,13 @@ StreamedKernel::StreamedKernel(const KernelRequest& request)
   name_ = std::holds_alternative<DecisionDiagram>(lowering.form) ? "look-up" : lowering.method;
   config_ = wanted ? *wanted : default_stream_config(device, rows, problem, block);
   check_stream_config(config_, device, problem.dimensions());
-  program_ = write_out(rows, config_.words_per_thread, config_.unroll);
+  if (device.kind == DeviceKind::kCuda) {
+    program_ = write_out(rows, config_.words_per_thread, config_.unroll);
+  } else {
+    HostVectors vectors = choose_host_vectors(request, rows, config_);
+    program_ = std::move(vectors.program);
+    parts_ = vectors.parts;
+  }
 }
 
 Index StreamedKernel::tail_bytes(const Plan& plan, const Patch& patch) const {
@@ -169,23 +192,26 @@ std::optional<int> StreamedKernel::gates(const Plan& /*plan*/) const {
 
 Tiling StreamedKernel::tile(const Plan& plan, const Box& region, int /*depth*/, int sharers) const {
   const Problem& problem = plan.problem();
+  if (plan.device().kind != DeviceKind::kCuda)
+    return tile_host_stream(problem, region, program_, config_, parts_, plan.device(), sharers);
   // Each of stacked replicas has bands of its own.
   const Index stacked = problem.is_stacked() ? region.extent(kZ) / problem.replica_depth() : 1;
   Box first = region;
   first.high[kZ] = region.low[kZ] + region.extent(kZ) / stacked;
-  Tiling tiling = tile_stream(first, problem.dimensions(), program_.lead, config_, plan.device(),
-                              sharers * static_cast<int>(stacked));
+  Tiling tiling = tile_gpu_stream(first, problem.dimensions(), program_.lead, config_, plan.device(),
+                                  sharers * static_cast<int>(stacked));
   tiling.cover.high[kZ] = region.high[kZ];
   tiling.bands *= stacked;
   return tiling;
 }
 
 std::vector<Program> StreamedKernel::programs(const Plan& plan, const DeviceDescription& device) const {
-  Generated generated{{"kernels/streamed/templates/bernoulli.hpp", "kernels/streamed/templates/routines.hpp"},
-                      tile_constants(plan),
-                      stream_source(plan, program_)};
-  if (device.kind != DeviceKind::kCuda)
+  Generated generated{{"kernels/streamed/templates/routines.hpp"}, {}, stream_source(plan, program_)};
+  if (device.kind != DeviceKind::kCuda) {
+    generated.constants = host_stream_constants(plan, program_, parts_);
     return {program_of("kernels/streamed/templates/streamed_host.cpp", generated, device)};
+  }
+  generated.includes.emplace_back("kernels/streamed/templates/gpu_draws.hpp");
   generated.constants = {{"kThreads", config_.block_size},
                          {"kResidentBlocks", kResidentStreamThreads / config_.block_size}};
   return {program_of("kernels/streamed/templates/streamed.cu", generated, device)};
@@ -195,7 +221,7 @@ std::unique_ptr<Stepper> StreamedKernel::load(const Plan& plan, const std::vecto
                                               Device& device) const {
   if (plan.device().kind == DeviceKind::kCuda)
     return std::make_unique<GpuStreamedStepper>(plan, binaries.front(), device);
-  return std::make_unique<CpuStreamedStepper>(plan, binaries.front(), device);
+  return std::make_unique<CpuStreamedStepper>(plan, binaries.front(), device, parts_);
 }
 
 }  // namespace halocell::kernels

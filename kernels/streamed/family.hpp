@@ -32,6 +32,8 @@ class StreamedKernel final : public KernelFamily {
   WordProgram program_;
   int planes_;
   bool wraps_rows_;
+  /// Of a host's vector.
+  int parts_ = 1;
 };
 
 }  // namespace halocell::kernels

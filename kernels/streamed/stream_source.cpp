@@ -51,6 +51,8 @@ std::string expression(const Operation& operation) {
       return fmt::format("gate<{:#04x}>({})", operation.value, operands_of(operation));
     case Operation::kShift:
       return fmt::format("funnel({}, {})", operands_of(operation), operation.value);
+    case Operation::kRotation:
+      return fmt::format("at.template rotated<{}>({})", operation.value, operands_of(operation));
     case Operation::kRemembered:
       return fmt::format("memory[{}]", operation.value);
     case Operation::kResult:

@@ -3,8 +3,10 @@
 #include <cmath>
 
 #include "compiler/ir/chance.hpp"
+#include "kernels/common/tile_runner.hpp"
 #include "kernels/streamed/config.hpp"
 #include "kernels/streamed/family.hpp"
+#include "kernels/streamed/host_tiling.hpp"
 
 namespace halocell::kernels {
 namespace {
@@ -33,27 +35,44 @@ Draws draws_for(const std::vector<double>& chances, int lanes) {
 }
 
 /// Finding a row's place on the torus counts as a part of a draw.
-void add_draws(const Plan& plan, const DrawnRow& row, StreamCost& cost) {
+void add_gpu_draws(const Plan& plan, const DrawnRow& row, StreamCost& cost) {
+  constexpr double kGreatestOfAWarp = 2.07;  // Of 32 normal variates, in deviations above the mean.
   const Problem& problem = plan.problem();
   const std::vector<double> chances = problem.rule->chances();
   const bool has_seam = problem.size[kX] % kWordBits != 0;
   const double finding = problem.dimensions() == 3 ? 0.7 : 0.3;
-  double draws = 0;
-  if (plan.device().kind == DeviceKind::kCuda) {
-    constexpr double kGreatestOfAWarp = 2.07;  // Of 32 normal variates, in deviations above the mean.
-    const Draws word = draws_for(chances, 1);
-    const auto row_words = static_cast<double>(ceil_div(plan.partition().box(0).extent(kX), kWordBits));
-    const double words = plan.storage().wraps_rows ? std::min<double>(row.words, row_words) : row.words;
-    draws = words * word.mean + kGreatestOfAWarp * word.deviation * std::sqrt(words);
-    // A warp with a thread at the seam draws about three words again, each in two parts.
-    const double seam_share = has_seam ? std::min(kWarpLanes * plan.config().words_per_thread / row_words, 1.0) : 0;
-    draws += seam_share * std::min(words, 3.0) * (2 * word.mean + 1);
-    cost.draws += draws + 0.5 + finding;
-  } else {
-    draws = row.words * draws_for(chances, plan.device().vector_bits / kWordBits).mean;
-    cost.draws += draws + row.words * (finding + (has_seam ? 0.6 : 0));
-  }
+  const Draws word = draws_for(chances, 1);
+  const auto row_words = static_cast<double>(ceil_div(plan.partition().box(0).extent(kX), kWordBits));
+  const double words = plan.storage().wraps_rows ? std::min<double>(row.words, row_words) : row.words;
+  double draws = words * word.mean + kGreatestOfAWarp * word.deviation * std::sqrt(words);
+  // A warp with a thread at the seam draws about three words again, each in two parts.
+  const double seam_share = has_seam ? std::min(kWarpLanes * plan.config().words_per_thread / row_words, 1.0) : 0;
+  draws += seam_share * std::min(words, 3.0) * (2 * word.mean + 1);
+  cost.draws += draws + 0.5 + finding;
   cost.compared_digits += 4 * draws * static_cast<double>(chances.size());
+}
+
+/// The words of a row that a host's vectors go through, in each of their parts.
+Index stepped_words(const Plan& plan, const Tiling& tiling, int parts) {
+  return round_up(tiling.cover.extent(kX) / kWordBits, std::max(plan.device().vector_bits / kWordBits, 1) / parts);
+}
+
+/// A piece draws each of the grid's words that it reads once, and lays them out in rows that its steps then load.
+void add_host_draws(const Plan& plan, const WordProgram& program, const Tiling& tiling, int parts, StreamCost& cost) {
+  const Problem& problem = plan.problem();
+  const Box drawn = drawn_box(program, problem.dimensions());
+  if (drawn.empty()) return;
+  const std::vector<double> chances = problem.rule->chances();
+  const int lanes = plan.device().vector_bits / kWordBits;
+  const Index words = ceil_div(stepped_words(plan, tiling, parts), tiling.columns);
+  const Index steps = tiling.band_rows + program.lead;
+  const Index raw_words = std::min(words + drawn.extent(kX) - 1, ceil_div(problem.size[kX], kWordBits));
+  const Index lines = drawn.extent(kY) * (steps + drawn.extent(kZ) - 1);
+  const double share = real(round_up(raw_words * lines, lanes)) / real(words * steps);
+  const double draws = share * draws_for(chances, lanes).mean;
+  cost.draws += draws + 0.3 * share;
+  cost.compared_digits += 4 * draws * real(std::ssize(chances));
+  cost.accesses += real(program.calls(Routine::kChances) * std::ssize(chances));
 }
 
 void add_routine(const Plan& plan, const WordProgram& program, const Operation& call, StreamCost& cost) {
@@ -77,7 +96,7 @@ void add_routine(const Plan& plan, const WordProgram& program, const Operation& 
 
 KernelCost StreamedKernel::cost(const Plan& plan) const {
   StreamCost cost{.gates = 1.0 * program_.count(Operation::kGate),
-                  .shifts = 1.0 * program_.count(Operation::kShift),
+                  .shifts = program_.count(Operation::kShift) + program_.count(Operation::kRotation) / 3.0,
                   .accesses = program_.count(Operation::kPlane) + static_cast<double>(program_.outputs.size())};
   cost.words = config_.words_per_thread * config_.unroll;
   constexpr double kRoutineInstructions = 190;
@@ -85,12 +104,17 @@ KernelCost StreamedKernel::cost(const Plan& plan) const {
   const Index routines = program_.count(Operation::kRoutine) - program_.calls(Routine::kChances) + std::ssize(drawn);
   cost.instructions =
       cost.gates + cost.shifts + 2 * cost.accesses + kRoutineInstructions * static_cast<double>(routines);
-  for (const DrawnRow& row : drawn) add_draws(plan, row, cost);
+  if (plan.device().kind == DeviceKind::kCuda) {
+    for (const DrawnRow& row : drawn) add_gpu_draws(plan, row, cost);
+  } else {
+    add_host_draws(plan, program_, tile(plan, plan.partition().largest(), 1, 1), parts_, cost);
+  }
   if (plan.problem().has_dead_edge())
     cost.masks = program_.count(Operation::kInside) + config_.words_per_thread * config_.unroll;
   for (const Operation& operation : program_.operations) {
     if (operation.kind == Operation::kRoutine) add_routine(plan, program_, operation, cost);
   }
+  cost.accesses *= parts_;
   return {.stream = cost};
 }
 
@@ -103,12 +127,12 @@ PassWork StreamedKernel::count(const Plan& plan, const Pass& pass) const {
   for (const Sweep& sweep : pass.sweeps) {
     const Tiling& tiling = sweep.tiling;
     const Index steps = tiling.cover.extent(axis);
-    const double tasks = real(gpu ? ceil_div(tiling.pieces(), plan.config().block_size) : tiling.pieces());
+    const double tasks = real(gpu ? ceil_div(tiling.pieces(), plan.config().block_size) : host_tiles(tiling, parts_));
     const double rows = real(steps) / real(tiling.bands) + program_.lead;
-    const Index words = round_up(tiling.cover.extent(kX), std::max(plan.device().vector_bits, kWordBits)) / kWordBits;
+    const Index words = stepped_words(plan, tiling, parts_);
     work.tasks += tasks;
     work.rows += tasks * rows;
-    work.words += real(tiling.layers * tiling.bands) * rows * real(words);
+    work.words += real(round_up(tiling.layers * tiling.bands, parts_)) * rows * real(words);
     work.longest_rows = std::max(work.longest_rows, real(tiling.band_rows + program_.lead));
     work.bytes +=
         real(tiling.cover.cells()) / 4 * plan.format().planes * (1 + real(tiling.bands * reach) / real(steps));

@@ -3,9 +3,18 @@
 #pragma once
 
 #include "kernels/common/templates/gate.hpp"
-#include "kernels/streamed/templates/cursor.hpp"
 
 namespace halocell::kernel {
+
+/// 32 bits of each lane, from bit `first` of `low` on into `high`.
+template <class Word>
+HALOCELL_INLINE Word funnel(Word low, Word high, int first) {
+#ifdef __CUDACC_RTC__
+  return __funnelshift_r(low, high, first);
+#else
+  return low >> first | high << 1 << (31 - first);
+#endif
+}
 
 /// Walks a DecisionDiagram. The inputs are the planes of each of its cells. Every eighth cell of a word is gathered
 /// into a byte, which takes two operations a plane for four cells.

@@ -1,4 +1,4 @@
-// What the host hands to the streamed templates.
+// What the host hands to the streamed templates, and how they cut it into pieces.
 #pragma once
 
 #include "kernels/common/templates/philox.hpp"
@@ -51,6 +51,35 @@ struct StreamGrid {
   const u32* table;
   /// One for each replica.
   const RandomKey* random;
+};
+
+/// One of a sweep's columns x layers x bands independent pieces. Those that follow each other lie close in memory, and
+/// so a warp's are mostly of one replica, whose random key they then read together.
+template <class Form>
+struct StreamPiece {
+  static constexpr bool kAlongZ = Form::kDimensions == 3;
+
+  i64 column;
+  i64 layer;
+  i64 first_step;
+  i64 end_step;
+  /// Of a stacked replica. Its steps count from there.
+  i64 first_slice = 0;
+
+  HALOCELL_INLINE StreamPiece(const StreamGrid& grid, const StreamSweep& sweep, i64 index)
+      : column(index % sweep.columns),
+        layer((kAlongZ ? index / sweep.columns % sweep.layers : index / sweep.columns / sweep.bands) * Form::kRows) {
+    i64 band = kAlongZ ? index / sweep.columns / sweep.layers : index / sweep.columns % sweep.bands;
+    if constexpr (Form::kStacking != kNotStacked) {
+      const i64 bands = (grid.size.z + sweep.band_rows - 1) / sweep.band_rows;
+      first_slice = band / bands * grid.size.z;
+      band %= bands;
+    }
+    first_step = band * sweep.band_rows;
+    end_step = least(first_step + sweep.band_rows, Form::kStacking ? grid.size.z
+                                                   : kAlongZ       ? sweep.extent.z
+                                                                   : sweep.extent.y);
+  }
 };
 
 /// One GPU launch: a sweep for each blockIdx.y.

@@ -1,6 +1,7 @@
 // The streamed template for GPUs. Each thread takes a few words down a band, for one generation, with what the
 // program remembers in registers. It shares nothing with other threads.
 #include "generated.hpp"
+#include "kernels/streamed/templates/gpu_cursor.hpp"
 
 namespace halocell::kernel {
 
@@ -11,8 +12,8 @@ HALOCELL_INLINE void advance(const StreamGrid& grid, const StreamSweep sweep) {
   if (Rule::kRandom && index == 0) *sweep.next_generation = generation + 1;
 
   const StreamPiece<Rule> piece(grid, sweep, index);
-  Cursor<Rule, u32> at(grid, sweep, generation, piece.column * Rule::kWords, piece.layer,
-                       piece.first_step - Rule::kLead, piece.first_slice);
+  Cursor<Rule> at(grid, sweep, generation, piece.column * Rule::kWords, piece.layer, piece.first_step - Rule::kLead,
+                  piece.first_slice);
   u32 memory[Rule::kMemories + 1] = {};
   u32 results[Rule::kRows * Rule::kWords * Rule::kPlanes];
 #pragma unroll 1

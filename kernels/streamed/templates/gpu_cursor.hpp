@@ -1,25 +1,15 @@
-// A place in a streamed sweep, through which a rule's program reads and writes. Offsets count x in words.
-// `Form` has the program's constants. It streams along z in three dimensions, and otherwise along y.
+// A GPU thread's place in a streamed sweep, through which a rule's program reads and writes. Offsets count x in
+// words. `Form` has the program's constants. It streams along z in three dimensions, and otherwise along y.
 #pragma once
 
 #include "kernels/streamed/templates/stream_sweep.hpp"
 
 namespace halocell::kernel {
 
-/// 32 bits of each lane, from bit `first` of `low` on into `high`.
-template <class Word>
-HALOCELL_INLINE Word funnel(Word low, Word high, int first) {
-#ifdef __CUDACC_RTC__
-  return __funnelshift_r(low, high, first);
-#else
-  return low >> first | high << 1 << (31 - first);
-#endif
-}
-
-template <class FormType, class WordType>
+template <class FormType>
 struct Cursor {
   using Form = FormType;
-  using Word = WordType;
+  using Word = u32;
   static constexpr bool kAlongZ = Form::kDimensions == 3;
 
   const StreamGrid& grid;
@@ -71,13 +61,7 @@ struct Cursor {
 
   HALOCELL_INLINE Word load(int plane, int dx, int dy, int dz) const {
     if ((kAlongZ ? dz : dy) - steps_to_first_result < -Form::kReach) return Word{};
-#ifdef __CUDACC_RTC__
     return __ldg(sweep.from + offset(plane, dx, dy, dz));
-#else
-    Word cells;
-    __builtin_memcpy(&cells, sweep.from + offset(plane, dx, dy, dz), sizeof cells);
-    return cells;
-#endif
   }
 
   HALOCELL_INLINE Word inside(int dx, int dy, int dz) const {
@@ -86,9 +70,7 @@ struct Cursor {
       const Triple at = position(dx, dy, dz);
       const Triple& low = grid.live_low;
       const Triple& high = grid.live_high;
-      if (kLanes<Word> == 1 || at.x < low.x || at.x + 32 * kLanes < Word >> high.x) {
-        for (int i = 0; i < kLanes<Word>; ++i) lane(mask, i) = bits_between(low.x, high.x, at.x + 32 * i, 0);
-      }
+      for (int i = 0; i < kLanes<Word>; ++i) lane(mask, i) = bits_between(low.x, high.x, at.x + 32 * i, 0);
       if (at.y < low.y || at.y >= high.y || (kAlongZ && (at.z < low.z || at.z >= high.z))) mask = Word{};
     }
     return mask;
@@ -112,56 +94,14 @@ struct Cursor {
         for (int plane = 0; plane < Form::kPlanes; ++plane) {
           Word cells = results[(dy * Form::kWords + dx) * Form::kPlanes + plane] & mask;
           u32* to = sweep.to + offset(plane, dx, dy, 0);
-          put(to, cells, room);
+          *to = cells;
           if constexpr (Form::kWrapsRows) {
-            if (dx == 0 && cell.x == 0) to[sweep.extent.x] = lane(cells, 0);
-            if (room <= kLanes<Word>) to[room - 1 - sweep.extent.x] = lane(cells, kLanes<Word> == 1 ? 0 : room - 1);
+            if (dx == 0 && cell.x == 0) to[sweep.extent.x] = cells;
+            if (room <= 1) to[room - 1 - sweep.extent.x] = cells;
           }
         }
       }
     }
-  }
-
- private:
-  static HALOCELL_INLINE void put(u32* to, Word cells, i64 room) {
-#ifdef __CUDACC_RTC__
-    *to = cells;
-#else
-    if (room >= kLanes<Word>) {
-      __builtin_memcpy(to, &cells, sizeof cells);
-    } else {
-      __builtin_memcpy(to, &cells, room * sizeof(u32));
-    }
-#endif
-  }
-};
-
-/// One of a sweep's columns x layers x bands independent pieces. Those that follow each other lie close in memory, and
-/// so a warp's are mostly of one replica, whose random key they then read together.
-template <class Form>
-struct StreamPiece {
-  static constexpr bool kAlongZ = Form::kDimensions == 3;
-
-  i64 column;
-  i64 layer;
-  i64 first_step;
-  i64 end_step;
-  /// Of a stacked replica. Its steps count from there.
-  i64 first_slice = 0;
-
-  HALOCELL_INLINE StreamPiece(const StreamGrid& grid, const StreamSweep& sweep, i64 index)
-      : column(index % sweep.columns),
-        layer((kAlongZ ? index / sweep.columns % sweep.layers : index / sweep.columns / sweep.bands) * Form::kRows) {
-    i64 band = kAlongZ ? index / sweep.columns / sweep.layers : index / sweep.columns % sweep.bands;
-    if constexpr (Form::kStacking != kNotStacked) {
-      const i64 bands = (grid.size.z + sweep.band_rows - 1) / sweep.band_rows;
-      first_slice = band / bands * grid.size.z;
-      band %= bands;
-    }
-    first_step = band * sweep.band_rows;
-    end_step = least(first_step + sweep.band_rows, Form::kStacking ? grid.size.z
-                                                   : kAlongZ       ? sweep.extent.z
-                                                                   : sweep.extent.y);
   }
 };
 
