@@ -2,19 +2,12 @@
 #include "io/checkpoint/checkpoint_file.hpp"
 #include "io/checkpoint/direct_cells.hpp"
 #include "tests/simulation/measured_run.hpp"
+#include "tests/simulation/run_listener.hpp"
 
 namespace halocell::test {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct WarningAndRoundListener : Reporter {
-  void warning(const std::string& text) override { warnings.push_back(text); }
-  void progress(Index done, Index /*total*/) override { on_round(done); }
-
-  std::vector<std::string> warnings;
-  std::function<void(Index)> on_round = [](Index /*done*/) {};
-};
 
 class BackgroundCheckpoints : public MeasuredRun {
  protected:
@@ -33,7 +26,7 @@ class BackgroundCheckpoints : public MeasuredRun {
   Index saved_generation() const { return io::CheckpointReader(path).header().generation; }
 
   const fs::path path = folder / "run.h5";
-  WarningAndRoundListener listener;
+  RunListener listener;
 };
 
 TEST_F(BackgroundCheckpoints, TheRunStepsOnBeforeOneHasItsName) {
@@ -53,10 +46,13 @@ UPDATE { cell.a = at(1, 0).a + 1; cell.b[generation % 3] = at(0, -1).a + x / 7.0
                                    {"potts", "78x30"},
                                    {mixed, "45x12"}}) {
     soup(rule, size, 0.4);
-    const api::Checkpoints along_the_way = std::exchange(options.outputs.checkpoint, {.path = path});
-    listen(3);
-    options.outputs.checkpoint = along_the_way;
-    const Totals whole = listen(30).totals;
+    request.steps = 30;
+    const Totals whole = [&] {
+      simulation::Run run(simulation::resolve(request), options, comm::World(), listener);
+      run.advance(3);
+      run.advance(27);
+      return run.finish().totals;
+    }();
     EXPECT_GT(saved_generation(), 3) << rule;
     const Index saved = saved_generation();
     const Record resumed = listen(30);

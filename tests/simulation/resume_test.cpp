@@ -3,6 +3,7 @@
 #include "io/record/record_json.hpp"
 #include "model/automaton/job.hpp"
 #include "simulation/run.hpp"
+#include "tests/simulation/run_listener.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/naive_grid.hpp"
 #include "tests/support/scramble_rule.hpp"
@@ -19,16 +20,6 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::StartsWith;
-
-struct Listener : Reporter {
-  void warning(const std::string& text) override { warnings.push_back(text); }
-  void progress(Index done, Index /*total*/) override {
-    if (on_round) on_round(done);
-  }
-
-  std::vector<std::string> warnings;
-  std::function<void(Index)> on_round;
-};
 
 class Resuming : public ::testing::Test {
  protected:
@@ -72,7 +63,7 @@ class Resuming : public ::testing::Test {
   const NaiveGrid start = NaiveGrid::random(75, 31, 1);
   simulation::ProblemRequest request{.input = folder.write("start.npy", start.npy())};
   simulation::RunOptions options;
-  Listener listener;
+  RunListener listener;
 };
 
 TEST_F(Resuming, EachAttemptMayHaveAnotherSplitDownToBlocksNarrowerThanAByte) {
@@ -255,8 +246,8 @@ TEST_F(Resuming, ACheckpointThatFailsAlongTheWayCostsAWarning) {
   go(0);
   listener.on_round = [&](Index done) {
     if (done == 3) fs::rename(folder / "disk", folder / "gone");
-    if (done == 21) fs::rename(folder / "gone", folder / "disk");
   };
+  listener.on_warning = [&] { fs::rename(folder / "gone", folder / "disk"); };
   EXPECT_EQ(cells_after(30), start.stepped("B3/S23", 30));
   EXPECT_THAT(listener.warnings.at(0), HasSubstr("The run goes on, with the checkpoint of generation 0"));
   EXPECT_EQ(generation_in(folder / "disk/run.h5"), 30);

@@ -143,12 +143,12 @@ TEST_P(FullDisk, OneThatCannotHoldACheckpointIsRefusedBeforeStepping) {
 
 TEST_P(FullDisk, OneThatFillsKeepsTheLastCheckpointForWhenThereIsRoom) {
   const Outcome outcome = on_disk("800k", R"(
-    run '--steps 100'; run '--steps 200 --checkpoint-every 0.000001 --output end.npy'; ls -A disk
-    mount -o remount,size=2m disk; run '--steps 200')");
-  EXPECT_EQ(outcome.out, "0\n2\nrun.h5\n0\n") << outcome;
+    run '--steps 10000 --checkpoint-every 0.000001 --output end.npy'; ls -A disk
+    mount -o remount,size=2m disk; run '--steps 10000')");
+  EXPECT_EQ(outcome.out, "2\nrun.h5\n0\n") << outcome;
   EXPECT_THAT(outcome.err, HasSubstr("No space left on device. The run goes on"));
   EXPECT_THAT(files(), ::testing::Contains("end.npy"));
-  EXPECT_EQ(Json::parse(read("record"))["checksum"], halocell(kFaultyRun + "--steps 200").json()["checksum"]);
+  EXPECT_EQ(Json::parse(read("record"))["checksum"], halocell(kFaultyRun + "--steps 10000").json()["checksum"]);
 }
 
 TEST_P(FullDisk, AStopThatLeavesNoCheckpointDoesNotExitWith75) {
