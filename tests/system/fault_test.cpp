@@ -71,7 +71,11 @@ TEST_F(Faults, FiftyKillsAtSeededMomentsLoseNothing) {
     const int ranks = kill % 5 == 4 ? 2 : 0;
     Process job = start(kEndlessFaultyRun + kStats + "--checkpoint-every 0.005", {.ranks = ranks});
     ASSERT_TRUE(job.wait_until_it_says("halocell: backend")) << kill << ": " << job.finish();
-    std::this_thread::sleep_for(std::chrono::microseconds(random() % 60'000));
+    // On a busy machine, every kill might otherwise come before a checkpoint is whole.
+    if (kill % 7 == 0) {
+      ASSERT_TRUE(eventually([&] { return generation() > before; }));
+    }
+    std::this_thread::sleep_for(std::chrono::microseconds(random() % 120'000));
     if (kill % 3 == 0) {
       ASSERT_TRUE(eventually([&] { return partial_files() > 0; }));
     }
