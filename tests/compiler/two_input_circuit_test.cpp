@@ -14,10 +14,7 @@ namespace {
 void expect_same_function(const StencilCircuit& wanted, const StencilCircuit& found, Dice& dice) {
   std::vector<std::uint64_t> cells(std::size_t{9} * wanted.planes());
   for (int round = 0; round < 1000; ++round) {
-    for (std::uint64_t& word : cells) {
-      word = static_cast<std::uint64_t>(dice.between(0, 0xFFFFFFFF)) << 32;
-      word |= static_cast<std::uint64_t>(dice.between(0, 0xFFFFFFFF));
-    }
+    for (std::uint64_t& word : cells) word = dice.bits();
     ASSERT_EQ(found.evaluate(cells), wanted.evaluate(cells));
   }
 }
