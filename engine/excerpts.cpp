@@ -87,12 +87,12 @@ std::byte* Excerpts::step_side_by_side(const std::vector<Part>& parts, Index gen
   std::array<kernels::WallBatch, 2> walls{upload<kernels::WallBatch>(tasks)};
   walls[0].count = count;
   walls[1] = {{borrowed(walls[0].tasks.get() + count * sizeof(kernel::WallTask)), count, walls[0].most_items}};
-  for (const Pass& pass : plan_.passes(parts, generations, Plan::Shares::kByCells)) {
+  plan_.for_each_pass(parts, generations, Plan::Shares::kByCells, [&](const Pass& pass) {
     block_.tasks().run(block_.stream(), walls[0]);
     block_.queue_pass(pass, buffers[0], buffers[1]);
     std::swap(buffers[0], buffers[1]);
     std::swap(walls[0], walls[1]);
-  }
+  });
   return buffers[0];
 }
 

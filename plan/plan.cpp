@@ -127,7 +127,8 @@ Plan::Plan(Problem problem, const Layout& layout, DeviceDescription device)
       device_(std::move(device)),
       partition_(problem_, choose_split(problem_, layout), layout.cuts),
       overlap_(layout.overlap.value_or(true) && !problem_.has_seams()) {
-  if (const int bits = layout.config.value_or(KernelConfig{}).vector_bits; bits != 0) {
+  if (const int bits = layout.config.value_or(KernelConfig{}).vector_bits;
+      bits != 0 && device_.kind != DeviceKind::kCuda) {
     if (device_.kind != DeviceKind::kCpu || (bits != 128 && bits != 256) || bits >= device_.vector_bits) {
       throw InputError("the kernel config's vectors must be of 128 or 256 bits, and narrower than a CPU's own");
     }
@@ -214,8 +215,14 @@ std::vector<Sweep> Plan::sweeps(const std::vector<Part>& parts, const Point& gro
   return all;
 }
 
-std::vector<Pass> Plan::passes(const std::vector<Part>& parts, Index generations, Shares shares) const {
+std::vector<Pass> Plan::passes(const std::vector<Part>& parts, Index generations) const {
   std::vector<Pass> passes;
+  for_each_pass(parts, generations, Shares::kEqual, [&](Pass pass) { passes.push_back(std::move(pass)); });
+  return passes;
+}
+
+void Plan::for_each_pass(const std::vector<Part>& parts, Index generations, Shares shares,
+                         const std::function<void(Pass)>& take) const {
   for (const int depth : kernel_->depths(device_.kind)) {
     const std::vector<Index> margins = kernel_->phase_margins(depth);
     while (generations >= depth) {
@@ -224,11 +231,10 @@ std::vector<Pass> Plan::passes(const std::vector<Part>& parts, Index generations
         Point growth = problem_.reach(generations);
         for (int axis = 0; axis < problem_.ghost_axes(); ++axis) growth[axis] += margins[phase];
         if (storage_.wraps_rows) growth[kX] = 0;
-        passes.push_back({depth, sweeps(parts, growth, depth, shares), phase});
+        take({depth, sweeps(parts, growth, depth, shares), phase});
       }
     }
   }
-  return passes;
 }
 
 }  // namespace halocell

@@ -126,7 +126,10 @@ class Plan {
   /// With a store for so many generations, at the end of a cell buffer that has `bytes` so far.
   Part place_part(const Box& box, Index generations, Index& bytes) const;
   /// The passes that advance `parts` by up to halo_depth() generations. Each covers less than the one before.
-  std::vector<Pass> passes(const std::vector<Part>& parts, Index generations, Shares shares = Shares::kEqual) const;
+  std::vector<Pass> passes(const std::vector<Part>& parts, Index generations) const;
+  /// The same one at a time, so that a device can start on the first while the rest are worked out.
+  void for_each_pass(const std::vector<Part>& parts, Index generations, Shares shares,
+                     const std::function<void(Pass)>& take) const;
 
  private:
   /// The parts, each grown by `growth` within the grid's dead edges.

@@ -20,7 +20,7 @@ void GpuGuard::hand_back() {}
 Compiler cuda_compiler() { throw InputError("{}", survey_gpus().why_none); }
 
 std::vector<GpuFunction> load_gpu_functions(Device& /*device*/, const std::string& /*cubin*/,
-                                            const std::vector<std::string>& /*names*/) {
+                                            const std::vector<std::string>& /*names*/, Start /*start*/) {
   throw InputError("{}", survey_gpus().why_none);
 }
 

@@ -29,9 +29,9 @@ class HostEntryPoints final : public EntryPoints {
 
 class GpuEntryPoints final : public EntryPoints {
  public:
-  GpuEntryPoints(Device& device, const std::vector<Binary>& binaries, int threads) : threads_(threads) {
+  GpuEntryPoints(Device& device, const std::vector<Binary>& binaries, int threads, Start start) : threads_(threads) {
     for (const auto& [cubin, entries] : binaries) {
-      const std::vector<GpuFunction> loaded = load_gpu_functions(device, cubin, entries);
+      const std::vector<GpuFunction> loaded = load_gpu_functions(device, cubin, entries, start);
       for (std::size_t i = 0; i < entries.size(); ++i) functions_[entries[i]] = loaded[i];
     }
   }
@@ -51,9 +51,10 @@ class GpuEntryPoints final : public EntryPoints {
 
 }  // namespace
 
-std::unique_ptr<EntryPoints> load_entries(Device& device, const std::vector<Binary>& binaries, int threads) {
+std::unique_ptr<EntryPoints> load_entries(Device& device, const std::vector<Binary>& binaries, int threads,
+                                          Start start) {
   if (device.description().kind == DeviceKind::kCuda)
-    return std::make_unique<GpuEntryPoints>(device, binaries, threads);
+    return std::make_unique<GpuEntryPoints>(device, binaries, threads, start);
   return std::make_unique<HostEntryPoints>(binaries.front().bytes);
 }
 

@@ -21,6 +21,7 @@ struct Binary {
 
 /// On a GPU an entry is `void entry(Task)`, in blocks of `threads`, with the part as blockIdx.y. On a host, which takes
 /// one binary, it is `void entry(const Task*, part, first_item, end_item)`.
-std::unique_ptr<EntryPoints> load_entries(Device& device, const std::vector<Binary>& binaries, int threads);
+std::unique_ptr<EntryPoints> load_entries(Device& device, const std::vector<Binary>& binaries, int threads,
+                                          Start start = Start::kInTurn);
 
 }  // namespace halocell

@@ -25,9 +25,14 @@ struct LaunchSize {
   Index blocks_z = 1;
 };
 
+/// A kernel that calls await_earlier_work() before it touches memory may start while the one before it still runs.
+enum class Start { kInTurn, kEarly };
+
 /// It keeps its module loaded.
 struct GpuFunction {
   std::shared_ptr<void> handle;
+  /// As in Start, where the GPU and its driver can.
+  bool starts_early = false;
 
   template <class... Arguments>
   void launch(Stream& stream, const LaunchSize& size, Arguments... arguments) const {
@@ -40,6 +45,6 @@ struct GpuFunction {
 
 /// In the order of their names. Loading must not wait until a graph is being captured.
 std::vector<GpuFunction> load_gpu_functions(Device& device, const std::string& cubin,
-                                            const std::vector<std::string>& names);
+                                            const std::vector<std::string>& names, Start start = Start::kInTurn);
 
 }  // namespace halocell

@@ -137,6 +137,7 @@ void StagedKernel::check_config() const {
     if (!holds) throw InputError("for a staged rule, the kernel config needs {}", what);
   };
   require(config_.words_per_thread == kGroupWords, "4 words per thread");
+  require(config_.vector_bits == 0 || !is_gpu_, "4 numbers on a GPU");
   require(program_.dimensions == 3 ? config_.unroll <= 8 && config_.unroll % program_.periods[kY] == 0
                                    : config_.unroll == 1,
           "an unroll of 1 row, or in 3D of up to 8 in which the colours repeat");
@@ -166,7 +167,7 @@ Tiling StagedKernel::tile(const Plan& plan, const Box& region, int depth, int sh
                                : std::max(wave / pieces, std::ceil(real(all_steps * steps.rows) / config_.block_size));
   // Where the lead costs little and one wave would have few steps, a band for each step spreads the draws more evenly.
   constexpr double kFewSteps = 3;
-  const bool is_fine = is_gpu_ && real(all_steps) <= kFewSteps * bands && steps.leads_undrawn();
+  const bool is_fine = is_gpu_ && real(all_steps) <= kFewSteps * bands && launch.leads_undrawn;
   tiling.cut_into_bands(all_steps, is_fine ? all_steps : std::max<Index>(static_cast<Index>(bands), 1));
   tiling.band_rows *= steps.rows;
   return tiling;
@@ -187,7 +188,7 @@ PassWork StagedKernel::count(const Plan& plan, const Pass& pass) const {
   const StreamCost step = step_cost(program_, steps, *rule_, lanes_, is_gpu_ && has_seam(plan.problem()));
   const double share = in_gates(step) / in_gates(*cost(plan).stream);
   const StreamCost undrawn{real(steps.count(StepProgram::Step::kGate)), step.shifts, step.accesses};
-  const double lead = steps.lead * (steps.leads_undrawn() ? in_gates(undrawn) / in_gates(step) : 1);
+  const double lead = steps.lead * (launch.leads_undrawn ? in_gates(undrawn) / in_gates(step) : 1);
   const int dimensions = program_.dimensions;
   PassWork work{.generations = 1.0 * pass.generations};
   for (const Sweep& sweep : pass.sweeps) {

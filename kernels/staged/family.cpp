@@ -68,6 +68,7 @@ std::vector<StagedKernel::Launch> StagedKernel::make_launches(int depth) const {
     launch.steps[1] = &step_program(program_, request);
     for (std::size_t stage = first; stage < request.end_stage; ++stage)
       launch.reach += depth * program_.stages[stage].radius;
+    launch.leads_undrawn = launch.steps[0]->leads_undrawn();
     all.push_back(launch);
   }
   return all;
@@ -127,7 +128,7 @@ std::unique_ptr<Stepper> StagedKernel::load(const Plan& plan, const std::vector<
     if (modules.size() < binaries.size()) modules.push_back({binaries[modules.size()], {}});
     for (const Launch& launch : launches(depth)) modules.back().entries.push_back(launch.entry);
   }
-  return staged_stepper(plan, *this, device, load_entries(device, modules, config_.block_size));
+  return staged_stepper(plan, *this, device, load_entries(device, modules, config_.block_size, Start::kEarly));
 }
 
 }  // namespace halocell::kernels

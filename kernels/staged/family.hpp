@@ -21,6 +21,8 @@ class StagedKernel final : public KernelFamily {
     /// How far it reads, and how many generations end with it.
     int reach;
     int generations;
+    /// As its steps say. Tiling asks for every box of every pass.
+    bool leads_undrawn = false;
   };
 
   static bool accepts(const KernelRequest& request);

@@ -100,6 +100,25 @@ HALOCELL_INLINE int count_ones(u32 word) {
 #ifdef __CUDACC_RTC__
 /// Starts a line on its way into the second-level cache.
 HALOCELL_INLINE void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
+
+/// Of so many words. Hidden from the compiler, which would otherwise count in words and scale every address anew.
+HALOCELL_INLINE i64 bytes_of(i64 words) {
+  i64 bytes = 4 * words;
+  asm("" : "+l"(bytes));
+  return bytes;
+}
+
+template <class Cell>
+HALOCELL_INLINE Cell* bytes_on(Cell* words, i64 bytes) {
+  return reinterpret_cast<Cell*>(const_cast<char*>(reinterpret_cast<const char*>(words)) + bytes);
+}
+
+/// Waits until what was queued before this kernel has ended, and then lets the next kernel set itself up.
+HALOCELL_INLINE void await_earlier_work() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" : : : "memory");
+#endif
+}
 #endif
 
 /// Bit b of a word is the cell at x = first + (b << shift). These are the bits with left <= x < right.
