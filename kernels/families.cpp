@@ -3,6 +3,7 @@
 
 #include "base/error.hpp"
 #include "kernels/bit_sliced/family.hpp"
+#include "kernels/bit_sliced/tiled_family.hpp"
 #include "kernels/convolution/family.hpp"
 #include "kernels/fields/family.hpp"
 #include "kernels/reference/family.hpp"
@@ -19,8 +20,10 @@ std::shared_ptr<const KernelFamily> if_accepted(const KernelRequest& request) {
 
 /// The first that accepts a rule runs it.
 constexpr std::array kFamilies{
-    if_accepted<kernels::ConvolutionKernel>, if_accepted<kernels::FieldKernel>,  if_accepted<kernels::ReferenceKernel>,
-    if_accepted<kernels::BitSlicedKernel>,   if_accepted<kernels::StagedKernel>, if_accepted<kernels::StreamedKernel>,
+    if_accepted<kernels::ConvolutionKernel>, if_accepted<kernels::FieldKernel>,
+    if_accepted<kernels::ReferenceKernel>,   if_accepted<kernels::TiledKernel>,
+    if_accepted<kernels::BitSlicedKernel>,   if_accepted<kernels::StagedKernel>,
+    if_accepted<kernels::StreamedKernel>,
 };
 
 }  // namespace

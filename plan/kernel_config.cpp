@@ -30,7 +30,7 @@ KernelConfig parse_config(std::string_view text) {
   std::vector<int> numbers;
   for (const std::string& part : split(text, ",")) numbers.push_back(parse_number<int>(part).value_or(0));
   if (numbers.size() < 4 || numbers.size() > 5 || std::ranges::min(numbers) < 1 || std::ranges::max(numbers) > 4096) {
-    throw InputError("the kernel config {} must be 4 whole numbers from 1 to 4096, or on a CPU 5", in_quotes(text));
+    throw InputError("the kernel config {} must be 4 whole numbers from 1 to 4096, or 5", in_quotes(text));
   }
   numbers.resize(5);
   return {numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]};
@@ -45,7 +45,7 @@ std::vector<KernelConfig> configs_around(const KernelConfig& config, DeviceKind 
        configs);
   vary(config, &KernelConfig::block_size,
        gpu ? std::vector{64, 128, 256} : std::vector{64, 96, 128, 192, 256, 384, 512, 1024, 2048, 4096}, configs);
-  vary(config, &KernelConfig::vector_bits, {0, 128, 256}, configs);
+  if (!gpu) vary(config, &KernelConfig::vector_bits, {0, 128, 256}, configs);
   // Words and generations compete for registers, and some kernels have several words only where they fuse.
   configs.push_back({2 * config.words_per_thread, config.fused_steps > 1 ? config.fused_steps / 2 : 2, config.unroll,
                      config.block_size});

@@ -19,7 +19,8 @@ struct KernelConfig {
   int unroll = 1;
   /// Threads in a GPU block, or 32-bit words across a host tile.
   int block_size = 1;
-  /// Hosts only: vectors that are narrower than the device's. 0 takes its own.
+  /// The cells of a row that go side by side. On a host, that asks for vectors narrower than its own, and on a GPU for
+  /// tiles of that width. 0 asks for neither.
   int vector_bits = 0;
 
   friend bool operator==(const KernelConfig&, const KernelConfig&) = default;

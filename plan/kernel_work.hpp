@@ -24,6 +24,8 @@ struct PassWork {
   double cells = 0;
   /// Read and written by the whole device.
   double bytes = 0;
+  /// The times that the threads of a task all wait for each other.
+  double barriers = 0;
   /// Processors that have a task.
   double busy = 1;
   /// What the pass's stores take in both buffers.

@@ -50,15 +50,25 @@ void check_split(const Problem& problem, const Point& split, Index blocks) {
   }
 }
 
-/// Roughly the cells that a device could update in the fixed time of one exchange.
-double exchange_cost_in_cells(const DeviceDescription& device, bool sends_messages, Index rows) {
-  // A host misses its caches at both ends of each row.
-  const double row_seconds = device.kind == DeviceKind::kCpu ? 100e-9 / device.processors : 0;
+/// Roughly, in cells of Life. A bit of a field that goes through memory costs about four.
+double cell_cost(const Problem& problem, const KernelConfig& config, const CellFormat& format,
+                 const DeviceDescription& device) {
+  if (format.whole_words) return 4 * real(format.cell_bits()) / config.fused_steps;
+  if (device.kind != DeviceKind::kCuda) return 1;
+  return !problem.rule->chances().empty() ? 16 : problem.dimensions() == kAxes ? 4 : 1;
+}
+
+/// Roughly the cells of Life that a device could update in the fixed time of one exchange.
+double exchange_cost_in_cells(const DeviceDescription& device, bool sends_messages, Index rows, int dimensions) {
+  // Both ends of each row miss the caches. A GPU has enough rows for that to count only in three dimensions.
+  const double miss_seconds = device.kind == DeviceKind::kCpu                           ? 100e-9
+                              : device.kind == DeviceKind::kCuda && dimensions == kAxes ? 40e-9
+                                                                                        : 0;
   const double cells_per_processor_second = device.kind == DeviceKind::kCuda  ? 3e11
                                             : device.kind == DeviceKind::kCpu ? 1e11
                                                                               : 1e8;
   return cells_per_processor_second * device.processors *
-         ((sends_messages ? 30e-6 : 10e-6) + row_seconds * static_cast<double>(rows));
+         ((sends_messages ? 30e-6 : 10e-6) + miss_seconds / device.processors * static_cast<double>(rows));
 }
 
 }  // namespace
@@ -117,15 +127,16 @@ Index choose_halo_depth(const Problem& problem, const Layout& layout, const Part
   const bool has_side_halos = !needs_no_sides && (!problem.is_dead(kX) || partition.split()[kX] > 1);
   const Index sideways_rows = has_side_halos ? block.cells() / block.extent(kX) : 0;
   const auto cell_bits = static_cast<double>(format.cell_bits());
-  // A bit of a field that goes through memory costs about four of Life's cells.
-  const double cell_cost = format.whole_words ? 4 * cell_bits / config.fused_steps : 1;
-  const double balance = std::sqrt(exchange_cost_in_cells(device, partition.blocks() > 1, sideways_rows) /
-                                   (cell_cost * redundant_cells * static_cast<double>(reach)));
-  constexpr Index kDeepestChosen = 128;
+  const double balance =
+      std::sqrt(exchange_cost_in_cells(device, partition.blocks() > 1, sideways_rows, problem.dimensions()) /
+                (cell_cost(problem, config, format, device) * redundant_cells * static_cast<double>(reach)));
   // A margin takes two ghost cells along an axis for each generation, and with a shell and messages ten.
   const bool large = static_cast<double>(block.cells()) * cell_bits / 4 > kSpareMemoryBytes;
   const Index cells_per_ghost = large && partition.blocks() > 1 ? 160 : 32;
-  const Index wanted = std::min({static_cast<Index>(balance), kDeepestChosen, thinnest / (cells_per_ghost * reach)});
+  // Blocks that fit in a GPU's tiles are too small for their memory to matter.
+  const bool is_tiled = device.kind == DeviceKind::kCuda && config.vector_bits > 0;
+  const Index wanted = std::min(
+      {static_cast<Index>(balance), kDeepestChosenHalo, thinnest / ((is_tiled ? 1 : cells_per_ghost) * reach)});
   const Index whole_passes = std::max<Index>(round_down(wanted, config.fused_steps), config.fused_steps);
   return std::clamp<Index>(thinnest / reach, 1, whole_passes);
 }

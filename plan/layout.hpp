@@ -9,6 +9,8 @@
 namespace halocell {
 
 inline constexpr Index kDeepestHalo = 4096;
+/// Unless a user asks for more.
+inline constexpr Index kDeepestChosenHalo = 128;
 inline constexpr Index kMaxHaloPieces = Index{1} << 17;
 
 /// A halo depth that halocell chooses keeps a block within its two buffers of cells plus this much.

@@ -21,9 +21,14 @@ constexpr Index gpu_blocks(Index runs, const KernelConfig& config) {
   return ceil_div(runs, Index{config.block_size} / kWarpLanes * kKeptLanes);
 }
 
+/// Whether a band's lead leaves each generation out until it is needed. That halves the lead, but its code grows with
+/// the square of the depth.
+constexpr bool staggers(int generations) { return generations <= 8; }
+
 /// The rows that a GPU thread goes through for a band of `rows`.
 constexpr Index gpu_band_rows(Index rows, int generations, const KernelConfig& config) {
-  return round_up(rows + 2 * Index{generations}, config.unroll);
+  return staggers(generations) ? round_up(rows, config.unroll) + generations + 1
+                               : round_up(rows + 2 * Index{generations}, config.unroll);
 }
 
 /// GPU blocks that one multiprocessor holds at once.

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "compiler/logic/two_input_circuit.hpp"
+#include "kernels/bit_sliced/circuit_source.hpp"
 #include "kernels/bit_sliced/config.hpp"
 #include "kernels/bit_sliced/microtile_stepper.hpp"
 #include "kernels/common/arguments.hpp"
@@ -15,34 +16,6 @@
 
 namespace halocell::kernels {
 namespace {
-
-/// A static member template: `void name(const Word* in, Word* out)`.
-std::string function_source(std::string_view name, const Circuit& circuit, std::string_view gate) {
-  const auto signal = [&](int s) { return s < circuit.inputs ? fmt::format("in[{}]", s) : fmt::format("s{}", s); };
-  std::string text =
-      fmt::format("  template <class Word>\n  static HALOCELL_INLINE void {}(const Word* in, Word* out) {{\n", name);
-  int next = circuit.inputs;
-  for (const auto& [table, in] : circuit.gates) {
-    text += fmt::format("    const Word {} = {}<{:#04x}>({}, {}, {});\n", signal(next++), gate, table, signal(in[0]),
-                        signal(in[1]), signal(in[2]));
-  }
-  for (std::size_t i = 0; i < circuit.outputs.size(); ++i) {
-    text += fmt::format("    out[{}] = {};\n", i, signal(circuit.outputs[i]));
-  }
-  return text + "  }\n";
-}
-
-/// `struct Rule`, as the bit-sliced templates take it.
-std::string circuit_source(const StencilCircuit& circuit, std::string_view gate) {
-  return fmt::format(
-      "struct Rule {{\n"
-      "  static constexpr int kPlanes = {}, kSignals = {}, kCarried = {};\n"
-      "  static constexpr unsigned kReadWest = {:#x}, kReadEast = {:#x};\n"
-      "{}{}{}}};\n",
-      circuit.planes(), circuit.cell_signals(), circuit.carried(), circuit.signals_read(StencilCircuit::kWest),
-      circuit.signals_read(StencilCircuit::kEast), function_source("cell", circuit.cell, gate),
-      function_source("row", circuit.row, gate), function_source("column", circuit.column, gate));
-}
 
 /// A bit for each of the first words of a Window that the column never reads. It leaves one, so that none is empty.
 int unread_words(const StencilCircuit& circuit) {
@@ -70,15 +43,8 @@ class GpuFusedStepper final : public Stepper {
   }
 
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
-    kernel::PassArguments arguments{};
-    Index places = 0;
-    for (std::size_t i = 0; i < pass.sweeps.size(); ++i) {
-      const Sweep& sweep = pass.sweeps[i];
-      arguments.sweeps[i] = sweep_arguments(sweep, live_, from, to);
-      places = std::max(places, sweep.tiling.pieces());
-    }
-    const Index blocks = gpu_blocks(places, config_);
-    by_depth_.at(pass.generations).launch(stream, {blocks, std::ssize(pass.sweeps), config_.block_size}, arguments);
+    const LaunchSize size{gpu_blocks(most_pieces(pass), config_), std::ssize(pass.sweeps), config_.block_size};
+    by_depth_.at(pass.generations).launch(stream, size, pass_arguments(pass, live_, from, to));
   }
   KernelReport report() const override { return by_depth_.at(config_.fused_steps).report(); }
 
@@ -127,6 +93,7 @@ std::map<std::string, int> gpu_constants(const Plan& plan, int generations) {
           {"kRows", config.unroll},
           {"kThreads", config.block_size},
           {"kPrefetches", prefetches(config, problem.rule->lowering().planes(), *plan.gates()) ? 1 : 0},
+          {"kStaggers", staggers(generations) ? 1 : 0},
           {"kKeptLanes", kKeptLanes},
           {"kDeadEdges", problem.has_dead_edge() ? 1 : 0},
           {"kWallWord", static_cast<int>(wall_word)}};

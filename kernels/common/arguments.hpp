@@ -100,4 +100,18 @@ inline kernel::SweepArguments sweep_arguments(const Sweep& sweep, const Box& liv
           .band_rows = static_cast<int>(sweep.tiling.band_rows)};
 }
 
+inline kernel::PassArguments pass_arguments(const Pass& pass, const Box& live, std::byte* from, std::byte* to) {
+  kernel::PassArguments arguments{.generations = pass.generations};
+  for (std::size_t i = 0; i < pass.sweeps.size(); ++i)
+    arguments.sweeps[i] = sweep_arguments(pass.sweeps[i], live, from, to);
+  return arguments;
+}
+
+/// Of any of its sweeps, which a launch must have threads for.
+inline Index most_pieces(const Pass& pass) {
+  Index most = 0;
+  for (const Sweep& sweep : pass.sweeps) most = std::max(most, sweep.tiling.pieces());
+  return most;
+}
+
 }  // namespace halocell::kernels

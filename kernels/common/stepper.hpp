@@ -10,6 +10,9 @@
 
 namespace halocell::kernels {
 
+/// That a block of threads can have on any GPU.
+inline constexpr Index kSharedMemoryBytes = 48 << 10;
+
 class MicrotileStepper;
 
 class Stepper {

@@ -86,6 +86,7 @@ double DeviceEstimate::memory_seconds(const PassWork& work) const {
 
 Estimated DeviceEstimate::pass(const PassWork& work) const {
   if (run_.cost.field_gates) return field_pass(work);
+  if (work.barriers > 0) return gpu_tile_pass(work);
   if (!run_.cost.stream) return machine_.is_gpu() ? gpu_pass(work) : host_pass(work);
   if (!machine_.is_gpu()) return host_pass(work);
   PassWork streamed = work;
@@ -114,6 +115,15 @@ Estimated DeviceEstimate::gpu_pass(const PassWork& work) const {
        shared_miss(work.working_bytes) * c_.miss_seconds / run_.config.unroll);
 
   return on_gpu(work, logic, latency);
+}
+
+// A tile is loaded, stepped and stored in turn, and at a barrier no warp has work to hide another's wait with.
+Estimated DeviceEstimate::gpu_tile_pass(const PassWork& work) const {
+  constexpr double kBarrierLatencies = 20;
+  const double word_gates = gates_ + 2 * run_.cost.rule.shift_pairs + work.masked_share * run_.planes;
+  return {rule_factor_ * work.generations * work.words * word_gates / c_.gates_per_second, memory_seconds(work),
+          c_.launch_seconds + c_.step_latency_seconds +
+              work.barriers * (kBarrierLatencies + run_.cost.rule.depth) * c_.gate_latency_seconds};
 }
 
 Estimated DeviceEstimate::gpu_stream_pass(const PassWork& work) const {

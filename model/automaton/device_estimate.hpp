@@ -38,6 +38,7 @@ class DeviceEstimate {
 
  private:
   Estimated gpu_pass(const PassWork& work) const;
+  Estimated gpu_tile_pass(const PassWork& work) const;
   Estimated gpu_stream_pass(const PassWork& work) const;
   Estimated field_pass(const PassWork& work) const;
   /// From the time that a multiprocessor takes to issue a pass's instructions, and the time that its longest thread

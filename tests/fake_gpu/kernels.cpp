@@ -126,13 +126,12 @@ std::function<void()> work_of(const CUfunc_st& function, void** arguments, unsig
   }
   if (function.name == "soup") return [task = argument<SoupTask>(arguments)] { for_each_item(task); };
   if (function.name == "totals") return [task = argument<TotalsTask>(arguments)] { add_totals(task); };
-  const int generations = constant_in(*function.module, "kDepth");
-  if (function.name != "advance" || generations == 0) return [] {};
-  const int shift = std::countr_zero<unsigned>(constant_in(*function.module, "kInterleave"));
+  if (function.name != "advance" || constant_in(*function.module, "kCarried") == 0) return [] {};
+  const int shift = std::countr_zero<unsigned>(std::max(constant_in(*function.module, "kInterleave"), 1));
   return [=, pass = argument<PassArguments>(arguments)] {
     std::for_each_n(pass.sweeps, parts, [&](const SweepArguments& sweep) {
       own(sweep.to);
-      step_life(sweep, generations, shift);
+      step_life(sweep, pass.generations, shift);
     });
   };
 }

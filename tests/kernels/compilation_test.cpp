@@ -254,12 +254,14 @@ INSTANTIATE_TEST_SUITE_P(Target, Nvrtc, ::testing::Values("sm_75", "sm_90", "sm_
 TEST_P(Nvrtc, CompilesTheBitSlicedTemplateToACubin) {
   expect_cubin({rules::parse_rule("Life")}, {4, 8, 4, 128});
   expect_cubin({std::make_shared<ScrambleRule>(), {7, 7, 1}, all_axes(Boundary::kDead)}, {2, 2, 1, 32});
+  expect_cubin({std::make_shared<ScrambleRule>(), {7, 7, 1}, all_axes(Boundary::kDead)}, {1, 32, 3, 256, 256});
 }
 
 TEST_P(Nvrtc, CompilesTheStreamedTemplateWithEachRoutineToACubin) {
   expect_cubin({rules::parse_rule("R50,C3,M0,S9..900,B9..90,NC")}, {1, 1, 1, 128});
   expect_cubin({rules::parse_rule("ising3d"), {7, 7, 7}, all_axes(Boundary::kDead)}, {1, 1, 1, 64});
   expect_cubin({std::make_shared<LookedUpRule>(5)}, {2, 1, 1, 128});
+  expect_cubin({rules::parse_rule("3D4,5/5"), {7, 7, 7}, all_axes(Boundary::kDead)}, {1, 2, 2, 64});
 }
 
 TEST_P(Nvrtc, CompilesTheTasksOfAnalysesToACubin) {

@@ -108,6 +108,8 @@ struct Variant {
   std::string name;
   DeviceDescription device;
   int interleave = 1;
+  /// Of a GPU's tiles, or 0 for bands.
+  int tile_width = 0;
 };
 
 std::vector<Variant> cpu_variants() {
@@ -122,7 +124,11 @@ std::vector<Variant> cpu_variants() {
 
 std::vector<Variant> gpu_variants() {
   const DeviceDescription gpu{.kind = DeviceKind::kCuda};
-  return {{"interleave1", gpu, 1}, {"interleave2", gpu, 2}, {"interleave4", gpu, 4}};
+  return {{"interleave1", gpu, 1},
+          {"interleave2", gpu, 2},
+          {"interleave4", gpu, 4},
+          {"narrow_tiles", gpu, 1, 256},
+          {"wide_tiles", gpu, 1, 1024}};
 }
 
 /// Each rule and config is a kernel to compile, and on a GPU so is each depth and kind of edge. Tests share them.
@@ -168,6 +174,8 @@ class Template : public OnDevice, public ::testing::WithParamInterface<Variant> 
     rule_ = std::move(rule);
     config_ = config;
     config_.words_per_thread = GetParam().interleave;
+    if (const int width = GetParam().tile_width; width > 0)
+      config_ = {1, 4 * config.fused_steps, config.unroll + 1, 512, width};
   }
 
   Dice dice_{3};

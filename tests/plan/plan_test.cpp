@@ -272,6 +272,22 @@ TEST(Plan, ATorusHasNoSideMarginsWhereOneHostTileTakesItsWholeRows) {
   EXPECT_EQ(side_margin(life(1024, 64), h100()), 4);
 }
 
+TEST(Plan, AGpusTilesHoldTheirBandsWithTheRowsAroundThem) {
+  for (const Index height : {1, 64, 1000, 4099}) {
+    const Plan plan(life(777, height), {.halo_depth = 75, .config = KernelConfig{1, 32, 3, 256, 256}}, h100());
+    for (const Pass& pass : plan.passes({plan.block(0).interior}, plan.halo_depth())) {
+      const Tiling& tiling = pass.sweeps.front().tiling;
+      EXPECT_LE(tiling.band_rows + 2 * pass.generations, 3 * 256 / 8);
+      EXPECT_GE(tiling.bands * tiling.band_rows, pass.sweeps.front().region.extent(kY));
+    }
+  }
+  EXPECT_THAT(
+      [] {
+        Plan(life(64, 64), {.config = KernelConfig{1, 32, 2, 256, 256}}, h100());
+      },
+      is_refused_with("fewer fused steps"));
+}
+
 TEST(KernelConfig, OneThatTheKernelCannotTakeIsRefusedWithTheReason) {
   const auto checking = [](const KernelConfig& config, const DeviceDescription& device) {
     return [=] { return Plan({rules::parse_rule("Life"), {64, 64, 1}}, {.config = config}, device); };

@@ -21,6 +21,42 @@ struct Row {
   Run plane[kPlanes];
 };
 
+/// Hands out the rows of a band, which it has loaded kRows ahead.
+class RowQueue {
+ public:
+  HALOCELL_INLINE RowQueue(const u32* first, i64 row_words, i64 plane_words)
+      : from_(first), row_words_(row_words), plane_words_(plane_words) {
+    HALOCELL_UNROLL
+    for (Row& row : ahead_) row = load();
+  }
+
+  /// `place` goes from 0 to kRows - 1, and round again.
+  HALOCELL_INLINE Row next(int place) {
+    const Row row = ahead_[place];
+    ahead_[place] = load();
+    return row;
+  }
+
+ private:
+  HALOCELL_INLINE Row load() {
+    Row row;
+    HALOCELL_UNROLL
+    for (int p = 0; p < kPlanes; ++p) {
+      const u32* run = from_ + p * plane_words_;
+      // To save registers, the compiler moves a load down to just before its use, so memory must be asked sooner.
+      if constexpr (kPrefetches) prefetch(run + kRows * row_words_);
+      row.plane[p] = *reinterpret_cast<const Run*>(run);
+    }
+    from_ += row_words_;
+    return row;
+  }
+
+  const u32* from_;
+  i64 row_words_;
+  i64 plane_words_;
+  Row ahead_[kRows];
+};
+
 struct Generation {
   Window<Rule, u32> windows[kInterleave];
 
@@ -98,32 +134,34 @@ struct EdgeMask {
 
 template <int Depth>
 HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool kept, const EdgeMask& mask) {
-  const u32* from = sweep.from + (offset - Depth * sweep.row_words);
-  u32* to = sweep.to + (offset - 2 * Depth * sweep.row_words);
-  const auto load = [&] {
-    Row row;
-    HALOCELL_UNROLL
-    for (int p = 0; p < kPlanes; ++p) {
-      const u32* run = from + p * sweep.plane_words;
-      // To save registers, the compiler moves a load down to just before its use, so memory must be asked sooner.
-      if constexpr (kPrefetches) prefetch(run + kRows * sweep.row_words);
-      row.plane[p] = *reinterpret_cast<const Run*>(run);
-    }
-    from += sweep.row_words;
-    return row;
-  };
+  constexpr int kStaggeredRows = kStaggers ? 2 * Depth / kRows * kRows : 0;
+  constexpr int kFirstRow = kStaggeredRows - 2 * Depth;
+  const i64 row_bytes = bytes_of(sweep.row_words);
+  RowQueue rows(sweep.from + (offset - Depth * sweep.row_words), sweep.row_words, sweep.plane_words);
+  u32* to = sweep.to + (offset + kFirstRow * sweep.row_words);
   Generation generations[Depth] = {};
-  Row ahead[kRows];
+
+  // The lead, in which a generation is needed only from two rows after the one before.
   HALOCELL_UNROLL
-  for (Row& row : ahead) row = load();
-  u32 outside[Depth] = {};  // For the row that each generation gives, one behind the last generation's.
-  const unsigned stored_rows = kept ? sweep.band_rows : 0;
-#pragma unroll 1
-  for (int y = -2 * Depth; y < sweep.band_rows; y += kRows) {
+  for (int y = 0; y < kStaggeredRows; ++y) {
+    Row row = rows.next(y % kRows);
     HALOCELL_UNROLL
-    for (int i = 0; i < kRows; ++i, to += sweep.row_words) {
-      Row row = ahead[i];
-      ahead[i] = load();
+    for (int g = 0; g < Depth; ++g) {
+      if (y < 2 * g) continue;
+      row = generations[g].push(row);
+      if constexpr (kDeadEdges) mask.wall_off(row, mask.is_outside(y - Depth - 1 - g));
+    }
+  }
+
+  u32 outside[Depth];  // For the row that each generation gives, one behind the last generation's.
+  HALOCELL_UNROLL
+  for (int g = 0; g < Depth; ++g) outside[g] = mask.is_outside(kFirstRow + Depth - 2 - g);
+  const unsigned stored_rows = kept ? sweep.band_rows : 0;
+  HALOCELL_ROLLED
+  for (int y = kFirstRow; y < sweep.band_rows; y += kRows) {
+    HALOCELL_UNROLL
+    for (int i = 0; i < kRows; ++i, to = bytes_on(to, row_bytes)) {
+      Row row = rows.next(i);
       HALOCELL_UNROLL
       for (int g = Depth - 1; g > 0; --g) outside[g] = outside[g - 1];
       outside[0] = mask.is_outside(y + i + Depth - 1);
@@ -132,11 +170,11 @@ HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool k
         row = generations[g].push(row);
         if constexpr (kDeadEdges) mask.wall_off(row, outside[g]);
       }
-      if (static_cast<unsigned>(y + i) >= stored_rows) continue;
       HALOCELL_UNROLL
       for (int p = 0; p < kPlanes; ++p) {
         if constexpr (kDeadEdges) mask.clear_past_wall(row.plane[p]);
-        *reinterpret_cast<Run*>(to + p * sweep.plane_words) = row.plane[p];
+        if (static_cast<unsigned>(y + i) < stored_rows)
+          *reinterpret_cast<Run*>(to + p * sweep.plane_words) = row.plane[p];
       }
     }
   }

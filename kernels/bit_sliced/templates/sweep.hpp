@@ -28,6 +28,7 @@ struct SweepArguments {
 /// One GPU launch: a sweep for each blockIdx.y.
 struct PassArguments {
   SweepArguments sweeps[kMaxSweeps];
+  int generations;
 };
 static_assert(sizeof(PassArguments) <= kMaxArgumentBytes);
 

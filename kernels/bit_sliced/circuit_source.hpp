@@ -1,0 +1,14 @@
+// Writes a rule's circuit as C++.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "compiler/logic/circuit.hpp"
+
+namespace halocell::kernels {
+
+/// `struct Rule`, as the bit-sliced templates take it. `gate` names the function template that it calls for each gate.
+std::string circuit_source(const StencilCircuit& circuit, std::string_view gate);
+
+}  // namespace halocell::kernels
