@@ -52,6 +52,8 @@ std::vector<Workload> workloads() {
       {"radius-5", "R5,C0,M1,S34..58,B34..45,NM", kLarge, 128},
       {"radius-16", "R16,C0,M1,S300..520,B300..400,NM", kLarge, 128},
       {"ising", "ising", kLarge, 64, Boundary::kTorus, {{"temperature", 1.5}}},
+      {"ising-20000", "ising", {20000, 20000, 1}, 512, Boundary::kTorus, {{"temperature", 1.5}}},
+      {"ising-odd", "ising", {20012, 19998, 1}, 512, Boundary::kTorus, {{"temperature", 1.5}}},
       {"hpp", "hpp", kLarge, 1024},
       {"3d", "3D4,5/5", {2048, 2048, 2048}, 128},
       {"heat", "heat", {32768, 32768, 1}, 256},
@@ -101,7 +103,8 @@ simulation::Setup setup_of(const Workload& workload, const BenchmarkRequest& req
   const auto side_shrink =
       static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(std::pow(shrink, 2.0 / problem.dimensions()))));
   for (int axis = 0; axis < problem.dimensions(); ++axis)
-    problem.size[axis] = std::max<Index>(ceil_div(problem.size[axis], side_shrink), 64);
+    problem.size[axis] = round_up(std::max<Index>(ceil_div(problem.size[axis], side_shrink), 64),
+                                  workload.size[axis] % 2 == 0 ? 2 : 1);  // A checkerboard needs even sides.
   return {.problem = problem, .soup = workload.has_own_start ? std::nullopt : std::optional(Soup{})};
 }
 

@@ -83,6 +83,9 @@ PlannedRun run_for(const OwnRun& own, const model::Machine& machine, const Alloc
   job.problem = model::problem_of_cells(own.rule, own.cells * (machine.is_gpu() ? job.placement.processors : 0.1));
   job.problem.size[kX] = round_up(job.problem.size[kX], 128);
   job.problem.boundaries = all_axes(own.boundary);
+  // Fused generations would hide the traffic that these are to show.
+  if (const Plan plan = model::plan_for(machine, job); job.problem.dimensions() == kAxes)
+    job.layout.config = plan.kernel().unfused_config(plan);
   lengthen_rounds(machine, job);
   return {{allocation, job}, own.solves};
 }

@@ -41,7 +41,7 @@ std::vector<Count> row_sums(const Count& count, const ir::Shape& cells) {
       const int x = xs[first];
       if (length < 3) length = 1;
       const Count run = length == 3 ? sum({count.at({x}), count.at({x + 1}), count.at({x + 2})})
-                                    : sum_along_row(count, static_cast<int>(length)).at({x});
+                                    : sum_along_row(count.at({x}), static_cast<int>(length));
       terms.push_back(run.at({0, y}));
     }
   }
@@ -59,8 +59,10 @@ Count sum_of_slices(const Count& count, const ir::Shape& shape, Streaming& strea
       for (const Count& term : row_sums(count, cells)) terms.push_back(term.at({0, 0, z}));
       continue;
     }
-    terms.push_back(sum(row_sums(count.at({0, 0, ahead}), cells)));
-    for (int step = z; step < ahead; ++step) terms.back() = terms.back().previous();
+    for (Count term : nearly_summed(row_sums(count.at({0, 0, ahead}), cells))) {
+      for (int step = z; step < ahead; ++step) term = term.previous();
+      terms.push_back(term);
+    }
     streaming.lead = std::max(streaming.lead, ahead - z);
   }
   return sum(terms);

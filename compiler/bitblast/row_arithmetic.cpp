@@ -6,6 +6,19 @@
 #include "compiler/logic/circuit.hpp"
 
 namespace halocell {
+namespace {
+
+/// Leaves at most two bits in the column, and gives the carries.
+std::deque<Signal> take_full_adders(std::deque<Signal>& column) {
+  std::deque<Signal> carries;
+  for (; column.size() > 2; column.erase(column.begin(), column.begin() + 3)) {
+    carries.push_back(gate(Gate::kMajority, column[0], column[1], column[2]));
+    column.push_back(gate(Gate::kParity, column[0], column[1], column[2]));
+  }
+  return carries;
+}
+
+}  // namespace
 
 int bits_for(int most) { return static_cast<int>(std::bit_width(static_cast<unsigned>(most | 1))); }
 
@@ -21,11 +34,7 @@ Signals sum_modulo(const std::vector<Count>& terms, int constant, int width) {
     }
     // Adders take three bits for one, so an even column needs a half adder.
     if (column.size() % 2 == 0) column.push_front(builder.constant(false));
-    std::deque<Signal> carries;
-    for (; column.size() > 1; column.erase(column.begin(), column.begin() + 3)) {
-      carries.push_back(gate(Gate::kMajority, column[0], column[1], column[2]));
-      column.push_back(gate(Gate::kParity, column[0], column[1], column[2]));
-    }
+    const std::deque<Signal> carries = take_full_adders(column);
     result.push_back(column.front());
     column = carries;
   }
@@ -36,6 +45,21 @@ Count sum(const std::vector<Count>& terms) {
   int most = 0;
   for (const Count& term : terms) most += term.most;
   return {sum_modulo(terms, 0, bits_for(most)), most};
+}
+
+std::vector<Count> nearly_summed(const std::vector<Count>& terms) {
+  const Count whole = sum(terms);
+  std::vector<Count> bits;
+  std::deque<Signal> column;
+  for (int place = 0; place < std::ssize(whole.bits); ++place) {
+    for (const Count& term : terms) {
+      if (place < std::ssize(term.bits)) column.push_front(term.bits[place]);
+    }
+    std::deque<Signal> carries = take_full_adders(column);
+    for (const Signal bit : column) bits.push_back({{bit}, bits.empty() ? whole.most : 0, place});
+    column = std::move(carries);
+  }
+  return bits.size() <= whole.bits.size() ? bits : std::vector{whole};
 }
 
 Count sum_along_row(const Count& count, int length) {

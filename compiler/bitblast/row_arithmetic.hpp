@@ -15,7 +15,7 @@ struct Count {
   int shift = 0;
 
   Count at(const Offset& offset) const { return {halocell::at(bits, offset), most}; }
-  Count previous() const { return {halocell::previous(bits), most}; }
+  Count previous() const { return {halocell::previous(bits), most, shift}; }
 };
 
 inline Count count_of(Signal bit) { return {{bit}, 1}; }
@@ -23,6 +23,8 @@ inline Count count_of(Signal bit) { return {{bit}, 1}; }
 int bits_for(int most);
 
 Count sum(const std::vector<Count>& terms);
+/// Terms with the same sum() and no more bits than it has. Where it can, it leaves the last carries to that sum.
+std::vector<Count> nearly_summed(const std::vector<Count>& terms);
 /// The terms and the constant, which may be negative, added up modulo 2^width.
 Signals sum_modulo(const std::vector<Count>& terms, int constant, int width);
 

@@ -128,6 +128,21 @@ RowProgram streamed_program(const ir::Formulas& formulas, int chances, int reach
   return builder.finish(outputs, update.lead, update.table);
 }
 
+// Each generation runs a slice ahead of the next, which remembers the slices that it needs. So does the first, which
+// then does not wait for its loads.
+RowProgram fused_program(const RowProgram& program, int generations, bool has_dead_edge) {
+  const Stream stream{3};
+  RowBuilder builder;
+  Signals cells = builder.planes(static_cast<int>(program.outputs.size()));
+  for (int done = 0; done < generations; ++done) {
+    for (Signal& plane : cells) plane = done > 0 && has_dead_edge ? plane & builder.inside() : plane;
+    cells = Copier(program, stream.dimensions, builder, [&](const Operation& leaf, int ahead) {
+              return stream.recalled(cells[leaf.value], ahead, done > 0 ? 1 : 2);
+            }).outputs();
+  }
+  return builder.finish(cells, 2 * generations + 1);
+}
+
 StencilCircuit stencil_of(const RowProgram& program) {
   const auto planes = static_cast<int>(program.outputs.size());
   StencilCircuit circuit{.row = {3 * planes, {}, {}}, .column = {9 * planes, {}, {}}};

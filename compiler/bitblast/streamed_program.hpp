@@ -11,6 +11,10 @@ namespace halocell {
 /// Routine::kChances. Throws ir::Obstacle.
 RowProgram streamed_program(const ir::Formulas& formulas, int chances, int reach);
 
+/// So many generations in one step, of a program in three dimensions that reaches one cell and calls no routine. It
+/// loads each slice a step before it needs it, so the last step may skip its loads.
+RowProgram fused_program(const RowProgram& program, int generations, bool has_dead_edge);
+
 /// Of a program of planes, shifts and gates that reads 3 x 3 cells.
 StencilCircuit stencil_of(const RowProgram& program);
 

@@ -67,6 +67,53 @@ class Writer {
   std::vector<Word> remembered_;
 };
 
+/// The bits of each operation that an output depends on.
+std::vector<std::uint32_t> needed_bits_of(const WordProgram& program) {
+  std::vector<std::uint32_t> needed(program.operations.size());
+  for (const int output : program.outputs) needed[output] = ~0U;
+  // A memory leads back to a later operation.
+  for (std::vector<std::uint32_t> before; before != needed;) {
+    before = needed;
+    for (std::size_t i = needed.size(); i-- > 0;) {
+      const auto& [kind, value, offset, operands] = program.operations[i];
+      if (kind == Operation::kShift) {
+        needed[operands[0]] |= needed[i] << value;
+        needed[operands[1]] |= needed[i] >> (32 - value);
+      } else if (kind == Operation::kRemembered) {
+        needed[program.memories[value]] |= needed[i];
+      } else {
+        for (const int operand : operands) needed[operand] |= needed[i];
+      }
+    }
+  }
+  return needed;
+}
+
+/// Only a few bits of a word beside a thread's own matter, and those seldom depend on the word beyond it.
+WordProgram trimmed(const WordProgram& whole) {
+  const std::vector<std::uint32_t> needed = needed_bits_of(whole);
+  WordProgram kept{.lead = whole.lead, .results = whole.results};
+  std::vector<int> renamed(needed.size());
+  for (std::size_t i = 0; i < needed.size(); ++i) {
+    if (needed[i] == 0) continue;
+    Operation operation = whole.operations[i];
+    std::vector<int>& in = operation.operands;
+    if (operation.kind == Operation::kShift && needed[i] << operation.value == 0) in[0] = in[1];
+    if (operation.kind == Operation::kShift && needed[i] >> (32 - operation.value) == 0) in[1] = in[0];
+    for (int& operand : in) operand = renamed[operand];
+    if (operation.kind == Operation::kRemembered)
+      kept.memories.push_back(whole.memories[std::exchange(operation.value, static_cast<int>(kept.memories.size()))]);
+    renamed[i] = static_cast<int>(kept.operations.size());
+    kept.operations.push_back(std::move(operation));
+    kept.needed_bits.push_back(needed[i]);
+  }
+  kept.outputs = whole.outputs;
+  for (std::vector<int>* words : {&kept.outputs, &kept.memories}) {
+    for (int& word : *words) word = renamed[word];
+  }
+  return kept;
+}
+
 }  // namespace
 
 int WordProgram::count(Operation::Kind kind) const {
@@ -89,6 +136,9 @@ std::vector<DrawnRow> WordProgram::drawn_rows() const {
         rows, [&](const DrawnRow& each) { return each.first.y == place.y && each.first.z == place.z; });
     if (row == rows.end()) row = rows.insert(row, {i, place, 1});
     const int end = std::max(row->first.x + row->words, place.x + 1);
+    const std::uint32_t bits = holds_rows ? ~0U : needed_bits[i];
+    if (place.x <= row->first.x) row->first_bits = bits;
+    if (place.x + 1 == end) row->last_bits = bits;
     row->first.x = std::min(row->first.x, place.x);
     row->words = end - row->first.x;
   }
@@ -96,7 +146,7 @@ std::vector<DrawnRow> WordProgram::drawn_rows() const {
 }
 
 WordProgram write_out(const RowProgram& program, int words, int rows) {
-  return Writer(program, false).write(words, rows);
+  return trimmed(Writer(program, false).write(words, rows));
 }
 
 WordProgram write_out_whole_rows(const RowProgram& program, int rows) { return Writer(program, true).write(1, rows); }

@@ -14,6 +14,9 @@ struct DrawnRow {
   std::size_t operation = 0;
   Offset first;
   int words = 0;
+  /// The cells that matter in the first word and in the last.
+  std::uint32_t first_bits = 0;
+  std::uint32_t last_bits = 0;
 };
 
 /// Offsets count from the thread's first word, and x in words. A shift takes 32 bits out of its two operands, from bit
@@ -28,6 +31,8 @@ struct WordProgram {
   std::map<Routine, int> results;
   /// Its word is a vector that holds whole rows of a torus, so the words beside it are only its own lanes rotated.
   bool holds_rows = false;
+  /// Unless it holds rows: the bits of each operation that an output depends on. The others may be anything.
+  std::vector<std::uint32_t> needed_bits = {};
 
   int count(Operation::Kind kind) const;
   int calls(Routine routine) const;

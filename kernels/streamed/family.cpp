@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstring>
 
+#include "compiler/bitblast/streamed_program.hpp"
 #include "compiler/ir/chance.hpp"
 #include "compiler/ir/lowering.hpp"
 #include "device/device.hpp"
@@ -105,25 +106,24 @@ kernel::StreamSweep stream_sweep(const Sweep& sweep, std::byte* from, std::byte*
 
 class GpuStreamedStepper final : public StreamTables {
  public:
-  GpuStreamedStepper(const Plan& plan, const std::string& cubin, Device& device)
-      : StreamTables(plan.problem(), device),
-        threads_(plan.config().block_size),
-        advance_(load_gpu_functions(device, cubin, {"advance"}).front()) {}
+  GpuStreamedStepper(const Plan& plan, const std::vector<std::string>& cubins, Device& device)
+      : StreamTables(plan.problem(), device), config_(plan.config()) {
+    auto cubin = cubins.begin();
+    for (const int depth : pass_depths(config_, DeviceKind::kCuda))
+      by_depth_[depth] = load_gpu_functions(device, *cubin++, {"advance"}).front();
+  }
 
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
     kernel::StreamPass arguments{grid()};
-    Index pieces = 0;
-    for (std::size_t i = 0; i < pass.sweeps.size(); ++i) {
-      arguments.sweeps[i] = stream_sweep(pass.sweeps[i], from, to);
-      pieces = std::max(pieces, pass.sweeps[i].tiling.pieces());
-    }
-    advance_.launch(stream, {ceil_div(pieces, threads_), std::ssize(pass.sweeps), threads_}, arguments);
+    for (std::size_t i = 0; i < pass.sweeps.size(); ++i) arguments.sweeps[i] = stream_sweep(pass.sweeps[i], from, to);
+    const LaunchSize size{stream_blocks(most_pieces(pass), config_), std::ssize(pass.sweeps), config_.block_size};
+    by_depth_.at(pass.generations).launch(stream, size, arguments);
   }
-  KernelReport report() const override { return advance_.report(); }
+  KernelReport report() const override { return by_depth_.at(config_.fused_steps).report(); }
 
  private:
-  int threads_;
-  GpuFunction advance_;
+  KernelConfig config_;
+  std::map<int, GpuFunction> by_depth_;
 };
 
 class CpuStreamedStepper final : public StreamTables {
@@ -164,22 +164,30 @@ bool StreamedKernel::accepts(const KernelRequest& request) {
   return request.problem.rule->lowering().program().has_value();
 }
 
-StreamedKernel::StreamedKernel(const KernelRequest& request)
-    : planes_(request.problem.rule->lowering().planes()),
-      wraps_rows_(stream_wraps_rows(request.problem, request.block)) {
+StreamedKernel::StreamedKernel(const KernelRequest& request) : planes_(request.problem.rule->lowering().planes()) {
   const auto& [problem, device, block, wanted, as_fields] = request;
   const Lowering& lowering = problem.rule->lowering();
   const RowProgram rows = *lowering.program();
   name_ = std::holds_alternative<DecisionDiagram>(lowering.form) ? "look-up" : lowering.method;
   config_ = wanted ? *wanted : default_stream_config(device, rows, problem, block);
-  check_stream_config(config_, device, problem.dimensions());
-  if (device.kind == DeviceKind::kCuda) {
-    program_ = write_out(rows, config_.words_per_thread, config_.unroll);
+  check_stream_config(config_, device, rows, problem);
+  wraps_rows_ = !shares_lanes(config_) && stream_wraps_rows(problem, block);
+  if (shares_lanes(config_)) {
+    for (const int depth : pass_depths(config_, device.kind))
+      programs_[depth] = write_out_whole_rows(fused_program(rows, depth, problem.has_dead_edge()), config_.unroll);
+  } else if (device.kind == DeviceKind::kCuda) {
+    programs_[1] = write_out(rows, config_.words_per_thread, config_.unroll);
+    check_room_for_draws(config_, deepest());
   } else {
     HostVectors vectors = choose_host_vectors(request, rows, config_);
-    program_ = std::move(vectors.program);
+    programs_[1] = std::move(vectors.program);
     parts_ = vectors.parts;
   }
+}
+
+KernelConfig StreamedKernel::unfused_config(const Plan& plan) const {
+  const Problem& problem = plan.problem();
+  return unfused_stream_config(plan.device(), *problem.rule->lowering().program(), problem, plan.partition().largest());
 }
 
 Index StreamedKernel::tail_bytes(const Plan& plan, const Patch& patch) const {
@@ -187,18 +195,19 @@ Index StreamedKernel::tail_bytes(const Plan& plan, const Patch& patch) const {
 }
 
 std::optional<int> StreamedKernel::gates(const Plan& /*plan*/) const {
-  return static_cast<int>(ceil_div(program_.count(Operation::kGate), Index{config_.words_per_thread} * config_.unroll));
+  return static_cast<int>(ceil_div(deepest().count(Operation::kGate),
+                                   Index{config_.words_per_thread} * config_.unroll * config_.fused_steps));
 }
 
-Tiling StreamedKernel::tile(const Plan& plan, const Box& region, int /*depth*/, int sharers) const {
+Tiling StreamedKernel::tile(const Plan& plan, const Box& region, int depth, int sharers) const {
   const Problem& problem = plan.problem();
   if (plan.device().kind != DeviceKind::kCuda)
-    return tile_host_stream(problem, region, program_, config_, parts_, plan.device(), sharers);
+    return tile_host_stream(problem, region, deepest(), config_, parts_, plan.device(), sharers);
   // Each of stacked replicas has bands of its own.
   const Index stacked = problem.is_stacked() ? region.extent(kZ) / problem.replica_depth() : 1;
-  Box first = region;
+  Box first = region.grown({shares_lanes(config_) ? depth : 0, 0, 0});
   first.high[kZ] = region.low[kZ] + region.extent(kZ) / stacked;
-  Tiling tiling = tile_gpu_stream(first, problem.dimensions(), program_.lead, config_, plan.device(),
+  Tiling tiling = tile_gpu_stream(first, problem.dimensions(), programs_.at(depth), config_, plan.device(),
                                   sharers * static_cast<int>(stacked));
   tiling.cover.high[kZ] = region.high[kZ];
   tiling.bands *= stacked;
@@ -206,21 +215,28 @@ Tiling StreamedKernel::tile(const Plan& plan, const Box& region, int /*depth*/, 
 }
 
 std::vector<Program> StreamedKernel::programs(const Plan& plan, const DeviceDescription& device) const {
-  Generated generated{{"kernels/streamed/templates/routines.hpp"}, {}, stream_source(plan, program_)};
+  Generated generated{{"kernels/streamed/templates/routines.hpp"}};
   if (device.kind != DeviceKind::kCuda) {
-    generated.constants = host_stream_constants(plan, program_, parts_);
+    generated.constants = host_stream_constants(plan, deepest(), parts_);
+    generated.code = stream_source(plan, deepest(), 1);
     return {program_of("kernels/streamed/templates/streamed_host.cpp", generated, device)};
   }
   generated.includes.emplace_back("kernels/streamed/templates/gpu_draws.hpp");
-  generated.constants = {{"kThreads", config_.block_size},
-                         {"kResidentBlocks", kResidentStreamThreads / config_.block_size}};
-  return {program_of("kernels/streamed/templates/streamed.cu", generated, device)};
+  std::vector<Program> all;
+  for (const int depth : pass_depths(config_, device.kind)) {
+    const WordProgram& program = programs_.at(depth);
+    generated.constants = {{"kThreads", config_.block_size},
+                           {"kResidentBlocks", resident_stream_threads(program) / config_.block_size},
+                           {"kKeptLanes", kept_stream_lanes(config_)}};
+    generated.code = stream_source(plan, program, depth);
+    all.push_back(program_of("kernels/streamed/templates/streamed.cu", generated, device));
+  }
+  return all;
 }
 
 std::unique_ptr<Stepper> StreamedKernel::load(const Plan& plan, const std::vector<std::string>& binaries,
                                               Device& device) const {
-  if (plan.device().kind == DeviceKind::kCuda)
-    return std::make_unique<GpuStreamedStepper>(plan, binaries.front(), device);
+  if (plan.device().kind == DeviceKind::kCuda) return std::make_unique<GpuStreamedStepper>(plan, binaries, device);
   return std::make_unique<CpuStreamedStepper>(plan, binaries.front(), device, parts_);
 }
 

@@ -1,4 +1,5 @@
-// All other rules of states, as a program over bit planes that streams through the rows. A pass is one generation.
+// All other rules of states, as a program over bit planes that streams through the rows. A pass is one generation,
+// or on a GPU in three dimensions a few.
 #pragma once
 
 #include "compiler/bitblast/word_program.hpp"
@@ -14,6 +15,7 @@ class StreamedKernel final : public KernelFamily {
 
   std::string_view name() const override { return name_; }
   KernelConfig config() const override { return config_; }
+  KernelConfig unfused_config(const Plan& plan) const override;
   KernelStorage storage() const override {
     return {.bit_planes = planes_, .reads_head = true, .wraps_rows = wraps_rows_};
   }
@@ -27,11 +29,14 @@ class StreamedKernel final : public KernelFamily {
                                 Device& device) const override;
 
  private:
+  const WordProgram& deepest() const { return programs_.rbegin()->second; }
+
   std::string_view name_;
   KernelConfig config_;
-  WordProgram program_;
+  /// By the depth of the pass.
+  std::map<int, WordProgram> programs_;
   int planes_;
-  bool wraps_rows_;
+  bool wraps_rows_ = false;
   /// Of a host's vector.
   int parts_ = 1;
 };

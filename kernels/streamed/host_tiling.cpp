@@ -44,7 +44,7 @@ double vector_step_cost(const WordProgram& program, int parts) {
 
 Box drawn_box(const WordProgram& program, int dimensions) {
   Box box;
-  for (const auto& [operation, first, words] : program.drawn_rows()) {
+  for (const auto& [operation, first, words, first_bits, last_bits] : program.drawn_rows()) {
     const Point low = dimensions == 3 ? Point{first.x, first.y, first.z} : Point{first.x, 0, first.y};
     box = box.hull(Box::of_size({words, 1, 1}).shifted(low));
   }

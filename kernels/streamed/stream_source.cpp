@@ -25,8 +25,9 @@ std::string draw(const WordProgram& program, std::size_t index) {
       rows, [&](const DrawnRow& each) { return each.first.y == place.y && each.first.z == place.z; });
   std::string word = fmt::format("const Word* w{} = d{}[{}];", index, row.operation, place.x - row.first.x);
   if (index != row.operation) return word;
-  return fmt::format("Word d{0}[{1}][{2}]; draw_chances<{1}, {2}>(at, {3}, {4}, {5}, d{0}); {6}", index, row.words,
-                     program.results.at(Routine::kChances), row.first.x, row.first.y, row.first.z, word);
+  return fmt::format("Word d{0}[{1}][{2}]; draw_chances<{1}, {2}, {7:#x}, {8:#x}>(at, {3}, {4}, {5}, d{0}); {6}", index,
+                     row.words, program.results.at(Routine::kChances), row.first.x, row.first.y, row.first.z, word,
+                     row.first_bits, row.last_bits);
 }
 
 std::string call(const WordProgram& program, std::size_t index) {
@@ -81,7 +82,7 @@ std::string step_source(const WordProgram& program) {
 
 }  // namespace
 
-std::string stream_source(const Plan& plan, const WordProgram& program) {
+std::string stream_source(const Plan& plan, const WordProgram& program, int generations) {
   const Rule& rule = *plan.problem().rule;
   int most_drawn_words = 0;
   for (const DrawnRow& row : program.drawn_rows()) most_drawn_words = std::max(most_drawn_words, row.words);
@@ -92,7 +93,7 @@ std::string stream_source(const Plan& plan, const WordProgram& program) {
       "  static constexpr int kPlanes = {}, kDimensions = {}, kReach = {}, kStacking = {};\n"
       "  static constexpr int kWords = {}, kRows = {}, kLead = {}, kMemories = {}, kWidth = {}, kMaxDrawnWords = {};\n"
       "  static constexpr bool kRandom = {}, kDeadEdges = {}, kWholeWords = {}, kWrapsRows = {};\n{}}};\n",
-      plan.format().planes, rule.dimensions(), rule.reach(), stacking_of(plan.problem()),
+      plan.format().planes, rule.dimensions(), rule.reach() * generations, stacking_of(plan.problem()),
       plan.config().words_per_thread, plan.config().unroll, program.lead, program.memories.size(),
       plan.config().block_size, most_drawn_words, !rule.chances().empty(), plan.problem().has_dead_edge(), whole_words,
       plan.storage().wraps_rows, step_source(program));

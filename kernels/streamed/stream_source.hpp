@@ -9,6 +9,6 @@
 namespace halocell::kernels {
 
 /// `struct Rule`, for halocell::kernel.
-std::string stream_source(const Plan& plan, const WordProgram& program);
+std::string stream_source(const Plan& plan, const WordProgram& program, int generations);
 
 }  // namespace halocell::kernels

@@ -34,21 +34,23 @@ Draws draws_for(const std::vector<double>& chances, int lanes) {
   return {mean, std::sqrt(std::max(square - mean * mean, 0.0))};
 }
 
-/// Finding a row's place on the torus counts as a part of a draw.
+/// Every word gets its first draws, and then a warp waits for the lane that has the most left. Finding a row's place on
+/// the torus counts as a part of a draw, as does joining words at a seam.
 void add_gpu_draws(const Plan& plan, const DrawnRow& row, StreamCost& cost) {
   constexpr double kGreatestOfAWarp = 2.07;  // Of 32 normal variates, in deviations above the mean.
   const Problem& problem = plan.problem();
   const std::vector<double> chances = problem.rule->chances();
-  const bool has_seam = problem.size[kX] % kWordBits != 0;
   const double finding = problem.dimensions() == 3 ? 0.7 : 0.3;
   const Draws word = draws_for(chances, 1);
+  const auto is_few = [&](std::uint32_t bits) { return row.words > 2 && std::popcount(bits) <= 4 ? 1 : 0; };
+  const int few = is_few(row.first_bits) + is_few(row.last_bits);
+  const double full = row.words - few;
+  const double draws = full * word.mean + few + kGreatestOfAWarp * word.deviation * std::sqrt(full);
   const auto row_words = static_cast<double>(ceil_div(plan.partition().box(0).extent(kX), kWordBits));
-  const double words = plan.storage().wraps_rows ? std::min<double>(row.words, row_words) : row.words;
-  double draws = words * word.mean + kGreatestOfAWarp * word.deviation * std::sqrt(words);
-  // A warp with a thread at the seam draws about three words again, each in two parts.
-  const double seam_share = has_seam ? std::min(kWarpLanes * plan.config().words_per_thread / row_words, 1.0) : 0;
-  draws += seam_share * std::min(words, 3.0) * (2 * word.mean + 1);
-  cost.draws += draws + 0.5 + finding;
+  const double seam_share =
+      problem.size[kX] % kWordBits != 0 ? std::min(kWarpLanes * plan.config().words_per_thread / row_words, 1.0) : 0;
+  const double joining = few > 0 ? 4 : 2 * word.mean + 5;
+  cost.draws += draws + seam_share * joining + 0.5 + finding;
   cost.compared_digits += 4 * draws * static_cast<double>(chances.size());
 }
 
@@ -95,24 +97,25 @@ void add_routine(const Plan& plan, const WordProgram& program, const Operation& 
 }  // namespace
 
 KernelCost StreamedKernel::cost(const Plan& plan) const {
-  StreamCost cost{.gates = 1.0 * program_.count(Operation::kGate),
-                  .shifts = program_.count(Operation::kShift) + program_.count(Operation::kRotation) / 3.0,
-                  .accesses = program_.count(Operation::kPlane) + static_cast<double>(program_.outputs.size())};
-  cost.words = config_.words_per_thread * config_.unroll;
+  const WordProgram& program = deepest();
+  StreamCost cost{.gates = 1.0 * program.count(Operation::kGate),
+                  .shifts = program.count(Operation::kShift) + program.count(Operation::kRotation) / 3.0,
+                  .accesses = program.count(Operation::kPlane) + static_cast<double>(program.outputs.size())};
+  cost.words = config_.words_per_thread * config_.unroll * config_.fused_steps;
   constexpr double kRoutineInstructions = 190;
-  const std::vector<DrawnRow> drawn = program_.drawn_rows();
-  const Index routines = program_.count(Operation::kRoutine) - program_.calls(Routine::kChances) + std::ssize(drawn);
+  const std::vector<DrawnRow> drawn = program.drawn_rows();
+  const Index routines = program.count(Operation::kRoutine) - program.calls(Routine::kChances) + std::ssize(drawn);
   cost.instructions =
       cost.gates + cost.shifts + 2 * cost.accesses + kRoutineInstructions * static_cast<double>(routines);
   if (plan.device().kind == DeviceKind::kCuda) {
     for (const DrawnRow& row : drawn) add_gpu_draws(plan, row, cost);
   } else {
-    add_host_draws(plan, program_, tile(plan, plan.partition().largest(), 1, 1), parts_, cost);
+    add_host_draws(plan, program, tile(plan, plan.partition().largest(), 1, 1), parts_, cost);
   }
   if (plan.problem().has_dead_edge())
-    cost.masks = program_.count(Operation::kInside) + config_.words_per_thread * config_.unroll;
-  for (const Operation& operation : program_.operations) {
-    if (operation.kind == Operation::kRoutine) add_routine(plan, program_, operation, cost);
+    cost.masks = program.count(Operation::kInside) + config_.words_per_thread * config_.unroll;
+  for (const Operation& operation : program.operations) {
+    if (operation.kind == Operation::kRoutine) add_routine(plan, program, operation, cost);
   }
   cost.accesses *= parts_;
   return {.stream = cost};
@@ -122,18 +125,21 @@ KernelCost StreamedKernel::cost(const Plan& plan) const {
 PassWork StreamedKernel::count(const Plan& plan, const Pass& pass) const {
   const bool gpu = plan.device().kind == DeviceKind::kCuda;
   const int axis = stream_axis(plan.problem().dimensions());
-  const Index reach = plan.problem().reach(1)[axis];
-  PassWork work{.generations = 1};
+  const Index reach = plan.problem().reach(pass.generations)[axis];
+  const WordProgram& program = programs_.at(pass.generations);
+  // A shallower pass counts as so many steps of the deepest.
+  const double share = real(std::ssize(program.operations)) / real(std::ssize(deepest().operations));
+  PassWork work{.generations = real(pass.generations)};
   for (const Sweep& sweep : pass.sweeps) {
     const Tiling& tiling = sweep.tiling;
     const Index steps = tiling.cover.extent(axis);
-    const double tasks = real(gpu ? ceil_div(tiling.pieces(), plan.config().block_size) : host_tiles(tiling, parts_));
-    const double rows = real(steps) / real(tiling.bands) + program_.lead;
+    const double tasks = real(gpu ? stream_blocks(tiling.pieces(), config_) : host_tiles(tiling, parts_));
+    const double rows = real(steps) / real(tiling.bands) + program.lead;
     const Index words = stepped_words(plan, tiling, parts_);
     work.tasks += tasks;
-    work.rows += tasks * rows;
+    work.rows += tasks * rows * share;
     work.words += real(round_up(tiling.layers * tiling.bands, parts_)) * rows * real(words);
-    work.longest_rows = std::max(work.longest_rows, real(tiling.band_rows + program_.lead));
+    work.longest_rows = std::max(work.longest_rows, real(tiling.band_rows + program.lead));
     work.bytes +=
         real(tiling.cover.cells()) / 4 * plan.format().planes * (1 + real(tiling.bands * reach) / real(steps));
     work.cells += real(sweep.region.cells());

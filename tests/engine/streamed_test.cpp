@@ -17,6 +17,8 @@ struct Case {
   Index steps;
   /// On a GPU.
   int words = 1;
+  int fused_steps = 1;
+  int rows = 4;
 };
 
 constexpr std::array kCases{
@@ -31,6 +33,11 @@ constexpr std::array kCases{
     Case{"Wolfram", "W30", "torus", {9001, 1, 1}, 40, 4},
     Case{"Moore3D", "3D5..13/8,10,11", "torus", {70, 13, 11}, 5},
     Case{"Hexahedral3D", "3D2..5/3,4H", "dead,torus,dead", {37, 10, 15}, 5, 2},
+    Case{"Fused3D", "3D5..13/8,10,11", "torus", {1001, 23, 19}, 8, 1, 2, 7},
+    Case{"Fused3DBetweenDeadEdges", "3D5..13/0,8,10", "dead", {70, 13, 21}, 8, 1, 2, 8},
+    Case{"ThreeFusedOfFaces", "3D1..3/2F", "torus,dead,torus", {96, 11, 37}, 8, 1, 3, 3},
+    Case{"IsingOfTwoWordsAndABit", "ising", "torus", {66, 10, 1}, 7, 4},
+    Case{"ForestFireInWideThreads", "forest-fire", "torus", {287, 31, 1}, 6, 4},
     Case{"Ising", "ising", "torus", {598, 22, 1}, 7, 8},
     Case{"IsingNarrowerThanAWord", "ising", "torus", {6, 10, 1}, 7, 8},
     Case{"IsingOnWholeWords", "ising", "torus", {64, 10, 1}, 7, 4},
@@ -74,7 +81,7 @@ class Streamed : public ::testing::TestWithParam<std::tuple<DeviceKind, Case>> {
   static Layout layout_of(const Point& split, Index depth) {
     Layout layout{.split = split, .halo_depth = depth};
     if (kind() == DeviceKind::kCuda && problem().rule->lowering().program()) {
-      layout.config = {chosen().words, 1, problem().dimensions() == 3 ? 4 : 1, 128};
+      layout.config = {chosen().words, chosen().fused_steps, problem().dimensions() == 3 ? chosen().rows : 1, 128};
     }
     return layout;
   }

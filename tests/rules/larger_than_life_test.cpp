@@ -112,5 +112,16 @@ TEST(RunningSums, CostFarLessThanASquaresSide) {
   EXPECT_LT(gates(500), 15 * gates(5));
 }
 
+TEST(RunningSums, ReadNoWordBeyondTheNextOnEitherSide) {
+  for (const int radius : {5, 16, 31}) {
+    const RulePointer rule = rules::parse_rule(fmt::format("{},3,5,3,8", radius));
+    std::set<int> words;
+    for (const Operation& operation : write_out(std::get<RowProgram>(rule->lowering().form), 2, 1).operations) {
+      if (operation.kind == Operation::kPlane) words.insert(operation.offset.x);
+    }
+    EXPECT_EQ(words, (std::set{-1, 0, 1, 2})) << radius;
+  }
+}
+
 }  // namespace
 }  // namespace halocell::test

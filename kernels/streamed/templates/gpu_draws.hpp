@@ -52,82 +52,184 @@ HALOCELL_INLINE void draw_wrapped(const RandomKey& random, u64 row, i64 x, i64 w
 
 /// What a thread has drawn for some words of a row. Registers cannot be indexed by a loop's counter.
 template <class Form, int Chances>
-HALOCELL_INLINE u32& drawn(int word, int chance) {
-  __shared__ u32 slots[Form::kMaxDrawnWords][Chances][Form::kWidth];
-  return slots[word][chance][threadIdx.x];
-}
+struct DrawnWords {
+  static HALOCELL_INLINE u32& slot(int word, int part) {
+    __shared__ u32 slots[Form::kMaxDrawnWords][2 * Chances][Form::kWidth];
+    return slots[word][part][threadIdx.x];
+  }
+  static HALOCELL_INLINE u32& below(int word, int chance) { return slot(word, chance); }
+  static HALOCELL_INLINE u32& undecided(int word, int chance) { return slot(word, Chances + chance); }
+};
 
-/// A word takes two draws or so, but one of a warp's 32 nearly always takes more. So each thread goes on to its next
-/// word as soon as it can, and the warp waits only for the longest of their sums.
-template <class Form, int Chances>
-HALOCELL_INLINE void draw_in_turn(const RandomKey& random, u64 row, u32 word, u32 row_words, int count,
-                                  u64 generation) {
-  const RoundKeys keys = random.keys;
-  const RandomKey::Digits* digits = digits_of(random);
-  const u32 groups = random.groups;
-  u32 below[Chances] = {};
-  u32 undecided[Chances];
-  HALOCELL_UNROLL
-  for (int k = 0; k < Chances; ++k) undecided[k] = ~0U;
-  u32 group = 0;
-#pragma unroll 1
-  for (int done = 0; done < count;) {
-    const u64 index = row + word;
-    const u32 unsettled = draw_digits<Chances>(static_cast<u32>(index), static_cast<u32>(index >> 32) + (group << 28),
-                                               generation, keys, digits + group * Chances, below, undecided);
-    const bool settled = (unsettled == 0) | (++group >= groups);
+/// Draws `Count` of the grid's own words, round a row from one of them on. Only `FirstBits` of the first word and
+/// `LastBits` of the last need be right.
+///
+/// Two draws nearly always leave some word of a warp undecided, but only a quarter of them. So all words get those two,
+/// side by side, and then each thread goes through its own undecided ones. A word of few cells starts with one draw.
+template <class Form, int Count, int Chances, u32 FirstBits, u32 LastBits>
+class RowDraws {
+ public:
+  HALOCELL_INLINE RowDraws(const RandomKey& random, u64 row, u32 first_word, u32 row_words, u64 generation)
+      : keys_(random.keys),
+        digits_(digits_of(random)),
+        groups_(random.groups),
+        certain_(random.certain),
+        row_(row),
+        first_word_(first_word),
+        row_words_(row_words),
+        generation_(generation) {}
+
+  /// The cells that are wanted of the end words include those of the class's arguments.
+  HALOCELL_INLINE void draw(u32 first_bits, u32 last_bits) {
+    if (kFirstFull > 0) begin<1>(0, first_word_, first_bits, digits_);
+    if (kEndFull < Count) begin<1>(Count - 1, word_at(Count - 1), last_bits, digits_);
+    if (groups_ <= 1) return begin_full_words<1>();
+    begin_full_words<2>();
+    finish();
+  }
+
+ private:
+  using Drawn = DrawnWords<Form, Chances>;
+
+  template <u32 Bits>
+  static constexpr bool kIsFew = Count > 2 && (Bits << 4 == 0 || Bits >> 4 == 0);
+  static constexpr int kFirstFull = kIsFew<FirstBits> ? 1 : 0;
+  static constexpr int kEndFull = kIsFew<LastBits> ? Count - 1 : Count;
+
+  HALOCELL_INLINE u32 word_at(int place) const {
+    u32 word = first_word_ + place;
+    HALOCELL_ROLLED
+    while (word >= row_words_) word -= row_words_;
+    return word;
+  }
+
+  HALOCELL_INLINE u32 draw_group(u32 word, u32 group, const RandomKey::Digits* digits, u32* below, u32* undecided) {
+    const u64 index = row_ + word;
+    return draw_digits<Chances>(static_cast<u32>(index), static_cast<u32>(index >> 32) + (group << 28), generation_,
+                                keys_, digits + group * Chances, below, undecided);
+  }
+
+  HALOCELL_INLINE void keep(int place, const u32* below, const u32* undecided) const {
     HALOCELL_UNROLL
     for (int k = 0; k < Chances; ++k) {
-      drawn<Form, Chances>(done, k) = below[k] & ~undecided[k];
-      undecided[k] = settled ? ~0U : undecided[k];
+      Drawn::below(place, k) = (below[k] & ~undecided[k]) | (0U - (certain_ >> k & 1));
+      Drawn::undecided(place, k) = undecided[k];
     }
-    group = settled ? 0 : group;
-    done += settled;
-    word += settled;
-    if constexpr (Form::kWholeWords) word = word == row_words ? 0 : word;
   }
-}
 
-template <int Count, int Chances, class Cursor>
-HALOCELL_INLINE void draw_along(const Cursor& at, const RandomKey& random, u64 row, int dx, u32 (*below)[Chances]) {
-  using Form = typename Cursor::Form;
-  const i64 width = at.grid.size.x;
-  const auto row_words = static_cast<u32>((width + 31) >> 5);
-  const int count = Form::kWrapsRows ? static_cast<int>(least(Count, row_words)) : Count;
-  if constexpr (Form::kWholeWords) {
-    draw_in_turn<Form, Chances>(random, row, moved(at.home.x, 32 * dx, width) >> 5, row_words, count, at.generation);
-  } else {
-    const i64 first = (at.cell.x >> 5) + dx;
-    draw_in_turn<Form, Chances>(random, row, static_cast<u32>(first), row_words, count, at.generation);
-    // Words that are not wholly on the grid lie astride two of its own. Those far past the sweep's box are not needed.
-    const auto first_whole = static_cast<int>(greatest(least(-first, Count), 0));
-    const auto end_whole = static_cast<int>(least(greatest((width >> 5) - first, first_whole), Count));
-    const auto end = static_cast<int>(least(at.words_left + 1 - dx, Count));
-#pragma unroll 1
-    for (int i = first_whole > 0 ? 0 : end_whole; i < end; i = i + 1 == first_whole ? end_whole : i + 1) {
-      u32 bits[Chances];
-      draw_wrapped<Chances>(random, row, moved(at.home.x, 32 * (dx + i), width), width, at.generation, bits);
-      HALOCELL_UNROLL
-      for (int k = 0; k < Chances; ++k) drawn<Form, Chances>(i, k) = bits[k];
-    }
-  }
-  HALOCELL_UNROLL
-  for (int k = 0; k < Chances; ++k) {
-    // A narrow row comes round again.
-#pragma unroll 1
-    for (int i = count; i < Count; ++i) drawn<Form, Chances>(i, k) = drawn<Form, Chances>(i - count, k);
+  template <int Groups>
+  HALOCELL_INLINE void begin(int place, u32 word, u32 wanted, const RandomKey::Digits* digits) {
+    u32 below[Chances] = {};
+    u32 undecided[Chances];
     HALOCELL_UNROLL
-    for (int i = 0; i < Count; ++i) below[i][k] = drawn<Form, Chances>(i, k) | (0U - (random.certain >> k & 1));
+    for (int k = 0; k < Chances; ++k) undecided[k] = wanted;
+    u32 unsettled = 0;
+    HALOCELL_UNROLL
+    for (int group = 0; group < Groups; ++group) unsettled = draw_group(word, group, digits, below, undecided);
+    keep(place, below, undecided);
+    if (unsettled != 0) pending_ |= 1U << place;
   }
+
+  template <int Groups>
+  HALOCELL_INLINE void begin_full_words() {
+    RandomKey::Digits digits[Groups * Chances];
+    HALOCELL_UNROLL
+    for (int i = 0; i < Groups * Chances; ++i) digits[i] = digits_[i];
+    u32 word = word_at(kFirstFull);
+#pragma unroll Groups
+    for (int place = kFirstFull; place < kEndFull; ++place, word = word + 1 == row_words_ ? 0 : word + 1)
+      begin<Groups>(place, word, ~0U, digits);
+  }
+
+  HALOCELL_INLINE void finish() {
+    constexpr u32 kFull = (1U << kEndFull) - (1U << kFirstFull);
+    HALOCELL_ROLLED
+    for (u32 further = 1; pending_ != 0;) {
+      const int place = 31 - __clz(static_cast<int>(pending_));
+      const u32 group = (kFull >> place & 1) + further;
+      u32 below[Chances];
+      u32 undecided[Chances];
+      HALOCELL_UNROLL
+      for (int k = 0; k < Chances; ++k) {
+        below[k] = Drawn::below(place, k);
+        undecided[k] = Drawn::undecided(place, k);
+      }
+      const bool is_settled =
+          (draw_group(word_at(place), group, digits_, below, undecided) == 0) | (group + 1 >= groups_);
+      keep(place, below, undecided);
+      if (is_settled) pending_ ^= 1U << place;
+      further = is_settled ? 1 : further + 1;
+    }
+  }
+
+  RoundKeys keys_;
+  const RandomKey::Digits* digits_;
+  u32 groups_;
+  u32 certain_;
+  u64 row_;
+  u32 first_word_;
+  u32 row_words_;
+  u64 generation_;
+  /// A bit for each word that has undecided cells.
+  u32 pending_ = 0;
+};
+
+/// Where a row ends within a word, the words from there on and those before its start lie astride two of the grid's
+/// own. The thread has drawn those, unless they lie beyond its words or the row comes round again.
+template <int Count, int Chances, u32 FirstBits, u32 LastBits, class Cursor>
+HALOCELL_INLINE void join_at_seam(const Cursor& at, const RandomKey& random, u64 row, int dx) {
+  using Drawn = DrawnWords<typename Cursor::Form, Chances>;
+  const i64 width = at.grid.size.x;
+  const i64 whole = width >> 5;
+  const int spare = static_cast<int>(width & 31);
+  const i64 first = (at.cell.x >> 5) + dx;
+  const auto draw_again = [&](int i) {
+    u32 bits[Chances];
+    draw_wrapped<Chances>(random, row, moved(at.home.x, 32 * (dx + i), width), width, at.generation, bits);
+    HALOCELL_UNROLL
+    for (int k = 0; k < Chances; ++k) Drawn::below(i, k) = bits[k];
+  };
+  const auto join = [&](int i, int low, int raised, int high, int shift) {
+    HALOCELL_UNROLL
+    for (int k = 0; k < Chances; ++k)
+      Drawn::below(i, k) = __funnelshift_r(Drawn::below(low, k) << raised, Drawn::below(high, k), shift);
+  };
+  const auto before = static_cast<int>(greatest(least(-first, Count), 0));
+  const auto joinable_from = static_cast<int>(least(greatest(-whole - first, FirstBits << spare != 0 ? 1 : 0), Count));
+  HALOCELL_ROLLED
+  for (int i = before - 1; i >= 0; --i) i >= joinable_from ? join(i, max(i - 1, 0), 0, i, spare) : draw_again(i);
+
+  // Those far past the sweep's box are not needed.
+  const int end = min(at.words_left + 1 - dx, Count);
+  const auto last = static_cast<int>(greatest(least(whole - first, Count), -1));
+  const auto joinable_to =
+      static_cast<int>(greatest(least(2 * whole - first, LastBits >> spare != 0 ? Count - 1 : Count), 0));
+  HALOCELL_ROLLED
+  for (int i = max(last, 0); i < end; ++i)
+    i < joinable_to ? join(i, i, i == last ? 32 - spare : 0, min(i + 1, Count - 1), 32 - spare) : draw_again(i);
 }
 
-/// For `Count` words of a row, from `dx` on.
-template <int Count, int Chances, class Cursor, class Word>
+/// For `Count` words of a row, from `dx` on. Only `FirstBits` of the first and `LastBits` of the last need be right.
+template <int Count, int Chances, u32 FirstBits, u32 LastBits, class Cursor, class Word>
 HALOCELL_INLINE void draw_chances(const Cursor& at, int dx, int dy, int dz, Word (*below)[Chances]) {
+  using Form = typename Cursor::Form;
   const Triple& size = at.grid.size;
   const i64 z = Cursor::kAlongZ ? moved(at.home.z, dz, size.z) : 0;
   const RandomKey& random = key_of<Chances>(at.grid, at.replica());
-  draw_along<Count, Chances>(at, random, (z * size.y + moved(at.home.y, dy, size.y)) * ((size.x + 31) >> 5), dx, below);
+  const i64 row_words = (size.x + 31) >> 5;
+  const u64 row = (z * size.y + moved(at.home.y, dy, size.y)) * row_words;
+  const i64 first = (at.cell.x >> 5) + dx;
+  const bool has_seam = !Form::kWholeWords && (first < 0 || first + Count > size.x >> 5);
+  RowDraws<Form, Count, Chances, FirstBits, LastBits>(random, row, static_cast<u32>(moved(at.home_word, dx, row_words)),
+                                                      static_cast<u32>(row_words), at.generation)
+      .draw(has_seam && (first < 0 || first >= size.x >> 5) ? ~0U : FirstBits,
+            has_seam && (first + Count <= 0 || first + Count > size.x >> 5) ? ~0U : LastBits);
+  if (has_seam) join_at_seam<Count, Chances, FirstBits, LastBits>(at, random, row, dx);
+  HALOCELL_UNROLL
+  for (int i = 0; i < Count; ++i) {
+    HALOCELL_UNROLL
+    for (int k = 0; k < Chances; ++k) below[i][k] = DrawnWords<Form, Chances>::below(i, k);
+  }
 }
 
 }  // namespace halocell::kernel

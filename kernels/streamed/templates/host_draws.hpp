@@ -168,7 +168,7 @@ class DrawnBits {
 };
 
 /// For `Count` words of a row, from `dx` on.
-template <int Count, int Chances, class Cursor>
+template <int Count, int Chances, u32 FirstBits, u32 LastBits, class Cursor>
 HALOCELL_INLINE void draw_chances(const Cursor& at, int dx, int dy, int dz, Vector (*below)[Chances]) {
   HALOCELL_UNROLL
   for (int i = 0; i < Count * Chances; ++i)
