@@ -104,6 +104,14 @@ void check_field_config(const KernelConfig& config, const DeviceDescription& dev
   }
 }
 
+bool field_kernel_wraps(const KernelRequest& request, const FieldProgram& program) {
+  const Problem& problem = request.problem;
+  const auto has_blocks = [](const auto& phase) { return phase.scheme.kind == Scheme::kMargolus; };
+  return request.device.kind == DeviceKind::kCuda && program.dimensions == 3 && problem.wraps(kX) &&
+         request.block.extent(kX) == problem.size[kX] && program.radius <= problem.size[kX] && program.layers.empty() &&
+         program.convolutions.empty() && std::ranges::none_of(program.phases, has_blocks);
+}
+
 Tiling tile_fields(const Box& region, const KernelConfig& config, const DeviceDescription& device,
                    const CellFormat& format) {
   const Box cover = Patch(region, format).box();

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compiler/ir/field_rule.hpp"
-#include "plan/kernel_config.hpp"
+#include "plan/kernel_family.hpp"
 #include "plan/patch.hpp"
 
 namespace halocell::kernels {
@@ -27,5 +27,9 @@ Tiling tile_fields(const Box& region, const KernelConfig& config, const DeviceDe
 /// Its columns are threads, in whole warps. `sharers` is the number of such passes that run side by side on the device.
 Tiling tile_fused_fields(const Box& region, int halo, const KernelConfig& config, const DeviceDescription& device,
                          int sharers);
+
+/// Whether cells read round the ends of their rows, which then need no ghost cells. In three dimensions a GPU would
+/// spend a sixth of its time on copying those, a few bytes at a time.
+bool field_kernel_wraps(const KernelRequest& request, const FieldProgram& program);
 
 }  // namespace halocell::kernels

@@ -47,6 +47,7 @@ FieldKernel::FieldKernel(const KernelRequest& request)
                       ? *request.config
                       : default_field_config(request.device, *as_field_rule(*request.problem.rule), request.block)) {
   check_field_config(config_, request.device, program_);
+  wraps_rows_ = field_kernel_wraps(request, program_);
 }
 
 std::optional<ir::Obstacle> FieldKernel::obstacle(const Plan& plan) const {

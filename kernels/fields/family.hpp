@@ -14,6 +14,7 @@ class FieldKernel : public KernelFamily {
 
   std::string_view name() const override { return "fields"; }
   KernelConfig config() const override { return config_; }
+  KernelStorage storage() const override { return {.wraps_rows = wraps_rows_, .needs_side_margins = !wraps_rows_}; }
   std::optional<ir::Obstacle> obstacle(const Plan& plan) const override;
   KernelConfig unfused_config(const Plan& plan) const override;
   std::vector<KernelConfig> neighbours(DeviceKind kind) const override;
@@ -37,6 +38,7 @@ class FieldKernel : public KernelFamily {
   RulePointer rule_;
   const FieldProgram& program_;
   KernelConfig config_;
+  bool wraps_rows_ = false;
 };
 
 }  // namespace halocell::kernels

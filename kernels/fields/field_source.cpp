@@ -130,12 +130,12 @@ std::string constants(const Plan& plan, const FieldProgram& program, int generat
       "constexpr int kDimensions = {}, kRadius = {}, kPlanes = {}, kParameters = {}, kObservables = {}, kPicture = "
       "{};\n"
       "constexpr int kPhases = {}, kGenerations = {}, kWords = {}, kRows = {}, kWidth = {};\n"
-      "constexpr bool kDeadX = {}, kDeadY = {}, kDeadZ = {};\n{}}}\n",
+      "constexpr bool kDeadX = {}, kDeadY = {}, kDeadZ = {}, kWrapsRows = {};\n{}}}\n",
       is_small ? "u32" : "u64", problem.replicas || (program.dimensions < 3 && !gpu), program.dimensions,
       program.radius, plan.format().planes, program.parameters.size(), program.observables.size(),
       program.quantities().size(), program.phases.size(), generations, generations > 1 ? config.words_per_thread : 1,
       config.unroll, config.block_size, problem.is_dead(kX), problem.is_dead(kY), problem.is_dead(kZ),
-      facts(program, plan.format()) + due_parities(plan) + ghost_facts(plan));
+      plan.storage().wraps_rows, facts(program, plan.format()) + due_parities(plan) + ghost_facts(plan));
 }
 
 /// What the compiler's messages call the rule's file.

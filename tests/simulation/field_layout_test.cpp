@@ -107,6 +107,16 @@ TEST_P(FieldLayouts, WavesInThreeDimensions) {
   expect_one_result(23);
 }
 
+// A GPU reads round the ends of these rows, where no cut goes through them.
+TEST_P(FieldLayouts, ACubeThatReadsAsFarAsItIsWide) {
+  start(rule_of(
+            "DIMENSIONS(3); RADIUS(3); FIELD(int, n); FIELD(uint8_t, b); START { cell.n = random_below(99); }\n"
+            "UPDATE { cell.n = (at(-3, 1, 0).n + 2 * at(2, 0, -1).n + x) % 1009; cell.b += at(1, 0, 0).b + cell.n; }\n"
+            "MEAN(n) { return cell.n * at(-1, 0, 0).b; }"),
+        "3x14x12");
+  expect_one_result(9);
+}
+
 TEST_P(FieldLayouts, ALineOfWideRadius) {
   start(rule_of("DIMENSIONS(1); RADIUS(5); FIELD(int64_t, n); START { cell.n = random_bits(); }\n"
                 "UPDATE { cell.n = 3 * at(-5).n + at(4).n + x * generation; }"),

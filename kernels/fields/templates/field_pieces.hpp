@@ -44,8 +44,9 @@ struct Setting {
   HALOCELL_INLINE Neighbour own(i64 offset) const { return neighbour_in(words(offset)); }
   HALOCELL_INLINE Neighbour own(i64 offset, const Triple& cell, int dx = 0, int dy = 0, int dz = 0) const {
     const i64 slices = slices_to<kStacking>(cell.z, dz, grid.size.z, first_slice() - box.first_slice);
-    return neighbour_in(words(offset + slices * box.slice_cells + dy * box.row_cells + dx),
-                        LayerCell(grid, cell).moved(dx, dy, dz));
+    return neighbour_in(
+        words(offset + slices * box.slice_cells + dy * box.row_cells + cells_to(cell.x, dx, grid.size.x)),
+        LayerCell(grid, cell).moved(dx, dy, dz));
   }
   HALOCELL_INLINE rule::Blocks blocks(i64 offset, const Triple& cell, int stream, int radius,
                                       const KnownSums& sums = {}) const {

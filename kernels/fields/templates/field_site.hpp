@@ -21,6 +21,12 @@ HALOCELL_INLINE void fail_at(const Place& place, int line, const char* message) 
                place.generation, line, message);
 }
 
+/// How far along its row a cell finds the one that shows `dx` further.
+HALOCELL_INLINE i64 cells_to(i64 x, int dx, i64 width) {
+  if constexpr (!kWrapsRows) return dx;
+  return dx < 0 && x + dx < 0 ? dx + width : dx > 0 && x + dx >= width ? dx - width : dx;
+}
+
 #define HALOCELL_PARAMETER(type, name, value) const type name;
 struct ParameterValues {
   HALOCELL_PARAMETERS
@@ -90,7 +96,8 @@ class Site {
       dx = dy = dz = 0;
     }
     const i64 slices = slices_to<kStacking>(z, dz, depth, after_constant_);
-    return neighbour_in(words_.moved(slices * slice_cells_ + dy * row_cells_ + dx), layers_.moved(dx, dy, dz));
+    return neighbour_in(words_.moved(slices * slice_cells_ + dy * row_cells_ + cells_to(x, dx, width)),
+                        layers_.moved(dx, dy, dz));
   }
 
   /// Both add up in reading order.
