@@ -66,6 +66,7 @@ std::vector<OwnRun> own_runs() {
           {&Constants::access_gates, rules::parse_rule("3D1..3/2F"), 2e7},
           {&Constants::draw_gates, rules::restore_rule("domany-kinzel", "", {{"p1", 0.8}, {"p2", 0.6}}), 1e7, false},
           {&Constants::look_up_gates, cyclic_rule(), 5e6, false},
+          {&Constants::barrier_seconds, light, 5e3, false},
           {&Constants::stream_traffic_factor, rules::parse_rule("3D1..3/2F"), 2e7, false}};
 }
 

@@ -136,7 +136,8 @@ Machine machine_from(const DataSheet& sheet) {
   Constants& c = machine.constants;
   c.gates_per_second *= clock;
   for (Curve::Entry& entry : c.processor_bandwidth.entries) entry.y *= clock;
-  for (double* time : {&c.gate_latency_seconds, &c.row_seconds, &c.whole_run_seconds, &c.partial_run_seconds})
+  for (double* time :
+       {&c.gate_latency_seconds, &c.barrier_seconds, &c.row_seconds, &c.whole_run_seconds, &c.partial_run_seconds})
     *time /= clock;
   const Bandwidth figures = c.bandwidth_figures();
   const double memory = figures.memory_bytes_per_second * sheet.memory_bytes_per_second / h100.memory_bytes_per_second;

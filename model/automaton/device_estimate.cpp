@@ -119,11 +119,10 @@ Estimated DeviceEstimate::gpu_pass(const PassWork& work) const {
 
 // A tile is loaded, stepped and stored in turn, and at a barrier no warp has work to hide another's wait with.
 Estimated DeviceEstimate::gpu_tile_pass(const PassWork& work) const {
-  constexpr double kBarrierLatencies = 20;
+  constexpr double kEndBarriers = 6;  // As long as the first load and the last store take.
   const double word_gates = gates_ + 2 * run_.cost.rule.shift_pairs + work.masked_share * run_.planes;
   return {rule_factor_ * work.generations * work.words * word_gates / c_.gates_per_second, memory_seconds(work),
-          c_.launch_seconds + c_.step_latency_seconds +
-              work.barriers * (kBarrierLatencies + run_.cost.rule.depth) * c_.gate_latency_seconds};
+          c_.launch_seconds + (work.barriers + kEndBarriers) * c_.barrier_seconds};
 }
 
 Estimated DeviceEstimate::gpu_stream_pass(const PassWork& work) const {

@@ -23,6 +23,7 @@ constexpr std::array kNames{
     CONSTANT(kSolved, draw_gates, 62, 200),
     CONSTANT(kSolved, look_up_gates, 4.4, 30),
     CONSTANT(kSolved, stream_traffic_factor, 1.3, 0),
+    CONSTANT(kSolved, barrier_seconds, 1e-7, 0),
 
     CONSTANT(kFitted, load_gates, 10, 9),
     CONSTANT(kFitted, finish_blocks, 0.1, 0),

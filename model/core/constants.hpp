@@ -27,6 +27,7 @@ struct Constants {
   double draw_gates = 0;
   double look_up_gates = 0;
   double stream_traffic_factor = 0;
+  double barrier_seconds = 0;
 
   double load_gates = 0;
   double finish_blocks = 0;

@@ -175,7 +175,7 @@ class Template : public OnDevice, public ::testing::WithParamInterface<Variant> 
     config_ = config;
     config_.words_per_thread = GetParam().interleave;
     if (const int width = GetParam().tile_width; width > 0)
-      config_ = {1, 4 * config.fused_steps, config.unroll + 1, 512, width};
+      config_ = {1, 4 * config.fused_steps, 2 * config.unroll + 1, 256, width};
   }
 
   Dice dice_{3};

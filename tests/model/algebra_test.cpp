@@ -101,9 +101,20 @@ TEST(Counts, OfAGpuPassAreThoseOfItsBusiestMultiprocessor) {
   const PassWork pass = work_of(machine, job).rounds[0].work.block.before.passes.at(0);
   EXPECT_EQ(pass.busy, 2);
   EXPECT_EQ(pass.tasks, 1);
-  EXPECT_EQ(pass.rows, 16 + 2 * 4);
-  EXPECT_EQ(pass.words, 24 * 32);
+  // The 8 rows of its lead take 1, 1, 2, 2, 3, 3, 4 and 4 of the generations.
+  EXPECT_EQ(pass.rows, 16 + 20 / 4);
+  EXPECT_EQ(pass.words, 21 * 32);
   EXPECT_EQ(pass.bytes, 2 * 120 * (24 + 16));
+}
+
+TEST(Counts, OfAPassInTilesTakeABarrierAndTheirRowsThatStillMatter) {
+  // 4 words and one at each side fill a tile's 6 kept lanes, and each of two multiprocessors takes a band of 16 rows.
+  const Job job{life(128, 32, 4), {.halo_depth = 4, .config = KernelConfig{1, 4, 1, 256, 256}}, {.processors = 2}};
+  const PassWork pass = work_of(free_machine(DeviceKind::kCuda, 2), job).rounds[0].work.block.before.passes.at(0);
+  EXPECT_EQ(pass.busy, 2);
+  EXPECT_EQ(pass.barriers, 4);
+  // Half of the 8 rows around the band, and the 4 of a warp.
+  EXPECT_EQ(pass.words, (16 + 4 + 4) * 8);
 }
 
 TEST(Counts, OfRoundsFollowTheStretchesBetweenRowsOfStatistics) {

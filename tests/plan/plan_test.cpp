@@ -164,7 +164,7 @@ TEST(Plan, PassesAddUpToARoundAndEachComputesWhatTheNextReads) {
       Index left = generations;
       for (const Pass& pass : plan.passes(parts, generations)) {
         left -= pass.generations;
-        EXPECT_THAT(pass_depths(plan.config(), plan.device().kind), ::testing::Contains(pass.generations));
+        EXPECT_THAT(plan.kernel().depths(plan.device().kind), ::testing::Contains(pass.generations));
         ASSERT_EQ(pass.sweeps.size(), parts.size());
         for (std::size_t i = 0; i < parts.size(); ++i) {
           const Box needed = parts[i].box.grown({left, left, 0}).intersection(plan.problem().live_box());

@@ -136,7 +136,6 @@ template <int Depth>
 HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool kept, const EdgeMask& mask) {
   constexpr int kStaggeredRows = kStaggers ? 2 * Depth / kRows * kRows : 0;
   constexpr int kFirstRow = kStaggeredRows - 2 * Depth;
-  const i64 row_bytes = bytes_of(sweep.row_words);
   RowQueue rows(sweep.from + (offset - Depth * sweep.row_words), sweep.row_words, sweep.plane_words);
   u32* to = sweep.to + (offset + kFirstRow * sweep.row_words);
   Generation generations[Depth] = {};
@@ -156,11 +155,11 @@ HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool k
   u32 outside[Depth];  // For the row that each generation gives, one behind the last generation's.
   HALOCELL_UNROLL
   for (int g = 0; g < Depth; ++g) outside[g] = mask.is_outside(kFirstRow + Depth - 2 - g);
-  const unsigned stored_rows = kept ? sweep.band_rows : 0;
+  const int stored_rows = sweep.band_rows;
   HALOCELL_ROLLED
   for (int y = kFirstRow; y < sweep.band_rows; y += kRows) {
     HALOCELL_UNROLL
-    for (int i = 0; i < kRows; ++i, to = bytes_on(to, row_bytes)) {
+    for (int i = 0; i < kRows; ++i, to += sweep.row_words) {
       Row row = rows.next(i);
       HALOCELL_UNROLL
       for (int g = Depth - 1; g > 0; --g) outside[g] = outside[g - 1];
@@ -173,7 +172,7 @@ HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool k
       HALOCELL_UNROLL
       for (int p = 0; p < kPlanes; ++p) {
         if constexpr (kDeadEdges) mask.clear_past_wall(row.plane[p]);
-        if (static_cast<unsigned>(y + i) < stored_rows)
+        if (kept && static_cast<unsigned>(y + i) < stored_rows)
           *reinterpret_cast<Run*>(to + p * sweep.plane_words) = row.plane[p];
       }
     }
