@@ -20,17 +20,20 @@ PassWork count_gpu_pass(const Plan& plan, const Pass& pass) {
   PassWork work{.generations = real(pass.generations), .masked_share = plan.problem().has_dead_edge() ? 1.0 : 0.0};
   double blocks = 0;
   double block_rows = 0;
+  double longest_rows = 0;
   for (const Sweep& sweep : pass.sweeps) {
     const double rows = real(gpu_band_rows(sweep.tiling.band_rows, pass.generations, config));
     const double count = real(gpu_blocks(sweep.tiling.pieces(), config));
     blocks += count;
     block_rows += count * rows;
-    work.longest_rows = std::max(work.longest_rows, rows);
+    longest_rows = std::max(longest_rows, rows);
+    // A staggered lead saves gates, but each of its rows is still waited for.
+    work.longest_rows = std::max({work.longest_rows, rows, real(sweep.tiling.band_rows + 2 * Index{pass.generations})});
     add_traffic(plan, sweep, pass.generations, work);
   }
   work.busy = std::min<double>(blocks, plan.device().processors);
   work.tasks = std::ceil(blocks / work.busy);
-  work.rows = std::max(work.tasks * block_rows / blocks, work.longest_rows);
+  work.rows = std::max(work.tasks * block_rows / blocks, longest_rows);
   work.words = work.rows * config.block_size * config.words_per_thread;
   return work;
 }
