@@ -139,7 +139,8 @@ OptionGroup layout_options(Layout& layout) {
        row({"balance", "on|off", "Move the cuts between blocks as it runs, where that saves time. Default: on."},
            layout.balance, on_or_off()),
        row({"kernel-shape", "I,D,R,W",
-            "The kernel config: words per thread, fused steps, unroll and block size. Default: tuned, or chosen."},
+            "The kernel config: words per thread, fused steps, unroll and block size, and perhaps a width in cells. "
+            "Default: tuned, or chosen."},
            layout.kernel_shape, any_text())}};
 }
 

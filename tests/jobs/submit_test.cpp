@@ -243,8 +243,8 @@ TEST_F(Submit, AGpusKernelsAreCompiledWithoutOne) {
   }
   const std::string script = script_for("submit --machine h100-infiniband --job-dir job --json -- " + kSoup);
   std::smatch match;
-  ASSERT_TRUE(std::regex_search(script, match, std::regex(R"(--kernel-shape (\d+),(\d+),(\d+),(\d+))")));
-  const KernelConfig config{std::stoi(match[1]), std::stoi(match[2]), std::stoi(match[3]), std::stoi(match[4])};
+  ASSERT_TRUE(std::regex_search(script, match, std::regex(R"(--kernel-shape ([\d,]+))")));
+  const KernelConfig config = parse_config(match.str(1));
   const Plan plan({rules::parse_rule("Life"), {64, 64, 1}}, {.config = config},
                   {.kind = DeviceKind::kCuda, .target = "sm_90"});
   const KernelCache cache(path("job/kernels"));

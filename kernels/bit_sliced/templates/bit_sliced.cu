@@ -156,7 +156,8 @@ HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool k
   HALOCELL_UNROLL
   for (int g = 0; g < Depth; ++g) outside[g] = mask.is_outside(kFirstRow + Depth - 2 - g);
   // Where `kept` is tested changes no cell, but moves the compiler's loads, which is worth up to 6% either way.
-  const unsigned stored_rows = kStaggers || kept ? sweep.band_rows : 0;
+  constexpr bool kTestsEachRow = kStaggers || kInterleave > 1;
+  const unsigned stored_rows = kTestsEachRow || kept ? sweep.band_rows : 0;
   HALOCELL_ROLLED
   for (int y = kFirstRow; y < sweep.band_rows; y += kRows) {
     HALOCELL_UNROLL
@@ -173,7 +174,7 @@ HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool k
       HALOCELL_UNROLL
       for (int p = 0; p < kPlanes; ++p) {
         if constexpr (kDeadEdges) mask.clear_past_wall(row.plane[p]);
-        if ((kept || !kStaggers) && static_cast<unsigned>(y + i) < stored_rows)
+        if ((kept || !kTestsEachRow) && static_cast<unsigned>(y + i) < stored_rows)
           *reinterpret_cast<Run*>(to + p * sweep.plane_words) = row.plane[p];
       }
     }
