@@ -71,7 +71,7 @@ def slow_rank(program: str, ranks: int, size: str, seconds: float) -> list[dict[
 
 
 def corner_fire(program: str, more: list[str]) -> list[dict[str, Any]]:
-    flags = {"--backend": "cuda", "--slices": "8", "--size": "131072x131072", "--steps": "30000"}
+    flags = {"--backend": "cuda", "--slices": "8", "--size": "131072x131072", "--steps": "22000"}
     command = [program, "run", "--rule", str(FIRE), "--boundary=dead", "--param=centre=0", "--json", *more]
     command += [f"{name}={value}" for name, value in flags.items() if not any(word.startswith(name) for word in more)]
     if not any("burnout=" in word for word in more):
