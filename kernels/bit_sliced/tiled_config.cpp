@@ -74,6 +74,8 @@ Tiling cut_into_tiles(const Box& cells, int generations, const KernelConfig& con
   const Index wave = std::max(device.processors / sharers, 1);
   const Index blocks = round_up(tile_blocks(fewest * across, config), wave);
   tiling.cut_into_bands(cells.extent(kY), blocks * (tile_lanes(config) - 2) / across);
+  // The kernel counts them in an int.
+  if (tiling.pieces() > Index{1} << 30) throw InputError("for so large a grid, the kernel config needs taller tiles");
   return tiling;
 }
 

@@ -4,6 +4,7 @@
 #include "base/atomic_file.hpp"
 #include "io/record/record_json.hpp"
 #include "tests/simulation/field_run.hpp"
+#include "tests/simulation/run_listener.hpp"
 #include "tests/support/random_cuts.hpp"
 #include "tests/support/staged_balancing.hpp"
 
@@ -31,15 +32,6 @@ class CutShuffler final : public simulation::RunObserver {
 
 class MovingCuts : public FieldRun {
  protected:
-  struct Listener : Reporter {
-    void note(const std::string& text) override { said.push_back(text); }
-    void warning(const std::string& text) override { said.push_back(text); }
-    void progress(Index /*done*/, Index /*total*/) override { on_progress(); }
-
-    std::vector<std::string> said;
-    std::function<void()> on_progress = [] {};
-  };
-
   void start_with_a_layer() {
     start(rule_of(R"(FIELD(float, u); LAYER(uint8_t, fuel); START { cell.u = random(); }
 UPDATE { cell.u = (at(1, 0).u + at(-1, -1).u + at(0, 1).fuel * random()) / 3; }
@@ -100,7 +92,7 @@ MEAN(heat) { return cell.u * at(1, 1).fuel; })"),
     }
   }
 
-  Listener listener;
+  RunListener listener;
 };
 INSTANTIATE_TEST_SUITE_P(Cpu, MovingCuts, ::testing::Values(DeviceKind::kCpu));
 INSTANTIATE_TEST_SUITE_P(Gpu, MovingCuts, ::testing::Values(DeviceKind::kCuda));
@@ -138,9 +130,9 @@ TEST_P(MovingCuts, StayOnceALayersFileIsGone) {
   const std::vector<double> slowness{5, 5, 1, 1, 1, 1};
   const Record moved = go_with<StagedBalancing>(40, slowness);
   EXPECT_TRUE(moved.balance);
-  listener.on_progress = [&] { std::filesystem::remove(folder / "fuel.npy"); };
+  listener.on_round = [&](Index /*done*/) { std::filesystem::remove(folder / "fuel.npy"); };
   EXPECT_EQ(go_with<StagedBalancing>(40, slowness).totals, moved.totals);
-  EXPECT_THAT(listener.said, Contains(HasSubstr("the cuts stay, as a layer's file has changed")).Times(1));
+  EXPECT_THAT(listener.notes, Contains(HasSubstr("the cuts stay, as a layer's file has changed")).Times(1));
 }
 
 TEST_P(MovingCuts, ForASlowDeviceAreNotedAndRecorded) {
@@ -152,8 +144,8 @@ TEST_P(MovingCuts, ForASlowDeviceAreNotedAndRecorded) {
   options.layout = {.split = Point{1, 4, 1}, .halo_depth = 2};
   const Record found = go_with<StagedBalancing>(40, std::vector<double>{1, 5, 1, 1});
   EXPECT_EQ(found.totals, wanted.totals);
-  EXPECT_THAT(listener.said, Contains(HasSubstr("moved the cuts to save")).Times(1));
-  EXPECT_THAT(listener.said, Contains(HasSubstr("takes 400% longer")));
+  EXPECT_THAT(listener.notes, Contains(HasSubstr("moved the cuts to save")).Times(1));
+  EXPECT_THAT(listener.warnings, Contains(HasSubstr("takes 400% longer")));
 
   const nlohmann::json balance = nlohmann::json::parse(io::to_json(found))["balance"];
   EXPECT_EQ(balance["moves"], 1);

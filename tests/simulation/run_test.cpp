@@ -7,6 +7,7 @@
 #include "device/host/host_machine.hpp"
 #include "rules/catalogue.hpp"
 #include "simulation/planning.hpp"
+#include "tests/simulation/run_listener.hpp"
 #include "tests/support/expect.hpp"
 #include "tests/support/naive_grid.hpp"
 
@@ -19,24 +20,13 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-struct RoundListener : Reporter {
-  void warning(const std::string& text) override { warnings.push_back(text); }
-  void progress(Index done, Index /*total*/) override {
-    if (generations.empty() && on_first_round) on_first_round();
-    generations.push_back(done);
-  }
-
-  std::vector<std::string> warnings;
-  std::vector<Index> generations;
-  std::function<void()> on_first_round;
-};
-
 class Running : public ::testing::Test {
  protected:
   Running() {
     std::ofstream(*request.input, std::ios::binary) << start.npy();
     options.devices = {.backend = DeviceKind::kReference, .threads = 1, .slicing = {4}};
     options.layout.split = {2, 2, 1};
+    listener.on_round = [this](Index done) { generations.push_back(done); };
   }
 
   Record go() { return simulation::run(simulation::resolve(request), options, comm::World(), listener); }
@@ -45,7 +35,7 @@ class Running : public ::testing::Test {
   void expect_refusal_before_stepping(const api::Outputs& outputs, const std::string& words) {
     options.outputs = outputs;
     EXPECT_THAT([&] { go(); }, is_refused_with(words));
-    EXPECT_THAT(listener.generations, IsEmpty());
+    EXPECT_THAT(generations, IsEmpty());
     EXPECT_EQ(std::distance(fs::directory_iterator(folder / "."), {}), 1);
   }
 
@@ -54,7 +44,8 @@ class Running : public ::testing::Test {
   const NaiveGrid end = start.stepped("B3/S23", 10);
   simulation::ProblemRequest request{.steps = 10, .input = folder / "start.npy"};
   simulation::RunOptions options;
-  RoundListener listener;
+  RunListener listener;
+  std::vector<Index> generations;
 };
 
 TEST_F(Running, LeavesTheLastGenerationAndARecordOfIt) {
@@ -113,9 +104,9 @@ TEST_F(Running, ProgressRisesToTheLastStepAcrossRowsOfStatistics) {
   options.outputs = {.stats = folder / "stats.csv", .stats_every = 4};
   options.layout.halo_depth = 3;
   EXPECT_EQ(go().totals.population, end.population());
-  EXPECT_TRUE(std::ranges::is_sorted(listener.generations));
-  EXPECT_THAT(listener.generations, Contains(7));
-  EXPECT_EQ(listener.generations.back(), 10);
+  EXPECT_TRUE(std::ranges::is_sorted(generations));
+  EXPECT_THAT(generations, Contains(7));
+  EXPECT_EQ(generations.back(), 10);
 }
 
 TEST_F(Running, OutputsThatCannotWorkAreRefusedBeforeTheFirstStep) {
@@ -132,7 +123,7 @@ TEST_F(Running, OutputsThatCannotWorkAreRefusedBeforeTheFirstStep) {
 TEST_F(Running, AnOutputThatFailsLateDoesNotCostTheOthers) {
   fs::create_directory(folder / "gone");
   options.outputs = {.files = {folder / "gone/end.rle", folder / "end.npy"}, .record = folder / "record.json"};
-  listener.on_first_round = [&] { fs::remove(folder / "gone"); };
+  listener.on_round = [&](Index /*done*/) { fs::remove(folder / "gone"); };
   EXPECT_THAT([&] { go(); }, is_refused_with("gone/end.rle"));
   EXPECT_EQ(array("end.npy"), end);
   EXPECT_TRUE(fs::exists(folder / "record.json"));
@@ -162,7 +153,7 @@ TEST(GpuRunning, AGridBeyondTheGpusMemoryIsRefused) {
 
 TEST(OpenDevices, WarnsOnlyOfMoreThreadsThanCores) {
   const auto cores = static_cast<int>(allowed_cpus().size());
-  RoundListener listener;
+  RunListener listener;
   const Devices devices =
       simulation::open_devices({.backend = DeviceKind::kCpu, .threads = cores}, comm::World(), listener);
   EXPECT_EQ(devices.front()->description().processors, cores);
