@@ -277,7 +277,7 @@ TEST(Plan, AGpusTilesHoldTheirBandsWithTheRowsAroundThem) {
     const Plan plan(life(777, height), {.halo_depth = 75, .config = KernelConfig{1, 32, 3, 256, 256}}, h100());
     for (const Pass& pass : plan.passes({plan.block(0).interior}, plan.halo_depth())) {
       const Tiling& tiling = pass.sweeps.front().tiling;
-      EXPECT_LE(tiling.band_rows + 2 * pass.generations, 3 * 256 / 8);
+      EXPECT_LE(tiling.band_rows + 2 * Index{pass.generations}, 3 * 256 / 8);
       EXPECT_GE(tiling.bands * tiling.band_rows, pass.sweeps.front().region.extent(kY));
     }
   }
