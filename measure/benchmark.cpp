@@ -136,8 +136,11 @@ BenchmarkRow measure(const Workload& workload, const simulation::Setup& setup, c
   BenchmarkRow row{std::string(workload.name), middle_run(setup, options, workload.name)};
   const Record& record = row.record;
   check_kernel(record, options, workload.name);
-  if (record.gates > 0) row.logic_bound = kWordBits * ceilings.gates_per_second / *record.gates;
-  const Index cell_bits = Plan(record.problem, {.config = record.config}, record.device).format().cell_bits();
+  const Plan plan(record.problem, {.config = record.config}, record.device);
+  if (record.gates > 0)
+    row.logic_bound =
+        kWordBits * ceilings.gates_per_second / (*record.gates - plan.kernel().cost(plan).rule.shared_gates);
+  const Index cell_bits = plan.format().cell_bits();
   row.memory_bound = ceilings.bytes_per_second * record.config.fused_steps / (static_cast<double>(cell_bits) / 4);
   return row;
 }

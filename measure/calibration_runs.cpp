@@ -59,8 +59,7 @@ struct OwnRun {
 
 std::vector<OwnRun> own_runs() {
   const RulePointer light = rules::parse_rule("B12/S34V");
-  return {{&Constants::gates_per_second, rules::parse_rule("B35678/S4678"), 3e7, false},
-          {&Constants::shift_gates, light, 3e7},
+  return {{&Constants::shift_gates, light, 3e7},
           {&Constants::edge_gates, light, 3e7, true, Boundary::kDead},
           {&Constants::stream_gate_factor, rules::parse_rule("R11,C0,M1,S150..260,B140..190,NM"), 2e7, false},
           {&Constants::access_gates, rules::parse_rule("3D1..3/2F"), 2e7},
@@ -108,6 +107,8 @@ std::vector<PlannedRun> calibration_runs(const model::Machine& machine, const Al
     for (model::SweepJob& job : model::design_sweep(machine, design)) {
       if (on_tori) job.job.problem.boundaries = all_axes(Boundary::kTorus);
       lengthen_rounds(machine, job.job);
+      // The blocks of a split grid have fewer threads than those of a whole one, and the fit needs both.
+      if (gpu && runs.size() % 2 == 0) job.job.layout.config->block_size = 128;
       runs.push_back({job});
     }
   };

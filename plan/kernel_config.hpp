@@ -35,6 +35,11 @@ constexpr bool is_gpu_width(int threads) {
   return threads >= kWarpLanes && threads <= 256 && threads % kWarpLanes == 0;
 }
 
+/// The GPU blocks that so many pieces take, where a warp stores only those of `kept_lanes` of its lanes.
+constexpr Index blocks_for(Index pieces, int kept_lanes, const KernelConfig& config) {
+  return ceil_div(pieces, Index{config.block_size} / kWarpLanes * kept_lanes);
+}
+
 /// Less is not worth waking a host's thread for.
 inline constexpr Index kMinTileCells = Index{1} << 16;
 

@@ -42,6 +42,8 @@ struct KernelStorage {
   bool needs_side_margins = true;
   /// On a host, a vector goes on into the next band where a row is too short for it.
   bool fills_vectors = false;
+  /// A GPU keeps tiles of them on the chip for a whole pass. Only such a kernel takes a config with a width there.
+  bool stays_on_chip = false;
 };
 
 /// A family's kernel for one plan. A family is a subclass with `static bool accepts(const KernelRequest&)`, and a
@@ -64,6 +66,8 @@ class KernelFamily {
     unfused.fused_steps = 1;
     return unfused;
   }
+  /// The one for a kernel that streams down bands of rows, if this one keeps tiles on the chip.
+  virtual KernelConfig band_config() const { return config(); }
   /// What the tuner tries next. Configs that the constructor refuses are passed over.
   virtual std::vector<KernelConfig> neighbours(DeviceKind kind) const { return configs_around(config(), kind); }
 

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "plan/kernel_family.hpp"
 
 namespace halocell {
 namespace {
@@ -100,7 +101,7 @@ Point choose_split(const Problem& problem, const Layout& layout) {
 
 Index choose_halo_depth(const Problem& problem, const Layout& layout, const Partition& partition,
                         const KernelConfig& config, const CellFormat& format, const DeviceDescription& device,
-                        bool needs_no_sides) {
+                        const KernelStorage& storage) {
   Index thinnest = kLongestSide;
   double redundant_cells = 0;  // In each generation, for each generation of depth.
   const Box block = partition.largest();
@@ -124,7 +125,7 @@ Index choose_halo_depth(const Problem& problem, const Layout& layout, const Part
   }
   // Redundant work grows with the depth and the exchanges' fixed cost falls: the sum is least where they are equal.
   const Index reach = problem.rule->reach();
-  const bool has_side_halos = !needs_no_sides && (!problem.is_dead(kX) || partition.split()[kX] > 1);
+  const bool has_side_halos = storage.needs_side_margins && (!problem.is_dead(kX) || partition.split()[kX] > 1);
   const Index sideways_rows = has_side_halos ? block.cells() / block.extent(kX) : 0;
   const auto cell_bits = static_cast<double>(format.cell_bits());
   const double balance =
@@ -134,9 +135,8 @@ Index choose_halo_depth(const Problem& problem, const Layout& layout, const Part
   const bool large = static_cast<double>(block.cells()) * cell_bits / 4 > kSpareMemoryBytes;
   const Index cells_per_ghost = large && partition.blocks() > 1 ? 160 : 32;
   // Blocks that fit in a GPU's tiles are too small for their memory to matter.
-  const bool is_tiled = device.kind == DeviceKind::kCuda && config.vector_bits > 0;
-  const Index wanted = std::min(
-      {static_cast<Index>(balance), kDeepestChosenHalo, thinnest / ((is_tiled ? 1 : cells_per_ghost) * reach)});
+  const Index wanted = std::min({static_cast<Index>(balance), kDeepestChosenHalo,
+                                 thinnest / ((storage.stays_on_chip ? 1 : cells_per_ghost) * reach)});
   const Index whole_passes = std::max<Index>(round_down(wanted, config.fused_steps), config.fused_steps);
   return std::clamp<Index>(thinnest / reach, 1, whole_passes);
 }

@@ -8,6 +8,8 @@
 
 namespace halocell {
 
+struct KernelStorage;
+
 inline constexpr Index kDeepestHalo = 4096;
 /// Unless a user asks for more.
 inline constexpr Index kDeepestChosenHalo = 128;
@@ -46,6 +48,6 @@ Point choose_split(const Problem& problem, const Layout& layout);
 /// `needs_no_sides` says that the blocks have no margin along x.
 Index choose_halo_depth(const Problem& problem, const Layout& layout, const Partition& partition,
                         const KernelConfig& config, const CellFormat& format, const DeviceDescription& device,
-                        bool needs_no_sides);
+                        const KernelStorage& storage);
 
 }  // namespace halocell

@@ -140,12 +140,13 @@ Plan::Plan(Problem problem, const Layout& layout, DeviceDescription device)
         choose_kernel({problem_, device_, partition_.largest(), kernel_->unfused_config(*this), layout.as_fields});
   config_ = kernel_->config();
   storage_ = kernel_->storage();
+  if (device_.kind == DeviceKind::kCuda && config_.vector_bits > 0 && !storage_.stays_on_chip)
+    throw InputError("for this rule, the kernel config needs 4 numbers on a GPU");
   format_ = storage_.bit_planes > 0 ? CellFormat{storage_.bit_planes}
             : fields() != nullptr   ? narrowed_format(fields()->fields())
                                     : problem_.format();
   format_.interleave = storage_.interleave;
-  halo_depth_ =
-      choose_halo_depth(problem_, layout, partition_, config_, format_, device_, !storage_.needs_side_margins);
+  halo_depth_ = choose_halo_depth(problem_, layout, partition_, config_, format_, device_, storage_);
   if (problem_.has_seams()) halo_depth_ = 1;
 }
 

@@ -29,7 +29,8 @@ struct WordProgram {
   std::vector<int> memories;
   int lead = 0;
   std::map<Routine, int> results;
-  /// Its word is a vector that holds whole rows of a torus, so the words beside it are only its own lanes rotated.
+  /// The words beside its own are in the neighbouring lanes: of a host's vector that holds whole rows of a torus, or
+  /// of a GPU's warp.
   bool holds_rows = false;
   /// Unless it holds rows: the bits of each operation that an output depends on. The others may be anything.
   std::vector<std::uint32_t> needed_bits = {};

@@ -26,18 +26,10 @@ std::optional<Specification> specify_behind(const StencilCircuit& tree, const Go
   return specify(inputs, static_cast<int>(tree.column.outputs.size()), outputs, goal.outputs);
 }
 
-/// Appends the gates of `from` to `to`, and makes its outputs those of `to`. `signal` says what its inputs are there.
-void append(const Circuit& from, std::vector<int> signal, Circuit& to) {
-  for (const auto& [table, in] : from.gates)
-    signal.push_back(to.add(table, signal[in[0]], signal[in[1]], signal[in[2]]));
-  to.outputs = from.outputs;
-  for (int& output : to.outputs) output = signal[output];
-}
-
 }  // namespace
 
 StencilCircuit joined(StencilCircuit tree, const Circuit& residual) {
-  append(residual, tree.column.outputs, tree.column);
+  tree.column.outputs = tree.column.add(residual, tree.column.outputs);
   return tree;
 }
 
@@ -75,7 +67,7 @@ Candidate opened(Candidate candidate, const Goal& goal, std::size_t most_cases) 
   std::optional<Specification> specification = specify_behind(tree, goal, most_cases);
   if (!specification) return candidate;
   Circuit residual{specification->inputs.count(), {}, {}};
-  append(joined(candidate.tree, candidate.residual).column, renamed, residual);
+  residual.outputs = residual.add(joined(candidate.tree, candidate.residual).column, renamed);
   return {std::move(tree), std::move(*specification), std::move(residual)};
 }
 

@@ -56,6 +56,14 @@ bool Gate::depends_on(int operand) const {
   return ((table ^ table >> (4 >> operand)) & kWhereZero[operand]) != 0;
 }
 
+std::vector<int> Circuit::add(const Circuit& other, std::vector<int> signals) {
+  for (const auto& [table, in] : other.gates)
+    signals.push_back(add(table, signals[in[0]], signals[in[1]], signals[in[2]]));
+  std::vector<int> added = other.outputs;
+  for (int& output : added) output = signals[output];
+  return added;
+}
+
 int Circuit::add(std::uint8_t table, int a, int b, int c) {
   gates.push_back({table, {a, b, c}});
   return inputs + static_cast<int>(gates.size()) - 1;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstdint>
 #include <vector>
 
@@ -32,6 +33,8 @@ struct Gate {
     return select(a, from(4), from(0));
   }
   bool depends_on(int operand) const;
+
+  friend auto operator<=>(const Gate&, const Gate&) = default;
 };
 
 /// Signals are numbered: the inputs first, then one for each gate. A gate reads only earlier signals.
@@ -42,7 +45,11 @@ struct Circuit {
 
   /// Appends a gate and returns its signal.
   int add(std::uint8_t table, int a, int b, int c);
+  /// Appends the gates of `other`, whose inputs are these signals, and returns the signals of its outputs.
+  std::vector<int> add(const Circuit& other, std::vector<int> signals);
   std::vector<std::uint64_t> evaluate(std::vector<std::uint64_t> signals) const;
+
+  friend auto operator<=>(const Circuit&, const Circuit&) = default;
 };
 
 /// For each signal, whether an output depends on it.
@@ -73,6 +80,8 @@ struct StencilCircuit {
 
   /// The outputs for 64 neighbourhoods at once. `cells` is indexed by 9 * plane + 3 * Row + Column.
   std::vector<std::uint64_t> evaluate(const std::vector<std::uint64_t>& cells) const;
+
+  friend auto operator<=>(const StencilCircuit&, const StencilCircuit&) = default;
 };
 
 /// The same function without the gates and signals that no output needs.

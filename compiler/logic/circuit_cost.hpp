@@ -18,6 +18,8 @@ struct RuleCost {
   int shifted_signals = 0;
   /// The same, but one that goes only one way counts as a half.
   double shift_pairs = 0;
+  /// Those of its gates that a kernel saves by working out two rows at once.
+  double shared_gates = 0;
 };
 
 RuleCost cost_of(const StencilCircuit& circuit);

@@ -1,6 +1,7 @@
 // Shrinks a circuit by a random walk. Each step builds one gate anew from other signals, keeping its value only in the
 // cases where an output would notice. Gates that are no longer read fall away.
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "compiler/logic/gate_search.hpp"
@@ -72,6 +73,14 @@ class Walk {
 
   const Circuit& circuit() const { return circuit_; }
 
+  /// The circuit is in order, and meets the specification.
+  void move_to(Circuit circuit) {
+    circuit_ = std::move(circuit);
+    values_.resize(2 * signals());  // The second half is for aim_at().
+    for (int s = circuit_.inputs; s < signals(); ++s) values_.compute(s, gate(s));
+    effort_.spend(circuit_.gates.size() * (8 + 2 * values_.words()));
+  }
+
   /// It ends with at most `most_gates`, or with no more than it had. False if nothing changed.
   bool step(std::size_t most_gates) {
     const int signal = circuit_.inputs + effort_.below(circuit_.gates.size());
@@ -95,13 +104,6 @@ class Walk {
 
   std::optional<Gate> gate_for(const Target& target) {
     return (operands_ == 3 ? find_gate : find_two_input_gate)(values_, candidates_, target, effort_);
-  }
-
-  void move_to(Circuit circuit) {
-    circuit_ = std::move(circuit);
-    values_.resize(2 * signals());  // The second half is for aim_at().
-    for (int s = circuit_.inputs; s < signals(); ++s) values_.compute(s, gate(s));
-    effort_.spend(circuit_.gates.size() * (8 + 2 * values_.words()));
   }
 
   /// Negates a signal, to find the cases in which it matters and the signals that do not depend on it.
@@ -214,6 +216,31 @@ Circuit smallest_on_walk(const Circuit& circuit, const Specification& specificat
 Circuit resubstituted(const Circuit& circuit, const Specification& specification, std::size_t steps, Effort& effort,
                       const Estimate& estimate) {
   return smallest_on_walk(circuit, specification, 3, steps, effort, estimate);
+}
+
+Circuit annealed(const Circuit& circuit, const Specification& specification, std::size_t steps, Effort& effort,
+                 const Estimate& estimate) {
+  constexpr int kSpareCost = 2;
+  const std::size_t end = effort.spent() + steps;
+  Walk walk(circuit, specification, 3, effort);
+  Circuit best = walk.circuit();
+  Circuit last = best;
+  int best_cost = estimate(best);
+  int last_cost = best_cost;
+  while (effort.spent() < end && !last.gates.empty()) {
+    if (!walk.step(last.gates.size() + 1)) continue;
+    const int cost = estimate(walk.circuit());
+    bool is_taken = cost <= best_cost + kSpareCost;
+    for (int rise = last_cost; rise < cost; ++rise) is_taken = is_taken && !effort.one_in(3);
+    if (!is_taken) {
+      walk.move_to(last);
+      continue;
+    }
+    last = walk.circuit();
+    last_cost = cost;
+    if (cost < best_cost) std::tie(best, best_cost) = std::pair(last, cost);
+  }
+  return best;
 }
 
 Circuit resubstituted_in_pairs(const Circuit& circuit, const Specification& specification, std::size_t steps,

@@ -34,7 +34,11 @@ using Estimate = std::function<int(const Circuit&)>;
 Circuit resubstituted(const Circuit& circuit, const Specification& specification, std::size_t steps, Effort& effort,
                       const Estimate& estimate = {});
 
-/// The same among circuits whose gates all ignore their third operand, as those of `circuit` must.
+/// The cheapest by the estimate, however many gates it has, on a walk that seldom takes a step to a dearer one.
+Circuit annealed(const Circuit& circuit, const Specification& specification, std::size_t steps, Effort& effort,
+                 const Estimate& estimate);
+
+/// As resubstituted(), among circuits whose gates all ignore their third operand, as those of `circuit` must.
 Circuit resubstituted_in_pairs(const Circuit& circuit, const Specification& specification, std::size_t steps,
                                Effort& effort, const Estimate& estimate = {});
 

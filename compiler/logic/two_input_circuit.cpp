@@ -3,25 +3,19 @@
 #include <algorithm>
 #include <bit>
 #include <map>
-#include <mutex>
-#include <numeric>
 #include <optional>
-#include <set>
 #include <utility>
 
 #include "base/error.hpp"
 #include "compiler/logic/candidate.hpp"
 #include "compiler/logic/circuit_cost.hpp"
+#include "compiler/logic/searched_once.hpp"
+#include "compiler/logic/stage_cases.hpp"
 #include "compiler/logic/stages.hpp"
 
 namespace halocell {
 namespace {
 
-/// A stage's inputs in each case that can occur, as the bits of a number.
-using InputCases = std::vector<std::uint64_t>;
-
-constexpr std::size_t kMaxStageCases = 4096;
-constexpr int kMaxStageInputs = 64;
 constexpr std::uint8_t kXor = 0x3C;
 
 /// A signal of a circuit, or its negation.
@@ -77,79 +71,6 @@ class Splitter {
   std::map<std::array<int, 3>, int> known_;
 };
 
-InputCases outputs_in(const Circuit& stage, const InputCases& cases) {
-  InputCases outputs(cases.size());
-  for (std::size_t first = 0; first < cases.size(); first += 64) {
-    const std::size_t count = std::min<std::size_t>(64, cases.size() - first);
-    std::vector<std::uint64_t> signals(stage.inputs);
-    for (std::size_t i = 0; i < count; ++i) {
-      for (int s = 0; s < stage.inputs; ++s) signals[s] |= (cases[first + i] >> s & 1) << i;
-    }
-    signals = stage.evaluate(signals);
-    for (std::size_t i = 0; i < count; ++i) {
-      for (std::size_t s = 0; s < signals.size(); ++s) outputs[first + i] |= (signals[s] >> i & 1) << s;
-    }
-  }
-  return outputs;
-}
-
-/// A stage reads the signals of the one before in three places, where they take any of their `values`.
-/// `input(place, signal)` says where. Inputs that are not `usable` are 0. Empty if there are too many cases.
-template <class Input>
-InputCases cases_of(const Circuit& stage, const std::vector<bool>& usable, const InputCases& values,
-                    const Input& input) {
-  if (stage.inputs > kMaxStageInputs || stage.outputs.size() > 32) return {};
-  InputCases cases{0};
-  for (int place = 0; place < 3; ++place) {
-    std::set<std::uint64_t> seen;
-    for (const std::uint64_t value : values) {
-      std::uint64_t inputs = 0;
-      for (int s = 0; s < stage.inputs / 3; ++s)
-        inputs |= (usable[input(place, s)] ? value >> s & 1 : 0) << input(place, s);
-      seen.insert(inputs);
-    }
-    if (cases.size() * seen.size() > kMaxStageCases) return {};
-    for (const std::uint64_t before : std::exchange(cases, {})) {
-      for (const std::uint64_t inputs : seen) cases.push_back(before | inputs);
-    }
-  }
-  return cases;
-}
-
-/// Any value of the planes counts, so that even a state that the rule lacks does the same everywhere.
-InputCases cell_cases(const StencilCircuit& circuit) {
-  InputCases states(std::size_t{1} << circuit.planes());
-  std::iota(states.begin(), states.end(), 0);
-  return states;
-}
-
-InputCases row_cases(const StencilCircuit& circuit) {
-  InputCases signals = outputs_in(circuit.cell, cell_cases(circuit));
-  for (std::size_t state = 0; state < signals.size(); ++state)
-    signals[state] = signals[state] << circuit.planes() | state;
-  return cases_of(circuit.row, needed_signals(circuit.row), signals, [](int column, int signal) {
-    return StencilCircuit::row_input(static_cast<StencilCircuit::Column>(column), signal);
-  });
-}
-
-InputCases column_cases(const StencilCircuit& circuit, const std::vector<bool>& usable) {
-  if (circuit.column.inputs > kMaxStageInputs) return {};
-  return cases_of(circuit.column, usable, outputs_in(circuit.row, row_cases(circuit)), [&](int row, int signal) {
-    return circuit.column_input(static_cast<StencilCircuit::Row>(row), signal);
-  });
-}
-
-/// With other numbers for its inputs.
-Circuit rewired(Circuit stage, std::vector<int> signal, int inputs) {
-  for (std::size_t g = 0; g < stage.gates.size(); ++g) signal.push_back(inputs + static_cast<int>(g));
-  for (Gate& gate : stage.gates) {
-    for (int& operand : gate.operands) operand = signal[operand];
-  }
-  for (int& output : stage.outputs) output = signal[output];
-  stage.inputs = inputs;
-  return stage;
-}
-
 /// `stage` has two-input gates. The walk sees only the `usable` inputs. A second one minds the estimate, if there is
 /// one.
 Circuit shrunk(const Circuit& stage, const std::vector<bool>& usable, InputCases cases, Effort& effort,
@@ -158,8 +79,7 @@ Circuit shrunk(const Circuit& stage, const std::vector<bool>& usable, InputCases
   constexpr std::size_t kStepsBySquaredGate = 20'000;
   constexpr std::size_t kMaxStageSteps = 20'000'000;
   if (cases.empty() || stage.gates.size() < 2) return stage;
-  // Any few cases then rule out most wrong gates.
-  for (std::size_t left = cases.size(); left > 1; --left) std::swap(cases[left - 1], cases[effort.below(left)]);
+  shuffle(cases, effort);
   const InputCases outputs = outputs_in(stage, cases);
   const std::vector<unsigned> wanted(outputs.begin(), outputs.end());
   Circuit read{stage.inputs, {}, {}};
@@ -268,28 +188,8 @@ std::optional<StencilCircuit> searched(const StencilCircuit& circuit) {
   return pruned(normalised(found));
 }
 
-std::vector<int> numbers_of(const StencilCircuit& circuit) {
-  std::vector<int> numbers;
-  for (const Circuit* stage : {&circuit.cell, &circuit.row, &circuit.column}) {
-    numbers.insert(numbers.end(),
-                   {stage->inputs, static_cast<int>(stage->gates.size()), static_cast<int>(stage->outputs.size())});
-    for (const auto& [table, in] : stage->gates) numbers.insert(numbers.end(), {table, in[0], in[1], in[2]});
-    numbers.insert(numbers.end(), stage->outputs.begin(), stage->outputs.end());
-  }
-  return numbers;
-}
-
 }  // namespace
 
-// A forecast makes many plans of one rule.
-const StencilCircuit* two_input_circuit(const StencilCircuit& circuit) {
-  static std::mutex mutex;
-  static std::map<std::vector<int>, std::optional<StencilCircuit>> known;
-  const std::lock_guard lock(mutex);
-  std::vector<int> key = numbers_of(circuit);
-  auto found = known.find(key);
-  if (found == known.end()) found = known.emplace(std::move(key), searched(circuit)).first;
-  return found->second ? &*found->second : nullptr;
-}
+const StencilCircuit* two_input_circuit(const StencilCircuit& circuit) { return searched_once<searched>(circuit); }
 
 }  // namespace halocell

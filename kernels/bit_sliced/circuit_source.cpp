@@ -23,15 +23,16 @@ std::string function_source(std::string_view name, const Circuit& circuit, std::
 
 }  // namespace
 
-std::string circuit_source(const StencilCircuit& circuit, std::string_view gate) {
+std::string circuit_source(const StencilCircuit& circuit, std::string_view gate, const Circuit* two_rows) {
   return fmt::format(
       "struct Rule {{\n"
       "  static constexpr int kPlanes = {}, kSignals = {}, kCarried = {};\n"
       "  static constexpr unsigned kReadWest = {:#x}, kReadEast = {:#x};\n"
-      "{}{}{}}};\n",
+      "{}{}{}{}}};\n",
       circuit.planes(), circuit.cell_signals(), circuit.carried(), circuit.signals_read(StencilCircuit::kWest),
       circuit.signals_read(StencilCircuit::kEast), function_source("cell", circuit.cell, gate),
-      function_source("row", circuit.row, gate), function_source("column", circuit.column, gate));
+      function_source("row", circuit.row, gate), function_source("column", circuit.column, gate),
+      two_rows != nullptr ? function_source("two_rows", *two_rows, gate) : "");
 }
 
 }  // namespace halocell::kernels

@@ -9,6 +9,7 @@
 namespace halocell::kernels {
 
 /// `struct Rule`, as the bit-sliced templates take it. `gate` names the function template that it calls for each gate.
-std::string circuit_source(const StencilCircuit& circuit, std::string_view gate);
+/// `two_rows` is a further column stage, as two_row_column() gives.
+std::string circuit_source(const StencilCircuit& circuit, std::string_view gate, const Circuit* two_rows = nullptr);
 
 }  // namespace halocell::kernels

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "base/error.hpp"
+#include "compiler/ir/lowering.hpp"
+#include "plan/plan.hpp"
 
 namespace halocell::kernels {
 namespace {
@@ -24,10 +26,13 @@ int cuda_depth(int interleave, int rows, int planes, const RuleCost& rule, bool 
 
 /// The bands that fill whole waves of blocks with the fewest rows for the busiest multiprocessor. More waves
 /// repeat more rows, as each band starts 2 * generations early; fewer leave a longer, half-idle finish.
-Index cuda_bands(const Tiling& tiling, int generations, const KernelConfig& config, const DeviceDescription& device,
-                 int sharers) {
+Index cuda_bands(const Plan& plan, const Tiling& tiling, int generations, int sharers) {
   constexpr Index kMaxWaves = 16;
-  constexpr double kFinishBlocks = 0.2;
+  const KernelConfig& config = plan.config();
+  const DeviceDescription& device = plan.device();
+  // A block that has a multiprocessor to itself is busy to its end, but an exchange's kernels can delay it by a wave.
+  const bool ends_at_once = resident_blocks(config, device) == 1 && plan.partition().blocks() == 1;
+  const double finish_blocks = ends_at_once ? 0 : 0.2;
   const Index lanes_per_block = Index{config.block_size} / kWarpLanes * kKeptLanes;
   const Index columns = tiling.columns * tiling.layers;
   const auto bands_for = [&](Index blocks_per_processor) {
@@ -36,7 +41,7 @@ Index cuda_bands(const Tiling& tiling, int generations, const KernelConfig& conf
   const auto cost = [&](Index bands) {
     const Index blocks = ceil_div(gpu_blocks(bands * columns, config) * sharers, device.processors);
     const Index rows = gpu_band_rows(ceil_div(tiling.cover.extent(kY), bands), generations, config);
-    return (static_cast<double>(blocks) + kFinishBlocks) * static_cast<double>(rows);
+    return (static_cast<double>(blocks) + finish_blocks) * static_cast<double>(rows);
   };
   Index best = bands_for(1);
   for (Index waves = 1; waves <= kMaxWaves; ++waves) {
@@ -59,11 +64,13 @@ Index host_bands(const Tiling& tiling, int generations, const DeviceDescription&
 
 }  // namespace
 
-KernelConfig default_cuda_config(const DeviceDescription& device, int planes, const RuleCost& rule, const Box& block) {
+KernelConfig default_cuda_config(const KernelRequest& request, const RuleCost& rule) {
+  const auto& [problem, device, block, wanted, as_fields] = request;
+  const int planes = problem.rule->lowering().planes();
   // More words a thread mean fewer shifts for each gate, but also fewer threads, wider margins and shallower passes.
   const Index cells_per_processor = block.cells() / device.processors;
   const auto suits = [&](Index cells, Index width) {
-    return cells_per_processor >= cells && block.extent(kX) >= width;
+    return cells_per_processor >= cells && request.block.extent(kX) >= width;
   };
   const bool large = suits(1 << 20, 4096);
   const auto config_of = [&](int interleave) {
@@ -77,6 +84,10 @@ KernelConfig default_cuda_config(const DeviceDescription& device, int planes, co
   KernelConfig config = config_of(large ? 4 : suits(1 << 16, 1024) ? 2 : 1);
   while (config.words_per_thread > 1 && cost(config_of(config.words_per_thread / 2)) < cost(config))
     config = config_of(config.words_per_thread / 2);
+  // One block for a whole multiprocessor ends at once, but leaves no room for the kernels of an exchange. Deep passes
+  // wait more for memory, which two blocks that drift apart hide better.
+  if (block.cells() == problem.grid().cells() && config.words_per_thread > 1 && staggers(config.fused_steps))
+    config.block_size = 256;
   return config;
 }
 
@@ -104,21 +115,22 @@ int resident_blocks(const KernelConfig& config, const DeviceDescription& device)
 
 bool prefetches(const KernelConfig& config, int planes, int gates) {
   const bool bound_by_memory = gates * config.fused_steps < 0.6 * kTrafficGates * planes;
-  return !bound_by_memory && config.words_per_thread * planes >= 4;
+  return !bound_by_memory && !is_narrow(config, planes);
 }
 
 int slack_rows(const KernelConfig& config, DeviceKind kind) {
   return kind == DeviceKind::kCuda ? 3 * config.unroll - 1 : 0;
 }
 
-Tiling tile_pass(const Box& cells, int generations, const KernelConfig& config, const DeviceDescription& device,
-                 int sharers) {
+Tiling tile_pass(const Plan& plan, const Box& cells, int generations, int sharers) {
+  const KernelConfig& config = plan.config();
+  const DeviceDescription& device = plan.device();
   const Patch cover(cells, {1, config.words_per_thread});
   const Index runs = cover.row_words() / config.words_per_thread;
   Tiling tiling{.cover = cover.box(), .layers = cells.extent(kZ)};
   if (device.kind == DeviceKind::kCuda) {
     tiling.columns = runs;
-    tiling.bands = cuda_bands(tiling, generations, config, device, sharers);
+    tiling.bands = cuda_bands(plan, tiling, generations, sharers);
   } else {
     tiling.columns = host_columns(runs, config, device);
     tiling.bands = host_bands(tiling, generations, device, sharers);

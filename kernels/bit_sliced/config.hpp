@@ -11,15 +11,13 @@ inline constexpr int kDeepestPass = kWordBits;
 /// A warp's outer two lanes lack a neighbour, go stale and are not stored.
 inline constexpr int kKeptLanes = kWarpLanes - 2;
 
-KernelConfig default_cuda_config(const DeviceDescription& device, int planes, const RuleCost& rule, const Box& block);
+KernelConfig default_cuda_config(const KernelRequest& request, const RuleCost& rule);
 
 /// Throws InputError for a config that the device's kernel cannot take.
 void check_config(const KernelConfig& config, const DeviceDescription& device);
 
 /// The GPU blocks that this many runs of a tiling take.
-constexpr Index gpu_blocks(Index runs, const KernelConfig& config) {
-  return ceil_div(runs, Index{config.block_size} / kWarpLanes * kKeptLanes);
-}
+constexpr Index gpu_blocks(Index runs, const KernelConfig& config) { return blocks_for(runs, kKeptLanes, config); }
 
 /// Whether a band's lead leaves each generation out until it is needed. That halves the lead, but its code grows with
 /// the square of the depth.
@@ -34,8 +32,11 @@ constexpr Index gpu_band_rows(Index rows, int generations, const KernelConfig& c
 /// GPU blocks that one multiprocessor holds at once.
 int resident_blocks(const KernelConfig& config, const DeviceDescription& device);
 
-/// Whether a GPU's bit-sliced kernel asks the cache for rows ahead. That only slows one that memory bounds, and the
-/// narrow configs of grids that lie in the cache.
+/// The GPU configs of grids that lie in the cache, and wait more than they compute.
+constexpr bool is_narrow(const KernelConfig& config, int planes) { return config.words_per_thread * planes < 4; }
+
+/// Whether a GPU's bit-sliced kernel asks the cache for rows ahead. That only slows one that memory bounds, or a narrow
+/// one.
 bool prefetches(const KernelConfig& config, int planes, int gates);
 
 /// Rows past the end of a patch that the kernel may read ahead, and ignores.
@@ -43,8 +44,7 @@ int slack_rows(const KernelConfig& config, DeviceKind kind);
 
 /// `cells` are those that the pass reads in the rows that it computes. `sharers` is the number of such passes that run
 /// side by side on the device.
-Tiling tile_pass(const Box& cells, int generations, const KernelConfig& config, const DeviceDescription& device,
-                 int sharers = 1);
+Tiling tile_pass(const Plan& plan, const Box& cells, int generations, int sharers);
 
 KernelConfig default_host_config(const DeviceDescription& device, const Problem& problem, const RuleCost& rule,
                                  const Box& block);

@@ -6,10 +6,12 @@
 #include <string_view>
 
 #include "compiler/logic/two_input_circuit.hpp"
+#include "compiler/logic/two_row_column.hpp"
 #include "kernels/bit_sliced/circuit_source.hpp"
 #include "kernels/bit_sliced/config.hpp"
 #include "kernels/bit_sliced/microtile_stepper.hpp"
 #include "kernels/common/arguments.hpp"
+#include "kernels/common/pass_kernels.hpp"
 #include "kernels/common/stepper.hpp"
 #include "kernels/common/templates.hpp"
 #include "kernels/common/tile_runner.hpp"
@@ -36,22 +38,17 @@ const StencilCircuit* two_input_circuit_for(const Rule& rule, const DeviceDescri
 class GpuFusedStepper final : public Stepper {
  public:
   GpuFusedStepper(const Plan& plan, const std::vector<std::string>& cubins, Device& device)
-      : live_(plan.problem().live_box()), config_(plan.config()) {
-    auto cubin = cubins.begin();
-    for (const int depth : pass_depths(config_, DeviceKind::kCuda))
-      by_depth_[depth] = load_gpu_functions(device, *cubin++, {"advance"}).front();
-  }
+      : live_(plan.problem().live_box()), config_(plan.config()), kernels_(config_, cubins, device) {}
 
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
-    const LaunchSize size{gpu_blocks(most_pieces(pass), config_), std::ssize(pass.sweeps), config_.block_size};
-    by_depth_.at(pass.generations).launch(stream, size, pass_arguments(pass, live_, from, to));
+    kernels_.launch(stream, pass, gpu_blocks(most_pieces(pass), config_), pass_arguments(pass, live_, from, to));
   }
-  KernelReport report() const override { return by_depth_.at(config_.fused_steps).report(); }
+  KernelReport report() const override { return kernels_.report(); }
 
  private:
   Box live_;
   KernelConfig config_;
-  std::map<int, GpuFunction> by_depth_;
+  PassKernels kernels_;
 };
 
 class CpuFusedStepper final : public Stepper {
@@ -91,6 +88,7 @@ std::map<std::string, int> gpu_constants(const Plan& plan, int generations) {
   return {{"kInterleave", config.words_per_thread},
           {"kDepth", generations},
           {"kRows", config.unroll},
+          {"kStride", two_rows_for(plan) != nullptr ? 2 : 1},
           {"kThreads", config.block_size},
           {"kPrefetches", prefetches(config, problem.rule->lowering().planes(), *plan.gates()) ? 1 : 0},
           {"kStaggers", staggers(generations) ? 1 : 0},
@@ -108,6 +106,13 @@ RuleCost cost_for(const Rule& rule, const DeviceDescription& device) {
   return cost;
 }
 
+const Circuit* two_rows_for(const Plan& plan) {
+  const KernelConfig& config = plan.config();
+  if (plan.device().kind != DeviceKind::kCuda || config.unroll % 2 != 0 || is_narrow(config, plan.format().planes))
+    return nullptr;
+  return two_row_column(plan.problem().rule->lowering().circuit());
+}
+
 bool BitSlicedKernel::accepts(const KernelRequest& request) {
   return std::holds_alternative<StencilCircuit>(request.problem.rule->lowering().form);
 }
@@ -116,8 +121,8 @@ BitSlicedKernel::BitSlicedKernel(const KernelRequest& request) : planes_(request
   const auto& [problem, device, block, wanted, as_fields] = request;
   const RuleCost rule = cost_for(*problem.rule, device);
   const bool gpu = device.kind == DeviceKind::kCuda;
-  config_ = wanted.value_or(gpu ? default_cuda_config(device, problem.rule->lowering().planes(), rule, block)
-                                : default_host_config(device, problem, rule, block));
+  config_ =
+      wanted.value_or(gpu ? default_cuda_config(request, rule) : default_host_config(device, problem, rule, block));
   check_config(config_, device);
   wraps_rows_ = !gpu && host_tile_wraps(problem, block, config_);
 }
@@ -131,14 +136,14 @@ std::optional<int> BitSlicedKernel::gates(const Plan& plan) const {
 }
 
 Tiling BitSlicedKernel::tile(const Plan& plan, const Box& region, int depth, int sharers) const {
-  return tile_pass(region.grown({wraps_rows_ ? 0 : depth, 0, 0}), depth, config_, plan.device(), sharers);
+  return tile_pass(plan, region.grown({wraps_rows_ ? 0 : depth, 0, 0}), depth, sharers);
 }
 
 std::vector<Program> BitSlicedKernel::programs(const Plan& plan, const DeviceDescription& device) const {
   const Rule& rule = *plan.problem().rule;
   Generated generated{{"kernels/bit_sliced/templates/window.hpp"},
                       tile_constants(plan),
-                      circuit_source(rule.lowering().circuit(), "gate")};
+                      circuit_source(rule.lowering().circuit(), "gate", two_rows_for(plan))};
   generated.constants["kUnreadWords"] = 0;
   if (const StencilCircuit* two_input = two_input_circuit_for(rule, plan.device())) {
     generated.includes.emplace_back("kernels/bit_sliced/templates/two_input_gate.hpp");

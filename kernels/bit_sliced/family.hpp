@@ -9,6 +9,9 @@ namespace halocell::kernels {
 /// Of the circuit that the device runs, but `gates` are always those of three inputs.
 RuleCost cost_for(const Rule& rule, const DeviceDescription& device);
 
+/// The column stage for two rows at once, if the plan's kernel takes them so.
+const Circuit* two_rows_for(const Plan& plan);
+
 class BitSlicedKernel final : public KernelFamily {
  public:
   static bool accepts(const KernelRequest& request);

@@ -1,9 +1,11 @@
 #include "kernels/bit_sliced/tiled_family.hpp"
 
 #include "kernels/bit_sliced/circuit_source.hpp"
+#include "kernels/bit_sliced/config.hpp"
 #include "kernels/bit_sliced/family.hpp"
 #include "kernels/bit_sliced/tiled_config.hpp"
 #include "kernels/common/arguments.hpp"
+#include "kernels/common/pass_kernels.hpp"
 #include "kernels/common/stepper.hpp"
 #include "kernels/common/templates.hpp"
 
@@ -14,21 +16,18 @@ const StencilCircuit& circuit_of(const Problem& problem) { return problem.rule->
 
 class TiledStepper final : public Stepper {
  public:
-  TiledStepper(const Plan& plan, const std::string& cubin, Device& device)
-      : live_(plan.problem().live_box()),
-        config_(plan.config()),
-        advance_(load_gpu_functions(device, cubin, {"advance"}).front()) {}
+  TiledStepper(const Plan& plan, const std::vector<std::string>& cubins, Device& device)
+      : live_(plan.problem().live_box()), config_(plan.config()), kernels_(config_, cubins, device) {}
 
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
-    advance_.launch(stream, {tile_blocks(most_pieces(pass), config_), std::ssize(pass.sweeps), config_.block_size},
-                    pass_arguments(pass, live_, from, to));
+    kernels_.launch(stream, pass, tile_blocks(most_pieces(pass), config_), pass_arguments(pass, live_, from, to));
   }
-  KernelReport report() const override { return advance_.report(); }
+  KernelReport report() const override { return kernels_.report(); }
 
  private:
   Box live_;
   KernelConfig config_;
-  GpuFunction advance_;
+  PassKernels kernels_;
 };
 
 }  // namespace
@@ -40,7 +39,8 @@ bool TiledKernel::accepts(const KernelRequest& request) {
 
 TiledKernel::TiledKernel(const KernelRequest& request)
     : planes_(circuit_of(request.problem).planes()),
-      config_(request.config ? *request.config : default_tiled_config(request).value_or(KernelConfig{})) {
+      config_(request.config ? *request.config : default_tiled_config(request).value_or(KernelConfig{})),
+      band_config_(default_cuda_config(request, cost_of(circuit_of(request.problem)))) {
   check_tiled_config(config_, circuit_of(request.problem));
 }
 
@@ -52,16 +52,10 @@ std::vector<KernelConfig> TiledKernel::neighbours(DeviceKind /*kind*/) const {
   const int steps = config_.fused_steps;
   const int threads = config_.block_size;
   const int width = config_.vector_bits;
-  // The last two take bands.
-  return {{1, steps, rows + 1, threads, width},
-          {1, steps, rows - 1, threads, width},
-          {1, steps, (rows + 1) / 2, 2 * threads, width},
-          {1, steps, 2 * rows, threads / 2, width},
-          {1, steps, rows, threads, 2 * width},
-          {1, steps, rows, threads, width / 2},
-          {1, steps / 2, rows, threads, width},
-          {1, 8, 4, 128},
-          {2, 8, 4, 128}};
+  return {{1, steps, rows + 1, threads, width},           {1, steps, rows - 1, threads, width},
+          {1, steps, (rows + 1) / 2, 2 * threads, width}, {1, steps, 2 * rows, threads / 2, width},
+          {1, steps, rows, threads, 2 * width},           {1, steps, rows, threads, width / 2},
+          {1, steps / 2, rows, threads, width},           band_config_};
 }
 
 std::optional<int> TiledKernel::gates(const Plan& plan) const { return circuit_of(plan.problem()).gates(); }
@@ -106,7 +100,7 @@ std::vector<Program> TiledKernel::programs(const Plan& plan, const DeviceDescrip
 
 std::unique_ptr<Stepper> TiledKernel::load(const Plan& plan, const std::vector<std::string>& binaries,
                                            Device& device) const {
-  return std::make_unique<TiledStepper>(plan, binaries.front(), device);
+  return std::make_unique<TiledStepper>(plan, binaries, device);
 }
 
 }  // namespace halocell::kernels

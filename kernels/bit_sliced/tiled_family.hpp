@@ -13,9 +13,10 @@ class TiledKernel final : public KernelFamily {
 
   std::string_view name() const override { return "bit-sliced"; }
   KernelConfig config() const override { return config_; }
+  KernelConfig band_config() const override { return band_config_; }
   std::vector<int> depths(DeviceKind kind) const override;
   std::vector<KernelConfig> neighbours(DeviceKind kind) const override;
-  KernelStorage storage() const override { return {.bit_planes = planes_}; }
+  KernelStorage storage() const override { return {.bit_planes = planes_, .stays_on_chip = true}; }
   std::optional<int> gates(const Plan& plan) const override;
   Tiling tile(const Plan& plan, const Box& region, int depth, int sharers) const override;
   KernelCost cost(const Plan& plan) const override;
@@ -27,6 +28,7 @@ class TiledKernel final : public KernelFamily {
  private:
   int planes_;
   KernelConfig config_;
+  KernelConfig band_config_;
 };
 
 }  // namespace halocell::kernels

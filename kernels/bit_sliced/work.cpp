@@ -1,4 +1,5 @@
 // Counts the bit-sliced kernel's work, for the model.
+#include "compiler/ir/lowering.hpp"
 #include "kernels/bit_sliced/config.hpp"
 #include "kernels/bit_sliced/family.hpp"
 #include "plan/plan.hpp"
@@ -65,7 +66,14 @@ PassWork count_host_pass(const Plan& plan, const Pass& pass) {
 
 }  // namespace
 
-KernelCost BitSlicedKernel::cost(const Plan& plan) const { return {cost_for(*plan.problem().rule, plan.device())}; }
+KernelCost BitSlicedKernel::cost(const Plan& plan) const {
+  const Rule& rule = *plan.problem().rule;
+  RuleCost cost = cost_for(rule, plan.device());
+  if (const Circuit* two_rows = two_rows_for(plan))
+    cost.shared_gates =
+        real(std::ssize(rule.lowering().circuit().column.gates)) - real(std::ssize(two_rows->gates)) / 2;
+  return {cost};
+}
 
 PassWork BitSlicedKernel::count(const Plan& plan, const Pass& pass) const {
   return plan.device().kind == DeviceKind::kCuda ? count_gpu_pass(plan, pass) : count_host_pass(plan, pass);

@@ -76,7 +76,7 @@ KernelConfig unfused_field_config(const DeviceDescription& device, const FieldPr
   if (device.kind != DeviceKind::kCuda) return {.unroll = std::max(16 / words, 1), .block_size = 2048};
   // A thread must have several loads in flight to keep memory busy.
   const int least = program.stages().size() > program.phases.size() && program.dimensions > 1 ? 2 : 1;
-  return {.unroll = program.dimensions > 1 && words <= 2 ? 4 : least, .block_size = words <= 16 ? 256 : 128};
+  return {.unroll = program.dimensions > 1 && words <= 2 ? 4 : least, .block_size = words <= 32 ? 256 : 128};
 }
 
 void check_field_config(const KernelConfig& config, const DeviceDescription& device, const FieldProgram& program) {

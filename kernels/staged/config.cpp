@@ -137,7 +137,6 @@ void StagedKernel::check_config() const {
     if (!holds) throw InputError("for a staged rule, the kernel config needs {}", what);
   };
   require(config_.words_per_thread == kGroupWords, "4 words per thread");
-  require(config_.vector_bits == 0 || !is_gpu_, "4 numbers on a GPU");
   require(program_.dimensions == 3 ? config_.unroll <= 8 && config_.unroll % program_.periods[kY] == 0
                                    : config_.unroll == 1,
           "an unroll of 1 row, or in 3D of up to 8 in which the colours repeat");

@@ -115,7 +115,6 @@ void check_stream_config(const KernelConfig& config, const DeviceDescription& de
           "1 fused step, unless a GPU runs a 3D rule of reach 1 without draws or replicas");
   require(config.fused_steps == 1 || (config.fused_steps <= 4 && config.words_per_thread == 1),
           "1 word per thread to fuse steps, and at most 4 of those");
-  require(config.vector_bits == 0 || device.kind != DeviceKind::kCuda, "4 numbers on a GPU");
   require(config.unroll >= 1 && config.unroll <= (dimensions == 3 ? kMaxRows : 1),
           "an unroll of 1 row, or in 3D up to 8");
   if (device.kind == DeviceKind::kCuda) {

@@ -22,7 +22,7 @@ constexpr int kept_stream_lanes(const KernelConfig& config) { return kWarpLanes 
 
 /// The GPU blocks that this many pieces of a tiling take.
 constexpr Index stream_blocks(Index pieces, const KernelConfig& config) {
-  return ceil_div(pieces, Index{config.block_size} / kWarpLanes * kept_stream_lanes(config));
+  return blocks_for(pieces, kept_stream_lanes(config), config);
 }
 
 /// That the compiler must leave room for on a multiprocessor.

@@ -8,6 +8,7 @@
 #include "compiler/ir/lowering.hpp"
 #include "device/device.hpp"
 #include "kernels/common/arguments.hpp"
+#include "kernels/common/pass_kernels.hpp"
 #include "kernels/common/stepper.hpp"
 #include "kernels/common/templates.hpp"
 #include "kernels/common/tile_runner.hpp"
@@ -107,23 +108,18 @@ kernel::StreamSweep stream_sweep(const Sweep& sweep, std::byte* from, std::byte*
 class GpuStreamedStepper final : public StreamTables {
  public:
   GpuStreamedStepper(const Plan& plan, const std::vector<std::string>& cubins, Device& device)
-      : StreamTables(plan.problem(), device), config_(plan.config()) {
-    auto cubin = cubins.begin();
-    for (const int depth : pass_depths(config_, DeviceKind::kCuda))
-      by_depth_[depth] = load_gpu_functions(device, *cubin++, {"advance"}).front();
-  }
+      : StreamTables(plan.problem(), device), config_(plan.config()), kernels_(config_, cubins, device) {}
 
   void advance(Stream& stream, const Pass& pass, std::byte* from, std::byte* to) override {
     kernel::StreamPass arguments{grid()};
     for (std::size_t i = 0; i < pass.sweeps.size(); ++i) arguments.sweeps[i] = stream_sweep(pass.sweeps[i], from, to);
-    const LaunchSize size{stream_blocks(most_pieces(pass), config_), std::ssize(pass.sweeps), config_.block_size};
-    by_depth_.at(pass.generations).launch(stream, size, arguments);
+    kernels_.launch(stream, pass, stream_blocks(most_pieces(pass), config_), arguments);
   }
-  KernelReport report() const override { return by_depth_.at(config_.fused_steps).report(); }
+  KernelReport report() const override { return kernels_.report(); }
 
  private:
   KernelConfig config_;
-  std::map<int, GpuFunction> by_depth_;
+  PassKernels kernels_;
 };
 
 class CpuStreamedStepper final : public StreamTables {

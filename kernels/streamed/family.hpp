@@ -17,7 +17,10 @@ class StreamedKernel final : public KernelFamily {
   KernelConfig config() const override { return config_; }
   KernelConfig unfused_config(const Plan& plan) const override;
   KernelStorage storage() const override {
-    return {.bit_planes = planes_, .reads_head = true, .wraps_rows = wraps_rows_};
+    return {.bit_planes = planes_,
+            .reads_head = true,
+            .wraps_rows = wraps_rows_,
+            .needs_side_margins = !(wraps_rows_ && deepest().holds_rows)};
   }
   Index tail_bytes(const Plan& plan, const Patch& patch) const override;
   std::optional<int> gates(const Plan& plan) const override;

@@ -7,6 +7,7 @@
 #include "kernels/streamed/config.hpp"
 #include "kernels/streamed/family.hpp"
 #include "kernels/streamed/host_tiling.hpp"
+#include "kernels/streamed/templates/stream_sweep.hpp"
 
 namespace halocell::kernels {
 namespace {
@@ -42,7 +43,7 @@ void add_gpu_draws(const Plan& plan, const DrawnRow& row, StreamCost& cost) {
   const std::vector<double> chances = problem.rule->chances();
   const double finding = problem.dimensions() == 3 ? 0.7 : 0.3;
   const Draws word = draws_for(chances, 1);
-  const auto is_few = [&](std::uint32_t bits) { return row.words > 2 && std::popcount(bits) <= 4 ? 1 : 0; };
+  const auto is_few = [&](std::uint32_t bits) { return kernel::has_few_cells(bits, row.words) ? 1 : 0; };
   const int few = is_few(row.first_bits) + is_few(row.last_bits);
   const double full = row.words - few;
   const double draws = full * word.mean + few + kGreatestOfAWarp * word.deviation * std::sqrt(full);

@@ -58,8 +58,9 @@ DeviceEstimate::DeviceEstimate(const Machine& machine, const RunWork& run)
       factors_(machine, run.rule_keys),
       gates_(factors_.are_by_text()
                  ? run.rule_keys.text_gates
-                 : run.cost.field_gates.value_or(
-                       run.device.has_three_input_gates() ? run.cost.rule.gates : run.cost.rule.two_input_operations)),
+                 : run.cost.field_gates.value_or(run.device.has_three_input_gates()
+                                                     ? run.cost.rule.gates - run.cost.rule.shared_gates
+                                                     : run.cost.rule.two_input_operations)),
       rule_factor_(factors_[""]),
       memory_factor_(run.cost.field_gates ? factors_[field_factor_names("")[1]] : rule_factor_),
       sharers_(real(run.sharers())) {}
@@ -104,11 +105,12 @@ Estimated DeviceEstimate::gpu_pass(const PassWork& work) const {
 
   // The last blocks of a multiprocessor do not end together, and one alone cannot keep its pipe full.
   const double load = std::min(shared_seconds(work) / (work.rows * row_seconds), 1.0);
-  const double finish_blocks = c_.finish_blocks + load * c_.loaded_finish_blocks;
+  const double blocks_at_once = resident(run_, work.generations);
+  const double finish_blocks = (blocks_at_once > 1 ? c_.finish_blocks : 0) + load * c_.loaded_finish_blocks;
   const double logic = (work.rows + finish_blocks * work.longest_rows) * row_seconds;
 
   const double chain_seconds = run_.cost.rule.depth * c_.gate_latency_seconds / interleave;
-  const double waves = std::ceil(work.tasks / resident(run_, work.generations));
+  const double waves = std::ceil(work.tasks / blocks_at_once);
   const double latency =
       waves * work.longest_rows *
       (c_.lone_warp_factor * thread_gates * gate_seconds + c_.row_seconds + work.generations * chain_seconds +

@@ -94,8 +94,8 @@ std::vector<SweepJob> design_sweep(const Machine& machine, const SweepDesign& de
     if (job.problem.has_dead_edge() && !design.usual) job.problem.size[kX] = round_up(job.problem.size[kX], 4);
     job.layout = draw_layout(design, job, draws);
     // A GPU's tiles depend on no fitted constant, so runs for a fit take bands however small they are.
-    if (!design.usual && machine.is_gpu() && plan_for(machine, job).config().vector_bits > 0)
-      job.layout.config = KernelConfig{i % 2 == 0 ? 1 : 2, 8, 4, 128};
+    if (const Plan usual = plan_for(machine, job); !design.usual && usual.storage().stays_on_chip)
+      job.layout.config = usual.kernel().band_config();
     const Plan plan = plan_for(machine, job);
     const KernelCost cost = plan.kernel().cost(plan);
     // A streamed or C++ rule takes a pass over each generation, and a run is at least one round.

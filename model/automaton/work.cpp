@@ -119,6 +119,9 @@ std::optional<CopyWork> count_copies(const std::vector<Copy>& copies, const Devi
   // Whole words are copied one by one.
   const Index run = format.whole_words ? 1 : format.run_cells();
   const double plane_cell_bytes = real(format.cell_bits()) / format.planes / 8;
+  // A GPU loads the plain words of several planes together, and each after the first then takes a third as long.
+  const bool loads_together = device.kind == DeviceKind::kCuda && format.interleave == 1 && !format.is_narrow();
+  const double waited_share = loads_together ? (format.planes + 2) / (3.0 * format.planes) : 1;
   CopyWork work;
   for (const Copy& copy : copies) {
     const Box& box = copy.box;
@@ -139,7 +142,7 @@ std::optional<CopyWork> count_copies(const std::vector<Copy>& copies, const Devi
       const double gap_lines = real(store->patch.box().extent(kX) - runs * run) * plane_cell_bytes / kLineBytes;
       work.scattered_rows += rows * std::min(gap_lines / kPageLines, 1.0);
     }
-    work.whole_runs += rows * real(whole);
+    work.whole_runs += rows * real(whole) * waited_share;
     work.partial_runs += rows * real(runs - whole);
     work.bytes += rows * real(runs) * real(run) * plane_cell_bytes * 2;
   }

@@ -14,7 +14,8 @@ namespace {
   ConstantName { #name, &Constants::name, ConstantName::kSolved, ConstantName::kFitted, gpu, cpu }
 
 constexpr std::array kNames{
-    SOLVED_ON_GPU(gates_per_second, 1.27e11, 7.5e10),
+    ConstantName{"gates_per_second", &Constants::gates_per_second, ConstantName::kTimed, ConstantName::kFitted, 1.27e11,
+                 7.5e10},
     SOLVED_ON_GPU(shift_gates, 2, 4),
     CONSTANT(kFitted, dealing_gates, 0, 4),
     CONSTANT(kSolved, edge_gates, 3, 0),

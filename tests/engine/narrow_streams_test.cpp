@@ -54,25 +54,27 @@ class NarrowStreams : public ::testing::TestWithParam<NarrowCase> {
     return problem;
   }
 
-  static std::vector<Totals> result(const Rig& rig, const Problem& problem, const Layout& layout) {
+  using Result = std::pair<std::vector<Totals>, std::vector<Histogram>>;
+
+  static Result result(const Rig& rig, const Problem& problem, const Layout& layout) {
     const std::unique_ptr<engine::Engine> engine = rig.simulate(problem, layout);
     engine->seed({0.4, 5});
     engine->set_generation((Index{1} << 32) - 2);
     engine->advance(4);
-    return problem.replicas ? engine->replica_totals() : std::vector{engine->totals()};
+    return {problem.replicas ? engine->replica_totals() : std::vector{engine->totals()}, engine->histogram(true)};
   }
 };
 
 INSTANTIATE_TEST_SUITE_P(Cpu, NarrowStreams, ::testing::ValuesIn(kNarrowCases),
                          [](const auto& each) { return std::string(each.param.name); });
 
-TEST_P(NarrowStreams, GiveTheReferenceChecksumsAtAnySizeWithAnyReplicasAndBlocks) {
+TEST_P(NarrowStreams, GiveTheReferenceChecksumsAndBondsAtAnySizeWithAnyReplicasAndBlocks) {
   const std::optional<Index> states = parse_integer(GetParam().rule);
   const RulePointer rule = states ? std::make_shared<LookedUpRule>(*states) : rules::parse_rule(GetParam().rule);
   Dice dice(3);
   for (int draw = 0; draw < (rule->dimensions() == 3 || rule->reach() > 30 ? 2 : 8); ++draw) {
     const Problem problem = drawn_problem(rule, dice);
-    const std::vector<Totals> wanted = result(Rig(DeviceKind::kReference, 1), problem, {});
+    const Result wanted = result(Rig(DeviceKind::kReference, 1), problem, {});
     for (const int blocks : {1, 2}) {
       const std::vector<Point> splits = possible_splits(problem, blocks);
       Layout layout{.split = splits[dice.between(0, std::ssize(splits) - 1)], .halo_depth = dice.between(1, 3)};

@@ -140,6 +140,7 @@ class Template : public OnDevice, public ::testing::WithParamInterface<Variant> 
   void use_life() { use(rules::parse_rule("Life"), {1, on_gpu() ? 8 : 32, on_gpu() ? 4 : 16, on_gpu() ? 128 : 40}); }
   void use_b0() { use(rules::parse_rule("B0235/S136H"), {1, on_gpu() ? 3 : 7, 3, on_gpu() ? 32 : 3}); }
   void use_two_planes() { use(std::make_shared<ScrambleRule>(), {1, on_gpu() ? 2 : 5, 5, on_gpu() ? 64 : 19}); }
+  void use_wireworld() { use(rules::parse_rule("WireWorld"), {1, 9, 2, 256}); }
   int depth() const { return config_.fused_steps; }
 
   /// Of a split grid it runs the last block: its slabs of the shell side by side, and then its interior.
@@ -175,7 +176,8 @@ class Template : public OnDevice, public ::testing::WithParamInterface<Variant> 
     config_ = config;
     config_.words_per_thread = GetParam().interleave;
     if (const int width = GetParam().tile_width; width > 0)
-      config_ = {1, 4 * config.fused_steps, 2 * config.unroll + 1, 256, width};
+      config_ = {1, std::min(4 * config.fused_steps, 32), std::max(2 * config.unroll + 1, config.fused_steps), 256,
+                 width};
   }
 
   Dice dice_{3};
@@ -213,6 +215,16 @@ TEST_P(Template, MasksDeadEdgesInEveryGenerationUnderB0) {
   for (const char* boundaries : {"dead", "torus,dead", "dead,torus"}) {
     expect_reference_results_on_awkward_sizes(boundaries);
   }
+}
+
+// A GPU works out two rows of these at once, in passes with a staggered lead and without one.
+TEST_P(Template, MasksDeadEdgesInBothRowsOfAPair) {
+  if (!on_gpu()) GTEST_SKIP() << "a CPU takes one row at a time";
+  use_life();
+  expect_reference_results_on_awkward_sizes("dead");
+  use_wireworld();
+  expect_reference_results_on_awkward_sizes("dead");
+  expect_reference_result({451, 409, 1}, "torus,dead", 2 * depth() - 1);
 }
 
 TEST_P(Template, RunsARuleOfTwoPlanes) {

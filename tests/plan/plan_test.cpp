@@ -272,6 +272,11 @@ TEST(Plan, ATorusHasNoSideMarginsWhereOneHostTileTakesItsWholeRows) {
   EXPECT_EQ(side_margin(life(1024, 64), h100()), 4);
 }
 
+TEST(Plan, MoreTilesThanAKernelCountsAreRefused) {
+  const Plan plan(life(1 << 20, 1 << 20), {.config = KernelConfig{1, 32, 3, 192, 256}}, h100());
+  EXPECT_THAT([&] { plan.passes({plan.block(0).interior}, 32); }, is_refused_with("needs taller tiles"));
+}
+
 TEST(Plan, AGpusTilesHoldTheirBandsWithTheRowsAroundThem) {
   for (const Index height : {1, 64, 1000, 4099}) {
     const Plan plan(life(777, height), {.halo_depth = 75, .config = KernelConfig{1, 32, 3, 256, 256}}, h100());

@@ -17,9 +17,26 @@ struct alignas(4 * kInterleave) Run {
   u32 word[kInterleave];
 };
 
+/// Around a plain store of several words, the compiler spends more registers and instructions.
+HALOCELL_INLINE void store_if(bool wanted, u32* to, const Run& run) {
+  const u32* word = run.word;
+  if constexpr (kInterleave == 4) {
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %0, 0; @p st.global.v4.u32 [%1], {%2, %3, %4, %5};}" ::"r"(u32{wanted}),
+                 "l"(to), "r"(word[0]), "r"(word[1]), "r"(word[2]), "r"(word[3]));
+  } else if constexpr (kInterleave == 2) {
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %0, 0; @p st.global.v2.u32 [%1], {%2, %3};}" ::"r"(u32{wanted}),
+                 "l"(to), "r"(word[0]), "r"(word[1]));
+  } else if (wanted) {
+    *to = word[0];
+  }
+}
+
 struct Row {
   Run plane[kPlanes];
 };
+
+/// The rows that go through the generations together: one, or two where that saves gates.
+using Stride = Row[kStride];
 
 /// Hands out the rows of a band, which it has loaded kRows ahead.
 class RowQueue {
@@ -30,11 +47,13 @@ class RowQueue {
     for (Row& row : ahead_) row = load();
   }
 
-  /// `place` goes from 0 to kRows - 1, and round again.
-  HALOCELL_INLINE Row next(int place) {
-    const Row row = ahead_[place];
-    ahead_[place] = load();
-    return row;
+  /// `place` goes through the kRows, and round again.
+  HALOCELL_INLINE void next(int place, Stride& rows) {
+    HALOCELL_UNROLL
+    for (int r = 0; r < kStride; ++r) {
+      rows[r] = ahead_[place + r];
+      ahead_[place + r] = load();
+    }
   }
 
  private:
@@ -57,43 +76,46 @@ class RowQueue {
   Row ahead_[kRows];
 };
 
+/// West, centre and east of each signal, for each word of a row.
+HALOCELL_INLINE void find_taps(const Row& row, int place, u32 (&taps)[kInterleave][kStride][3 * kSignals]) {
+  u32 signals[kInterleave][kSignals];
+  HALOCELL_UNROLL
+  for (int w = 0; w < kInterleave; ++w) {
+    HALOCELL_UNROLL
+    for (int p = 0; p < kPlanes; ++p) signals[w][p] = row.plane[p].word[w];
+    Rule::cell(signals[w], signals[w] + kPlanes);
+  }
+  HALOCELL_UNROLL
+  for (int s = 0; s < kSignals; ++s) {
+    const u32 first = signals[0][s];
+    const u32 last = signals[kInterleave - 1][s];
+    // The compiler would keep a shuffle that nothing reads.
+    const u32 west = Rule::kReadWest >> s & 1 ? __funnelshift_l(__shfl_up_sync(~0U, last, 1), last, 1) : 0;
+    const u32 east = Rule::kReadEast >> s & 1 ? __funnelshift_r(first, __shfl_down_sync(~0U, first, 1), 1) : 0;
+    HALOCELL_UNROLL
+    for (int w = 0; w < kInterleave; ++w) {
+      taps[w][place][3 * s] = w > 0 ? signals[(w + kInterleave - 1) % kInterleave][s] : west;
+      taps[w][place][3 * s + 1] = signals[w][s];
+      taps[w][place][3 * s + 2] = w + 1 < kInterleave ? signals[(w + 1) % kInterleave][s] : east;
+    }
+  }
+}
+
 struct Generation {
   Window<Rule, u32> windows[kInterleave];
 
-  HALOCELL_INLINE Row push(const Row& row) {
-    u32 signals[kInterleave][kSignals];
+  /// Puts in each row's place the next generation of the row above it.
+  HALOCELL_INLINE void push(Stride& rows) {
+    u32 taps[kInterleave][kStride][3 * kSignals];
+    HALOCELL_UNROLL
+    for (int r = 0; r < kStride; ++r) find_taps(rows[r], r, taps);
     HALOCELL_UNROLL
     for (int w = 0; w < kInterleave; ++w) {
+      u32 result[kStride * kPlanes];
+      windows[w].push<kStride>(taps[w], result);
       HALOCELL_UNROLL
-      for (int p = 0; p < kPlanes; ++p) signals[w][p] = row.plane[p].word[w];
-      Rule::cell(signals[w], signals[w] + kPlanes);
+      for (int i = 0; i < kStride * kPlanes; ++i) rows[i / kPlanes].plane[i % kPlanes].word[w] = result[i];
     }
-    u32 west[kSignals] = {};
-    u32 east[kSignals] = {};
-    HALOCELL_UNROLL
-    for (int s = 0; s < kSignals; ++s) {
-      const u32 first = signals[0][s];
-      const u32 last = signals[kInterleave - 1][s];
-      // The compiler would keep a shuffle that nothing reads.
-      if (Rule::kReadWest >> s & 1) west[s] = __funnelshift_l(__shfl_up_sync(~0U, last, 1), last, 1);
-      if (Rule::kReadEast >> s & 1) east[s] = __funnelshift_r(first, __shfl_down_sync(~0U, first, 1), 1);
-    }
-    Row next;
-    HALOCELL_UNROLL
-    for (int w = 0; w < kInterleave; ++w) {
-      u32 taps[3 * kSignals];
-      u32 result[kPlanes];
-      HALOCELL_UNROLL
-      for (int s = 0; s < kSignals; ++s) {
-        taps[3 * s] = w > 0 ? signals[(w + kInterleave - 1) % kInterleave][s] : west[s];
-        taps[3 * s + 1] = signals[w][s];
-        taps[3 * s + 2] = w + 1 < kInterleave ? signals[(w + 1) % kInterleave][s] : east[s];
-      }
-      windows[w].push(taps, result);
-      HALOCELL_UNROLL
-      for (int p = 0; p < kPlanes; ++p) next.plane[p].word[w] = result[p];
-    }
-    return next;
   }
 };
 
@@ -136,46 +158,55 @@ template <int Depth>
 HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool kept, const EdgeMask& mask) {
   constexpr int kStaggeredRows = kStaggers ? 2 * Depth / kRows * kRows : 0;
   constexpr int kFirstRow = kStaggeredRows - 2 * Depth;
-  RowQueue rows(sweep.from + (offset - Depth * sweep.row_words), sweep.row_words, sweep.plane_words);
+  RowQueue queue(sweep.from + (offset - Depth * sweep.row_words), sweep.row_words, sweep.plane_words);
   u32* to = sweep.to + (offset + kFirstRow * sweep.row_words);
   Generation generations[Depth] = {};
+  Stride rows;
 
   // The lead, in which a generation is needed only from two rows after the one before.
   HALOCELL_UNROLL
-  for (int y = 0; y < kStaggeredRows; ++y) {
-    Row row = rows.next(y % kRows);
+  for (int y = 0; y < kStaggeredRows; y += kStride) {
+    queue.next(y % kRows, rows);
     HALOCELL_UNROLL
     for (int g = 0; g < Depth; ++g) {
       if (y < 2 * g) continue;
-      row = generations[g].push(row);
-      if constexpr (kDeadEdges) mask.wall_off(row, mask.is_outside(y - Depth - 1 - g));
+      generations[g].push(rows);
+      HALOCELL_UNROLL
+      for (int r = 0; r < kStride; ++r) {
+        if constexpr (kDeadEdges) mask.wall_off(rows[r], mask.is_outside(y + r - Depth - 1 - g));
+      }
     }
   }
 
-  u32 outside[Depth];  // For the row that each generation gives, one behind the last generation's.
+  // For the rows that the generations give, the newest first. Each generation is a row behind the one before.
+  u32 outside[Depth + kStride - 1];
   HALOCELL_UNROLL
   for (int g = 0; g < Depth; ++g) outside[g] = mask.is_outside(kFirstRow + Depth - 2 - g);
-  // Where `kept` is tested changes no cell, but moves the compiler's loads, which is worth up to 6% either way.
-  constexpr bool kTestsEachRow = kStaggers || kInterleave > 1;
-  const unsigned stored_rows = kTestsEachRow || kept ? sweep.band_rows : 0;
+  const unsigned stored_rows = kept ? sweep.band_rows : 0;
   HALOCELL_ROLLED
   for (int y = kFirstRow; y < sweep.band_rows; y += kRows) {
     HALOCELL_UNROLL
-    for (int i = 0; i < kRows; ++i, to += sweep.row_words) {
-      Row row = rows.next(i);
+    for (int i = 0; i < kRows; i += kStride) {
+      queue.next(i, rows);
       HALOCELL_UNROLL
-      for (int g = Depth - 1; g > 0; --g) outside[g] = outside[g - 1];
-      outside[0] = mask.is_outside(y + i + Depth - 1);
+      for (int g = Depth - 1; g > 0; --g) outside[g + kStride - 1] = outside[g - 1];
+      HALOCELL_UNROLL
+      for (int r = 0; r < kStride; ++r) outside[kStride - 1 - r] = mask.is_outside(y + i + r + Depth - 1);
       HALOCELL_UNROLL
       for (int g = 0; g < Depth; ++g) {
-        row = generations[g].push(row);
-        if constexpr (kDeadEdges) mask.wall_off(row, outside[g]);
+        generations[g].push(rows);
+        HALOCELL_UNROLL
+        for (int r = 0; r < kStride; ++r) {
+          if constexpr (kDeadEdges) mask.wall_off(rows[r], outside[g + kStride - 1 - r]);
+        }
       }
       HALOCELL_UNROLL
-      for (int p = 0; p < kPlanes; ++p) {
-        if constexpr (kDeadEdges) mask.clear_past_wall(row.plane[p]);
-        if ((kept || !kTestsEachRow) && static_cast<unsigned>(y + i) < stored_rows)
-          *reinterpret_cast<Run*>(to + p * sweep.plane_words) = row.plane[p];
+      for (int r = 0; r < kStride; ++r, to += sweep.row_words) {
+        HALOCELL_UNROLL
+        for (int p = 0; p < kPlanes; ++p) {
+          if constexpr (kDeadEdges) mask.clear_past_wall(rows[r].plane[p]);
+          store_if(static_cast<unsigned>(y + i + r) < stored_rows, to + p * sweep.plane_words, rows[r].plane[p]);
+        }
       }
     }
   }

@@ -20,6 +20,23 @@ struct Window {
     HALOCELL_UNROLL
     for (int i = 0; i < 2 * Rule::kCarried; ++i) carried[i] = rows[i + Rule::kCarried];
   }
+
+  /// The same for one row, or for two if the rule has a column stage for that.
+  template <int Rows>
+  HALOCELL_INLINE void push(const Word (&taps)[Rows][3 * Rule::kSignals], Word (&next)[Rows * Rule::kPlanes]) {
+    if constexpr (Rows == 1) {
+      push(taps[0], next);
+    } else {
+      Word rows[4 * Rule::kCarried];
+      HALOCELL_UNROLL
+      for (int i = 0; i < 2 * Rule::kCarried; ++i) rows[i] = carried[i];
+      Rule::row(taps[0], rows + 2 * Rule::kCarried);
+      Rule::row(taps[1], rows + 3 * Rule::kCarried);
+      Rule::two_rows(rows, next);
+      HALOCELL_UNROLL
+      for (int i = 0; i < 2 * Rule::kCarried; ++i) carried[i] = rows[i + 2 * Rule::kCarried];
+    }
+  }
 };
 
 }  // namespace halocell::kernel

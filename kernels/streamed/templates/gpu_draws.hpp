@@ -91,10 +91,8 @@ class RowDraws {
  private:
   using Drawn = DrawnWords<Form, Chances>;
 
-  template <u32 Bits>
-  static constexpr bool kIsFew = Count > 2 && (Bits << 4 == 0 || Bits >> 4 == 0);
-  static constexpr int kFirstFull = kIsFew<FirstBits> ? 1 : 0;
-  static constexpr int kEndFull = kIsFew<LastBits> ? Count - 1 : Count;
+  static constexpr int kFirstFull = has_few_cells(FirstBits, Count) ? 1 : 0;
+  static constexpr int kEndFull = has_few_cells(LastBits, Count) ? Count - 1 : Count;
 
   HALOCELL_INLINE u32 word_at(int place) const {
     u32 word = first_word_ + place;

@@ -25,6 +25,11 @@ struct StreamSweep {
   int band_rows;
 };
 
+/// Whether a GPU draws the word at an end of a row of `words` on its own, since only these few `bits` of it are needed.
+HALOCELL_INLINE constexpr bool has_few_cells(u32 bits, int words) {
+  return words > 2 && (bits << 4 == 0 || bits >> 4 == 0);
+}
+
 /// What a random rule's draws are keyed by and compared with. A Digits for each of the rule's chances and each of the
 /// kDigitGroups follows it in memory, by group and then by chance.
 struct alignas(16) RandomKey {

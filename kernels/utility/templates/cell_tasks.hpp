@@ -47,15 +47,34 @@ struct CopyTask {
         target.set_cell(plane, y, run, source.cell(plane, y + dy, run + (dx >> 5)));
     } else if (from.shift == to.shift && (dx & (cells - 1)) == 0 && 32 * run >= box.left &&
                32 * run + cells <= box.right) {
-      for (int plane = 0; plane < to.planes; ++plane) {
-        copy_run(target.address(plane, y, run), source.address(plane, y + dy, run + (dx >> 5)), to.shift);
-      }
+      copy_planes(target.address(0, y, run), source.address(0, y + dy, run + (dx >> 5)));
     } else {
       for (int plane = 0; plane < to.planes; ++plane) copy_bits(source, target, plane, y, run);
     }
   }
 
-  /// Loads first and stores after, so that the loads need not wait for each other.
+  /// Both load first and store after, so that the loads need not wait for each other.
+  HALOCELL_INLINE void copy_planes(u32* target, const u32* source) const {
+    constexpr int kAtOnce = 8;
+    const int step = to.shift == 0 && to.planes > 1 ? kAtOnce : 1;
+    for (int left = to.planes; left > 0;
+         left -= step, source += step * from.plane_words, target += step * to.plane_words) {
+      if (step == 1) {
+        copy_run(target, source, to.shift);
+        continue;
+      }
+      u32 values[kAtOnce] = {};
+      HALOCELL_UNROLL
+      for (int i = 0; i < kAtOnce; ++i) {
+        if (i < left) values[i] = source[i * from.plane_words];
+      }
+      HALOCELL_UNROLL
+      for (int i = 0; i < kAtOnce; ++i) {
+        if (i < left) target[i * to.plane_words] = values[i];
+      }
+    }
+  }
+
   HALOCELL_INLINE void copy_bits(const View& source, const View& target, int plane, i64 y, i64 run) const {
     const auto plain = [&](i64 index) { return source.plain_word(plane, y + dy, index); };
     u32 values[4] = {};

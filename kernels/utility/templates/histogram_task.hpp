@@ -25,7 +25,8 @@ struct HistogramTask {
 
   View from;
   Cuboid box;
-  /// What the view holds outside this does not count. Within it, the view must reach a cell past the box.
+  /// What the view holds outside this does not count. Within it, the view must reach a cell past the box, unless
+  /// it holds just the rows of a torus, in plain words.
   Cuboid live;
   int states;
   /// Bonds are counted along this many axes.
@@ -126,10 +127,11 @@ struct HistogramTask {
     const i64 z = view.first_slice;
     const bool has_below = bond_axes > 1 && y + 1 < live.bottom;
     const bool has_behind = bond_axes > 2 && z + 1 < live.back;
+    const bool wraps_east = view.shift == 0 && word + 1 == view.first_word + view.row_words && x + 32 == box.right;
     u32 east = 0, below = 0, behind = 0;
     for (int plane = 0; plane < view.planes; ++plane) {
       const u32* at = view.address(plane, y, word);
-      east |= *at ^ view.strided_word(plane, y, x + 1);
+      east |= *at ^ (wraps_east ? *at >> 1 | at[1 - view.row_words] << 31 : view.strided_word(plane, y, x + 1));
       if (has_below) below |= *at ^ at[view.row_words];
       if (has_behind) behind |= *at ^ at[(wraps_slices && z + 1 == box.back ? box.front - z : 1) * view.slice_words];
     }
