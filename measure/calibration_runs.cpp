@@ -59,8 +59,7 @@ struct OwnRun {
 
 std::vector<OwnRun> own_runs() {
   const RulePointer light = rules::parse_rule("B12/S34V");
-  return {{&Constants::shift_gates, light, 3e7},
-          {&Constants::edge_gates, light, 3e7, true, Boundary::kDead},
+  return {{&Constants::edge_gates, light, 3e7, true, Boundary::kDead},
           {&Constants::stream_gate_factor, rules::parse_rule("R11,C0,M1,S150..260,B140..190,NM"), 2e7, false},
           {&Constants::access_gates, rules::parse_rule("3D1..3/2F"), 2e7},
           {&Constants::draw_gates, rules::restore_rule("domany-kinzel", "", {{"p1", 0.8}, {"p2", 0.6}}), 1e7, false},

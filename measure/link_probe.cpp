@@ -14,14 +14,15 @@ using engine::Block;
 
 constexpr Index kSmallestBytes = 224;
 
-/// Life between dead edges, so that a round is two passes and no copy.
+/// Life between dead edges, so that a round is two passes and no copy. A GPU's passes are deep and its cells stay in
+/// the cache, or slices would take longer whenever an exchange kept them in step.
 Plan plan_of_work(const DeviceDescription& device) {
   const bool gpu = device.kind == DeviceKind::kCuda;
   const Problem problem{rules::parse_rule("Life"),
-                        {gpu ? 16384 : 1024, gpu ? 128 * Index{device.processors} : 256, 1},
+                        {gpu ? 8192 : 1024, gpu ? 40 * Index{device.processors} : 256, 1},
                         all_axes(Boundary::kDead),
                         1 << 20};
-  const KernelConfig config = Plan(problem, {}, device).config();
+  const KernelConfig config = gpu ? KernelConfig{1, 24, 4, 128} : Plan(problem, {}, device).config();
   return {problem, {.halo_depth = 2 * config.fused_steps, .config = config}, device};
 }
 

@@ -32,6 +32,8 @@ PassWork count_gpu_pass(const Plan& plan, const Pass& pass) {
     work.longest_rows = std::max({work.longest_rows, rows, real(sweep.tiling.band_rows + 2 * Index{pass.generations})});
     add_traffic(plan, sweep, pass.generations, work);
   }
+  // A warp's outer lanes load again what its neighbours do, and split the lines that it stores.
+  work.bytes *= real(kWarpLanes) / kKeptLanes;
   work.busy = std::min<double>(blocks, plan.device().processors);
   work.tasks = std::ceil(blocks / work.busy);
   work.rows = std::max(work.tasks * block_rows / blocks, longest_rows);

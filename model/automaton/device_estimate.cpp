@@ -17,7 +17,7 @@ std::pair<double, double> shared_maximum(double a, double b, double sharpness) {
 
 /// Shallow passes and narrow runs need fewer registers, so more blocks fit than the plan counts on.
 double resident(const RunWork& run, double generations) {
-  constexpr double kBaseRegisters = 32;
+  constexpr double kBaseRegisters = 64;
   const double words = run.planes * run.config.unroll + run.cost.rule.remembered_words * generations;
   const double registers = std::min(kBaseRegisters + run.config.words_per_thread * words, 256.0);
   return std::max(std::floor(run.device.registers_per_processor / (registers * run.config.block_size)), 1.0);
@@ -111,12 +111,11 @@ Estimated DeviceEstimate::gpu_pass(const PassWork& work) const {
 
   const double chain_seconds = run_.cost.rule.depth * c_.gate_latency_seconds / interleave;
   const double waves = std::ceil(work.tasks / blocks_at_once);
-  const double latency =
-      waves * work.longest_rows *
-      (c_.lone_warp_factor * thread_gates * gate_seconds + c_.row_seconds + work.generations * chain_seconds +
-       shared_miss(work.working_bytes) * c_.miss_seconds / run_.config.unroll);
-
-  return on_gpu(work, logic, latency);
+  const double row_latency = c_.lone_warp_factor * thread_gates * gate_seconds + c_.row_seconds +
+                             work.generations * chain_seconds +
+                             shared_miss(work.working_bytes) * c_.miss_seconds / run_.config.unroll;
+  // A wave takes about as long as a launch to get its first rows.
+  return on_gpu(work, logic, waves * (c_.launch_seconds + work.longest_rows * row_latency));
 }
 
 // A tile is loaded, stepped and stored in turn, and at a barrier no warp has work to hide another's wait with.

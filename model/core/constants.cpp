@@ -12,11 +12,13 @@ namespace {
 /// A host's runs are too noisy to take their differences.
 #define SOLVED_ON_GPU(name, gpu, cpu) \
   ConstantName { #name, &Constants::name, ConstantName::kSolved, ConstantName::kFitted, gpu, cpu }
+#define TIMED_ON_GPU(name, gpu, cpu) \
+  ConstantName { #name, &Constants::name, ConstantName::kTimed, ConstantName::kFitted, gpu, cpu }
 
 constexpr std::array kNames{
-    ConstantName{"gates_per_second", &Constants::gates_per_second, ConstantName::kTimed, ConstantName::kFitted, 1.27e11,
-                 7.5e10},
-    SOLVED_ON_GPU(shift_gates, 2, 4),
+    TIMED_ON_GPU(gates_per_second, 1.27e11, 7.5e10),
+    // A GPU shifts in its logic units, so there this stays as it is.
+    TIMED_ON_GPU(shift_gates, 2, 4),
     CONSTANT(kFitted, dealing_gates, 0, 4),
     CONSTANT(kSolved, edge_gates, 3, 0),
     SOLVED_ON_GPU(stream_gate_factor, 0.9, 1),
@@ -77,6 +79,7 @@ constexpr std::array kNames{
 };
 #undef CONSTANT
 #undef SOLVED_ON_GPU
+#undef TIMED_ON_GPU
 
 double blended(const Bandwidth& figures, double miss) {
   return 1 / (miss / figures.memory_bytes_per_second + (1 - miss) / figures.cache_bytes_per_second);

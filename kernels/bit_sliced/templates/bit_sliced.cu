@@ -23,11 +23,9 @@ HALOCELL_INLINE void store_if(bool wanted, u32* to, const Run& run) {
   if constexpr (kInterleave == 4) {
     asm volatile("{.reg .pred p; setp.ne.u32 p, %0, 0; @p st.global.v4.u32 [%1], {%2, %3, %4, %5};}" ::"r"(u32{wanted}),
                  "l"(to), "r"(word[0]), "r"(word[1]), "r"(word[2]), "r"(word[3]));
-  } else if constexpr (kInterleave == 2) {
+  } else {
     asm volatile("{.reg .pred p; setp.ne.u32 p, %0, 0; @p st.global.v2.u32 [%1], {%2, %3};}" ::"r"(u32{wanted}),
                  "l"(to), "r"(word[0]), "r"(word[1]));
-  } else if (wanted) {
-    *to = word[0];
   }
 }
 
@@ -205,7 +203,11 @@ HALOCELL_INLINE void stream_band(const SweepArguments& sweep, i64 offset, bool k
         HALOCELL_UNROLL
         for (int p = 0; p < kPlanes; ++p) {
           if constexpr (kDeadEdges) mask.clear_past_wall(rows[r].plane[p]);
-          store_if(static_cast<unsigned>(y + i + r) < stored_rows, to + p * sweep.plane_words, rows[r].plane[p]);
+          if constexpr (kInterleave > 1) {
+            store_if(static_cast<unsigned>(y + i + r) < stored_rows, to + p * sweep.plane_words, rows[r].plane[p]);
+          } else if (static_cast<unsigned>(y + i + r) < stored_rows) {
+            *reinterpret_cast<Run*>(to + p * sweep.plane_words) = rows[r].plane[p];
+          }
         }
       }
     }
