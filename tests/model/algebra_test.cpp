@@ -104,7 +104,7 @@ TEST(Counts, OfAGpuPassAreThoseOfItsBusiestMultiprocessor) {
   // The 8 rows of its lead take 1, 1, 2, 2, 3, 3, 4 and 4 of the generations.
   EXPECT_EQ(pass.rows, 16 + 20 / 4);
   EXPECT_EQ(pass.words, 21 * 32);
-  EXPECT_EQ(pass.bytes, 2 * 120 * (24 + 16));
+  EXPECT_DOUBLE_EQ(pass.bytes, 2 * 120 * (24 + 16) * 32 / 30.0);
 }
 
 TEST(Counts, OfAPassInTilesTakeABarrierAndTheirRowsThatStillMatter) {
@@ -231,8 +231,8 @@ TEST(Algebra, AGpuPassIsItsGatesItsBytesAndItsLatency) {
 
   const Estimated estimate = DeviceEstimate(machine, run).pass(pass);
   // A row is 8 x (4 x 10 + 2) + 14 = 350 gates, and there are 1000 + 0.2 x 500 of them: 385 us.
-  // One wave has 500 rows, each of 175 + 5 + 8 x 4 x 2 / 4 + 80 / 2 / 4 = 206 ns: 103 us.
-  EXPECT_THAT(estimate.logic_seconds + estimate.latency_seconds, microseconds(std::hypot(385, 103) + 2));
+  // One wave starts in 2 us, and has 500 rows, each of 175 + 5 + 8 x 4 x 2 / 4 + 80 / 2 / 4 = 206 ns: 105 us.
+  EXPECT_THAT(estimate.logic_seconds + estimate.latency_seconds, microseconds(std::hypot(385, 105) + 2));
   // Half of the megabyte misses the cache, and each multiprocessor moves a tenth of it.
   EXPECT_THAT(estimate.memory_seconds, microseconds(50 + 5 + 10));
 
@@ -330,7 +330,8 @@ TEST(Algebra, AGpuWaitsForAHostThatQueuesMoreSlowlyThanItWorks) {
   // Two passes, and a copy round the torus. The passes make one graph.
   Job job{life(256, 64, 8), {.halo_depth = 8, .config = KernelConfig{1, 4, 4, 32}}};
   EXPECT_THAT(estimate_of(machine, job).seconds(), microseconds(100 + 200));
-  EXPECT_THAT(estimate_of(machine, job).passes.seconds(), microseconds(2));
+  // Each has a launch, and one wave to start.
+  EXPECT_THAT(estimate_of(machine, job).passes.seconds(), microseconds(2 * 2));
   job.placement.graphs = false;
   EXPECT_THAT(estimate_of(machine, job).seconds(), microseconds(3 * 200));
 }

@@ -66,7 +66,12 @@ class FitConstants : public ::testing::TestWithParam<DeviceKind> {
  protected:
   FitConstants() {
     Constants& c = truth.constants;
-    c.gates_per_second *= 0.6, c.load_gates *= 1.5, c.row_seconds *= 2;
+    // A GPU's gate rate is timed, and not fitted.
+    if (truth.is_gpu())
+      c.lone_warp_factor *= 2, c.finish_blocks *= 2, c.load_gates *= 3;
+    else
+      c.gates_per_second *= 0.6;
+    c.load_gates *= 1.5, c.row_seconds *= 2;
   }
 
   std::vector<Observation> observe(std::size_t count, std::uint64_t seed, double noise) const {
@@ -81,12 +86,6 @@ class FitConstants : public ::testing::TestWithParam<DeviceKind> {
       const RunWork work = count_run(plan_for(truth, each.job), each.job);
       observations.push_back({work, disturbed(estimate_steps(truth, work).seconds(), noise, observations.size())});
     }
-    // The largest run on one whole GPU shows the logic rate.
-    const auto gates = [](const Observation& each) {
-      const RoundWork& round = each.work.rounds.back().work;
-      return each.work.placement.devices() == 1 ? round.block.owned_cells * real(round.generations) : 0;
-    };
-    if (truth.is_gpu()) std::ranges::max_element(observations, {}, gates)->solves = &Constants::gates_per_second;
     return observations;
   }
 
@@ -103,10 +102,11 @@ class FitConstants : public ::testing::TestWithParam<DeviceKind> {
   Machine fitted = truth;
 };
 
-TEST_P(FitConstants, RecoverTheLogicRateAndForecastUnseenRuns) {
+TEST_P(FitConstants, RecoverTheCostsAndForecastUnseenRuns) {
   EXPECT_GT(unseen_error(), 0.3);
   for (const double residual : fit_constants(fitted, observe(50, 1, 0))) EXPECT_LT(std::abs(residual), 0.02);
   EXPECT_NEAR(fitted.constants.gates_per_second / truth.constants.gates_per_second, 1, 0.05);
+  EXPECT_NEAR(fitted.constants.load_gates / truth.constants.load_gates, 1, 0.25);
   EXPECT_LT(unseen_error(), 0.01);
 }
 
