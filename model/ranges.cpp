@@ -20,7 +20,8 @@ using ByRounds = std::array<Ends, 2>;
 // Logarithms of measured over forecast, by grade. docs/model-accuracy.md says which are measured, and on what.
 constexpr std::array<ByRounds, 3> kGpuMisses{
     {{{{-0.039, 0.039}, {-0.2, 0.17}}}, {{{-0.19, 0.14}, {-0.42, 0.27}}}, {{{-0.2, 0.19}, {-0.43, 0.3}}}}};
-/// Without a probe, slices miss by at least this.
+/// Slices miss by at least these, with a probe and without.
+constexpr Ends kProbedSliceMisses{-0.09, 0.1};
 constexpr Ends kSliceMisses{-0.38, 0.38};
 constexpr std::array<Ends, 3> kCpuMisses{{{-0.12, 0.15}, {-0.4, 0.6}, {-0.6, 0.7}}};
 /// By RuleGuess. They add to those in quadrature.
@@ -47,8 +48,10 @@ std::string ForecastKind::name() const {
 MissRange shipped_range(const ForecastKind& kind) {
   const auto grade = static_cast<std::size_t>(kind.grade);
   Ends own = kind.is_gpu ? kGpuMisses[grade][kind.has_short_rounds ? 1 : 0] : kCpuMisses[grade];
-  if (kind.is_sliced && kind.grade != Grade::kProbed)
-    own = {std::min(own.low, kSliceMisses.low), std::max(own.high, kSliceMisses.high)};
+  if (kind.is_sliced) {
+    const Ends& least = kind.grade == Grade::kProbed ? kProbedSliceMisses : kSliceMisses;
+    own = {std::min(own.low, least.low), std::max(own.high, least.high)};
+  }
   const Ends& guess = kGuessMisses[static_cast<std::size_t>(kind.guess)];
   return {{-std::hypot(own.low, guess.low), kOverheadMisses[grade].low},
           {std::hypot(own.high, guess.high), kOverheadMisses[grade].high}};
