@@ -25,7 +25,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 12)
 include(cmake/Dependencies.cmake)
 include(cmake/Component.cmake)
 
-foreach(folder base device tune compiler rules plan kernels comm engine model io report simulation measure jobs cli)
+foreach(folder base device tune compiler rules plan kernels comm engine model io report simulation workloads measure jobs cli)
   add_subdirectory(${folder})
 endforeach()
 include(cmake/Library.cmake)

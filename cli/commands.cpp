@@ -51,15 +51,37 @@ api::RunSpec passed_run(const Arguments& passed_on) {
 /// Jobs start this very program.
 constexpr const char* kThisProgram = "/proc/self/exe";
 
-Task run(const Flags& flags, const Arguments& /*passed_on*/) {
-  const auto spec = from_flags<api::RunSpec>(flags);
-  require_steps(spec.given);
-  return {.work = [=](const Context& context) { return Result(api::run(spec, context), kStoppedEarly); },
+/// For a spec with a layout and checkpoints.
+template <class Spec, class Outcome>
+Task stepping(const Spec& spec, Outcome (*carry_out)(const Spec&, const Context&)) {
+  return {.work = [=](const Context& context) { return Result(carry_out(spec, context), kStoppedEarly); },
           .flags = spec.given,
           .exchanges = true,
           .needs_mpi = spec.layout.transport == api::Transport::kMpi,
           .has_checkpoints = !spec.outputs.checkpoint.path.empty(),
           .stall_seconds = spec.layout.stall_seconds};
+}
+
+Task run(const Flags& flags, const Arguments& /*passed_on*/) {
+  const auto spec = from_flags<api::RunSpec>(flags);
+  require_steps(spec.given);
+  return stepping(spec, api::run);
+}
+
+Task vlasov(const Flags& flags, const Arguments& /*passed_on*/) {
+  return stepping(from_flags<api::VlasovSpec>(flags), api::vlasov);
+}
+
+Task predict_vlasov(const Flags& flags, const Arguments& /*passed_on*/) {
+  const auto spec = from_flags<api::VlasovPredictionSpec>(flags);
+  return on_root(spec.given, [=](api::Reporter* reporter) -> api::Report {
+    return api::predict_vlasov(spec, {.reporter = reporter});
+  });
+}
+
+Task tune_vlasov(const Flags& flags, const Arguments& /*passed_on*/) {
+  const auto spec = from_flags<api::VlasovTuningSpec>(flags);
+  return {[=](const Context& context) { return api::tune_vlasov(spec, context); }, spec.given};
 }
 
 Task calibrate(const Flags& flags, const Arguments& /*passed_on*/) {
@@ -99,6 +121,8 @@ Task submit(const Flags& flags, const Arguments& passed_on) {
       if (api::is_on(job.given, "calibrate")) throw bad_input("--check and --calibrate each need a job of their own");
       return api::submit_check(job, passed_spec<api::CheckSpec>(passed_on), reporter);
     }
+    if (!passed_on.empty() && passed_on.front() == "vlasov" && !api::is_on(job.given, "calibrate"))
+      return api::submit_vlasov(job, passed_spec<api::VlasovSpec>({passed_on.begin() + 1, passed_on.end()}), reporter);
     return api::is_on(job.given, "calibrate")
                ? api::submit_calibration(job, passed_spec<api::CalibrationSpec>(passed_on), reporter)
                : api::submit(job, passed_run(passed_on), reporter);
@@ -207,6 +231,17 @@ std::vector<Command> commands() {
        bench},
       {"info", "Show the version, devices, libraries, compiler and cache, and what is missing.", kInfoExamples,
        options<InfoSpec>, info},
+      {"vlasov", "Evolve a star cluster in general relativity, and see whether it collapses.", kVlasovExamples,
+       options<api::VlasovSpec>, vlasov},
+  };
+}
+
+std::vector<Command> workload_commands() {
+  return {
+      {"predict vlasov", "Forecast a star cluster's run on any number of devices, without running it.",
+       kPredictVlasovExamples, options<api::VlasovPredictionSpec>, predict_vlasov},
+      {"tune vlasov", "Find the fastest kernel config for star clusters on this device, and time it for forecasts.",
+       kTuneVlasovExamples, options<api::VlasovTuningSpec>, tune_vlasov},
   };
 }
 

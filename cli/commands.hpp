@@ -49,5 +49,7 @@ struct Command {
 };
 
 std::vector<Command> commands();
+/// Those of two words, as "tune vlasov". A workload's own help tells of them.
+std::vector<Command> workload_commands();
 
 }  // namespace halocell::cli

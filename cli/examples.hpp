@@ -128,4 +128,27 @@ inline constexpr std::string_view kInfoExamples = R"(  What this machine has:
     srun --gpus 1 halocell info
 )";
 
+inline constexpr std::string_view kVlasovExamples = R"(  A cluster that oscillates, and one that collapses:
+    halocell vlasov --model king --y0 0.2 --kick -0.02 --particles 50000 --cells 256 --rmax 4 \
+      --dt 0.02 --steps 2500 --plot stable.svg
+    halocell vlasov --model king --y0 0.6 --kick -0.02 --particles 50000 --cells 512 --rmax 2 \
+      --dt 0.0025 --steps 2500 --plot collapse.svg
+  To tune it, forecast it and queue it:
+    halocell tune vlasov --help
+    halocell predict vlasov --help
+    halocell submit --machine machine.json --nodes 2 --job-dir star -- vlasov --config star.conf
+)";
+
+inline constexpr std::string_view kPredictVlasovExamples = R"(  On the device that is here:
+    halocell predict vlasov --particles 1e8 --cells 1024 --rmax 4 --dt 0.004 --steps 10000
+  On 1, 2, 4 and 8 nodes of a cluster:
+    halocell predict vlasov --config star.conf --machine h100-infiniband --nodes 1..8
+)";
+
+inline constexpr std::string_view kTuneVlasovExamples = R"(  From then on, runs on such a device take the winner:
+    halocell tune vlasov
+  Only time the default, for closer forecasts:
+    halocell tune vlasov --seconds 0
+)";
+
 }  // namespace halocell::cli

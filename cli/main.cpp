@@ -28,6 +28,14 @@ Task printing(const std::string& text) {
   return {.work = [text](const api::Context& /*context*/) { return api::Report{text}; }, .is_solitary = true};
 }
 
+/// `arguments` are those that follow its name.
+Task understand(const Command& command, const Arguments& arguments) {
+  const auto own_end = command.passes_on ? std::ranges::find(arguments, "--") : arguments.end();
+  const api::Flags flags = parse_flags(command.options(), {arguments.begin(), own_end});
+  if (api::find_flag(flags, "help") != nullptr) return printing(help(command));
+  return command.understand(flags, {own_end + (own_end != arguments.end() ? 1 : 0), arguments.end()});
+}
+
 Task understand(const Arguments& arguments) {
   const std::vector<Command> all = commands();
   if (arguments.empty()) {
@@ -40,14 +48,14 @@ Task understand(const Arguments& arguments) {
     return printing(topic != all.end() ? help(*topic) : overview(all));
   }
   if (word == "--version") return printing("halocell " + api::version() + "\n");
+  for (const Command& command : workload_commands()) {
+    if (arguments.size() > 1 && command.name == word + " " + arguments[1])
+      return understand(command, {arguments.begin() + 2, arguments.end()});
+  }
   const auto command = std::ranges::find(all, word, &Command::name);
   if (command == all.end())
     throw bad_input(fmt::format("unknown command {} ('halocell --help' lists them)", api::describe_text(word)));
-
-  const auto own_end = command->passes_on ? std::ranges::find(arguments, "--") : arguments.end();
-  const api::Flags flags = parse_flags(command->options(), {arguments.begin() + 1, own_end});
-  if (api::find_flag(flags, "help") != nullptr) return printing(help(*command));
-  return command->understand(flags, {own_end + (own_end != arguments.end() ? 1 : 0), arguments.end()});
+  return understand(*command, {arguments.begin() + 1, arguments.end()});
 }
 
 /// An error that all ranks know of is told once. Any other must take the rest of them down.

@@ -1,7 +1,8 @@
-# The shared library. Three folders implement include/halocell, and nothing else is exported.
+# The shared library. Four folders implement include/halocell, and nothing else is exported.
 
 add_library(halocell_api SHARED
-  $<TARGET_OBJECTS:halocell_simulation> $<TARGET_OBJECTS:halocell_measure> $<TARGET_OBJECTS:halocell_jobs>)
+  $<TARGET_OBJECTS:halocell_simulation> $<TARGET_OBJECTS:halocell_workloads> $<TARGET_OBJECTS:halocell_measure>
+  $<TARGET_OBJECTS:halocell_jobs>)
 add_library(halocell::halocell ALIAS halocell_api)
 target_include_directories(halocell_api PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(halocell_api PUBLIC cxx_std_20)

@@ -10,4 +10,4 @@ foreach(path IN LISTS bodies)
 endforeach()
 configure_file(slurm/bodies.cpp.in bodies.cpp @ONLY)
 
-halocell_component(jobs GLUE USES measure GENERATED bodies.cpp)
+halocell_component(jobs GLUE USES measure workloads GENERATED bodies.cpp)

@@ -39,21 +39,6 @@ void check_resumable(const fs::path& checkpoint, const simulation::Setup& setup)
   simulation::fit_to_resume(header, resumed, simulation::identity_of(resumed, comm::World()), checkpoint.string());
 }
 
-/// Refuses to submit a run again that has nothing left to do, or that would not find its checkpoint.
-void check_can_go_on(const Case& run, const JobFolder& folder) {
-  if (!folder.earlier()) return;
-  for (const Case& earlier : folder.earlier()->cases) {
-    if (folder.has(run.result) && earlier.steps >= run.steps) {
-      throw InputError("the run in {} has finished its {}: raise --steps to extend it, or give another --job-dir",
-                       folder.path().string(), counted(earlier.steps, "step"));
-    }
-    if (earlier.checkpoint != run.checkpoint && folder.has(earlier.checkpoint) && !folder.has(run.checkpoint)) {
-      throw InputError("the run would start again: its checkpoint is {}, not {}",
-                       (folder.path() / earlier.checkpoint).string(), (folder.path() / run.checkpoint).string());
-    }
-  }
-}
-
 /// Without GPUs, two ranks on each node have a link within it.
 Resources resources_to_measure(const model::Allocation& allocation, double usual_seconds, const Site& site) {
   check_nodes(allocation.nodes, site);
@@ -94,6 +79,29 @@ std::vector<JobRun> scaled_runs(const JobRun& run, const std::vector<Index>& nod
 
 }  // namespace
 
+void check_can_go_on(const Case& run, const JobFolder& folder) {
+  if (!folder.earlier()) return;
+  for (const Case& earlier : folder.earlier()->cases) {
+    if (folder.has(run.result) && earlier.steps >= run.steps) {
+      throw InputError("the run in {} has finished its {}: raise --steps to extend it, or give another --job-dir",
+                       folder.path().string(), counted(earlier.steps, "step"));
+    }
+    if (earlier.checkpoint != run.checkpoint && folder.has(earlier.checkpoint) && !folder.has(run.checkpoint)) {
+      throw InputError("the run would start again: its checkpoint is {}, not {}",
+                       (folder.path() / earlier.checkpoint).string(), (folder.path() / run.checkpoint).string());
+    }
+  }
+}
+
+void add_checkpoint_rooms(const std::optional<fs::path>& own_place, double bytes, const JobFolder& folder,
+                          Submission& submission) {
+  const double saved = bytes_saved_at(folder.path() / own_place.value_or(kCheckpointName));
+  const bool elsewhere = own_place && fs::exists(own_place->parent_path());
+  if (elsewhere) submission.rooms.push_back({own_place->parent_path(), 3 * bytes - saved, "three checkpoints"});
+  submission.rooms.push_back(checkpoint_room(folder, elsewhere ? 0 : bytes, elsewhere ? 0 : saved));
+  if (elsewhere) submission.own_checkpoint = own_place;
+}
+
 Submission draft_run(const JobRun& run, const JobContext& context) {
   const JobFolder& folder = context.folder;
   const SizedRun sized = size_run(run, context);
@@ -111,12 +119,7 @@ Submission draft_run(const JobRun& run, const JobContext& context) {
       submission.outdated.push_back(output.filename());
   }
 
-  const double bytes = checkpoint_bytes(sized.forecast);
-  const double saved = bytes_saved_at(folder.path() / work.checkpoint);
-  const bool elsewhere = run.checkpoint && fs::exists(run.checkpoint->parent_path());
-  if (elsewhere) submission.rooms.push_back({run.checkpoint->parent_path(), 3 * bytes - saved, "three checkpoints"});
-  submission.rooms.push_back(checkpoint_room(folder, elsewhere ? 0 : bytes, elsewhere ? 0 : saved));
-  if (elsewhere) submission.own_checkpoint = run.checkpoint;
+  add_checkpoint_rooms(run.checkpoint, checkpoint_bytes(sized.forecast), folder, submission);
   add_run(run, sized, folder.job_name(), "", context, submission);
   return submission;
 }

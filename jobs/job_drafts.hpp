@@ -5,6 +5,12 @@
 
 namespace halocell::jobs {
 
+/// Refuses to submit a run again that has nothing left to do, or that would not find its checkpoint.
+void check_can_go_on(const Case& run, const JobFolder& folder);
+/// What a single run needs of the disks, for checkpoints of so many bytes: in the folder, or in a place of their own.
+void add_checkpoint_rooms(const std::optional<std::filesystem::path>& own_place, double bytes, const JobFolder& folder,
+                          Submission& submission);
+
 /// In the folder of the same problem it goes on from the checkpoint, to more steps if the run has finished.
 Submission draft_run(const JobRun& run, const JobContext& context);
 

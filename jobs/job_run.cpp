@@ -19,19 +19,10 @@ bool is_within(const fs::path& path, const JobFolder& folder) {
   return path.is_relative() || fs::weakly_canonical(path.parent_path(), ignored) == folder.path();
 }
 
-/// The job folder may not be there yet. A file for it is tried on the same disk, under a name that nothing has.
-fs::path stand_in(const fs::path& path, const JobFolder& folder) {
-  if (!is_within(path, folder) || (path.is_absolute() && folder.has("."))) return path;
-  return folder.nearest_existing() / (".halocell-" + path.filename().string());
-}
-
 /// What the forecast took for granted is spelled out, so that the run does the same or says why it cannot.
 Flags flags_to_add(const JobRun& run, const model::Forecast& forecast, const JobContext& context) {
   const model::Machine& machine = context.machine;
-  const Placement& placement = forecast.job.placement;
-  Flags flags{{"backend", std::string(name_of(machine.device.kind))}};
-  if (!machine.is_gpu()) flags.push_back({"threads", std::to_string(placement.processors)});
-  if (placement.devices_per_rank > placement.slices) flags.push_back({"devices", "all"});
+  Flags flags = device_flags(machine, forecast.job.placement);
   if ((machine.is_gpu() || !machine.tuned_configs.empty()) && !run.layout.config) {
     // A later attempt may cut the grid in another way, and must still find its kernel in the cache.
     flags.push_back({"kernel-shape", format_config(model::plan_for(machine, forecast.job).config())});
@@ -67,22 +58,35 @@ std::string remarks_on(const model::Forecast& forecast, const Resources& resourc
 
 }  // namespace
 
+Flags device_flags(const model::Machine& machine, const Placement& placement) {
+  Flags flags{{"backend", std::string(name_of(machine.device.kind))}};
+  if (!machine.is_gpu()) flags.push_back({"threads", std::to_string(placement.processors)});
+  if (placement.devices_per_rank > placement.slices) flags.push_back({"devices", "all"});
+  return flags;
+}
+
 model::Job job_of(const JobRun& run, const model::Machine& machine) {
   return {run.setup.problem, run.layout, model::place(machine, run.allocation),
           simulation::overheads_of(run.setup, run.outputs)};
 }
 
-void check_files(const JobRun& run, const JobFolder& folder) {
+fs::path stand_in(const fs::path& path, const JobFolder& folder) {
+  if (!is_within(path, folder) || (path.is_absolute() && folder.has("."))) return path;
+  return folder.nearest_existing() / (".halocell-" + path.filename().string());
+}
+
+fs::path output_stand_in(const fs::path& path, const JobFolder& folder) {
   const std::set<fs::path> own{kManifestName, kRecordName, kAttemptsName, kCheckpointName, "attempt.json", "job.sbatch",
                                kFlagsName,    "inputs",    "kernels",     "earlier",       kLogName};
-  const auto replace = [&](fs::path& path) {
-    if (is_within(path, folder) && own.contains(path.filename()))
-      throw InputError("the job needs the name {} for itself: give the output another", path.filename().string());
-    path = stand_in(path, folder);
-  };
+  if (is_within(path, folder) && own.contains(path.filename()))
+    throw InputError("the job needs the name {} for itself: give the output another", path.filename().string());
+  return stand_in(path, folder);
+}
+
+void check_files(const JobRun& run, const JobFolder& folder) {
   api::Outputs outputs = run.outputs;
   outputs.record = run.record;
-  for (fs::path* path : simulation::written_files(outputs)) replace(*path);
+  for (fs::path* path : simulation::written_files(outputs)) *path = output_stand_in(*path, folder);
   outputs.checkpoint.path = stand_in(outputs.checkpoint.path, folder);
   simulation::check_outputs(outputs, run.setup, comm::World());
 }
@@ -116,23 +120,25 @@ Room checkpoint_room(const JobFolder& folder, double checkpoint_bytes, double sa
           checkpoint_bytes > 0 ? "three checkpoints and the inputs" : "copies of the inputs"};
 }
 
-void add_run(const JobRun& run, const SizedRun& sized, const std::string& job_name, const fs::path& within,
-             const JobContext& context, Submission& submission) {
+void add_script(const RunScript& run, const ScriptHead& head, const fs::path& within, Submission& submission) {
   // A longer chain adds to itself as it goes. Sites limit how many jobs a user may queue.
   constexpr Index kLongestChain = 32;
+  const bool chained = head.site.resume_by == ResumeBy::kChain;
+  submission.batches.push_back({head.name, within / "job.sbatch", run_script(head, run),
+                                chained ? std::min(head.resources.attempts + 1, kLongestChain) : 1});
+  submission.run_folders.push_back(within);
+}
+
+void add_run(const JobRun& run, const SizedRun& sized, const std::string& job_name, const fs::path& within,
+             const JobContext& context, Submission& submission) {
   const fs::path checkpoint = run.checkpoint.value_or(kCheckpointName);
   const double share_left = 1 - share_saved(context.folder.path() / within / checkpoint, run.setup.problem.steps);
   const model::Forecast& forecast = sized.forecast;
   Resources resources = sized.resources;
   set_time(resources, forecast.high_total_seconds - (1 - share_left) * forecast.high_seconds, forecast, context.site);
 
-  const std::string text =
-      run_script(context.head(job_name, within, remarks_on(forecast, resources, context), resources),
-                 {flags_of(run, sized), checkpoint, run.record, within.empty()});
-  const bool chained = context.site.resume_by == ResumeBy::kChain;
-  submission.batches.push_back(
-      {job_name, within / "job.sbatch", text, chained ? std::min(resources.attempts + 1, kLongestChain) : 1});
-  submission.run_folders.push_back(within);
+  add_script({flags_of(run, sized), checkpoint, run.record, within.empty()},
+             context.head(job_name, within, remarks_on(forecast, resources, context), resources), within, submission);
   submission.forecasts.push_back(forecast);
   submission.cost.add(forecast);
 }

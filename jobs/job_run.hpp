@@ -28,6 +28,14 @@ struct JobRun {
 
 model::Job job_of(const JobRun& run, const model::Machine& machine);
 
+/// The flags that give a run the devices of a placement.
+Flags device_flags(const model::Machine& machine, const Placement& placement);
+
+/// The job folder may not be there yet. A file for it is tried on the same disk, under a name that nothing has.
+std::filesystem::path stand_in(const std::filesystem::path& path, const JobFolder& folder);
+/// The same for an output. Throws InputError if the job needs its name.
+std::filesystem::path output_stand_in(const std::filesystem::path& path, const JobFolder& folder);
+
 /// Throws InputError for outputs that the run would refuse, or whose names the job needs.
 void check_files(const JobRun& run, const JobFolder& folder);
 
@@ -55,6 +63,9 @@ inline double checkpoint_bytes(const model::Forecast& forecast) {
 Room checkpoint_room(const JobFolder& folder, double checkpoint_bytes, double saved_bytes = 0);
 
 /// Adds the script of a run that has jobs of its own, in a folder `within` the job folder or in that itself.
+void add_script(const RunScript& run, const ScriptHead& head, const std::filesystem::path& within,
+                Submission& submission);
+/// The same for an automaton's, which it sizes too.
 void add_run(const JobRun& run, const SizedRun& sized, const std::string& job_name, const std::filesystem::path& within,
              const JobContext& context, Submission& submission);
 

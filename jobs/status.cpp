@@ -12,6 +12,8 @@
 #include "base/json_text.hpp"
 #include "base/text.hpp"
 #include "io/checkpoint/checkpoint_file.hpp"
+#include "io/checkpoint/checkpoint_paths.hpp"
+#include "io/checkpoint/workload_checkpoint.hpp"
 #include "jobs/folder.hpp"
 
 namespace halocell::jobs {
@@ -42,7 +44,7 @@ Index time_of(const fs::path& path) {
 
 Index steps_saved(const fs::path& checkpoint, Index steps) {
   const std::optional<io::CheckpointHeader> header = io::peek_checkpoint(checkpoint);
-  return header ? std::clamp<Index>(header->steps_done(), 0, steps) : 0;
+  return std::clamp<Index>(header ? header->steps_done() : generation_saved(checkpoint), 0, steps);
 }
 
 double share(Index done, Index steps) { return steps > 0 ? static_cast<double>(done) / static_cast<double>(steps) : 0; }
@@ -135,6 +137,14 @@ JobStatus worker_status(const fs::path& folder, const Manifest& manifest, const 
 }
 
 }  // namespace
+
+Index generation_saved(const fs::path& checkpoint) {
+  if (const auto header = io::peek_checkpoint(checkpoint)) return header->generation;
+  for (const fs::path& path : {checkpoint, io::previous_checkpoint(checkpoint)}) {
+    if (const auto mark = io::peek_workload_checkpoint(path)) return mark->steps;
+  }
+  return 0;
+}
 
 double share_saved(const fs::path& checkpoint, Index steps) { return share(steps_saved(checkpoint, steps), steps); }
 

@@ -38,6 +38,9 @@ std::optional<std::vector<QueueEntry>> queue_of(const std::filesystem::path& fol
 std::vector<JobStatus> status_of(const std::filesystem::path& folder, const Manifest& manifest,
                                  const std::optional<std::vector<QueueEntry>>& queue, Index now);
 
+/// The generation or step that a checkpoint of any kind is at. 0 if there is none.
+Index generation_saved(const std::filesystem::path& checkpoint);
+
 std::string to_json(const std::vector<JobStatus>& jobs);
 Table table_of(const std::vector<JobStatus>& jobs);
 

@@ -17,12 +17,13 @@ namespace fs = std::filesystem;
 constexpr const char* kKernelFolder = "kernels";
 
 /// This machine may lack what the nodes have, so a kernel that it cannot compile is no reason to refuse a job.
-void warm_kernels(const std::vector<model::Forecast>& forecasts, const JobContext& context, Reporter& reporter) {
+void warm_kernels(const Submission& submission, const JobContext& context, Reporter& reporter) {
   const KernelCache cache(context.folder.path() / kKernelFolder);
   try {
     if (cache.problem()) throw InputError("{}", *cache.problem());
-    for (const model::Forecast& forecast : forecasts)
+    for (const model::Forecast& forecast : submission.forecasts)
       kernels::warm_cache(model::plan_for(context.machine, forecast.job), cache);
+    cache.binaries(submission.workload_programs, context.machine.device);
   } catch (const api::Error& error) {
     reporter.warning(fmt::format("the nodes must compile the kernels themselves, since here {}", error.what()));
   }
@@ -111,7 +112,7 @@ std::vector<std::string> enqueue(Submission submission, JobContext& context, Rep
   const fs::path manifest_path = folder.path() / kManifestName;
   require_sbatch();
   folder.create();
-  warm_kernels(submission.forecasts, context, reporter);
+  warm_kernels(submission, context, reporter);
   for (const Batch& batch : submission.batches) folder.write(batch.script, batch.text);
   stripe(submission, context, reporter);
   write_files(submission, folder);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "device/jit/program.hpp"
 #include "jobs/folder.hpp"
 #include "jobs/slurm/script.hpp"
 
@@ -60,6 +61,9 @@ struct Submission {
   std::vector<Room> rooms = {};
   /// Where the user has put it outside the job folder.
   std::optional<std::filesystem::path> own_checkpoint = {};
+  /// A workload that is no automaton has these in place of `forecasts`.
+  std::optional<api::Report> workload_forecast = {};
+  std::vector<Program> workload_programs = {};
 };
 
 /// All but its scripts, into a folder that has been created.

@@ -34,7 +34,7 @@ fs::path Winners::prepare() const {
 }
 
 // A file for each class, so that several tunings can end at once.
-fs::path Winners::keep(const std::string& tuning_class, const std::string& config) const {
+fs::path Winners::keep(const std::string& tuning_class, const nlohmann::ordered_json& config) const {
   fs::path path = prepare() / (digest(tuning_class) + ".json");
   nlohmann::ordered_json json{{"format_version", kTuningFormatVersion}};
   json[std::string(key)][tuning_class] = config;

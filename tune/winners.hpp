@@ -10,7 +10,8 @@ namespace halocell::tune {
 
 inline constexpr int kTuningFormatVersion = 1;
 
-/// Those of one kind of kernel. Each is a text, under the name of the class of devices and problems that it is for.
+/// Those of one kind of kernel. Each is a text or an object, under the name of the class of devices and problems that
+/// it is for.
 struct Winners {
   /// Within the kernel cache.
   std::string_view folder;
@@ -23,7 +24,7 @@ struct Winners {
   /// Gives the folder. These two throw InputError if nothing can be kept there.
   std::filesystem::path prepare() const;
   /// Gives the file that now holds it.
-  std::filesystem::path keep(const std::string& tuning_class, const std::string& config) const;
+  std::filesystem::path keep(const std::string& tuning_class, const nlohmann::ordered_json& config) const;
 };
 
 }  // namespace halocell::tune

@@ -7,3 +7,4 @@
 #include <halocell/measure.hpp>
 #include <halocell/model.hpp>
 #include <halocell/simulation.hpp>
+#include <halocell/vlasov.hpp>

@@ -19,6 +19,9 @@ std::optional<Provenance> array_provenance(const std::filesystem::path& path);
 /// is an array; but it gives states to a rule that has a FROM_STATE and more to its cells than the array holds.
 std::unique_ptr<Pattern> open_field_npy(const std::filesystem::path& path, const FieldRule& rule);
 
+/// What comes before the values of a plain array in C order.
+std::string npy_header(const FieldType& type, const std::vector<Index>& shape);
+
 /// Replicas come first, before the rule's own axes. States are uint8. One field is a plain array of its type, and
 /// several are a structured one. The provenance is a comment in the header, which NumPy passes over.
 void write_npy(const std::filesystem::path& path, const Problem& problem, Index generation, const Box& window,

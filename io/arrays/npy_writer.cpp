@@ -72,6 +72,10 @@ void write_fields(const Box& window, const TileSource& source, const Fields& fie
 
 }  // namespace
 
+std::string npy_header(const FieldType& type, const std::vector<Index>& shape) {
+  return npy_header_of(Fields{{"", type}}, shape, "");
+}
+
 void write_npy(const std::filesystem::path& path, const Problem& problem, Index generation, const Box& window,
                const TileSource& source) {
   const Fields fields = fields_of(*problem.rule);

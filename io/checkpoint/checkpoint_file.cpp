@@ -8,6 +8,7 @@
 #include "base/digest.hpp"
 #include "base/text.hpp"
 #include "io/checkpoint/checkpoint_paths.hpp"
+#include "io/checkpoint/workload_checkpoint.hpp"
 #include "io/pattern.hpp"
 #include "io/record/attempt_json.hpp"
 #include "io/record/record_json.hpp"
@@ -206,6 +207,8 @@ CheckpointReader::CheckpointReader(fs::path path) : path_(std::move(path)) {
     const Handle access = hdf5::file_access();
     file_ = Handle(H5Fopen(path_.c_str(), H5F_ACC_RDONLY, access.get()));
     const Attributes attributes(file_);
+    if (const auto other = workload_checkpoint_of(file_))
+      throw InputError("it is a checkpoint of the command {}, and holds no cells", in_quotes(other->workload));
     if (!attributes.has("format") || attributes.text("format") != kFormat)
       throw InputError("halocell did not write it, and reads no other HDF5 or NetCDF file");
     const auto version = within<Index>(attributes, "format_version", 1, INT64_MAX);
@@ -369,7 +372,7 @@ bool check_is_no_checkpoint(const fs::path& path) {
   using enum CheckpointHeader::Role;
   CheckpointHeader::Role role = kUnknown;
   try {
-    role = CheckpointReader(path).header().role;
+    role = peek_workload_checkpoint(path) ? kCheckpoint : CheckpointReader(path).header().role;
   } catch (const NewerCheckpoint&) {
     return true;
   } catch (const InputError&) {

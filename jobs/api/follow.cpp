@@ -8,7 +8,6 @@
 #include "base/file_kind.hpp"
 #include "base/json_text.hpp"
 #include "base/text.hpp"
-#include "io/checkpoint/checkpoint_file.hpp"
 #include "jobs/campaign/gather.hpp"
 #include "jobs/status.hpp"
 #include "simulation/api/translation.hpp"
@@ -42,8 +41,7 @@ Report status(const StatusSpec& spec) {
   return translating_errors(1, [&]() -> Report {
     if (spec.checkpoint) {
       if (!spec.job_dirs.empty()) throw InputError("give --checkpoint or job folders, not both");
-      const std::string generation =
-          fmt::format("{}\n", io::peek_checkpoint(*spec.checkpoint).value_or(io::CheckpointHeader{}).generation);
+      const std::string generation = fmt::format("{}\n", jobs::generation_saved(*spec.checkpoint));
       return {generation, generation};
     }
     std::vector<jobs::JobStatus> all;

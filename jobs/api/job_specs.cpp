@@ -14,20 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void refuse_what_the_job_sets(const Flags& run, RunPlace place, const JobSpec& job) {
-  const auto has = [&](const char* name) { return find_flag(run, name) != nullptr; };
-  for (const char* name : {"network", "ports-per-node", "set"}) {
-    if (has(name)) throw InputError("--{} changes the profile, and goes before the --", name);
-  }
-  if (has("end-time")) throw InputError("--end-time is set by each job; --time limits how long they are");
-  for (const char* name : {"checkpoint", "record"}) {
-    if (place == RunPlace::kInCampaign && has(name))
-      throw InputError("--{} cannot be given: each run of a campaign has its own, in its folder", name);
-  }
-  if (is_flag(run, "machine") && find_flag(run, "machine")->text != job.machine)
-    throw InputError("--machine goes before the --, and a job has only one");
-}
-
 fs::path placed_output(const fs::path& path, RunPlace place) {
   if (place == RunPlace::kAlone) return fs::absolute(path);
   if (path != path.filename()) {
@@ -35,14 +21,6 @@ fs::path placed_output(const fs::path& path, RunPlace place) {
                      path.string());
   }
   return path;
-}
-
-/// Nothing if it is not given, or is where the job puts it anyway.
-std::optional<fs::path> own_place(const fs::path& given, const fs::path& usual) {
-  std::error_code ignored;
-  return given.empty() || fs::weakly_canonical(fs::absolute(given), ignored) == usual
-             ? std::nullopt
-             : std::optional(fs::absolute(given));
 }
 
 /// The value of an option that names files, with each of them changed.
@@ -98,6 +76,27 @@ jobs::Flags stored_flags(Spec spec) {
 }
 
 }  // namespace
+
+void refuse_what_the_job_sets(const Flags& run, RunPlace place, const JobSpec& job) {
+  const auto has = [&](const char* name) { return find_flag(run, name) != nullptr; };
+  for (const char* name : {"network", "ports-per-node", "set"}) {
+    if (has(name)) throw InputError("--{} changes the profile, and goes before the --", name);
+  }
+  if (has("end-time")) throw InputError("--end-time is set by each job; --time limits how long they are");
+  for (const char* name : {"checkpoint", "record"}) {
+    if (place == RunPlace::kInCampaign && has(name))
+      throw InputError("--{} cannot be given: each run of a campaign has its own, in its folder", name);
+  }
+  if (is_flag(run, "machine") && find_flag(run, "machine")->text != job.machine)
+    throw InputError("--machine goes before the --, and a job has only one");
+}
+
+std::optional<fs::path> own_place(const fs::path& given, const fs::path& usual) {
+  std::error_code ignored;
+  return given.empty() || fs::weakly_canonical(fs::absolute(given), ignored) == usual
+             ? std::nullopt
+             : std::optional(fs::absolute(given));
+}
 
 jobs::Flags script_flags(const Flags& flags, const OptionGroup& group) {
   jobs::Flags found;

@@ -16,6 +16,10 @@ void keep_config(const Flags& flags, jobs::JobFolder& folder);
 /// A campaign's runs each have a folder, where their outputs go.
 enum class RunPlace { kAlone, kInCampaign };
 
+void refuse_what_the_job_sets(const Flags& run, RunPlace place, const JobSpec& job);
+/// A path that is absolute. Nothing if it is not given, or is where the job puts it anyway.
+std::optional<std::filesystem::path> own_place(const std::filesystem::path& given, const std::filesystem::path& usual);
+
 /// `job_flags` are those of the spec that holds `job`. It has no allocation.
 jobs::JobRun stored_run_of(const RunSpec& spec, RunPlace place, const JobSpec& job, const Flags& job_flags,
                            jobs::JobFolder& folder);

@@ -7,6 +7,7 @@
 #include "jobs/api/job_context.hpp"
 #include "jobs/api/job_specs.hpp"
 #include "jobs/api/site.hpp"
+#include "jobs/api/vlasov_job.hpp"
 #include "jobs/job_drafts.hpp"
 #include "jobs/slurm/quoting.hpp"
 #include "kernels/kernels.hpp"
@@ -25,13 +26,14 @@ std::string as_json(const jobs::Submission& submission, const std::vector<std::s
   Json scripts = Json::array();
   for (const jobs::Batch& batch : submission.batches)
     scripts.push_back({{"path", (folder / batch.script).string()}, {"job_name", batch.job_name}, {"text", batch.text}});
-  const Json json{
+  Json json{
       {"job_ids", ids},
       {"gpu_hours", submission.cost.gpu_hours},
       {"node_hours", submission.cost.node_hours},
       {"job_dir", folder.string()},
       {"scripts", scripts},
       {"forecasts", submission.forecasts.empty() ? Json::array() : Json::parse(report::to_json(submission.forecasts))}};
+  if (submission.workload_forecast) json["forecasts"] = Json::parse(submission.workload_forecast->json);
   return json_text(json);
 }
 
@@ -49,8 +51,8 @@ std::string submission_summary(const jobs::Submission& submission, const std::ve
   constexpr std::size_t kMaxRows = 20;
   const std::vector<model::Forecast>& rows = submission.forecasts;
   const bool tabled = !rows.empty() && rows.size() <= kMaxRows && submission.manifest.kind != jobs::Kind::kSweep;
-  return fmt::format("{}{}queued      {} {}\nfollow it   halocell status {}\n",
-                     tabled ? report::to_text(rows) + "\n" : "",
+  const std::string table = tabled ? report::to_text(rows) : submission.workload_forecast.value_or(Report{}).text;
+  return fmt::format("{}{}queued      {} {}\nfollow it   halocell status {}\n", table.empty() ? "" : table + "\n",
                      rows.empty() ? "" : "cost        " + report::describe(submission.cost) + "\n",
                      ids.size() == 1 ? "job" : "jobs", fmt::join(ids, ", "), jobs::shell_word(folder.string()));
 }
@@ -171,6 +173,14 @@ Submission submit(const JobSpec& job, const RunSpec& run, Reporter* reporter) {
     jobs::Submission submission = jobs::draft_run(job_run, context);
     if (job.probe && !probes_here) jobs::add_probe(job_run, context, submission);
     return submission;
+  });
+}
+
+Submission submit_vlasov(const JobSpec& job, const VlasovSpec& run, Reporter* reporter) {
+  const Flags flags = to_flags(job);
+  return submit_draft(job, flags, reporter, [&](jobs::JobContext& context) {
+    add_profile(job, flags, context);
+    return draft_vlasov(run, job, flags, context, or_silence(reporter));
   });
 }
 

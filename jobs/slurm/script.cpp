@@ -92,14 +92,16 @@ std::string flags_array(const Flags& flags) {
   return text + ")\n";
 }
 
-std::string attempts(const ScriptHead& head, const std::string& job, const std::filesystem::path& checkpoint) {
+std::string attempts(const ScriptHead& head, const std::string& job, const std::filesystem::path& checkpoint,
+                     const std::string& command = "run") {
   return fmt::format(
+      "command={}\n"
       "checkpoint={}\n"
       "resume_by={} # requeue or chain\n"
       "patience=3 # attempts in a row without progress\n"
       "limit_seconds={} # used only if squeue cannot tell the job's end\n"
       "job={}\n\n{}\n",
-      shell_word(checkpoint.string()), head.site.resume_by == ResumeBy::kRequeue ? "requeue" : "chain",
+      command, shell_word(checkpoint.string()), head.site.resume_by == ResumeBy::kRequeue ? "requeue" : "chain",
       head.resources.limit_seconds, job, script_body("attempt"));
 }
 
@@ -123,7 +125,8 @@ std::string follower(ScriptHead head, const std::vector<std::string>& runs) {
 std::string run_script(const ScriptHead& head, const RunScript& run) {
   // Jobs of one name then run one at a time, which is all that a chain needs.
   std::string text = opening(head, "slurm-%j.log", {"--dependency=singleton"}) + launch_array(head) +
-                     flags_array(run.flags) + attempts(head, "$SLURM_JOB_ID", run.checkpoint) + script_body("run");
+                     flags_array(run.flags) + attempts(head, "$SLURM_JOB_ID", run.checkpoint, run.command) +
+                     script_body("run");
   if (!run.keeps_checkpoint) text += "rm -f checkpoint.h5 checkpoint.h5.previous checkpoint.h5.frames\n";
   if (run.record_copy) text += fmt::format("cp record.json {}\n", shell_word(run.record_copy->string()));
   return text;

@@ -30,6 +30,8 @@ struct RunScript {
   std::optional<std::filesystem::path> record_copy;
   /// A finished run can be extended from it.
   bool keeps_checkpoint = true;
+  /// The command of halocell that does it.
+  std::string command = "run";
 };
 
 /// Each throws InputError for text with a newline.

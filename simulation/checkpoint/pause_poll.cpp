@@ -10,7 +10,9 @@ namespace {
 
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
-double limit_of(const Checkpoints& request, const Stopwatch& started) {
+}  // namespace
+
+double seconds_allowed(const Checkpoints& request, const Stopwatch& started) {
   const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
   const Index job_end = parse_integer(environment("SLURM_JOB_END_TIME").value_or("")).value_or(0);
   return std::min(
@@ -18,12 +20,10 @@ double limit_of(const Checkpoints& request, const Stopwatch& started) {
       started.seconds() + request.end_unix_seconds.value_or(job_end > 0 ? real(job_end) : kNever) - now.count());
 }
 
-}  // namespace
-
 PausePoll::PausePoll(const Checkpointer& checkpointer, const Stopwatch& started, const comm::World& world)
     : checkpointer_(checkpointer),
       started_(started),
-      limit_seconds_(limit_of(checkpointer.request(), started)),
+      limit_seconds_(seconds_allowed(checkpointer.request(), started)),
       every_seconds_(checkpointer.request().every_seconds.value_or(kNever)),
       vote_(world, [this] { return own_answers(); }) {}
 

@@ -6,6 +6,9 @@
 
 namespace halocell::simulation {
 
+/// By the request's limits and the Slurm job's end, counted from when `started` was. Infinite if there is none.
+double seconds_allowed(const Checkpoints& request, const Stopwatch& started);
+
 /// Every call is collective.
 class PausePoll {
  public:

@@ -107,23 +107,6 @@ OptionGroup output_options(Outputs& outputs) {
            row({"record", "FILE", "Save what --json prints."}, outputs.record, file_name())}};
 }
 
-OptionGroup checkpoint_options(Checkpoints& checkpoint) {
-  constexpr double kLatestUnixSeconds = 1e11;  // So that milliseconds are refused.
-  return {
-      "Checkpoints (a run that stops early with one exits with 75)",
-      {row({"checkpoint", "FILE.h5", "Written at the end, on SIGTERM, SIGINT or SIGUSR1, and when time is up."},
-           checkpoint.path, file_name()),
-       row({"checkpoint-every", "SECONDS", "Also after each stretch of this length: 600, 10m or 2h."},
-           checkpoint.every_seconds, duration()),
-       row({"last-checkpoint", "on|off", "Write one after the last generation too. Default: on."}, checkpoint.at_end,
-           on_or_off()),
-       row({"resume", "", "Go on from the checkpoint if there is one, else start."}, checkpoint.resume, on_or_off()),
-       row({"wall-time", "TIME", "Stop within this time of the program's start: 90m, 2h or D-HH:MM:SS."},
-           checkpoint.wall_seconds, duration()),
-       row({"end-time", "UNIX_SECONDS", "Stop by this moment. Default: the end of the Slurm job."},
-           checkpoint.end_unix_seconds, number(0, kLatestUnixSeconds))}};
-}
-
 OptionGroup layout_options(Layout& layout) {
   return {
       "Layout (none of these changes a result)",
@@ -183,12 +166,10 @@ Flags checked_flags(const RunSpec& spec, bool keeps_statistics) {
   };
   if (has("stats-every") && has("stats-per-decade"))
     throw InputError("give --stats-every or --stats-per-decade, not both");
-  if (outputs.checkpoint.every_seconds == 0.0) throw InputError("--checkpoint-every must be longer than 0 seconds");
   require({"frames-every"}, simulation::frame_spacing(outputs, 1) > 0, "--frames FILE, or a film as --output");
   require({"stats-every", "stats-per-decade"}, outputs.measures() || keeps_statistics,
           "--stats FILE, --burn-in or a --stop flag");
-  require({"checkpoint-every", "wall-time", "end-time"}, has("checkpoint"), "--checkpoint FILE.h5");
-  require({"resume"}, has("checkpoint") || !outputs.checkpoint.resume, "--checkpoint FILE.h5");
+  check_checkpoint_flags(outputs.checkpoint, flags);
   return flags;
 }
 
@@ -224,6 +205,32 @@ Option stall_option(std::optional<double>& seconds) {
   return row({"stall-timeout", "SECONDS",
               "End the job if a rank or GPU stalls for this long. Default: 300 (check: 45); 0: never."},
              seconds, number(0, 1e9));
+}
+
+OptionGroup checkpoint_options(Checkpoints& checkpoint) {
+  constexpr double kLatestUnixSeconds = 1e11;  // So that milliseconds are refused.
+  return {
+      "Checkpoints (a run that stops early with one exits with 75)",
+      {row({"checkpoint", "FILE.h5", "Written at the end, on SIGTERM, SIGINT or SIGUSR1, and when time is up."},
+           checkpoint.path, file_name()),
+       row({"checkpoint-every", "SECONDS", "Also after each stretch of this length: 600, 10m or 2h."},
+           checkpoint.every_seconds, duration()),
+       row({"last-checkpoint", "on|off", "Write one after the last step too. Default: on."}, checkpoint.at_end,
+           on_or_off()),
+       row({"resume", "", "Go on from the checkpoint if there is one, else start."}, checkpoint.resume, on_or_off()),
+       row({"wall-time", "TIME", "Stop within this time of the program's start: 90m, 2h or D-HH:MM:SS."},
+           checkpoint.wall_seconds, duration()),
+       row({"end-time", "UNIX_SECONDS", "Stop by this moment. Default: the end of the Slurm job."},
+           checkpoint.end_unix_seconds, number(0, kLatestUnixSeconds))}};
+}
+
+void check_checkpoint_flags(const Checkpoints& checkpoint, const Flags& flags) {
+  if (checkpoint.every_seconds == 0.0) throw InputError("--checkpoint-every must be longer than 0 seconds");
+  if (checkpoint) return;
+  for (const char* name : {"checkpoint-every", "wall-time", "end-time"}) {
+    if (find_flag(flags, name) != nullptr) throw InputError("--{} needs --checkpoint FILE.h5", name);
+  }
+  if (checkpoint.resume) throw InputError("--resume needs --checkpoint FILE.h5");
 }
 
 OptionGroup device_options(Layout& layout) {

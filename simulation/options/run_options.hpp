@@ -19,6 +19,9 @@ std::vector<Option> ending_options(Outputs& outputs);
 OptionGroup picture_options(Outputs& outputs);
 OptionGroup measurement_options(Outputs& outputs);
 OptionGroup analysis_options(Analyses& analyses);
+OptionGroup checkpoint_options(Checkpoints& checkpoint);
+/// Throws InputError for one of those that needs another.
+void check_checkpoint_flags(const Checkpoints& checkpoint, const Flags& flags);
 OptionGroup device_options(Layout& layout);
 OptionGroup machine_options(std::string& machine, Assumptions& assumptions);
 ValueType<double> port_count();

@@ -30,7 +30,7 @@ attempt() {
     return 2
   fi
   note "starts at generation $generation" || return 2
-  "${launch[@]}" "$halocell" run "$@" --checkpoint "$checkpoint" --resume --end-time "$end" --record attempt.json &
+  "${launch[@]}" "$halocell" "$command" "$@" --checkpoint "$checkpoint" --resume --end-time "$end" --record attempt.json &
   wait $!
   status=$?
   ((status != 2)) || note "gave up: halocell refused the run"

@@ -1,0 +1,15 @@
+// The job of a run of `halocell vlasov`.
+#pragma once
+
+#include <halocell/vlasov.hpp>
+
+#include "jobs/submission.hpp"
+
+namespace halocell::api {
+
+/// `job_flags` are the job's own. The context has its machine. Throws InputError for whatever the run would refuse
+/// before it reads a particle.
+jobs::Submission draft_vlasov(const VlasovSpec& run, const JobSpec& job, const Flags& job_flags,
+                              jobs::JobContext& context, Reporter& reporter);
+
+}  // namespace halocell::api

@@ -1,0 +1,95 @@
+#include "workloads/vlasov/timings.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+namespace halocell::workloads::vlasov {
+namespace {
+
+constexpr std::array kTimedCurves{std::pair{"step_seconds", &Timings::step_seconds},
+                                  std::pair{"sort_seconds", &Timings::sort_seconds},
+                                  std::pair{"grid_seconds", &Timings::grid_seconds}};
+
+/// Four digits are more than a timing has.
+double to_four_digits(double value) { return std::stod(fmt::format("{:.3e}", value)); }
+
+model::Curve read_curve(const JsonReader& json) {
+  constexpr double kLongestSeconds = 1e6;
+  model::Curve curve;
+  for (const JsonReader& entry : json.items()) {
+    const std::vector<JsonReader> pair = entry.items();
+    if (pair.size() != 2) entry.refuse("a count and its seconds");
+    const Index least = curve.entries.empty() ? 1 : std::llround(curve.entries.back().x) + 1;
+    curve.entries.push_back({real(pair[0].integer(least, kMaxParticles)), pair[1].number(0, kLongestSeconds)});
+  }
+  if (curve.entries.empty()) json.refuse("a list with an entry");
+  return curve;
+}
+
+void add_timings(const JsonReader& by_class, std::vector<Timings>& all) {
+  for (const std::string& name : by_class.keys()) all.push_back(read_timings(by_class[name]));
+}
+
+}  // namespace
+
+bool Timings::are_of(const DeviceDescription& other) const {
+  return kind == other.kind && device == other.name && processors == other.processors &&
+         (!is_built_in || kind == DeviceKind::kCuda);
+}
+
+std::string class_of(const Timings& timings) {
+  return fmt::format("{} on {}, {} {}", name_of(timings.variant), timings.device, timings.processors,
+                     timings.kind == DeviceKind::kCuda ? "multiprocessors" : "threads");
+}
+
+nlohmann::ordered_json to_json(const Timings& timings) {
+  nlohmann::ordered_json json{{"backend", halocell::name_of(timings.kind)},
+                              {"device", timings.device},
+                              {"processors", timings.processors},
+                              {"variant", name_of(timings.variant)},
+                              {"kernel_shape", format_config(timings.config)},
+                              {"load_seconds", to_four_digits(timings.load_seconds)}};
+  for (const auto& [key, curve] : kTimedCurves) {
+    for (const auto& [count, seconds] : (timings.*curve).entries)
+      json[key].push_back({std::llround(count), to_four_digits(seconds)});
+  }
+  return json;
+}
+
+Timings read_timings(const JsonReader& json) {
+  Timings timings{.kind = static_cast<DeviceKind>(json["backend"].choice({"cuda", "cpu"})),
+                  .device = json["device"].text(),
+                  .processors = static_cast<int>(json["processors"].integer(1, 1 << 20)),
+                  .variant = static_cast<Variant>(json["variant"].choice({kVariantNames.begin(), kVariantNames.end()})),
+                  .load_seconds = json["load_seconds"].number(0, 1)};
+  try {
+    timings.config = parse_config(json["kernel_shape"].text());
+  } catch (const InputError&) {
+    json["kernel_shape"].refuse("a kernel config");
+  }
+  for (const auto& [key, curve] : kTimedCurves) timings.*curve = read_curve(json[key]);
+  return timings;
+}
+
+Timings timings_for(const DeviceDescription& device, Variant variant, Reporter& reporter) {
+  const std::string built_in = "workloads/vlasov/timings.json";
+  std::vector<Timings> all;
+  add_timings(JsonReader::parse(workload_files().at(built_in), built_in, "tuned shape",
+                                tune::kTuningFormatVersion)[std::string(kTunedClusters.key)],
+              all);
+  for (Timings& timings : all) timings.is_built_in = true;
+  kTunedClusters.read([&](const JsonReader& by_class) { add_timings(by_class, all); }, reporter);
+  std::erase_if(all, [&](const Timings& each) {
+    return each.kind != device.kind || each.variant != variant || (!each.is_built_in && each.device != device.name);
+  });
+  return std::ranges::min(all, {}, [&](const Timings& each) {
+    return std::tuple(!each.are_of(device), each.is_built_in, std::abs(each.processors - device.processors));
+  });
+}
+
+Config config_for(const std::optional<Config>& asked, const Timings& timings, const DeviceDescription& device) {
+  return asked.value_or(timings.are_of(device) ? timings.config : default_config(device.kind));
+}
+
+}  // namespace halocell::workloads::vlasov
