@@ -60,18 +60,24 @@ HALOCELL_INLINE Motion flown(const Motion& from, double l, double s) {
   return {r, (along * from.w + sideways) * per_r, l * per_r * per_r};
 }
 
-HALOCELL_INLINE Motion pushed(const Motion& start, double l, const double* table, const Grid& grid) {
-  const double half = 0.5 * grid.dt;
-  const double first = half * interpolated(table, place_of(start.r, grid), 0) / energy_of(start.w, start.across);
-  Motion middle = flown(start, l, first);
-  const Place place = place_of(middle.r, grid);
-  const double a = interpolated(table, place, 0);
-  const double g = interpolated(table, place, 1);
-  const double h = interpolated(table, place, 2);
-  const double u = middle.w - half * (h * middle.w + g * energy_of(middle.w, middle.across));
-  const double energy = energy_of(u, middle.across);
-  middle.w -= grid.dt * (h * u + g * energy);
-  return flown(middle, l, grid.dt * a / energy - first);
+/// A step is a flight, a kick, and another flight. This is the first, with `a` from where the particle starts.
+struct Midway {
+  Motion motion;
+  /// The s of that flight.
+  double flight;
+};
+
+HALOCELL_INLINE Midway begin_step(const Motion& start, double l, double a, double dt) {
+  const double flight = 0.5 * dt * a / energy_of(start.w, start.across);
+  return {flown(start, l, flight), flight};
+}
+
+/// With a, g and h from where it is midway.
+HALOCELL_INLINE Motion end_step(const Midway& midway, double l, double a, double g, double h, double dt) {
+  const auto [r, w, across] = midway.motion;
+  const double u = w - 0.5 * dt * (h * w + g * energy_of(w, across));
+  const double energy = energy_of(u, across);
+  return flown({r, w - dt * (h * u + g * energy), across}, l, dt * a / energy - midway.flight);
 }
 
 /// What a particle adds to A, P and J, in units, before that is shared between two nodes.

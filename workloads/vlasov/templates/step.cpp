@@ -6,6 +6,13 @@ namespace halocell::kernel::vlasov {
 enum Work { kPush = 1, kDeposit = 2, kBoth = 3 };
 
 #ifdef __CUDACC_RTC__
+HALOCELL_INLINE Motion pushed(const Motion& start, double l, const double* table, const Grid& grid) {
+  const Midway midway = begin_step(start, l, interpolated(table, place_of(start.r, grid), 0), grid.dt);
+  const Place place = place_of(midway.motion.r, grid);
+  return end_step(midway, l, interpolated(table, place, 0), interpolated(table, place, 1),
+                  interpolated(table, place, 2), grid.dt);
+}
+
 /// A thread asks for its next particle before it works on the present one. Particles pass the caches by, which leaves
 /// those to the table.
 template <int What, class Sums>
@@ -49,13 +56,47 @@ HALOCELL_INLINE SpanFinder sweep(const StepTask& task, const Chunk& chunk, Sums&
 /// Few enough to stay in the first-level cache from one loop to the next.
 constexpr int kBatch = 128;
 
+/// The first so many of a, g and h. Not every compiler vectorises a loop that reads a table, so that one is kept small.
+template <int Coefficients>
+HALOCELL_INLINE void look_up(const double* table, const Grid& grid, const double* r, int count,
+                             double (&to)[3][kBatch]) {
+  int cells[kBatch];
+  double fractions[kBatch];
+  for (int i = 0; i < count; ++i) {
+    const Place place = place_of(r[i], grid);
+    cells[i] = place.cell;
+    fractions[i] = place.fraction;
+  }
+  for (int i = 0; i < count; ++i) {
+    HALOCELL_UNROLL
+    for (int which = 0; which < Coefficients; ++which)
+      to[which][i] = interpolated(table, {cells[i], fractions[i]}, which);
+  }
+}
+
 HALOCELL_INLINE void push_batch(double* r, double* w, const double* l, int count, const double* table, Grid grid) {
+  double found[3][kBatch];
+  double mid_r[kBatch], mid_w[kBatch], across[kBatch], flight[kBatch];
+  look_up<1>(table, grid, r, count, found);
+  for (int i = 0; i < count; ++i) {
+    const Midway midway = begin_step(motion_of(r[i], w[i], l[i]), l[i], found[0][i], grid.dt);
+    mid_r[i] = midway.motion.r;
+    mid_w[i] = midway.motion.w;
+    across[i] = midway.motion.across;
+    flight[i] = midway.flight;
+  }
+  look_up<3>(table, grid, mid_r, count, found);
+  for (int i = 0; i < count; ++i) {
+    const Midway midway{{mid_r[i], mid_w[i], across[i]}, flight[i]};
+    const Motion end = end_step(midway, l[i], found[0][i], found[1][i], found[2][i], grid.dt);
+    mid_r[i] = end.r;
+    mid_w[i] = end.w;
+  }
   HALOCELL_INDEPENDENT
   for (int i = 0; i < count; ++i) {
-    const Motion motion = pushed(motion_of(r[i], w[i], l[i]), l[i], table, grid);
-    const bool stays = has_left(r[i], grid);
-    w[i] = stays ? w[i] : motion.w;
-    r[i] = stays ? r[i] : motion.r;
+    if (has_left(r[i], grid)) continue;
+    r[i] = mid_r[i];
+    w[i] = mid_w[i];
   }
 }
 
