@@ -117,12 +117,12 @@ Task submit(const Flags& flags, const Arguments& passed_on) {
   auto job = from_flags<api::JobSpec>(flags);
   job.program = kThisProgram;
   return on_root(job.given, [=](api::Reporter* reporter) {
+    if (!passed_on.empty() && passed_on.front() == "vlasov")
+      return api::submit_vlasov(job, passed_spec<api::VlasovSpec>({passed_on.begin() + 1, passed_on.end()}), reporter);
     if (api::is_on(job.given, "check")) {
       if (api::is_on(job.given, "calibrate")) throw bad_input("--check and --calibrate each need a job of their own");
       return api::submit_check(job, passed_spec<api::CheckSpec>(passed_on), reporter);
     }
-    if (!passed_on.empty() && passed_on.front() == "vlasov" && !api::is_on(job.given, "calibrate"))
-      return api::submit_vlasov(job, passed_spec<api::VlasovSpec>({passed_on.begin() + 1, passed_on.end()}), reporter);
     return api::is_on(job.given, "calibrate")
                ? api::submit_calibration(job, passed_spec<api::CalibrationSpec>(passed_on), reporter)
                : api::submit(job, passed_run(passed_on), reporter);

@@ -7,6 +7,7 @@
 #include "jobs/job_drafts.hpp"
 #include "jobs/status.hpp"
 #include "simulation/api/translation.hpp"
+#include "workloads/vlasov/checkpoint_file.hpp"
 #include "workloads/vlasov/forecast.hpp"
 #include "workloads/vlasov/outputs.hpp"
 
@@ -28,6 +29,16 @@ void check_cluster_files(const cluster::Setup& setup, const Flags& job_flags, co
   std::vector<fs::path> inputs = setup.inputs();
   std::ranges::copy(existing(job_flags, {"config", "machine", "site"}), std::back_inserter(inputs));
   cluster::check_outputs(outputs, setup.problem, inputs);
+}
+
+/// Those of an earlier submission are set aside.
+std::vector<fs::path> results_in(const jobs::JobFolder& folder, const VlasovOutputs& outputs) {
+  std::vector<fs::path> names{jobs::kRecordName};
+  for (const auto& path : {outputs.particles, outputs.fields, outputs.stats, outputs.plot}) {
+    if (std::error_code missing; path && fs::equivalent(fs::absolute(*path).parent_path(), folder.path(), missing))
+      names.push_back(path->filename());
+  }
+  return names;
 }
 
 /// The run's flags, and those of them that decide its particles. Its input is a copy, and its outputs are absolute.
@@ -78,6 +89,8 @@ jobs::Resources cluster_resources(const cluster::Setup& setup, const model::Fore
 jobs::Submission draft_vlasov(const VlasovSpec& run, const JobSpec& job, const Flags& job_flags,
                               jobs::JobContext& context, Reporter& reporter) {
   if (job.probe) throw InputError("--probe is for automata: 'halocell tune vlasov' times a device");
+  if (is_on(job_flags, "calibrate") || is_on(job_flags, "check"))
+    throw InputError("--check and --calibrate each need a job of their own");
   if (run.start.array) throw InputError("a job cannot start from an array: save it, and give it as --input FILE");
   jobs::JobFolder& folder = context.folder;
   const model::Machine& machine = context.machine;
@@ -89,6 +102,8 @@ jobs::Submission draft_vlasov(const VlasovSpec& run, const JobSpec& job, const F
   stored.outputs.record = own_place(run.outputs.record.value_or(""), folder.path() / jobs::kRecordName);
   const cluster::Setup setup(stored);
   keep_config(setup.flags, folder);
+  // A bad particle should not wait for the job's turn.
+  if (setup.given_particles) cluster::checksum_of(*setup.given_particles, {0, setup.problem.particles});
 
   const model::Allocation allocation = allocation_of({job.nodes.value_or(1), job.ranks_per_node, job.gpus_per_node},
                                                      job.nodes.has_value(), run.layout, machine);
@@ -108,7 +123,7 @@ jobs::Submission draft_vlasov(const VlasovSpec& run, const JobSpec& job, const F
   std::ranges::copy(context.machine_flags, std::back_inserter(flags));
 
   jobs::Submission submission{.manifest = {jobs::Kind::kRun, "vlasov " + jobs::describe(problem)},
-                              .outdated = {jobs::kRecordName},
+                              .outdated = results_in(folder, run.outputs),
                               .cost = {times.gpu_hours, times.node_hours}};
   const jobs::Case work{jobs::kRecordName, checkpoint.value_or(jobs::kCheckpointName), setup.steps,
                         times.total_seconds};

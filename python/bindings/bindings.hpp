@@ -46,5 +46,6 @@ void bind_pictures(nb::module_& module);
 void bind_context(nb::module_& module);
 void bind_simulation(nb::module_& module);
 void bind_turn(nb::module_& module);
+void bind_vlasov(nb::module_& module);
 
 }  // namespace halocell::python

@@ -49,6 +49,12 @@ api::Report submit(const Request& request) {
   return api::submit(job, with_steps<api::RunSpec>(request.passed_on), reporter);
 }
 
+api::Report submit_vlasov(const Request& request) {
+  auto job = from_flags<api::JobSpec>(request.flags);
+  job.program = request.program;
+  return api::submit_vlasov(job, from_flags<api::VlasovSpec>(request.passed_on), request.context.reporter);
+}
+
 api::Report scaling(const Request& request) {
   auto study = from_flags<api::ScalingSpec>(request.flags);
   study.job.program = request.program;
@@ -100,6 +106,10 @@ const std::map<std::string, Command>& commands() {
       {"submit", {options<api::JobSpec>, submit}},
       {"scaling", {options<api::ScalingSpec>, scaling}},
       {"sweep", {options<api::SweepSpec>, sweep}},
+      {"vlasov", command(api::vlasov)},
+      {"predict vlasov", command(api::predict_vlasov)},
+      {"tune vlasov", command(api::tune_vlasov)},
+      {"submit vlasov", {options<api::JobSpec>, submit_vlasov}},
       {"info",
        {[] { return api::Options{api::general_options()}; },
         [](const Request& /*request*/) { return api::describe_installation(); }}}};

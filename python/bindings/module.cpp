@@ -36,4 +36,5 @@ NB_MODULE(_core, module) {
   bind_pictures(module);
   bind_simulation(module);
   bind_arrays(module);
+  bind_vlasov(module);
 }

@@ -33,6 +33,7 @@ from ._observers import Observer
 from ._parameters import Parameters
 from ._pictures import Animation, Picture
 from ._simulation import Simulation
+from ._vlasov import VlasovResult, predict_vlasov, submit_vlasov, tune_vlasov, vlasov
 from .errors import ArgumentError, Error, HalocellWarning, InputError, Stopped
 from .rules import (
     At,
@@ -82,6 +83,7 @@ __all__ = [
     "Simulation",
     "Stopped",
     "Table",
+    "VlasovResult",
     "bench",
     "box",
     "calibrate",
@@ -98,6 +100,7 @@ __all__ = [
     "open",
     "portable_exp",
     "predict",
+    "predict_vlasov",
     "program",
     "random",
     "random_below",
@@ -107,7 +110,10 @@ __all__ = [
     "sin_turns",
     "status",
     "submit",
+    "submit_vlasov",
     "sweep",
     "tune",
+    "tune_vlasov",
     "validate",
+    "vlasov",
 ]

@@ -35,6 +35,7 @@ Flags = list[tuple[str, bytes]]
 
 COMMANDS = ("run", "predict", "calibrate", "validate", "tune", "bench", "check", "rules")
 JOB_COMMANDS = ("submit", "scaling", "sweep", "status", "gather")
+WORKLOAD_COMMANDS = ("vlasov", "predict vlasov", "tune vlasov")
 # These flags also go by their own names.
 RENAMED = {
     "size": "shape",
@@ -62,6 +63,7 @@ def options_of(command: str) -> dict[str, _core.Option]:
 def written_by(command: str) -> frozenset[str]:
     """The flags that name what it writes. The tables mark only those that a job places in its folder."""
     others = {"run": {"record", "checkpoint"}, "submit": {"job-dir"}, "sweep": {"job-dir"}, "calibrate": {"output"}}
+    others |= {"vlasov": others["run"], "submit vlasov": others["submit"]}
     marked = {option.name for option in options_of(command).values() if option.is_written}
     return frozenset(marked | others.get(command, set()))
 
@@ -182,7 +184,8 @@ def varied(keyword: str, values: Any) -> list[str]:
 
 def reworded(message: str) -> str:
     """Names keywords in place of flags. What is in quotes stays, as do later lines, which may be a compiler's."""
-    known = {option.name for command in COMMANDS + JOB_COMMANDS for option in options_of(command).values()} - {"mpi"}
+    commands = COMMANDS + JOB_COMMANDS + WORKLOAD_COMMANDS
+    known = {option.name for command in commands for option in options_of(command).values()} - {"mpi"}
 
     def replaced(match: re.Match[str]) -> str:
         if match["flag"] not in known:
@@ -193,7 +196,7 @@ def reworded(message: str) -> str:
 
     first, newline, rest = message.partition("\n")
     value = r" (?P<sides>\d+(?:x\d+)+)| (?:FILE(?:\.\w+)?|DIR|N|WxH(?:xD)?)\b(?!=)"
-    flag = rf"(?<![^ (])--(?P<flag>[a-z][a-z-]*)(?![\w/=])(?:{value})?"
+    flag = rf"(?<![^ (])--(?P<flag>[a-z][a-z0-9-]*)(?![\w/=])(?:{value})?"
     return re.sub(rf"(?<!\w)'[^']*'|{flag}", replaced, first) + newline + rest
 
 

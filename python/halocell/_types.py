@@ -92,7 +92,16 @@ class ProblemKeywords(RuleKeywords, total=False):
     stop_on_period: int
 
 
-class OutputKeywords(PictureKeywords, MeansKeywords, total=False):
+class CheckpointKeywords(TypedDict, total=False):
+    checkpoint: PathLike
+    checkpoint_every: Time
+    last_checkpoint: bool
+    resume: bool
+    wall_time: Time
+    end_time: float
+
+
+class OutputKeywords(PictureKeywords, MeansKeywords, CheckpointKeywords, total=False):
     output: Paths
     frames: PathLike
     frames_every: int
@@ -114,12 +123,6 @@ class OutputKeywords(PictureKeywords, MeansKeywords, total=False):
     analyse_every: int
     analyse_per_decade: int
     pool_seeds: bool
-    checkpoint: PathLike
-    checkpoint_every: Time
-    last_checkpoint: bool
-    resume: bool
-    wall_time: Time
-    end_time: float
 
 
 class LayoutKeywords(DeviceKeywords, MachineKeywords, total=False):
@@ -191,7 +194,7 @@ class ValidateKeywords(RuleKeywords, MachineKeywords, RanksKeywords, GeneralKeyw
     csv: PathLike
 
 
-class _OfAnyJob(_OfOneProcess, _OfNodes, total=False):
+class _OfSite(_OfNodes, total=False):
     job_dir: PathLike
     dry_run: bool
     margin: float
@@ -212,6 +215,10 @@ class _OfAnyJob(_OfOneProcess, _OfNodes, total=False):
     stripes: int
     report_partition: str
     report_directive: Texts
+
+
+class _OfAnyJob(_OfOneProcess, _OfSite, total=False):
+    pass
 
 
 class SubmitKeywords(_OfAnyJob, total=False):
@@ -263,3 +270,45 @@ class BenchKeywords(GeneralKeywords, total=False):
 
 class RulesKeywords(RuleKeywords, GeneralKeywords, total=False):
     machine: Json
+
+
+class _OfClusterKernels(DeviceKeywords, GeneralKeywords, total=False):
+    variant: Literal["reference", "sorted", "atomics", "fused"]
+    kernel_shape: Sequence[int] | str
+    slices: int
+    stall_timeout: Time
+
+
+class _OfAnyCluster(_OfClusterKernels, CheckpointKeywords, MachineKeywords, total=False):
+    model: Literal["king", "polytrope"]
+    index: float
+    y0: float
+    particles: float
+    kick: float
+    input: Any
+    cells: int
+    rmax: float
+    dt: float
+    steps: int
+    stop_lapse: float
+    output: PathLike
+    fields: PathLike
+    stats: PathLike
+    plot: PathLike
+    record: PathLike
+
+
+class VlasovKeywords(_OfAnyCluster, total=False):
+    comm: Any
+
+
+class PredictVlasovKeywords(_OfAnyCluster, _OfNodes, total=False):
+    nodes: Counts
+
+
+class TuneVlasovKeywords(_OfClusterKernels, total=False):
+    seconds: Time
+
+
+class SubmitVlasovKeywords(_OfAnyCluster, _OfSite, total=False):
+    nodes: int

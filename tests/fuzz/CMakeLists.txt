@@ -1,7 +1,7 @@
 # scripts/fuzz runs each NAME_fuzz.cpp under libFuzzer. Here it is a test on seeds/NAME, and on mutations of those.
 
 add_library(fuzz_replay OBJECT replay.cpp)
-target_link_libraries(fuzz_replay PUBLIC halocell::simulation halocell_test_support)
+target_link_libraries(fuzz_replay PUBLIC halocell::workloads halocell_test_support)
 
 file(GLOB targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_fuzz.cpp)
 list(TRANSFORM targets REPLACE _fuzz.cpp "")

@@ -1,0 +1,41 @@
+// Binds vlasov(), which unlike the other commands takes and gives arrays.
+#include <halocell/vlasov.hpp>
+#include <nanobind/ndarray.h>
+
+#include "python/bindings/listener.hpp"
+
+namespace halocell::python {
+namespace {
+
+using ParticleRows = nb::ndarray<const double, nb::shape<-1, 4>, nb::c_contig, nb::device::cpu>;
+
+/// The array takes the rows over, with no copy.
+template <class Row>
+nb::object array_of_rows(std::vector<Row> rows) {
+  auto held = std::make_unique<std::vector<Row>>(std::move(rows));
+  const nb::capsule owner(held.get(), [](void* each) noexcept { delete static_cast<std::vector<Row>*>(each); });
+  std::vector<Row>& owned = *held.release();
+  return nb::ndarray<nb::numpy, double>(owned.data(), {owned.size(), sizeof(Row) / sizeof(double)}, owner).cast();
+}
+
+nb::tuple evolve_cluster(const PythonFlags& flags, const std::optional<ParticleRows>& start, bool keeps_particles,
+                         const api::Communicator& ranks, Listener& listener) {
+  auto spec = api::from_flags<api::VlasovSpec>(flags_of(flags));
+  if (start) spec.start.array = {reinterpret_cast<const api::VlasovParticle*>(start->data()), start->shape(0)};
+  spec.outputs.keeps_particles = keeps_particles;
+  api::VlasovResult result = [&] {
+    const nb::gil_scoped_release released;
+    return api::vlasov(spec, {ranks, &listener});
+  }();
+  return nb::make_tuple(api::Report{result.text, result.json, result.failure},
+                        result.particles.empty() ? nb::none() : array_of_rows(std::move(result.particles)),
+                        array_of_rows(std::move(result.fields)), array_of_rows(std::move(result.history)));
+}
+
+}  // namespace
+
+void bind_vlasov(nb::module_& module) {
+  module.def("vlasov", evolve_cluster, nb::arg(), nb::arg().none(), nb::arg(), nb::arg(), nb::arg());
+}
+
+}  // namespace halocell::python
