@@ -47,7 +47,10 @@ def variants(halocell: Program, options: argparse.Namespace) -> None:
             raise SystemExit(f"the variants gave different particles: {checksums}")
         print(f"{particles:.0e} particles on {records[0]['device']}; the paper gains {PAPERS_GAINS} times in all")
         for variant, rate in rates.items():
-            print(f"  {variant:10} {rate / 1e9:8.3f}e9 particle-steps/s  {rate / rates['reference']:6.2f} times", flush=True)
+            print(
+                f"  {variant:10} {rate / 1e9:8.3f}e9 particle-steps/s  {rate / rates['reference']:6.2f} times",
+                flush=True,
+            )
 
 
 def drawn_cluster(halocell: Program, draw: random.Random, most_particles: float) -> dict[str, Any]:
@@ -60,7 +63,11 @@ def drawn_cluster(halocell: Program, draw: random.Random, most_particles: float)
     if draw.random() < 0.5:
         star |= {"model": "polytrope", "index": round(draw.uniform(0.5, 1.5), 2)}
     radius = halocell("vlasov", **star, particles=1, cells=1, rmax=1000, dt=1, steps=0)["steady"]["radius"]
-    star |= {"particles": spread(5e4, most_particles), "cells": spread(128, 8192), "kick": round(draw.uniform(-0.02, 0), 3)}
+    star |= {
+        "particles": spread(5e4, most_particles),
+        "cells": spread(128, 8192),
+        "kick": round(draw.uniform(-0.02, 0), 3),
+    }
     star["rmax"] = round(radius * draw.uniform(1.3, 3), 2)
     return star | {"dt": float(f"{star['rmax'] / star['cells'] * draw.uniform(0.4, 1.3):.2g}")}
 

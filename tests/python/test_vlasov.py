@@ -29,7 +29,13 @@ def test_the_typed_keywords_are_the_flags(command):
     typed = getattr(_types, command.title().replace(" ", "") + "Keywords")
     options = _core.options(command) + (_core.options("vlasov") if command == "submit vlasov" else [])
     flags = {_keywords.keyword_of(option.name) for option in options}
-    assert set(typing.get_type_hints(typed)) - {"comm", "progress"} == flags - {"json", "help", "calibrate", "check", "probe"}
+    assert set(typing.get_type_hints(typed)) - {"comm", "progress"} == flags - {
+        "json",
+        "help",
+        "calibrate",
+        "check",
+        "probe",
+    }
 
 
 def test_the_arrays_are_those_of_the_programs_files():

@@ -37,7 +37,7 @@ double fraction_of(double value) { return value - std::floor(value); }
 }  // namespace
 
 SteadyState::SteadyState(double y0, std::optional<double> index) : index_(index) {
-  constexpr double kStep = 1.0 / 1024;
+  constexpr double kStep = 1.0 / 2048;
   constexpr double kFarthest = 20;  // That is 2e8 times the core's radius.
   const Moments centre = moments(y0);
   core_ = std::sqrt(y0 / (2 * pi * (centre.density / 3 + centre.pressure)));
