@@ -21,10 +21,14 @@ struct Cycle {
 class TrialCluster {
  public:
   TrialCluster(const Hardware& hardware, const Problem& problem, const Config& config, const KernelCache& cache)
-      : cluster_(hardware, problem, config, cache), cache_(cache) {
+      : cluster_(hardware, problem, config, cache),
+        cache_(cache),
+        is_gpu_(hardware.description().kind == DeviceKind::kCuda) {
     static const SteadyState steady(0.2, std::nullopt);
     const Stopwatch loading;
-    cluster_.load(steady.particles(problem.particles, 0, simulation::host_threads({}, hardware.world)));
+    // As in a run, a CPU makes them on the threads that step them.
+    const int threads = is_gpu_ ? simulation::host_threads({}, hardware.world) : hardware.description().processors;
+    cluster_.load(steady.particles(problem.particles, 0, threads));
     cluster_.start();
     load_seconds_ = loading.seconds();
   }
@@ -36,28 +40,33 @@ class TrialCluster {
 
   double load_seconds() const { return load_seconds_; }
 
-  /// The least of a few tries, since what disturbs one only ever slows it.
+  /// The medians of a few tries. A CPU's are less steady than a GPU's, so it has more of them, and shorter ones.
   Cycle time(const Config& config) {
     constexpr double kEnoughSeconds = 0.12;
+    constexpr Index kHostSteps = 32;
+    const std::size_t fewest_tries = is_gpu_ ? 1 : 5;
+    const Index interval = config.steps_between_sorts(cluster_.problem());
+    const Index steps = is_gpu_ ? interval : std::min(interval, kHostSteps);
     cluster_.configure(config, cache_);
     cluster_.advance(1);
     cluster_.sort();
-    Cycle best{config.steps_between_sorts(cluster_.problem()), INFINITY, INFINITY};
-    for (const Stopwatch all; all.seconds() < kEnoughSeconds;) {
-      const Stopwatch stepping;
-      cluster_.advance(best.steps);
-      best.step_seconds = std::min(best.step_seconds, stepping.seconds() / real(best.steps));
-      const Stopwatch sorting;
+    std::vector<double> stepping;
+    std::vector<double> sorting;
+    for (const Stopwatch all; all.seconds() < kEnoughSeconds || stepping.size() < fewest_tries;) {
+      const Stopwatch watch;
+      cluster_.advance(steps);
+      stepping.push_back(watch.seconds());
       cluster_.sort();
-      best.sort_seconds = std::min(best.sort_seconds, sorting.seconds());
+      sorting.push_back(watch.seconds() - stepping.back());
     }
     if (cluster_.ending() != scheme::kGoesOn) throw Failure("the tuner's stable cluster has collapsed");
-    return best;
+    return {interval, model::quantile(stepping, 0.5) / real(steps), model::quantile(sorting, 0.5)};
   }
 
  private:
   Cluster cluster_;
   const KernelCache& cache_;
+  bool is_gpu_;
   double load_seconds_ = 0;
 };
 
@@ -74,7 +83,7 @@ class ConfigSearch final : public tune::Search<Config> {
         {{256, 2}, {256, 3}, {256, 4}, {384, 2}, {512, 1}, {512, 2}, {768, 1}, {1024, 1}}};
     std::vector<Config> near{{config.teams, config.chunk_size * 2, config.sort_distance},
                              {config.teams, config.chunk_size / 2, config.sort_distance}};
-    if (problem_.sorts()) {
+    if (problem_.sorts() && device_.kind == DeviceKind::kCuda) {  // A CPU's tries are too short to judge these.
       near.push_back({config.teams, config.chunk_size, config.sort_distance * 2});
       near.push_back({config.teams, config.chunk_size, config.sort_distance / 2});
     }
@@ -157,15 +166,15 @@ class Ladder {
 
 Tuning tune_cluster(const Hardware& hardware, Variant variant, const Config& first, double seconds,
                     Reporter& reporter) {
-  constexpr double kTrialCycleSeconds = 0.04;
   constexpr double kLongestCycleSeconds = 0.5;
   const KernelCache cache = KernelCache().remembering();
   const DeviceDescription& device = hardware.description();
   const Ladder ladder(hardware, variant, cache, reporter);
   Tuning tuning{.timings = {device.kind, device.name, device.processors, variant, first}};
   if (seconds > 0) {
+    const double trial_cycle_seconds = device.kind == DeviceKind::kCuda ? 0.04 : 0.3;  // Enough for many chunks.
     Timings rough = tuning.timings;
-    tuning.particles = ladder.climb_particles(rough, 4, kTrialCycleSeconds);
+    tuning.particles = ladder.climb_particles(rough, 4, trial_cycle_seconds);
     ConfigSearch search(hardware, TrialCluster::problem_of(tuning.particles, kTrialCells, variant), first, cache);
     tuning.timings.config = search.climb(first, seconds, reporter);
     tuning.trials = search.trials();
