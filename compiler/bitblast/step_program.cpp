@@ -3,6 +3,7 @@
 #include <climits>
 #include <ranges>
 #include <set>
+#include <utility>
 
 namespace halocell {
 namespace {

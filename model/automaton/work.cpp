@@ -81,13 +81,6 @@ PortLoad busiest_port(const Plan& plan, Index blocks_per_node) {
   return busiest;
 }
 
-Route route_between(const Placement& placement, DeviceKind kind, Index a, Index b) {
-  const auto same = [&](Index group) { return a / group == b / group; };
-  const TransportKind transport = same(placement.devices_per_rank) ? placement.within_rank : placement.between_ranks;
-  if (kind == DeviceKind::kCuda && same(placement.slices)) return {transport, Locality::kGpu};
-  return {transport, same(placement.devices_per_node()) ? Locality::kNode : Locality::kNetwork};
-}
-
 /// In no unit. It only has to tell blocks of one plan apart.
 double weight_of(const BlockWork& block) {
   double weight = 0;
@@ -112,6 +105,13 @@ std::string probe_key_of(const Plan& plan, const RunWork& work) {
 }
 
 }  // namespace
+
+Route route_between(const Placement& placement, DeviceKind kind, Index a, Index b) {
+  const auto same = [&](Index group) { return a / group == b / group; };
+  const TransportKind transport = same(placement.devices_per_rank) ? placement.within_rank : placement.between_ranks;
+  if (kind == DeviceKind::kCuda && same(placement.slices)) return {transport, Locality::kGpu};
+  return {transport, same(placement.devices_per_node()) ? Locality::kNode : Locality::kNetwork};
+}
 
 std::optional<CopyWork> count_copies(const std::vector<Copy>& copies, const DeviceDescription& device) {
   if (copies.empty()) return std::nullopt;

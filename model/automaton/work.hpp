@@ -62,6 +62,9 @@ struct RoundWork {
 
 /// The first is the largest, the second along each axis has all its neighbours, and the last may wrap unevenly.
 std::set<Index> typical_blocks(const Partition& partition);
+/// Of a message between two devices, by their numbers.
+Route route_between(const Placement& placement, DeviceKind kind, Index a, Index b);
+
 /// Throws InputError for halos in so many pieces that counting them would take long.
 RoundWork count_round(const Plan& plan, const Placement& placement, Index generations);
 

@@ -9,6 +9,7 @@
 #include "base/table.hpp"
 #include "base/text.hpp"
 #include "device/jit/cache.hpp"
+#include "model/automaton/work.hpp"
 #include "model/core/round.hpp"
 #include "model/presets.hpp"
 #include "workloads/common/sum_stages.hpp"
@@ -23,15 +24,6 @@ double slowness(const Timings& timings, const model::Machine& machine, const Dev
   if (!machine.is_gpu() || timings.device == device.name) return by_processors;
   return std::max(by_processors, model::measured_h100().constants.memory_bytes_per_second() /
                                      machine.constants.memory_bytes_per_second());
-}
-
-model::Route route_of(const Placement& placement, bool is_gpu, Index from, Index to) {
-  const auto same = [&](Index group) { return from / group == to / group; };
-  using enum model::Locality;
-  return {same(placement.devices_per_rank) ? placement.within_rank : placement.between_ranks,
-          is_gpu && same(placement.slices)     ? kGpu
-          : same(placement.devices_per_node()) ? kNode
-                                               : kNetwork};
 }
 
 /// A step in which each device works for so long, and then all add up their sums.
@@ -49,8 +41,8 @@ double shared_step_seconds(double work_seconds, const Problem& problem, const mo
     for (Index device = 0; device < placement.devices_per_node(); ++device) {
       std::vector<model::RoutedMessage>& messages = round.messages.emplace_back();
       for (const Index peer : stage.peers_of(device))
-        messages.push_back(
-            {route_of(placement, machine.is_gpu(), peer, device), real(problem.sums_bytes()), peer - device});
+        messages.push_back({model::route_between(placement, machine.device.kind, peer, device),
+                            real(problem.sums_bytes()), peer - device});
     }
     seconds += model::time_round(machine.interconnect, round).seconds();
   }
