@@ -8,6 +8,7 @@
 #include "jobs/status.hpp"
 #include "simulation/api/translation.hpp"
 #include "workloads/vlasov/checkpoint_file.hpp"
+#include "workloads/vlasov/doubts.hpp"
 #include "workloads/vlasov/forecast.hpp"
 #include "workloads/vlasov/outputs.hpp"
 
@@ -102,6 +103,7 @@ jobs::Submission draft_vlasov(const VlasovSpec& run, const JobSpec& job, const F
   stored.outputs.record = own_place(run.outputs.record.value_or(""), folder.path() / jobs::kRecordName);
   const cluster::Setup setup(stored);
   keep_config(setup.flags, folder);
+  for (const std::string& doubt : cluster::doubts_of_model(setup)) reporter.warning(doubt);
   // A bad particle should not wait for the job's turn.
   if (setup.given_particles) cluster::checksum_of(*setup.given_particles, {0, setup.problem.particles});
 

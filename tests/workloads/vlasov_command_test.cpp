@@ -73,6 +73,31 @@ TEST_F(VlasovCommand, WarnsOfMassThatIsLostAndKeepsAnInputsNameAsText) {
   EXPECT_THAT(read("p.svg"), ::testing::Not(HasSubstr("<b>")));
 }
 
+TEST_F(VlasovCommand, DoubtsAnOutcomeThatItsResolutionMayHaveMade) {
+  const auto doubts = [&](const std::string& flags) {
+    return record("vlasov --steps 1 " + flags)["doubts"].get<std::vector<std::string>>();
+  };
+  const std::string king = "--model king --y0 0.3 --cells 256 ";
+  EXPECT_THAT(doubts(king + "--particles 2000 --rmax 4 --dt 0.015"), ElementsAre());
+  EXPECT_THAT(doubts(king + "--particles 2000 --rmax 4 --dt 0.1"), ElementsAre(HasSubstr("take a --dt under 0.04")));
+  EXPECT_THAT(doubts(king + "--particles 2000 --rmax 40 --dt 0.1"), ElementsAre(HasSubstr("can hide a collapse")));
+  EXPECT_THAT(doubts(king + "--particles 100 --rmax 4 --dt 0.015"), ElementsAre(HasSubstr("only 100 particles")));
+  ASSERT_EQ(halocell("vlasov --steps 0 --particles 2000 --rmax 4 --dt 1 --output in.npy " + king).exit_code, 0);
+  EXPECT_THAT(doubts("--input in.npy --cells 256 --rmax 4 --dt 0.015"), ElementsAre());
+  EXPECT_THAT(doubts("--input in.npy --cells 8 --rmax 4 --dt 0.015"), ElementsAre(HasSubstr("can hide a collapse")));
+  EXPECT_THAT(doubts("--input in.npy --cells 256 --rmax 1 --dt 0.002"), ::testing::Contains(HasSubstr("leaves out")));
+  expect_refusal("vlasov --model king --y0 3 --particles 2000 --cells 64 --rmax 2 --dt 0.01 --steps 1",
+                 "give a --stop-lapse below that");
+}
+
+TEST_F(VlasovCommand, KeepsItsStatisticsWhenACheckpointsNameIsMistyped) {
+  record(kStar + "--steps 9 --stats s.csv --checkpoint a.h5 --resume");
+  record(kStar + "--steps 12 --stats s.csv --checkpoint a.h5 --resume");
+  const std::string rows = read("s.csv");
+  record(kStar + "--steps 2 --stats s.csv --checkpoint typo.h5 --resume");
+  EXPECT_EQ(read("s.csv.old"), rows);
+}
+
 TEST_F(VlasovCommand, ReadsAnyTypeByteOrderAndLayout) {
   Particles particles = cloud(300, 6);
   std::vector<float> by_columns;

@@ -1,7 +1,7 @@
 // Holds star clusters against known steady states, conservation, the order of the scheme, and a naive copy of it.
 #include "tests/support/scratch_files.hpp"
 #include "tests/workloads/naive_cluster.hpp"
-#include "workloads/vlasov/record.hpp"
+#include "workloads/vlasov/doubts.hpp"
 
 namespace halocell::test {
 namespace {

@@ -1,9 +1,8 @@
 #include "workloads/vlasov/record.hpp"
 
-#include <cmath>
-
 #include "base/json_text.hpp"
 #include "base/text.hpp"
+#include "workloads/vlasov/doubts.hpp"
 
 namespace halocell::workloads::vlasov {
 namespace {
@@ -51,6 +50,7 @@ Json record_json(const Setup& setup, const Account& account, const api::VlasovRe
                    {"central_lapse", last.central_lapse},
                    {"mass_drift", mass_drift(result.history)},
                    {"particles_outside", account.outside},
+                   {"doubts", account.doubts},
                    {"checksum", fmt::format("{:016x}", result.checksum)},
                    {"variant", name_of(problem.variant)},
                    {"kernel_shape", format_config(account.forecast.config)},
@@ -103,13 +103,6 @@ std::string record_text(const Setup& setup, const Account& account, const api::V
 }
 
 }  // namespace
-
-double mass_drift(std::span<const api::VlasovRow> history) {
-  const double first = history.front().adm_mass;
-  double drift = 0;
-  for (const api::VlasovRow& row : history) drift = std::max(drift, std::abs(row.adm_mass - first));
-  return first > 0 ? drift / first : 0;
-}
 
 void describe(const Setup& setup, const Account& account, api::VlasovResult& result) {
   result.text = record_text(setup, account, result);

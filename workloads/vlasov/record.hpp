@@ -18,10 +18,9 @@ struct Account {
   std::optional<std::string> stop = {};
   /// The particles that are at rmax or beyond.
   Index outside = 0;
+  /// As they were warned of.
+  std::vector<std::string> doubts = {};
 };
-
-/// The greatest change of the ADM mass from its first value, as a share of that.
-double mass_drift(std::span<const api::VlasovRow> history);
 
 /// Sets the result's text, JSON and failure from the rest of it.
 void describe(const Setup& setup, const Account& account, api::VlasovResult& result);

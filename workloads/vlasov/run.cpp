@@ -5,6 +5,7 @@
 #include "simulation/checkpoint/pause_poll.hpp"
 #include "simulation/checkpoint/stop_signals.hpp"
 #include "workloads/vlasov/checkpoints.hpp"
+#include "workloads/vlasov/doubts.hpp"
 #include "workloads/vlasov/outputs.hpp"
 #include "workloads/vlasov/record.hpp"
 
@@ -19,6 +20,14 @@ model::Machine machine_for(const Setup& setup, const Hardware& hardware, Reporte
   model::Machine machine = given && !mismatch ? *given : hardware.assumed_machine();
   machine.device = hardware.description();
   return machine;
+}
+
+std::vector<api::VlasovNode> fields_of(Cluster& cluster) {
+  const double spacing = cluster.problem().grid().spacing;
+  std::vector<api::VlasovNode> fields;
+  for (const scheme::Node& node : cluster.grid_state().nodes)
+    fields.push_back({real(std::ssize(fields)) * spacing, node.mass, node.lapse});
+  return fields;
 }
 
 class ClusterRun {
@@ -39,8 +48,13 @@ class ClusterRun {
     if (!checkpoints_ || !checkpoints_->restore(cluster, setup_.steps)) {
       cluster.load(source_);
       cluster.start();
+      if (!setup_.steady && setup_.steps > 0)
+        doubt(
+            doubts_of_input(setup_.problem, core_of(fields_of(cluster)), static_cast<Index>(cluster.totals().outside)));
     }
+    doubt(doubts_of_model(setup_));
     announce(cluster);
+    if (outputs_.stats) world_.on_root([&] { spare_earlier_stats(); });
     step(cluster);
     if (checkpoints_ && (account_.stop || outputs_.checkpoint.at_end)) checkpoints_->save(cluster);
     if (account_.stop) simulation::forget_stop_signal();
@@ -78,10 +92,6 @@ class ClusterRun {
 
   void announce(const Cluster& cluster) {
     account_.start_step = cluster.steps();
-    if (setup_.steady && setup_.steady->summary().radius > setup_.problem.rmax) {
-      reporter_.warning(fmt::format("the model's radius is {:.4g}, so --rmax {} leaves part of it out",
-                                    setup_.steady->summary().radius, setup_.problem.rmax));
-    }
     const Index left = setup_.steps - cluster.steps();
     if (left == 0 || cluster.ending() != scheme::kGoesOn) return;
     const model::Forecast& times = account_.forecast.times;
@@ -140,15 +150,13 @@ class ClusterRun {
     result.history.reserve(cluster.history().size());
     for (const auto& [mass, compactness, lapse] : cluster.history())
       result.history.push_back({real(std::ssize(result.history)) * problem.dt, mass, compactness, lapse});
-    const double spacing = problem.grid().spacing;
-    for (const scheme::Node& node : cluster.grid_state().nodes)
-      result.fields.push_back({real(std::ssize(result.fields)) * spacing, node.mass, node.lapse});
+    result.fields = fields_of(cluster);
     return result;
   }
 
   api::VlasovResult finish(Cluster& cluster) {
     api::VlasovResult result = result_of(cluster);
-    warn_of_drift(result);
+    doubt(doubts_of_result(result, account_.outside));
     if (outputs_.keeps_particles && !account_.stop) {
       world_.on_root([&] { result.particles.reserve(setup_.problem.particles); });
       cluster.gather([&](std::span<const Particle> piece) {
@@ -169,13 +177,21 @@ class ClusterRun {
     return result;
   }
 
-  void warn_of_drift(const api::VlasovResult& result) const {
-    constexpr double kSuspectDrift = 0.01;
-    const double drift = mass_drift(result.history);
-    if (drift <= kSuspectDrift) return;
+  void doubt(const std::vector<std::string>& doubts) {
+    for (const std::string& each : doubts) reporter_.warning(account_.doubts.emplace_back(each));
+  }
+
+  /// A run that was to go on, but found no checkpoint, may have been given the wrong name for one.
+  void spare_earlier_stats() const {
+    std::error_code error;
+    if (!outputs_.checkpoint.resume || account_.start_step > 0 ||
+        !std::filesystem::is_regular_file(*outputs_.stats, error))
+      return;
+    const std::filesystem::path kept = free_old_name(*outputs_.stats);
+    std::filesystem::copy_file(*outputs_.stats, kept, error);
+    if (error) throw InputError("cannot keep {} as {}: {}", outputs_.stats->string(), kept.string(), error.message());
     reporter_.warning(
-        fmt::format("the ADM mass has changed by {:.3g}%: {}more --cells and a smaller --dt keep it better",
-                    100 * drift, account_.outside > 0 ? "what reaches --rmax is lost, and " : ""));
+        fmt::format("the run starts from step 0, so {} is kept as {}", outputs_.stats->string(), kept.string()));
   }
 
   const Setup& setup_;

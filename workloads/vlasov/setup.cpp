@@ -46,6 +46,11 @@ Setup::Setup(const api::VlasovSpec& given) : spec(given), flags(api::to_flags(gi
              spec.stop_lapse,
              spec.variant};
   steps = *spec.steps;
+  if (const double lapse = steady ? 1 / (1 + steady->summary().central_redshift) : 1; lapse < spec.stop_lapse) {
+    throw InputError(
+        "the model's central lapse is {:.3g}, so it would count as collapsed at once: give a --stop-lapse below that",
+        lapse);
+  }
 }
 
 ParticleSource Setup::particles(int threads) const {

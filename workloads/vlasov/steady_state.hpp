@@ -1,6 +1,8 @@
 // The isotropic steady states, King's and the polytropes, and particles that sample them.
 #pragma once
 
+#include <algorithm>
+
 #include "model/core/curve.hpp"
 #include "workloads/vlasov/particle_source.hpp"
 
@@ -12,6 +14,8 @@ class SteadyState {
   SteadyState(double y0, std::optional<double> index);
 
   const api::VlasovSteadyState& summary() const { return summary_; }
+  /// Where 2m/r is greatest.
+  double most_compact_radius() const { return std::ranges::max(compactness_.entries, {}, &model::Curve::Entry::y).x; }
   /// A quiet start: evenly spaced radii, and momenta from a sequence of low discrepancy. So many threads make them.
   ParticleSource particles(Index count, double kick, int threads) const;
 
