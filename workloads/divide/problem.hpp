@@ -1,0 +1,89 @@
+// The sizes of a division, the kernel config that does it, and how its words are cut among devices and warps.
+#pragma once
+
+#include <halocell/divide.hpp>
+
+#include <array>
+
+#include "workloads/common/team_kernels.hpp"
+#include "workloads/divide/templates/tasks.hpp"
+
+namespace halocell::workloads::division {
+
+namespace scheme = kernel::division;
+
+/// In all the dividends together.
+inline constexpr Index kMaxDividendWords = Index{1} << 36;
+/// In the order of api::DivisionVariant.
+inline constexpr std::array<std::string_view, 4> kDivisionVariantNames{"auto", "serial", "takahashi", "jebelean"};
+
+/// Calls `use` with a zero of the kernels' word.
+auto with_word(int word_bytes, const auto& use) { return word_bytes == 4 ? use(kernel::u32{}) : use(kernel::u64{}); }
+
+struct Problem {
+  Index count = 1;
+  Index words = 1;
+  int word_bytes = 8;
+  /// Each number has a divisor of its own.
+  bool is_varying = false;
+
+  Index bytes() const { return count * words * word_bytes; }
+  /// For the dividends, divisors and results. The pieces' remainders add little.
+  Index device_bytes() const { return 2 * bytes() + (is_varying ? 2 : 1) * count * word_bytes; }
+  /// Whether the numbers are so few and long that each is cut into pieces, with a scan over those.
+  bool has_pieces(const DeviceDescription& device) const;
+};
+
+struct Config {
+  scheme::Method method = scheme::kSerial;
+  int lanes = 1;
+  /// The most words that a lane holds at a time.
+  int lane_words = 1;
+
+  std::string_view variant() const { return kDivisionVariantNames.at(method + 1); }
+  friend bool operator==(const Config&, const Config&) = default;
+};
+
+/// What the user has chosen of a config.
+struct Wishes {
+  std::optional<scheme::Method> method;
+  std::optional<int> lanes;
+  std::optional<int> lane_words;
+};
+
+/// "jebelean, 8 lanes of 16 words".
+std::string format_config(const Config& config);
+/// What is left open comes from `tuned`, if that is of the variant that is wished for, or else from defaults.
+Config config_for(const Wishes& wishes, const std::optional<Config>& tuned, const Problem& problem,
+                  const DeviceDescription& device);
+
+/// A row is what a group of lanes divides: a number, or a piece of one.
+struct Cut {
+  Cut(const Problem& problem, const Config& config, bool in_pieces);
+
+  bool has_pieces;
+  scheme::Form form;
+  Index row_words;
+
+  Index segment_words() const { return Index{form.lanes} * form.lane_words; }
+  /// With the zeros that fill its top segment.
+  Index padded_row_words() const { return round_up(row_words, segment_words()); }
+};
+
+/// A device's part of a problem: whole numbers, or whole pieces of the only one. It may be empty.
+struct Part {
+  Problem problem;
+  Index first_number = 0;
+  Index first_word = 0;
+};
+
+/// Whether the devices share one number, and so exchange remainders.
+bool shares_one_number(const Problem& problem, const DeviceDescription& device, Index devices);
+/// The first of the devices' parts, which is the largest, but for the rounding to whole pieces.
+Problem largest_part(const Problem& problem, const DeviceDescription& device, Index devices);
+Part part_of(const Problem& problem, const Cut& cut, Index device, Index devices);
+
+inline constexpr TeamShape kDivisionTeams{128, 6};
+Program program_of(const Problem& problem, const scheme::Form& form, const DeviceDescription& device);
+
+}  // namespace halocell::workloads::division

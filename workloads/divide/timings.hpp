@@ -1,0 +1,53 @@
+// What the tuner has found for a kind of division on a device: the config that won, and how long it takes.
+#pragma once
+
+#include "tune/winners.hpp"
+#include "workloads/common/timings.hpp"
+#include "workloads/divide/problem.hpp"
+
+namespace halocell::workloads::division {
+
+/// Batches are classed by the first of these lengths, in words, that their numbers do not pass. The last class takes
+/// longer ones too. Each is tuned at that length.
+inline constexpr std::array<Index, 4> kClassWords{4, 16, 64, 1024};
+/// The class after those.
+inline constexpr int kClassOfPieces = kClassWords.size();
+
+/// Problems that one config should suit.
+struct Kind {
+  int word_bytes = 8;
+  bool is_varying = false;
+  int length_class = 0;
+
+  static Kind of(const Problem& problem, bool has_pieces);
+  bool has_pieces() const { return length_class == kClassOfPieces; }
+  Index fewest_words() const { return length_class == 0 ? 1 : kClassWords.at(length_class - 1) + 1; }
+  /// "17 to 64 words of 64 bits, one divisor".
+  std::string title() const;
+
+  friend bool operator==(const Kind&, const Kind&) = default;
+};
+
+struct Timings {
+  TimedDevice device;
+  Kind kind;
+  Config config;
+  /// By all the words of a problem, at the length that it was tuned at.
+  model::Curve problem_seconds;
+  /// By a number's words, with the zeros that fill its top segment: the seconds of one in a large batch. The last entry
+  /// is of that length. Pieces have no use for it.
+  model::Curve number_seconds;
+
+  /// For a problem of this kind, with this config on this device.
+  double seconds_for(const Problem& problem) const;
+};
+
+inline constexpr tune::Winners kTunedDivisions{"tuned-divide", "timings"};
+
+nlohmann::ordered_json to_json(const Config& config);
+nlohmann::ordered_json to_json(const Timings& timings);
+void keep(const Timings& timings);
+/// This user's own of that device, or else of the nearest count of its processors.
+std::optional<Timings> timings_for(const DeviceDescription& device, const Kind& kind, Reporter& reporter);
+
+}  // namespace halocell::workloads::division
