@@ -62,13 +62,13 @@ class Program:
         return {"divisors": self.folder / "d.npy"}
 
 
-def median_seconds(work: Callable[..., object], *arguments: object) -> float:
+def least_seconds(work: Callable[..., object], *arguments: object) -> float:
     tries = []
     for _ in range(REPEATS):
         start = time.perf_counter()
         work(*arguments)
         tries.append(time.perf_counter() - start)
-    return statistics.median(tries)
+    return min(tries)
 
 
 def cases(options: argparse.Namespace) -> list[tuple[int, int, bool]]:
@@ -84,7 +84,7 @@ def title(count: int, bits: int, varying: bool) -> str:
 def variants(halocell: Program, options: argparse.Namespace) -> None:
     bandwidth = options.bandwidth or H100_BYTES_PER_SECOND
     if options.backend == "cpu" and not options.bandwidth:
-        bandwidth = 2 * options.bytes / median_seconds(np.copyto, *np.ones((2, options.bytes), np.uint8))
+        bandwidth = 2 * options.bytes / least_seconds(np.copyto, *np.ones((2, options.bytes), np.uint8))
     print(f"The memory bound is taken as {bandwidth:.3g} bytes/s.")
     for count, bits, varying in cases(options):
         flags = {"random": count, "bits": bits, "word": options.word, **halocell.divisors(count, options.word, varying)}
@@ -121,7 +121,7 @@ def gmp(halocell: Program, options: argparse.Namespace) -> None:
         q, r = np.ones_like(x), np.ones_like(d)
         arguments = [*(array.ctypes for array in (q, r, x, d)), *map(ctypes.c_long, x.shape)]
         peers = [loops.plain] if varying else [loops.plain, loops.preinverted]
-        seconds = min(median_seconds(peer, *arguments) for peer in peers)
+        seconds = min(least_seconds(peer, *arguments) for peer in peers)
         if not np.array_equal(q, np.load(folder / "q.npy")):
             raise SystemExit("the quotients differ from GMP's")
         print(f"{title(count, bits, varying)}: {seconds / run['divide_seconds']:.2f} times GMP's speed", flush=True)

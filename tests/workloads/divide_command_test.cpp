@@ -1,6 +1,8 @@
 // `halocell divide` as a user starts it: its files, its refusals, its ranks and its tuner.
 #include <nlohmann/json.hpp>
 
+#include "comm/libraries.hpp"
+#include "comm/transports/transport.hpp"
 #include "tests/support/npy_bytes.hpp"
 #include "tests/system/program.hpp"
 
@@ -93,7 +95,7 @@ TEST_F(DivideCommand, RefusesBadInputAndWritesNothing) {
 }
 
 TEST_F(DivideCommand, GivesTheSameOnSeveralRanks) {
-  SKIP_WITHOUT_MPI();
+  if (const auto why = comm::why_no_mpi()) GTEST_SKIP() << *why;
   write("d.hex", "3\nfffffffe\n1\n10\n");
   // The third rank has none of the batch.
   expect_the_same_as_alone("--random 4 --bits 999 --word 32 --divisors d.hex", "--backend cpu", {.ranks = 3});

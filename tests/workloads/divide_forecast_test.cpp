@@ -30,7 +30,7 @@ class DivisionForecast : public ::testing::Test {
 };
 
 TEST_F(DivisionForecast, InterpolatesByTheLengthWithItsPadding) {
-  tune(2);
+  tune(3);
   const api::DivisionForecast row = row_of(spec_of(8'000'000, 45));  // As 48 words, and so as 7e6 numbers of 64.
   EXPECT_NEAR(row.divide_seconds, 1e-5 + 7 * 0.99e-3, 1e-6);
   EXPECT_EQ(row.grade, "calibrated");
@@ -38,7 +38,7 @@ TEST_F(DivisionForecast, InterpolatesByTheLengthWithItsPadding) {
 }
 
 TEST_F(DivisionForecast, IsAnEstimateForWhatWasNotTimed) {
-  tune(2);
+  tune(3);
   api::DivisionPredictionSpec spec = spec_of(8'000'000, 64);
   const double tuned = row_of(spec).divide_seconds;
   spec.run.variant = api::DivisionVariant::kTakahashi;
@@ -51,7 +51,7 @@ TEST_F(DivisionForecast, IsAnEstimateForWhatWasNotTimed) {
 }
 
 TEST_F(DivisionForecast, SharesAHugeNumberAmongNodes) {
-  tune(division::kClassOfPieces);
+  tune(division::kHugeClass);
   api::DivisionPredictionSpec spec = spec_of(1, Index{1} << 34);
   spec.nodes = {1, 8};
   spec.gpus_per_node = 1;

@@ -2,7 +2,6 @@
 #include <gmpxx.h>
 
 #include "device/jit/cache.hpp"
-#include "device/jit/cuda_compiler.hpp"
 #include "tests/workloads/on_each_backend.hpp"
 #include "workloads/divide/problem.hpp"
 
@@ -68,7 +67,7 @@ class Division : public OnEachBackend {
     const Index count = std::ssize(batch.divisors);
     spec.array = {std::span(batch.all), count};
     if (!spec.divisor) spec.divisor_array = batch.divisors;
-    spec.layout = {.backend = GetParam(), .threads = 2};
+    spec.layout = {.backend = GetParam(), .threads = spec.layout.threads.value_or(2)};
     const api::DivisionResult result = api::divide(spec);
     const auto& quotients = std::get<std::vector<Word>>(result.quotients);
     const auto& remainders = std::get<std::vector<Word>>(result.remainders);
@@ -124,7 +123,10 @@ class Division : public OnEachBackend {
     for (const Case& each : {Case{Variant::kSerial, 1, 8192, 1}, {Variant::kTakahashi, 4, 3001, 2}, {Variant::kJebelean, 32, 9001, 4}}) {
       Batch<Word> batch{each.words};
       for (const Word d : {~Word{0}, static_cast<Word>((random() | 1) << 5) >> 2, Word{7}}) batch.add_edges(d, random);
-      expect_as_gmp(batch, each.spec());
+      api::DivisionSpec spec = each.spec();
+      expect_as_gmp(batch, spec);
+      spec.layout.threads = 1;  // With 32 lanes, it needs no pieces.
+      expect_as_gmp(batch, spec);
     }
   }
 };

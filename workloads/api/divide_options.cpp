@@ -49,7 +49,7 @@ OptionGroup division_kernel_options(DivisionSpec& spec) {
                one_number_of({1, 2, 4, 8, 16, 32})),
            row({"lane-words", "N", "The most words that a lane holds at a time, up to 32."}, spec.lane_words,
                whole(1, division::scheme::kMaxLaneWords)),
-           row({"repeats", "N", "Divide so many times, and report the median time. Default: 1."}, spec.repeats,
+           row({"repeats", "N", "Divide so many times, and report the least time. Default: 1."}, spec.repeats,
                whole(1, 100'000))}};
 }
 

@@ -46,15 +46,15 @@ RunForecast forecast(const Setup& setup, const model::Machine& machine, const Pl
   const Problem& problem = setup.problem;
   const Problem part = largest_part(problem, device, placement.devices());
   const bool is_shared = shares_one_number(problem, device, placement.devices());
-  const bool has_pieces = is_shared || part.has_pieces(device);
-  const std::optional<Timings> timings = timings_for(device, Kind::of(part, has_pieces), reporter);
+  const bool is_huge = is_shared || part.is_huge(device);
+  const std::optional<Timings> timings = timings_for(device, Kind::of(part, is_huge), reporter);
   const Config config = config_for(setup.wishes, timings ? std::optional(timings->config) : std::nullopt, part, device);
-  const Cut cut(problem, config, has_pieces);
+  const Cut cut(problem, config, is_shared || (is_huge && wants_pieces(config, device.processors)));
 
   model::Forecast times{.job = {.placement = placement}};
   double seconds = estimated_seconds(part, cut, machine, device.processors);
   if (timings) {
-    const Cut timed(problem, timings->config, has_pieces);
+    const Cut timed(problem, timings->config, is_huge && wants_pieces(timings->config, timings->device.processors));
     seconds *= timings->seconds_for(part) / estimated_seconds(part, timed, machine, timings->device.processors);
   }
   if (!timings || timings->device != TimedDevice::of(device)) {
@@ -73,7 +73,7 @@ RunForecast forecast(const Setup& setup, const model::Machine& machine, const Pl
   times.parts.output_seconds = (setup.spec.quotient ? real(problem.bytes()) * per_byte : 0);
   add_start_and_totals(machine, real(part.bytes()) * per_byte + (setup.spec.repeats - 1) * times.step_seconds,
                        !KernelCache().holds(program_of(problem, cut.form, device)), times);
-  return {config, has_pieces, times};
+  return {config, cut.has_pieces, times};
 }
 
 }  // namespace halocell::workloads::division

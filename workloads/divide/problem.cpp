@@ -21,7 +21,7 @@ int default_lanes(scheme::Method method, const Problem& problem, const DeviceDes
 
 }  // namespace
 
-bool Problem::has_pieces(const DeviceDescription& device) const {
+bool Problem::is_huge(const DeviceDescription& device) const {
   constexpr Index kShortestCutNumber = 1024;
   return words > scheme::kMaxRowWords || (words >= kShortestCutNumber && count < Index{kWarpLanes} * device.processors);
 }
@@ -56,7 +56,7 @@ Cut::Cut(const Problem& problem, const Config& config, bool in_pieces)
 }
 
 bool shares_one_number(const Problem& problem, const DeviceDescription& device, Index devices) {
-  return devices > 1 && problem.count == 1 && problem.has_pieces(device);
+  return devices > 1 && problem.count == 1 && problem.is_huge(device);
 }
 
 Problem largest_part(const Problem& problem, const DeviceDescription& device, Index devices) {

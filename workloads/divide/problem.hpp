@@ -30,8 +30,8 @@ struct Problem {
   Index bytes() const { return count * words * word_bytes; }
   /// For the dividends, divisors and results. The pieces' remainders add little.
   Index device_bytes() const { return 2 * bytes() + (is_varying ? 2 : 1) * count * word_bytes; }
-  /// Whether the numbers are so few and long that each is cut into pieces, with a scan over those.
-  bool has_pieces(const DeviceDescription& device) const;
+  /// Whether the numbers are too few to keep the device busy, and long enough to be cut into pieces.
+  bool is_huge(const DeviceDescription& device) const;
 };
 
 struct Config {
@@ -56,6 +56,9 @@ std::string format_config(const Config& config);
 /// What is left open comes from `tuned`, if that is of the variant that is wished for, or else from defaults.
 Config config_for(const Wishes& wishes, const std::optional<Config>& tuned, const Problem& problem,
                   const DeviceDescription& device);
+
+/// For huge numbers. Pieces cost a second pass, which gains nothing where a number fills the only thread's lanes.
+inline bool wants_pieces(const Config& config, int processors) { return processors > 1 || config.lanes < kWarpLanes; }
 
 /// A row is what a group of lanes divides: a number, or a piece of one.
 struct Cut {

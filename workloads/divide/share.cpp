@@ -86,7 +86,7 @@ void Share::launch_rows(bool divides) {
       .dividends = words_in<Word>(dividends_),
       .quotients = words_in<Word>(quotients_),
       .array_words = array_words,
-      .row_words = static_cast<int>(row_words),
+      .row_words = row_words,
       .array_rows = array_rows,
       .array_warps = array_warps,
       .warps = array_warps * (has_pieces ? problem.count : 1),

@@ -11,7 +11,7 @@ Timings read_timings(const JsonReader& json) {
   Timings timings{
       TimedDevice::read(json),
       {json["word_bits"].integer(32, 64) == 32 ? 4 : 8, json["varying"].boolean(),
-       static_cast<int>(json["length_class"].integer(0, kClassOfPieces))},
+       static_cast<int>(json["length_class"].integer(0, kHugeClass))},
       {static_cast<scheme::Method>(json["variant"].choice({kDivisionVariantNames.begin() + 1, kDivisionVariantNames.end()})),
        static_cast<int>(json["lanes"].integer(1, kWarpLanes)),
        static_cast<int>(json["lane_words"].integer(1, scheme::kMaxLaneWords))},
@@ -26,21 +26,21 @@ Timings read_timings(const JsonReader& json) {
 
 }  // namespace
 
-Kind Kind::of(const Problem& problem, bool has_pieces) {
+Kind Kind::of(const Problem& problem, bool is_huge) {
   const auto found = std::lower_bound(kClassWords.begin(), kClassWords.end() - 1, problem.words) - kClassWords.begin();
-  return {problem.word_bytes, problem.is_varying, has_pieces ? kClassOfPieces : static_cast<int>(found)};
+  return {problem.word_bytes, problem.is_varying, is_huge ? kHugeClass : static_cast<int>(found)};
 }
 
 std::string Kind::title() const {
-  const std::string length = has_pieces()                         ? "a few huge ones, with"
-                             : length_class + 1 == kClassOfPieces ? fmt::format("{} or more", fewest_words())
+  const std::string length = is_huge()                         ? "a few huge ones, with"
+                             : length_class + 1 == kHugeClass ? fmt::format("{} or more", fewest_words())
                                                                   : fmt::format("{} to {}", fewest_words(), kClassWords.at(length_class));
   return fmt::format("{} words of {} bits, {}", length, 8 * word_bytes, is_varying ? "a divisor each" : "one divisor");
 }
 
 double Timings::seconds_for(const Problem& problem) const {
   double words = real(problem.count * problem.words);
-  if (!kind.has_pieces()) {
+  if (!kind.is_huge()) {
     const auto [tuned_words, tuned_seconds] = number_seconds.entries.back();
     const double padded = real(Cut(problem, config, false).padded_row_words());
     const double as_tuned = padded > tuned_words ? padded / tuned_words : number_seconds.at(padded) / tuned_seconds;

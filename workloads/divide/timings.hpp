@@ -9,9 +9,9 @@ namespace halocell::workloads::division {
 
 /// Batches are classed by the first of these lengths, in words, that their numbers do not pass. The last class takes
 /// longer ones too. Each is tuned at that length.
-inline constexpr std::array<Index, 4> kClassWords{4, 16, 64, 1024};
+inline constexpr std::array<Index, 6> kClassWords{4, 16, 32, 64, 256, 1024};
 /// The class after those.
-inline constexpr int kClassOfPieces = kClassWords.size();
+inline constexpr int kHugeClass = kClassWords.size();
 
 /// Problems that one config should suit.
 struct Kind {
@@ -19,10 +19,10 @@ struct Kind {
   bool is_varying = false;
   int length_class = 0;
 
-  static Kind of(const Problem& problem, bool has_pieces);
-  bool has_pieces() const { return length_class == kClassOfPieces; }
+  static Kind of(const Problem& problem, bool is_huge);
+  bool is_huge() const { return length_class == kHugeClass; }
   Index fewest_words() const { return length_class == 0 ? 1 : kClassWords.at(length_class - 1) + 1; }
-  /// "17 to 64 words of 64 bits, one divisor".
+  /// "33 to 64 words of 64 bits, one divisor".
   std::string title() const;
 
   friend bool operator==(const Kind&, const Kind&) = default;
@@ -35,7 +35,7 @@ struct Timings {
   /// By all the words of a problem, at the length that it was tuned at.
   model::Curve problem_seconds;
   /// By a number's words, with the zeros that fill its top segment: the seconds of one in a large batch. The last entry
-  /// is of that length. Pieces have no use for it.
+  /// is of that length. Huge ones have no use for it.
   model::Curve number_seconds;
 
   /// For a problem of this kind, with this config on this device.

@@ -16,43 +16,64 @@ class KindSearch final : public tune::Search<Config> {
     const Problem problem = problem_of(words_);
     const Config winner = climb(config_for({}, std::nullopt, problem, device_), seconds, reporter);
     Timings timings{TimedDevice::of(device_), kind_, winner};
-    for (Index words = words_; words >= kClassWords.back(); words /= 4) {
-      const Problem smaller = problem_of(words);
-      auto& entries = timings.problem_seconds.entries;
-      entries.insert(entries.begin(), {real(smaller.count * smaller.words), time(smaller, winner)});
-    }
-    const Index longest = problem.words;
-    for (const Index length : {kind_.fewest_words(), longest / 2, 3 * longest / 4, longest}) {
-      const Problem other{words_ / length, length, kind_.word_bytes, kind_.is_varying};
-      const double padded = real(kind_.has_pieces() ? longest : Cut(other, winner, false).padded_row_words());
-      auto& entries = timings.number_seconds.entries;
-      if (!entries.empty() && entries.back().x >= padded) continue;
-      entries.push_back({padded, kind_.has_pieces() ? timings.problem_seconds.entries.back().y
-                                                    : time(other, winner) / real(other.count)});
-    }
+    // The timings are compared with each other, so each is tried in several rounds, of which some may be disturbed.
+    for (int round = 0; round < kRounds; ++round) time_sizes(timings);
     return {timings, trials_};
   }
 
  private:
+  static constexpr int kRounds = 3;
+
   Problem problem_of(Index words) const {
-    const Index length = kind_.has_pieces() ? words : kClassWords.at(kind_.length_class);
+    const Index length = kind_.is_huge() ? words : kClassWords.at(kind_.length_class);
     return {words / length, length, kind_.word_bytes, kind_.is_varying};
   }
 
-  /// The median of a few tries.
-  double time(const Problem& problem, const Config& config) {
-    constexpr std::size_t kTries = 7;
+  Cut cut_of(const Problem& problem, const Config& config) const {
+    return {problem, config, kind_.is_huge() && wants_pieces(config, device_.processors)};
+  }
+
+  /// The least of a few tries, since what disturbs one only ever slows it.
+  double time(const Problem& problem, const Config& config, int tries) {
     share_.reshape(problem);
-    share_.configure(Cut(problem, config, kind_.has_pieces()), cache_);
-    std::vector<double> tries;
-    while (tries.size() < kTries) {
+    share_.configure(cut_of(problem, config), cache_);
+    double least = INFINITY;
+    for (int i = 0; i < tries; ++i) {
       const Stopwatch watch;
       share_.reduce();
       share_.divide();
       share_.wait();
-      tries.push_back(watch.seconds());
+      least = std::min(least, watch.seconds());
     }
-    return model::quantile(tries, 0.5);
+    return least;
+  }
+
+  /// Lowers the entries that it beats, and adds those that are missing.
+  void time_sizes(Timings& timings) {
+    const auto enter = [](model::Curve& curve, Index count, double seconds) {
+      const auto place = std::ranges::lower_bound(curve.entries, real(count), {}, &model::Curve::Entry::x);
+      if (place == curve.entries.end() || place->x != real(count)) {
+        curve.entries.insert(place, {real(count), seconds});
+      } else {
+        place->y = std::min(place->y, seconds);
+      }
+    };
+    const auto time_batch = [&](const Problem& problem) {
+      const double seconds = time(problem, timings.config, 2);
+      const Index length = kind_.is_huge() ? problem.words : cut_of(problem, timings.config).padded_row_words();
+      enter(timings.number_seconds, length, seconds / real(problem.count));
+      return seconds;
+    };
+    const Problem full = problem_of(words_);
+    enter(timings.problem_seconds, full.count * full.words, time_batch(full));
+    for (Index words = words_ / 4; words >= kClassWords.back(); words /= 4) {
+      const Problem smaller = problem_of(words);
+      enter(timings.problem_seconds, smaller.count * smaller.words, time(smaller, timings.config, 3));
+    }
+    if (kind_.is_huge()) return;
+    const Index fewest = kind_.fewest_words();
+    for (const Index length : {fewest, (2 * fewest + full.words) / 3, (fewest + 2 * full.words) / 3})
+      time_batch({words_ / length, length, kind_.word_bytes, kind_.is_varying});
   }
 
   std::vector<Config> untried_neighbours(const Config& config) override {
@@ -77,12 +98,12 @@ class KindSearch final : public tune::Search<Config> {
 
   void compile(const Config& config) const override {
     const Problem problem = problem_of(words_);
-    cache_.binaries({program_of(problem, Cut(problem, config, kind_.has_pieces()).form, device_)}, device_);
+    cache_.binaries({program_of(problem, cut_of(problem, config).form, device_)}, device_);
   }
 
   double rate(const Config& config) override {
     const Problem problem = problem_of(words_);
-    const double seconds = time(problem, config);
+    const double seconds = time(problem, config, kRounds);
     if (trial_of(config) == trials_.end()) trials_.push_back({config});
     return trial_of(config)->words_per_second = real(problem.count * problem.words) / seconds;
   }
@@ -103,10 +124,10 @@ std::vector<Kind> kinds_for(const api::DivisionTuningSpec& spec, const DeviceDes
     if (spec.word && *spec.word != 8 * word_bytes) continue;
     const Problem alone{1, ceil_div(spec.bits.value_or(1), Index{8} * word_bytes), word_bytes};
     for (const bool is_varying : {false, true}) {
-      for (int length = 0; length <= kClassOfPieces; ++length) {
-        // Long numbers come in batches or in pieces, as their count has it.
+      for (int length = 0; length <= kHugeClass; ++length) {
+        // Long numbers are a batch or are huge, as their count has it.
         const bool is_wanted = length == Kind::of(alone, false).length_class ||
-                               length == Kind::of(alone, alone.has_pieces(device)).length_class;
+                               length == Kind::of(alone, alone.is_huge(device)).length_class;
         if (!spec.bits || is_wanted) kinds.push_back({word_bytes, is_varying, length});
       }
     }
@@ -128,7 +149,7 @@ std::vector<Tuning> tune_divisions(const Hardware& hardware, const api::Division
     if (reporter.wants_interrupt()) throw api::Interrupted("interrupted");
     reporter.note("tuning " + kind.title());
     const Index words = bytes / kind.word_bytes;
-    const Index most_numbers = kind.has_pieces() ? 1 : words / kind.fewest_words();
+    const Index most_numbers = kind.is_huge() ? 1 : words / kind.fewest_words();
     std::vector<std::uint64_t> divisors(kind.is_varying ? most_numbers : 1);
     random_numbers(std::ssize(divisors), Index{8} * kind.word_bytes, sizeof(std::uint64_t), 1)
         .read(0, std::as_writable_bytes(std::span(divisors)));

@@ -22,7 +22,7 @@ class Rows {
     first_entry_ = array * task.entries + first_row;
     row_words_ = task.row_words;
     rows_ = static_cast<int>(least(kWarp >> rounds_, task.array_rows - first_row));
-    words_ = static_cast<int>(least(i64{rows_} * row_words_, task.array_words - first_row * row_words_));
+    words_ = static_cast<Offset>(least(i64{rows_} * row_words_, task.array_words - first_row * row_words_));
     each_lane([&](int lane) HALOCELL_INLINE_LAMBDA {
       const int row = lane >> rounds_;
       if constexpr (Varying) {
@@ -41,7 +41,7 @@ class Rows {
   HALOCELL_INLINE void go_down() {
     const int segment = form_.lanes * form_.lane_words;
     HALOCELL_ROLLED
-    for (int start = (row_words_ - 1) / segment * segment; start >= 0; start -= segment) {
+    for (Offset start = (row_words_ - 1) / segment * segment; start >= 0; start -= segment) {
       load(start);
       if (form_.method == kTakahashi) {
         reduce_cyclically();
@@ -66,7 +66,7 @@ class Rows {
   HALOCELL_INLINE Word* words_of(int lane) const { return tile_ + lane * kTilePitch; }
 
   /// Calls copy(a lane's words in the tile, their offset in the warp's, how many of them the row has, first, end).
-  HALOCELL_INLINE void each_copy(int start, const auto& copy) const {
+  HALOCELL_INLINE void each_copy(Offset start, const auto& copy) const {
     const int words = form_.lane_words;
     // Cyclic reduction gives neighbouring words to neighbouring lanes, so its rows have no gaps.
     const auto in_tile = [&](int lane) HALOCELL_INLINE_LAMBDA {
@@ -80,28 +80,28 @@ class Rows {
       return;
     }
     each_run<HALOCELL_TILE_LANE_WORDS>(words, [&](int lane, int first, int end) HALOCELL_INLINE_LAMBDA {
-      const int in_row = start + place_of(lane) * words;
-      const int offset = (lane >> rounds_) * row_words_ + in_row;
+      const Offset in_row = start + place_of(lane) * words;
+      const Offset offset = (lane >> rounds_) * row_words_ + in_row;
       copy(in_tile(lane), offset, row_words_ - in_row < words_ - offset ? row_words_ - in_row : words_ - offset, first, end);
     });
   }
 
   /// Zeros stand for the words above a row's top.
-  HALOCELL_INLINE void load(int start) {
+  HALOCELL_INLINE void load(Offset start) {
     const Word* from = task_.dividends + first_word_;
     const int segment = form_.lanes * form_.lane_words;
     // The next segment, or the top one of the next warp.
-    const int ahead = start > 0 ? -segment : words_ + (row_words_ - 1) / segment * segment;
-    each_copy(start, [&](Word* to, i64 offset, int there, int first, int end) HALOCELL_INLINE_LAMBDA {
+    const Offset ahead = start > 0 ? -segment : words_ + (row_words_ - 1) / segment * segment;
+    each_copy(start, [&](Word* to, i64 offset, Offset there, int first, int end) HALOCELL_INLINE_LAMBDA {
       load_run(to, from, offset, there, first, end);
       fetch_soon(from, offset + ahead, there < end ? there : end);
       if (Divides) fetch_soon(task_.quotients + first_word_, offset, there < end ? there : end);
     });
   }
 
-  HALOCELL_INLINE void store(int start) const {
+  HALOCELL_INLINE void store(Offset start) const {
     Word* to = task_.quotients + first_word_;
-    each_copy(start, [&](const Word* from, i64 offset, int there, int first, int end) HALOCELL_INLINE_LAMBDA {
+    each_copy(start, [&](const Word* from, i64 offset, Offset there, int first, int end) HALOCELL_INLINE_LAMBDA {
       store_run(to, from, offset, there, first, end);
     });
   }
@@ -202,10 +202,10 @@ class Rows {
   const Divisor<Word> constant_;
   i64 first_word_;
   i64 first_entry_;
-  int row_words_;
+  Offset row_words_;
   /// Of this warp, which may be an array's last.
   int rows_;
-  int words_;
+  Offset words_;
   PerLane<Divisor<Word>> own_;
   /// The scaled remainder of all that a lane's row has above the segment.
   PerLane<Word> carry_;

@@ -8,7 +8,7 @@ namespace halocell::kernel::division {
 enum Method { kSerial, kTakahashi, kJebelean };
 
 inline constexpr int kMaxLaneWords = 32;
-/// So that a place among a warp's rows fits in an int.
+/// On a GPU, where a place among a warp's rows must fit in an int.
 inline constexpr int kMaxRowWords = 1 << 24;
 
 /// A row is divided by `lanes` lanes. They go down it in segments, of which each lane holds `lane_words`.
@@ -25,7 +25,7 @@ struct RowsTask {
   const Word* dividends;
   Word* quotients;
   i64 array_words;
-  int row_words;
+  i64 row_words;
   i64 array_rows;
   i64 array_warps;
   i64 warps;

@@ -14,6 +14,7 @@ namespace halocell::kernel::division {
 // each_warp(...) calls work(warp, its place in the team).
 #ifdef __CUDACC_RTC__
 inline constexpr int kWarpsAtOnce = kTeamSize / kWarp;
+using Offset = int;
 
 template <class Value>
 struct PerLane {
@@ -36,12 +37,12 @@ HALOCELL_INLINE void each_run(int, const auto& work) {
 }
 
 template <class Word>
-HALOCELL_INLINE void load_run(Word* to, const Word* from, i64 offset, int there, int i, int) {
+HALOCELL_INLINE void load_run(Word* to, const Word* from, i64 offset, Offset there, int i, int) {
   to[i] = i < there ? __ldg(from + (offset + i)) : 0;
 }
 
 template <class Word>
-HALOCELL_INLINE void store_run(Word* to, const Word* from, i64 offset, int there, int i, int) {
+HALOCELL_INLINE void store_run(Word* to, const Word* from, i64 offset, Offset there, int i, int) {
   const Word word = from[i];
   if (i < there) to[offset + i] = word;
 }
@@ -55,6 +56,7 @@ HALOCELL_INLINE void each_warp(i64 team, int, i64 warps, const auto& work) {
 #define HALOCELL_EACH_WORD HALOCELL_UNROLL
 #else
 inline constexpr int kWarpsAtOnce = 1;
+using Offset = i64;
 
 template <class Value>
 struct PerLane {
@@ -73,14 +75,14 @@ HALOCELL_INLINE void each_run(int words, const auto& work) {
 }
 
 template <class Word>
-HALOCELL_INLINE void load_run(Word* to, const Word* from, i64 offset, int there, int, int end) {
+HALOCELL_INLINE void load_run(Word* to, const Word* from, i64 offset, Offset there, int, int end) {
   int i = 0;
   for (; i < end && i < there; ++i) to[i] = from[offset + i];
   for (; i < end; ++i) to[i] = 0;
 }
 
 template <class Word>
-HALOCELL_INLINE void store_run(Word* to, const Word* from, i64 offset, int there, int, int end) {
+HALOCELL_INLINE void store_run(Word* to, const Word* from, i64 offset, Offset there, int, int end) {
   for (int i = 0; i < end && i < there; ++i) to[offset + i] = from[i];
 }
 
