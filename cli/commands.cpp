@@ -72,16 +72,25 @@ Task vlasov(const Flags& flags, const Arguments& /*passed_on*/) {
   return stepping(from_flags<api::VlasovSpec>(flags), api::vlasov);
 }
 
-Task predict_vlasov(const Flags& flags, const Arguments& /*passed_on*/) {
-  const auto spec = from_flags<api::VlasovPredictionSpec>(flags);
-  return on_root(spec.given, [=](api::Reporter* reporter) -> api::Report {
-    return api::predict_vlasov(spec, {.reporter = reporter});
-  });
+Task divide(const Flags& flags, const Arguments& /*passed_on*/) {
+  auto spec = from_flags<api::DivisionSpec>(flags);
+  spec.keeps_quotients = false;
+  return {.work = [=](const Context& context) -> api::Report { return api::divide(spec, context); },
+          .flags = spec.given,
+          .stall_seconds = spec.layout.stall_seconds};
 }
 
-Task tune_vlasov(const Flags& flags, const Arguments& /*passed_on*/) {
-  const auto spec = from_flags<api::VlasovTuningSpec>(flags);
-  return {[=](const Context& context) { return api::tune_vlasov(spec, context); }, spec.given};
+template <class Spec, auto Predict>
+Task predict_workload(const Flags& flags, const Arguments& /*passed_on*/) {
+  const auto spec = from_flags<Spec>(flags);
+  return on_root(spec.given,
+                 [=](api::Reporter* reporter) -> api::Report { return Predict(spec, {.reporter = reporter}); });
+}
+
+template <class Spec, auto Tune>
+Task tune_workload(const Flags& flags, const Arguments& /*passed_on*/) {
+  const auto spec = from_flags<Spec>(flags);
+  return {[=](const Context& context) { return Tune(spec, context); }, spec.given};
 }
 
 Task calibrate(const Flags& flags, const Arguments& /*passed_on*/) {
@@ -233,15 +242,22 @@ std::vector<Command> commands() {
        options<InfoSpec>, info},
       {"vlasov", "Evolve a star cluster in general relativity, and see whether it collapses.", kVlasovExamples,
        options<api::VlasovSpec>, vlasov},
+      {"divide", "Divide long integers by one word, exactly: a large batch, or one huge number.", kDivideExamples,
+       options<api::DivisionSpec>, divide},
   };
 }
 
 std::vector<Command> workload_commands() {
   return {
       {"predict vlasov", "Forecast a star cluster's run on any number of devices, without running it.",
-       kPredictVlasovExamples, options<api::VlasovPredictionSpec>, predict_vlasov},
+       kPredictVlasovExamples, options<api::VlasovPredictionSpec>,
+       predict_workload<api::VlasovPredictionSpec, api::predict_vlasov>},
       {"tune vlasov", "Find the fastest kernel config for star clusters on this device, and time it for forecasts.",
-       kTuneVlasovExamples, options<api::VlasovTuningSpec>, tune_vlasov},
+       kTuneVlasovExamples, options<api::VlasovTuningSpec>, tune_workload<api::VlasovTuningSpec, api::tune_vlasov>},
+      {"predict divide", "Forecast a division on any number of devices, without doing it.", kPredictDivideExamples,
+       options<api::DivisionPredictionSpec>, predict_workload<api::DivisionPredictionSpec, api::predict_divide>},
+      {"tune divide", "Find the fastest kernel configs for division on this device, and time them for forecasts.",
+       kTuneDivideExamples, options<api::DivisionTuningSpec>, tune_workload<api::DivisionTuningSpec, api::tune_divide>},
   };
 }
 

@@ -7,7 +7,7 @@ _halocell() {
   for earlier in "${COMP_WORDS[@]:0:COMP_CWORD}"; do [[ $earlier != -- ]] || command=run; done
   [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " != *" -- vlasov "* ]] || command=vlasov
   local -a words=("$command")
-  [[ $command != @(predict|tune) || ${COMP_WORDS[2]:-} != vlasov ]] || words+=(vlasov)
+  [[ $command != @(predict|tune) || ${COMP_WORDS[2]:-} != @(vlasov|divide) ]] || words+=("${COMP_WORDS[2]}")
   [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
   [[ $word != = ]] || word=""
 
@@ -22,7 +22,10 @@ _halocell() {
       --boundary) choices="torus dead reflect fixed:0" ;;
       --overlap | --graphs | --balance | --skip) choices="on off" ;;
       --model) choices="king polytrope" ;;
-      --variant) choices="reference sorted atomics fused" ;;
+      --variant)
+        choices="reference sorted atomics fused"
+        [[ ${words[-1]} != divide ]] || choices="auto serial takahashi jebelean"
+        ;;
       --scaling) choices="strong weak" ;;
     esac
   fi

@@ -151,4 +151,25 @@ inline constexpr std::string_view kTuneVlasovExamples = R"(  From then on, runs 
     halocell tune vlasov --seconds 0
 )";
 
+inline constexpr std::string_view kDivideExamples = R"(  An array of numbers, and lines of hexadecimal digits:
+    halocell divide --input x.npy --divisor 1000000007 --quotient q.npy --remainder r.npy
+    halocell divide --input x.hex --divisors d.hex --remainder r.hex
+  To time a variant, tune and forecast:
+    halocell divide --random 1e6 --bits 2048 --divisor 10 --variant jebelean --lanes 4
+    halocell tune divide --help
+    halocell predict divide --help
+)";
+
+inline constexpr std::string_view kPredictDivideExamples = R"(  On the device that is here:
+    halocell predict divide --input x.npy
+  One huge number on 1, 2, 4 and 8 nodes of a cluster:
+    halocell predict divide --random 1 --bits 1e12 --machine h100-infiniband --nodes 1..8
+)";
+
+inline constexpr std::string_view kTuneDivideExamples = R"(  From then on, divisions on such a device take the winners:
+    halocell tune divide
+  Only for numbers like yours:
+    halocell tune divide --bits 2048 --word 64
+)";
+
 }  // namespace halocell::cli

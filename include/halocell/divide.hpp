@@ -20,8 +20,8 @@ struct LongIntegers {
   std::int64_t count = 1;
 };
 
-/// It takes one of `input`, `random` and `array`, and one of `divisor`, `divisors` and `divisor_array`. Arrays are whole
-/// on every rank, and must last as long as the call.
+/// It takes one of `input`, `random` and `array`, and one of `divisor`, `divisors` and `divisor_array`. Arrays are
+/// whole on every rank, and must last as long as the call.
 struct DivisionSpec {
   std::optional<std::filesystem::path> input = {};
   std::optional<LongIntegers> array = {};

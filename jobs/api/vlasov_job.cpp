@@ -135,8 +135,8 @@ jobs::Submission draft_vlasov(const VlasovSpec& run, const JobSpec& job, const F
   jobs::add_checkpoint_rooms(checkpoint, real(cluster::checkpoint_bytes(setup.problem)), folder, submission);
   jobs::add_script({flags, work.checkpoint, stored.outputs.record, true, "vlasov"},
                    context.head(folder.job_name(), "", cluster_remarks(setup, times), resources), "", submission);
-  submission.workload_programs = cluster::programs_of(config, cluster::device_of(machine, placement));
-  submission.workload_forecast = cluster::report_of({cluster::row_of(times)});
+  submission.workload_programs = cluster::programs_of(config, workloads::device_of(machine, placement));
+  submission.workload_forecast = workloads::forecast_report({times}, cluster::kStepping);
   return submission;
 }
 

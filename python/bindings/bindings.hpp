@@ -47,5 +47,6 @@ void bind_context(nb::module_& module);
 void bind_simulation(nb::module_& module);
 void bind_turn(nb::module_& module);
 void bind_vlasov(nb::module_& module);
+void bind_divide(nb::module_& module);
 
 }  // namespace halocell::python

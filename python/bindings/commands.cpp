@@ -110,6 +110,9 @@ const std::map<std::string, Command>& commands() {
       {"predict vlasov", command(api::predict_vlasov)},
       {"tune vlasov", command(api::tune_vlasov)},
       {"submit vlasov", {options<api::JobSpec>, submit_vlasov}},
+      {"divide", command(api::divide)},
+      {"predict divide", command(api::predict_divide)},
+      {"tune divide", command(api::tune_divide)},
       {"info",
        {[] { return api::Options{api::general_options()}; },
         [](const Request& /*request*/) { return api::describe_installation(); }}}};

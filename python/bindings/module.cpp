@@ -37,4 +37,5 @@ NB_MODULE(_core, module) {
   bind_simulation(module);
   bind_arrays(module);
   bind_vlasov(module);
+  bind_divide(module);
 }

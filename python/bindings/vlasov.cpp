@@ -1,21 +1,18 @@
 // Binds vlasov(), which unlike the other commands takes and gives arrays.
 #include <halocell/vlasov.hpp>
-#include <nanobind/ndarray.h>
 
 #include "python/bindings/listener.hpp"
+#include "python/bindings/owned_array.hpp"
 
 namespace halocell::python {
 namespace {
 
 using ParticleRows = nb::ndarray<const double, nb::shape<-1, 4>, nb::c_contig, nb::device::cpu>;
 
-/// The array takes the rows over, with no copy.
 template <class Row>
 nb::object array_of_rows(std::vector<Row> rows) {
-  auto held = std::make_unique<std::vector<Row>>(std::move(rows));
-  const nb::capsule owner(held.get(), [](void* each) noexcept { delete static_cast<std::vector<Row>*>(each); });
-  std::vector<Row>& owned = *held.release();
-  return nb::ndarray<nb::numpy, double>(owned.data(), {owned.size(), sizeof(Row) / sizeof(double)}, owner).cast();
+  const std::size_t count = rows.size();
+  return owned_array<double>(std::move(rows), {count, sizeof(Row) / sizeof(double)});
 }
 
 nb::tuple evolve_cluster(const PythonFlags& flags, const std::optional<ParticleRows>& start, bool keeps_particles,

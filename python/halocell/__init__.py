@@ -28,6 +28,7 @@ from ._commands import (
     validate,
 )
 from ._dataset import open
+from ._divide import DivisionResult, divide, predict_divide, tune_divide
 from ._gpu_array import GpuArray
 from ._observers import Observer
 from ._parameters import Parameters
@@ -68,6 +69,7 @@ __all__ = [
     "Block",
     "Cell",
     "Convolution",
+    "DivisionResult",
     "Error",
     "Field",
     "GpuArray",
@@ -94,12 +96,14 @@ __all__ = [
     "describe",
     "diamond",
     "disc",
+    "divide",
     "gather",
     "info",
     "list_rules",
     "open",
     "portable_exp",
     "predict",
+    "predict_divide",
     "predict_vlasov",
     "program",
     "random",
@@ -113,6 +117,7 @@ __all__ = [
     "submit_vlasov",
     "sweep",
     "tune",
+    "tune_divide",
     "tune_vlasov",
     "validate",
     "vlasov",

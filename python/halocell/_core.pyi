@@ -20,6 +20,9 @@ def call(
 def vlasov(
     flags: _Flags, start: Any, keeps_particles: bool, ranks: Communicator, listener: Listener, /
 ) -> tuple[Report, Any, Any, Any]: ...
+def divide(
+    flags: _Flags, dividends: Any, divisors: Any, keeps_quotients: bool, ranks: Communicator, listener: Listener, /
+) -> tuple[Report, Any, Any, list[int]]: ...
 
 class Communicator: ...
 

@@ -35,7 +35,7 @@ Flags = list[tuple[str, bytes]]
 
 COMMANDS = ("run", "predict", "calibrate", "validate", "tune", "bench", "check", "rules")
 JOB_COMMANDS = ("submit", "scaling", "sweep", "status", "gather")
-WORKLOAD_COMMANDS = ("vlasov", "predict vlasov", "tune vlasov")
+WORKLOAD_COMMANDS = ("vlasov", "predict vlasov", "tune vlasov", "divide", "predict divide", "tune divide")
 # These flags also go by their own names.
 RENAMED = {
     "size": "shape",

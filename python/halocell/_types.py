@@ -41,11 +41,14 @@ class MachineKeywords(TypedDict, total=False):
     set: Mapping[str, float]
 
 
-class DeviceKeywords(TypedDict, total=False):
+class _OfProcessors(TypedDict, total=False):
     backend: Backend
     threads: int
     devices: Literal["all"] | int | Iterable[int]
     slice_size: int
+
+
+class DeviceKeywords(_OfProcessors, total=False):
     transport: Transport
     mpi_device_buffers: bool
 
@@ -312,3 +315,37 @@ class TuneVlasovKeywords(_OfClusterKernels, total=False):
 
 class SubmitVlasovKeywords(_OfAnyCluster, _OfSite, total=False):
     nodes: int
+
+
+class _OfDivisionKernels(_OfProcessors, GeneralKeywords, total=False):
+    bits: float
+    word: Literal[32, 64]
+    slices: int
+    stall_timeout: Time
+
+
+class _OfAnyDivision(_OfDivisionKernels, MachineKeywords, total=False):
+    input: Any
+    random: float
+    seed: int
+    divisor: int
+    divisors: Any
+    quotient: PathLike
+    remainder: PathLike
+    variant: Literal["auto", "serial", "takahashi", "jebelean"]
+    lanes: int
+    lane_words: int
+    repeats: int
+
+
+class DivideKeywords(_OfAnyDivision, total=False):
+    comm: Any
+
+
+class PredictDivideKeywords(_OfAnyDivision, _OfNodes, total=False):
+    nodes: Counts
+
+
+class TuneDivideKeywords(_OfDivisionKernels, total=False):
+    seconds: Time
+    trial_bytes: int

@@ -57,5 +57,5 @@ need_python() {
     libfmt-dev nlohmann-json3-dev libgif-dev libpng-dev libtiff-dev zlib1g-dev libxxhash-dev
     netcdf-bin librsvg2-bin fonts-dejavu-core)
   mpi_packages=(libopenmpi-dev openmpi-bin libhdf5-openmpi-dev)
-  test_packages=(libgtest-dev libgmock-dev librandom123-dev golly libsimgrid-dev dpkg-dev file chromium ffmpeg gdal-bin)
+  test_packages=(libgtest-dev libgmock-dev libgmp-dev librandom123-dev golly libsimgrid-dev dpkg-dev file chromium ffmpeg gdal-bin)
 }

@@ -1,8 +1,9 @@
 """Long division, with arrays in and out, against Python's integers."""
 
-import halocell as hc
 import numpy as np
 import pytest
+
+import halocell as hc
 
 
 def integers(words):

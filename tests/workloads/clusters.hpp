@@ -6,7 +6,7 @@
 #include <cmath>
 #include <random>
 
-#include "tests/support/expect.hpp"
+#include "tests/workloads/on_each_backend.hpp"
 
 namespace halocell::test {
 
@@ -30,15 +30,8 @@ inline Particles cloud(int count, unsigned seed) {
   return particles;
 }
 
-/// Instantiate it with the prefix Cpu for Backend::kCpu, and with Gpu for Backend::kCuda.
-class OnEachBackend : public ::testing::TestWithParam<api::Backend> {
+class ClusterOnEachBackend : public OnEachBackend {
  protected:
-  void SetUp() override {
-    if (GetParam() == api::Backend::kCuda) {
-      SKIP_WITHOUT_GPU();
-    }
-  }
-
   static api::VlasovSpec spec_of(const api::VlasovStart& start, int cells, double rmax, double dt, int steps) {
     return {.start = start,
             .cells = cells,
@@ -52,12 +45,5 @@ class OnEachBackend : public ::testing::TestWithParam<api::Backend> {
     return {.model = api::VlasovModel::kKing, .y0 = y0, .particles = particles, .kick = kick};
   }
 };
-
-/// Matches a callable that throws the library's error for bad input, with these words in it.
-inline auto is_bad_input_with(const std::string& words) {
-  using namespace ::testing;
-  return Throws<api::Error>(
-      AllOf(Property(&api::Error::is_bad_input, true), Property(&api::Error::what, HasSubstr(words))));
-}
 
 }  // namespace halocell::test

@@ -41,7 +41,9 @@ TEST_F(DivideCommand, ReadsArraysOfEitherOrder) {
 }
 
 TEST_F(DivideCommand, ReadsAndWritesHexadecimal) {
-  write("x.hex", "\xEF\xBB\xBF" "0\r\n FF \r\n1000000000000000000000000000000a5\r\n\r\n");
+  write("x.hex",
+        "\xEF\xBB\xBF"
+        "0\r\n FF \r\n1000000000000000000000000000000a5\r\n\r\n");
   write("d.hex", "7\n10\n100");
   record("divide --input x.hex --divisors d.hex --quotient q.hex --remainder r.hex");
   EXPECT_EQ(read("q.hex"), "0\nf\n1000000000000000000000000000000\n");
@@ -111,7 +113,8 @@ TEST_F(DivideCommand, TakesTheTunersWinnerAndItsTimings) {
   const Launch own_cache{.prelude = "export HALOCELL_CACHE=$PWD/cache"};
   const std::string numbers = " --backend cpu --random 500 --bits 1024 --divisor 7";
   EXPECT_EQ(record("predict divide" + numbers, own_cache)[0]["grade"], "estimated");
-  const nlohmann::json kinds = record("tune divide --backend cpu --bits 1024 --word 64 --trial-bytes 65536", own_cache)["kinds"];
+  const nlohmann::json kinds =
+      record("tune divide --backend cpu --bits 1024 --word 64 --trial-bytes 65536", own_cache)["kinds"];
   ASSERT_EQ(kinds.size(), 2);
   EXPECT_GT(kinds[0]["trials"].size(), 3);
   const nlohmann::json run = record("divide" + numbers, own_cache);

@@ -23,7 +23,9 @@ class DivisionForecast : public ::testing::Test {
   static api::DivisionPredictionSpec spec_of(std::int64_t count, std::int64_t words) {
     return {.run = {.random = count, .bits = 64 * words, .layout = {.machine = "h100-infiniband"}}};
   }
-  static api::DivisionForecast row_of(const api::DivisionPredictionSpec& spec) { return api::predict_divide(spec).rows.at(0); }
+  static api::DivisionForecast row_of(const api::DivisionPredictionSpec& spec) {
+    return api::predict_divide(spec).rows.at(0);
+  }
 
   ScratchFiles files_;
   VariableOverride cache_{"HALOCELL_CACHE", files_ / "cache"};
@@ -65,8 +67,11 @@ TEST_F(DivisionForecast, SharesAHugeNumberAmongNodes) {
 
 TEST_F(DivisionForecast, RefusesAnArrayOfUnevenNumbers) {
   const std::vector<std::uint32_t> words(7);
-  EXPECT_THAT([&] { row_of({.run = {.array = api::LongIntegers{std::span(words), 2}}}); },
-              is_bad_input_with("7 words do not make 2 numbers"));
+  EXPECT_THAT(
+      [&] {
+        row_of({.run = {.array = api::LongIntegers{std::span(words), 2}}});
+      },
+      is_bad_input_with("7 words do not make 2 numbers"));
 }
 
 }  // namespace

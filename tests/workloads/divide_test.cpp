@@ -1,11 +1,11 @@
 // Every variant of long division against GMP, on either back end, and the arithmetic and kernels by themselves.
 #include <gmpxx.h>
 
+#include <random>
+
 #include "device/jit/cache.hpp"
 #include "tests/workloads/on_each_backend.hpp"
 #include "workloads/divide/problem.hpp"
-
-#include <random>
 
 namespace halocell::test {
 namespace {
@@ -39,8 +39,9 @@ struct Batch {
     for (Word& word : drawn) word = -(word & 1);
     const mpz_class runs = integer_of(drawn.data(), words);
     const mpz_class multiple = top - top % d;
-    for (const mpz_class& number : std::initializer_list<mpz_class>{0, top, d - 1, some, some >> kBits * words / 2, multiple,
-                                                                    multiple - 1, runs, (runs >> kBits) * d + (d - 1)})
+    for (const mpz_class& number :
+         std::initializer_list<mpz_class>{0, top, d - 1, some, some >> kBits * words / 2, multiple, multiple - 1, runs,
+                                          (runs >> kBits) * d + (d - 1)})
       add(number, d);
   }
 
@@ -93,8 +94,11 @@ class Division : public OnEachBackend {
   template <class Word>
   static void divide_edges_by_their_own() {
     std::mt19937_64 random(1);
-    for (const Case& each : {Case{Variant::kSerial, 1, 37}, {Variant::kTakahashi, 8, 21, 2}, {Variant::kJebelean, 32, 1},
-                             {Variant::kJebelean, 2, 16}, {Variant::kJebelean, 16, 75, 3}}) {
+    for (const Case& each : {Case{Variant::kSerial, 1, 37},
+                             {Variant::kTakahashi, 8, 21, 2},
+                             {Variant::kJebelean, 32, 1},
+                             {Variant::kJebelean, 2, 16},
+                             {Variant::kJebelean, 16, 75, 3}}) {
       Batch<Word> batch{each.words};
       for (const std::uint64_t d : edge_divisors<Word>(random)) batch.add_edges(d, random);
       expect_as_gmp(batch, each.spec());
@@ -105,7 +109,8 @@ class Division : public OnEachBackend {
   static void divide_edges_by_one() {
     std::mt19937_64 random(2);
     const std::vector<std::uint64_t> divisors = edge_divisors<Word>(random);
-    for (const Case& each : {Case{Variant::kSerial, 1, 16}, {Variant::kTakahashi, 32, 64}, {Variant::kJebelean, 4, 13}}) {
+    for (const Case& each :
+         {Case{Variant::kSerial, 1, 16}, {Variant::kTakahashi, 32, 64}, {Variant::kJebelean, 4, 13}}) {
       for (std::size_t i = 0; i < divisors.size(); i += i < 8 ? 1 : 47) {
         Batch<Word> batch{each.words};
         for (int copy = 0; copy < 5; ++copy) batch.add_edges(divisors[i], random);
@@ -120,7 +125,8 @@ class Division : public OnEachBackend {
   template <class Word>
   static void divide_in_pieces() {
     std::mt19937_64 random(3);
-    for (const Case& each : {Case{Variant::kSerial, 1, 8192, 1}, {Variant::kTakahashi, 4, 3001, 2}, {Variant::kJebelean, 32, 9001, 4}}) {
+    for (const Case& each :
+         {Case{Variant::kSerial, 1, 8192, 1}, {Variant::kTakahashi, 4, 3001, 2}, {Variant::kJebelean, 32, 9001, 4}}) {
       Batch<Word> batch{each.words};
       for (const Word d : {~Word{0}, static_cast<Word>((random() | 1) << 5) >> 2, Word{7}}) batch.add_edges(d, random);
       api::DivisionSpec spec = each.spec();
@@ -143,8 +149,8 @@ TEST_P(Division, AgreesWithGmpOnAGigabit) {
   const std::uint64_t d = (random() | 1) << 3;
   std::vector<std::uint64_t> x(Index{1} << 24);
   std::ranges::generate(x, std::ref(random));
-  const api::DivisionResult result =
-      api::divide({.array = api::LongIntegers{std::span<const std::uint64_t>(x)}, .divisor = d, .layout = {.backend = GetParam()}});
+  const api::DivisionResult result = api::divide(
+      {.array = api::LongIntegers{std::span<const std::uint64_t>(x)}, .divisor = d, .layout = {.backend = GetParam()}});
   EXPECT_EQ(std::get<1>(result.remainders).at(0), mpn_divrem_1(x.data(), 0, x.data(), std::ssize(x), d));
   EXPECT_TRUE(std::get<1>(result.quotients) == x);
 }
@@ -156,9 +162,10 @@ TEST_P(Division, GivesKnownValues) {
   batch.add((mpz_class(1) << 1024) - 1, 10'000'000'000'000'000'000U);
   batch.add(power, UINT64_MAX - 58);
   batch.add((mpz_class(1) << 4096) - 1, 1'000'000'007);
-  const api::DivisionResult result = api::divide({.array = api::LongIntegers{std::span<const std::uint64_t>(batch.all), 3},
-                                                  .divisor_array = batch.divisors,
-                                                  .layout = {.backend = GetParam()}});
+  const api::DivisionResult result =
+      api::divide({.array = api::LongIntegers{std::span<const std::uint64_t>(batch.all), 3},
+                   .divisor_array = batch.divisors,
+                   .layout = {.backend = GetParam()}});
   using ::testing::ElementsAre;
   const std::vector<std::uint64_t>& q = std::get<1>(result.quotients);
   EXPECT_THAT(std::get<1>(result.remainders), ElementsAre(5356329624224137215U, 7464464606942275802U, 246797650U));
@@ -178,7 +185,8 @@ TEST(DivisionArithmetic, HasTheReciprocalsOfTrueDivision) {
     for (const std::uint64_t d : {drawn, drawn & ~low, drawn | low}) {
       ASSERT_EQ(division::scheme::reciprocal_of(d), static_cast<std::uint64_t>(~__uint128_t{0} / d)) << d;
       const auto narrow = static_cast<std::uint32_t>(d >> 32);
-      ASSERT_EQ(division::scheme::Modulus<kernel::u32>::of(narrow).reciprocal, static_cast<std::uint32_t>(UINT64_MAX / narrow));
+      ASSERT_EQ(division::scheme::Modulus<kernel::u32>::of(narrow).reciprocal,
+                static_cast<std::uint32_t>(UINT64_MAX / narrow));
     }
   }
 }
@@ -194,10 +202,10 @@ TEST(DivisionKernels, CompileForOldAndNewGpus) {
     const DeviceDescription gpu{.kind = DeviceKind::kCuda, .target = target};
     const division::Problem constant{.word_bytes = word_bytes};
     const division::Problem varying{.word_bytes = word_bytes, .is_varying = true};
-    for (const std::string& cubin : KernelCache().binaries(
-             {division::program_of(constant, {kSerial, 1, 32}, gpu), division::program_of(varying, {kTakahashi, 32, 2}, gpu),
-              division::program_of(varying, {kJebelean, 4, 7}, gpu)},
-             gpu))
+    for (const std::string& cubin : KernelCache().binaries({division::program_of(constant, {kSerial, 1, 32}, gpu),
+                                                            division::program_of(varying, {kTakahashi, 32, 2}, gpu),
+                                                            division::program_of(varying, {kJebelean, 4, 7}, gpu)},
+                                                           gpu))
       EXPECT_THAT(cubin, ::testing::StartsWith("\177ELF"));
   }
 }

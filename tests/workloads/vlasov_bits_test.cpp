@@ -28,7 +28,7 @@ api::VlasovResult plainly(api::VlasovSpec spec) {
   return api::vlasov(spec);
 }
 
-using ClusterBits = OnEachBackend;
+using ClusterBits = ClusterOnEachBackend;
 INSTANTIATE_TEST_SUITE_P(Cpu, ClusterBits, ::testing::Values(api::Backend::kCpu));
 INSTANTIATE_TEST_SUITE_P(Gpu, ClusterBits, ::testing::Values(api::Backend::kCuda));
 

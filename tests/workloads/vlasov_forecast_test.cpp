@@ -15,9 +15,7 @@ class ClusterForecast : public ::testing::Test {
  protected:
   /// A step takes 1 ms for a million particles, and a microsecond more for each cell. A sort takes 50 times as long.
   void tune(const std::string& device) const {
-    const cluster::Timings timings{.kind = DeviceKind::kCuda,
-                                   .device = device,
-                                   .processors = gpu_.processors,
+    const cluster::Timings timings{.device = {DeviceKind::kCuda, device, gpu_.processors},
                                    .config = {{256, 3}, 4096, 100},
                                    .step_seconds = {{{1e6, 1e-3}, {2e6, 2e-3}}},
                                    .sort_seconds = {{{1e6, 0.05}, {2e6, 0.1}}},

@@ -35,7 +35,7 @@ TEST(SteadyStates, RefuseOneThatHasNoSurface) {
   EXPECT_THAT([] { SteadyState(0.3, 3.5); }, is_refused_with("no surface"));
 }
 
-using ClusterPhysics = OnEachBackend;
+using ClusterPhysics = ClusterOnEachBackend;
 INSTANTIATE_TEST_SUITE_P(Cpu, ClusterPhysics, ::testing::Values(api::Backend::kCpu));
 INSTANTIATE_TEST_SUITE_P(Gpu, ClusterPhysics, ::testing::Values(api::Backend::kCuda));
 

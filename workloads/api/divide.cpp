@@ -62,7 +62,8 @@ Report tune_divide(const DivisionTuningSpec& spec, const Context& context) {
   return on_ranks(context, {}, [&](const comm::World& world, Reporter& reporter) {
     const GpuGuard guard;
     to_flags(spec);  // It checks the ranges.
-    const workloads::Hardware hardware = workloads::hardware_to_tune(spec.layout, division::kTunedDivisions, world, reporter);
+    const workloads::Hardware hardware =
+        workloads::hardware_to_tune(spec.layout, division::kTunedDivisions, world, reporter);
     return report_of(division::tune_divisions(hardware, spec, reporter));
   });
 }

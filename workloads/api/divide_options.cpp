@@ -41,16 +41,17 @@ OptionGroup division_options(DivisionSpec& spec) {
 }
 
 OptionGroup division_kernel_options(DivisionSpec& spec) {
-  return {"Kernels (none of these changes a result)",
-          {row({"variant", "NAME", "auto, serial, takahashi or jebelean. Default: auto, which is tuned or chosen."},
-               spec.variant,
-               one_of<DivisionVariant>({division::kDivisionVariantNames.begin(), division::kDivisionVariantNames.end()})),
-           row({"lanes", "N", "That share a number: 1, 2, 4, 8, 16 or 32. The variant serial has one."}, spec.lanes,
-               one_number_of({1, 2, 4, 8, 16, 32})),
-           row({"lane-words", "N", "The most words that a lane holds at a time, up to 32."}, spec.lane_words,
-               whole(1, division::scheme::kMaxLaneWords)),
-           row({"repeats", "N", "Divide so many times, and report the least time. Default: 1."}, spec.repeats,
-               whole(1, 100'000))}};
+  return {
+      "Kernels (none of these changes a result)",
+      {row({"variant", "NAME", "auto, serial, takahashi or jebelean. Default: auto, which is tuned or chosen."},
+           spec.variant,
+           one_of<DivisionVariant>({division::kDivisionVariantNames.begin(), division::kDivisionVariantNames.end()})),
+       row({"lanes", "N", "That share a number: 1, 2, 4, 8, 16 or 32. The variant serial has one."}, spec.lanes,
+           one_number_of({1, 2, 4, 8, 16, 32})),
+       row({"lane-words", "N", "The most words that a lane holds at a time, up to 32."}, spec.lane_words,
+           whole(1, division::scheme::kMaxLaneWords)),
+       row({"repeats", "N", "Divide so many times, and report the least time. Default: 1."}, spec.repeats,
+           whole(1, 100'000))}};
 }
 
 /// Remainders go from rank to rank as plain words.
@@ -67,7 +68,8 @@ Options options_of(DivisionSpec& spec) {
   const auto written = file_name(Option::kWritten);
   return {division_options(spec),
           {"Output",
-           {row({"quotient", "FILE", "The quotients: .npy in the input's shape and type, or .hex."}, spec.quotient, written),
+           {row({"quotient", "FILE", "The quotients: .npy in the input's shape and type, or .hex."}, spec.quotient,
+                written),
             row({"remainder", "FILE", "The remainders: .npy of that type, or .hex."}, spec.remainder, written)}},
           division_kernel_options(spec),
           division_device_options(spec.layout),
@@ -78,15 +80,16 @@ Options options_of(DivisionSpec& spec) {
 Options options_of(DivisionPredictionSpec& spec) { return prediction_options(spec); }
 
 Options options_of(DivisionTuningSpec& spec) {
-  return {{"Tuning",
-           {row({"bits", "N", "Only for numbers of about this length. Default: all lengths."}, spec.bits, count_of_bits()),
-            row({"word", "N", "Only for words of 32 or 64 bits. Default: both."}, spec.word, one_number_of({32, 64})),
-            row({"seconds", "TIME", "For all the searches together. With 0, only time the defaults. Default: 60."},
-                spec.seconds, duration()),
-            row({"trial-bytes", "N", "In a trial's dividends. Default: 2^28 on a GPU, and 2^26 or more on a CPU."},
-                spec.trial_bytes, large_count(1 << 16, Index{1} << 34))}},
-          division_device_options(spec.layout),
-          general_options()};
+  return {
+      {"Tuning",
+       {row({"bits", "N", "Only for numbers of about this length. Default: all lengths."}, spec.bits, count_of_bits()),
+        row({"word", "N", "Only for words of 32 or 64 bits. Default: both."}, spec.word, one_number_of({32, 64})),
+        row({"seconds", "TIME", "For all the searches together. With 0, only time the defaults. Default: 60."},
+            spec.seconds, duration()),
+        row({"trial-bytes", "N", "In a trial's dividends. Default: 2^28 on a GPU, and 2^26 or more on a CPU."},
+            spec.trial_bytes, large_count(1 << 16, Index{1} << 34))}},
+      division_device_options(spec.layout),
+      general_options()};
 }
 
 }  // namespace halocell::api

@@ -2,6 +2,7 @@
 #include "base/json_text.hpp"
 #include "base/table.hpp"
 #include "simulation/api/translation.hpp"
+#include "workloads/common/tuning.hpp"
 #include "workloads/vlasov/forecast.hpp"
 #include "workloads/vlasov/run.hpp"
 #include "workloads/vlasov/tuner.hpp"
@@ -20,28 +21,6 @@ VlasovSpec with_some_start(const VlasovPredictionSpec& spec) {
     run.start.y0 = run.start.y0.value_or(0.2);
   }
   return run;
-}
-
-std::vector<VlasovForecast> forecasts_of(const VlasovPredictionSpec& spec, Reporter& reporter) {
-  const Flags flags = to_flags(spec);
-  const cluster::Setup setup(with_some_start(spec));
-  const Layout& layout = spec.run.layout;
-  if (!machine_of(layout.assumptions, flags, false)) {
-    for (const char* name : {"nodes", "gpus-per-node", "ranks-per-node"}) {
-      if (find_flag(flags, name) != nullptr) throw InputError("--{} needs --machine FILE, or a preset's name", name);
-    }
-    const workloads::Hardware here(layout, comm::World(), reporter);
-    return {cluster::row_of(cluster::forecast(setup, here.assumed_machine(), here.placement, reporter).times)};
-  }
-  const model::Machine machine = required_machine(layout.assumptions, flags, layout.backend);
-  std::vector<VlasovForecast> rows;
-  for (const Index nodes : spec.nodes.empty() ? std::vector<Index>{1} : spec.nodes) {
-    const model::Allocation allocation =
-        allocation_of({nodes, spec.ranks_per_node, spec.gpus_per_node}, !spec.nodes.empty(), layout, machine);
-    rows.push_back(
-        cluster::row_of(cluster::forecast(setup, machine, model::place(machine, allocation), reporter).times));
-  }
-  return rows;
 }
 
 Report report_of(const cluster::Tuning& tuning) {
@@ -78,8 +57,16 @@ VlasovResult vlasov(const VlasovSpec& spec, const Context& context) {
 VlasovPrediction predict_vlasov(const VlasovPredictionSpec& spec, const Context& context) {
   return translating_errors(1, [&] {
     const GpuGuard guard;
-    const std::vector<VlasovForecast> rows = forecasts_of(spec, or_silence(context.reporter));
-    return VlasovPrediction{cluster::report_of(rows), rows};
+    Reporter& reporter = or_silence(context.reporter);
+    const Flags flags = to_flags(spec);
+    const cluster::Setup setup(with_some_start(spec));
+    const auto forecast = [&](const model::Machine& machine, const Placement& placement) {
+      return cluster::forecast(setup, machine, placement, reporter).times;
+    };
+    return workloads::prediction_of<VlasovPrediction>(
+        workloads::forecasts_on({spec.nodes, spec.gpus_per_node, spec.ranks_per_node}, spec.run.layout, flags, reporter,
+                                forecast),
+        cluster::kStepping);
   });
 }
 
@@ -88,13 +75,10 @@ Report tune_vlasov(const VlasovTuningSpec& spec, const Context& context) {
     const GpuGuard guard;
     std::optional<cluster::Config> first;
     world.agree([&] {
-      if (world.size() > 1) throw InputError("tune runs in one process: start it alone");
-      workloads::check_backend(spec.layout.backend);
       if (const auto shape = value_of(to_flags(spec), "kernel-shape")) first = shape->parse(cluster::parse_config);
     });
-    cluster::kTunedClusters.prepare();
-    const workloads::Hardware hardware(spec.layout, world, reporter);
-    if (hardware.devices.size() > 1) throw InputError("tune times one device: leave out --devices and --slices");
+    const workloads::Hardware hardware =
+        workloads::hardware_to_tune(spec.layout, cluster::kTunedClusters, world, reporter);
     const cluster::Tuning tuning = cluster::tune_cluster(
         hardware, spec.variant, first.value_or(cluster::default_config(hardware.description().kind)), spec.seconds,
         reporter);

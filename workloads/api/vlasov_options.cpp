@@ -1,24 +1,11 @@
 // The tables of options of <halocell/vlasov.hpp>.
-#include <cmath>
-
-#include "plan/placement.hpp"
-#include "simulation/options/run_options.hpp"
+#include "workloads/api/workload_options.hpp"
 #include "workloads/vlasov/problem.hpp"
 
 namespace halocell::api {
 namespace {
 
 namespace cluster = workloads::vlasov;
-
-/// Also as 1e8.
-ValueType<Index> large_count(Index low, Index high) {
-  ValueType<Index> type = whole(low, high);
-  type.parse = [parse = number(real(low), real(high)).parse](const std::string& text) -> std::optional<Index> {
-    const std::optional<double> value = parse(trimmed(text));
-    return value && *value == std::floor(*value) ? std::optional(static_cast<Index>(*value)) : std::nullopt;
-  };
-  return type;
-}
 
 OptionGroup cluster_options(VlasovSpec& spec) {
   VlasovStart& start = spec.start;
@@ -71,15 +58,6 @@ OptionGroup cluster_kernel_options(VlasovVariant& variant, Layout& layout) {
                layout.kernel_shape, any_text())}};
 }
 
-OptionGroup workload_device_options(Layout& layout) {
-  OptionGroup group = device_options(layout);
-  for (Option& option : group.options) {
-    if (option.name == "backend") option.help = "auto (a GPU if there is one), cuda or cpu.";
-    if (option.name == "transport") option.help = "How sums travel: auto, peer, mpi or nccl.";
-  }
-  return group;
-}
-
 }  // namespace
 
 Options options_of(VlasovSpec& spec) {
@@ -92,17 +70,7 @@ Options options_of(VlasovSpec& spec) {
           general_options()};
 }
 
-Options options_of(VlasovPredictionSpec& spec) {
-  Options options = options_of(spec.run);
-  options.insert(options.begin(),
-                 {"The allocation (these need --machine)",
-                  {row({"nodes", "LIST", "Like 1,2,6, or 1..64 for doublings."}, spec.nodes, counts(kMaxDevices)),
-                   row({"gpus-per-node", "N", "Default: the profile's, or one if --nodes is not given."},
-                       spec.gpus_per_node, whole<Index>(1, kMaxPerNode)),
-                   row({"ranks-per-node", "N", "Default: one for each GPU, or one."}, spec.ranks_per_node,
-                       whole<Index>(1, kMaxPerNode))}});
-  return options;
-}
+Options options_of(VlasovPredictionSpec& spec) { return prediction_options(spec); }
 
 Options options_of(VlasovTuningSpec& spec) {
   return {{"Tuning",

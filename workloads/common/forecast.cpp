@@ -7,23 +7,12 @@
 #include "base/json_text.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
+#include "model/automaton/work.hpp"
 #include "model/core/round.hpp"
 #include "simulation/api/translation.hpp"
 #include "workloads/common/sum_stages.hpp"
 
 namespace halocell::workloads {
-namespace {
-
-model::Route route_of(const Placement& placement, bool is_gpu, Index from, Index to) {
-  const auto same = [&](Index group) { return from / group == to / group; };
-  using enum model::Locality;
-  return {same(placement.devices_per_rank) ? placement.within_rank : placement.between_ranks,
-          is_gpu && same(placement.slices)     ? kGpu
-          : same(placement.devices_per_node()) ? kNode
-                                               : kNetwork};
-}
-
-}  // namespace
 
 DeviceDescription device_of(const model::Machine& machine, const Placement& placement) {
   DeviceDescription device = machine.device;
@@ -46,7 +35,8 @@ std::vector<model::Forecast> forecasts_on(
     const std::function<model::Forecast(const model::Machine&, const Placement&)>& forecast) {
   if (!api::machine_of(layout.assumptions, flags, false)) {
     for (const char* name : {"nodes", "gpus-per-node", "ranks-per-node"}) {
-      if (api::find_flag(flags, name) != nullptr) throw InputError("--{} needs --machine FILE, or a preset's name", name);
+      if (api::find_flag(flags, name) != nullptr)
+        throw InputError("--{} needs --machine FILE, or a preset's name", name);
     }
     const Hardware here(layout, comm::World(), reporter);
     return {forecast(here.assumed_machine(), here.placement)};
@@ -54,14 +44,15 @@ std::vector<model::Forecast> forecasts_on(
   const model::Machine machine = api::required_machine(layout.assumptions, flags, layout.backend);
   std::vector<model::Forecast> forecasts;
   for (const Index nodes : counts.nodes.empty() ? std::vector<Index>{1} : counts.nodes) {
-    const model::Allocation allocation =
-        api::allocation_of({nodes, counts.ranks_per_node, counts.gpus_per_node}, !counts.nodes.empty(), layout, machine);
+    const model::Allocation allocation = api::allocation_of({nodes, counts.ranks_per_node, counts.gpus_per_node},
+                                                            !counts.nodes.empty(), layout, machine);
     forecasts.push_back(forecast(machine, model::place(machine, allocation)));
   }
   return forecasts;
 }
 
-double shared_step_seconds(double work_seconds, Index bytes, const model::Machine& machine, const Placement& placement) {
+double shared_step_seconds(double work_seconds, Index bytes, const model::Machine& machine,
+                           const Placement& placement) {
   const std::vector<SumStage> stages = sum_stages(placement.devices());
   double seconds = stages.empty() ? work_seconds : 0;
   for (const SumStage& stage : stages) {
@@ -74,7 +65,8 @@ double shared_step_seconds(double work_seconds, Index bytes, const model::Machin
     for (Index device = 0; device < placement.devices_per_node(); ++device) {
       std::vector<model::RoutedMessage>& messages = round.messages.emplace_back();
       for (const Index peer : stage.peers_of(device))
-        messages.push_back({route_of(placement, machine.is_gpu(), peer, device), real(bytes), peer - device});
+        messages.push_back(
+            {model::route_between(placement, machine.device.kind, peer, device), real(bytes), peer - device});
     }
     seconds += model::time_round(machine.interconnect, round).seconds();
   }

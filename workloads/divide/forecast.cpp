@@ -41,7 +41,8 @@ double estimated_seconds(const Problem& problem, const Cut& cut, const model::Ma
 
 }  // namespace
 
-RunForecast forecast(const Setup& setup, const model::Machine& machine, const Placement& placement, Reporter& reporter) {
+RunForecast forecast(const Setup& setup, const model::Machine& machine, const Placement& placement,
+                     Reporter& reporter) {
   const DeviceDescription device = device_of(machine, placement);
   const Problem& problem = setup.problem;
   const Problem part = largest_part(problem, device, placement.devices());

@@ -17,7 +17,8 @@ constexpr Index kHexDigitsInWord = 16;
 
 void check_size(Index count, Index words) {
   if (count > kMaxDividendWords / words)
-    throw InputError("{} of {} are past the limit of 2^36 words in all", counted(count, "number"), counted(words, "word"));
+    throw InputError("{} of {} are past the limit of 2^36 words in all", counted(count, "number"),
+                     counted(words, "word"));
 }
 
 /// Of a box that is whole numbers, or a part of one.
@@ -70,7 +71,8 @@ void write_hex(AtomicFile& file, std::span<const Word> all, Index words) {
 
 bool is_hex(const std::filesystem::path& path) {
   const std::string extension = lower_case(path.extension().string());
-  if (extension != ".hex" && extension != ".npy") throw InputError("{}: the name must end in .npy or .hex", path.string());
+  if (extension != ".hex" && extension != ".npy")
+    throw InputError("{}: the name must end in .npy or .hex", path.string());
   return extension == ".hex";
 }
 
@@ -141,7 +143,8 @@ Numbers numbers_in(const api::LongIntegers& array) {
   const int word_bytes = array.words.index() == 0 ? 4 : 8;
   const Index all = std::ssize(bytes) / word_bytes;
   if (array.count < 1 || all == 0 || all % array.count != 0)
-    throw InputError("the array's {} do not make {} of one length", counted(all, "word"), counted(array.count, "number"));
+    throw InputError("the array's {} do not make {} of one length", counted(all, "word"),
+                     counted(array.count, "number"));
   check_size(array.count, all / array.count);
   return {array.count, all / array.count, word_bytes, false, [=](Index first, std::span<std::byte> to) {
             std::ranges::copy(bytes.subspan(first * word_bytes, to.size()), to.begin());

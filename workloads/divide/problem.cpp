@@ -27,15 +27,17 @@ bool Problem::is_huge(const DeviceDescription& device) const {
 }
 
 std::string format_config(const Config& config) {
-  return fmt::format("{}, {} of {}", config.variant(), counted(config.lanes, "lane"), counted(config.lane_words, "word"));
+  return fmt::format("{}, {} of {}", config.variant(), counted(config.lanes, "lane"),
+                     counted(config.lane_words, "word"));
 }
 
 Config config_for(const Wishes& wishes, const std::optional<Config>& tuned, const Problem& problem,
                   const DeviceDescription& device) {
   const bool wants_lanes = wishes.lanes.value_or(default_lanes(scheme::kJebelean, problem, device)) > 1;
   const bool suits = tuned && (tuned->method != scheme::kSerial || wishes.lanes.value_or(1) == 1);
-  const scheme::Method method =
-      wishes.method.value_or(suits ? tuned->method : wants_lanes ? scheme::kJebelean : scheme::kSerial);
+  const scheme::Method method = wishes.method.value_or(suits         ? tuned->method
+                                                       : wants_lanes ? scheme::kJebelean
+                                                                     : scheme::kSerial);
   const int lane_words = device.kind == DeviceKind::kCuda ? 128 / problem.word_bytes : scheme::kMaxLaneWords;
   const Config base =
       tuned && tuned->method == method ? *tuned : Config{method, default_lanes(method, problem, device), lane_words};
@@ -85,10 +87,10 @@ Part part_of(const Problem& problem, const Cut& cut, Index device, Index devices
 Program program_of(const Problem& problem, const scheme::Form& form, const DeviceDescription& device) {
   const bool is_gpu = device.kind == DeviceKind::kCuda;
   Program program = team_program("workloads/divide/templates/kernels.cpp", kDivisionTeams, device);
-  program.flags.insert(program.flags.end(),
-                       {fmt::format("-DHALOCELL_WORD=u{}", 8 * problem.word_bytes),
-                        fmt::format("-DHALOCELL_VARYING={}", problem.is_varying),
-                        fmt::format("-DHALOCELL_TILE_LANE_WORDS={}", is_gpu ? form.lane_words : scheme::kMaxLaneWords)});
+  program.flags.insert(program.flags.end(), {fmt::format("-DHALOCELL_WORD=u{}", 8 * problem.word_bytes),
+                                             fmt::format("-DHALOCELL_VARYING={}", problem.is_varying),
+                                             fmt::format("-DHALOCELL_TILE_LANE_WORDS={}",
+                                                         is_gpu ? form.lane_words : scheme::kMaxLaneWords)});
   if (is_gpu) {
     program.flags.insert(program.flags.end(),
                          {"--device-int128", fmt::format("-DHALOCELL_METHOD={}", static_cast<int>(form.method)),

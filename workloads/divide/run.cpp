@@ -104,7 +104,8 @@ class DivisionRun {
       const Word weight = d.power(part(0).problem.words);
       Word above = 0;
       for (Index device = std::ssize(all) - 1; device >= first_device(); --device) {
-        if (device - first_device() < std::ssize(shares_)) shares_[device - first_device()]->continue_from(above >> d.zeros);
+        if (device - first_device() < std::ssize(shares_))
+          shares_[device - first_device()]->continue_from(above >> d.zeros);
         above = d.multiply_add(above, weight, static_cast<Word>(all[device] << d.zeros));
       }
     });
@@ -158,9 +159,9 @@ class DivisionRun {
     const scheme::Form form = cut().form;
     const Config taken{form.method, form.lanes, form.lane_words};
     const double rate = result.divide_seconds > 0 ? real(problem_.count) / result.divide_seconds : 0;
-    nlohmann::ordered_json json{{"format_version", 1},     {"workload", "divide"},
-                                {"version", api::version()}, {"count", problem_.count},
-                                {"words", problem_.words}, {"word_bits", 8 * problem_.word_bytes},
+    nlohmann::ordered_json json{{"format_version", 1},           {"workload", "divide"},
+                                {"version", api::version()},     {"count", problem_.count},
+                                {"words", problem_.words},       {"word_bits", 8 * problem_.word_bytes},
                                 {"varying", problem_.is_varying}};
     json.update(to_json(taken));
     json.update(TimedDevice::of(hardware_.description()).json());
@@ -180,8 +181,9 @@ class DivisionRun {
     result.text = fmt::format(
         "numbers     {} of {}, of {} bits each\nremainders  {}\nkernel      {}, on {} x {}\n"
         "time        {} dividing ({:.3g} divisions/s), {} in all\n",
-        problem_.count, counted(problem_.words, "word"), 8 * problem_.word_bytes, remainders, format_config(taken), devices_,
-        hardware_.description().name, format_seconds(result.divide_seconds), rate, format_seconds(total_seconds));
+        problem_.count, counted(problem_.words, "word"), 8 * problem_.word_bytes, remainders, format_config(taken),
+        devices_, hardware_.description().name, format_seconds(result.divide_seconds), rate,
+        format_seconds(total_seconds));
   }
 
   const Setup& setup_;

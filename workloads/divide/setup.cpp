@@ -40,9 +40,10 @@ Setup::Setup(const api::DivisionSpec& given)
 std::vector<std::uint64_t> Setup::divisors() const {
   if (!spec.divisor && !problem.is_varying)
     throw InputError("give --divisor N or --divisors FILE: what should the numbers be divided by?");
-  std::vector<std::uint64_t> all = spec.divisor    ? std::vector{*spec.divisor}
-                                   : spec.divisors ? read_divisors(*spec.divisors, dividends)
-                                                   : std::vector(spec.divisor_array->begin(), spec.divisor_array->end());
+  std::vector<std::uint64_t> all = spec.divisor ? std::vector{*spec.divisor}
+                                   : spec.divisors
+                                       ? read_divisors(*spec.divisors, dividends)
+                                       : std::vector(spec.divisor_array->begin(), spec.divisor_array->end());
   const std::string origin = spec.divisors ? spec.divisors->string() + ": " : "";
   if (problem.is_varying && std::ssize(all) != problem.count) {
     throw InputError("{}there must be a divisor for each of {}, and not {}", origin, counted(problem.count, "number"),

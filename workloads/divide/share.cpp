@@ -62,9 +62,11 @@ void Share::configure(const Cut& cut, const KernelCache& cache) {
   levels_.clear();
   if (!cut.has_pieces) return;
   Index entry_words = cut.row_words;
-  for (Index entries = ceil_div(problem.words, cut.row_words) + 1; entries > 1; entries = ceil_div(entries, kWarpLanes)) {
+  for (Index entries = ceil_div(problem.words, cut.row_words) + 1; entries > 1;
+       entries = ceil_div(entries, kWarpLanes)) {
     const Index bytes = problem.count * entries * problem.word_bytes;
-    levels_.push_back({entries, static_cast<std::uint64_t>(entry_words), device_.allocate(bytes), device_.allocate(bytes)});
+    levels_.push_back(
+        {entries, static_cast<std::uint64_t>(entry_words), device_.allocate(bytes), device_.allocate(bytes)});
     entry_words *= kWarpLanes;
   }
 }
@@ -112,19 +114,20 @@ void Share::launch_scan(std::size_t level, bool goes_down) {
   const Level& here = levels_[level];
   const bool is_top = level + 1 == levels_.size();
   const Index number_warps = ceil_div(here.entries, kWarpLanes);
-  const scheme::ScanTask<Word> task{.remainders = words_in<Word>(here.remainders),
-                                    .entries = here.entries,
-                                    .entry_words = here.entry_words,
-                                    .number_warps = number_warps,
-                                    .warps = number_warps * part_.problem.count,
-                                    .team_warps = team_warps(kWorthInWords),
-                                    .incoming = goes_down && !is_top ? words_in<Word>(levels_[level + 1].above) : nullptr,
-                                    .outgoing = is_top      ? words_in<Word>(remainders_)
-                                                : goes_down ? nullptr
-                                                            : words_in<Word>(levels_[level + 1].remainders),
-                                    .above = goes_down ? words_in<Word>(here.above) : nullptr,
-                                    .divisors = words_in<Word>(divisors_),
-                                    .constant = static_cast<Word>(constant_)};
+  const scheme::ScanTask<Word> task{
+      .remainders = words_in<Word>(here.remainders),
+      .entries = here.entries,
+      .entry_words = here.entry_words,
+      .number_warps = number_warps,
+      .warps = number_warps * part_.problem.count,
+      .team_warps = team_warps(kWorthInWords),
+      .incoming = goes_down && !is_top ? words_in<Word>(levels_[level + 1].above) : nullptr,
+      .outgoing = is_top      ? words_in<Word>(remainders_)
+                  : goes_down ? nullptr
+                              : words_in<Word>(levels_[level + 1].remainders),
+      .above = goes_down ? words_in<Word>(here.above) : nullptr,
+      .divisors = words_in<Word>(divisors_),
+      .constant = static_cast<Word>(constant_)};
   kernels_.launch(*stream_, "scan_pieces", task, ceil_div(task.warps, task.team_warps));
 }
 

@@ -8,17 +8,18 @@ namespace halocell::workloads::division {
 namespace {
 
 Timings read_timings(const JsonReader& json) {
-  Timings timings{
-      TimedDevice::read(json),
-      {json["word_bits"].integer(32, 64) == 32 ? 4 : 8, json["varying"].boolean(),
-       static_cast<int>(json["length_class"].integer(0, kHugeClass))},
-      {static_cast<scheme::Method>(json["variant"].choice({kDivisionVariantNames.begin() + 1, kDivisionVariantNames.end()})),
-       static_cast<int>(json["lanes"].integer(1, kWarpLanes)),
-       static_cast<int>(json["lane_words"].integer(1, scheme::kMaxLaneWords))},
-      read_curve(json["problem_seconds"], kMaxDividendWords),
-      read_curve(json["number_seconds"], kMaxDividendWords)};
+  Timings timings{TimedDevice::read(json),
+                  {json["word_bits"].integer(32, 64) == 32 ? 4 : 8, json["varying"].boolean(),
+                   static_cast<int>(json["length_class"].integer(0, kHugeClass))},
+                  {static_cast<scheme::Method>(
+                       json["variant"].choice({kDivisionVariantNames.begin() + 1, kDivisionVariantNames.end()})),
+                   static_cast<int>(json["lanes"].integer(1, kWarpLanes)),
+                   static_cast<int>(json["lane_words"].integer(1, scheme::kMaxLaneWords))},
+                  read_curve(json["problem_seconds"], kMaxDividendWords),
+                  read_curve(json["number_seconds"], kMaxDividendWords)};
   const Config& config = timings.config;
-  if (!std::has_single_bit(static_cast<unsigned>(config.lanes)) || (config.method == scheme::kSerial && config.lanes > 1))
+  if (!std::has_single_bit(static_cast<unsigned>(config.lanes)) ||
+      (config.method == scheme::kSerial && config.lanes > 1))
     json["lanes"].refuse("a count of lanes for that variant");
   if (timings.number_seconds.entries.back().y <= 0) json["number_seconds"].refuse("times above 0");
   return timings;
@@ -32,9 +33,10 @@ Kind Kind::of(const Problem& problem, bool is_huge) {
 }
 
 std::string Kind::title() const {
-  const std::string length = is_huge()                         ? "a few huge ones, with"
-                             : length_class + 1 == kHugeClass ? fmt::format("{} or more", fewest_words())
-                                                                  : fmt::format("{} to {}", fewest_words(), kClassWords.at(length_class));
+  const std::string length = is_huge() ? "a few huge ones, with"
+                             : length_class + 1 == kHugeClass
+                                 ? fmt::format("{} or more", fewest_words())
+                                 : fmt::format("{} to {}", fewest_words(), kClassWords.at(length_class));
   return fmt::format("{} words of {} bits, {}", length, 8 * word_bytes, is_varying ? "a divisor each" : "one divisor");
 }
 

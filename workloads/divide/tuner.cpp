@@ -108,7 +108,9 @@ class KindSearch final : public tune::Search<Config> {
     return trial_of(config)->words_per_second = real(problem.count * problem.words) / seconds;
   }
 
-  std::vector<Trial>::iterator trial_of(const Config& config) { return std::ranges::find(trials_, config, &Trial::config); }
+  std::vector<Trial>::iterator trial_of(const Config& config) {
+    return std::ranges::find(trials_, config, &Trial::config);
+  }
 
   Share& share_;
   Index words_;
@@ -157,7 +159,8 @@ std::vector<Tuning> tune_divisions(const Hardware& hardware, const api::Division
     const Problem room{most_numbers, ceil_div(words, most_numbers), kind.word_bytes, kind.is_varying};
     Share share(*hardware.devices.front(), {room},
                 random_numbers(room.count, room.words * 8 * kind.word_bytes, kind.word_bytes, 0), divisors);
-    tunings.push_back(KindSearch(share, words, kind, device, cache).tune(spec.seconds / real(std::ssize(kinds)), reporter));
+    tunings.push_back(
+        KindSearch(share, words, kind, device, cache).tune(spec.seconds / real(std::ssize(kinds)), reporter));
     keep(tunings.back().timings);
   }
   return tunings;

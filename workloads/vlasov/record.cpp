@@ -63,7 +63,7 @@ Json record_json(const Setup& setup, const Account& account, const api::VlasovRe
                    {"step_seconds", account.step_seconds},
                    {"total_seconds", account.total_seconds},
                    {"particle_steps_per_second", result.particle_steps_per_second},
-                   {"forecast", to_json(row_of(account.forecast.times))}});
+                   {"forecast", forecast_json(account.forecast.times, kStepping)}});
   return json;
 }
 

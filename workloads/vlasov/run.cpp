@@ -12,16 +12,6 @@
 namespace halocell::workloads::vlasov {
 namespace {
 
-/// The profile that was given, if it is of this hardware.
-model::Machine machine_for(const Setup& setup, const Hardware& hardware, Reporter& reporter) {
-  const std::optional<model::Machine> given = api::machine_of(setup.spec.layout.assumptions, setup.flags, false);
-  const auto mismatch = given ? model::hardware_mismatch(*given, hardware.description()) : std::nullopt;
-  if (mismatch) reporter.warning("the profile is not used: " + *mismatch);
-  model::Machine machine = given && !mismatch ? *given : hardware.assumed_machine();
-  machine.device = hardware.description();
-  return machine;
-}
-
 std::vector<api::VlasovNode> fields_of(Cluster& cluster) {
   const double spacing = cluster.problem().grid().spacing;
   std::vector<api::VlasovNode> fields;
@@ -69,7 +59,8 @@ class ClusterRun {
     hardware_.check_room(counted(problem.particles, "particle"), real(problem.device_bytes(placement.devices())),
                          outputs_.keeps_particles ? real(problem.particles) * sizeof(Particle) : 0);
     world_.agree([&] {
-      account_.forecast = forecast(setup_, machine_for(setup_, hardware_, reporter_), placement, reporter_);
+      account_.forecast =
+          forecast(setup_, machine_for(setup_.spec.layout, setup_.flags, hardware_, reporter_), placement, reporter_);
       if (world_.is_root()) check_outputs(outputs_, problem, setup_.inputs());
     });
     account_.forecast.config = world_.broadcast_value(account_.forecast.config);

@@ -11,22 +11,6 @@ constexpr std::array kTimedCurves{std::pair{"step_seconds", &Timings::step_secon
                                   std::pair{"sort_seconds", &Timings::sort_seconds},
                                   std::pair{"grid_seconds", &Timings::grid_seconds}};
 
-/// Four digits are more than a timing has.
-double to_four_digits(double value) { return std::stod(fmt::format("{:.3e}", value)); }
-
-model::Curve read_curve(const JsonReader& json) {
-  constexpr double kLongestSeconds = 1e6;
-  model::Curve curve;
-  for (const JsonReader& entry : json.items()) {
-    const std::vector<JsonReader> pair = entry.items();
-    if (pair.size() != 2) entry.refuse("a count and its seconds");
-    const Index least = curve.entries.empty() ? 1 : std::llround(curve.entries.back().x) + 1;
-    curve.entries.push_back({real(pair[0].integer(least, kMaxParticles)), pair[1].number(0, kLongestSeconds)});
-  }
-  if (curve.entries.empty()) json.refuse("a list with an entry");
-  return curve;
-}
-
 void add_timings(const JsonReader& by_class, std::vector<Timings>& all) {
   for (const std::string& name : by_class.keys()) all.push_back(read_timings(by_class[name]));
 }
@@ -34,33 +18,24 @@ void add_timings(const JsonReader& by_class, std::vector<Timings>& all) {
 }  // namespace
 
 bool Timings::are_of(const DeviceDescription& other) const {
-  return kind == other.kind && device == other.name && processors == other.processors &&
-         (!is_built_in || kind == DeviceKind::kCuda);
+  return device == TimedDevice::of(other) && (!is_built_in || device.kind == DeviceKind::kCuda);
 }
 
 std::string class_of(const Timings& timings) {
-  return fmt::format("{} on {}, {} {}", name_of(timings.variant), timings.device, timings.processors,
-                     timings.kind == DeviceKind::kCuda ? "multiprocessors" : "threads");
+  return fmt::format("{} on {}", name_of(timings.variant), timings.device.title());
 }
 
 nlohmann::ordered_json to_json(const Timings& timings) {
-  nlohmann::ordered_json json{{"backend", halocell::name_of(timings.kind)},
-                              {"device", timings.device},
-                              {"processors", timings.processors},
-                              {"variant", name_of(timings.variant)},
-                              {"kernel_shape", format_config(timings.config)},
-                              {"load_seconds", to_four_digits(timings.load_seconds)}};
-  for (const auto& [key, curve] : kTimedCurves) {
-    for (const auto& [count, seconds] : (timings.*curve).entries)
-      json[key].push_back({std::llround(count), to_four_digits(seconds)});
-  }
+  nlohmann::ordered_json json = timings.device.json();
+  json["variant"] = name_of(timings.variant);
+  json["kernel_shape"] = format_config(timings.config);
+  json["load_seconds"] = to_four_digits(timings.load_seconds);
+  for (const auto& [key, curve] : kTimedCurves) json[key] = curve_json(timings.*curve);
   return json;
 }
 
 Timings read_timings(const JsonReader& json) {
-  Timings timings{.kind = static_cast<DeviceKind>(json["backend"].choice({"cuda", "cpu"})),
-                  .device = json["device"].text(),
-                  .processors = static_cast<int>(json["processors"].integer(1, 1 << 20)),
+  Timings timings{.device = TimedDevice::read(json),
                   .variant = static_cast<Variant>(json["variant"].choice({kVariantNames.begin(), kVariantNames.end()})),
                   .load_seconds = json["load_seconds"].number(0, 1)};
   try {
@@ -68,7 +43,7 @@ Timings read_timings(const JsonReader& json) {
   } catch (const InputError&) {
     json["kernel_shape"].refuse("a kernel config");
   }
-  for (const auto& [key, curve] : kTimedCurves) timings.*curve = read_curve(json[key]);
+  for (const auto& [key, curve] : kTimedCurves) timings.*curve = read_curve(json[key], kMaxParticles);
   return timings;
 }
 
@@ -81,10 +56,11 @@ Timings timings_for(const DeviceDescription& device, Variant variant, Reporter& 
   for (Timings& timings : all) timings.is_built_in = true;
   kTunedClusters.read([&](const JsonReader& by_class) { add_timings(by_class, all); }, reporter);
   std::erase_if(all, [&](const Timings& each) {
-    return each.kind != device.kind || each.variant != variant || (!each.is_built_in && each.device != device.name);
+    return each.device.kind != device.kind || each.variant != variant ||
+           (!each.is_built_in && each.device.name != device.name);
   });
   return std::ranges::min(all, {}, [&](const Timings& each) {
-    return std::tuple(!each.are_of(device), each.is_built_in, std::abs(each.processors - device.processors));
+    return std::tuple(!each.are_of(device), each.is_built_in, std::abs(each.device.processors - device.processors));
   });
 }
 

@@ -1,10 +1,8 @@
 // What the tuner has found for a variant on a device: the config that won, and how long its parts take.
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
-
-#include "model/core/curve.hpp"
 #include "tune/winners.hpp"
+#include "workloads/common/timings.hpp"
 #include "workloads/vlasov/problem.hpp"
 
 namespace halocell::workloads::vlasov {
@@ -13,9 +11,7 @@ namespace halocell::workloads::vlasov {
 inline constexpr Index kTrialCells = 1024;
 
 struct Timings {
-  DeviceKind kind = DeviceKind::kCpu;
-  std::string device;
-  int processors = 1;
+  TimedDevice device;
   Variant variant = Variant::kFused;
   Config config;
   /// By the particles: the seconds of a step without sorting, and of a sort.

@@ -170,7 +170,7 @@ Tuning tune_cluster(const Hardware& hardware, Variant variant, const Config& fir
   const KernelCache cache = KernelCache().remembering();
   const DeviceDescription& device = hardware.description();
   const Ladder ladder(hardware, variant, cache, reporter);
-  Tuning tuning{.timings = {device.kind, device.name, device.processors, variant, first}};
+  Tuning tuning{.timings = {TimedDevice::of(device), variant, first}};
   if (seconds > 0) {
     const double trial_cycle_seconds = device.kind == DeviceKind::kCuda ? 0.04 : 0.3;  // Enough for many chunks.
     Timings rough = tuning.timings;

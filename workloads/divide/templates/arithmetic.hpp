@@ -128,7 +128,8 @@ struct Divisor : Modulus<Word> {
     if (lanes > 1) made.weights[0] = made.power(spacing);
     HALOCELL_UNROLL
     for (int round = 1; round < kMaxRounds; ++round) {
-      if (lanes > 1 << round) made.weights[round] = made.multiply_add(made.weights[round - 1], made.weights[round - 1], 0);
+      if (lanes > 1 << round)
+        made.weights[round] = made.multiply_add(made.weights[round - 1], made.weights[round - 1], 0);
     }
     return made;
   }
@@ -142,7 +143,8 @@ struct Divisor : Modulus<Word> {
 
   HALOCELL_INLINE Word scaled_remainder(Wide<Word> sum) const {
     const Word high = high_word<Word>(sum);
-    const Word reduced = this->divide(high >= this->normal ? high - this->normal : high, static_cast<Word>(sum)).remainder;
+    const Word reduced =
+        this->divide(high >= this->normal ? high - this->normal : high, static_cast<Word>(sum)).remainder;
     return this->bring_down(0, reduced).remainder;
   }
 

@@ -33,7 +33,8 @@ HALOCELL_TEAM_ENTRY(scan_pieces, ScanTask<Word>) {
     scan(remainder, kWarp, [&](int) HALOCELL_INLINE_LAMBDA { return &d; });
     each_lane([&](int lane) HALOCELL_INLINE_LAMBDA {
       const Word next = remainder.of(lane + 1);
-      if (task.above != nullptr && lane < there) task.above[first + lane] = (lane == kWarp - 1 ? carry : next) >> d.zeros;
+      if (task.above != nullptr && lane < there)
+        task.above[first + lane] = (lane == kWarp - 1 ? carry : next) >> d.zeros;
       if (task.outgoing != nullptr && lane == 0) task.outgoing[warp] = remainder[lane] >> d.zeros;
     });
   });

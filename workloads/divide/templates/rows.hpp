@@ -82,7 +82,8 @@ class Rows {
     each_run<HALOCELL_TILE_LANE_WORDS>(words, [&](int lane, int first, int end) HALOCELL_INLINE_LAMBDA {
       const Offset in_row = start + place_of(lane) * words;
       const Offset offset = (lane >> rounds_) * row_words_ + in_row;
-      copy(in_tile(lane), offset, row_words_ - in_row < words_ - offset ? row_words_ - in_row : words_ - offset, first, end);
+      copy(in_tile(lane), offset, row_words_ - in_row < words_ - offset ? row_words_ - in_row : words_ - offset, first,
+           end);
     });
   }
 
@@ -101,9 +102,8 @@ class Rows {
 
   HALOCELL_INLINE void store(Offset start) const {
     Word* to = task_.quotients + first_word_;
-    each_copy(start, [&](const Word* from, i64 offset, Offset there, int first, int end) HALOCELL_INLINE_LAMBDA {
-      store_run(to, from, offset, there, first, end);
-    });
+    each_copy(start, [&](const Word* from, i64 offset, Offset there, int first, int end)
+                         HALOCELL_INLINE_LAMBDA { store_run(to, from, offset, there, first, end); });
   }
 
   HALOCELL_INLINE void scan_rows(PerLane<Word>& remainder) {
@@ -158,7 +158,8 @@ class Rows {
   HALOCELL_INLINE void reduce_and_scan() {
     PerLane<Wide<Word>> sum;
     each_lane([&](int lane) HALOCELL_INLINE_LAMBDA {
-      sum[lane] = joined<Word>(is_top(lane) ? carry_[lane] >> divisor(lane).zeros : 0, words_of(lane)[form_.lane_words - 1]);
+      sum[lane] =
+          joined<Word>(is_top(lane) ? carry_[lane] >> divisor(lane).zeros : 0, words_of(lane)[form_.lane_words - 1]);
     });
     HALOCELL_EACH_WORD
     for (int i = form_.lane_words - 2; i >= 0; --i)

@@ -32,7 +32,8 @@ struct RowsTask {
   int team_warps;
   Form form;
   bool has_pieces;
-  /// For each row, where an array's lie `entries` apart: the remainder of all above it, and with it. Either may be null.
+  /// For each row, where an array's lie `entries` apart: the remainder of all above it, and with it. Either may be
+  /// null.
   const Word* incoming;
   Word* outgoing;
   i64 entries;

@@ -7,11 +7,11 @@
 namespace halocell::kernel::division {
 
 // each_lane(work) calls work(lane). Within it, all lanes or none call of(), and a value that is being set may be read
-// only from higher lanes. each_run<the most words>(words, work) covers so many words of each lane with calls of work(lane, first, end),
-// in the order that suits memory, and all lanes then see what it wrote.
-// load_run and store_run copy a run between the tile and memory, where it has only `there` words from `offset` on.
-// fetch_soon(words, offset, count) is a hint for a CPU, which has no other warp to run while it waits for memory.
-// each_warp(...) calls work(warp, its place in the team).
+// only from higher lanes. each_run<the most words>(words, work) covers so many words of each lane with calls of
+// work(lane, first, end), in the order that suits memory, and all lanes then see what it wrote. load_run and store_run
+// copy a run between the tile and memory, where it has only `there` words from `offset` on. fetch_soon(words, offset,
+// count) is a hint for a CPU, which has no other warp to run while it waits for memory. each_warp(...) calls work(warp,
+// its place in the team).
 #ifdef __CUDACC_RTC__
 inline constexpr int kWarpsAtOnce = kTeamSize / kWarp;
 using Offset = int;
@@ -99,8 +99,8 @@ HALOCELL_INLINE void each_warp(i64 team, int team_warps, i64 warps, const auto& 
 #define HALOCELL_EACH_WORD HALOCELL_ROLLED
 #endif
 
-/// Each group of `lanes` starts with scaled remainders of its lanes' own words. A lane ends with that of its own and all
-/// above them. `divisor_of` points to a lane's.
+/// Each group of `lanes` starts with scaled remainders of its lanes' own words. A lane ends with that of its own and
+/// all above them. `divisor_of` points to a lane's.
 template <class Word>
 HALOCELL_INLINE void scan(PerLane<Word>& remainder, int lanes, const auto& divisor_of) {
   HALOCELL_EACH_WORD
