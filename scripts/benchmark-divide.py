@@ -96,7 +96,8 @@ def variants(halocell: Program, options: argparse.Namespace) -> None:
             seconds[variant] = run["divide_seconds"]
             print(
                 f"  {run['variant']:<10}{run['lanes']:>3} lanes of {run['lane_words']:>2} words"
-                f"{run['divisions_per_second']:>11.3g} divisions/s{moved / seconds[variant] / bandwidth:>6.0%} of the bound",
+                f"{run['divisions_per_second']:>11.3g} divisions/s"
+                f"{moved / seconds[variant] / bandwidth:>6.0%} of the bound",
                 flush=True,
             )
         if {"takahashi", "jebelean"} <= seconds.keys():

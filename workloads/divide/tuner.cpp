@@ -6,46 +6,32 @@
 namespace halocell::workloads::division {
 namespace {
 
-/// Searches and times one kind, on random words that `share` holds.
+/// Room for any problem of a kind that has so many words, filled with random ones.
+Share trial_share(Device& device, const Kind& kind, Index words) {
+  const Index most_numbers = kind.is_huge() ? 1 : words / kind.fewest_words();
+  const Index word_bits = Index{8} * kind.word_bytes;
+  std::vector<std::uint64_t> divisors(kind.is_varying ? most_numbers : 1);
+  random_numbers(std::ssize(divisors), word_bits, sizeof(std::uint64_t), 1)
+      .read(0, std::as_writable_bytes(std::span(divisors)));
+  for (std::uint64_t& d : divisors) d = std::max<std::uint64_t>(d, 1);
+  const Problem room{most_numbers, ceil_div(words, most_numbers), kind.word_bytes, kind.is_varying};
+  return {device, {room}, random_numbers(room.count, room.words * word_bits, kind.word_bytes, 0), divisors};
+}
+
+/// Searches and times one kind.
 class KindSearch final : public tune::Search<Config> {
  public:
-  KindSearch(Share& share, Index words, const Kind& kind, const DeviceDescription& device, const KernelCache& cache)
-      : share_(share), words_(words), kind_(kind), device_(device), cache_(cache) {}
+  KindSearch(Device& device, const Kind& kind, Index bytes, const KernelCache& cache)
+      : words_(bytes / kind.word_bytes),
+        kind_(kind),
+        device_(device.description()),
+        cache_(cache),
+        share_(trial_share(device, kind, words_)) {}
 
-  Tuning tune(double seconds, Reporter& reporter) {
-    const Problem problem = problem_of(words_);
-    const Config winner = climb(config_for({}, std::nullopt, problem, device_), seconds, reporter);
-    Timings timings{TimedDevice::of(device_), kind_, winner};
-    // The timings are compared with each other, so each is tried in several rounds, of which some may be disturbed.
-    for (int round = 0; round < kRounds; ++round) time_sizes(timings);
-    return {timings, trials_};
-  }
-
- private:
-  static constexpr int kRounds = 3;
-
-  Problem problem_of(Index words) const {
-    const Index length = kind_.is_huge() ? words : kClassWords.at(kind_.length_class);
-    return {words / length, length, kind_.word_bytes, kind_.is_varying};
-  }
-
-  Cut cut_of(const Problem& problem, const Config& config) const {
-    return {problem, config, kind_.is_huge() && wants_pieces(config, device_.processors)};
-  }
-
-  /// The least of a few tries, since what disturbs one only ever slows it.
-  double time(const Problem& problem, const Config& config, int tries) {
-    share_.reshape(problem);
-    share_.configure(cut_of(problem, config), cache_);
-    double least = INFINITY;
-    for (int i = 0; i < tries; ++i) {
-      const Stopwatch watch;
-      share_.reduce();
-      share_.divide();
-      share_.wait();
-      least = std::min(least, watch.seconds());
-    }
-    return least;
+  /// Its timings have no entries yet.
+  Tuning search(double seconds, Reporter& reporter) {
+    const Config winner = climb(config_for({}, std::nullopt, problem_of(words_), device_), seconds, reporter);
+    return {{TimedDevice::of(device_), kind_, winner}, trials_};
   }
 
   /// Lowers the entries that it beats, and adds those that are missing.
@@ -76,6 +62,31 @@ class KindSearch final : public tune::Search<Config> {
       time_batch({words_ / length, length, kind_.word_bytes, kind_.is_varying});
   }
 
+ private:
+  Problem problem_of(Index words) const {
+    const Index length = kind_.is_huge() ? words : kClassWords.at(kind_.length_class);
+    return {words / length, length, kind_.word_bytes, kind_.is_varying};
+  }
+
+  Cut cut_of(const Problem& problem, const Config& config) const {
+    return {problem, config, kind_.is_huge() && wants_pieces(config, device_.processors)};
+  }
+
+  /// The least of a few tries, since what disturbs one only ever slows it.
+  double time(const Problem& problem, const Config& config, int tries) {
+    share_.reshape(problem);
+    share_.configure(cut_of(problem, config), cache_);
+    double least = INFINITY;
+    for (int i = 0; i < tries; ++i) {
+      const Stopwatch watch;
+      share_.reduce();
+      share_.divide();
+      share_.wait();
+      least = std::min(least, watch.seconds());
+    }
+    return least;
+  }
+
   std::vector<Config> untried_neighbours(const Config& config) override {
     const auto& [method, lanes, lane_words] = config;
     const scheme::Method scanning = method == scheme::kSerial ? scheme::kJebelean : method;
@@ -103,7 +114,7 @@ class KindSearch final : public tune::Search<Config> {
 
   double rate(const Config& config) override {
     const Problem problem = problem_of(words_);
-    const double seconds = time(problem, config, kRounds);
+    const double seconds = time(problem, config, 3);
     if (trial_of(config) == trials_.end()) trials_.push_back({config});
     return trial_of(config)->words_per_second = real(problem.count * problem.words) / seconds;
   }
@@ -112,11 +123,11 @@ class KindSearch final : public tune::Search<Config> {
     return std::ranges::find(trials_, config, &Trial::config);
   }
 
-  Share& share_;
   Index words_;
   Kind kind_;
   const DeviceDescription& device_;
   const KernelCache& cache_;
+  Share share_;
   std::vector<Trial> trials_;
 };
 
@@ -147,21 +158,18 @@ std::vector<Tuning> tune_divisions(const Hardware& hardware, const api::Division
   const KernelCache cache = KernelCache().remembering();
   const std::vector<Kind> kinds = kinds_for(spec, device);
   std::vector<Tuning> tunings;
-  for (const Kind& kind : kinds) {
+  // Another program may slow a device for seconds, so a kind's rounds lie far apart.
+  constexpr int kRounds = 3;
+  for (std::size_t turn = 0; turn < kRounds * kinds.size(); ++turn) {
     if (reporter.wants_interrupt()) throw api::Interrupted("interrupted");
-    reporter.note("tuning " + kind.title());
-    const Index words = bytes / kind.word_bytes;
-    const Index most_numbers = kind.is_huge() ? 1 : words / kind.fewest_words();
-    std::vector<std::uint64_t> divisors(kind.is_varying ? most_numbers : 1);
-    random_numbers(std::ssize(divisors), Index{8} * kind.word_bytes, sizeof(std::uint64_t), 1)
-        .read(0, std::as_writable_bytes(std::span(divisors)));
-    for (std::uint64_t& d : divisors) d = std::max<std::uint64_t>(d, 1);
-    const Problem room{most_numbers, ceil_div(words, most_numbers), kind.word_bytes, kind.is_varying};
-    Share share(*hardware.devices.front(), {room},
-                random_numbers(room.count, room.words * 8 * kind.word_bytes, kind.word_bytes, 0), divisors);
-    tunings.push_back(
-        KindSearch(share, words, kind, device, cache).tune(spec.seconds / real(std::ssize(kinds)), reporter));
-    keep(tunings.back().timings);
+    const std::size_t i = turn % kinds.size();
+    KindSearch trials(*hardware.devices.front(), kinds[i], bytes, cache);
+    if (i == tunings.size()) {
+      reporter.note("tuning " + kinds[i].title());
+      tunings.push_back(trials.search(spec.seconds / real(std::ssize(kinds)), reporter));
+    }
+    trials.time_sizes(tunings[i].timings);
+    keep(tunings[i].timings);
   }
   return tunings;
 }
