@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <cstring>
+#include <sstream>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -39,6 +40,8 @@ void read_box(const io::NpyFile& file, const io::NpyFile::Sheet& sheet, const Bo
 
 /// Appends its words, from the lowest.
 void parse_hex_number(std::string_view digits, Index line, std::vector<std::uint64_t>& words) {
+  // To pass over it would part the results from their lines.
+  if (digits.empty()) throw InputError("line {} is empty, and must be a hexadecimal number", line);
   for (Index end = std::ssize(digits); end > 0; end -= kHexDigitsInWord) {
     const char* first = digits.data() + std::max<Index>(end - kHexDigitsInWord, 0);
     if (std::from_chars(first, digits.data() + end, words.emplace_back(), 16).ptr != digits.data() + end)
@@ -108,19 +111,19 @@ Numbers parse_hex_numbers(std::string_view text) {
     std::vector<Index> starts{0};
   };
   const auto all = std::make_shared<Ragged>();
-  std::vector<std::string> lines = split(plain_text(text), "\n");
-  while (!lines.empty() && lines.back().empty()) lines.pop_back();
-  if (lines.empty()) throw InputError("there is no number in it");
+  std::string plain = plain_text(text);
+  plain.erase(plain.find_last_not_of(" \t\n") + 1);
+  if (plain.empty()) throw InputError("there is no number in it");
+  Index count = 0;
   Index words = 1;
-  for (Index i = 0; i < std::ssize(lines); ++i) {
-    // To pass over it would part the results from their lines.
-    if (lines[i].empty()) throw InputError("line {} is empty, and must be a hexadecimal number", i + 1);
-    parse_hex_number(lines[i], i + 1, all->words);
+  std::istringstream lines(std::move(plain));
+  for (std::string line; std::getline(lines, line);) {
+    parse_hex_number(trimmed(line), ++count, all->words);
     words = std::max(words, std::ssize(all->words) - all->starts.back());
     all->starts.push_back(std::ssize(all->words));
   }
-  check_size(std::ssize(lines), words);
-  return {std::ssize(lines), words, sizeof(std::uint64_t), false, [=](Index first, std::span<std::byte> to) {
+  check_size(count, words);
+  return {count, words, sizeof(std::uint64_t), false, [=](Index first, std::span<std::byte> to) {
             for (std::size_t at = 0; at < to.size(); at += sizeof(std::uint64_t), ++first) {
               const Index place = all->starts[first / words] + first % words;
               const std::uint64_t word = place < all->starts[first / words + 1] ? all->words[place] : 0;

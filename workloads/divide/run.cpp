@@ -96,6 +96,7 @@ class DivisionRun {
 
   void scan_devices() {
     std::vector<std::uint64_t> own;
+    own.reserve(shares_.size());
     for (const auto& share : shares_) own.push_back(share->own_remainder());
     std::vector<std::uint64_t> all;
     for (const auto& of_rank : world_.all_gather_values(own)) all.insert(all.end(), of_rank.begin(), of_rank.end());
@@ -106,7 +107,7 @@ class DivisionRun {
       for (Index device = std::ssize(all) - 1; device >= first_device(); --device) {
         if (device - first_device() < std::ssize(shares_))
           shares_[device - first_device()]->continue_from(above >> d.zeros);
-        above = d.multiply_add(above, weight, static_cast<Word>(all[device] << d.zeros));
+        above = d.multiply_add(above, weight, static_cast<Word>(all[device]) << d.zeros);
       }
     });
   }
