@@ -88,6 +88,7 @@ def variants(halocell: Program, options: argparse.Namespace) -> None:
     print(f"The memory bound is taken as {bandwidth:.3g} bytes/s.")
     for count, bits, varying in cases(options):
         flags = {"random": count, "bits": bits, "word": options.word, **halocell.divisors(count, options.word, varying)}
+        flags |= {"lanes": options.lanes} if options.lanes else {}
         moved = count * (2 * bits + (2 if varying else 1) * options.word) / 8
         print(title(count, bits, varying))
         seconds = {}
@@ -129,7 +130,7 @@ def gmp(halocell: Program, options: argparse.Namespace) -> None:
 
 
 def forecasts(halocell: Program, options: argparse.Namespace) -> None:
-    halocell("tune divide", word=options.word)
+    halocell("tune divide", word=options.word, **{"trial-bytes": options.bytes // 2})
     draw, misses = random.Random(options.seed), []
     for _ in range(options.runs):
         size, varying = int(options.bytes * draw.uniform(0.3, 2)), draw.random() < 0.5
@@ -156,6 +157,7 @@ def main() -> None:
     parser.add_argument("--word", type=int, choices=(32, 64), default=64, help="gmp takes 64")
     parser.add_argument("--bits", type=int, nargs="*", default=[1024, 2048, 4096])
     parser.add_argument("--variants", nargs="+", default=["serial", "takahashi", "jebelean"], help="or auto")
+    parser.add_argument("--lanes", type=int, help="default: each variant's own")
     parser.add_argument("--bytes", type=int, help="in the dividends (default: 2^30 on a GPU, and 2^27 on a CPU)")
     parser.add_argument("--bandwidth", type=float, help="bytes/s (default: an H100's 3e12, or one core's copy)")
     parser.add_argument("--seed", type=int, default=1)
