@@ -73,6 +73,7 @@ std::string cluster_remarks(const cluster::Setup& setup, const model::Forecast& 
 
 jobs::Resources cluster_resources(const cluster::Setup& setup, const model::Forecast& times,
                                   const jobs::JobContext& context) {
+  setup.problem.check_shares(times.job.placement.devices());
   if (!times.fits) {
     throw InputError("{} do not fit on {}: each device needs {}. Use more --nodes",
                      counted(setup.problem.particles, "particle"), counted(times.job.placement.nodes(), "node"),

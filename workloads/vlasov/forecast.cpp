@@ -50,7 +50,6 @@ void add_overheads(const Setup& setup, const model::Machine& machine, double loa
 RunForecast forecast(const Setup& setup, const model::Machine& machine, const Placement& placement,
                      Reporter& reporter) {
   const Problem& problem = setup.problem;
-  problem.check_shares(placement.devices());
   const DeviceDescription device = device_of(machine, placement);
   const Timings timings = timings_for(device, problem.variant, reporter);
   const Config config = config_for(setup.config, timings, device);
@@ -69,6 +68,7 @@ RunForecast forecast(const Setup& setup, const model::Machine& machine, const Pl
   times.unmeasured = unmeasured_in(timings, config, problem, device, placement.devices());
   times.bytes_per_device = problem.device_bytes(placement.devices());
   judge(machine, times);
+  times.fits = times.fits && problem.can_share(placement.devices());
   const double load_seconds = timings.load_seconds * (machine.is_gpu() ? 1 : slowness(timings, machine, device));
   add_overheads(setup, machine, load_seconds, !KernelCache().holds(programs_of(config, device).front()), times);
   return {config, times};

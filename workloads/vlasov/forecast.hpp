@@ -16,8 +16,7 @@ struct RunForecast {
   model::Forecast times;
 };
 
-/// For all the steps, though a collapse ends a run sooner. It needs no device. Throws InputError as check_shares()
-/// does.
+/// For all the steps, though a collapse ends a run sooner. It needs no device.
 RunForecast forecast(const Setup& setup, const model::Machine& machine, const Placement& placement, Reporter& reporter);
 
 }  // namespace halocell::workloads::vlasov

@@ -38,7 +38,7 @@ Index Problem::device_bytes(Index devices) const {
 }
 
 void Problem::check_shares(Index devices) const {
-  if (ceil_div(particles, devices) <= kMaxDeviceParticles) return;
+  if (can_share(devices)) return;
   throw InputError("{} particles do not fit on {}, since one takes fewer than 2^32: use more ranks, GPUs or --slices",
                    particles, counted(devices, "device"));
 }

@@ -39,7 +39,8 @@ struct Problem {
   Index sums_bytes() const;
   /// On the fullest of so many devices.
   Index device_bytes(Index devices) const;
-  /// Throws InputError if a device would have more particles than it can number.
+  /// Whether each device can number its particles. The second throws InputError if not.
+  bool can_share(Index devices) const { return ceil_div(particles, devices) <= kMaxDeviceParticles; }
   void check_shares(Index devices) const;
 };
 

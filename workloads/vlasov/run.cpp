@@ -56,6 +56,7 @@ class ClusterRun {
   void prepare() {
     const Problem& problem = setup_.problem;
     const Placement& placement = hardware_.placement;
+    world_.agree([&] { problem.check_shares(placement.devices()); });
     hardware_.check_room(counted(problem.particles, "particle"), real(problem.device_bytes(placement.devices())),
                          outputs_.keeps_particles ? real(problem.particles) * sizeof(Particle) : 0);
     world_.agree([&] {
