@@ -187,7 +187,7 @@ void measure_gpu(Device& device, model::Machine& machine) {
   Constants& c = machine.constants;
   c.bandwidth = bandwidth_of(device, {8, 16, 24, 32, 40, 48, 64, 96, 128, 256, 2048});
   // Every other cost is counted in gates, and runs cannot tell this rate from those counts.
-  c.gates_per_second = kernels::measure_peaks(device, KernelCache(), 4096).gates_per_second / machine.device.processors;
+  c.gates_per_second = kernels::measure_gate_rate(device, KernelCache()) / machine.device.processors;
   time_gpu_launches(device, c);
   if (!can_slice_gpu()) return time_copies(device, device, machine);
   const Stopwatch slicing;

@@ -111,6 +111,14 @@ class Bench {
   Cells cells_;
 };
 
+double gate_rate(Bench& bench, const DeviceDescription& device, int side) {
+  const bool gpu = device.kind == DeviceKind::kCuda;
+  const Index lanes = gpu ? 1 : device.vector_bits / kWordBits;
+  const Index items = std::min<Index>(Index{device.processors} * (gpu ? 8192 : 256), Index{side} * side / lanes / 8);
+  return bench.items_per_second("gates", items, PeakTask::kLinks / 16) *
+         static_cast<double>(lanes * PeakTask::kChains * PeakTask::kLinks);
+}
+
 }  // namespace
 
 Copier::Copier(Device& device, const KernelCache& cache, Index most_bytes)
@@ -154,18 +162,21 @@ Program peak_program(const DeviceDescription& device) {
   return {"kernels/utility/templates/peaks.cpp", template_files(), flags};
 }
 
+double measure_gate_rate(Device& device, const KernelCache& cache) {
+  constexpr int kSide = 4096;
+  Bench bench(device, cache, kSide);
+  return gate_rate(bench, device.description(), kSide);
+}
+
 Peaks measure_peaks(Device& device, const KernelCache& cache, int side) {
   const DeviceDescription& description = device.description();
   const bool gpu = description.kind == DeviceKind::kCuda;
   const Index bytes = Index{side} * side;
-  const Index lanes = gpu ? 1 : description.vector_bits / kWordBits;
-  const Index gate_items = std::min<Index>(Index{description.processors} * (gpu ? 8192 : 256), bytes / lanes / 8);
   const Index copied_bytes = gpu ? 16 : PeakTask::kHostItemBytes;
   const Index item_cells = gpu ? 1 : PeakTask::kHostItemBytes;
   Bench bench(device, cache, side);
   Peaks found;
-  found.gates_per_second = bench.items_per_second("gates", gate_items, PeakTask::kLinks / 16) *
-                           static_cast<double>(lanes * PeakTask::kChains * PeakTask::kLinks);
+  found.gates_per_second = gate_rate(bench, description, side);
   found.bytes_per_second =
       bench.items_per_second("copy", bytes / copied_bytes, 4) * static_cast<double>(2 * copied_bytes);
   bench.expect(bench.cells(), "a copy");

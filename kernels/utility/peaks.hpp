@@ -39,6 +39,9 @@ class Copier {
 
 Program peak_program(const DeviceDescription& device);
 
+/// Only the first of the Peaks.
+double measure_gate_rate(Device& device, const KernelCache& cache);
+
 /// On two buffers of side x side bytes, where the side is a multiple of 1024 up to 32768. Throws Failure if a
 /// kernel gives a wrong result.
 Peaks measure_peaks(Device& device, const KernelCache& cache, int side);
