@@ -14,7 +14,7 @@ _halocell() {
   if ((COMP_CWORD == 1)); then
     choices=$("$program" --help 2>/dev/null | awk '/^Commands:/ { on = 1; next } NF == 0 { on = 0 } on { print $1 }')
   elif [[ $word == -* ]]; then
-    choices=$("$program" "${words[@]}" --help 2>/dev/null | sed -n '/^Examples:/q; s/^  \(-h \[ \)\?\(--[a-z-]*\).*/\2/p')
+    choices=$("$program" "${words[@]}" --help 2>/dev/null | sed -n '/^Examples:/,$d; s/^  \(-h \[ \)\?\(--[a-z-]*\).*/\2/p')
   else
     case $previous in
       --backend) choices="auto cuda cpu reference" ;;
