@@ -80,6 +80,13 @@ Task divide(const Flags& flags, const Arguments& /*passed_on*/) {
           .stall_seconds = spec.layout.stall_seconds};
 }
 
+Task elements(const Flags& flags, const Arguments& /*passed_on*/) {
+  const auto spec = from_flags<api::ElementsSpec>(flags);
+  return {.work = [=](const Context& context) -> api::Report { return api::elements(spec, context); },
+          .flags = spec.given,
+          .stall_seconds = spec.layout.stall_seconds};
+}
+
 template <class Spec, auto Predict>
 Task predict_workload(const Flags& flags, const Arguments& /*passed_on*/) {
   const auto spec = from_flags<Spec>(flags);
@@ -244,6 +251,8 @@ std::vector<Command> commands() {
        options<api::VlasovSpec>, vlasov},
       {"divide", "Divide long integers by one word, exactly: a large batch, or one huge number.", kDivideExamples,
        options<api::DivisionSpec>, divide},
+      {"elements", "Assemble the sparse matrix and load of finite elements, on a mesh of tetrahedra and prisms.",
+       kElementsExamples, options<api::ElementsSpec>, elements},
   };
 }
 
@@ -258,6 +267,12 @@ std::vector<Command> workload_commands() {
        options<api::DivisionPredictionSpec>, predict_workload<api::DivisionPredictionSpec, api::predict_divide>},
       {"tune divide", "Find the fastest kernel configs for division on this device, and time them for forecasts.",
        kTuneDivideExamples, options<api::DivisionTuningSpec>, tune_workload<api::DivisionTuningSpec, api::tune_divide>},
+      {"predict elements", "Forecast an assembly of finite elements on any number of devices, without doing it.",
+       kPredictElementsExamples, options<api::ElementsPredictionSpec>,
+       predict_workload<api::ElementsPredictionSpec, api::predict_elements>},
+      {"tune elements", "Find the fastest kernel configs for finite elements on this device, and time them.",
+       kTuneElementsExamples, options<api::ElementsTuningSpec>,
+       tune_workload<api::ElementsTuningSpec, api::tune_elements>},
   };
 }
 

@@ -7,7 +7,7 @@ _halocell() {
   for earlier in "${COMP_WORDS[@]:0:COMP_CWORD}"; do [[ $earlier != -- ]] || command=run; done
   [[ " ${COMP_WORDS[*]:0:COMP_CWORD} " != *" -- vlasov "* ]] || command=vlasov
   local -a words=("$command")
-  [[ $command != @(predict|tune) || ${COMP_WORDS[2]:-} != @(vlasov|divide) ]] || words+=("${COMP_WORDS[2]}")
+  [[ $command != @(predict|tune) || ${COMP_WORDS[2]:-} != @(vlasov|divide|elements) ]] || words+=("${COMP_WORDS[2]}")
   [[ $previous != = ]] || previous=${COMP_WORDS[COMP_CWORD - 2]}
   [[ $word != = ]] || word=""
 
@@ -25,7 +25,11 @@ _halocell() {
       --variant)
         choices="reference sorted atomics fused"
         [[ ${words[-1]} != divide ]] || choices="auto serial takahashi jebelean"
+        [[ ${words[-1]} != elements ]] || choices="auto qss sqs ssq"
         ;;
+      --shape) choices="tet prism" ;;
+      --equation) choices="poisson uniform varying" ;;
+      --storage) choices="auto element interleaved" ;;
       --scaling) choices="strong weak" ;;
     esac
   fi

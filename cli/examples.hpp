@@ -172,4 +172,25 @@ inline constexpr std::string_view kTuneDivideExamples = R"(  From then on, divis
     halocell tune divide --bits 2048 --word 64
 )";
 
+inline constexpr std::string_view kElementsExamples = R"(  Poisson's equation on a mesh, and coefficients of your own:
+    halocell elements --mesh part.msh --matrix K.mtx --load F.npy --nodes xyz.npy
+    halocell elements --mesh part.msh --coefficients c.npy --matrix K.mtx --load F.npy
+  To time a variant, tune and forecast:
+    halocell elements --box 50 --shape prism --variant sqs --repeats 5
+    halocell tune elements --help
+    halocell predict elements --help
+)";
+
+inline constexpr std::string_view kPredictElementsExamples = R"(  On the device that is here:
+    halocell predict elements --mesh part.msh --matrix K.mtx
+  A large box on 1, 2 and 4 nodes of a cluster:
+    halocell predict elements --box 250 --shape tet --equation varying --machine h100-infiniband --nodes 1..4
+)";
+
+inline constexpr std::string_view kTuneElementsExamples = R"(  From then on, runs on such a device take the winners:
+    halocell tune elements
+  Registers, spills and the model's choice for a GPU that is not here:
+    halocell tune elements --shape prism --equation varying --machine a100-infiniband
+)";
+
 }  // namespace halocell::cli

@@ -69,7 +69,10 @@ std::vector<HostTarget> known_host_targets() {
       {"avx512vbmi2", 512, {"-mavx512f", "-mavx512vl", "-mavx512vbmi2"}, __builtin_cpu_supports("avx512vbmi2") != 0},
       {"avx512", 512, {"-mavx512f"}, __builtin_cpu_supports("avx512f") != 0},
       // The generic tuning would split each unaligned load in two.
-      {"avx2", 256, {"-mavx2", "-mtune=haswell"}, __builtin_cpu_supports("avx2") != 0}};
+      {"avx2",
+       256,
+       {"-mavx2", "-mtune=haswell"},
+       __builtin_cpu_supports("avx2") != 0 && __builtin_cpu_supports("fma") != 0}};
 #endif
   targets.push_back({"baseline", 128, {}});
   return targets;

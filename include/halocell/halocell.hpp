@@ -4,6 +4,7 @@
 #include <halocell/arrays.hpp>
 #include <halocell/checkpoint.hpp>
 #include <halocell/divide.hpp>
+#include <halocell/elements.hpp>
 #include <halocell/jobs.hpp>
 #include <halocell/measure.hpp>
 #include <halocell/model.hpp>

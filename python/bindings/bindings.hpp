@@ -48,5 +48,6 @@ void bind_simulation(nb::module_& module);
 void bind_turn(nb::module_& module);
 void bind_vlasov(nb::module_& module);
 void bind_divide(nb::module_& module);
+void bind_elements(nb::module_& module);
 
 }  // namespace halocell::python

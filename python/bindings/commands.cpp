@@ -113,6 +113,9 @@ const std::map<std::string, Command>& commands() {
       {"divide", command(api::divide)},
       {"predict divide", command(api::predict_divide)},
       {"tune divide", command(api::tune_divide)},
+      {"elements", command(api::elements)},
+      {"predict elements", command(api::predict_elements)},
+      {"tune elements", command(api::tune_elements)},
       {"info",
        {[] { return api::Options{api::general_options()}; },
         [](const Request& /*request*/) { return api::describe_installation(); }}}};

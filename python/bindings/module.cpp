@@ -38,4 +38,5 @@ NB_MODULE(_core, module) {
   bind_arrays(module);
   bind_vlasov(module);
   bind_divide(module);
+  bind_elements(module);
 }

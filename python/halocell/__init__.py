@@ -29,6 +29,7 @@ from ._commands import (
 )
 from ._dataset import open
 from ._divide import DivisionResult, divide, predict_divide, tune_divide
+from ._elements import ElementsResult, elements, predict_elements, tune_elements
 from ._gpu_array import GpuArray
 from ._observers import Observer
 from ._parameters import Parameters
@@ -70,6 +71,7 @@ __all__ = [
     "Cell",
     "Convolution",
     "DivisionResult",
+    "ElementsResult",
     "Error",
     "Field",
     "GpuArray",
@@ -97,6 +99,7 @@ __all__ = [
     "diamond",
     "disc",
     "divide",
+    "elements",
     "gather",
     "info",
     "list_rules",
@@ -104,6 +107,7 @@ __all__ = [
     "portable_exp",
     "predict",
     "predict_divide",
+    "predict_elements",
     "predict_vlasov",
     "program",
     "random",
@@ -118,6 +122,7 @@ __all__ = [
     "sweep",
     "tune",
     "tune_divide",
+    "tune_elements",
     "tune_vlasov",
     "validate",
     "vlasov",

@@ -35,7 +35,9 @@ Flags = list[tuple[str, bytes]]
 
 COMMANDS = ("run", "predict", "calibrate", "validate", "tune", "bench", "check", "rules")
 JOB_COMMANDS = ("submit", "scaling", "sweep", "status", "gather")
-WORKLOAD_COMMANDS = ("vlasov", "predict vlasov", "tune vlasov", "divide", "predict divide", "tune divide")
+WORKLOAD_COMMANDS = tuple(
+    verb + name for name in ("vlasov", "divide", "elements") for verb in ("", "predict ", "tune ")
+)
 # These flags also go by their own names.
 RENAMED = {
     "size": "shape",
@@ -119,7 +121,7 @@ def counted_seeds(count: Any, seed: Any) -> str:
 def spelt(option: _core.Option, keyword: str, value: Any) -> list[str]:
     """A string is taken as the flag would take it."""
     value = plain(value)
-    if keyword == "shape":
+    if keyword == "shape" and option.name == "size":
         return [x_first(keyword, shape_in({keyword: value}), "x")]
     if is_text(value):
         return [text_of(keyword, value)]

@@ -349,3 +349,44 @@ class PredictDivideKeywords(_OfAnyDivision, _OfNodes, total=False):
 class TuneDivideKeywords(_OfDivisionKernels, total=False):
     seconds: Time
     trial_bytes: int
+
+
+class _OfElementKernels(_OfProcessors, GeneralKeywords, total=False):
+    shape: Literal["tet", "prism"]
+    slices: int
+    stall_timeout: Time
+
+
+class _OfAnyElements(_OfElementKernels, MachineKeywords, total=False):
+    mesh: PathLike
+    box: int
+    warp: float
+    source: float
+    coefficients: Any
+    matrix: PathLike
+    load: PathLike
+    tags: PathLike
+    local: PathLike
+    variant: Literal["auto", "qss", "sqs", "ssq"]
+    storage: Literal["auto", "element", "interleaved"]
+    shared: str | Sequence[str]
+    vector_bits: Literal[128, 256, 512]
+    repeats: int
+
+
+class ElementsKeywords(_OfAnyElements, total=False):
+    nodes: PathLike
+    comm: Any
+
+
+class PredictElementsKeywords(_OfAnyElements, _OfNodes, total=False):
+    nodes: Counts
+    equation: Literal["poisson", "uniform", "varying"]
+
+
+class TuneElementsKeywords(_OfElementKernels, total=False):
+    equation: Literal["poisson", "uniform", "varying"]
+    seconds: Time
+    trial_elements: float
+    machine: Json
+    set: Mapping[str, float]

@@ -7,16 +7,6 @@ namespace {
 
 namespace division = workloads::division;
 
-ValueType<int> one_number_of(const std::vector<int>& values) {
-  ValueType<int> type = whole(values.front(), values.back());
-  type.wanted = fmt::format("one of {}", fmt::join(values, ", "));
-  type.parse = [=, parse = type.parse](const std::string& text) {
-    const std::optional<int> value = parse(text);
-    return value && std::ranges::count(values, *value) > 0 ? value : std::nullopt;
-  };
-  return type;
-}
-
 ValueType<Index> count_of_bits() { return large_count(1, 64 * division::kMaxDividendWords); }
 
 OptionGroup division_options(DivisionSpec& spec) {
@@ -54,14 +44,6 @@ OptionGroup division_kernel_options(DivisionSpec& spec) {
            whole(1, 100'000))}};
 }
 
-/// Remainders go from rank to rank as plain words.
-OptionGroup division_device_options(Layout& layout) {
-  OptionGroup group = workload_device_options(layout);
-  std::erase_if(group.options,
-                [](const Option& option) { return option.name == "transport" || option.name == "mpi-device-buffers"; });
-  return group;
-}
-
 }  // namespace
 
 Options options_of(DivisionSpec& spec) {
@@ -72,7 +54,7 @@ Options options_of(DivisionSpec& spec) {
                 written),
             row({"remainder", "FILE", "The remainders: .npy of that type, or .hex."}, spec.remainder, written)}},
           division_kernel_options(spec),
-          division_device_options(spec.layout),
+          unconnected_device_options(spec.layout),
           machine_options(spec.layout.machine, spec.layout.assumptions),
           general_options()};
 }
@@ -88,7 +70,7 @@ Options options_of(DivisionTuningSpec& spec) {
             spec.seconds, duration()),
         row({"trial-bytes", "N", "In a trial's dividends. Default: 2^28 on a GPU, and 2^26 or more on a CPU."},
             spec.trial_bytes, large_count(1 << 16, Index{1} << 34))}},
-      division_device_options(spec.layout),
+      unconnected_device_options(spec.layout),
       general_options()};
 }
 

@@ -18,12 +18,30 @@ inline ValueType<Index> large_count(Index low, Index high) {
   return type;
 }
 
+inline ValueType<int> one_number_of(const std::vector<int>& values) {
+  ValueType<int> type = whole(values.front(), values.back());
+  type.wanted = fmt::format("one of {}", fmt::join(values, ", "));
+  type.parse = [=, parse = type.parse](const std::string& text) {
+    const std::optional<int> value = parse(text);
+    return value && std::ranges::count(values, *value) > 0 ? value : std::nullopt;
+  };
+  return type;
+}
+
 inline OptionGroup workload_device_options(Layout& layout) {
   OptionGroup group = device_options(layout);
   for (Option& option : group.options) {
     if (option.name == "backend") option.help = "auto (a GPU if there is one), cuda or cpu.";
     if (option.name == "transport") option.help = "How sums travel: auto, peer, mpi or nccl.";
   }
+  return group;
+}
+
+/// For devices that send each other nothing, but for plain values from rank to rank.
+inline OptionGroup unconnected_device_options(Layout& layout) {
+  OptionGroup group = workload_device_options(layout);
+  std::erase_if(group.options,
+                [](const Option& option) { return option.name == "transport" || option.name == "mpi-device-buffers"; });
   return group;
 }
 
