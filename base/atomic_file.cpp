@@ -127,13 +127,20 @@ void AtomicFile::commit() {
 void AtomicFile::fail(int code) const { throw InputError("cannot write {}: {}", path_.string(), error_text(code)); }
 
 fs::path old_name(const fs::path& path, int number) {
-  return path.string() + ".old" + (number > 1 ? std::to_string(number) : "");
+  return followed(path).string() + ".old" + (number > 1 ? std::to_string(number) : "");
 }
 
-fs::path free_old_name(const fs::path& path) {
+fs::path set_aside(const fs::path& path, FirstName first_name) {
+  std::error_code error;
   int number = 1;
-  while (fs::exists(old_name(path, number))) ++number;
-  return old_name(path, number);
+  while (fs::exists(old_name(path, number), error)) ++number;
+  fs::path old = old_name(path, number);
+  if (!error) {
+    if (first_name == FirstName::kStays) fs::create_hard_link(followed(path), old, error);
+    if (first_name == FirstName::kGoes || error) fs::rename(followed(path), old, error);
+  }
+  if (error) throw InputError("cannot set {} aside as {}: {}", path.string(), old.string(), error.message());
+  return old;
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {

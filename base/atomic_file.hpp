@@ -45,9 +45,15 @@ std::filesystem::path followed(const std::filesystem::path& path);
 std::filesystem::path aside_name(const std::filesystem::path& target);
 std::vector<std::filesystem::path> asides_of(const std::filesystem::path& target);
 
-/// The names that a file is set aside under: FILE.old for 1, then FILE.old2 and so on. And the first that is free.
+/// The names that a file is set aside under: FILE.old for 1, then FILE.old2 and so on. They lie beside the
+/// file itself, and not beside a link to it.
 std::filesystem::path old_name(const std::filesystem::path& path, int number);
-std::filesystem::path free_old_name(const std::filesystem::path& path);
+
+/// With kStays a file keeps its first name too, if the file system has hard links. That is for a writer that replaces
+/// it whole, and may fail.
+enum class FirstName { kGoes, kStays };
+/// Gives a file the first of those names that is free, and returns it. A link to the file stays. Throws InputError.
+std::filesystem::path set_aside(const std::filesystem::path& path, FirstName first_name = FirstName::kGoes);
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 

@@ -121,9 +121,7 @@ void Filming::finish() {
   for (const std::filesystem::path& path : films_of(request_)) {
     run_.write_on_root([&] {
       if (std::error_code error; !has_start_ && std::filesystem::is_regular_file(path, error)) {
-        const std::filesystem::path old = free_old_name(followed(path));
-        std::filesystem::rename(followed(path), old, error);
-        if (error) throw InputError("cannot set {} aside: {}", path.string(), error.message());
+        const std::filesystem::path old = set_aside(path);
         run_.reporter().warning(fmt::format("{} may have more frames, and is now {}", path.string(), old.string()));
       }
       write_film(path, request_, shown_by(request_, *run_.record().problem.rule).look,

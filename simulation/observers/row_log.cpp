@@ -12,13 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Gives the name that it now has.
-fs::path set_rows_aside(const fs::path& path) {
-  fs::path name = free_old_name(followed(path));
-  fs::rename(followed(path), name);
-  return name;
-}
-
 /// Whether the file starts with the rows that a checkpoint has the mark of. Parameters' names may differ in case.
 bool starts_with_rows(const fs::path& path, const std::string& heading, const io::FileMark& mark) {
   std::string start(heading.size(), '\0');
@@ -45,10 +38,10 @@ bool RowLog::open_on_root(const fs::path& path, const std::string& heading, cons
   bool goes_on = has_rows(path);
   const bool in_the_way = !goes_on && fs::exists(path) && fs::file_size(path) > 0 &&
                           (fs::file_size(path) != heading.size() || read_file(path) != heading);
-  const std::string aside = in_the_way ? "; what it held is now " + set_rows_aside(path).string() : "";
+  const std::string aside = in_the_way ? "; what it held is now " + set_aside(path).string() : "";
   // A run with a mistyped checkpoint may have set them aside.
-  for (int number = 1; !goes_on && fs::exists(old_name(followed(path), number)); ++number) {
-    const fs::path old = old_name(followed(path), number);
+  for (int number = 1; !goes_on && fs::exists(old_name(path, number)); ++number) {
+    const fs::path old = old_name(path, number);
     goes_on = has_rows(old);
     if (goes_on) fs::copy_file(old, path, fs::copy_options::overwrite_existing);
   }

@@ -33,12 +33,7 @@ void write_list_if_any(const fs::path& path, const Outputs& request, const Probl
 
 /// A file that may be a checkpoint gets a second name, and so outlives the output that takes its first.
 void keep_if_in_doubt(const fs::path& path) {
-  if (!io::check_is_no_checkpoint(path)) return;
-  std::error_code error;
-  const fs::path file = followed(path);
-  fs::create_hard_link(file, free_old_name(file), error);
-  if (error) fs::rename(file, free_old_name(file), error);
-  if (error) throw InputError("cannot set {} aside: {}", path.string(), error.message());
+  if (io::check_is_no_checkpoint(path)) set_aside(path, FirstName::kStays);
 }
 
 }  // namespace

@@ -96,6 +96,27 @@ TEST(AtomicFile, WritesThroughASymbolicLink) {
   EXPECT_EQ(read_file(folder / "real"), "new");
 }
 
+TEST(SetAside, TakesTheFirstFreeNameBesideTheFileThatALinkLeadsTo) {
+  const ScratchFiles folder;
+  fs::create_symlink(folder.write("real", "first"), folder / "link");
+  EXPECT_EQ(set_aside(folder / "link"), folder / "real.old");
+  EXPECT_FALSE(fs::exists(folder / "real"));
+  save(folder / "link", "second");
+  EXPECT_EQ(set_aside(folder / "link", FirstName::kStays), folder / "real.old2");
+  EXPECT_EQ(read_file(folder / "link"), "second");
+  save(folder / "link", "third");
+  EXPECT_EQ(read_file(old_name(folder / "link", 1)), "first");
+  EXPECT_EQ(read_file(old_name(folder / "link", 2)), "second");
+  EXPECT_EQ(read_file(folder / "real"), "third");
+}
+
+TEST(SetAside, LeavesAFileWhoseNameCannotGrow) {
+  const ScratchFiles folder;
+  const fs::path path = folder.write(std::string(255, 'n'), "kept");
+  EXPECT_THROW(set_aside(path), InputError);
+  EXPECT_EQ(read_file(path), "kept");
+}
+
 TEST(AtomicFile, WritesThroughLinksToAFileThatIsNotThereYet) {
   const ScratchFiles folder;
   fs::create_directory(folder / "scratch");

@@ -179,9 +179,7 @@ class ClusterRun {
     if (!outputs_.checkpoint.resume || account_.start_step > 0 ||
         !std::filesystem::is_regular_file(*outputs_.stats, error))
       return;
-    const std::filesystem::path kept = free_old_name(*outputs_.stats);
-    std::filesystem::copy_file(*outputs_.stats, kept, error);
-    if (error) throw InputError("cannot keep {} as {}: {}", outputs_.stats->string(), kept.string(), error.message());
+    const std::filesystem::path kept = set_aside(*outputs_.stats);
     reporter_.warning(
         fmt::format("the run starts from step 0, so {} is kept as {}", outputs_.stats->string(), kept.string()));
   }
