@@ -22,7 +22,7 @@ std::vector<std::string> unmeasured_in(const Timings& timings, const Config& con
   std::vector<std::string> parts;
   if (!timings.are_of(device)) {
     parts.emplace_back("this device, which 'halocell tune vlasov' would time");
-  } else if (format_config(config) != format_config(timings.config)) {
+  } else if (config != timings.config) {
     parts.emplace_back("this kernel config");
   }
   if (problem.variant < Variant::kAtomics)

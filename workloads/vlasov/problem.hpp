@@ -61,6 +61,11 @@ struct Config {
   Index sort_distance = 0;
 
   Index steps_between_sorts(const Problem& problem) const;
+
+  friend bool operator==(const Config& left, const Config& right) {
+    return left.teams.size == right.teams.size && left.teams.per_processor == right.teams.per_processor &&
+           left.chunk_size == right.chunk_size && left.sort_distance == right.sort_distance;
+  }
 };
 
 Config default_config(DeviceKind kind);

@@ -109,8 +109,7 @@ class ConfigSearch final : public tune::Search<Config> {
   }
 
   std::vector<Trial>::iterator trial_of(const Config& config) {
-    return std::ranges::find(trials_, format_config(config),
-                             [](const Trial& trial) { return format_config(trial.config); });
+    return std::ranges::find(trials_, config, &Trial::config);
   }
 
   DeviceDescription device_;
