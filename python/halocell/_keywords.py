@@ -76,8 +76,12 @@ def anchored(flags: Flags) -> Flags:
 
 def unknown(keyword: object, known: list[str]) -> ArgumentError:
     close = difflib.get_close_matches(str(keyword).replace("color", "colour"), known, n=1)
-    hint = f"did you mean `{close[0]}`?" if close else "a rule's parameters go in parameters={...}"
-    return ArgumentError(f"there is no keyword {keyword!r}: {hint}")
+    message = f"there is no keyword {keyword!r}"
+    if close:
+        message += f": did you mean `{close[0]}`?"
+    elif "parameters" in known:
+        message += ": a rule's parameters go in parameters={...}"
+    return ArgumentError(message)
 
 
 def flags_of(command: str, keywords: Mapping[str, Any], shape: tuple[int, ...] | None = None) -> Flags:

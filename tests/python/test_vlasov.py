@@ -78,6 +78,11 @@ def test_bad_input_is_refused(keywords, words):
         hc.vlasov(**keywords, **GRID, steps=1)
 
 
+def test_an_unknown_keyword_is_not_taken_for_a_rules_parameter():
+    with pytest.raises(hc.ArgumentError, match=r"^there is no keyword 'temperature'$"):
+        hc.vlasov(**KING, **GRID, steps=1, temperature=2)
+
+
 def test_ctrl_c_leaves_a_checkpoint(tmp_path):
     def interrupt_once_it_has_begun():
         while not list(tmp_path.glob("*.h5")):
