@@ -29,7 +29,7 @@ po::options_description describe(const api::Options& options) {
 
 }  // namespace
 
-api::Flags parse_flags(const api::Options& options, const Arguments& arguments) {
+api::Flags parse_flags(const api::Options& options, const Arguments& arguments, std::string_view advice) {
   // An abbreviation that works today would break when an option is added.
   constexpr int kStyle = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
   const po::options_description described = describe(options);
@@ -48,7 +48,7 @@ api::Flags parse_flags(const api::Options& options, const Arguments& arguments) 
       flags.push_back({option.string_key, option.value.empty() ? "on" : option.value.front()});
     }
   } catch (const po::error& error) {
-    throw bad_input(std::string(error.what()) + " (--help lists the options)");
+    throw bad_input(error.what() + (" (" + std::string(advice) + "--help lists the options)"));
   }
   return flags;
 }

@@ -31,7 +31,8 @@ Task printing(const std::string& text) {
 /// `arguments` are those that follow its name.
 Task understand(const Command& command, const Arguments& arguments) {
   const auto own_end = command.passes_on ? std::ranges::find(arguments, "--") : arguments.end();
-  const api::Flags flags = parse_flags(command.options(), {arguments.begin(), own_end});
+  const char* advice = command.passes_on && own_end == arguments.end() ? "a run's own flags follow --, and " : "";
+  const api::Flags flags = parse_flags(command.options(), {arguments.begin(), own_end}, advice);
   if (api::find_flag(flags, "help") != nullptr) return printing(help(command));
   return command.understand(flags, {own_end + (own_end != arguments.end() ? 1 : 0), arguments.end()});
 }

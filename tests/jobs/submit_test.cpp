@@ -113,6 +113,7 @@ TEST_F(Submit, WhatIsWrongIsRefusedBeforeAnythingIsWritten) {
   refused(kSubmit + "--directive=--time=5 -- " + kSoup, "writes the directive --time itself");
   refused(kSubmit + "--account 'a\nb' -- " + kSoup, "newline");
   refused(kSubmit, "they follow --");
+  refused("submit --size 64x64", "'--size' (a run's own flags follow --");
   refused(kSubmit + "-- --rule B9 " + kSoup, "B9");
   refused(kSubmit + "-- --input absent.rle --steps 1", "absent.rle");
   refused(kSubmit + "-- --output absent/x.png " + kSoup, "absent/x.png");
