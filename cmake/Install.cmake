@@ -14,6 +14,9 @@ install(FILES cli/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-comp
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE environment.yml TYPE DOC)
 install(DIRECTORY docs examples packaging TYPE DOC USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY rules/library DESTINATION ${CMAKE_INSTALL_DOCDIR}/rules)
+install(DIRECTORY include/halocell DESTINATION ${CMAKE_INSTALL_DOCDIR}/include)
+install(FILES model/profiles/h100.json DESTINATION ${CMAKE_INSTALL_DOCDIR}/model/profiles)
+install(FILES kernels/common/templates/word_draws.hpp DESTINATION ${CMAKE_INSTALL_DOCDIR}/kernels/common/templates)
 install(DIRECTORY jobs/examples jobs/sites DESTINATION ${CMAKE_INSTALL_DOCDIR}/jobs)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/halocell)

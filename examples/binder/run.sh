@@ -3,7 +3,8 @@
 # Usage: run.sh FOLDER [FLAG OF HALOCELL RUN...]    SIDES and HALOCELL replace the sizes and the program.
 set -euo pipefail
 here=$(dirname "$0")
-halocell=${HALOCELL:-$here/../../build/halocell}
+PATH=$here/../../build:$PATH # A checkout's own program goes before an installed one.
+halocell=${HALOCELL:-halocell}
 folder=${1:?give a folder for the results}
 shift
 mkdir -p "$folder"

@@ -3,7 +3,8 @@
 # Usage: run.sh FOLDER [SIDE [FLAG OF HALOCELL RUN...]]    STEPS and HALOCELL replace the sweeps and the program.
 set -euo pipefail
 here=$(dirname "$0")
-halocell=${HALOCELL:-$here/../../build/halocell}
+PATH=$here/../../build:$PATH # A checkout's own program goes before an installed one.
+halocell=${HALOCELL:-halocell}
 folder=${1:?give a folder for the results}
 side=${2:-512}
 shift $(($# < 2 ? $# : 2))

@@ -3,7 +3,8 @@
 # Usage: run.sh [--small] FOLDER [FLAG OF HALOCELL RUN...]    SIDES, SEEDS and HALOCELL replace the defaults.
 set -euo pipefail
 here=$(dirname "$0")
-halocell=${HALOCELL:-$here/../../build/halocell}
+PATH=$here/../../build:$PATH # A checkout's own program goes before an installed one.
+halocell=${HALOCELL:-halocell}
 sides="64 96 128" seeds=64 temperatures=0.992..0.998:0.001
 if [[ ${1:-} == --small ]]; then
   sides="8 16" seeds=12 temperatures=0.96..1.02:0.015

@@ -3,7 +3,8 @@
 # Usage: run.sh [--small] FOLDER [FLAG OF HALOCELL RUN...]    HALOCELL names the program.
 set -euo pipefail
 here=$(dirname "$0")
-halocell=${HALOCELL:-$here/../../build/halocell}
+PATH=$here/../../build:$PATH # A checkout's own program goes before an installed one.
+halocell=${HALOCELL:-halocell}
 side=2048 replicas=1000 minutes=1440
 if [[ ${1:-} == --small ]]; then
   side=192 replicas=12 minutes=180

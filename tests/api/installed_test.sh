@@ -27,6 +27,10 @@ life=(--size 99x77 --soup 0.5 --steps 20)
 own=$(checksum --rule "$examples/rules/life.hpp" "${life[@]}")
 [[ $own == "$(checksum --rule "$examples/rules/life.hpp" "${life[@]}" --backend reference)" && -n $own ]]
 
+# The examples' scripts find the installed program, and the manual's links to sources lead somewhere.
+HALOCELL='' SIDES="4 8" "$examples/binder/run.sh" binder --steps 22000
+(cd "$examples/../docs" && grep -ohP '\]\(\K\.\./[^)#]+' ./*.md | xargs ls -d >/dev/null)
+
 cmake -S "$examples/library" -B outside "-DCMAKE_PREFIX_PATH=$prefix" >/dev/null
 cmake --build outside
 mpirun -n 3 outside/two_temperatures | tee said
