@@ -132,5 +132,5 @@ def predict_elements(
 
 
 def tune_elements(**keywords: Unpack[types.TuneElementsKeywords]) -> Record:
-    """Finds the fastest kernel configs for `elements` on this device. Later runs take them, and forecasts their times."""
+    """Finds the fastest kernel configs for `elements` on this device. Later runs take them, and their times."""
     return _result(_call("tune elements", dict(keywords)))

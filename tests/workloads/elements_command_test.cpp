@@ -79,7 +79,7 @@ TEST_F(ElementsCommand, RefusesBadInputAndWritesNothing) {
            {"--mesh m.msh --coefficients nan.npy --source 2", "only one of --source"},
            {"--mesh mixed.msh --local k.npy", "a mesh of one shape"},
            {"--mesh m.msh --load F.csv", "must end in .npy"},
-           {"--mesh m.msh --load F.npy --nodes ./F.npy", "F.npy"},
+           {"--mesh m.msh --load F.npy --nodes ./F.npy", "would replace F.npy"},
            {"--mesh m.msh --shared matrix --backend cpu", "--shared is for GPUs"},
            {"--mesh m.msh --shared all", "--shared must be none, or some of"}})
     expect_refusal("elements --matrix K.mtx " + flags, words);
