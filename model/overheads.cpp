@@ -11,23 +11,6 @@ double snapshot_seconds(const Constants& c, const Placement& placement, Index by
   return bytes > 0 ? c.checkpoint_seconds + real(bytes) / rate : 0;
 }
 
-/// A process opens its GPUs one after another, and each rank adds to the time that all take to find each other.
-double process_seconds(const Machine& machine, const Job& job, const Probe* probe) {
-  const Constants& c = machine.constants;
-  const Placement& placement = job.placement;
-  const double meeting = c.rank_start_seconds * real(placement.ranks);
-  const double gpus = machine.is_gpu() ? real(placement.devices_per_rank / placement.slices) : 1;
-  double seconds = placement.slices > 1 ? c.slice_start_seconds * real(placement.devices_per_rank) : 0;
-  if (placement.devices() > 1 && placement.between_ranks == TransportKind::kNccl)
-    seconds += c.nccl_start_seconds + meeting;
-  if (!job.overheads.starts_process) return seconds;
-  const double ranks_seconds = placement.ranks > 1 ? c.mpi_start_seconds + meeting : 0;
-  const double first_seconds = c.start_seconds + (starts_mpi_alone(placement) ? c.mpi_start_seconds : 0);
-  // A probe in a process that had opened its GPU before has seen less than a start.
-  return seconds + std::max(first_seconds, probe != nullptr ? probe->start_seconds : 0) + ranks_seconds +
-         (gpus - 1) * c.gpu_start_seconds;
-}
-
 /// Compiling was timed on the widest kernel of a circuit. A narrower one is less code, and a stream's is as long as it
 /// is.
 double compile_seconds(const Machine& machine, const Plan& plan) {
@@ -68,6 +51,23 @@ double seconds_lost_to_checkpoints(const Machine& machine, const Forecast& forec
 }
 
 }  // namespace
+
+// A process opens its GPUs one after another, and each rank adds to the time that all take to find each other.
+double process_seconds(const Machine& machine, const Job& job, const Probe* probe) {
+  const Constants& c = machine.constants;
+  const Placement& placement = job.placement;
+  const double meeting = c.rank_start_seconds * real(placement.ranks);
+  const double gpus = machine.is_gpu() ? real(placement.devices_per_rank / placement.slices) : 1;
+  double seconds = placement.slices > 1 ? c.slice_start_seconds * real(placement.devices_per_rank) : 0;
+  if (placement.devices() > 1 && placement.between_ranks == TransportKind::kNccl)
+    seconds += c.nccl_start_seconds + meeting;
+  if (!job.overheads.starts_process) return seconds;
+  const double ranks_seconds = placement.ranks > 1 ? c.mpi_start_seconds + meeting : 0;
+  const double first_seconds = c.start_seconds + (starts_mpi_alone(placement) ? c.mpi_start_seconds : 0);
+  // A probe in a process that had opened its GPU before has seen less than a start.
+  return seconds + std::max(first_seconds, probe != nullptr ? probe->start_seconds : 0) + ranks_seconds +
+         (gpus - 1) * c.gpu_start_seconds;
+}
 
 void estimate_overheads(const Machine& machine, const Plan& plan, const Probe* probe, Forecast& forecast) {
   const Job& job = forecast.job;

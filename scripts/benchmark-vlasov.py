@@ -7,31 +7,17 @@ timings    times each variant's default config, and puts that into the FILE of b
 """
 
 import argparse
-import json
 import math
-import os
 import random
 import statistics
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any
 
-ROOT = Path(__file__).resolve().parent.parent
+from lib.workloads import BUILT_PROGRAM, ROOT, Program, add_timings, summary_of
+
 VARIANTS = ("reference", "sorted", "atomics", "fused")
 PAPERS_GAINS = "1.84 to 2.38"
-
-
-class Program:
-    def __init__(self, options: argparse.Namespace, cache: str) -> None:
-        self._path = options.program
-        self._flags = ["--backend", options.backend, *(["--threads", options.threads] if options.threads else [])]
-        self._environment = {**os.environ, "HALOCELL_CACHE": cache}
-
-    def __call__(self, command: str, **flags: object) -> Any:
-        words = [f"--{name}={value}" for name, value in flags.items()]
-        line = [self._path, *command.split(), *words, *self._flags, "--json", "--quiet"]
-        return json.loads(subprocess.run(line, stdout=subprocess.PIPE, env=self._environment, check=True).stdout)
 
 
 def variants(halocell: Program, options: argparse.Namespace) -> None:
@@ -87,19 +73,12 @@ def forecasts(halocell: Program, options: argparse.Namespace) -> None:
         errors.append(abs(forecast / measured - 1))
         sizes = f"{star['particles']:10} {star['cells']:6} {record['steps']:6}"
         print(f"{sizes} {forecast:9.3f} {measured:9.3f} {forecast / measured - 1:+7.1%}", flush=True)
-    within = sum(error <= 0.1 for error in errors)
-    print(f"{record['device']}, {record['forecast']['grade']}: {within} of {len(errors)} are within 10%")
-    print(f"The median error is {statistics.median(errors):.1%}, and the worst {max(errors):.1%}.")
+    print(f"{record['device']}, {record['forecast']['grade']}: {summary_of(errors)}")
 
 
 def timings(halocell: Program, options: argparse.Namespace) -> None:
-    before = json.loads(options.file.read_text())["timings"] if options.file.exists() else {}
-    entries = {name: each for name, each in before.items() if each["backend"] != options.backend}
-    for variant in VARIANTS:
-        tuning = halocell("tune vlasov", variant=variant, seconds=0)
-        entries[tuning["class"]] = tuning["timings"]
-    lines = ",\n".join(f"  {json.dumps(name)}: {json.dumps(each)}" for name, each in sorted(entries.items()))
-    options.file.write_text(f'{{"format_version": 1, "timings": {{\n{lines}\n}}}}\n')
+    tunings = [halocell("tune vlasov", variant=variant, seconds=0) for variant in VARIANTS]
+    add_timings(options.file, {tuning["class"]: tuning["timings"] for tuning in tunings}, options.backend)
 
 
 def main() -> None:
@@ -108,15 +87,16 @@ def main() -> None:
     parser.add_argument("part", choices=parts)
     parser.add_argument("--backend", choices=("cuda", "cpu"), default="cuda")
     parser.add_argument("--threads")
-    parser.add_argument("--program", default=ROOT / os.environ.get("HALOCELL_BUILD", "build") / "halocell")
+    parser.add_argument("--program", default=BUILT_PROGRAM)
     parser.add_argument("--repeats", type=int, default=3, help="of each variant's run, for a median")
     parser.add_argument("--cases", type=int, default=24)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--tune", action="store_true", help="forecast from timings made now, and not the built-in ones")
     parser.add_argument("--file", type=Path, default=ROOT / "workloads/vlasov/timings.json")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as cache:
-        parts[options.part](Program(options, cache), options)
+    with tempfile.TemporaryDirectory() as folder:
+        halocell = Program(options.program, Path(folder), backend=options.backend, threads=options.threads)
+        parts[options.part](halocell, options)
 
 
 if __name__ == "__main__":

@@ -37,9 +37,10 @@ def summary_of(misses: Iterable[float]) -> str:
     )
 
 
-def add_timings(path: Path, entries: Mapping[str, Any]) -> None:
-    """Puts them into a file of built-in timings, in place of those of the same names."""
+def add_timings(path: Path, entries: Mapping[str, Any], renewed_backend: str = "") -> None:
+    """Puts them into a file of built-in timings, in place of those of the same names, and of a whole back end."""
     before = json.loads(path.read_text())["timings"] if path.exists() else {}
+    before = {name: each for name, each in before.items() if each["backend"] != renewed_backend}
     lines = ",\n".join(
         f"  {json.dumps(name)}: {json.dumps(each)}" for name, each in sorted({**before, **entries}.items())
     )

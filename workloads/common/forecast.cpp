@@ -7,8 +7,8 @@
 #include "base/json_text.hpp"
 #include "base/table.hpp"
 #include "base/text.hpp"
-#include "model/automaton/work.hpp"
 #include "model/core/round.hpp"
+#include "model/overheads.hpp"
 #include "simulation/api/translation.hpp"
 #include "workloads/common/sum_stages.hpp"
 
@@ -83,9 +83,7 @@ void judge(const model::Machine& machine, model::Forecast& times) {
 void add_start_and_totals(const model::Machine& machine, double load_seconds, bool compiles, model::Forecast& times) {
   const model::Constants& c = machine.constants;
   const Placement& placement = times.job.placement;
-  const bool starts_nccl = placement.devices() > 1 && placement.between_ranks == TransportKind::kNccl;
-  times.parts.startup_seconds = c.start_seconds + (placement.ranks > 1 ? c.mpi_start_seconds : 0) +
-                                (starts_nccl ? c.nccl_start_seconds : 0) + load_seconds;
+  times.parts.startup_seconds = model::process_seconds(machine, times.job, nullptr) + load_seconds;
   times.parts.compile_seconds = compiles ? c.compile_seconds : 0;
   times.total_seconds =
       times.step_seconds + times.parts.startup_seconds + times.parts.compile_seconds + times.parts.output_seconds;

@@ -12,6 +12,8 @@ SourceFiles workload_files();
 struct TeamShape {
   int size = 256;
   int per_processor = 1;
+
+  friend bool operator==(const TeamShape&, const TeamShape&) = default;
 };
 
 /// `main` may include the files beside it. No multiply and add are contracted, so all devices round alike.

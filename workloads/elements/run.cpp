@@ -91,6 +91,8 @@ class ElementsRun {
     }
     prepare_seconds_ = watch.seconds();
     for (const auto& share : shares_) share->configure(forecast_.configs, cache_);
+    // A GPU loads a kernel at its first launch, which may take longer than the kernel and is no part of its time.
+    if (hardware_.description().kind == DeviceKind::kCuda) time_steps(shares_);
   }
 
   std::vector<Piece> collect() {

@@ -62,10 +62,7 @@ struct Config {
 
   Index steps_between_sorts(const Problem& problem) const;
 
-  friend bool operator==(const Config& left, const Config& right) {
-    return left.teams.size == right.teams.size && left.teams.per_processor == right.teams.per_processor &&
-           left.chunk_size == right.chunk_size && left.sort_distance == right.sort_distance;
-  }
+  friend bool operator==(const Config&, const Config&) = default;
 };
 
 Config default_config(DeviceKind kind);
