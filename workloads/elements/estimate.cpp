@@ -1,25 +1,27 @@
 #include "workloads/elements/estimate.hpp"
 
 #include <algorithm>
-
-#include "base/text.hpp"
+#include <cmath>
 
 namespace halocell::workloads::fem {
 namespace {
 
+constexpr double kLogicLanes = 64;
+constexpr double kWarpSchedulers = 4;
+
 /// What a multiprocessor has, by NVIDIA's tables of compute capabilities.
 struct Multiprocessor {
-  /// The lanes for 64-bit reals, over those for logic.
-  double real_share;
+  /// For 64-bit reals.
+  double real_lanes;
   double shared_bytes;
   double warps;
 };
 
 Multiprocessor multiprocessor_of(const std::string& target) {
-  if (target.starts_with("sm_90") || target.starts_with("sm_100")) return {1, 228 * 1024, 64};
-  if (target == "sm_80") return {0.5, 164 * 1024, 64};
-  if (target == "sm_70") return {0.5, 96 * 1024, 64};
-  return target == "sm_75" ? Multiprocessor{1.0 / 32, 64 * 1024, 32} : Multiprocessor{1.0 / 32, 100 * 1024, 48};
+  if (target.starts_with("sm_90") || target.starts_with("sm_100")) return {64, 228 * 1024, 64};
+  if (target == "sm_80") return {32, 164 * 1024, 64};
+  if (target == "sm_70") return {32, 96 * 1024, 64};
+  return target == "sm_75" ? Multiprocessor{2, 64 * 1024, 32} : Multiprocessor{2, 100 * 1024, 48};
 }
 
 /// For one element.
@@ -46,8 +48,9 @@ struct Counts {
       return (config.shared & array) != 0 ? 0 : real(held_values(array, kind, config));
     };
     scattered_loads = unless_shared(scheme::kGeometry) + unless_shared(scheme::kCoefficients);
+    // From shared memory, a whole matrix leaves in full lines, and a row in about two sectors.
     const bool joins_stores = (config.shared & scheme::kMatrix) != 0 && config.order != scheme::kSsq;
-    scattered_stores = joins_stores ? 0 : real(matrix_values_of(kind.shape));
+    scattered_stores = n * (n + 1) * (!joins_stores ? 1 : config.order == scheme::kQss ? 0 : 0.4);
   }
 
   double arithmetic = 0;
@@ -72,31 +75,32 @@ double assembly_bytes(const Kind& kind) {
   return 32 * real(corners_of(kind.shape)) + 12 * real(matrix_values_of(kind.shape)) + 16 * sums;
 }
 
-/// Memory, arithmetic and the pipe of loads and stores overlap as far as there are warps to take turns.
+/// The longer of the multiprocessors' work and the memory's, with a rounded corner. The five constants are fitted to
+/// the trials on an H100 and on a slice of one.
 StepSeconds estimate_on_gpu(const Kind& kind, const Config& config, const model::Machine& machine,
                             const DeviceDescription& device, const KernelReport& report) {
-  constexpr double kLogicLanes = 64;
-  constexpr double kSchedulers = 4;
-  constexpr double kSharedValuesPerCycle = 16;
-  constexpr double kSectorBytes = 32;
+  constexpr double kSharedValuesPerCycle = 23;
+  constexpr double kScatteredLoadCycles = 0.25;
+  constexpr double kScatteredStoreBytes = 46;
+  constexpr double kLoneWarpsWaiting = 0.43;
+  constexpr double kCornerSharpness = 4.7;
   const Multiprocessor unit = multiprocessor_of(device.target);
-  const model::Constants& c = machine.constants;
-  const double cycles_per_second = c.gates_per_second / kLogicLanes * device.processors;
-  const double bytes_per_second = std::min(c.memory_bytes_per_second(), kSectorBytes * cycles_per_second);
+  const double cycles_per_second = machine.constants.gates_per_second / kLogicLanes * device.processors;
+  const double bytes_per_second = machine.constants.memory_bytes_per_second();
   const Counts counts(kind, config);
-  const double spilled = report.local_bytes / 8.0 * real(corners_of(kind.shape) + 1);
-  const std::array seconds{
-      (real(kind.element_bytes()) + kSectorBytes * counts.scattered_stores) / bytes_per_second,
-      counts.arithmetic / (kLogicLanes * unit.real_share) / cycles_per_second,
-      ((counts.shared + spilled) / kSharedValuesPerCycle + counts.scattered_loads + counts.scattered_stores) /
-          cycles_per_second};
+  const double corners = real(corners_of(kind.shape));
+  const double spilled = report.local_bytes / 8.0 * (corners + 1);
+  const double cycles = counts.arithmetic / unit.real_lanes + (counts.shared + spilled) / kSharedValuesPerCycle +
+                        kScatteredLoadCycles * counts.scattered_loads + counts.scattered_stores;
   const double threads = std::min({real(device.registers_per_processor) / report.registers, unit.warps * kWarpLanes,
                                    unit.shared_bytes / (8 * real(shared_values(kind, config)) + 16)});
-  const double turns = std::max(threads / kWarpLanes / kSchedulers, 1.0);
-  const double longest = std::ranges::max(seconds);
-  const double gathers = real(matrix_values_of(kind.shape)) / cycles_per_second;
-  return {longest + (seconds[0] + seconds[1] + seconds[2] - longest) / (turns * turns),
-          std::max(assembly_bytes(kind) / bytes_per_second, gathers)};
+  const double working = cycles * (1 + kLoneWarpsWaiting / std::max(threads / kWarpLanes / kWarpSchedulers, 1.0));
+  const double moving = real(kind.element_bytes()) + kScatteredStoreBytes * counts.scattered_stores;
+  const double powers =
+      std::pow(working / cycles_per_second, kCornerSharpness) + std::pow(moving / bytes_per_second, kCornerSharpness);
+  const double summing = real(matrix_values_of(kind.shape)) * corners / 4;
+  return {std::pow(powers, 1 / kCornerSharpness),
+          std::max(assembly_bytes(kind) / bytes_per_second, summing / cycles_per_second)};
 }
 
 StepSeconds estimate_on_cpu(const Kind& kind, const Config& config, const model::Machine& machine, int threads) {

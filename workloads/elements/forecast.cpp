@@ -54,6 +54,9 @@ double output_seconds(const Setup& setup, const model::Machine& machine) {
 RunForecast forecast(const Setup& setup, const model::Machine& machine, const Placement& placement,
                      Reporter& reporter) {
   const DeviceDescription device = device_of(machine, placement);
+  // Slices share a GPU's memory, or take turns on a rank's threads.
+  DeviceDescription whole = device;
+  if (machine.is_gpu()) whole.processors *= static_cast<int>(placement.slices);
   const MeshSize part = largest_part(setup.size, placement.devices());
   RunForecast run{.times = {.job = {.placement = placement}}};
   model::Forecast& times = run.times;
@@ -63,8 +66,11 @@ RunForecast forecast(const Setup& setup, const model::Machine& machine, const Pl
     if (part.elements[shape] == 0) continue;
     const Kind kind{shape, setup.coefficients.equation};
     const ShapeForecast own = forecast_shape(kind, part.elements[shape], setup.wishes, machine, device, reporter);
+    const ShapeForecast together = placement.slices == 1 ? own
+                                                         : forecast_shape(kind, part.elements[shape] * placement.slices,
+                                                                          setup.wishes, machine, whole, reporter);
     run.configs[shape] = own.config;
-    times.step_seconds += own.kernel_seconds;
+    times.step_seconds += std::max(own.kernel_seconds, together.kernel_seconds);
     load_seconds +=
         own.prepare_seconds * real(placement.devices_per_rank) +
         (setup.spec.mesh ? real(setup.size.elements[shape] * corners_of(shape)) / kMeshCornersPerSecond : 0);
@@ -73,17 +79,6 @@ RunForecast forecast(const Setup& setup, const model::Machine& machine, const Pl
       times.unmeasured.emplace_back(own.unmeasured);
   }
   if (placement.devices() > 1) times.unmeasured.emplace_back("several devices at once");
-  // Slices share a GPU's memory, and a rank's blocks its threads.
-  if (placement.slices > 1) {
-    double whole = 0;
-    for (const Shape shape : kShapes) {
-      if (part.elements[shape] == 0) continue;
-      whole += forecast_shape({shape, setup.coefficients.equation}, part.elements[shape] * placement.slices,
-                              setup.wishes, machine, machine.is_gpu() ? machine.device : device, reporter)
-                   .kernel_seconds;
-    }
-    times.step_seconds = std::max(times.step_seconds, whole);
-  }
   times.bytes_per_device = device_bytes_for(part, setup.coefficients.equation);
   judge(machine, times);
   times.parts.output_seconds = output_seconds(setup, machine);

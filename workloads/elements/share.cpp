@@ -155,16 +155,17 @@ Piece Share::take_results(bool with_matrices) && {
   return piece;
 }
 
+double time_step(std::span<const std::unique_ptr<Share>> shares, void (Share::*step)()) {
+  const Stopwatch watch;
+  for (const auto& share : shares) (*share.*step)();
+  for (const auto& share : shares) share->wait();
+  return watch.seconds();
+}
+
 StepSeconds time_steps(std::span<const std::unique_ptr<Share>> shares) {
-  const auto time = [&](void (Share::*step)()) {
-    const Stopwatch watch;
-    for (const auto& share : shares) (*share.*step)();
-    for (const auto& share : shares) share->wait();
-    return watch.seconds();
-  };
-  const double gathering = time(&Share::gather);
-  const double integrating = time(&Share::integrate);
-  return {integrating, gathering + time(&Share::sum)};
+  const double gathering = time_step(shares, &Share::gather);
+  const double integrating = time_step(shares, &Share::integrate);
+  return {integrating, gathering + time_step(shares, &Share::sum)};
 }
 
 int pattern_threads(const DeviceDescription& device) {

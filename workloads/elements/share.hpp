@@ -81,7 +81,8 @@ struct StepSeconds {
   double both() const { return integrate + assemble; }
 };
 
-/// Takes all shares through each step in turn.
+/// These take all shares through one step, and through each in turn.
+double time_step(std::span<const std::unique_ptr<Share>> shares, void (Share::*step)());
 StepSeconds time_steps(std::span<const std::unique_ptr<Share>> shares);
 
 /// That find a pattern for this device. Each needs a word for every row, so there are at most 16.

@@ -7,6 +7,8 @@
 namespace halocell::workloads::fem {
 namespace {
 
+constexpr int kTuningTries = 3;
+
 /// A box of about so many elements, on a device.
 class TrialBox {
  public:
@@ -34,6 +36,14 @@ class TrialBox {
       const StepSeconds seconds = time_steps({&share_, 1});
       least = {std::min(least.integrate, seconds.integrate), std::min(least.assemble, seconds.assemble)};
     }
+    return least;
+  }
+
+  /// After time(), which has gathered the corners.
+  double time_integration(const Config& config, int tries, const KernelCache& cache) const {
+    share_->configure({config, config}, cache);
+    double least = INFINITY;
+    for (int i = 0; i < tries; ++i) least = std::min(least, time_step({&share_, 1}, &Share::integrate));
     return least;
   }
 
@@ -73,12 +83,11 @@ class KindSearch final : public tune::Search<Config> {
     trial.estimate = estimate_element(kind_, config, machine_, machine_.device, trial.report);
     if (device_ == nullptr) return 1 / trial.estimate.both();
     std::optional<TrialBox>& box = boxes_.at(config.is_interleaved ? 1 : 0);
-    if (!box) box.emplace(*device_, kind_, elements_, config);
-    const StepSeconds seconds = box->time(config, 3, cache_);
     // Configs of one storage assemble alike, so a difference there would be noise.
     double& assemble = assemble_seconds_.at(config.is_interleaved ? 1 : 0);
-    if (assemble == 0) assemble = box->time(config, 7, cache_).assemble;
-    trial.seconds = {seconds.integrate / real(box->elements()), assemble / real(box->elements())};
+    if (!box) assemble = box.emplace(*device_, kind_, elements_, config).time(config, kTuningTries, cache_).assemble;
+    const double count = real(box->elements());
+    trial.seconds = {box->time_integration(config, kTuningTries, cache_) / count, assemble / count};
     return 1 / trial.seconds.both();
   }
 
@@ -105,7 +114,7 @@ void time_sizes(Device& device, Index most_elements, Timings& timings) {
     auto& kernels = timings.kernel_seconds.entries;
     auto& preparing = timings.prepare_seconds.entries;
     if (!kernels.empty() && kernels.front().x == real(box.elements())) continue;
-    kernels.insert(kernels.begin(), {real(box.elements()), box.time(timings.config, 9, cache).both()});
+    kernels.insert(kernels.begin(), {real(box.elements()), box.time(timings.config, 2 * kTuningTries, cache).both()});
     preparing.insert(preparing.begin(), {real(box.elements()), box.prepare_seconds()});
   }
 }

@@ -117,8 +117,8 @@ struct Held<Name, Size, true> {
     for (int k = 0; k < Size; ++k) {
       const u32 place = k * kTeamSize + member();
       if (kInterleave > 1) deposit(array, first, width, offset + k, at(member(), k));
-      if (kInterleave == 1)
-        array[(first + place / Size) * width + offset + place % Size] = at(place / Size, place % Size);
+      const u32 gaps = place / Size * (width - Size);
+      if (kInterleave == 1) array[first * width + offset + place + gaps] = at(place / Size, place % Size);
     }
     if (kInterleave == 1) meet();
   }
