@@ -55,4 +55,4 @@ def test_bad_input_is_refused_with_its_cause(keywords, words):
 def test_a_forecast_takes_the_same_arrays():
     x = np.ones((1000, 8), np.uint32)
     row = hc.predict_divide(input=x, divisors=[3] * 1000, machine="h100-infiniband").iloc[0]
-    assert (row["grade"], row["bytes_per_device"]) == ("estimated", 2 * x.nbytes + 2 * 4000)
+    assert (row["grade"], row["bytes_per_device"]) == ("calibrated", 2 * x.nbytes + 2 * 4000)

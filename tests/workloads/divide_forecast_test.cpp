@@ -1,4 +1,4 @@
-// The arithmetic of a division's forecast, from timings that the tests make up.
+// The arithmetic of a division's forecast, from timings that the tests make up, and from those that are built in.
 #include "model/presets.hpp"
 #include "tests/support/scratch_files.hpp"
 #include "tests/workloads/on_each_backend.hpp"
@@ -31,9 +31,9 @@ class DivisionForecast : public ::testing::Test {
   VariableOverride cache_{"HALOCELL_CACHE", files_ / "cache"};
 };
 
-TEST_F(DivisionForecast, InterpolatesByTheLengthWithItsPadding) {
+TEST_F(DivisionForecast, InterpolatesByTheLength) {
   tune(3);
-  const api::DivisionForecast row = row_of(spec_of(8'000'000, 45));  // As 48 words, and so as 7e6 numbers of 64.
+  const api::DivisionForecast row = row_of(spec_of(8'000'000, 48));  // As 7e6 numbers of 64.
   EXPECT_NEAR(row.divide_seconds, 1e-5 + 7 * 0.99e-3, 1e-6);
   EXPECT_EQ(row.grade, "calibrated");
   EXPECT_GT(row.total_seconds, row.divide_seconds);
@@ -47,9 +47,28 @@ TEST_F(DivisionForecast, IsAnEstimateForWhatWasNotTimed) {
   EXPECT_EQ(row_of(spec).grade, "estimated");
   EXPECT_GT(row_of(spec).divide_seconds, tuned);
 
-  const api::DivisionForecast untimed = row_of(spec_of(8'000'000, 16));
+  spec.run.variant = api::DivisionVariant::kAuto;
+  spec.run.layout.machine = "h200-infiniband";
+  const api::DivisionForecast untimed = row_of(spec);
   EXPECT_EQ(untimed.grade, "estimated");
-  EXPECT_GT(untimed.divide_seconds, real(untimed.bytes_per_device) / 3.35e12);  // The card's data sheet.
+  EXPECT_GT(untimed.divide_seconds, real(untimed.bytes_per_device) / 5e12);  // Above the card's data sheet.
+}
+
+TEST_F(DivisionForecast, HasEveryKindBuiltInForTheH100) {
+  const std::vector<std::uint64_t> divisors(1);
+  for (const int word : {32, 64}) {
+    for (const bool is_varying : {false, true}) {
+      for (Index words = 3; words < 10'000; words *= 2) {
+        api::DivisionPredictionSpec spec = spec_of(100'000'000 / words, words);
+        spec.run.word = word;
+        spec.run.bits = word * words;
+        if (is_varying) spec.run.divisor_array = divisors;
+        const api::DivisionForecast row = row_of(spec);
+        EXPECT_EQ(row.grade, "calibrated") << words;
+        EXPECT_GT(row.divide_seconds, real(row.bytes_per_device) / 3.35e12) << words;  // The card's data sheet.
+      }
+    }
+  }
 }
 
 TEST_F(DivisionForecast, SharesAHugeNumberAmongNodes) {
@@ -60,8 +79,9 @@ TEST_F(DivisionForecast, SharesAHugeNumberAmongNodes) {
   const std::vector<api::DivisionForecast> rows = api::predict_divide(spec).rows;
   EXPECT_FALSE(rows.at(0).fits);
   EXPECT_TRUE(rows.at(1).fits);
-  EXPECT_GT(rows[1].divide_seconds, rows[0].divide_seconds / 8);
-  EXPECT_LT(rows[1].divide_seconds, rows[0].divide_seconds / 7);
+  // Each part is then read twice, and written once.
+  EXPECT_GT(rows[1].divide_seconds, 1.5 * rows[0].divide_seconds / 8);
+  EXPECT_LT(rows[1].divide_seconds, 1.5 * rows[0].divide_seconds / 7);
   EXPECT_EQ(rows[1].grade, "estimated");
 }
 

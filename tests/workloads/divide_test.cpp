@@ -98,6 +98,7 @@ class Division : public OnEachBackend {
                              {Variant::kTakahashi, 8, 21, 2},
                              {Variant::kJebelean, 32, 1},
                              {Variant::kJebelean, 2, 16},
+                             {Variant::kJebelean, 2, 99, 64},
                              {Variant::kJebelean, 16, 75, 3}}) {
       Batch<Word> batch{each.words};
       for (const std::uint64_t d : edge_divisors<Word>(random)) batch.add_edges(d, random);
@@ -121,18 +122,19 @@ class Division : public OnEachBackend {
     }
   }
 
-  /// Their scans have from one level to three, and 1024 pieces just fill two.
+  /// The first has more pieces than a look back takes at once, and they are all full.
   template <class Word>
   static void divide_in_pieces() {
     std::mt19937_64 random(3);
     for (const Case& each :
-         {Case{Variant::kSerial, 1, 8192, 1}, {Variant::kTakahashi, 4, 3001, 2}, {Variant::kJebelean, 32, 9001, 4}}) {
+         {Case{Variant::kSerial, 1, 8192, 1}, {Variant::kTakahashi, 32, 4097, 2}, {Variant::kJebelean, 32, 9001, 6}}) {
       Batch<Word> batch{each.words};
       for (const Word d : {~Word{0}, static_cast<Word>((random() | 1) << 5) >> 2, Word{7}}) batch.add_edges(d, random);
       api::DivisionSpec spec = each.spec();
-      expect_as_gmp(batch, spec);
-      spec.layout.threads = 1;  // With 32 lanes, it needs no pieces.
-      expect_as_gmp(batch, spec);
+      for (const int threads : {1, 5}) {
+        spec.layout.threads = threads;
+        expect_as_gmp(batch, spec);
+      }
     }
   }
 };
@@ -200,12 +202,13 @@ TEST(DivisionKernels, CompileForOldAndNewGpus) {
   using enum division::scheme::Method;
   for (const auto& [target, word_bytes] : {std::pair{"sm_75", 4}, {"sm_90", 8}}) {
     const DeviceDescription gpu{.kind = DeviceKind::kCuda, .target = target};
-    const division::Problem constant{.word_bytes = word_bytes};
-    const division::Problem varying{.word_bytes = word_bytes, .is_varying = true};
-    for (const std::string& cubin : KernelCache().binaries({division::program_of(constant, {kSerial, 1, 32}, gpu),
-                                                            division::program_of(varying, {kTakahashi, 32, 2}, gpu),
-                                                            division::program_of(varying, {kJebelean, 4, 7}, gpu)},
-                                                           gpu))
+    std::vector<Program> programs;
+    for (const auto& [problem, config] : std::initializer_list<std::pair<division::Problem, division::Config>>{
+             {{1, 64, word_bytes, false}, {kSerial, 1, 32}},
+             {{1, 64, word_bytes, true}, {kTakahashi, 32, 2}},
+             {{1, 5000, word_bytes, true}, {kJebelean, 32, 7}}})
+      programs.push_back(division::program_of(problem, {problem, config}, gpu));
+    for (const std::string& cubin : KernelCache().binaries(programs, gpu))
       EXPECT_THAT(cubin, ::testing::StartsWith("\177ELF"));
   }
 }

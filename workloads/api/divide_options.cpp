@@ -48,8 +48,8 @@ OptionGroup division_kernel_options(DivisionSpec& spec) {
            one_of<DivisionVariant>({division::kDivisionVariantNames.begin(), division::kDivisionVariantNames.end()})),
        row({"lanes", "N", "That share a number: 1, 2, 4, 8, 16 or 32. The variant serial has one."}, spec.lanes,
            one_number_of({1, 2, 4, 8, 16, 32})),
-       row({"lane-words", "N", "The most words that a lane holds at a time, up to 32."}, spec.lane_words,
-           whole(1, division::scheme::kMaxLaneWords)),
+       row({"lane-words", "N", "The most words that a lane holds at a time, up to 256 bytes of them."}, spec.lane_words,
+           whole(1, division::kMaxLaneWords)),
        row({"repeats", "N", "Divide so many times, and report the least time. Default: 1."}, spec.repeats,
            whole(1, 100'000))}};
 }

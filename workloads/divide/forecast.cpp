@@ -18,11 +18,12 @@ double instructions_for(const Problem& problem, const Cut& cut) {
   const auto& [method, lanes, lane_words] = cut.form;
   const double scan = (2 + std::log2(lanes)) * kStep;
   const double reducing = method == scheme::kTakahashi ? scan : kFold + scan / lane_words;
-  const double dividing = method == scheme::kSerial ? kStep : reducing + (method == scheme::kJebelean ? kExactStep : 0);
-  const double for_word = 2 * kCopy + dividing + (cut.has_pieces ? kCopy + reducing : 0);
+  const double after = method == scheme::kJebelean ? kExactStep : method == scheme::kSerial ? kStep : 0;
+  const double passes = method == scheme::kTakahashi && cut.has_pieces ? 2 : 1;
+  const double for_word = 2 * kCopy + (method == scheme::kSerial && !cut.has_pieces ? 0 : passes * reducing) + after;
   const double for_lane = kStep + (problem.is_varying ? kNewDivisor + scan : 0);
-  const double rows = real(problem.count * ceil_div(problem.words, cut.row_words));
-  return rows * (for_word * real(cut.padded_row_words()) + for_lane * lanes);
+  const double segments = real(ceil_div(problem.words, cut.segment_words()));
+  return real(problem.count) * (for_word * segments * real(cut.segment_words()) + for_lane * lanes);
 }
 
 /// The longer of the arithmetic, at a nominal rate, and a GPU's traffic with its memory.
@@ -32,7 +33,7 @@ double estimated_seconds(const Problem& problem, const Cut& cut, const model::Ma
   constexpr double kWideWordCost = 1.6;
   const double instructions = instructions_for(problem, cut) / processors;
   if (!machine.is_gpu()) return instructions / kThreadRate;
-  const double bytes = real(problem.device_bytes() + (cut.has_pieces ? problem.bytes() : 0));
+  const double bytes = real(problem.device_bytes());
   const double share = real(processors) / machine.device.processors;
   return machine.constants.launch_seconds +
          std::max(instructions * (problem.word_bytes == 8 ? kWideWordCost : 1) / kMultiprocessorRate,
@@ -45,19 +46,21 @@ RunForecast forecast(const Setup& setup, const model::Machine& machine, const Pl
                      Reporter& reporter) {
   const DeviceDescription device = device_of(machine, placement);
   const Problem& problem = setup.problem;
-  const Problem part = largest_part(problem, device, placement.devices());
-  const bool is_shared = shares_one_number(problem, device, placement.devices());
-  const bool is_huge = is_shared || part.is_huge(device);
-  const std::optional<Timings> timings = timings_for(device, Kind::of(part, is_huge), reporter);
-  const Config config = config_for(setup.wishes, timings ? std::optional(timings->config) : std::nullopt, part, device);
-  const Cut cut(problem, config, is_shared || (is_huge && wants_pieces(config, device.processors)));
+  const Problem part = largest_part(problem, placement.devices());
+  const bool is_shared = shares_one_number(problem, placement.devices());
+  const std::optional<Timings> timings = timings_for(device, Kind::of(problem), reporter);
+  const Config config =
+      config_for(setup.wishes, timings ? std::optional(timings->config) : std::nullopt, problem, device);
+  const Cut cut(problem, config);
 
   model::Forecast times{.job = {.placement = placement}};
   double seconds = estimated_seconds(part, cut, machine, device.processors);
   if (timings) {
-    const Cut timed(problem, timings->config, is_huge && wants_pieces(timings->config, timings->device.processors));
+    const Cut timed(problem, timings->config);
     seconds *= timings->seconds_for(part) / estimated_seconds(part, timed, machine, timings->device.processors);
   }
+  // The first of two passes reads the words, and writes none.
+  if (is_shared) seconds *= 1.5;
   if (!timings || timings->device != TimedDevice::of(device)) {
     times.unmeasured.emplace_back("such numbers on this device, which 'halocell tune divide' would time");
   } else if (config != timings->config) {
@@ -73,8 +76,8 @@ RunForecast forecast(const Setup& setup, const model::Machine& machine, const Pl
   const double per_byte = 1 / machine.constants.checkpoint_bytes_per_second;
   times.parts.output_seconds = (setup.spec.quotient ? real(problem.bytes()) * per_byte : 0);
   add_start_and_totals(machine, real(part.bytes()) * per_byte + (setup.spec.repeats - 1) * times.step_seconds,
-                       !KernelCache().holds(program_of(problem, cut.form, device)), times);
-  return {config, cut.has_pieces, times};
+                       !KernelCache().holds(program_of(problem, cut, device)), times);
+  return {config, times};
 }
 
 }  // namespace halocell::workloads::division

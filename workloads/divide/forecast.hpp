@@ -9,9 +9,8 @@ namespace halocell::workloads::division {
 inline constexpr WorkName kDividing{"divide_seconds", "dividing"};
 
 struct RunForecast {
-  /// These two are what the run is to take.
+  /// What the run is to take.
   Config config;
-  bool has_pieces = false;
   /// Its stepping is the dividing. Of its job, only the placement is set.
   model::Forecast times;
 };

@@ -14,6 +14,10 @@ namespace scheme = kernel::division;
 
 /// In all the dividends together.
 inline constexpr Index kMaxDividendWords = Index{1} << 36;
+/// A longer number is cut into pieces.
+inline constexpr Index kMaxRowWords = 4096;
+/// Of the narrower word.
+inline constexpr int kMaxLaneWords = scheme::kMaxLaneBytes / 4;
 /// In the order of api::DivisionVariant.
 inline constexpr std::array<std::string_view, 4> kDivisionVariantNames{"auto", "serial", "takahashi", "jebelean"};
 
@@ -27,11 +31,11 @@ struct Problem {
   /// Each number has a divisor of its own.
   bool is_varying = false;
 
+  int max_lane_words() const { return scheme::kMaxLaneBytes / word_bytes; }
   Index bytes() const { return count * words * word_bytes; }
-  /// For the dividends, divisors and results. The pieces' remainders add little.
+  /// For the dividends, divisors and results. What joins pieces adds little.
   Index device_bytes() const { return 2 * bytes() + (is_varying ? 2 : 1) * count * word_bytes; }
-  /// Whether the numbers are too few to keep the device busy, and long enough to be cut into pieces.
-  bool is_huge(const DeviceDescription& device) const;
+  bool is_huge() const { return words > kMaxRowWords; }
 };
 
 struct Config {
@@ -57,20 +61,17 @@ std::string format_config(const Config& config);
 Config config_for(const Wishes& wishes, const std::optional<Config>& tuned, const Problem& problem,
                   const DeviceDescription& device);
 
-/// For huge numbers. Pieces cost a second pass, which gains nothing where a number fills the only thread's lanes.
-inline bool wants_pieces(const Config& config, int processors) { return processors > 1 || config.lanes < kWarpLanes; }
-
-/// A row is what a group of lanes divides: a number, or a piece of one.
+/// How a config cuts each number into segments of one length, with as few zeros on top as can be. A segment is what the
+/// lanes of a row hold at a time, or for a huge number a piece.
 struct Cut {
-  Cut(const Problem& problem, const Config& config, bool in_pieces);
+  Cut(const Problem& problem, const Config& config);
 
   bool has_pieces;
   scheme::Form form;
-  Index row_words;
+  Index segments = 1;
 
-  Index segment_words() const { return Index{form.lanes} * form.lane_words; }
-  /// With the zeros that fill its top segment.
-  Index padded_row_words() const { return round_up(row_words, segment_words()); }
+  Index segment_words() const { return Index{has_pieces ? scheme::kTeamWarps : 1} * form.lanes * form.lane_words; }
+  Index padded_words() const { return segments * segment_words(); }
 };
 
 /// A device's part of a problem: whole numbers, or whole pieces of the only one. It may be empty.
@@ -81,12 +82,12 @@ struct Part {
 };
 
 /// Whether the devices share one number, and so exchange remainders.
-bool shares_one_number(const Problem& problem, const DeviceDescription& device, Index devices);
+bool shares_one_number(const Problem& problem, Index devices);
 /// The first of the devices' parts, which is the largest, but for the rounding to whole pieces.
-Problem largest_part(const Problem& problem, const DeviceDescription& device, Index devices);
+Problem largest_part(const Problem& problem, Index devices);
 Part part_of(const Problem& problem, const Cut& cut, Index device, Index devices);
 
-inline constexpr TeamShape kDivisionTeams{128, 6};
-Program program_of(const Problem& problem, const scheme::Form& form, const DeviceDescription& device);
+inline constexpr TeamShape kDivisionTeams{scheme::kTeamWarps * scheme::kWarp, 6};
+Program program_of(const Problem& problem, const Cut& cut, const DeviceDescription& device);
 
 }  // namespace halocell::workloads::division

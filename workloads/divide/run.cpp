@@ -31,7 +31,7 @@ class DivisionRun {
         reporter_(reporter),
         hardware_(setup.spec.layout, world, reporter),
         devices_(hardware_.placement.devices()),
-        is_shared_(shares_one_number(problem_, hardware_.description(), devices_)) {}
+        is_shared_(shares_one_number(problem_, devices_)) {}
 
   api::DivisionResult carry_out(const Stopwatch& started) {
     prepare();
@@ -55,7 +55,7 @@ class DivisionRun {
 
  private:
   void prepare() {
-    const Problem part = largest_part(problem_, hardware_.description(), devices_);
+    const Problem part = largest_part(problem_, devices_);
     const Index divisor_bytes = problem_.is_varying ? 2 * problem_.count * Index{sizeof(std::uint64_t)} : 0;
     hardware_.check_room(
         "the numbers", real(part.device_bytes()),
@@ -68,10 +68,9 @@ class DivisionRun {
     });
     // Ranks may have been tuned apart, or have unlike devices.
     forecast_.config = world_.broadcast_value(forecast_.config);
-    forecast_.has_pieces = world_.broadcast_value(forecast_.has_pieces);
   }
 
-  Cut cut() const { return {problem_, forecast_.config, forecast_.has_pieces}; }
+  Cut cut() const { return {problem_, forecast_.config}; }
   Part part(Index device) const { return part_of(problem_, cut(), device, devices_); }
   Index first_device() const { return world_.rank() * std::ssize(hardware_.devices); }
 
@@ -88,13 +87,17 @@ class DivisionRun {
   }
 
   void divide() {
-    for (const auto& share : shares_) share->reduce();
-    if (is_shared_) scan_devices();
-    for (const auto& share : shares_) share->divide();
+    if (is_shared_) {
+      divide_one_number();
+    } else {
+      for (const auto& share : shares_) share->divide();
+    }
     for (const auto& share : shares_) share->wait();
   }
 
-  void scan_devices() {
+  /// Each device reads its part twice, and between the passes they exchange its remainder.
+  void divide_one_number() {
+    for (const auto& share : shares_) share->reduce();
     std::vector<std::uint64_t> own;
     own.reserve(shares_.size());
     for (const auto& share : shares_) own.push_back(share->own_remainder());
@@ -105,8 +108,7 @@ class DivisionRun {
       const Word weight = d.power(part(0).problem.words);
       Word above = 0;
       for (Index device = std::ssize(all) - 1; device >= first_device(); --device) {
-        if (device - first_device() < std::ssize(shares_))
-          shares_[device - first_device()]->continue_from(above >> d.zeros);
+        if (device - first_device() < std::ssize(shares_)) shares_[device - first_device()]->divide(above >> d.zeros);
         above = d.multiply_add(above, weight, static_cast<Word>(all[device]) << d.zeros);
       }
     });
@@ -157,8 +159,7 @@ class DivisionRun {
 
   void describe(double total_seconds, api::DivisionResult& result) const {
     constexpr std::size_t kShownRemainders = 4;
-    const scheme::Form form = cut().form;
-    const Config taken{form.method, form.lanes, form.lane_words};
+    const Config taken{forecast_.config.method, forecast_.config.lanes, cut().form.lane_words};
     const double rate = result.divide_seconds > 0 ? real(problem_.count) / result.divide_seconds : 0;
     nlohmann::ordered_json json{{"format_version", 1},           {"workload", "divide"},
                                 {"version", api::version()},     {"count", problem_.count},

@@ -55,111 +55,78 @@ void Share::configure(const Cut& cut, const KernelCache& cache) {
   const DeviceDescription& device = device_.description();
   wait();
   cut_ = cut;
-  kernels_ = TeamKernels(device_,
-                         {cache.binaries({program_of(problem, cut.form, device)}, device).front(),
-                          {"divide_rows", "reduce_rows", "scan_pieces"}},
+  const std::vector<std::string> entries =
+      cut.has_pieces ? std::vector<std::string>{"weigh_divisors", "reduce_pieces", "divide_pieces"}
+                     : std::vector<std::string>{"divide_rows"};
+  kernels_ = TeamKernels(device_, {cache.binaries({program_of(problem, cut, device)}, device).front(), entries},
                          kDivisionTeams);
-  levels_.clear();
   if (!cut.has_pieces) return;
-  Index entry_words = cut.row_words;
-  for (Index entries = ceil_div(problem.words, cut.row_words) + 1; entries > 1;
-       entries = ceil_div(entries, kWarpLanes)) {
-    const Index bytes = problem.count * entries * problem.word_bytes;
-    levels_.push_back(
-        {entries, static_cast<std::uint64_t>(entry_words), device_.allocate(bytes), device_.allocate(bytes)});
-    entry_words *= kWarpLanes;
-  }
-}
-
-int Share::team_warps(Index warp_words) const {
-  constexpr Index kHostTeamWords = 1 << 14;
-  if (device_.description().kind == DeviceKind::kCuda) return kDivisionTeams.size / kWarpLanes;
-  return static_cast<int>(ceil_div(kHostTeamWords, warp_words));
+  with_word(problem.word_bytes, [&]<class Word>(Word) {
+    links_.reserve((1 + problem.count * pieces()) * sizeof(scheme::Link<Word>));
+    weights_.reserve((problem.is_varying ? problem.count : 1) * sizeof(scheme::Weights<Word>));
+  });
 }
 
 template <class Word>
-void Share::launch_rows(bool divides) {
+void Share::launch_rows() {
+  constexpr Index kHostTeamWords = 1 << 14;
   const Problem& problem = part_.problem;
-  const auto& [has_pieces, form, row_words] = *cut_;
-  const Index array_words = has_pieces ? problem.words : problem.count * problem.words;
-  const Index array_rows = ceil_div(array_words, row_words);
-  const Index array_warps = ceil_div(array_rows * form.lanes, kWarpLanes);
-  scheme::RowsTask<Word> task{
+  const scheme::Form& form = cut_->form;
+  const Index warp_rows = kWarpLanes / form.lanes;
+  const scheme::RowsTask<Word> task{
       .dividends = words_in<Word>(dividends_),
       .quotients = words_in<Word>(quotients_),
-      .array_words = array_words,
-      .row_words = row_words,
-      .array_rows = array_rows,
-      .array_warps = array_warps,
-      .warps = array_warps * (has_pieces ? problem.count : 1),
-      .team_warps = team_warps(kWarpLanes / form.lanes * row_words),
+      .remainders = words_in<Word>(remainders_),
+      .count = problem.count,
+      .words = static_cast<int>(problem.words),
       .form = form,
-      .has_pieces = has_pieces,
-      .outgoing = words_in<Word>(remainders_),
+      .warps = ceil_div(problem.count, warp_rows),
+      .team_warps = device_.description().kind == DeviceKind::kCuda
+                        ? scheme::kTeamWarps
+                        : static_cast<int>(ceil_div(kHostTeamWords, warp_rows * problem.words)),
       .divisors = words_in<Word>(divisors_),
-      .constant = scheme::Divisor<Word>::of(static_cast<Word>(constant_), form.lanes,
-                                            form.method == scheme::kTakahashi ? 1 : form.lane_words)};
-  if (has_pieces) {
-    const Level& pieces = levels_.front();
-    task.incoming = divides ? words_in<Word>(pieces.above) : nullptr;
-    task.outgoing = divides ? nullptr : words_in<Word>(pieces.remainders);
-    task.entries = pieces.entries;
-  }
-  kernels_.launch(*stream_, divides ? "divide_rows" : "reduce_rows", task, ceil_div(task.warps, task.team_warps));
+      .constant = scheme::Divisor<Word>::of(static_cast<Word>(constant_), form.lanes, form.spacing())};
+  kernels_.launch(*stream_, "divide_rows", task, ceil_div(task.warps, task.team_warps));
 }
 
 template <class Word>
-void Share::launch_scan(std::size_t level, bool goes_down) {
-  constexpr Index kWorthInWords = 256;
-  const Level& here = levels_[level];
-  const bool is_top = level + 1 == levels_.size();
-  const Index number_warps = ceil_div(here.entries, kWarpLanes);
-  const scheme::ScanTask<Word> task{
-      .remainders = words_in<Word>(here.remainders),
-      .entries = here.entries,
-      .entry_words = here.entry_words,
-      .number_warps = number_warps,
-      .warps = number_warps * part_.problem.count,
-      .team_warps = team_warps(kWorthInWords),
-      .incoming = goes_down && !is_top ? words_in<Word>(levels_[level + 1].above) : nullptr,
-      .outgoing = is_top      ? words_in<Word>(remainders_)
-                  : goes_down ? nullptr
-                              : words_in<Word>(levels_[level + 1].remainders),
-      .above = goes_down ? words_in<Word>(here.above) : nullptr,
+void Share::launch_pieces(const std::string& entry, std::uint64_t incoming) {
+  const Problem& problem = part_.problem;
+  const scheme::Form& form = cut_->form;
+  const Index teams = problem.count * pieces();
+  // The tickets are counted in the room of one link.
+  const scheme::PiecesTask<Word> task{
+      .dividends = words_in<Word>(dividends_),
+      .quotients = words_in<Word>(quotients_),
+      .remainders = words_in<Word>(remainders_),
+      .words = problem.words,
+      .pieces = static_cast<kernel::u32>(pieces()),
+      .form = form,
+      .taken = reinterpret_cast<kernel::u32*>(links_.get()),
+      .links = reinterpret_cast<scheme::Link<Word>*>(links_.get()) + 1,
+      .incoming = static_cast<Word>(incoming),
+      .weights = reinterpret_cast<scheme::Weights<Word>*>(weights_.get()),
+      .weighed = problem.is_varying ? problem.count : 1,
       .divisors = words_in<Word>(divisors_),
-      .constant = static_cast<Word>(constant_)};
-  kernels_.launch(*stream_, "scan_pieces", task, ceil_div(task.warps, task.team_warps));
-}
-
-void Share::scan_up(std::size_t levels) {
-  for (std::size_t level = 0; level < levels; ++level)
-    with_word(part_.problem.word_bytes, [&]<class Word>(Word) { launch_scan<Word>(level, false); });
+      .constant = scheme::Divisor<Word>::of(static_cast<Word>(constant_), form.lanes, form.spacing())};
+  stream_->zero(links_.get(), (1 + teams) * sizeof(scheme::Link<Word>));
+  kernels_.launch(*stream_, "weigh_divisors", task, ceil_div(task.weighed, scheme::kTeamWarps));
+  kernels_.launch(*stream_, entry, task, teams);
 }
 
 void Share::reduce() {
-  if (!levels_.empty()) with_word(part_.problem.word_bytes, [&]<class Word>(Word) { launch_rows<Word>(false); });
+  with_word(part_.problem.word_bytes, [&]<class Word>(Word) { launch_pieces<Word>("reduce_pieces", 0); });
 }
 
 std::uint64_t Share::own_remainder() {
-  continue_from(0);
-  scan_up(levels_.size());
   std::uint64_t remainder = 0;
   read_remainders(0, std::as_writable_bytes(std::span(&remainder, 1)).first(part_.problem.word_bytes));
   return remainder;
 }
 
-void Share::continue_from(std::uint64_t remainder) {
-  const Level& pieces = levels_.front();
-  const int bytes = part_.problem.word_bytes;
-  incoming_ = remainder;
-  stream_->copy(pieces.remainders.get() + (pieces.entries - 1) * bytes, &incoming_, bytes);
-}
-
-void Share::divide() {
-  if (!levels_.empty()) scan_up(levels_.size() - 1);
+void Share::divide(std::uint64_t incoming) {
   with_word(part_.problem.word_bytes, [&]<class Word>(Word) {
-    for (std::size_t level = levels_.size(); level-- > 0;) launch_scan<Word>(level, true);
-    launch_rows<Word>(true);
+    cut_->has_pieces ? launch_pieces<Word>("divide_pieces", incoming) : launch_rows<Word>();
   });
 }
 

@@ -16,12 +16,11 @@ class Share {
   /// Takes its memory for another problem, which must need no more. It must then be configured.
   void reshape(const Problem& problem) { part_.problem = problem; }
 
-  /// The first half, which finds the remainders of any pieces.
+  /// For a part of a number that devices share: starts to find the remainder of this part alone, and gives it.
   void reduce();
-  /// Between the halves, for a part of a number: the remainder of this part alone, and that of all parts above it.
   std::uint64_t own_remainder();
-  void continue_from(std::uint64_t remainder);
-  void divide();
+  /// For such a part, `incoming` is the remainder of all the parts above it.
+  void divide(std::uint64_t incoming = 0);
   void wait() { stream_->synchronize(); }
 
   /// Fill `to`, from that byte on.
@@ -29,34 +28,25 @@ class Share {
   void read_remainders(Index first, std::span<std::byte> to) { download(remainders_, first, to); }
 
  private:
-  /// Of the scan. The first has an entry for each piece of each number, and one more for what lies on other devices.
-  /// Each later one has an entry for 32 of the one before.
-  struct Level {
-    Index entries = 0;
-    std::uint64_t entry_words = 0;
-    Buffer remainders;
-    Buffer above;
-  };
-
   void upload(const Buffer& to, Index bytes, const std::function<void(Index first, std::span<std::byte>)>& fill);
   void download(const Buffer& from, Index first, std::span<std::byte> to);
-  int team_warps(Index warp_words) const;
   template <class Word>
-  void launch_rows(bool divides);
+  void launch_rows();
   template <class Word>
-  void launch_scan(std::size_t level, bool goes_down);
-  void scan_up(std::size_t levels);
+  void launch_pieces(const std::string& entry, std::uint64_t incoming);
+  Index pieces() const { return ceil_div(part_.problem.words, cut_->segment_words()); }
 
   Device& device_;
   Part part_;
   std::uint64_t constant_;
-  std::uint64_t incoming_ = 0;
   std::optional<Cut> cut_;
   Buffer dividends_;
   Buffer divisors_;
   Buffer quotients_;
   Buffer remainders_;
-  std::vector<Level> levels_;
+  /// For pieces: their count of tickets and their links, and the divisors' weights.
+  Scratch links_{device_};
+  Scratch weights_{device_};
   TeamKernels kernels_;
   std::unique_ptr<Stream> stream_;
 };

@@ -14,40 +14,40 @@ Timings read_timings(const JsonReader& json) {
                   {static_cast<scheme::Method>(
                        json["variant"].choice({kDivisionVariantNames.begin() + 1, kDivisionVariantNames.end()})),
                    static_cast<int>(json["lanes"].integer(1, kWarpLanes)),
-                   static_cast<int>(json["lane_words"].integer(1, scheme::kMaxLaneWords))},
+                   static_cast<int>(json["lane_words"].integer(1, kMaxLaneWords))},
                   read_curve(json["problem_seconds"], kMaxDividendWords),
                   read_curve(json["number_seconds"], kMaxDividendWords)};
   const Config& config = timings.config;
   if (!std::has_single_bit(static_cast<unsigned>(config.lanes)) ||
       (config.method == scheme::kSerial && config.lanes > 1))
     json["lanes"].refuse("a count of lanes for that variant");
-  if (timings.number_seconds.entries.back().y <= 0) json["number_seconds"].refuse("times above 0");
+  if (std::ranges::count(timings.number_seconds.entries, 0.0, &model::Curve::Entry::y) > 0)
+    json["number_seconds"].refuse("times above 0");
   return timings;
 }
 
 }  // namespace
 
-Kind Kind::of(const Problem& problem, bool is_huge) {
+Kind Kind::of(const Problem& problem) {
   const auto found = std::lower_bound(kClassWords.begin(), kClassWords.end() - 1, problem.words) - kClassWords.begin();
-  return {problem.word_bytes, problem.is_varying, is_huge ? kHugeClass : static_cast<int>(found)};
+  return {problem.word_bytes, problem.is_varying, problem.is_huge() ? kHugeClass : static_cast<int>(found)};
 }
 
 std::string Kind::title() const {
-  const std::string length = is_huge() ? "a few huge ones, with"
-                             : length_class + 1 == kHugeClass
-                                 ? fmt::format("{} or more", fewest_words())
-                                 : fmt::format("{} to {}", fewest_words(), kClassWords.at(length_class));
+  const std::string length =
+      is_huge() ? fmt::format("{} or more", fewest_words()) : fmt::format("{} to {}", fewest_words(), most_words());
   return fmt::format("{} words of {} bits, {}", length, 8 * word_bytes, is_varying ? "a divisor each" : "one divisor");
 }
 
 double Timings::seconds_for(const Problem& problem) const {
-  double words = real(problem.count * problem.words);
-  if (!kind.is_huge()) {
-    const auto [tuned_words, tuned_seconds] = number_seconds.entries.back();
-    const double padded = real(Cut(problem, config, false).padded_row_words());
-    const double as_tuned = padded > tuned_words ? padded / tuned_words : number_seconds.at(padded) / tuned_seconds;
-    words = real(problem.count) * as_tuned * tuned_words;
-  }
+  const auto [longest, longest_seconds] = number_seconds.entries.back();
+  const auto word_seconds = [&](double length) {
+    return length > longest ? longest_seconds / longest : number_seconds.at(length) / length;
+  };
+  const double tuned_length = kind.is_huge() ? longest : real(kClassWords.at(kind.length_class));
+  // So many words at the tuned length take as long.
+  const double words =
+      real(problem.count * problem.words) * word_seconds(real(problem.words)) / word_seconds(tuned_length);
   // The slope between the last two entries would be too steep where the smaller problem was partly in a cache.
   const auto& first = problem_seconds.entries.front();
   const auto& last = problem_seconds.entries.back();
@@ -76,15 +76,17 @@ void keep(const Timings& timings) {
 std::optional<Timings> timings_for(const DeviceDescription& device, const Kind& kind, Reporter& reporter) {
   std::optional<Timings> nearest;
   const auto distance = [&](const Timings& each) { return std::abs(each.device.processors - device.processors); };
-  kTunedDivisions.read(
-      [&](const JsonReader& by_class) {
-        for (const std::string& name : by_class.keys()) {
-          const Timings each = read_timings(by_class[name]);
-          const bool suits = each.kind == kind && each.device.kind == device.kind && each.device.name == device.name;
-          if (suits && (!nearest || distance(each) < distance(*nearest))) nearest = each;
-        }
-      },
-      reporter);
+  const auto take = [&](const JsonReader& by_class) {
+    for (const std::string& name : by_class.keys()) {
+      const Timings each = read_timings(by_class[name]);
+      const bool suits = each.kind == kind && each.device.kind == device.kind && each.device.name == device.name;
+      if (suits && (!nearest || distance(each) <= distance(*nearest))) nearest = each;
+    }
+  };
+  const std::string built_in = "workloads/divide/timings.json";
+  take(JsonReader::parse(workload_files().at(built_in), built_in, "tuned shape",
+                         tune::kTuningFormatVersion)[std::string(kTunedDivisions.key)]);
+  kTunedDivisions.read(take, reporter);
   return nearest;
 }
 

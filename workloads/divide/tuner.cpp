@@ -1,32 +1,39 @@
 #include "workloads/divide/tuner.hpp"
 
+#include <set>
+
 #include "tune/search.hpp"
 #include "workloads/divide/share.hpp"
 
 namespace halocell::workloads::division {
 namespace {
 
-/// Room for any problem of a kind that has so many words, filled with random ones.
-Share trial_share(Device& device, const Kind& kind, Index words) {
-  const Index most_numbers = kind.is_huge() ? 1 : words / kind.fewest_words();
-  const Index word_bits = Index{8} * kind.word_bytes;
-  std::vector<std::uint64_t> divisors(kind.is_varying ? most_numbers : 1);
-  random_numbers(std::ssize(divisors), word_bits, sizeof(std::uint64_t), 1)
-      .read(0, std::as_writable_bytes(std::span(divisors)));
-  for (std::uint64_t& d : divisors) d = std::max<std::uint64_t>(d, 1);
-  const Problem room{most_numbers, ceil_div(words, most_numbers), kind.word_bytes, kind.is_varying};
-  return {device, {room}, random_numbers(room.count, room.words * word_bits, kind.word_bytes, 0), divisors};
+/// Room for any problem of so many bytes, filled with random words. No half of a wide divisor is 0.
+Share trial_share(Device& device, Index bytes) {
+  const Problem room{.count = bytes / 4, .word_bytes = 4, .is_varying = true};
+  std::vector<std::uint64_t> divisors(room.count);
+  random_numbers(room.count, 32, sizeof(std::uint64_t), 1).read(0, std::as_writable_bytes(std::span(divisors)));
+  std::ranges::replace(divisors, 0, 1);
+  return {device, {room}, random_numbers(room.count, 32, room.word_bytes, 0), divisors};
+}
+
+/// Those that a kind is timed at, besides the one that it is tuned at. A number's time jumps where it passes a power of
+/// two, and needs more lanes or segments.
+std::set<Index> lengths_to_time(const Kind& kind) {
+  constexpr Index kLongestJump = 1 << 14;
+  const Index most = kind.is_huge() ? kLongestJump : kind.most_words();
+  std::set<Index> lengths{kind.fewest_words()};
+  for (Index half = std::max<Index>(kind.fewest_words() - 1, 1); half < most; half *= 2)
+    lengths.insert({half + 1, (half + half / 2) | (half > 1 ? 1 : 0), 2 * half - 1, 2 * half});
+  if (kind.is_huge()) lengths.insert({4 * most + 1, 64 * most + 1});
+  return lengths;
 }
 
 /// Searches and times one kind.
 class KindSearch final : public tune::Search<Config> {
  public:
-  KindSearch(Device& device, const Kind& kind, Index bytes, const KernelCache& cache)
-      : words_(bytes / kind.word_bytes),
-        kind_(kind),
-        device_(device.description()),
-        cache_(cache),
-        share_(trial_share(device, kind, words_)) {}
+  KindSearch(Share& share, const DeviceDescription& device, const Kind& kind, Index bytes, const KernelCache& cache)
+      : words_(bytes / kind.word_bytes), kind_(kind), device_(device), cache_(cache), share_(share) {}
 
   /// Its timings have no entries yet.
   Tuning search(double seconds, Reporter& reporter) {
@@ -44,22 +51,21 @@ class KindSearch final : public tune::Search<Config> {
         place->y = std::min(place->y, seconds);
       }
     };
-    const auto time_batch = [&](const Problem& problem) {
-      const double seconds = time(problem, timings.config, 2);
-      const Index length = kind_.is_huge() ? problem.words : cut_of(problem, timings.config).padded_row_words();
-      enter(timings.number_seconds, length, seconds / real(problem.count));
-      return seconds;
-    };
     const Problem full = problem_of(words_);
-    enter(timings.problem_seconds, full.count * full.words, time_batch(full));
-    for (Index words = words_ / 4; words >= kClassWords.back(); words /= 4) {
+    std::vector<Problem> batches{full};
+    for (const Index length : lengths_to_time(kind_)) {
+      if (length <= words_ && length != full.words) batches.push_back(batch_of(length));
+    }
+    compile(batches, timings.config);
+    for (const Problem& batch : batches) {
+      const double seconds = time(batch, timings.config, 2);
+      enter(timings.number_seconds, batch.words, seconds / real(batch.count));
+      if (batch.words == full.words) enter(timings.problem_seconds, full.count * full.words, seconds);
+    }
+    for (Index words = words_ / 4; words >= std::max(kClassWords.back(), kind_.fewest_words()); words /= 4) {
       const Problem smaller = problem_of(words);
       enter(timings.problem_seconds, smaller.count * smaller.words, time(smaller, timings.config, 3));
     }
-    if (kind_.is_huge()) return;
-    const Index fewest = kind_.fewest_words();
-    for (const Index length : {fewest, (2 * fewest + full.words) / 3, (fewest + 2 * full.words) / 3})
-      time_batch({words_ / length, length, kind_.word_bytes, kind_.is_varying});
   }
 
  private:
@@ -68,18 +74,22 @@ class KindSearch final : public tune::Search<Config> {
     return {words / length, length, kind_.word_bytes, kind_.is_varying};
   }
 
-  Cut cut_of(const Problem& problem, const Config& config) const {
-    return {problem, config, kind_.is_huge() && wants_pieces(config, device_.processors)};
+  Problem batch_of(Index length) const { return {words_ / length, length, kind_.word_bytes, kind_.is_varying}; }
+
+  /// A config must also suit a length that fills neither its lanes nor whole lines of memory.
+  std::vector<Problem> judged() const {
+    const Problem full = problem_of(words_);
+    if (kind_.is_huge()) return {full};
+    return {full, batch_of((full.words * 3 / 4) | 1)};
   }
 
   /// The least of a few tries, since what disturbs one only ever slows it.
   double time(const Problem& problem, const Config& config, int tries) {
     share_.reshape(problem);
-    share_.configure(cut_of(problem, config), cache_);
+    share_.configure({problem, config}, cache_);
     double least = INFINITY;
     for (int i = 0; i < tries; ++i) {
       const Stopwatch watch;
-      share_.reduce();
       share_.divide();
       share_.wait();
       least = std::min(least, watch.seconds());
@@ -89,9 +99,11 @@ class KindSearch final : public tune::Search<Config> {
 
   std::vector<Config> untried_neighbours(const Config& config) override {
     const auto& [method, lanes, lane_words] = config;
+    const Problem problem = problem_of(words_);
     const scheme::Method scanning = method == scheme::kSerial ? scheme::kJebelean : method;
     std::vector<Config> near;
     for (const Config& each : {Config{scheme::kSerial, 1, lane_words},
+                               {scheme::kSerial, 1, lane_words * 2},
                                {scheme::kJebelean, lanes, lane_words},
                                {scheme::kTakahashi, lanes, lane_words},
                                {scanning, lanes * 2, lane_words},
@@ -100,23 +112,33 @@ class KindSearch final : public tune::Search<Config> {
                                {scanning, lanes / 2, lane_words * 2},
                                {method, lanes, lane_words * 2},
                                {method, lanes, lane_words / 2}}) {
-      const bool is_sensible = each.lanes >= 1 && each.lanes <= std::min<Index>(kWarpLanes, problem_of(words_).words) &&
-                               each.lane_words >= 1 && each.lane_words <= scheme::kMaxLaneWords;
-      if (is_sensible && trial_of(each) == trials_.end()) near.push_back(each);
+      if (each.lanes < 1 || each.lanes > std::min<Index>(kWarpLanes, problem.words) || each.lane_words < 1) continue;
+      const Config taken = config_for({each.method, each.lanes, each.lane_words}, std::nullopt, problem, device_);
+      if (trial_of(taken) == trials_.end() && std::ranges::count(near, taken) == 0) near.push_back(taken);
     }
     return near;
   }
 
-  void compile(const Config& config) const override {
-    const Problem problem = problem_of(words_);
-    cache_.binaries({program_of(problem, cut_of(problem, config).form, device_)}, device_);
+  void compile(const std::vector<Problem>& problems, const Config& config) const {
+    std::vector<Program> programs;
+    for (const Problem& problem : problems) {
+      Program program = program_of(problem, {problem, config}, device_);
+      if (std::ranges::count(programs, program.flags, &Program::flags) == 0) programs.push_back(std::move(program));
+    }
+    cache_.binaries(programs, device_);
   }
 
+  void compile(const Config& config) const override { compile(judged(), config); }
+
   double rate(const Config& config) override {
-    const Problem problem = problem_of(words_);
-    const double seconds = time(problem, config, 3);
+    double words = 0;
+    double seconds = 0;
+    for (const Problem& problem : judged()) {
+      words += real(problem.count * problem.words);
+      seconds += time(problem, config, 3);
+    }
     if (trial_of(config) == trials_.end()) trials_.push_back({config});
-    return trial_of(config)->words_per_second = real(problem.count * problem.words) / seconds;
+    return trial_of(config)->words_per_second = words / seconds;
   }
 
   std::vector<Trial>::iterator trial_of(const Config& config) {
@@ -127,21 +149,18 @@ class KindSearch final : public tune::Search<Config> {
   Kind kind_;
   const DeviceDescription& device_;
   const KernelCache& cache_;
-  Share share_;
+  Share& share_;
   std::vector<Trial> trials_;
 };
 
-std::vector<Kind> kinds_for(const api::DivisionTuningSpec& spec, const DeviceDescription& device) {
+std::vector<Kind> kinds_for(const api::DivisionTuningSpec& spec) {
   std::vector<Kind> kinds;
   for (const int word_bytes : {4, 8}) {
     if (spec.word && *spec.word != 8 * word_bytes) continue;
-    const Problem alone{1, ceil_div(spec.bits.value_or(1), Index{8} * word_bytes), word_bytes};
+    const Kind wanted = Kind::of({1, ceil_div(spec.bits.value_or(1), Index{8} * word_bytes), word_bytes});
     for (const bool is_varying : {false, true}) {
       for (int length = 0; length <= kHugeClass; ++length) {
-        // Long numbers are a batch or are huge, as their count has it.
-        const bool is_wanted = length == Kind::of(alone, false).length_class ||
-                               length == Kind::of(alone, alone.is_huge(device)).length_class;
-        if (!spec.bits || is_wanted) kinds.push_back({word_bytes, is_varying, length});
+        if (!spec.bits || length == wanted.length_class) kinds.push_back({word_bytes, is_varying, length});
       }
     }
   }
@@ -155,15 +174,16 @@ std::vector<Tuning> tune_divisions(const Hardware& hardware, const api::Division
   const Index mebibytes = device.kind == DeviceKind::kCuda ? 256 : std::clamp(8 * device.processors, 64, 512);
   const Index bytes = spec.trial_bytes.value_or(mebibytes << 20);
   hardware.check_room("the trials", 4 * real(bytes), 2 * real(bytes));
+  Share share = trial_share(*hardware.devices.front(), bytes);
   const KernelCache cache = KernelCache().remembering();
-  const std::vector<Kind> kinds = kinds_for(spec, device);
+  const std::vector<Kind> kinds = kinds_for(spec);
   std::vector<Tuning> tunings;
   // Another program may slow a device for seconds, so a kind's rounds lie far apart.
   constexpr int kRounds = 3;
   for (std::size_t turn = 0; turn < kRounds * kinds.size(); ++turn) {
     if (reporter.wants_interrupt()) throw api::Interrupted("interrupted");
     const std::size_t i = turn % kinds.size();
-    KindSearch trials(*hardware.devices.front(), kinds[i], bytes, cache);
+    KindSearch trials(share, device, kinds[i], bytes, cache);
     if (i == tunings.size()) {
       reporter.note("tuning " + kinds[i].title());
       tunings.push_back(trials.search(spec.seconds / real(std::ssize(kinds)), reporter));

@@ -2,33 +2,9 @@
 // It works with D = d << zeros, whose top bit is set. A "scaled" remainder is one by d, shifted likewise.
 #pragma once
 
-#include "kernels/common/templates/portable.hpp"
+#include "workloads/divide/templates/wide.hpp"
 
 namespace halocell::kernel::division {
-
-template <class Word>
-inline constexpr int kBits = 8 * sizeof(Word);
-
-template <class Word>
-struct Doubled {
-  using Type = u64;
-};
-template <>
-struct Doubled<u64> {
-  using Type = __uint128_t;
-};
-template <class Word>
-using Wide = Doubled<Word>::Type;
-
-template <class Word>
-HALOCELL_INLINE Wide<Word> joined(Word high, Word low) {
-  return Wide<Word>{high} << kBits<Word> | low;
-}
-
-template <class Word>
-HALOCELL_INLINE Word high_word(Wide<Word> value) {
-  return static_cast<Word>(value >> kBits<Word>);
-}
 
 /// Of a word that is not 0.
 HALOCELL_INLINE int leading_zeros(u64 word) {
@@ -46,15 +22,9 @@ HALOCELL_INLINE u64 reciprocal_of(u64 d) {
   const u64 v1 = (v0 << 11) - (v0 * v0 * top40 >> 40) - 1;
   const u64 v2 = (v1 << 13) + (v1 * ((u64{1} << 60) - v1 * top40) >> 47);
   const u64 error = (v2 >> 1 & -(d & 1)) - v2 * ((d >> 1) + (d & 1));
-  const u64 v3 = (v2 << 31) + (high_word<u64>(Wide<u64>{v2} * error) >> 1);
-  return v3 - high_word<u64>(Wide<u64>{v3} * d + d) - d;
+  const u64 v3 = (v2 << 31) + (product(v2, error).high >> 1);
+  return v3 - sum(product(v3, d), {0, d}).high - d;
 }
-
-template <class Word>
-struct Step {
-  Word quotient;
-  Word remainder;
-};
 
 /// What every variant needs of a divisor.
 template <class Word>
@@ -72,11 +42,9 @@ struct Modulus {
 
   /// Divides high * B + low by D, where high < D.
   HALOCELL_INLINE Step<Word> divide(Word high, Word low) const {
-    const Wide<Word> guess = Wide<Word>{reciprocal} * high + joined(high, low);
-    const Word quotient = high_word<Word>(guess) + 1;
-    const Word rest = low - quotient * normal;
-    const Word too_large = -static_cast<Word>(rest > static_cast<Word>(guess));
-    const Step<Word> step{quotient + too_large, rest + (too_large & normal)};
+    const Wide<Word> guess = sum(product(high, reciprocal), {high, low});
+    const Word quotient = guess.high + 1;
+    const Step<Word> step = stepped_back<Word>({quotient, low - quotient * normal}, guess.low, normal);
     if (__builtin_expect(step.remainder >= normal, 0)) return {step.quotient + 1, step.remainder - normal};
     return step;
   }
@@ -88,9 +56,12 @@ struct Modulus {
 
   /// (a * b + c) mod D, where a <= D and b, c < B. It is scaled if a and c are.
   HALOCELL_INLINE Word multiply_add(Word a, Word b, Word c) const {
-    const Wide<Word> sum = Wide<Word>{a} * b + c;
-    return divide(high_word<Word>(sum), static_cast<Word>(sum)).remainder;
+    const auto [high, low] = sum(product(a, b), {0, c});
+    return divide(high, low).remainder;
   }
+
+  /// (a + b) mod D, where a, b < D.
+  HALOCELL_INLINE Word add(Word a, Word b) const { return a >= normal - b ? a - (normal - b) : a + b; }
 
   /// B^exponent modulo D, at most D, for an exponent above 0.
   HALOCELL_INLINE Word power(u64 exponent) const {
@@ -134,25 +105,22 @@ struct Divisor : Modulus<Word> {
     return made;
   }
 
-  /// Two words that are congruent to sum * B + word. It takes one product, where a remainder takes two.
-  HALOCELL_INLINE Wide<Word> fold(Wide<Word> sum, Word word) const {
-    const Wide<Word> product = Wide<Word>{high_word<Word>(sum)} * base_squared;
-    const Wide<Word> folded = product + joined(static_cast<Word>(sum), word);
-    return folded + (base_squared & -static_cast<Word>(folded < product));
+  /// Two words that are congruent to folded * B + word. It takes one product, where a remainder takes two.
+  HALOCELL_INLINE Wide<Word> fold(Wide<Word> folded, Word word) const {
+    return wrapped_sum(product(folded.high, base_squared), {folded.low, word}, base_squared);
   }
 
-  HALOCELL_INLINE Word scaled_remainder(Wide<Word> sum) const {
-    const Word high = high_word<Word>(sum);
-    const Word reduced =
-        this->divide(high >= this->normal ? high - this->normal : high, static_cast<Word>(sum)).remainder;
-    return this->bring_down(0, reduced).remainder;
+  HALOCELL_INLINE Word scaled_remainder(Wide<Word> folded) const {
+    const auto [high, low] = folded;
+    return this->bring_down(0, this->divide(high >= this->normal ? high - this->normal : high, low).remainder)
+        .remainder;
   }
 
   /// A word of an exact division, which goes upwards. The remainder is the borrow for the word `above`.
   HALOCELL_INLINE Step<Word> divide_exactly(Word borrow, Word word, Word above) const {
     const Word shifted = word >> twos | above << 1 << (kBits<Word> - 1 - twos);
     const Word quotient = (shifted - borrow) * inverse;
-    return {quotient, high_word<Word>(Wide<Word>{quotient} * odd) + (shifted < borrow ? 1 : 0)};
+    return {quotient, product(quotient, odd).high + (shifted < borrow ? 1 : 0)};
   }
 };
 

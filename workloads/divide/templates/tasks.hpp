@@ -7,57 +7,74 @@ namespace halocell::kernel::division {
 
 enum Method { kSerial, kTakahashi, kJebelean };
 
-inline constexpr int kMaxLaneWords = 32;
-/// On a GPU, where a place among a warp's rows must fit in an int.
-inline constexpr int kMaxRowWords = 1 << 24;
+/// A lane holds no more at a time.
+inline constexpr int kMaxLaneBytes = 256;
+/// A GPU's block has so many warps. A piece of a long number has a tile for each.
+inline constexpr int kTeamWarps = 4;
 
-/// A row is divided by `lanes` lanes. They go down it in segments, of which each lane holds `lane_words`.
+/// A row of words is divided by `lanes` lanes, of which each holds `lane_words` at a time.
 struct Form {
   Method method;
   int lanes;
   int lane_words;
+
+  /// In words, between the lanes of a scan.
+  HALOCELL_INLINE int spacing() const { return method == kTakahashi ? 1 : lane_words; }
 };
 
-/// Arrays that follow each other are each cut into rows. A batch is one array, with a number in each row. A long number
-/// is an array of its own, with a piece in each row.
 template <class Word>
 struct RowsTask {
   const Word* dividends;
   Word* quotients;
-  i64 array_words;
-  i64 row_words;
-  i64 array_rows;
-  i64 array_warps;
+  Word* remainders;
+  i64 count;
+  int words;
+  Form form;
   i64 warps;
   int team_warps;
-  Form form;
-  bool has_pieces;
-  /// For each row, where an array's lie `entries` apart: the remainder of all above it, and with it. Either may be
-  /// null.
-  const Word* incoming;
-  Word* outgoing;
-  i64 entries;
-  /// One for each number, or else null.
+  /// A kernel is compiled for one of these two.
   const Word* divisors;
   Divisor<Word> constant;
 };
 
-/// A level of the scan over pieces. Each number has `entries` remainders, of `entry_words` each. A warp takes 32.
+/// A divisor, with the powers of B that join the remainders of a long number's parts.
 template <class Word>
-struct ScanTask {
-  const Word* remainders;
-  i64 entries;
-  u64 entry_words;
-  i64 number_warps;
-  i64 warps;
-  int team_warps;
-  /// For each warp: the remainder of all above its entries, and with them. Either may be null.
-  const Word* incoming;
-  Word* outgoing;
-  /// For each entry, the remainder of all above it. It may be null.
-  Word* above;
+struct Weights {
+  Divisor<Word> d;
+  // NOLINTBEGIN(modernize-avoid-c-arrays): a kernel has no standard library.
+  /// For the words of a tile from that lane up, and for so many pieces.
+  Word lanes[kWarp];
+  Word pieces[kWarp + 1];
+  // NOLINTEND(modernize-avoid-c-arrays)
+};
+
+/// What a piece tells those below it: the scaled remainders of its own words, and of them with all above. Each is 0
+/// until it is known, and then 1 too large, which makes it its own flag.
+template <class Word>
+struct Link {
+  Word own;
+  Word total;
+};
+
+template <class Word>
+struct PiecesTask {
+  const Word* dividends;
+  Word* quotients;
+  Word* remainders;
+  /// Of each number.
+  i64 words;
+  u32 pieces;
+  Form form;
+  /// The pieces that have been taken, and a link for each. Both start as zeros.
+  u32* taken;
+  Link<Word>* links;
+  /// The remainder of what other devices have above the only number.
+  Word incoming;
+  /// For each number, or for the constant alone.
+  Weights<Word>* weights;
+  i64 weighed;
   const Word* divisors;
-  Word constant;
+  Divisor<Word> constant;
 };
 
 }  // namespace halocell::kernel::division

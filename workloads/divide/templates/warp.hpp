@@ -1,20 +1,22 @@
 // 32 lanes in step: a warp on a GPU, and a loop on a CPU, whose lanes' chains of arithmetic then overlap.
+//
+// - each_warp(warps, work) calls work(warp) for a team's warps.
+// - each_lane(work) calls work(lane). In it, all lanes or none call of(), and a value that is being set may be read
+//   only from higher lanes.
+// - each_word<Pitch, By>(words, count, state, begin, work) calls begin(lane), and then work(lane, a word's address, the
+//   lane's state) for so many words that lie `By` apart. Lane 0 starts at `words`, and each next one `Pitch` further.
+// - first_lane_where(test) gives the first lane that passes, or 32. Later ones may not be tested.
+// - fetch_soon(words, offset, count) is a hint for a CPU, which has no other warp to run while it waits for memory.
+// - announce() and overhear() write and read a word that other teams watch. They order no other access.
 #pragma once
 
 #include "workloads/common/templates/team.hpp"
-#include "workloads/divide/templates/arithmetic.hpp"
+#include "workloads/divide/templates/tasks.hpp"
 
 namespace halocell::kernel::division {
 
-// each_lane(work) calls work(lane). Within it, all lanes or none call of(), and a value that is being set may be read
-// only from higher lanes. each_run<the most words>(words, work) covers so many words of each lane with calls of
-// work(lane, first, end), in the order that suits memory, and all lanes then see what it wrote. load_run and store_run
-// copy a run between the tile and memory, where it has only `there` words from `offset` on. fetch_soon(words, offset,
-// count) is a hint for a CPU, which has no other warp to run while it waits for memory. each_warp(...) calls work(warp,
-// its place in the team).
 #ifdef __CUDACC_RTC__
-inline constexpr int kWarpsAtOnce = kTeamSize / kWarp;
-using Offset = int;
+inline constexpr int kWarpsAtOnce = kTeamWarps;
 
 template <class Value>
 struct PerLane {
@@ -23,40 +25,42 @@ struct PerLane {
   Value value;
 };
 
-HALOCELL_INLINE void each_lane(const auto& work) { work(static_cast<int>(threadIdx.x % kWarp)); }
+template <class Value>
+using PerWarp = PerLane<Value>;
 
-template <unsigned Words>
-HALOCELL_INLINE void each_run(int, const auto& work) {
-  __syncwarp();
+HALOCELL_INLINE int own_lane() { return static_cast<int>(threadIdx.x % kWarp); }
+HALOCELL_INLINE void each_warp(int, const auto& work) { work(static_cast<int>(threadIdx.x / kWarp)); }
+HALOCELL_INLINE void each_lane(const auto& work) { work(own_lane()); }
+
+HALOCELL_INLINE void in_first_lane(const auto& work) {
+  if (own_lane() == 0) work();
+}
+
+template <int Pitch, int By>
+HALOCELL_INLINE void each_word(auto* words, int count, auto& state, const auto& begin, const auto& work) {
+  begin(own_lane());
   HALOCELL_UNROLL
-  for (unsigned i = 0; i < Words; ++i) {
-    const unsigned place = i * kWarp + threadIdx.x % kWarp;
-    work(place / Words, place % Words, place % Words + 1);
-  }
-  __syncwarp();
+  for (int n = 0; n < count; ++n) work(own_lane(), words + own_lane() * Pitch + n * By, state.value);
 }
 
-template <class Word>
-HALOCELL_INLINE void load_run(Word* to, const Word* from, i64 offset, Offset there, int i, int) {
-  to[i] = i < there ? __ldg(from + (offset + i)) : 0;
-}
-
-template <class Word>
-HALOCELL_INLINE void store_run(Word* to, const Word* from, i64 offset, Offset there, int i, int) {
-  const Word word = from[i];
-  if (i < there) to[offset + i] = word;
-}
+HALOCELL_INLINE int first_lane_where(const auto& test) { return __clz(__brev(__ballot_sync(~0U, test(own_lane())))); }
 
 HALOCELL_INLINE void fetch_soon(const void*, i64, int) {}
 
-HALOCELL_INLINE void each_warp(i64 team, int, i64 warps, const auto& work) {
-  const int place = threadIdx.x / kWarp;
-  if (const i64 warp = team * kWarpsAtOnce + place; warp < warps) work(warp, place);
+template <class Word>
+HALOCELL_INLINE void announce(Word* at, Word word) {
+  *static_cast<volatile Word*>(at) = word;
 }
-#define HALOCELL_EACH_WORD HALOCELL_UNROLL
+
+template <class Word>
+HALOCELL_INLINE Word overhear(const Word* at) {
+  return *static_cast<const volatile Word*>(at);
+}
+
+HALOCELL_INLINE void let_others_run() {}
+#define HALOCELL_EACH_ROUND HALOCELL_UNROLL
 #else
 inline constexpr int kWarpsAtOnce = 1;
-using Offset = i64;
 
 template <class Value>
 struct PerLane {
@@ -65,25 +69,44 @@ struct PerLane {
   Value values[kWarp];
 };
 
+template <class Value>
+using PerWarp = Value[kTeamWarps];
+
+HALOCELL_INLINE void each_warp(int warps, const auto& work) {
+  HALOCELL_ROLLED
+  for (int warp = 0; warp < warps; ++warp) work(warp);
+}
+
 HALOCELL_INLINE void each_lane(const auto& work) {
-  _Pragma("GCC unroll 2") for (int lane = 0; lane < kWarp; ++lane) work(lane);
+  for (int lane = 0; lane < kWarp; ++lane) work(lane);
 }
 
-template <unsigned>
-HALOCELL_INLINE void each_run(int words, const auto& work) {
-  for (int lane = 0; lane < kWarp; ++lane) work(lane, 0, words);
+HALOCELL_INLINE void in_first_lane(const auto& work) { work(); }
+
+/// A few lanes at a time keep their states in registers.
+template <int Pitch, int By, class State>
+HALOCELL_INLINE void each_word(auto* words, int count, PerLane<State>& state, const auto& begin, const auto& work) {
+  constexpr int kTogether = 4;
+  HALOCELL_ROLLED
+  for (int first = 0; first < kWarp; first += kTogether, words += kTogether * Pitch) {
+    State held[kTogether];
+    HALOCELL_UNROLL
+    for (int k = 0; k < kTogether; ++k) begin(first + k), held[k] = state[first + k];
+    HALOCELL_ROLLED
+    for (auto* word = words; word != words + count * By; word += By) {
+      asm("" : "+r"(word));  // Or the compiler spends a register on each lane's address.
+      HALOCELL_UNROLL
+      for (int k = 0; k < kTogether; ++k) work(first + k, word + k * Pitch, held[k]);
+    }
+    HALOCELL_UNROLL
+    for (int k = 0; k < kTogether; ++k) state[first + k] = held[k];
+  }
 }
 
-template <class Word>
-HALOCELL_INLINE void load_run(Word* to, const Word* from, i64 offset, Offset there, int, int end) {
-  int i = 0;
-  for (; i < end && i < there; ++i) to[i] = from[offset + i];
-  for (; i < end; ++i) to[i] = 0;
-}
-
-template <class Word>
-HALOCELL_INLINE void store_run(Word* to, const Word* from, i64 offset, Offset there, int, int end) {
-  for (int i = 0; i < end && i < there; ++i) to[offset + i] = from[i];
+HALOCELL_INLINE int first_lane_where(const auto& test) {
+  int lane = 0;
+  while (lane < kWarp && !test(lane)) ++lane;
+  return lane;
 }
 
 template <class Word>
@@ -93,26 +116,20 @@ HALOCELL_INLINE void fetch_soon(const Word* words, i64 offset, int count) {
     __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<u64>(words) + (offset + i) * sizeof(Word)), 0, 2);
 }
 
-HALOCELL_INLINE void each_warp(i64 team, int team_warps, i64 warps, const auto& work) {
-  for (i64 warp = team * team_warps; warp < least((team + 1) * team_warps, warps); ++warp) work(warp, 0);
-}
-#define HALOCELL_EACH_WORD HALOCELL_ROLLED
-#endif
-
-/// Each group of `lanes` starts with scaled remainders of its lanes' own words. A lane ends with that of its own and
-/// all above them. `divisor_of` points to a lane's.
 template <class Word>
-HALOCELL_INLINE void scan(PerLane<Word>& remainder, int lanes, const auto& divisor_of) {
-  HALOCELL_EACH_WORD
-  for (int round = 0; round < kMaxRounds; ++round) {
-    if (lanes <= 1 << round) break;
-    each_lane([&](int lane) HALOCELL_INLINE_LAMBDA {
-      const Word above = remainder.of(lane + (1 << round));
-      const Divisor<Word>& d = *divisor_of(lane);
-      if ((lane & (lanes - 1)) + (1 << round) < lanes)
-        remainder[lane] = d.multiply_add(above, d.weights[round], remainder[lane]);
-    });
-  }
+HALOCELL_INLINE void announce(Word* at, Word word) {
+  __atomic_store_n(at, word, __ATOMIC_RELAXED);
 }
+
+template <class Word>
+HALOCELL_INLINE Word overhear(const Word* at) {
+  return __atomic_load_n(at, __ATOMIC_RELAXED);
+}
+
+/// The thread that is waited for may need this core.
+extern "C" int sched_yield();
+HALOCELL_INLINE void let_others_run() { sched_yield(); }
+#define HALOCELL_EACH_ROUND HALOCELL_ROLLED
+#endif
 
 }  // namespace halocell::kernel::division
