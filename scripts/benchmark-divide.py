@@ -3,7 +3,8 @@
 
 variants   each variant at 1024, 2048 and 4096 bits and on one huge number, with its share of the memory bound
 gmp        one core against GMP on the same numbers, which needs a C compiler and GMP's library
-forecasts  tunes, and then holds the forecast of each of some runs that a seed draws against the run
+forecasts  holds the forecast of each of some runs that a seed draws against the run
+timings    tunes, and writes the timings that are built in
 """
 
 import argparse
@@ -25,6 +26,8 @@ ROOT = Path(__file__).resolve().parent.parent
 DIVISOR = 1_000_000_006
 H100_BYTES_PER_SECOND = 3.0e12
 REPEATS = 7
+# Rivals take so many turns, since another program may slow a core for seconds.
+ROUNDS = 3
 # A loop in Python would take longer than the divisions. The second and third functions are in no header of GMP's.
 GMP_LOOP = """
 typedef unsigned long W;
@@ -96,7 +99,8 @@ def variants(halocell: Program, options: argparse.Namespace) -> None:
             run = halocell("divide", **flags, variant=variant, repeats=REPEATS)
             seconds[variant] = run["divide_seconds"]
             print(
-                f"  {run['variant']:<10}{run['lanes']:>3} lanes of {run['lane_words']:>2} words"
+                f"  {variant:<10}{run['variant'] if variant == 'auto' else '':<9}"
+                f"{run['lanes']:>3} lanes of {run['lane_words']:>2} words"
                 f"{run['divisions_per_second']:>11.3g} divisions/s"
                 f"{moved / seconds[variant] / bandwidth:>6.0%} of the bound",
                 flush=True,
@@ -118,28 +122,35 @@ def gmp(halocell: Program, options: argparse.Namespace) -> None:
         x = np.random.default_rng(0).integers(0, 2**64, (count, bits // 64), np.uint64)
         np.save(folder / "x.npy", x)
         divisors = halocell.divisors(count, 64, varying)
-        run = halocell("divide", input=folder / "x.npy", **divisors, quotient=folder / "q.npy", repeats=REPEATS)
         d = np.load(divisors["divisors"]) if varying else np.full(count, DIVISOR, np.uint64)
         q, r = np.ones_like(x), np.ones_like(d)
         arguments = [*(array.ctypes for array in (q, r, x, d)), *map(ctypes.c_long, x.shape)]
         peers = [loops.plain] if varying else [loops.plain, loops.preinverted]
-        seconds = min(least_seconds(peer, *arguments) for peer in peers)
+        ours, theirs = [], []
+        for _ in range(ROUNDS):
+            run = halocell("divide", input=folder / "x.npy", **divisors, quotient=folder / "q.npy", repeats=REPEATS)
+            ours.append(run["divide_seconds"])
+            theirs += [least_seconds(peer, *arguments) for peer in peers]
         if not np.array_equal(q, np.load(folder / "q.npy")):
             raise SystemExit("the quotients differ from GMP's")
-        print(f"{title(count, bits, varying)}: {seconds / run['divide_seconds']:.2f} times GMP's speed", flush=True)
+        print(f"{title(count, bits, varying)}: {min(theirs) / min(ours):.2f} times GMP's speed", flush=True)
+    print(f"On {run['device']}.")
 
 
 def forecasts(halocell: Program, options: argparse.Namespace) -> None:
-    halocell("tune divide", word=options.word, **{"trial-bytes": options.bytes // 2})
+    if options.tune:
+        halocell("tune divide", **({"word": options.word} if options.word else {}))
     draw, misses = random.Random(options.seed), []
     for _ in range(options.runs):
-        size, varying = int(options.bytes * draw.uniform(0.3, 2)), draw.random() < 0.5
-        bits = 8 * size if draw.random() < 0.2 else int(2 ** draw.uniform(8, 15))
-        count = 8 * size // bits
-        flags = {"random": count, "bits": bits, "word": options.word, **halocell.divisors(count, options.word, varying)}
+        size, varying = int(options.bytes * 2 ** draw.uniform(-4, 1)), draw.random() < 0.5
+        bits = 8 * size if draw.random() < 0.2 else int(2 ** draw.uniform(7, 19))
+        count, word = 8 * size // bits, options.word or draw.choice((32, 64))
+        flags = {"random": count, "bits": bits, "word": word, **halocell.divisors(count, word, varying)}
         run = halocell("divide", **flags, repeats=REPEATS)
         misses.append(run["forecast"]["divide_seconds"] / run["divide_seconds"] - 1)
-        print(f"{title(count, bits, varying)}: {run['forecast']['grade']}, {misses[-1]:+.1%}", flush=True)
+        print(
+            f"{title(count, bits, varying)}, words of {word}: {run['forecast']['grade']}, {misses[-1]:+.1%}", flush=True
+        )
     sizes = sorted(map(abs, misses))
     print(
         f"{sum(size <= 0.1 for size in sizes)} of {len(sizes)} are within 10%. "
@@ -147,22 +158,35 @@ def forecasts(halocell: Program, options: argparse.Namespace) -> None:
     )
 
 
+def timings(halocell: Program, options: argparse.Namespace) -> None:
+    kinds = halocell("tune divide", seconds=600, **{"trial-bytes": options.bytes})["kinds"]
+    lines = []
+    for kind in kinds:
+        del kind["trials"]
+        name = f"{kind['word_bits']} bits, {'varying' if kind['varying'] else 'constant'}, class {kind['length_class']}"
+        lines.append(f"  {json.dumps(name)}: {json.dumps(kind)}")
+    options.file.write_text('{"format_version": 1, "timings": {\n' + ",\n".join(lines) + "\n}}\n")
+
+
 def main() -> None:
-    suites = {"variants": variants, "gmp": gmp, "forecasts": forecasts}
+    suites = {"variants": variants, "gmp": gmp, "forecasts": forecasts, "timings": timings}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("suite", choices=suites)
     parser.add_argument("--program", default=str(ROOT / "build/halocell"))
     parser.add_argument("--backend", choices=("cuda", "cpu"), default="cuda", help="gmp takes cpu")
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--word", type=int, choices=(32, 64), default=64, help="gmp takes 64")
+    parser.add_argument("--word", type=int, choices=(32, 64), help="default: 64, which gmp takes; forecasts draws it")
     parser.add_argument("--bits", type=int, nargs="*", default=[1024, 2048, 4096])
-    parser.add_argument("--variants", nargs="+", default=["serial", "takahashi", "jebelean"], help="or auto")
+    parser.add_argument("--variants", nargs="+", default=["auto", "serial", "takahashi", "jebelean"])
     parser.add_argument("--lanes", type=int, help="default: each variant's own")
     parser.add_argument("--bytes", type=int, help="in the dividends (default: 2^30 on a GPU, and 2^27 on a CPU)")
     parser.add_argument("--bandwidth", type=float, help="bytes/s (default: an H100's 3e12, or one core's copy)")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--runs", type=int, default=20)
+    parser.add_argument("--tune", action="store_true", help="forecast from timings made now, and not the built-in ones")
+    parser.add_argument("--file", type=Path, default=ROOT / "workloads/divide/timings.json")
     options = parser.parse_args()
+    options.word = options.word or (None if options.suite == "forecasts" else 64)
     options.backend = "cpu" if options.suite == "gmp" else options.backend
     options.bytes = options.bytes or 2 ** (30 if options.backend == "cuda" else 27)
     with tempfile.TemporaryDirectory(prefix="halocell-") as folder:
