@@ -62,9 +62,12 @@ class KindSearch final : public tune::Search<Config> {
       enter(timings.number_seconds, batch.words, seconds / real(batch.count));
       if (batch.words == full.words) enter(timings.problem_seconds, full.count * full.words, seconds);
     }
-    for (Index words = words_ / 4; words >= std::max(kClassWords.back(), kind_.fewest_words()); words /= 4) {
+    // A problem that fits in a cache takes several passes to settle there.
+    constexpr int kSettlingTries = 7;
+    const Index fewest = std::max(kClassWords.back(), kind_.fewest_words());
+    for (Index words = words_ / 4; words >= fewest; words /= words * 64 > words_ ? 2 : 4) {
       const Problem smaller = problem_of(words);
-      enter(timings.problem_seconds, smaller.count * smaller.words, time(smaller, timings.config, 3));
+      enter(timings.problem_seconds, smaller.count * smaller.words, time(smaller, timings.config, kSettlingTries));
     }
   }
 
