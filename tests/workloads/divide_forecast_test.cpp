@@ -12,10 +12,10 @@ namespace division = workloads::division;
 class DivisionForecast : public ::testing::Test {
  protected:
   /// A number of 32 words takes three quarters as long as one of 64.
-  void tune(int length_class) const {
+  void tune(int length_class, const division::Config& winner = {division::scheme::kJebelean, 4, 16}) const {
     division::keep({workloads::TimedDevice::of(model::machine_preset("h100-infiniband")->device),
                     {.length_class = length_class},
-                    {division::scheme::kJebelean, 4, 16},
+                    winner,
                     {{{1e3, 1e-5}, {64e6, 1e-3}}},
                     {{{32, 0.75e-9}, {64, 1e-9}}}});
   }
@@ -52,6 +52,13 @@ TEST_F(DivisionForecast, IsAnEstimateForWhatWasNotTimed) {
   const api::DivisionForecast untimed = row_of(spec);
   EXPECT_EQ(untimed.grade, "estimated");
   EXPECT_GT(untimed.divide_seconds, real(untimed.bytes_per_device) / 5e12);  // Above the card's data sheet.
+}
+
+TEST_F(DivisionForecast, KeepsToSerialUnlessItWouldLeaveLanesIdle) {
+  for (const int length_class : {3, division::kHugeClass}) tune(length_class, {division::scheme::kSerial, 1, 16});
+  EXPECT_EQ(row_of(spec_of(1'000'000, 64)).grade, "calibrated");
+  EXPECT_EQ(row_of(spec_of(1, 1'000'000)).grade, "calibrated");
+  EXPECT_EQ(row_of(spec_of(1, 64)).grade, "estimated");
 }
 
 TEST_F(DivisionForecast, HasEveryKindBuiltInForTheH100) {

@@ -30,10 +30,11 @@ std::string format_config(const Config& config) {
 
 Config config_for(const Wishes& wishes, const std::optional<Config>& tuned, const Problem& problem,
                   const DeviceDescription& device) {
-  // A CPU's lanes run in turn, so there a scan pays only if the numbers are too few to give each lane one.
   const bool is_long = default_lanes(scheme::kJebelean, problem, device) > 1;
-  const bool needs_lanes =
-      wishes.lanes ? *wishes.lanes > 1 : is_long && problem.count < Index{kWarpLanes} * device.processors;
+  // Whether serial would leave lanes idle, which it never does in pieces.
+  const bool is_few = is_long && !problem.is_huge() && problem.count < Index{kWarpLanes} * device.processors;
+  const bool needs_lanes = wishes.lanes ? *wishes.lanes > 1 : is_few;
+  // A CPU's lanes run in turn, so there a scan seldom pays otherwise.
   const bool wants_lanes =
       needs_lanes || problem.is_huge() || (!wishes.lanes && is_long && device.kind == DeviceKind::kCuda);
   const bool suits = tuned && (tuned->method != scheme::kSerial || !needs_lanes);

@@ -18,13 +18,16 @@ Share trial_share(Device& device, Index bytes) {
 }
 
 /// Those that a kind is timed at, besides the one that it is tuned at. A number's time jumps where it passes a power of
-/// two, and needs more lanes or segments.
+/// two, and needs more lanes or segments. Lengths very near one are no guide to others, since their rows meet in the
+/// same sets of a cache.
 std::set<Index> lengths_to_time(const Kind& kind) {
   constexpr Index kLongestJump = 1 << 14;
   const Index most = kind.is_huge() ? kLongestJump : kind.most_words();
   std::set<Index> lengths{kind.fewest_words()};
-  for (Index half = std::max<Index>(kind.fewest_words() - 1, 1); half < most; half *= 2)
-    lengths.insert({half + 1, (half + half / 2) | (half > 1 ? 1 : 0), 2 * half - 1, 2 * half});
+  for (Index half = std::max<Index>(kind.fewest_words() - 1, 1); half < most; half *= 2) {
+    const Index aside = std::min<Index>(half / 16, 25) | 1;
+    lengths.insert({half + aside, half + half / 2 + aside, 2 * half - aside, 2 * half});
+  }
   if (kind.is_huge()) lengths.insert({4 * most + 1, 64 * most + 1});
   return lengths;
 }
