@@ -9,10 +9,7 @@ timings    tunes, and writes the timings that are built in
 
 import argparse
 import ctypes
-import json
-import os
 import random
-import statistics
 import subprocess
 import tempfile
 import time
@@ -21,10 +18,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from lib.workloads import BUILT_PROGRAM, H100_BYTES_PER_SECOND, ROOT, Program, add_timings, summary_of
 
-ROOT = Path(__file__).resolve().parent.parent
 DIVISOR = 1_000_000_006
-H100_BYTES_PER_SECOND = 3.0e12
 REPEATS = 7
 # Rivals take so many turns, since another program may slow a core for seconds.
 ROUNDS = 3
@@ -45,24 +41,12 @@ void preinverted(W* q, W* r, const W* x, const W* d, long count, long n) {
 """
 
 
-class Program:
-    def __init__(self, options: argparse.Namespace, folder: Path) -> None:
-        self.folder = folder
-        self._path = options.program
-        self._flags = ["--backend", options.backend, "--threads", str(options.threads)]
-        self._environment = {**os.environ, "HALOCELL_CACHE": str(folder / "cache")}
-
-    def __call__(self, command: str, **flags: object) -> Any:
-        words = [f"--{name}={value}" for name, value in flags.items()]
-        line = [self._path, *command.split(), *words, *self._flags, "--json", "--quiet"]
-        return json.loads(subprocess.run(line, stdout=subprocess.PIPE, env=self._environment, check=True).stdout)
-
-    def divisors(self, count: int, word: int, varying: bool) -> dict[str, Any]:
-        """The flag that gives them."""
-        if not varying:
-            return {"divisor": DIVISOR}
-        np.save(self.folder / "d.npy", np.random.default_rng(1).integers(1, 2**word, count, f"u{word // 8}"))
-        return {"divisors": self.folder / "d.npy"}
+def divisors_for(halocell: Program, count: int, word: int, varying: bool) -> dict[str, Any]:
+    """The flag that gives them."""
+    if not varying:
+        return {"divisor": DIVISOR}
+    np.save(halocell.folder / "d.npy", np.random.default_rng(1).integers(1, 2**word, count, f"u{word // 8}"))
+    return {"divisors": halocell.folder / "d.npy"}
 
 
 def least_seconds(work: Callable[..., object], *arguments: object) -> float:
@@ -90,7 +74,12 @@ def variants(halocell: Program, options: argparse.Namespace) -> None:
         bandwidth = 2 * options.bytes / least_seconds(np.copyto, *np.ones((2, options.bytes), np.uint8))
     print(f"The memory bound is taken as {bandwidth:.3g} bytes/s.")
     for count, bits, varying in cases(options):
-        flags = {"random": count, "bits": bits, "word": options.word, **halocell.divisors(count, options.word, varying)}
+        flags = {
+            "random": count,
+            "bits": bits,
+            "word": options.word,
+            **divisors_for(halocell, count, options.word, varying),
+        }
         flags |= {"lanes": options.lanes} if options.lanes else {}
         moved = count * (2 * bits + (2 if varying else 1) * options.word) / 8
         print(title(count, bits, varying))
@@ -121,7 +110,7 @@ def gmp(halocell: Program, options: argparse.Namespace) -> None:
     for count, bits, varying in cases(options):
         x = np.random.default_rng(0).integers(0, 2**64, (count, bits // 64), np.uint64)
         np.save(folder / "x.npy", x)
-        divisors = halocell.divisors(count, 64, varying)
+        divisors = divisors_for(halocell, count, 64, varying)
         d = np.load(divisors["divisors"]) if varying else np.full(count, DIVISOR, np.uint64)
         q, r = np.ones_like(x), np.ones_like(d)
         arguments = [*(array.ctypes for array in (q, r, x, d)), *map(ctypes.c_long, x.shape)]
@@ -139,40 +128,35 @@ def gmp(halocell: Program, options: argparse.Namespace) -> None:
 
 def forecasts(halocell: Program, options: argparse.Namespace) -> None:
     if options.tune:
-        halocell("tune divide", **({"word": options.word} if options.word else {}))
+        halocell("tune divide", word=options.word)
     draw, misses = random.Random(options.seed), []
     for _ in range(options.runs):
         size, varying = int(options.bytes * 2 ** draw.uniform(-4, 1)), draw.random() < 0.5
         bits = 8 * size if draw.random() < 0.2 else int(2 ** draw.uniform(7, 19))
         count, word = 8 * size // bits, options.word or draw.choice((32, 64))
-        flags = {"random": count, "bits": bits, "word": word, **halocell.divisors(count, word, varying)}
+        flags = {"random": count, "bits": bits, "word": word, **divisors_for(halocell, count, word, varying)}
         run = halocell("divide", **flags, repeats=REPEATS)
         misses.append(run["forecast"]["divide_seconds"] / run["divide_seconds"] - 1)
         print(
             f"{title(count, bits, varying)}, words of {word}: {run['forecast']['grade']}, {misses[-1]:+.1%}", flush=True
         )
-    sizes = sorted(map(abs, misses))
-    print(
-        f"{sum(size <= 0.1 for size in sizes)} of {len(sizes)} are within 10%. "
-        f"The median miss is {statistics.median(sizes):.1%}, and the worst {sizes[-1]:.1%}."
-    )
+    print(summary_of(misses))
 
 
 def timings(halocell: Program, options: argparse.Namespace) -> None:
-    kinds = halocell("tune divide", seconds=600, **{"trial-bytes": options.bytes})["kinds"]
-    lines = []
-    for kind in kinds:
+    entries = {}
+    for kind in halocell("tune divide", seconds=600, trial_bytes=options.bytes)["kinds"]:
         del kind["trials"]
         name = f"{kind['word_bits']} bits, {'varying' if kind['varying'] else 'constant'}, class {kind['length_class']}"
-        lines.append(f"  {json.dumps(name)}: {json.dumps(kind)}")
-    options.file.write_text('{"format_version": 1, "timings": {\n' + ",\n".join(lines) + "\n}}\n")
+        entries[name] = kind
+    add_timings(options.file, entries, options.backend)
 
 
 def main() -> None:
     suites = {"variants": variants, "gmp": gmp, "forecasts": forecasts, "timings": timings}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("suite", choices=suites)
-    parser.add_argument("--program", default=str(ROOT / "build/halocell"))
+    parser.add_argument("--program", default=BUILT_PROGRAM)
     parser.add_argument("--backend", choices=("cuda", "cpu"), default="cuda", help="gmp takes cpu")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--word", type=int, choices=(32, 64), help="default: 64, which gmp takes; forecasts draws it")
@@ -190,7 +174,8 @@ def main() -> None:
     options.backend = "cpu" if options.suite == "gmp" else options.backend
     options.bytes = options.bytes or 2 ** (30 if options.backend == "cuda" else 27)
     with tempfile.TemporaryDirectory(prefix="halocell-") as folder:
-        suites[options.suite](Program(options, Path(folder)), options)
+        halocell = Program(options.program, Path(folder), backend=options.backend, threads=options.threads)
+        suites[options.suite](halocell, options)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 
 bounds     each kind's speed at 1e7 elements, as a share of the memory bound
 peer       one core against scikit-fem, from arrays to the matrix and load; it needs that and the halocell package
-forecasts  the forecast of each of some runs that a seed draws, against the run
+forecasts  the forecast of each of some runs that a seed draws, at sizes that were never timed, against the run
 compare    the winners in some FILEs of `halocell tune elements --json`, and what each loses under another's
 timings    puts the winners and timings of such FILEs among the built-in ones
 """
@@ -26,6 +26,7 @@ CORNERS = {"tet": 4, "prism": 6}
 IN_A_CELL = {"tet": 6, "prism": 2}
 FULL = np.array([2, 0.1, 0.2, 0.3, 3, 0.4, 0.5, 0.6, 4, 1, -2, 3, 5, 7])
 REPEATS = 9
+BUILT_IN = ROOT / "workloads/elements/timings.json"
 
 
 def problem(halocell: Program, shape: str, equation: str, elements: float, mesh: Path | None = None) -> dict[str, Any]:
@@ -128,13 +129,20 @@ def peer(_: Program, options: argparse.Namespace) -> None:
 
 
 def forecasts(halocell: Program, options: argparse.Namespace) -> None:
-    if options.tune:
-        halocell("tune elements", seconds=0)
-    draw, misses = random.Random(options.seed), []
-    for _ in range(options.cases):
+    kinds = (
+        halocell("tune elements", seconds=0)["kinds"]
+        if options.tune
+        else json.loads(BUILT_IN.read_text())["timings"].values()
+    )
+    timed = {count for kind in kinds for count, _ in kind["kernel_seconds"]}
+    draw = random.Random(options.seed)
+    misses: list[float] = []
+    while len(misses) < options.cases:
         shape, equation = draw.choice(list(CORNERS)), draw.choice(["poisson", "uniform", "varying"])
         elements = options.elements * math.exp(draw.uniform(math.log(0.01), math.log(2)))
         run = halocell("elements", **problem(halocell, shape, equation, elements), repeats=REPEATS)
+        if run["elements"] in timed:
+            continue
         seconds = run["integrate_seconds"] + run["assemble_seconds"]
         misses.append(run["forecast"]["kernel_seconds"] / seconds - 1)
         print(
@@ -176,7 +184,7 @@ def compare(_: Program, options: argparse.Namespace) -> None:
 def timings(_: Program, options: argparse.Namespace) -> None:
     kinds = [kind for path in options.files for kind in json.loads(path.read_text())["kinds"]]
     add_timings(
-        ROOT / "workloads/elements/timings.json",
+        BUILT_IN,
         {
             f"{kind['shape']}, {kind['equation']} on {kind['device']}": {
                 key: kind[key] for key in kind if key != "trials"

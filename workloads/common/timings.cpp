@@ -5,6 +5,8 @@
 
 #include <cmath>
 
+#include "workloads/common/team_kernels.hpp"
+
 namespace halocell::workloads {
 
 TimedDevice TimedDevice::read(const JsonReader& json) {
@@ -39,6 +41,17 @@ model::Curve read_curve(const JsonReader& json, Index greatest_count) {
   }
   if (curve.entries.empty()) json.refuse("a list with an entry");
   return curve;
+}
+
+void for_each_timing(std::string_view workload, const tune::Winners& tuned,
+                     const std::function<void(const JsonReader&)>& take, Reporter& reporter) {
+  const auto take_all = [&](const JsonReader& by_class) {
+    for (const std::string& name : by_class.keys()) take(by_class[name]);
+  };
+  const std::string path = fmt::format("workloads/{}/timings.json", workload);
+  take_all(JsonReader::parse(workload_files().at(path), path, "tuned shape",
+                             tune::kTuningFormatVersion)[std::string(tuned.key)]);
+  tuned.read(take_all, reporter);
 }
 
 }  // namespace halocell::workloads

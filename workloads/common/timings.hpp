@@ -3,9 +3,12 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <optional>
+
 #include "base/device_description.hpp"
 #include "base/json_reader.hpp"
 #include "model/core/curve.hpp"
+#include "tune/winners.hpp"
 
 namespace halocell::workloads {
 
@@ -31,5 +34,25 @@ double to_four_digits(double value);
 nlohmann::ordered_json curve_json(const model::Curve& curve);
 /// Throws InputError.
 model::Curve read_curve(const JsonReader& json, Index greatest_count);
+
+/// Gives `take` each entry of a workload's built-in timings, and then each of this user's own.
+void for_each_timing(std::string_view workload, const tune::Winners& tuned,
+                     const std::function<void(const JsonReader&)>& take, Reporter& reporter);
+
+/// Those of a kind on that model of device, with the nearest count of processors. This user's own win a tie.
+template <class Timings, class Kind>
+std::optional<Timings> nearest_timings(std::string_view workload, const tune::Winners& tuned,
+                                       Timings (*read)(const JsonReader&), const DeviceDescription& device,
+                                       const Kind& kind, Reporter& reporter) {
+  std::optional<Timings> nearest;
+  const auto distance = [&](const Timings& each) { return std::abs(each.device.processors - device.processors); };
+  const auto take = [&](const JsonReader& json) {
+    const Timings each = read(json);
+    const bool suits = each.kind == kind && each.device.kind == device.kind && each.device.name == device.name;
+    if (suits && (!nearest || distance(each) <= distance(*nearest))) nearest = each;
+  };
+  for_each_timing(workload, tuned, take, reporter);
+  return nearest;
+}
 
 }  // namespace halocell::workloads

@@ -36,6 +36,8 @@ class DivisionRun {
   api::DivisionResult carry_out(const Stopwatch& started) {
     prepare();
     world_.without_deadline([&] { world_.agree([&] { load(); }); });
+    // A GPU loads a kernel at its first launch, which may take longer than the kernel and is no part of its time.
+    if (hardware_.description().kind == DeviceKind::kCuda) divide();
     std::vector<double> tries;
     while (std::ssize(tries) < setup_.spec.repeats) {
       if (world_.any(reporter_.wants_interrupt())) throw api::Interrupted("interrupted");

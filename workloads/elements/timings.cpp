@@ -40,20 +40,7 @@ void keep(const Timings& timings) {
 }
 
 std::optional<Timings> timings_for(const DeviceDescription& device, const Kind& kind, Reporter& reporter) {
-  std::optional<Timings> nearest;
-  const auto distance = [&](const Timings& each) { return std::abs(each.device.processors - device.processors); };
-  const auto take = [&](const JsonReader& by_class) {
-    for (const std::string& name : by_class.keys()) {
-      const Timings each = read_timings(by_class[name]);
-      const bool suits = each.kind == kind && each.device.kind == device.kind && each.device.name == device.name;
-      if (suits && (!nearest || distance(each) < distance(*nearest))) nearest = each;
-    }
-  };
-  kTunedElements.read(take, reporter);
-  const std::string built_in = "workloads/elements/timings.json";
-  take(JsonReader::parse(workload_files().at(built_in), built_in, "tuned shape",
-                         tune::kTuningFormatVersion)[std::string(kTunedElements.key)]);
-  return nearest;
+  return nearest_timings("elements", kTunedElements, read_timings, device, kind, reporter);
 }
 
 }  // namespace halocell::workloads::fem

@@ -106,10 +106,11 @@ class KindSearch final : public tune::Search<Config> {
   std::vector<Trial> trials_;
 };
 
+/// In small steps, since the time bends sharply where a mesh outgrows a cache.
 void time_sizes(Device& device, Index most_elements, Timings& timings) {
   constexpr Index kFewestElements = 256;
   const KernelCache cache = KernelCache().remembering();
-  for (Index elements = most_elements; elements >= kFewestElements; elements /= 2) {
+  for (Index elements = most_elements; elements >= kFewestElements; elements = elements * 5 / 7) {
     const TrialBox box(device, timings.kind, elements, timings.config);
     auto& kernels = timings.kernel_seconds.entries;
     auto& preparing = timings.prepare_seconds.entries;
