@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from lib.workloads import BUILT_PROGRAM, H100_BYTES_PER_SECOND, ROOT, Program, add_timings, summary_of
+from lib.workloads import BUILT_PROGRAM, H100_BYTES_PER_SECOND, ROOT, Program, add_timings, noise_of, summary_of
 
 DIVISOR = 1_000_000_006
 REPEATS = 7
@@ -129,18 +129,25 @@ def gmp(halocell: Program, options: argparse.Namespace) -> None:
 def forecasts(halocell: Program, options: argparse.Namespace) -> None:
     if options.tune:
         halocell("tune divide", word=options.word)
-    draw, misses = random.Random(options.seed), []
+    draw, misses, cases_run = random.Random(options.seed), [], []
     for _ in range(options.runs):
         size, varying = int(options.bytes * 2 ** draw.uniform(-4, 1)), draw.random() < 0.5
         bits = 8 * size if draw.random() < 0.2 else int(2 ** draw.uniform(7, 19))
         count, word = 8 * size // bits, options.word or draw.choice((32, 64))
         flags = {"random": count, "bits": bits, "word": word, **divisors_for(halocell, count, word, varying)}
         run = halocell("divide", **flags, repeats=REPEATS)
+        cases_run.append((run["divide_seconds"], count, bits, word, varying))
         misses.append(run["forecast"]["divide_seconds"] / run["divide_seconds"] - 1)
         print(
             f"{title(count, bits, varying)}, words of {word}: {run['forecast']['grade']}, {misses[-1]:+.1%}", flush=True
         )
     print(summary_of(misses))
+    repeats = []
+    for seconds, count, bits, word, varying in cases_run if options.backend == "cpu" else []:
+        flags = {"random": count, "bits": bits, "word": word, **divisors_for(halocell, count, word, varying)}
+        repeats.append((seconds, halocell("divide", **flags, repeats=REPEATS)["divide_seconds"]))
+    if repeats:
+        print(noise_of(repeats))
 
 
 def timings(halocell: Program, options: argparse.Namespace) -> None:

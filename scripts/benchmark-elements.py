@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from lib.workloads import BUILT_PROGRAM, H100_BYTES_PER_SECOND, ROOT, Program, add_timings, summary_of
+from lib.workloads import BUILT_PROGRAM, H100_BYTES_PER_SECOND, ROOT, Program, add_timings, noise_of, summary_of
 
 CORNERS = {"tet": 4, "prism": 6}
 IN_A_CELL = {"tet": 6, "prism": 2}
@@ -137,6 +137,7 @@ def forecasts(halocell: Program, options: argparse.Namespace) -> None:
     timed = {count for kind in kinds for count, _ in kind["kernel_seconds"]}
     draw = random.Random(options.seed)
     misses: list[float] = []
+    cases_run = []
     while len(misses) < options.cases:
         shape, equation = draw.choice(list(CORNERS)), draw.choice(["poisson", "uniform", "varying"])
         elements = options.elements * math.exp(draw.uniform(math.log(0.01), math.log(2)))
@@ -144,6 +145,7 @@ def forecasts(halocell: Program, options: argparse.Namespace) -> None:
         if run["elements"] in timed:
             continue
         seconds = run["integrate_seconds"] + run["assemble_seconds"]
+        cases_run.append((seconds, shape, equation, elements))
         misses.append(run["forecast"]["kernel_seconds"] / seconds - 1)
         print(
             f"{run['elements']:9} {shape}, {equation}: {run['forecast']['grade']}, kernels {misses[-1]:+.1%}, "
@@ -151,6 +153,12 @@ def forecasts(halocell: Program, options: argparse.Namespace) -> None:
             flush=True,
         )
     print(f"{run['device']}: {summary_of(misses)}")
+    repeats = []
+    for seconds, shape, equation, elements in cases_run if options.backend == "cpu" else []:
+        run = halocell("elements", **problem(halocell, shape, equation, elements), repeats=REPEATS)
+        repeats.append((seconds, run["integrate_seconds"] + run["assemble_seconds"]))
+    if repeats:
+        print(noise_of(repeats))
 
 
 def compare(_: Program, options: argparse.Namespace) -> None:

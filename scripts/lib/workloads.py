@@ -37,6 +37,11 @@ def summary_of(misses: Iterable[float]) -> str:
     )
 
 
+def noise_of(repeats: Iterable[tuple[float, float]]) -> str:
+    """Of pairs of times of one run. No forecast can be much closer than one of those is to the other."""
+    return f"Each run as a forecast of its own repeat: {summary_of(first / second - 1 for first, second in repeats)}"
+
+
 def add_timings(path: Path, entries: Mapping[str, Any], renewed_backend: str = "") -> None:
     """Puts them into a file of built-in timings, in place of those of the same names, and of a whole back end."""
     before = json.loads(path.read_text())["timings"] if path.exists() else {}

@@ -83,7 +83,7 @@ Config read_config(const JsonReader& json) {
 
 Config config_for(const Wishes& wishes, const std::optional<Config>& winner, const Kind& kind,
                   const DeviceDescription& device) {
-  const Config usual = winner.value_or(Config{});
+  const Config usual = winner.value_or(Config{device.kind == DeviceKind::kCuda ? scheme::kQss : scheme::kSqs});
   Config config{wishes.order.value_or(usual.order), wishes.is_interleaved.value_or(usual.is_interleaved)};
   if (device.kind == DeviceKind::kCuda) {
     if (wishes.vector_bits) throw InputError("--vector-bits is for CPUs: give --backend cpu");

@@ -71,7 +71,7 @@ Config read_config(const JsonReader& json);
 /// meet.
 Config config_for(const Wishes& wishes, const std::optional<Config>& winner, const Kind& kind,
                   const DeviceDescription& device);
-/// All that differ on the device, with the default first.
+/// All that differ on the device.
 std::vector<Config> all_configs(const Kind& kind, const DeviceDescription& device);
 
 /// The values of one array that a thread holds.
