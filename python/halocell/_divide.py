@@ -52,6 +52,10 @@ def _take(keywords: dict[str, Any], name: str) -> Any:
 def _take_dividends(keywords: dict[str, Any]) -> NDArray[Any] | None:
     if (given := _take(keywords, "input")) is None:
         return None
+    if isinstance(given, int) or (isinstance(given, (list, tuple)) and all(isinstance(each, int) for each in given)):
+        raise InputError(
+            "the input must be words: np.frombuffer(x.to_bytes(8 * words, 'little'), np.uint64) has those of x"
+        )
     array = host_array("the input", given)
     if array.dtype not in (np.uint32, np.uint64):
         raise InputError(f"the input holds {array.dtype}, and must hold uint32 or uint64")
@@ -85,6 +89,8 @@ def divide(*, keep_quotients: bool = True, **keywords: Unpack[types.DivideKeywor
     In place of one `divisor`, `divisors` is an array or a file with one for each number.
     """
     given: dict[str, Any] = dict(keywords)
+    if isinstance(divisor := given.get("divisor"), (float, np.floating)) and np.spacing(divisor) > 1:
+        raise InputError(f"`divisor` is the float {divisor}, which may have been rounded: give an int")
     keeps = bool(switch_of("keep_quotients", keep_quotients))
     dividends, divisors = _take_dividends(given), _take_divisors(given)
     rows = None if dividends is None else np.ascontiguousarray(np.atleast_2d(dividends))

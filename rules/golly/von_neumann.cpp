@@ -3,6 +3,7 @@
 // same while pulses cross in them.
 #include "rules/golly/von_neumann.hpp"
 
+#include <algorithm>
 #include <array>
 #include <map>
 

@@ -40,6 +40,8 @@ def test_divisors_are_exact_from_a_list_an_array_or_a_file(tmp_path):
         ({"input": np.ones((2, 2)), "divisor": 3}, "holds float64"),
         ({"input": np.ones((2, 0), np.uint32), "divisor": 3}, "not empty"),
         ({"divisor": 2**32}, "from 1 to 2\\^32 - 1"),
+        ({"divisor": 1e18 + 7}, "may have been rounded"),
+        ({"input": 2**100, "divisor": 3}, "must be words"),
         ({"divisors": [3, -1]}, "whole numbers"),
         ({"divisors": np.array([3, -1])}, "whole numbers"),
         ({"divisors": [3, 2.5]}, "whole numbers"),

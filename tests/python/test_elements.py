@@ -46,6 +46,7 @@ def test_the_elements_own_matrices_can_be_kept():
         ({"tetrahedra": [[4, 5, 6, 8]]}, "tetrahedron 0 has node 8"),
         ({"tetrahedra": [[4, 5, 6, -1]]}, "tetrahedron 0 has node -1"),
         ({"tetrahedra": [], "prisms": None}, "no tetrahedra and no prisms"),
+        ({"tetrahedra": [[4, 5, 6, 7], [7, 5, 6, 4]]}, "tetrahedron 1 has the corners of tetrahedron 0"),
         ({"prisms": [[1, 2, 3, 4, 6, 5]]}, "prism 0 is tangled"),
         ({"coefficients": np.ones((14, 2))}, "must be \\(14,\\) or"),
         ({"coefficients": np.ones((3, 14))}, "each of the 2 elements"),

@@ -43,7 +43,7 @@ TEST_F(DivideCommand, ReadsArraysOfEitherOrder) {
 TEST_F(DivideCommand, ReadsAndWritesHexadecimal) {
   write("x.hex",
         "\xEF\xBB\xBF"
-        "0\r\n FF \r\n1000000000000000000000000000000a5\r\n\r\n");
+        "0\r\n 0xFF \r\n1000000000000000000000000000000a5\r\n\r\n");
   write("d.hex", "7\n10\n100");
   record("divide --input x.hex --divisors d.hex --quotient q.hex --remainder r.hex");
   EXPECT_EQ(read("q.hex"), "0\nf\n1000000000000000000000000000000\n");
@@ -66,7 +66,7 @@ TEST_F(DivideCommand, RefusesBadInputAndWritesNothing) {
   write("short.npy", npy_bytes("'<u4'", "3,", Narrow{5, 6}));
   write("zero.npy", npy_bytes("'<u4'", "2,", Narrow{5, 0}));
   write("wide.npy", npy_bytes("'<u8'", "2,", Narrow{5, 0, 6, 0}));
-  write("prefix.hex", "1\n0x2\n");
+  write("signed.hex", "1\n-2\n");
   write("gap.hex", "1\n\n2\n");
   write("one.hex", "1\n");
   const std::vector<std::string> before = files();
@@ -84,7 +84,7 @@ TEST_F(DivideCommand, RefusesBadInputAndWritesNothing) {
            {"--input signed.npy --divisor 3", "must hold uint32 or uint64"},
            {"--input cube.npy --divisor 3", "one or two axes"},
            {"--input short.npy --divisor 3", "cut short"},
-           {"--input prefix.hex --divisor 3", "line 2 is '0x2'"},
+           {"--input signed.hex --divisor 3", "line 2 is '-2'"},
            {"--input gap.hex --divisor 3", "line 2 is empty"},
            {"--random 5 --divisor 3", "--bits N is missing"},
            {"--random 1e9 --bits 1e9 --divisor 3", "limit of 2^36 words"}}) {

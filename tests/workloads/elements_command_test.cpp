@@ -74,6 +74,7 @@ TEST_F(ElementsCommand, RefusesBadInputAndWritesNothing) {
            {"--mesh three.npy", "begins with $MeshFormat"},
            {"--box 300 --shape tet", "past the limit"},
            {"--box 2 --shape prism --warp 3", "is tangled"},
+           {"--box 8 --shape tet --warp -0.7", "folds over itself"},
            {"--mesh m.msh --coefficients three.npy", "must be (14) or (1, 14)"},
            {"--mesh m.msh --coefficients nan.npy", "must be a finite number"},
            {"--mesh m.msh --coefficients nan.npy --source 2", "only one of --source"},

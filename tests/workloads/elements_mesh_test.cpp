@@ -54,12 +54,22 @@ TEST(GmshFile, HasARowForEachUsedNodeByRisingTag) {
       std::string(kByteOrderMark) + replaced(replaced(replaced(kOneTetrahedron, "3 1 0 0", "\n 3\t+1.0E+00 0. -0 "),
                                                       "$Nodes", "$Notes\n$Nodes\n$EndNotes\n$Nodes"),
                                              "\n", "\r\n");
-  for (const std::string& file : {kOneTetrahedron, edited, trimmed(kOneTetrahedron)}) {
+  for (const std::string& file :
+       {kOneTetrahedron, edited, trimmed(kOneTetrahedron), replaced(kOneTetrahedron, "\n", "\r")}) {
     const fem::Mesh mesh = fem::parse_gmsh(file);
     EXPECT_THAT(mesh.tags, ElementsAre(3, 4, 9, 70));
     EXPECT_THAT(mesh.corners, ElementsAre(2, 0, 3, 1));
     EXPECT_THAT(mesh.positions[0], ElementsAre(1, 0, 0));
   }
+}
+
+TEST(GmshFile, CountsARepeatedElementOnceAndAGhostNever) {
+  const fem::Mesh mesh = fem::parse_gmsh(
+      "$MeshFormat\n4.1 0 8\n$EndMeshFormat\n$PartitionedEntities\n2\n1\n7 1\n0 0 0 0\n$EndPartitionedEntities\n"
+      "$Nodes\n1 6 1 6\n3 1 0 6\n1\n2\n3\n4\n5\n6\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n0 0 -1\n-1 0 0\n$EndNodes\n"
+      "$Elements\n2 4 1 4\n3 1 4 3\n1 1 2 3 4\n2 1 2 3 5\n3 2 1 4 3\n3 7 4 1\n4 1 3 4 6\n$EndElements\n");
+  EXPECT_THAT(mesh.corners, ElementsAre(0, 1, 2, 3, 0, 1, 2, 4));
+  EXPECT_THAT(mesh.tags, ElementsAre(1, 2, 3, 4, 5));
 }
 
 TEST(GmshFile, MayHaveTheOtherOrderOfBytes) {

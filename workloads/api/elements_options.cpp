@@ -93,6 +93,8 @@ Options options_of(ElementsSpec& spec) {
 Options options_of(ElementsPredictionSpec& spec) {
   Options options = prediction_options(spec);
   std::erase_if(options.at(2).options, [](const Option& option) { return option.name == "nodes"; });
+  Option& nodes = options.front().options.front();
+  nodes.help += " Here it is not the file of the rows' coordinates.";
   options.at(1).options.push_back(row({"equation", "NAME", "Or only their kind: poisson, uniform or varying."},
                                       spec.equation, named<ElementEquation>(fem::kEquationNames)));
   return options;

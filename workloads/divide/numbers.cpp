@@ -39,13 +39,14 @@ void read_box(const io::NpyFile& file, const io::NpyFile::Sheet& sheet, const Bo
 }
 
 /// Appends its words, from the lowest.
-void parse_hex_number(std::string_view digits, Index line, std::vector<std::uint64_t>& words) {
+void parse_hex_number(std::string_view text, Index line, std::vector<std::uint64_t>& words) {
+  const std::string_view digits = text.substr(text.size() > 2 && lower_case(text.substr(0, 2)) == "0x" ? 2 : 0);
   // To pass over it would part the results from their lines.
   if (digits.empty()) throw InputError("line {} is empty, and must be a hexadecimal number", line);
   for (Index end = std::ssize(digits); end > 0; end -= kHexDigitsInWord) {
     const char* first = digits.data() + std::max<Index>(end - kHexDigitsInWord, 0);
     if (std::from_chars(first, digits.data() + end, words.emplace_back(), 16).ptr != digits.data() + end)
-      throw InputError("line {} is {}, and must be one hexadecimal number with no sign or 0x", line, in_quotes(digits));
+      throw InputError("line {} is {}, and must be one hexadecimal number with no sign", line, in_quotes(text));
   }
 }
 

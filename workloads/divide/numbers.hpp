@@ -1,10 +1,12 @@
 // Long integers in files and in memory. Every failure is an InputError with its cause.
 #pragma once
 
+#include <halocell/divide.hpp>
+
 #include <functional>
 
 #include "base/atomic_file.hpp"
-#include "workloads/divide/problem.hpp"
+#include "workloads/divide/words.hpp"
 
 namespace halocell::workloads::division {
 

@@ -7,22 +7,18 @@
 
 #include "workloads/common/team_kernels.hpp"
 #include "workloads/divide/templates/tasks.hpp"
+#include "workloads/divide/words.hpp"
 
 namespace halocell::workloads::division {
 
 namespace scheme = kernel::division;
 
-/// In all the dividends together.
-inline constexpr Index kMaxDividendWords = Index{1} << 36;
 /// A longer number is cut into pieces.
 inline constexpr Index kMaxRowWords = 4096;
 /// Of the narrower word.
 inline constexpr int kMaxLaneWords = scheme::kMaxLaneBytes / 4;
 /// In the order of api::DivisionVariant.
 inline constexpr std::array<std::string_view, 4> kDivisionVariantNames{"auto", "serial", "takahashi", "jebelean"};
-
-/// Calls `use` with a zero of the kernels' word.
-auto with_word(int word_bytes, const auto& use) { return word_bytes == 4 ? use(kernel::u32{}) : use(kernel::u64{}); }
 
 struct Problem {
   Index count = 1;

@@ -183,7 +183,7 @@ class DivisionRun {
         },
         result.remainders);
     result.text = fmt::format(
-        "numbers     {} of {}, of {} bits each\nremainders  {}\nkernel      {}, on {} x {}\n"
+        "numbers     {} of {}, of {} bits each\nremainders  {} (decimal)\nkernel      {}, on {} x {}\n"
         "time        {} dividing ({:.3g} divisions/s), {} in all\n",
         problem_.count, counted(problem_.words, "word"), 8 * problem_.word_bytes, remainders, format_config(taken),
         devices_, hardware_.description().name, format_seconds(result.divide_seconds), rate,

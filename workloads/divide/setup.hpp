@@ -2,6 +2,7 @@
 #pragma once
 
 #include "workloads/divide/numbers.hpp"
+#include "workloads/divide/problem.hpp"
 
 namespace halocell::workloads::division {
 

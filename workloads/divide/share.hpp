@@ -3,6 +3,7 @@
 
 #include "device/jit/cache.hpp"
 #include "workloads/divide/numbers.hpp"
+#include "workloads/divide/problem.hpp"
 
 namespace halocell::workloads::division {
 

@@ -18,8 +18,8 @@ Coefficients Coefficients::of_poisson(double source) {
 Coefficients Coefficients::of(std::vector<double> values, Index elements) {
   const bool is_uniform = values.size() == kCoefficientCount;
   if (!is_uniform && std::ssize(values) != elements * kCoefficientCount) {
-    throw InputError("there are {} coefficients, and must be 14, or 14 for each of the {} elements", values.size(),
-                     elements);
+    throw InputError("the coefficients are {:.10g} sets of 14, and must be one set, or one for each of the {} elements",
+                     real(std::ssize(values)) / kCoefficientCount, elements);
   }
   const Index bad = std::ranges::find_if(values, [](double x) { return !std::isfinite(x); }) - values.begin();
   if (bad < std::ssize(values)) {

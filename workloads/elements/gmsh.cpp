@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/sourced.hpp"
@@ -33,7 +34,7 @@ void check_is_gmsh(std::string_view start) {
   if (first.empty()) throw InputError("the file is empty");
   throw InputError(
       "it begins with {}, and a Gmsh mesh begins with $MeshFormat. 'gmsh -3 FILE.geo' meshes a geometry, and "
-      "'gmsh FILE -save -format msh41' converts a mesh",
+      "meshio writes a mesh with file_format=\"gmsh\"",
       in_quotes(first));
 }
 
@@ -59,6 +60,7 @@ class GmshReader {
  private:
   void read_section(std::string_view name) {
     in_.enter_section(name);
+    if (name == "PartitionedEntities") read_ghost_entities();
     const bool is_nodes = name == "Nodes" || name == "ParametricNodes";
     if (name != "MeshFormat" && name != "Elements" && !is_nodes) return in_.skip_section();
     in_.end_line();
@@ -76,7 +78,7 @@ class GmshReader {
   }
 
   void read_format() {
-    if (version_ != 0) in_.fail("a second mesh begins here: merge the two in Gmsh");
+    if (version_ != 0) in_.fail("a second mesh begins here, and a file must have only one");
     const std::string_view version = in_.word();
     if (version != "4.1" && version != "2.2" && version != "2.1" && version != "2.0" && version != "2") {
       in_.fail(
@@ -90,6 +92,16 @@ class GmshReader {
       in_.fail("the version must be followed by 0 8 for text, or 1 8 for binary");
     in_.end_line();
     if (form == 1) in_.begin_binary(size_bytes);
+  }
+
+  /// One partition's file may have copies of its neighbours' elements, which are not its own.
+  void read_ghost_entities() {
+    in_.end_line();
+    in_.size();  // The count of partitions.
+    for (Index left = in_.size(); left > 0; --left) {
+      ghost_entities_.insert(in_.int32());
+      in_.int32();  // Its partition.
+    }
   }
 
   Position read_position() { return {in_.real_number(), in_.real_number(), in_.real_number()}; }
@@ -139,13 +151,14 @@ class GmshReader {
   }
 
   Index read_element_block() {
-    for (int i = 0; i < 2; ++i) in_.int32();  // The entity's dimension and tag.
+    in_.int32();  // The entity's dimension.
+    const bool is_ghost = ghost_entities_.contains(in_.int32());
     const GmshType type = read_type();
     const Index count = in_.size();
     for (Index i = 0; i < count; ++i) {
       const Index tag = in_.size();
       read_corners(type);
-      if (type.is_volume) mesh_.add_element(tag, corners_);
+      if (type.is_volume && !is_ghost) mesh_.add_element(tag, corners_);
     }
     return count;
   }
@@ -174,21 +187,14 @@ class GmshReader {
       const Index alike = in_.is_binary() ? in_.count32() : 1;
       const Index labels = in_.count32();
       if (alike > left) in_.fail("the section has more elements than it declares");
-      for (Index i = 0; i < alike; ++i)
-        read_listed_element(in_.is_binary() ? in_.count32() : written_tag, type, labels);
+      for (Index i = 0; i < alike; ++i) {
+        const Index tag = in_.is_binary() ? in_.count32() : written_tag;
+        for (Index label = 0; label < labels; ++label) in_.int32();
+        read_corners(type);
+        if (type.is_volume) mesh_.add_element(tag, corners_);
+      }
       left -= alike;
     }
-  }
-
-  /// Gmsh lists an element again for each further physical group that it is in. It must count once.
-  void read_listed_element(Index tag, const GmshType& type, Index labels) {
-    const Index group = labels > 0 ? in_.int32() : 0;
-    for (Index i = 1; i < labels; ++i) in_.int32();
-    read_corners(type);
-    if (!type.is_volume || (corners_ == last_corners_ && group != last_group_)) return;
-    mesh_.add_element(tag, corners_);
-    last_group_ = group;
-    last_corners_ = corners_;
   }
 
   GmshCursor in_;
@@ -196,8 +202,7 @@ class GmshReader {
   bool has_elements_ = false;
   TaggedMesh mesh_;
   std::vector<std::int64_t> corners_;
-  std::vector<std::int64_t> last_corners_;
-  Index last_group_ = 0;
+  std::set<Index> ghost_entities_;
 };
 
 std::string read_gmsh_bytes(const std::filesystem::path& path) {

@@ -7,8 +7,8 @@
 namespace halocell::workloads::fem {
 namespace {
 
-bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
-bool parts_words(char c) { return is_blank(c) || c == '\n'; }
+bool is_blank(char c) { return c == ' ' || c == '\t'; }
+bool parts_words(char c) { return is_blank(c) || c == '\n' || c == '\r'; }
 
 }  // namespace
 
@@ -45,8 +45,8 @@ std::string_view GmshCursor::word() {
 void GmshCursor::end_line() {
   while (at_ < file_.size() && is_blank(file_[at_])) ++at_;
   if (at_ == file_.size()) fail_as_short();
-  if (file_[at_] != '\n') fail(fmt::format("{} stands where the line should end", in_quotes(word())));
-  ++at_;
+  if (!parts_words(file_[at_])) fail(fmt::format("{} stands where the line should end", in_quotes(word())));
+  at_ += file_.substr(at_).starts_with("\r\n") ? 2 : 1;
 }
 
 void GmshCursor::end_record() {

@@ -1,6 +1,7 @@
 #include "workloads/elements/mesh.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -43,6 +44,40 @@ void check_elements(const Mesh& mesh, const std::function<std::string(Index)>& n
     if (const char* fault = fault_of(std::span(corners).first(rows.size())))
       throw InputError("{} {}", name_of(element), fault);
   }
+}
+
+/// Calls `take` with each element that has the corners of an earlier one, in any order, and with that earlier one.
+void find_repeats(const Mesh& mesh, const std::function<void(Index repeat, Index first)>& take) {
+  constexpr std::uint32_t kVacant = UINT32_MAX;
+  std::vector<std::uint32_t> table(std::bit_ceil<std::size_t>(2 * mesh.elements()), kVacant);
+  for (Index element = 0; element < mesh.elements(); ++element) {
+    const std::span<const std::uint32_t> rows = mesh.corners_of(element);
+    std::uint64_t hash = 0;
+    for (const std::uint64_t row : rows) {
+      const std::uint64_t scattered = row * 0x9e3779b97f4a7c15;
+      hash += (scattered ^ scattered >> 29) * 0xbf58476d1ce4e5b9;
+    }
+    std::size_t slot = (hash >> 32) & (table.size() - 1);
+    while (table[slot] != kVacant && !std::ranges::is_permutation(rows, mesh.corners_of(table[slot])))
+      slot = (slot + 1) & (table.size() - 1);
+    if (table[slot] == kVacant) {
+      table[slot] = static_cast<std::uint32_t>(element);
+    } else {
+      take(element, table[slot]);
+    }
+  }
+}
+
+void drop_elements(const std::vector<bool>& is_dropped, Mesh& mesh) {
+  std::vector<std::uint32_t> corners;
+  std::vector<std::uint32_t> starts{0};
+  for (Index element = 0; element < mesh.elements(); ++element) {
+    if (is_dropped[element]) continue;
+    std::ranges::copy(mesh.corners_of(element), std::back_inserter(corners));
+    starts.push_back(static_cast<std::uint32_t>(corners.size()));
+  }
+  mesh.corners = std::move(corners);
+  mesh.starts = std::move(starts);
 }
 
 Mesh numbered(TaggedMesh& tagged, const std::function<std::string(Index)>& name_of) {
@@ -99,7 +134,14 @@ void TaggedMesh::add_element(std::int64_t tag, std::span<const std::int64_t> nod
 }
 
 Mesh mesh_of(TaggedMesh tagged) {
-  return numbered(tagged, [&](Index element) { return fmt::format("element {}", tagged.element_tags[element]); });
+  Mesh mesh = numbered(tagged, [&](Index element) { return fmt::format("element {}", tagged.element_tags[element]); });
+  std::vector<bool> is_repeat;
+  find_repeats(mesh, [&](Index repeat, Index /*first*/) {
+    is_repeat.resize(mesh.elements());
+    is_repeat[repeat] = true;
+  });
+  if (!is_repeat.empty()) drop_elements(is_repeat, mesh);
+  return mesh;
 }
 
 Mesh mesh_of(const api::MeshArrays& arrays) {
@@ -114,9 +156,14 @@ Mesh mesh_of(const api::MeshArrays& arrays) {
     tagged.nodes.push_back({i, {arrays.points[3 * i], arrays.points[3 * i + 1], arrays.points[3 * i + 2]}});
   for (Index i = 0; i < tetrahedra; ++i) tagged.add_element(i, arrays.tetrahedra.subspan(4 * i, 4));
   for (Index i = 0; i < prisms; ++i) tagged.add_element(i, arrays.prisms.subspan(6 * i, 6));
-  return numbered(tagged, [&](Index element) {
+  const auto name_of = [&](Index element) {
     return fmt::format("{} {}", element < tetrahedra ? "tetrahedron" : "prism", tagged.element_tags[element]);
+  };
+  Mesh mesh = numbered(tagged, name_of);
+  find_repeats(mesh, [&](Index repeat, Index first) {
+    throw InputError("{} has the corners of {}, and would count twice: leave one out", name_of(repeat), name_of(first));
   });
+  return mesh;
 }
 
 MeshSize CubeMesh::size() const {
@@ -147,8 +194,14 @@ Mesh CubeMesh::make() const {
       mesh.starts.push_back(static_cast<std::uint32_t>(mesh.corners.size()));
     }
   });
-  if (warp != 0)
-    check_elements(mesh, [&](Index element) { return fmt::format("with --warp {}, element {}", warp, element + 1); });
+  if (warp == 0) return mesh;
+  const auto name_of = [&](Index element) { return fmt::format("with --warp {}, element {}", warp, element + 1); };
+  check_elements(mesh, name_of);
+  const Mesh cell = CubeMesh{1, shape}.make();
+  for (Index element = 0; element < mesh.elements(); ++element) {
+    if (is_right_handed(mesh, element) != is_right_handed(cell, element % std::ssize(pieces)))
+      throw InputError("{} is turned inside out: the box folds over itself", name_of(element));
+  }
   return mesh;
 }
 

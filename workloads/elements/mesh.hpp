@@ -55,7 +55,8 @@ struct TaggedMesh {
   std::vector<std::uint32_t> starts{0};
 };
 
-/// These throw InputError.
+/// These throw InputError. Gmsh writes an element again for each further physical group that it is in, and keeps such
+/// repeats when it converts a file. So a file's count once, and those in arrays are refused.
 Mesh mesh_of(TaggedMesh tagged);
 Mesh mesh_of(const api::MeshArrays& arrays);
 

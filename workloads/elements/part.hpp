@@ -7,6 +7,7 @@ namespace halocell::workloads::fem {
 
 /// The rows along Morton's curve. Work goes in this order, so that its speed does not depend on a mesh's numbering.
 struct SpatialOrder {
+  SpatialOrder() = default;
   explicit SpatialOrder(const Mesh& mesh);
 
   /// By place on the curve, and the reverse.

@@ -39,11 +39,11 @@ class ElementsRun {
 
   api::ElementsResult carry_out(const Stopwatch& started) {
     plan();
-    world_.without_deadline([&] { world_.agree([&] { prepare(); }); });
+    prepare();
     api::ElementsResult result{
         .elements = mesh_.elements(), .integrate_seconds = INFINITY, .assemble_seconds = INFINITY};
     for (int i = 0; i < setup_.spec.repeats; ++i) {
-      if (world_.any(reporter_.wants_interrupt())) throw api::Interrupted("interrupted");
+      heed_interrupt();
       const StepSeconds seconds = time_steps(shares_);
       result.integrate_seconds = std::min(result.integrate_seconds, world_.max(seconds.integrate));
       result.assemble_seconds = std::min(result.assemble_seconds, world_.max(seconds.assemble));
@@ -76,23 +76,42 @@ class ElementsRun {
 
   scheme::Equation equation() const { return setup_.coefficients.equation; }
 
-  /// With more devices than rows, some have no part.
+  void heed_interrupt() const {
+    if (world_.any(reporter_.wants_interrupt())) throw api::Interrupted("interrupted");
+  }
+
+  /// For work that each rank does alone, and that may take seconds.
+  void on_each_rank(const std::function<void()>& work) const {
+    heed_interrupt();
+    world_.without_deadline([&] { world_.agree(work); });
+  }
+
   void prepare() {
     const Stopwatch watch;
-    mesh_ = setup_.take_mesh();
-    const SpatialOrder order(mesh_);
-    for (Index number = world_.rank() * std::ssize(hardware_.devices); const auto& device : hardware_.devices) {
-      Part part(mesh_, order, number++, hardware_.placement.devices());
-      if (part.first_place == part.end_place) continue;
-      const int threads = setup_.spec.layout.threads.value_or(kMaxThreads);
-      shares_.push_back(std::make_unique<Share>(*device, mesh_, setup_.coefficients, order, std::move(part),
-                                                forecast_.configs,
-                                                std::min(threads, pattern_threads(device->description()))));
-    }
+    on_each_rank([&] { mesh_ = setup_.take_mesh(); });
+    SpatialOrder order;
+    std::vector<Part> parts;
+    on_each_rank([&] {
+      order = SpatialOrder(mesh_);
+      const Index own = std::ssize(hardware_.devices);
+      for (Index i = 0; i < own; ++i)
+        parts.emplace_back(mesh_, order, world_.rank() * own + i, hardware_.placement.devices());
+    });
+    on_each_rank([&] {
+      const int threads =
+          std::min(setup_.spec.layout.threads.value_or(kMaxThreads), pattern_threads(hardware_.description()));
+      for (std::size_t i = 0; i < parts.size(); ++i) {
+        if (parts[i].first_place == parts[i].end_place) continue;  // There are more devices than rows.
+        shares_.push_back(std::make_unique<Share>(*hardware_.devices[i], mesh_, setup_.coefficients, order,
+                                                  std::move(parts[i]), forecast_.configs, threads));
+      }
+    });
     prepare_seconds_ = watch.seconds();
-    for (const auto& share : shares_) share->configure(forecast_.configs, cache_);
-    // A GPU loads a kernel at its first launch, which may take longer than the kernel and is no part of its time.
-    if (hardware_.description().kind == DeviceKind::kCuda) time_steps(shares_);
+    on_each_rank([&] {
+      for (const auto& share : shares_) share->configure(forecast_.configs, cache_);
+      // A GPU loads a kernel at its first launch, which may take longer than the kernel and is no part of its time.
+      if (hardware_.description().kind == DeviceKind::kCuda) time_steps(shares_);
+    });
   }
 
   std::vector<Piece> collect() {

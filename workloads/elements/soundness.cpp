@@ -63,7 +63,13 @@ const char* fault_of(std::span<const Position> corners) {
   const double doubt = std::max(rounding, 1e-300);
   if (least > doubt || most < -doubt) return nullptr;
   if (least < -doubt && most > doubt) return "is tangled: the determinant of its Jacobian has both signs";
-  return "is flat or collapsed: the determinant of its Jacobian is zero in it, to within rounding";
+  return "is flat, collapsed or too small: the determinant of its Jacobian is zero in it, to within rounding";
+}
+
+bool is_right_handed(const Mesh& mesh, Index element) {
+  const std::span<const std::uint32_t> rows = mesh.corners_of(element);
+  const auto edge = [&](std::size_t corner) { return between(mesh.positions[rows[0]], mesh.positions[rows[corner]]); };
+  return volume_of(edge(1), edge(2), edge(3)) > 0;
 }
 
 }  // namespace halocell::workloads::fem

@@ -9,4 +9,7 @@ namespace halocell::workloads::fem {
 /// coordinates could explain counts as zero.
 const char* fault_of(std::span<const Position> corners);
 
+/// Whether a sound element's determinant is positive.
+bool is_right_handed(const Mesh& mesh, Index element);
+
 }  // namespace halocell::workloads::fem
