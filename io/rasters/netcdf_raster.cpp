@@ -2,6 +2,7 @@
 #include <fmt/ranges.h>
 
 #include <cfloat>
+#include <functional>
 #include <numeric>
 #include <set>
 

@@ -62,7 +62,7 @@ RunForecast forecast(const Setup& setup, const model::Machine& machine, const Pl
   model::Forecast& times = run.times;
   double load_seconds = 0;
   bool compiles = false;
-  for (const Shape shape : kShapes) {
+  for (const Shape shape : kElementShapes) {
     if (part.elements[shape] == 0) continue;
     const Kind kind{shape, setup.coefficients.equation};
     const ShapeForecast own = forecast_shape(kind, part.elements[shape], setup.wishes, machine, device, reporter);

@@ -62,7 +62,7 @@ Part::Part(const Mesh& mesh, const SpatialOrder& order, Index device, Index devi
     keys[element] = static_cast<std::uint32_t>(key);
     ++next[mesh.shape_of(element)][key + 1];
   }
-  for (const Shape shape : kShapes) {
+  for (const Shape shape : kElementShapes) {
     std::partial_sum(next[shape].begin(), next[shape].end(), next[shape].begin());
     elements[shape].resize(next[shape][span]);
     corners[shape].resize(next[shape][span] * corners_of(shape));
@@ -80,7 +80,7 @@ Part::Part(const Mesh& mesh, const SpatialOrder& order, Index device, Index devi
 MeshSize largest_part(const MeshSize& size, Index devices) {
   MeshSize part{.rows = ceil_div(size.rows, devices)};
   const double border = 3 * (1 - 1 / std::cbrt(real(devices))) / std::cbrt(real(part.rows));
-  for (const Shape shape : kShapes) {
+  for (const Shape shape : kElementShapes) {
     const double elements = std::ceil(real(size.elements[shape]) / real(devices) * (1 + border));
     part.elements[shape] = std::min(size.elements[shape], static_cast<Index>(elements));
   }

@@ -62,7 +62,7 @@ class PatternFinder {
   void list_incidences(const Mesh& mesh) {
     constexpr std::uint32_t kElsewhere = UINT32_MAX;
     std::vector<std::uint32_t> indices(mesh.elements(), kElsewhere);
-    for (const Shape shape : kShapes) {
+    for (const Shape shape : kElementShapes) {
       for (std::uint32_t index = 0; const std::uint32_t element : part_.elements[shape]) indices[element] = index++;
       for (const Index place : part_.corners[shape]) {
         if (!part_.has(place)) continue;

@@ -158,7 +158,7 @@ class ElementsRun {
                                 {"equation", kEquationNames[equation()]},
                                 {"variant", kOrderNames[forecast_.configs[commoner].order]}};
     result.text = fmt::format("matrix      {} and {} entries\n", counted(size.rows, "row"), entries);
-    for (const Shape shape : kShapes) {
+    for (const Shape shape : kElementShapes) {
       if (size.elements[shape] == 0) continue;
       json["kernels"].push_back(kernel_json(shape));
       result.text += fmt::format("{:12}{} ({})\n", shape == scheme::kPrism ? "prisms" : "tetrahedra",

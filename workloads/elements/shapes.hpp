@@ -12,11 +12,11 @@ namespace halocell::workloads::fem {
 namespace scheme = kernel::fem;
 using scheme::Shape;
 
-inline constexpr std::array kShapes{scheme::kTetrahedron, scheme::kPrism};
+inline constexpr std::array kElementShapes{scheme::kTetrahedron, scheme::kPrism};
 inline constexpr std::array<std::string_view, 2> kShapeNames{"tet", "prism"};
 
 template <class Value>
-using ByShape = std::array<Value, kShapes.size()>;
+using ByShape = std::array<Value, kElementShapes.size()>;
 
 constexpr Index corners_of(Shape shape) {
   return shape == scheme::kPrism ? scheme::kCornersOf<scheme::kPrism> : scheme::kCornersOf<scheme::kTetrahedron>;

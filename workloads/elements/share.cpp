@@ -15,7 +15,7 @@ Index likely_sums(const MeshSize& size) { return size.likely_entries() + size.ro
 
 Index sum_over_shapes(const MeshSize& size, const std::function<Index(Shape)>& for_each_element) {
   Index total = 0;
-  for (const Shape shape : kShapes) total += size.elements[shape] * for_each_element(shape);
+  for (const Shape shape : kElementShapes) total += size.elements[shape] * for_each_element(shape);
   return total;
 }
 
@@ -79,7 +79,7 @@ Share::Share(Device& device, const Mesh& mesh, const Coefficients& coefficients,
   std::vector<Position> positions(order.rows.size());
   std::ranges::transform(order.rows, positions.begin(), [&](std::uint32_t row) { return mesh.positions[row]; });
   coordinates_ = upload(positions);
-  for (const Shape shape : kShapes) {
+  for (const Shape shape : kElementShapes) {
     if (part_.elements[shape].empty()) continue;
     Batch& batch = batches_[shape];
     const Index corners = corners_of(shape);
@@ -97,13 +97,13 @@ Share::Share(Device& device, const Mesh& mesh, const Coefficients& coefficients,
 void Share::configure(const ByShape<Config>& configs, const KernelCache& cache) {
   const DeviceDescription& device = device_.description();
   std::vector<Program> programs{assembly_program(device)};
-  for (const Shape shape : kShapes) {
+  for (const Shape shape : kElementShapes) {
     if (part_.padded(shape) > 0) programs.push_back(integration_program({shape, equation_}, configs[shape], device));
   }
   const std::vector<std::string> binaries = cache.binaries(programs, device);
   auto binary = binaries.begin();
   assembly_ = TeamKernels(device_, {*binary++, {"gather_corners", "sum_entries"}}, kAssemblyTeams);
-  for (const Shape shape : kShapes) {
+  for (const Shape shape : kElementShapes) {
     if (part_.padded(shape) == 0) continue;
     const TeamShape teams = integration_teams({shape, equation_}, configs[shape]);
     batches_[shape].kernels = TeamKernels(device_, {*binary++, {"integrate"}}, teams);
@@ -112,7 +112,7 @@ void Share::configure(const ByShape<Config>& configs, const KernelCache& cache) 
 }
 
 void Share::gather() {
-  for (const Shape shape : kShapes) {
+  for (const Shape shape : kElementShapes) {
     const scheme::GatherTask task{values_in<double>(coordinates_), values_in<std::uint32_t>(batches_[shape].nodes),
                                   values_in<double>(batches_[shape].corners), part_.padded(shape) * corners_of(shape),
                                   static_cast<int>(layout_.interleave[shape])};
@@ -121,7 +121,7 @@ void Share::gather() {
 }
 
 void Share::integrate() {
-  for (const Shape shape : kShapes) {
+  for (const Shape shape : kElementShapes) {
     const Batch& batch = batches_[shape];
     task_.corners = values_in<double>(batch.corners);
     task_.coefficients = values_in<double>(batch.coefficients);
@@ -145,7 +145,7 @@ Piece Share::take_results(bool with_matrices) && {
   if (!with_matrices) return piece;
   const std::vector<double> stored = download(matrices_, layout_.values);
   piece.matrices.reserve(stored.size());
-  for (const Shape shape : kShapes) {
+  for (const Shape shape : kElementShapes) {
     piece.elements.insert(piece.elements.end(), part_.elements[shape].begin(), part_.elements[shape].end());
     const Box values = Box::of_size({corners_of(shape) + 1, corners_of(shape), std::ssize(part_.elements[shape])});
     for_each_point(values, [&](const Point& at) {

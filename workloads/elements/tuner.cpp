@@ -122,7 +122,7 @@ void time_sizes(Device& device, Index most_elements, Timings& timings) {
 
 std::vector<Kind> kinds_for(const api::ElementsTuningSpec& spec) {
   std::vector<Kind> kinds;
-  for (const Shape shape : kShapes) {
+  for (const Shape shape : kElementShapes) {
     for (const scheme::Equation equation : {scheme::kPoisson, scheme::kUniform, scheme::kVarying}) {
       if ((!spec.shape || static_cast<Shape>(*spec.shape) == shape) &&
           (!spec.equation || static_cast<scheme::Equation>(*spec.equation) == equation))

@@ -2,7 +2,11 @@
 // It reads no file and runs no machine code, so it is safe on a rule that a checkpoint or record has kept.
 #pragma once
 
+#include <fmt/format.h>
+
+#include <functional>
 #include <set>
+#include <utility>
 
 #include "compiler/ir/field_program.hpp"
 #include "rules/cpp/interpreter/machine.hpp"
