@@ -1,5 +1,6 @@
 // The parser's types, variables and functions, and a whole file of them.
 #include "rules/cpp/syntax/parser.hpp"
+#include "rules/cpp/syntax/syntax.hpp"
 
 namespace halocell::rules::cpp {
 namespace {
