@@ -72,19 +72,22 @@ Task vlasov(const Flags& flags, const Arguments& /*passed_on*/) {
   return stepping(from_flags<api::VlasovSpec>(flags), api::vlasov);
 }
 
-Task divide(const Flags& flags, const Arguments& /*passed_on*/) {
-  auto spec = from_flags<api::DivisionSpec>(flags);
-  spec.keeps_quotients = false;
-  return {.work = [=](const Context& context) -> api::Report { return api::divide(spec, context); },
+/// For a workload that takes no steps, and so has no checkpoints.
+template <class Spec, class Outcome>
+Task in_one_go(const Spec& spec, Outcome (*carry_out)(const Spec&, const Context&)) {
+  return {.work = [=](const Context& context) -> api::Report { return carry_out(spec, context); },
           .flags = spec.given,
           .stall_seconds = spec.layout.stall_seconds};
 }
 
+Task divide(const Flags& flags, const Arguments& /*passed_on*/) {
+  auto spec = from_flags<api::DivisionSpec>(flags);
+  spec.keeps_quotients = false;
+  return in_one_go(spec, api::divide);
+}
+
 Task elements(const Flags& flags, const Arguments& /*passed_on*/) {
-  const auto spec = from_flags<api::ElementsSpec>(flags);
-  return {.work = [=](const Context& context) -> api::Report { return api::elements(spec, context); },
-          .flags = spec.given,
-          .stall_seconds = spec.layout.stall_seconds};
+  return in_one_go(from_flags<api::ElementsSpec>(flags), api::elements);
 }
 
 template <class Spec, auto Predict>

@@ -19,12 +19,7 @@ api::LongIntegers integers_in(const DividendRows& rows) {
 }
 
 nb::object array_of_words(api::DivisionWords words) {
-  return std::visit(
-      []<class Word>(std::vector<Word>& all) {
-        const std::size_t count = all.size();
-        return count == 0 ? nb::none() : owned_array<Word>(std::move(all), {count});
-      },
-      words);
+  return std::visit([](auto& all) { return flat_array(all); }, words);
 }
 
 nb::tuple divide_numbers(const PythonFlags& flags, const std::optional<DividendRows>& dividends,

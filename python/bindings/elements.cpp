@@ -22,12 +22,6 @@ void add_arrays(const ElementArrays& arrays, api::ElementsSpec& spec) {
   if (coefficients.size() > 0) spec.coefficient_array = span_of(coefficients);
 }
 
-template <class Value>
-nb::object flat_array(std::vector<Value>& values) {
-  const std::size_t count = values.size();
-  return count == 0 ? nb::none() : owned_array<Value>(std::move(values), {count});
-}
-
 nb::tuple assemble_elements(const PythonFlags& flags, const ElementArrays& arrays, bool keeps_local,
                             const api::Communicator& ranks, Listener& listener) {
   auto spec = api::from_flags<api::ElementsSpec>(flags_of(flags));

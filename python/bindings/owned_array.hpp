@@ -15,4 +15,11 @@ nb::object owned_array(std::vector<Item> items, std::initializer_list<std::size_
   return nb::ndarray<nb::numpy, Number>(held.release()->data(), shape, owner).cast();
 }
 
+/// The same with one axis, or None for no values. It leaves the vector empty.
+template <class Value>
+nb::object flat_array(std::vector<Value>& values) {
+  const std::size_t count = values.size();
+  return count == 0 ? nb::none() : owned_array<Value>(std::move(values), {count});
+}
+
 }  // namespace halocell::python

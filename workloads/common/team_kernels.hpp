@@ -19,6 +19,12 @@ struct TeamShape {
 /// `main` may include the files beside it. No multiply and add are contracted, so all devices round alike.
 Program team_program(const std::string& main, const TeamShape& shape, const DeviceDescription& device);
 
+/// As a kernel's task takes it.
+template <class Value>
+Value* values_in(const Buffer& buffer) {
+  return reinterpret_cast<Value*>(buffer.get());
+}
+
 class TeamKernels {
  public:
   TeamKernels() = default;

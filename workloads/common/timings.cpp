@@ -44,14 +44,15 @@ model::Curve read_curve(const JsonReader& json, Index greatest_count) {
 }
 
 void for_each_timing(std::string_view workload, const tune::Winners& tuned,
-                     const std::function<void(const JsonReader&)>& take, Reporter& reporter) {
-  const auto take_all = [&](const JsonReader& by_class) {
-    for (const std::string& name : by_class.keys()) take(by_class[name]);
+                     const std::function<void(const JsonReader&, bool is_built_in)>& take, Reporter& reporter) {
+  const auto take_all = [&](const JsonReader& by_class, bool is_built_in) {
+    for (const std::string& name : by_class.keys()) take(by_class[name], is_built_in);
   };
   const std::string path = fmt::format("workloads/{}/timings.json", workload);
-  take_all(JsonReader::parse(workload_files().at(path), path, "tuned shape",
-                             tune::kTuningFormatVersion)[std::string(tuned.key)]);
-  tuned.read(take_all, reporter);
+  const JsonReader built_in =
+      JsonReader::parse(workload_files().at(path), path, "tuned shape", tune::kTuningFormatVersion);
+  take_all(built_in[std::string(tuned.key)], true);
+  tuned.read([&](const JsonReader& by_class) { take_all(by_class, false); }, reporter);
 }
 
 }  // namespace halocell::workloads

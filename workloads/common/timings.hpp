@@ -37,7 +37,7 @@ model::Curve read_curve(const JsonReader& json, Index greatest_count);
 
 /// Gives `take` each entry of a workload's built-in timings, and then each of this user's own.
 void for_each_timing(std::string_view workload, const tune::Winners& tuned,
-                     const std::function<void(const JsonReader&)>& take, Reporter& reporter);
+                     const std::function<void(const JsonReader&, bool is_built_in)>& take, Reporter& reporter);
 
 /// Those of a kind on that model of device, with the nearest count of processors. This user's own win a tie.
 template <class Timings, class Kind>
@@ -46,7 +46,7 @@ std::optional<Timings> nearest_timings(std::string_view workload, const tune::Wi
                                        const Kind& kind, Reporter& reporter) {
   std::optional<Timings> nearest;
   const auto distance = [&](const Timings& each) { return std::abs(each.device.processors - device.processors); };
-  const auto take = [&](const JsonReader& json) {
+  const auto take = [&](const JsonReader& json, bool /*is_built_in*/) {
     const Timings each = read(json);
     const bool suits = each.kind == kind && each.device.kind == device.kind && each.device.name == device.name;
     if (suits && (!nearest || distance(each) <= distance(*nearest))) nearest = each;

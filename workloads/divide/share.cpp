@@ -3,14 +3,6 @@
 #include <cstring>
 
 namespace halocell::workloads::division {
-namespace {
-
-template <class Word>
-Word* words_in(const Buffer& buffer) {
-  return reinterpret_cast<Word*>(buffer.get());
-}
-
-}  // namespace
 
 Share::Share(Device& device, const Part& part, const Numbers& dividends, std::span<const std::uint64_t> divisors)
     : device_(device),
@@ -21,9 +13,6 @@ Share::Share(Device& device, const Part& part, const Numbers& dividends, std::sp
       remainders_(device.allocate(part.problem.count * part.problem.word_bytes)),
       stream_(device.make_stream(Device::Priority::kNormal)) {
   const Problem& problem = part.problem;
-  // A host maps its pages at their first use, which is no part of dividing.
-  stream_->zero(quotients_.get(), problem.bytes());
-  stream_->zero(remainders_.get(), problem.count * problem.word_bytes);
   upload(dividends_, problem.bytes(),
          [&](Index first, std::span<std::byte> to) { dividends.read(part.first_word + first, to); });
   if (!problem.is_varying) return;
@@ -74,9 +63,9 @@ void Share::launch_rows() {
   const scheme::Form& form = cut_->form;
   const Index warp_rows = kWarpLanes / form.lanes;
   const scheme::RowsTask<Word> task{
-      .dividends = words_in<Word>(dividends_),
-      .quotients = words_in<Word>(quotients_),
-      .remainders = words_in<Word>(remainders_),
+      .dividends = values_in<Word>(dividends_),
+      .quotients = values_in<Word>(quotients_),
+      .remainders = values_in<Word>(remainders_),
       .count = problem.count,
       .words = static_cast<int>(problem.words),
       .form = form,
@@ -84,7 +73,7 @@ void Share::launch_rows() {
       .team_warps = device_.description().kind == DeviceKind::kCuda
                         ? scheme::kTeamWarps
                         : static_cast<int>(ceil_div(kHostTeamWords, warp_rows * problem.words)),
-      .divisors = words_in<Word>(divisors_),
+      .divisors = values_in<Word>(divisors_),
       .constant = scheme::Divisor<Word>::of(static_cast<Word>(constant_), form.lanes, form.spacing())};
   kernels_.launch(*stream_, "divide_rows", task, ceil_div(task.warps, task.team_warps));
 }
@@ -96,9 +85,9 @@ void Share::launch_pieces(const std::string& entry, std::uint64_t incoming) {
   const Index teams = problem.count * pieces();
   // The tickets are counted in the room of one link.
   const scheme::PiecesTask<Word> task{
-      .dividends = words_in<Word>(dividends_),
-      .quotients = words_in<Word>(quotients_),
-      .remainders = words_in<Word>(remainders_),
+      .dividends = values_in<Word>(dividends_),
+      .quotients = values_in<Word>(quotients_),
+      .remainders = values_in<Word>(remainders_),
       .words = problem.words,
       .pieces = static_cast<kernel::u32>(pieces()),
       .form = form,
@@ -107,7 +96,7 @@ void Share::launch_pieces(const std::string& entry, std::uint64_t incoming) {
       .incoming = static_cast<Word>(incoming),
       .weights = reinterpret_cast<scheme::Weights<Word>*>(weights_.get()),
       .weighed = problem.is_varying ? problem.count : 1,
-      .divisors = words_in<Word>(divisors_),
+      .divisors = values_in<Word>(divisors_),
       .constant = scheme::Divisor<Word>::of(static_cast<Word>(constant_), form.lanes, form.spacing())};
   stream_->zero(links_.get(), (1 + teams) * sizeof(scheme::Link<Word>));
   kernels_.launch(*stream_, "weigh_divisors", task, ceil_div(task.weighed, scheme::kTeamWarps));

@@ -6,11 +6,6 @@
 namespace halocell::workloads::fem {
 namespace {
 
-template <class Value>
-Value* values_in(const Buffer& buffer) {
-  return reinterpret_cast<Value*>(buffer.get());
-}
-
 Index likely_sums(const MeshSize& size) { return size.likely_entries() + size.rows; }
 
 Index sum_over_shapes(const MeshSize& size, const std::function<Index(Shape)>& for_each_element) {

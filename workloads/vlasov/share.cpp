@@ -8,11 +8,6 @@ namespace {
 constexpr std::array kShareColumns{&Particle::r, &Particle::w, &Particle::l, &Particle::n};
 
 template <class Value>
-Value* values_in(const Buffer& buffer) {
-  return reinterpret_cast<Value*>(buffer.get());
-}
-
-template <class Value>
 Buffer room_for(Device& device, Index count) {
   return device.allocate(count * sizeof(Value));
 }

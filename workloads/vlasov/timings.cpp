@@ -11,10 +11,6 @@ constexpr std::array kTimedCurves{std::pair{"step_seconds", &Timings::step_secon
                                   std::pair{"sort_seconds", &Timings::sort_seconds},
                                   std::pair{"grid_seconds", &Timings::grid_seconds}};
 
-void add_timings(const JsonReader& by_class, std::vector<Timings>& all) {
-  for (const std::string& name : by_class.keys()) all.push_back(read_timings(by_class[name]));
-}
-
 }  // namespace
 
 bool Timings::are_of(const DeviceDescription& other) const {
@@ -48,13 +44,11 @@ Timings read_timings(const JsonReader& json) {
 }
 
 Timings timings_for(const DeviceDescription& device, Variant variant, Reporter& reporter) {
-  const std::string built_in = "workloads/vlasov/timings.json";
   std::vector<Timings> all;
-  add_timings(JsonReader::parse(workload_files().at(built_in), built_in, "tuned shape",
-                                tune::kTuningFormatVersion)[std::string(kTunedClusters.key)],
-              all);
-  for (Timings& timings : all) timings.is_built_in = true;
-  kTunedClusters.read([&](const JsonReader& by_class) { add_timings(by_class, all); }, reporter);
+  const auto take = [&](const JsonReader& json, bool is_built_in) {
+    all.emplace_back(read_timings(json)).is_built_in = is_built_in;
+  };
+  for_each_timing("vlasov", kTunedClusters, take, reporter);
   std::erase_if(all, [&](const Timings& each) {
     return each.device.kind != device.kind || each.variant != variant ||
            (!each.is_built_in && each.device.name != device.name);
